@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+libaccel_dep = declare_dependency()

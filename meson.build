@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: MIT
+
+project('rvaccel', 'c',
+        version: '0.1.0',
+        license: ['MIT', 'GPL-2.0', 'GPL-2.0-or-later'],
+        meson_version: '>= 1.5.0',
+        default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'])
+
+fs = import('fs')
+pkgconfig = import('pkgconfig')
+cc = meson.get_compiler('c')
+
+add_project_arguments('-D_GNU_SOURCE', '-DRVACCEL_VERSION="@0@"'.format(meson.project_version()),
+                      '-Wno-unused-parameter', language: 'c')
+
+have_qemu = get_option('qemu_source') != ''
+have_kernel = get_option('kernel_build') != ''
+have_guest = have_qemu and have_kernel
+have_tests = get_option('kselftest') != ''
+
+threads_dep = dependency('threads')
+m_dep = cc.find_library('m')
+glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+
+llvm_config = find_program('llvm-config-19')
+llvm_dep = declare_dependency(
+  compile_args: ['-isystem', run_command(llvm_config, '--includedir', check: true).stdout().strip()],
+  link_args: run_command(llvm_config, '--ldflags', '--libs', check: true).stdout().split())
+
+# The toolchain for code that runs on the cores.
+clang = find_program('clang-19')
+lld = find_program('ld.lld-19')
+llvm_ar = find_program('llvm-ar-19')
+picolibc_root = '/usr/lib/picolibc/riscv64-unknown-elf'
+picolibc_include = picolibc_root / 'include'
+picolibc_lib = picolibc_root / 'lib/rv64imafdc/lp64d'
+if not fs.is_file(picolibc_lib / 'libc.a')
+  error('picolibc for RV64GC is not in', picolibc_lib)
+endif
+libgcc = run_command('riscv64-unknown-elf-gcc', '-march=rv64imafdc', '-mabi=lp64d',
+                     '-print-libgcc-file-name', check: true).stdout().strip()
+
+subdir('uapi')
+subdir('qemu-device')
+if have_kernel
+  subdir('kernel')
+endif
+subdir('lib/device')
+subdir('lib')
+subdir('tools')
+subdir('examples')
+if have_tests
+  subdir('selftests')
+endif

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+core_dep = declare_dependency()

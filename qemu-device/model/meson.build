@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+model_dep = declare_dependency()

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+accel_vm = find_program('false')

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+
+subdir('accel-cc')
+subdir('accelctl')
+if have_guest
+  subdir('accel-vm')
+endif

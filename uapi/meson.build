@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+uapi_dep = declare_dependency(include_directories: '.')
