@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * RV64GC cores: all that the model sees of the interpreter and the translator. The two give the
+ * same results, and a hart moves between them at any instruction.
+ */
+#ifndef RVACCEL_CORE_H
+#define RVACCEL_CORE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "rvaccel_abi.h"
+
+/* A hart's architectural state. Plain data: zero it, set what the kernel starts with, and run. */
+struct rv_hart {
+	uint64_t x[32];
+	uint64_t f[32];
+	uint64_t pc;
+	uint64_t csr[RVACCEL_CSR_COUNT]; /* from RVACCEL_CSR_FIRST */
+	uint8_t frm;
+	uint8_t fflags;
+	bool exact_fflags; /* otherwise fflags stays zero */
+	uint8_t reservation_size; /* zero when there is no reservation */
+	uint64_t reservation_address;
+	uint64_t reservation_value;
+};
+
+enum rv_engine_mode {
+	RV_ENGINE_TIERED, /* interpret, and translate what is hot in the background */
+	RV_ENGINE_INTERPRET,
+	RV_ENGINE_TRANSLATE, /* translate everything before it runs */
+};
+
+struct rv_engine_stats {
+	uint64_t interpreted_instructions;
+	uint64_t translated_instructions; /* an estimate: the budget that translated code used */
+	uint64_t translations;
+	uint64_t translation_ns;
+};
+
+/* The bounded cache of code, and the thread that translates it. One for a device; thread-safe. */
+struct rv_engine;
+
+struct rv_engine *rv_engine_new(enum rv_engine_mode mode);
+void rv_engine_free(struct rv_engine *engine);
+void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats);
+
+/*
+ * A private copy of some instructions with their translations, which hold at any address. Equal
+ * bytes give the same object, even some time after its last reference was put.
+ */
+struct rv_code;
+
+#define RV_MAX_CODE_SIZE (16U << 20)
+
+/* Returns a new reference, or NULL when out of memory. */
+struct rv_code *rv_code_get(struct rv_engine *engine, const void *bytes, size_t size);
+void rv_code_put(struct rv_code *code);
+
+/* Device addresses that are contiguous in the host's memory. The larger, the faster cores run. */
+struct rv_range {
+	uint64_t start;
+	uint64_t size;
+	uint8_t *host; /* of start; aligned as start is, to at least eight bytes */
+	uint32_t access; /* all the enum rvaccel_access bits that it allows */
+};
+
+/* Both return an enum rvaccel_error. They may block. Answers hold until rv_context_flush(). */
+struct rv_memory_ops {
+	/* Finds a range that holds address and allows access, which is a read or a write. */
+	uint32_t (*translate)(void *opaque, uint64_t address, uint32_t access,
+			      struct rv_range *range);
+	/* Finds the code that holds pc, and the address of its first byte. No reference passes. */
+	uint32_t (*fetch)(void *opaque, uint64_t pc, struct rv_code **code, uint64_t *start);
+};
+
+/* One view of memory, with what it has cached. One thread at a time uses it. */
+struct rv_context;
+
+struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memory_ops *ops,
+				  void *opaque);
+/* Neither of these touches cached ranges or code, which may be gone already. */
+void rv_context_free(struct rv_context *context);
+void rv_context_flush(struct rv_context *context);
+
+enum rv_stop_reason {
+	RV_STOP_BUDGET,
+	/* pc is at a custom-0 instruction, which is the caller's to carry out and step over. */
+	RV_STOP_CUSTOM,
+	/* pc is at the instruction that faulted, which has changed nothing. */
+	RV_STOP_FAULT,
+};
+
+struct rv_stop {
+	enum rv_stop_reason reason;
+	uint32_t instruction; /* for RV_STOP_CUSTOM */
+	uint32_t error; /* for RV_STOP_FAULT: these three as in struct rvaccel_fault */
+	uint32_t access;
+	uint64_t address;
+};
+
+/*
+ * Runs the hart until it stops, and leaves its state exact. The budget is in units of roughly a
+ * translated instruction's time, so that it bounds the time taken whichever engine runs; what is
+ * used is subtracted. The host's floating-point environment is left as it was found.
+ */
+void rv_run(struct rv_context *context, struct rv_hart *hart, int64_t *budget,
+	    struct rv_stop *stop);
+
+/* The device's clock, in nanoseconds, which cores read from the time and cycle CSRs. */
+uint64_t rv_time_ns(void);
+
+#endif

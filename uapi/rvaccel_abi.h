@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the device and userspace exchange through the driver unchanged. It is part of both the
+ * hardware's contract and the ioctls', and grows by the rules in rvaccel_drm.h. All of it is
+ * little-endian.
+ */
+#ifndef RVACCEL_ABI_H
+#define RVACCEL_ABI_H
+
+#include <linux/types.h>
+
+#include "rvaccel_isa.h"
+
+#define RVACCEL_PAGE_SIZE 4096
+#define RVACCEL_MAX_CORES 64
+
+/* Timeline 0 is never used, so that zero can mean none. */
+#define RVACCEL_NO_TIMELINE 0
+
+/**
+ * enum rvaccel_error - Why work failed. Treat an unknown value as a failure.
+ * @RVACCEL_ERROR_NONE: It did not.
+ * @RVACCEL_ERROR_UNMAPPED: Nothing is mapped at the address.
+ * @RVACCEL_ERROR_PROTECTION: The mapping forbids the access.
+ * @RVACCEL_ERROR_STACK_OVERFLOW: The address is in the guard below a stack.
+ * @RVACCEL_ERROR_MISALIGNED: An atomic operation's address is not aligned to its size.
+ * @RVACCEL_ERROR_ILLEGAL_INSTRUCTION: The core has no such instruction.
+ * @RVACCEL_ERROR_BREAKPOINT: The core ran ebreak.
+ * @RVACCEL_ERROR_BAD_OPERAND: A custom instruction's operand is out of range.
+ * @RVACCEL_ERROR_KERNEL_ABORT: The kernel gave up, by abort() or a failed assertion.
+ * @RVACCEL_ERROR_BUS: A page table or list is malformed, or leads to something that is not RAM.
+ * @RVACCEL_ERROR_BAD_DESCRIPTOR: A descriptor is malformed.
+ * @RVACCEL_ERROR_CANCELLED: The host aborted the queue, or signalled the timeline as failed.
+ * @RVACCEL_ERROR_DEPENDENCY: The work waited for a point that failed.
+ * @RVACCEL_ERROR_DEVICE_LOST: The device was reset or removed.
+ */
+enum rvaccel_error {
+	RVACCEL_ERROR_NONE = 0,
+	RVACCEL_ERROR_UNMAPPED = 1,
+	RVACCEL_ERROR_PROTECTION = 2,
+	RVACCEL_ERROR_STACK_OVERFLOW = 3,
+	RVACCEL_ERROR_MISALIGNED = 4,
+	RVACCEL_ERROR_ILLEGAL_INSTRUCTION = 5,
+	RVACCEL_ERROR_BREAKPOINT = 6,
+	RVACCEL_ERROR_BAD_OPERAND = 7,
+	RVACCEL_ERROR_KERNEL_ABORT = 8,
+	RVACCEL_ERROR_BUS = 9,
+	RVACCEL_ERROR_BAD_DESCRIPTOR = 10,
+	RVACCEL_ERROR_CANCELLED = 11,
+	RVACCEL_ERROR_DEPENDENCY = 12,
+	RVACCEL_ERROR_DEVICE_LOST = 13,
+};
+
+/**
+ * enum rvaccel_access - Ways to use memory, as bits.
+ * @RVACCEL_ACCESS_READ: Loads, and the source of a copy.
+ * @RVACCEL_ACCESS_WRITE: Stores, atomic operations, and the destination of a copy.
+ * @RVACCEL_ACCESS_EXECUTE: Instruction fetches.
+ */
+enum rvaccel_access {
+	RVACCEL_ACCESS_READ = 1 << 0,
+	RVACCEL_ACCESS_WRITE = 1 << 1,
+	RVACCEL_ACCESS_EXECUTE = 1 << 2,
+};
+
+/**
+ * enum rvaccel_priority - A queue's claim on the cores.
+ * @RVACCEL_PRIORITY_NORMAL: The default.
+ * @RVACCEL_PRIORITY_LOW: Less time than normal queues, but never none.
+ * @RVACCEL_PRIORITY_HIGH: More time than normal queues, and sooner.
+ */
+enum rvaccel_priority {
+	RVACCEL_PRIORITY_NORMAL = 0,
+	RVACCEL_PRIORITY_LOW = 1,
+	RVACCEL_PRIORITY_HIGH = 2,
+};
+
+/**
+ * struct rvaccel_timeline - A counter that work signals and waits for.
+ * @value: Never decreases. A point is reached once this is no less. Load it with acquire order.
+ * @failed_from: If @error is set, this point and all later ones fail when they are reached.
+ * @error: The first &enum rvaccel_error that was signalled. It is never cleared.
+ * @reserved: Zero.
+ * @wake_at: The driver's: a signal that leaves @value at or above it raises an interrupt.
+ */
+struct rvaccel_timeline {
+	__u64 value;
+	__u64 failed_from;
+	__u32 error;
+	__u32 reserved;
+	__u64 wake_at;
+};
+
+/**
+ * rvaccel_point_error() - How a point that has been reached turned out.
+ * @timeline: The point's timeline.
+ * @point: No more than a value that was loaded from it with acquire order.
+ *
+ * Return: An &enum rvaccel_error.
+ */
+static inline __u32 rvaccel_point_error(const struct rvaccel_timeline *timeline, __u64 point)
+{
+	/* The device sets failed_from before error, and a later point may be failing right now. */
+	__u32 error = __atomic_load_n(&timeline->error, __ATOMIC_ACQUIRE);
+
+	return error && point >= timeline->failed_from ? error : (__u32)RVACCEL_ERROR_NONE;
+}
+
+/**
+ * struct rvaccel_mailbox - One virtual core's parameter registers.
+ * @params: Zero when the queue is created. Either side accesses a whole register at a time.
+ */
+struct rvaccel_mailbox {
+	__u64 params[RVACCEL_PARAM_COUNT];
+};
+
+/**
+ * enum rvaccel_start_flags - Options of &struct rvaccel_start.
+ * @RVACCEL_START_REPORT_END: Each core posts %RVACCEL_EVENT_END when it finishes.
+ * @RVACCEL_START_EXACT_FP_FLAGS: Keep floating-point exception flags. Otherwise they read as zero.
+ */
+enum rvaccel_start_flags {
+	RVACCEL_START_REPORT_END = 1 << 0,
+	RVACCEL_START_EXACT_FP_FLAGS = 1 << 1,
+};
+
+/**
+ * struct rvaccel_start - Run a kernel on every virtual core of a queue.
+ * @entry: Where the cores start. Even.
+ * @stacks: Writable memory for the stacks, @stack_size bytes a core. Page-aligned.
+ * @vmem_data: The first @vmem_data_size bytes of each core's VMEM are copied from here.
+ * @vmem_data_size: At most @vmem_used.
+ * @vmem_used: VMEM from @vmem_data_size up to here is zeroed. The rest keeps what the queue's last
+ *             kernel left, and is zero in a new queue. At most the size of VMEM.
+ * @stack_size: A multiple of the page size, from one page to %RVACCEL_MAX_STACK_SIZE.
+ * @args_size: Bytes in the argument block, at most %RVACCEL_MAX_ARGS_SIZE.
+ * @cluster_cores: How many consecutive virtual cores form a cluster, 1 to %RVACCEL_MAX_CORES.
+ * @flags: &enum rvaccel_start_flags.
+ */
+struct rvaccel_start {
+	__u64 entry;
+	__u64 stacks;
+	__u64 vmem_data;
+	__u32 vmem_data_size;
+	__u32 vmem_used;
+	__u32 stack_size;
+	__u32 args_size;
+	__u32 cluster_cores;
+	__u32 flags;
+};
+
+/**
+ * enum rvaccel_event_kind - What a queue reports. Ignore an unknown kind.
+ * @RVACCEL_EVENT_END: A core has finished its kernel.
+ * @RVACCEL_EVENT_SOFTWARE: A core has interrupted the host and waits to be resumed.
+ * @RVACCEL_EVENT_FAULT: The queue has failed, and all its cores have stopped.
+ * @RVACCEL_EVENT_TEXT: A core has printed.
+ */
+enum rvaccel_event_kind {
+	RVACCEL_EVENT_END = 1,
+	RVACCEL_EVENT_SOFTWARE = 2,
+	RVACCEL_EVENT_FAULT = 3,
+	RVACCEL_EVENT_TEXT = 4,
+};
+
+/**
+ * struct rvaccel_fault - Why a queue failed.
+ * @error: An &enum rvaccel_error.
+ * @access: The &enum rvaccel_access that failed, or zero if it was not a memory access.
+ * @address: The first address that could not be accessed; otherwise the illegal instruction's
+ *           bits, the bad operand, or the index of the timeline that failed.
+ * @pc: The instruction that faulted, if a core did.
+ * @return_address: That core's ra, which names the caller after a jump to nowhere.
+ * @reserved: Zero.
+ */
+struct rvaccel_fault {
+	__u32 error;
+	__u32 access;
+	__u64 address;
+	__u64 pc;
+	__u64 return_address;
+	__u64 reserved[2];
+};
+
+#define RVACCEL_NO_CORE 0xffff
+#define RVACCEL_EVENT_TEXT_SIZE 48
+
+/**
+ * struct rvaccel_event - One report from a queue.
+ * @kind: An &enum rvaccel_event_kind.
+ * @text_size: Bytes used in @text.
+ * @core: The virtual core, or %RVACCEL_NO_CORE for a fault that no core caused.
+ * @text_lost: Bytes that this core printed since its last event and that were dropped because the
+ *             host had stopped reading. It saturates.
+ * @reserved: Zero.
+ * @point: The value that the operation under way signals, or zero if there is none.
+ * @code: What the core passed, for %RVACCEL_EVENT_SOFTWARE.
+ * @fault: For %RVACCEL_EVENT_FAULT.
+ * @text: For %RVACCEL_EVENT_TEXT. Not terminated.
+ */
+struct rvaccel_event {
+	__u8 kind;
+	__u8 text_size;
+	__u16 core;
+	__u16 text_lost;
+	__u16 reserved;
+	__u64 point;
+	union {
+		__u32 code;
+		struct rvaccel_fault fault;
+		__u8 text[RVACCEL_EVENT_TEXT_SIZE];
+	};
+};
+
+/**
+ * rvaccel_start_is_valid() - Check a start against the limits that its members state.
+ * @start: The start.
+ * @vmem_size: Bytes of VMEM in each core.
+ *
+ * Return: Nonzero if the device would accept it.
+ */
+static inline int rvaccel_start_is_valid(const struct rvaccel_start *start, __u32 vmem_size)
+{
+	return !(start->entry & 1) && !(start->stacks & (RVACCEL_PAGE_SIZE - 1)) &&
+	       start->vmem_data_size <= start->vmem_used && start->vmem_used <= vmem_size &&
+	       start->stack_size && start->stack_size <= RVACCEL_MAX_STACK_SIZE &&
+	       !(start->stack_size & (RVACCEL_PAGE_SIZE - 1)) &&
+	       start->args_size <= RVACCEL_MAX_ARGS_SIZE && start->cluster_cores &&
+	       start->cluster_cores <= RVACCEL_MAX_CORES &&
+	       !(start->flags & ~(__u32)(RVACCEL_START_REPORT_END | RVACCEL_START_EXACT_FP_FLAGS));
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a core adds to RV64GC. Compiled programs depend on every number here, so none changes.
+ * Macros only: assembly includes this file too.
+ */
+#ifndef RVACCEL_ISA_H
+#define RVACCEL_ISA_H
+
+/* The standard extensions, one bit a letter as in misa: I, M, A, F, D and C. */
+#define RVACCEL_ISA_RV64GC 0x112d
+
+/*
+ * Custom instructions are R-type in the custom-0 opcode, with funct3 zero and the operation in
+ * funct7. One with no result writes zero to rd. Any other encoding is an illegal instruction.
+ */
+#define RVACCEL_OPCODE_CUSTOM 0x0b
+
+/* Ends the kernel on this core. */
+#define RVACCEL_INSN_EXIT 0
+/* Faults with RVACCEL_ERROR_KERNEL_ABORT. */
+#define RVACCEL_INSN_ABORT 1
+/* Waits until every core of the group has arrived or ended. A full memory fence. */
+#define RVACCEL_INSN_BARRIER 2
+/* Interrupts the host with the low 32 bits of rs1 and waits to be resumed. A full memory fence. */
+#define RVACCEL_INSN_INTERRUPT 3
+/* rd = parameter register rs1, with acquire order. A bad index is RVACCEL_ERROR_BAD_OPERAND. */
+#define RVACCEL_INSN_PARAM_READ 4
+/* Parameter register rs1 = rs2, with release order. */
+#define RVACCEL_INSN_PARAM_WRITE 5
+/* Sends the host the first of the rs2 bytes at address rs1. rd = how many were sent or dropped. */
+#define RVACCEL_INSN_PRINT 6
+/* Gives up the rest of the time slice. */
+#define RVACCEL_INSN_YIELD 7
+
+/* Read-only CSRs, from the custom user range. They are constant while a kernel runs. */
+#define RVACCEL_CSR_FIRST 0xcc0
+#define RVACCEL_CSR_CORE_INDEX 0xcc0
+#define RVACCEL_CSR_CORE_COUNT 0xcc1
+#define RVACCEL_CSR_CLUSTER_CORES 0xcc2
+#define RVACCEL_CSR_VMEM_SIZE 0xcc3
+/* Bytes at the start of VMEM that hold the program's variables. */
+#define RVACCEL_CSR_VMEM_USED 0xcc4
+#define RVACCEL_CSR_COUNT 5
+
+/* Parameter registers of each virtual core, 64 bits each. */
+#define RVACCEL_PARAM_COUNT 32
+
+/* Page tables translate addresses below 1 << RVACCEL_ADDRESS_BITS. Apertures lie above. */
+#define RVACCEL_ADDRESS_BITS 48
+
+/* The running core's own VMEM. A kernel starts with tp here, so thread-local data is VMEM. */
+#define RVACCEL_APERTURE_VMEM 0x0001000000000000
+/* The argument block, read-only. A kernel starts with a0 here. */
+#define RVACCEL_APERTURE_ARGS 0x0002000000000000
+/*
+ * Stacks. Core n starts with sp at RVACCEL_APERTURE_STACK + n * RVACCEL_STACK_STRIDE +
+ * RVACCEL_STACK_TOP, and the rest of its stride is guard, which no frame can step over.
+ */
+#define RVACCEL_APERTURE_STACK 0x0003000000000000
+#define RVACCEL_STACK_STRIDE 0x100000000
+#define RVACCEL_STACK_TOP 0xf0000000
+#define RVACCEL_MAX_STACK_SIZE 0x40000000
+
+#define RVACCEL_MAX_ARGS_SIZE 4096
+
+#endif

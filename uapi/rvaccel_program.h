@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The format of a compiled program: a little-endian ELF64 position-independent executable for
+ * RISC-V (lp64d), linked at address zero.
+ *
+ * - PT_LOAD segments share no page, and none is both writable and executable.
+ * - The only relocations are R_RISCV_RELATIVE (and R_RISCV_NONE), in allocated SHT_RELA sections.
+ * - PT_TLS, if present, is the start of VMEM, and its data lies within a PT_LOAD segment.
+ * - SHT_NOTE sections hold one program note, and a kernel note for each kernel.
+ *
+ * Stored programs must load in every later release. Notes grow at their ends, and a loader skips
+ * notes of unknown types. The version rises only for programs that an older loader would run
+ * wrongly.
+ */
+#ifndef RVACCEL_PROGRAM_H
+#define RVACCEL_PROGRAM_H
+
+#include <stdint.h>
+
+#define RVACCEL_NOTE_OWNER "rvaccel"
+#define RVACCEL_NOTE_PROGRAM 1
+#define RVACCEL_NOTE_KERNEL 2
+
+#define RVACCEL_PROGRAM_VERSION 1
+
+/* Some of the code reads the floating-point exception flags. */
+#define RVACCEL_PROGRAM_EXACT_FP_FLAGS (1U << 0)
+
+struct rvaccel_program_note {
+	uint32_t version;
+	uint32_t flags;
+	uint32_t isa; /* the extensions that it needs, as in RVACCEL_ISA_RV64GC */
+};
+
+/*
+ * A kernel note's data is this header, its parameters in order, and then NUL-terminated names,
+ * which are given as offsets from the start of the data. The data is aligned to four bytes only.
+ */
+struct rvaccel_kernel_note {
+	uint32_t header_size;
+	uint32_t param_size;
+	uint32_t param_count;
+	uint32_t name;
+	/* The stub that unpacks the argument block at a0, calls the kernel and exits. */
+	uint64_t entry;
+	uint32_t args_size;
+	/* Enough for the kernel and all that it calls, but for recursion and variable frames. */
+	uint32_t stack_size;
+	/* Bytes at the start of VMEM that hold variables. */
+	uint32_t vmem_size;
+	uint32_t reserved;
+};
+
+/* Enumerations count as their integer type, bool as unsigned, and references as pointers. */
+enum rvaccel_param_kind {
+	RVACCEL_PARAM_BYTES = 0, /* a struct, or anything else that has no kind of its own */
+	RVACCEL_PARAM_POINTER = 1,
+	RVACCEL_PARAM_SIGNED = 2,
+	RVACCEL_PARAM_UNSIGNED = 3,
+	RVACCEL_PARAM_FLOAT = 4,
+};
+
+struct rvaccel_param_note {
+	uint32_t name; /* empty for an unnamed parameter */
+	uint32_t kind;
+	uint32_t offset; /* in the argument block */
+	uint32_t size;
+};
+
+/* What accel-cc --embed defines in the host's program, aligned to eight bytes. */
+struct rvaccel_embedded_program {
+	uint64_t size;
+	unsigned char elf[];
+};
+
+#endif
