@@ -1,2 +1,35 @@
 # SPDX-License-Identifier: MIT
-accel_vm = find_program('false')
+
+guest_init = executable(
+  'init', 'channel.c',
+  'guest/command.c', 'guest/init.c', 'guest/job.c', 'guest/modules.c', 'guest/mounts.c',
+  link_args: ['-static', '-s'],
+  dependencies: threads_dep,
+  override_options: ['b_sanitize=none'],
+  # This directory's build output goes on PATH, where the name "init" would be a trap.
+  name_suffix: 'guest')
+
+kernel_image = get_option('kernel_image')
+if kernel_image == ''
+  kernel_image = kernel_build / 'arch/x86/boot/bzImage'
+endif
+kernel_modules = get_option('kernel_modules')
+if kernel_modules == ''
+  kernel_modules = '/lib/modules' / kernel_release
+endif
+
+# Everything that accel-vm runs, in a directory that it finds from its own path.
+parts_directory = 'parts'
+accel_vm_parts = custom_target(
+  'accel-vm-parts',
+  output: parts_directory,
+  command: [find_program('assemble'), '@OUTPUT@', guest_init, kernel_module, kernel_image,
+            kernel_modules, qemu_dir, qemu_module])
+
+accel_vm = executable(
+  'accel-vm', 'channel.c', 'job.c', 'log.c', 'main.c', 'options.c', 'paths.c', 'qemu.c',
+  'supervise.c',
+  c_args: '-DPARTS_DIRECTORY="@0@"'.format(parts_directory),
+  dependencies: [glib_dep, threads_dep],
+  # Whatever needs accel-vm gets its parts with it.
+  link_depends: accel_vm_parts)

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+/* accel-vm's host side. It runs one command and exits, so memory that lasts is never freed. */
+#ifndef ACCEL_VM_H
+#define ACCEL_VM_H
+
+#include <error.h>
+#include <glib.h>
+#include <sys/types.h>
+
+#include "channel.h"
+
+/* Prints a message, with the text of errnum unless that is 0, and exits. */
+#define fail(errnum, ...)                      \
+	do {                                   \
+		error(0, errnum, __VA_ARGS__); \
+		exit(EXIT_OWN_FAILURE);        \
+	} while (0)
+
+struct options {
+	unsigned int cpus;
+	uint64_t memory; /* bytes */
+	int64_t timeout; /* microseconds, or 0 for none */
+	bool root;
+	bool iommu;
+	GPtrArray *devices; /* the properties of each */
+	GPtrArray *writable;
+	GPtrArray *qemu_args;
+	GString *kernel_args;
+	char **command;
+};
+
+/* How the host's directories appear in the guest. All are real paths, with parents first. */
+struct view {
+	char *directory;
+	GPtrArray *shares;
+	GPtrArray *scratch;
+};
+
+struct log {
+	char *path;
+	int fd;
+};
+
+struct vm {
+	pid_t pid;
+	int ports[PORT_COUNT];
+};
+
+enum ending {
+	ENDING_EXITED, /* value: the command's wait status */
+	ENDING_SIGNALLED, /* value: a signal that the command was not there to take */
+	ENDING_TIMED_OUT,
+	ENDING_GUEST_STOPPED,
+	ENDING_WRITE_FAILED, /* value: errno */
+};
+
+struct outcome {
+	enum ending ending;
+	int value;
+};
+
+/* options.c */
+void options_parse(struct options *options, int argc, char **argv);
+
+/* paths.c */
+char *cache_directory(const char *name);
+char *part_path(const char *name);
+void view_init(struct view *view, const struct options *options);
+
+/* job.c */
+GString *job_describe(const struct options *options, const struct view *view);
+
+/* log.c */
+void log_open(struct log *log);
+char *log_find_cause(const struct log *log);
+
+/* qemu.c */
+void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd);
+void vm_stop(const struct vm *vm);
+
+/* supervise.c */
+int signals_catch(void);
+struct outcome supervise(const struct vm *vm, const struct options *options,
+			 const struct view *view, int signal_fd);
+
+#endif

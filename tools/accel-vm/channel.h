@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What accel-vm and the guest's init say to each other over virtio serial ports. The two are
+ * always built together, so nothing here is versioned.
+ */
+#ifndef CHANNEL_H
+#define CHANNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The standard streams have a port each, so that one that is blocked holds up nothing else. */
+enum port {
+	PORT_STDIN,
+	PORT_STDOUT,
+	PORT_STDERR,
+	PORT_CONTROL,
+	PORT_COUNT
+};
+
+/* Number 0 on the bus is reserved for consoles. */
+#define PORT_NUMBER(port) ((port) + 1)
+
+/* 9p mount tags. Shares are numbered in the order of their JOB_SHARE fields. */
+#define ROOT_TAG "root"
+#define SHARE_TAG_FORMAT "share%u"
+
+/* Starts a line on the guest's console that says why init gave up. */
+#define FAILURE_PREFIX "accel-vm: "
+
+/* accel-vm's own exit statuses, which are those of timeout(1). */
+enum {
+	EXIT_TIMED_OUT = 124,
+	EXIT_OWN_FAILURE,
+	EXIT_CANNOT_RUN,
+	EXIT_NOT_FOUND
+};
+
+enum message_type {
+	MESSAGE_READY, /* the receiver of a stream or of the job asks for it */
+	MESSAGE_DATA, /* value: how many bytes follow */
+	MESSAGE_END, /* the stream has no more data */
+	MESSAGE_CLOSED, /* nobody reads the stream any longer */
+	MESSAGE_STARTED, /* the command is running */
+	MESSAGE_SIGNAL, /* value: a signal for the command; the guest answers with the same */
+	MESSAGE_EXITED, /* value: the command's wait status */
+};
+
+struct message {
+	uint32_t type;
+	uint32_t value;
+};
+
+/* A job is a list of strings, each of which starts with one of these. Numbers are decimal. */
+enum job_field {
+	JOB_ARGUMENT = 'a', /* repeated */
+	JOB_ENVIRONMENT = 'e', /* repeated */
+	JOB_DIRECTORY = 'd',
+	JOB_UID = 'u',
+	JOB_GID = 'g',
+	JOB_GROUP = 'G', /* repeated */
+	JOB_UMASK = 'm',
+	JOB_SHARE = 's', /* repeated: a writable directory, parents first */
+	JOB_SCRATCH = 'S', /* repeated: a directory whose changes stay in the guest */
+	JOB_MODULES = 'M', /* the directory of the guest kernel's modules */
+	JOB_DEVICES = 'D', /* how many devices the driver must bind */
+	JOB_TERMINAL = 't', /* a bit for each stream that is a terminal */
+	JOB_ONE_OUTPUT = 'o', /* 1 if stderr goes where stdout does, so that their order matters */
+	JOB_TIME = 'T', /* microseconds since the epoch */
+};
+
+/* These return false if the other side has gone. */
+bool read_all(int fd, void *data, size_t size);
+bool write_all(int fd, const void *data, size_t size);
+bool message_send(int port, enum message_type type, uint32_t value);
+bool message_receive(int port, struct message *message);
+
+/* Sends what it reads from fd, until that ends or the receiver closes the stream. */
+void stream_send(int port, int fd);
+
+/* Writes a stream to fd, and returns when the stream ends: 0, or the errno of a failed write. */
+int stream_receive(int port, int fd);
+
+#endif

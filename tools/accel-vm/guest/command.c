@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: MIT
+/* Runs the command, joined to the host's streams and signals. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <pthread.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "init.h"
+
+/* The limits that a login on Debian gets. */
+enum {
+	FILES_SOFT_LIMIT = 1024,
+	FILES_HARD_LIMIT = 524288
+};
+
+struct stream {
+	int port;
+	int init_end;
+	int command_end;
+};
+
+struct command {
+	pid_t pid;
+	int control;
+	struct stream streams[PORT_CONTROL];
+};
+
+/* A terminal makes the command's stdio flush each line. The host's own does the processing. */
+static int open_terminal(int ends[2])
+{
+	struct termios raw = { .c_cflag = B38400 | CREAD };
+
+	cfmakeraw(&raw);
+	return openpty(&ends[0], &ends[1], NULL, &raw, NULL);
+}
+
+static void stream_open(struct stream *stream, const struct job *job, enum port port)
+{
+	bool terminal = job_number(job, JOB_TERMINAL) >> port & 1;
+	int ends[2];
+
+	check(terminal ? open_terminal(ends) : pipe(ends), "cannot create stream %d", port);
+	stream->init_end = ends[port == PORT_STDIN];
+	stream->command_end = ends[port != PORT_STDIN];
+	/* Opening /dev/stdout and the like checks the owner. */
+	check(fchown(stream->command_end, job_number(job, JOB_UID), -1),
+	      "cannot give a stream away");
+}
+
+static int become_user(const struct job *job)
+{
+	static gid_t groups[NGROUPS_MAX];
+	char **numbers = job_list(job, JOB_GROUP);
+	size_t count;
+
+	for (count = 0; numbers[count]; count++)
+		groups[count] = strtoul(numbers[count], NULL, 10);
+	free(numbers);
+
+	umask(job_number(job, JOB_UMASK));
+	return setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }) ||
+	       setrlimit(RLIMIT_NOFILE, &(struct rlimit){ FILES_SOFT_LIMIT, FILES_HARD_LIMIT }) ||
+	       setgroups(count, groups) || setgid(job_number(job, JOB_GID)) ||
+	       setuid(job_number(job, JOB_UID));
+}
+
+static _Noreturn void command_execute(const struct command *command, const struct job *job)
+{
+	const char *directory = job_text(job, JOB_DIRECTORY);
+	char **argv = job_list(job, JOB_ARGUMENT);
+	int error;
+
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		dup2(command->streams[fd].command_end, fd);
+	if (job_number(job, JOB_ONE_OUTPUT))
+		dup2(STDOUT_FILENO, STDERR_FILENO);
+	setsid();
+	if (chdir(directory) || become_user(job)) {
+		fprintf(stderr, FAILURE_PREFIX "cannot start in %s: %m\n", directory);
+		_exit(EXIT_OWN_FAILURE);
+	}
+
+	/* By now there is a process group to take the host's signals. */
+	message_send(command->control, MESSAGE_STARTED, 0);
+	closefrom(STDERR_FILENO + 1);
+	environ = job_list(job, JOB_ENVIRONMENT);
+	execvp(argv[0], argv);
+	error = errno;
+	fprintf(stderr, FAILURE_PREFIX "cannot run '%s': %s\n", argv[0], strerror(error));
+	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+static void *relay_input(void *data)
+{
+	const struct stream *stream = data;
+
+	stream_receive(stream->port, stream->init_end);
+	close(stream->init_end);
+	return NULL;
+}
+
+static void *relay_output(void *data)
+{
+	const struct stream *stream = data;
+
+	stream_send(stream->port, stream->init_end);
+	close(stream->init_end);
+	return NULL;
+}
+
+static void *relay_signals(void *data)
+{
+	const struct command *command = data;
+	struct message message;
+
+	while (message_receive(command->control, &message)) {
+		kill(-command->pid, (int)message.value);
+		message_send(command->control, MESSAGE_SIGNAL, message.value);
+	}
+	return NULL;
+}
+
+static void start_thread(void *(*function)(void *), void *data)
+{
+	pthread_t thread;
+	int error = pthread_create(&thread, NULL, function, data);
+
+	if (error)
+		fail(error, "cannot start a thread");
+}
+
+/* Returns the command's wait status once every process has gone, and released all it held. */
+static int reap_all(pid_t command)
+{
+	int result = 0;
+	int status;
+	pid_t pid;
+
+	while ((pid = wait(&status)) > 0) {
+		if (pid == command) {
+			result = status;
+			kill(-1, SIGKILL);
+		}
+	}
+	return result;
+}
+
+void command_run(const struct job *job, const int *ports)
+{
+	/* The threads outlast this call. */
+	static struct command command;
+	int status;
+
+	command.control = ports[PORT_CONTROL];
+	for (int port = PORT_STDIN; port <= PORT_STDERR; port++) {
+		command.streams[port].port = ports[port];
+		stream_open(&command.streams[port], job, port);
+	}
+
+	command.pid = fork();
+	check(command.pid, "cannot start the command");
+	if (!command.pid)
+		command_execute(&command, job);
+
+	for (int port = PORT_STDIN; port <= PORT_STDERR; port++) {
+		close(command.streams[port].command_end);
+		start_thread(port == PORT_STDIN ? relay_input : relay_output,
+			     &command.streams[port]);
+	}
+	start_thread(relay_signals, &command);
+
+	status = reap_all(command.pid);
+	sync();
+	message_send(command.control, MESSAGE_EXITED, status);
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* Brings the guest up, and runs the host's job. */
+#include "init.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/reboot.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum {
+	PORT_RETRY_US = 2000,
+	PORT_ATTEMPTS = 15000
+};
+
+void fail(int errnum, const char *format, ...)
+{
+	char message[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	dprintf(STDERR_FILENO, "\n" FAILURE_PREFIX "%s%s%s\n", message, errnum ? ": " : "",
+		errnum ? strerror(errnum) : "");
+	tcdrain(STDERR_FILENO);
+	reboot(RB_AUTOBOOT);
+	_exit(EXIT_OWN_FAILURE);
+}
+
+char *format_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	check(vasprintf(&text, format, args), "out of memory");
+	va_end(args);
+	return text;
+}
+
+void write_setting(const char *path, const char *value)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0 || !write_all(fd, value, strlen(value)))
+		fail(errno, "cannot set %s", path);
+	close(fd);
+}
+
+/* A port appears in the background, and reads as ended until QEMU has said that it is connected. */
+static int open_port(enum port port)
+{
+	char *path = format_text("/dev/vport0p%d", PORT_NUMBER(port));
+	struct pollfd state = { .fd = -1, .events = POLLOUT };
+
+	for (int attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
+		if (state.fd < 0)
+			state.fd = open(path, O_RDWR | O_CLOEXEC);
+		if (poll(&state, 1, 0) > 0 && state.revents & POLLOUT) {
+			free(path);
+			return state.fd;
+		}
+		usleep(PORT_RETRY_US);
+	}
+	fail(0, "the guest's kernel has no %s; it needs VIRTIO_PCI and VIRTIO_CONSOLE", path);
+}
+
+/* The RTC gives whole seconds only, which would put the host's newest files in the future. */
+static void set_clock(uint64_t microseconds)
+{
+	struct timeval now = {
+		.tv_sec = (time_t)(microseconds / 1000000),
+		.tv_usec = (suseconds_t)(microseconds % 1000000),
+	};
+
+	check(settimeofday(&now, NULL), "cannot set the clock");
+}
+
+int main(void)
+{
+	int ports[PORT_COUNT];
+	struct job job;
+
+	if (getpid() != 1) {
+		fputs("This is the init of accel-vm's guest, and runs nowhere else.\n", stderr);
+		return EXIT_FAILURE;
+	}
+
+	umask(0);
+	mount_kernel_filesystems();
+	modules_load("/boot");
+	for (int port = 0; port < PORT_COUNT; port++)
+		ports[port] = open_port(port);
+	job_receive(&job, ports[PORT_CONTROL]);
+	set_clock(job_number(&job, JOB_TIME));
+
+	/* The console is slow, so it takes the kernel's lesser messages only from here on. */
+	write_setting("/proc/sys/kernel/printk", "7");
+	write_setting("/proc/sys/kernel/dmesg_restrict", "0");
+	modules_load("/driver");
+	driver_check(job_number(&job, JOB_DEVICES));
+
+	enter_host_root(&job);
+	command_run(&job, ports);
+
+	/* The host ends the guest once it has all the output. */
+	for (;;)
+		pause();
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* The guest's init. It is static, and runs one command, so memory that lasts is never freed. */
+#ifndef INIT_H
+#define INIT_H
+
+#include <sys/types.h>
+
+#include "channel.h"
+
+/* init.c */
+
+/* Tells the host why, through the console, with the text of errnum unless that is 0. */
+_Noreturn void fail(int errnum, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Evaluates a call that returns a negative number and sets errno when it fails. */
+#define check(call, ...)                          \
+	do {                                      \
+		if ((call) < 0)                   \
+			fail(errno, __VA_ARGS__); \
+	} while (0)
+
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void write_setting(const char *path, const char *value);
+
+/* job.c */
+struct job {
+	char *fields;
+	size_t size;
+};
+
+void job_receive(struct job *job, int control);
+/* Returns all the values of a field, and then NULL. */
+char **job_list(const struct job *job, enum job_field field);
+const char *job_text(const struct job *job, enum job_field field);
+uint64_t job_number(const struct job *job, enum job_field field);
+
+/* modules.c */
+void modules_load(const char *directory);
+void driver_check(unsigned int devices);
+
+/* mounts.c */
+void mount_kernel_filesystems(void);
+void enter_host_root(const struct job *job);
+
+/* command.c */
+void command_run(const struct job *job, const int *ports);
+
+#endif

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+/* Loads the initramfs's modules, and sees that the driver took its devices. */
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "init.h"
+
+enum {
+	CMDLINE_SIZE = 4096
+};
+
+/* Collects "PARAMETER=VALUE" from each "NAME.PARAMETER=VALUE" given to the kernel, like modprobe. */
+static void find_parameters(const char *name, char parameters[CMDLINE_SIZE])
+{
+	char cmdline[CMDLINE_SIZE] = "";
+	size_t length = strlen(name);
+	int fd = open("/proc/cmdline", O_RDONLY | O_CLOEXEC);
+	char *end = parameters;
+
+	check(fd, "cannot open /proc/cmdline");
+	check(read(fd, cmdline, sizeof(cmdline) - 1), "cannot read /proc/cmdline");
+	close(fd);
+
+	*end = 0;
+	for (char *word = strtok(cmdline, " \n"); word; word = strtok(NULL, " \n"))
+		if (!strncmp(word, name, length) && word[length] == '.')
+			end = stpcpy(stpcpy(end, word + length + 1), " ");
+}
+
+/* The files are named ORDER-MODULE. */
+void modules_load(const char *directory)
+{
+	char *pattern = format_text("%s/*-*", directory);
+	glob_t files = {};
+
+	glob(pattern, 0, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		const char *name = strchr(files.gl_pathv[i], '-') + 1;
+		int fd = open(files.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+		char parameters[CMDLINE_SIZE];
+
+		check(fd, "cannot open the module %s", name);
+		find_parameters(name, parameters);
+		check(syscall(SYS_finit_module, fd, parameters, 0), "cannot load the module %s",
+		      name);
+		close(fd);
+	}
+	globfree(&files);
+	free(pattern);
+}
+
+void driver_check(unsigned int devices)
+{
+	glob_t nodes = {};
+
+	glob("/dev/accel/accel*", 0, NULL, &nodes);
+	if (nodes.gl_pathc < devices)
+		fail(0, "the driver bound %zu of %u devices", nodes.gl_pathc, devices);
+	for (size_t i = 0; i < nodes.gl_pathc; i++)
+		check(chmod(nodes.gl_pathv[i], 0666), "cannot open up %s", nodes.gl_pathv[i]);
+	globfree(&nodes);
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+/* Describes the command and its surroundings to the guest. */
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "accel-vm.h"
+
+static void add_text(GString *job, enum job_field field, const char *text)
+{
+	g_string_append_c(job, field);
+	g_string_append_len(job, text, (gssize)strlen(text) + 1);
+}
+
+static void add_number(GString *job, enum job_field field, uint64_t number)
+{
+	g_autofree char *text = g_strdup_printf("%" PRIu64, number);
+
+	add_text(job, field, text);
+}
+
+static void add_list(GString *job, enum job_field field, char *const *texts, unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		add_text(job, field, texts[i]);
+}
+
+static void add_user(GString *job, bool root)
+{
+	int count = getgroups(0, NULL);
+	g_autofree gid_t *groups = g_new(gid_t, count);
+	mode_t mask = umask(0);
+
+	umask(mask);
+	add_number(job, JOB_UMASK, mask);
+	add_number(job, JOB_UID, root ? 0 : geteuid());
+	add_number(job, JOB_GID, root ? 0 : getegid());
+	count = getgroups(count, groups);
+	for (int i = 0; i < count; i++)
+		add_number(job, JOB_GROUP, groups[i]);
+}
+
+static void add_streams(GString *job)
+{
+	struct stat out, err;
+
+	add_number(job, JOB_TERMINAL,
+		   isatty(STDOUT_FILENO) << PORT_STDOUT | isatty(STDERR_FILENO) << PORT_STDERR);
+	add_number(job, JOB_ONE_OUTPUT,
+		   !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
+			   out.st_dev == err.st_dev && out.st_ino == err.st_ino);
+}
+
+GString *job_describe(const struct options *options, const struct view *view)
+{
+	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "ACCEL_BACKEND", "drm", true);
+	g_autofree char *modules = part_path("modules");
+	GString *job = g_string_new(NULL);
+
+	add_list(job, JOB_ARGUMENT, options->command, g_strv_length(options->command));
+	add_list(job, JOB_ENVIRONMENT, environment, g_strv_length(environment));
+	add_list(job, JOB_SHARE, (char **)view->shares->pdata, view->shares->len);
+	add_list(job, JOB_SCRATCH, (char **)view->scratch->pdata, view->scratch->len);
+	add_text(job, JOB_DIRECTORY, view->directory);
+	add_text(job, JOB_MODULES, modules);
+	add_number(job, JOB_DEVICES, options->devices->len);
+	add_number(job, JOB_TIME, g_get_real_time());
+	add_user(job, options->root);
+	add_streams(job);
+	return job;
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* accel-vm: runs a host command in a guest that has the device. */
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "accel-vm.h"
+
+/* Otherwise a socket or the log would take the number of a stream that the caller closed. */
+static void occupy_standard_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+			fail(errno, "cannot open /dev/null");
+}
+
+/* A shell treats death by a signal differently from an exit status: it stops a loop on Ctrl-C. */
+static int die_by_signal(int number)
+{
+	sigset_t set;
+
+	prctl(PR_SET_DUMPABLE, 0);
+	signal(number, SIG_DFL);
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	sigprocmask(SIG_UNBLOCK, &set, NULL);
+	raise(number);
+	return 128 + number;
+}
+
+static int report(struct outcome outcome, const struct options *options, const struct log *log)
+{
+	g_autofree char *cause = NULL;
+
+	switch (outcome.ending) {
+	case ENDING_EXITED:
+		unlink(log->path);
+		if (WIFSIGNALED(outcome.value))
+			return die_by_signal(WTERMSIG(outcome.value));
+		return WEXITSTATUS(outcome.value);
+	case ENDING_SIGNALLED:
+		unlink(log->path);
+		return die_by_signal(outcome.value);
+	case ENDING_WRITE_FAILED:
+		unlink(log->path);
+		error(0, outcome.value, "cannot write the command's output");
+		break;
+	case ENDING_TIMED_OUT:
+		error(0, 0, "timed out after %g s; the log is %s",
+		      (double)options->timeout / G_USEC_PER_SEC, log->path);
+		return EXIT_TIMED_OUT;
+	case ENDING_GUEST_STOPPED:
+		cause = log_find_cause(log);
+		error(0, 0, "%s", cause ? cause : "the guest stopped before the command ended");
+		error(0, 0, "the log is %s", log->path);
+		break;
+	}
+	return EXIT_OWN_FAILURE;
+}
+
+int main(int argc, char **argv)
+{
+	static struct options options;
+	static struct view view;
+	static struct log log;
+	struct outcome outcome;
+	struct vm vm;
+	int signal_fd;
+
+	program_invocation_name = program_invocation_short_name;
+	argv[0] = program_invocation_short_name;
+	occupy_standard_streams();
+	options_parse(&options, argc, argv);
+	view_init(&view, &options);
+
+	signal_fd = signals_catch();
+	log_open(&log);
+	vm_start(&vm, &options, &view, log.fd);
+	outcome = supervise(&vm, &options, &view, signal_fd);
+	vm_stop(&vm);
+	return report(outcome, &options, &log);
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+/* The command line. */
+#include <getopt.h>
+#include <stdio.h>
+
+#include "accel-vm.h"
+
+#define MIB (UINT64_C(1) << 20)
+
+enum {
+	DEFAULT_CPUS = 2,
+	MAX_CPUS = 255, /* more would need x2APIC */
+	DEFAULT_MEMORY_MIB = 2048,
+	MIN_MEMORY_MIB = 256,
+	MAX_MEMORY_MIB = 512 * 1024,
+	MAX_TIMEOUT_SECONDS = 1000000000,
+	MAX_KERNEL_ARGS = 1536, /* the kernel takes 2047 bytes, ours included */
+};
+
+static void print_help(void)
+{
+	printf("Usage: accel-vm [OPTION...] -- COMMAND [ARG...]\n"
+	       "Run a command of this machine's in a guest that has an rvaccel device.\n"
+	       "\n"
+	       "  --cpus N                 guest CPUs (default %d)\n"
+	       "  --memory SIZE            guest memory, with suffix M or G (default %dM)\n"
+	       "  --device PROP=VALUE,...  a device's properties; repeat for more devices\n"
+	       "  --timeout SECONDS        end the run after this long, boot included\n"
+	       "  --rw DIR                 let the command write to DIR; repeatable\n"
+	       "  --root                   run the command as the guest's root\n"
+	       "  --append KERNEL_ARGS     add to the kernel's command line; repeatable\n"
+	       "  --iommu                  put the devices behind an IOMMU\n"
+	       "  --qemu-arg ARG           pass one argument to QEMU; repeatable\n"
+	       "  --help, --version\n"
+	       "\n"
+	       "The host's files are read-only, but for the current directory and the kernel\n"
+	       "cache. What is written elsewhere in /tmp stays in the guest.\n"
+	       "\n"
+	       "The exit status is the command's, or 124 after a timeout, 125 if accel-vm or the\n"
+	       "guest failed, 126 if the command cannot be run and 127 if it was not found.\n",
+	       DEFAULT_CPUS, DEFAULT_MEMORY_MIB);
+}
+
+static unsigned int parse_cpus(const char *text)
+{
+	guint64 cpus;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 1, MAX_CPUS, &cpus, NULL))
+		fail(0, "--cpus takes a number from 1 to %d, not '%s'", MAX_CPUS, text);
+	return cpus;
+}
+
+static uint64_t parse_memory(const char *text)
+{
+	char *suffix;
+	double mib = g_ascii_strtod(text, &suffix);
+
+	if (!g_ascii_strcasecmp(suffix, "G"))
+		mib *= 1024;
+	else if (*suffix && g_ascii_strcasecmp(suffix, "M") != 0)
+		mib = 0;
+	if (!(mib >= MIN_MEMORY_MIB && mib <= MAX_MEMORY_MIB))
+		fail(0, "--memory takes a size from %dM to %dG, not '%s'", MIN_MEMORY_MIB,
+		     MAX_MEMORY_MIB / 1024, text);
+	return (uint64_t)mib * MIB;
+}
+
+static int64_t parse_timeout(const char *text)
+{
+	char *end;
+	double seconds = g_ascii_strtod(text, &end);
+
+	if (end == text || *end || !(seconds >= 0 && seconds <= MAX_TIMEOUT_SECONDS))
+		fail(0, "--timeout takes a number of seconds, not '%s'", text);
+	return seconds > 0 ? MAX((int64_t)(seconds * G_USEC_PER_SEC), 1) : 0;
+}
+
+static void apply_option(struct options *options, int option, char *value)
+{
+	switch (option) {
+	case 'c':
+		options->cpus = parse_cpus(value);
+		break;
+	case 'm':
+		options->memory = parse_memory(value);
+		break;
+	case 'd':
+		g_ptr_array_add(options->devices, value);
+		break;
+	case 't':
+		options->timeout = parse_timeout(value);
+		break;
+	case 'w':
+		g_ptr_array_add(options->writable, value);
+		break;
+	case 'r':
+		options->root = true;
+		break;
+	case 'a':
+		g_string_append_printf(options->kernel_args, " %s", value);
+		break;
+	case 'i':
+		options->iommu = true;
+		break;
+	case 'q':
+		g_ptr_array_add(options->qemu_args, value);
+		break;
+	case 'h':
+		print_help();
+		exit(EXIT_SUCCESS);
+	case 'V':
+		puts("accel-vm " RVACCEL_VERSION);
+		exit(EXIT_SUCCESS);
+	default:
+		fail(0, "see 'accel-vm --help'");
+	}
+}
+
+void options_parse(struct options *options, int argc, char **argv)
+{
+	static const struct option known[] = {
+		{ "cpus", required_argument, NULL, 'c' },
+		{ "memory", required_argument, NULL, 'm' },
+		{ "device", required_argument, NULL, 'd' },
+		{ "timeout", required_argument, NULL, 't' },
+		{ "rw", required_argument, NULL, 'w' },
+		{ "root", no_argument, NULL, 'r' },
+		{ "append", required_argument, NULL, 'a' },
+		{ "iommu", no_argument, NULL, 'i' },
+		{ "qemu-arg", required_argument, NULL, 'q' },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{},
+	};
+	int option;
+
+	*options = (struct options){
+		.cpus = DEFAULT_CPUS,
+		.memory = DEFAULT_MEMORY_MIB * MIB,
+		.devices = g_ptr_array_new(),
+		.writable = g_ptr_array_new(),
+		.qemu_args = g_ptr_array_new(),
+		.kernel_args = g_string_new(NULL),
+	};
+	while ((option = getopt_long(argc, argv, "+h", known, NULL)) != -1)
+		apply_option(options, option, optarg);
+
+	if (optind == argc)
+		fail(0, "no command given; see 'accel-vm --help'");
+	if (options->kernel_args->len > MAX_KERNEL_ARGS)
+		fail(0, "--append takes at most %d bytes, not %zu", MAX_KERNEL_ARGS,
+		     options->kernel_args->len);
+	if (!options->devices->len)
+		g_ptr_array_add(options->devices, "");
+	options->command = argv + optind;
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+/* Stands in for the command while the guest runs: relays its streams and signals, and times it. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "accel-vm.h"
+
+/* How long the guest has to pass a signal on, and the command to end after its time is up. */
+#define GRACE ((int64_t)5 * G_USEC_PER_SEC)
+#define NEVER INT64_MAX
+
+enum phase {
+	PHASE_BOOTING,
+	PHASE_RUNNING,
+	PHASE_DRAINING,
+	PHASE_DONE
+};
+
+/* A thread serves each stream, because the caller's descriptors must stay blocking. */
+struct relay {
+	int port;
+	int fd;
+	int finished_fd;
+	atomic_int error;
+};
+
+struct supervisor {
+	const struct options *options;
+	const struct view *view;
+	int control;
+	enum phase phase;
+	struct outcome outcome;
+	unsigned int open_outputs;
+	int64_t time_limit;
+	int64_t give_up_time;
+	int unanswered_signal;
+};
+
+/* Returns a descriptor for the signals to pass on: those that the caller does not ignore. */
+int signals_catch(void)
+{
+	static const int passed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+	sigset_t set;
+	int fd;
+
+	sigemptyset(&set);
+	for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
+		struct sigaction action;
+
+		sigaction(passed[i], NULL, &action);
+		if (action.sa_handler != SIG_IGN)
+			sigaddset(&set, passed[i]);
+	}
+	fd = signalfd(-1, &set, SFD_CLOEXEC);
+	if (fd < 0)
+		fail(errno, "cannot catch signals");
+
+	/* A closed pipe, or a read of the terminal from the background, is then an error code. */
+	sigaddset(&set, SIGPIPE);
+	sigaddset(&set, SIGTTIN);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return fd;
+}
+
+static void *relay_run(void *data)
+{
+	struct relay *relay = data;
+
+	if (relay->fd == STDIN_FILENO) {
+		stream_send(relay->port, relay->fd);
+	} else {
+		relay->error = stream_receive(relay->port, relay->fd);
+		eventfd_write(relay->finished_fd, 1);
+	}
+	return NULL;
+}
+
+static void enter_end_phase(struct supervisor *self, enum phase phase, enum ending ending,
+			    int value)
+{
+	self->phase = phase;
+	if (self->outcome.ending != ENDING_TIMED_OUT)
+		self->outcome = (struct outcome){ .ending = ending, .value = value };
+}
+
+static void send_job(const struct supervisor *self)
+{
+	g_autoptr(GString) job = job_describe(self->options, self->view);
+
+	message_send(self->control, MESSAGE_DATA, job->len);
+	write_all(self->control, job->str, job->len);
+}
+
+static void on_message(struct supervisor *self)
+{
+	struct message message;
+
+	if (!message_receive(self->control, &message)) {
+		enter_end_phase(self, PHASE_DRAINING, ENDING_GUEST_STOPPED, 0);
+		return;
+	}
+
+	switch (message.type) {
+	case MESSAGE_READY:
+		send_job(self);
+		break;
+	case MESSAGE_STARTED:
+		self->phase = PHASE_RUNNING;
+		break;
+	case MESSAGE_EXITED:
+		enter_end_phase(self, PHASE_DRAINING, ENDING_EXITED, (int)message.value);
+		break;
+	default:
+		break;
+	}
+
+	/* The guest is alive, so a signal has reached the command, which may do as it likes. */
+	if (self->outcome.ending != ENDING_TIMED_OUT)
+		self->give_up_time = NEVER;
+}
+
+static void pass_signal(struct supervisor *self, int number)
+{
+	if (self->phase != PHASE_RUNNING) {
+		enter_end_phase(self, PHASE_DONE, ENDING_SIGNALLED, number);
+		return;
+	}
+	message_send(self->control, MESSAGE_SIGNAL, number);
+	self->unanswered_signal = number;
+	self->give_up_time = MIN(self->give_up_time, g_get_monotonic_time() + GRACE);
+}
+
+static void check_clock(struct supervisor *self)
+{
+	int64_t now = g_get_monotonic_time();
+
+	if (now >= self->give_up_time) {
+		enter_end_phase(self, PHASE_DONE, ENDING_SIGNALLED, self->unanswered_signal);
+	} else if (now >= self->time_limit) {
+		self->time_limit = NEVER;
+		self->outcome.ending = ENDING_TIMED_OUT;
+		pass_signal(self, SIGTERM);
+	}
+}
+
+static void handle_events(struct supervisor *self, int signal_fd, int finished_fd)
+{
+	struct pollfd fds[] = {
+		{ .fd = self->phase < PHASE_DRAINING ? self->control : -1, .events = POLLIN },
+		{ .fd = signal_fd, .events = POLLIN },
+		{ .fd = finished_fd, .events = POLLIN },
+	};
+	int64_t wait = MIN(self->time_limit, self->give_up_time) - g_get_monotonic_time();
+	struct signalfd_siginfo info;
+	eventfd_t finished;
+
+	if (!poll(fds, G_N_ELEMENTS(fds), (int)CLAMP(wait / 1000 + 1, 0, INT_MAX)))
+		check_clock(self);
+	if (fds[0].revents)
+		on_message(self);
+	if (fds[1].revents && read_all(signal_fd, &info, sizeof(info)))
+		pass_signal(self, (int)info.ssi_signo);
+	if (fds[2].revents && !eventfd_read(finished_fd, &finished))
+		self->open_outputs -= finished;
+	if (self->phase == PHASE_DRAINING && !self->open_outputs)
+		self->phase = PHASE_DONE;
+}
+
+struct outcome supervise(const struct vm *vm, const struct options *options,
+			 const struct view *view, int signal_fd)
+{
+	/* The threads may outlast this call. */
+	static struct relay relays[PORT_CONTROL];
+	struct supervisor self = {
+		.options = options,
+		.view = view,
+		.control = vm->ports[PORT_CONTROL],
+		.open_outputs = 2,
+		.time_limit = options->timeout ? g_get_monotonic_time() + options->timeout : NEVER,
+		.give_up_time = NEVER,
+	};
+	int finished_fd = eventfd(0, EFD_CLOEXEC);
+
+	if (finished_fd < 0)
+		fail(errno, "cannot create an eventfd");
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		relays[fd].port = vm->ports[fd];
+		relays[fd].fd = fd;
+		relays[fd].finished_fd = finished_fd;
+		g_thread_unref(g_thread_new("relay", relay_run, &relays[fd]));
+	}
+
+	while (self.phase != PHASE_DONE)
+		handle_events(&self, signal_fd, finished_fd);
+
+	/* The command learns of a closed pipe itself. Any other loss of its output is our failure. */
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (relays[fd].error && relays[fd].error != EPIPE)
+			enter_end_phase(&self, PHASE_DONE, ENDING_WRITE_FAILED, relays[fd].error);
+	return self.outcome;
+}
