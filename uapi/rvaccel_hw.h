@@ -62,6 +62,20 @@
 #define RVACCEL_RESUME_QUEUE_SHIFT 16
 
 /*
+ * Read-only 64-bit counters, which a reset does not clear. Reading the low half latches the high.
+ * One that the device does not have reads zero.
+ */
+#define RVACCEL_REG_COUNTER_LO(counter) (0x0100 + 8 * (counter))
+#define RVACCEL_REG_COUNTER_HI(counter) (0x0104 + 8 * (counter))
+
+enum rvaccel_counter {
+	RVACCEL_COUNTER_INTERPRETED_INSTRUCTIONS = 0,
+	RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS = 1, /* an estimate */
+	RVACCEL_COUNTER_TRANSLATION_NS = 2,
+	RVACCEL_COUNTER_COUNT
+};
+
+/*
  * Each vector keeps a list of the sources that want attention, each at most once, and fires when
  * the list stops being empty. A read takes the oldest off it, or gives zero. INTx is asserted
  * while vector 0's list is not empty.
