@@ -55,10 +55,12 @@ struct drm_rvaccel_array {
  * enum drm_rvaccel_query_type - What to ask.
  * @DRM_RVACCEL_QUERY_INFO: &struct drm_rvaccel_info.
  * @DRM_RVACCEL_QUERY_STATE: &struct drm_rvaccel_state.
+ * @DRM_RVACCEL_QUERY_COUNTERS: &struct drm_rvaccel_counters.
  */
 enum drm_rvaccel_query_type {
 	DRM_RVACCEL_QUERY_INFO = 0,
 	DRM_RVACCEL_QUERY_STATE = 1,
+	DRM_RVACCEL_QUERY_COUNTERS = 2,
 };
 
 /**
@@ -121,6 +123,18 @@ struct drm_rvaccel_state {
 	__u64 memory_free;
 	__u32 queues;
 	__u32 flags;
+};
+
+/**
+ * struct drm_rvaccel_counters - What the whole device has done since it was powered on.
+ * @interpreted_instructions: Instructions that the cores interpreted.
+ * @translated_instructions: An estimate of the instructions that they ran as translated code.
+ * @translation_ns: Time spent translating.
+ */
+struct drm_rvaccel_counters {
+	__u64 interpreted_instructions;
+	__u64 translated_instructions;
+	__u64 translation_ns;
 };
 
 /**
