@@ -2,7 +2,6 @@
 /* The log, which takes the guest's console and QEMU's own messages. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 
 #include "accel-vm.h"
 
@@ -20,23 +19,16 @@ void log_open(struct log *log)
 char *log_find_cause(const struct log *log)
 {
 	static const char pattern[] =
-		"^(?:" FAILURE_PREFIX "|qemu-system-x86_64: (?!warning))(.*?)\\s*$|"
-		"^\\[[ 0-9.]+\\] ((?:WARNING: CPU|BUG|kernel BUG|Oops|Kernel panic).*?)\\s*$|"
-		"^(.*[Aa]ssertion.*failed.*?)\\s*$";
-	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-	g_autofree char *line = NULL;
-	FILE *file = fopen(log->path, "re");
-	char *cause = NULL;
-	size_t size = 0;
+		"^(?:" FAILURE_PREFIX "|qemu-system-x86_64: (?!warning))([^\r\n]+)|"
+		"^\\[[ 0-9.]+\\] ((?:WARNING: CPU|BUG|kernel BUG|Oops|Kernel panic)[^\r\n]*)|"
+		"^(.*[Aa]ssertion.*failed.*)";
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autofree char *text = NULL;
+	g_autoptr(GMatchInfo) match = NULL;
+	gsize size;
 
-	if (!file)
+	if (!g_file_get_contents(log->path, &text, &size, NULL) ||
+	    !g_regex_match_full(regex, text, (gssize)size, 0, 0, &match, NULL))
 		return NULL;
-	while (!cause && getline(&line, &size, file) > 0) {
-		g_autoptr(GMatchInfo) match = NULL;
-
-		if (g_regex_match(regex, line, 0, &match))
-			cause = g_match_info_expand_references(match, "\\1\\2\\3", NULL);
-	}
-	fclose(file);
-	return cause;
+	return g_match_info_expand_references(match, "\\1\\2\\3", NULL);
 }

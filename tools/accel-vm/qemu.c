@@ -47,7 +47,8 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add(argv, "-display", "none");
 	add(argv, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off");
 	add(argv, "-accel", "tcg,thread=multi");
-	add(argv, "-cpu", "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand,+rdtscp");
+	/* x86-64-v2. With "max", libc picks AVX code, which TCG runs more slowly. */
+	add(argv, "-cpu", "Nehalem,+rdrand,+rdtscp");
 	/* With one possible CPU, TCG's atomics would not be atomic against the device. */
 	add(argv, "-smp", "%u,maxcpus=%u", options->cpus, MAX(options->cpus, 2));
 	add(argv, "-m", "%" PRIu64 "B", options->memory);

@@ -9,7 +9,7 @@ build_packages=(
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
 )
 test_packages=(qemu-user)
-lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse)
+lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse mypy)
 
 # install_packages PACKAGE...: installs those that are missing.
 install_packages() {
