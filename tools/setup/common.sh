@@ -19,6 +19,14 @@ die() {
 	exit 1
 }
 
+# depfile_rule TARGET FILE...: tells Ninja that TARGET is stale if a FILE is newer or missing.
+depfile_rule() {
+	printf '%s:' "${1// /\\ }"
+	shift
+	printf ' %s' "${@// /\\ }"
+	echo
+}
+
 os_release() {
 	sed -n "s/^$1=//p" /etc/os-release | tr -d '"'
 }
