@@ -1,1 +1,21 @@
 # SPDX-License-Identifier: MIT
+
+tools_test_dep = declare_dependency(
+  compile_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+                 '-Wno-missing-field-initializers'],
+  link_with: static_library('process', 'process.c', dependencies: glib_dep),
+  dependencies: [harness_dep, glib_dep])
+
+foreach name : ['cache', 'runner']
+  test(name, executable(name, name + '.c', dependencies: tools_test_dep),
+       suite: 'tools', protocol: 'tap', timeout: 120)
+endforeach
+
+test('accel-vm', executable('accel-vm-test', 'accel-vm.c', dependencies: tools_test_dep),
+     depends: accel_vm, suite: 'tools', protocol: 'tap', timeout: 600)
+
+foreach name, options : {'guest': [], 'modprobe': ['--root']}
+  test(name, accel_vm,
+       args: [options, '--', executable(name, name + '.c', dependencies: tools_test_dep)],
+       suite: 'tools', protocol: 'tap', timeout: 120)
+endforeach

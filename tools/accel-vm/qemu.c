@@ -18,7 +18,9 @@
 /* These checks and defences mean nothing on an emulated CPU, where they are slow or misfire. */
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
 
-#define KERNEL_ARGS "console=ttyS0 loglevel=5 " FAIL_FAST " " EMULATED_CPU
+/* A kernel with one CPU keeps its lock prefixes too: the device shares its memory. */
+#define KERNEL_ARGS \
+	"console=ttyS0 loglevel=5 hostname=accel-vm noreplace-smp " FAIL_FAST " " EMULATED_CPU
 
 /* Adds an option and its value. */
 G_GNUC_PRINTF(3, 4)

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+#include "process.h"
+
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void prepare_child(void *unused)
+{
+	/* Whoever started the tests may ignore signals that they send. */
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+pid_t process_start(const char *const *argv, int in, int out, int err)
+{
+	GError *error = NULL;
+	pid_t pid;
+
+	g_spawn_async_with_fds(NULL, (char **)argv, NULL,
+			       G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, prepare_child, NULL,
+			       &pid, in, out, err, &error);
+	g_assert_no_error(error);
+	return pid;
+}
+
+int process_wait(pid_t pid)
+{
+	int status;
+
+	g_assert_true(waitpid(pid, &status, 0) > 0);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+static char *memory_file_contents(int fd, size_t *size)
+{
+	char *text;
+
+	g_assert_true(
+		g_file_get_contents(g_strdup_printf("/proc/self/fd/%d", fd), &text, size, NULL));
+	close(fd);
+	return text;
+}
+
+struct result process_run_with_input(const char *const *argv, const void *input, size_t size)
+{
+	int in = memfd_create("in", MFD_CLOEXEC);
+	int out = memfd_create("out", MFD_CLOEXEC);
+	int err = memfd_create("err", MFD_CLOEXEC);
+	struct result result;
+
+	g_assert_true(pwrite(in, input, size, 0) == (ssize_t)size);
+	result.status = process_wait(process_start(argv, in, out, err));
+	result.out = memory_file_contents(out, &result.out_size);
+	result.err = memory_file_contents(err, NULL);
+	close(in);
+	return result;
+}
+
+struct result process_run(const char *const *argv)
+{
+	return process_run_with_input(argv, "", 0);
+}
+
+char *read_until(int fd, const char *text)
+{
+	GString *seen = g_string_new(NULL);
+	char byte;
+
+	while (!g_str_has_suffix(seen->str, text) && read(fd, &byte, 1) == 1)
+		g_string_append_c(seen, byte);
+	return g_string_free(seen, FALSE);
+}
+
+char *enter_new_directory(void)
+{
+	char name[] = "a b,c:'d XXXXXX";
+
+	g_assert_true(g_mkdtemp(name) && !chdir(name));
+	return realpath(".", NULL);
+}
+
+void write_file(const char *path, const char *text)
+{
+	g_assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+void write_script(const char *path, const char *commands)
+{
+	write_file(path, g_strdup_printf("#!/bin/sh\n%s\n", commands));
+	g_assert_no_errno(chmod(path, 0755));
+}
+
+char *read_file(const char *path)
+{
+	char *text;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? text : "";
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* The test runner, on made-up builds whose programs are lines of shell. */
+#include <kselftest_harness.h>
+
+#include "process.h"
+
+#define RUN_TESTS(...) process_run(ARGV(SOURCE_ROOT "/tools/run-tests", __VA_ARGS__))
+#define PASSES "echo 1..1; echo ok 1 a"
+
+struct program {
+	const char *name;
+	const char *script;
+	const char *vm_option; /* NULL for the host */
+	int timeout;
+};
+
+/* accel-vm's stand-in records its option in the file test-runs/boots. */
+static void make_build(const struct program *programs, size_t count)
+{
+	char *directory = enter_new_directory();
+	GString *json = g_string_new("[");
+
+	write_script("accel-vm", "echo $1 >>boots; shift 2; exec \"$@\"");
+	for (const struct program *each = programs; each < programs + count; each++) {
+		g_string_append_printf(json, "%s{\"name\": \"%s\", \"cmd\": [",
+				       each == programs ? "" : ",", each->name);
+		if (each->vm_option)
+			g_string_append_printf(json, "\"%s/accel-vm\", \"%s\", \"--\", ", directory,
+					       each->vm_option);
+		g_string_append_printf(json,
+				       "\"sh\", \"-c\", \"%s\"], \"suite\": [\"project:%s\"], "
+				       "\"timeout\": %d, \"env\": {}, \"depends\": []}",
+				       each->script, each->vm_option ? "guest" : "host",
+				       each->timeout ?: 60);
+	}
+	g_mkdir_with_parents("meson-info", 0777);
+	write_file("meson-info/intro-targets.json", "[]");
+	write_file("meson-info/intro-tests.json", g_string_append(json, "]")->str);
+}
+
+TEST(every_way_to_go_wrong_is_a_failure)
+{
+	static const struct {
+		struct program program;
+		const char *last_line;
+	} cases[] = {
+		{ { "fails", "echo 1..2; echo ok 1; echo not ok 2; exit 1" },
+		  "1 passed, 1 failed" },
+		{ { "skips", "echo 1..1; echo ok 1 a '#' SKIP why" }, "0 passed, 1 failed" },
+		{ { "skips-all", "echo 1..0 '#' SKIP why" }, "0 passed, 1 failed" },
+		{ { "no-plan", "echo ok 1" }, "1 passed, 1 failed" },
+		{ { "stops-early", "echo 1..2; echo ok 1" }, "1 passed, 1 failed" },
+		{ { "crashes", PASSES "; kill -9 $$" }, "1 passed, 1 failed" },
+		{ { "exits-with-1", PASSES "; exit 1" }, "1 passed, 1 failed" },
+		{ { "hangs", "sleep 1000", .timeout = 1 }, "0 passed, 1 failed" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct result result;
+
+		make_build(&cases[i].program, 1);
+		result = RUN_TESTS(".");
+		EXPECT_EQ(1, result.status);
+		EXPECT_CONTAINS(result.out, g_strdup_printf("\n%s\n", cases[i].last_line));
+	}
+}
+
+TEST(programs_with_equal_options_share_a_boot)
+{
+	static const struct program programs[] = {
+		{ "a", PASSES, "--root" },
+		{ "b", PASSES, "--iommu" },
+		{ "c", PASSES, "--root" },
+		{ "d", PASSES },
+	};
+	struct result result;
+
+	make_build(programs, ARRAY_SIZE(programs));
+	result = RUN_TESTS(".");
+	EXPECT_EQ(0, result.status);
+	EXPECT_TRUE(g_str_has_suffix(result.out, "\n4 passed, 0 failed\n"));
+	EXPECT_STREQ("--root\n--iommu\n", read_file("test-runs/boots"));
+}
+
+TEST(programs_after_a_dead_guest_get_a_new_one)
+{
+	static const struct program programs[] = {
+		{ "a", PASSES "; kill -9 $PPID", "--root" },
+		{ "b", PASSES, "--root" },
+	};
+	struct result result;
+
+	make_build(programs, ARRAY_SIZE(programs));
+	result = RUN_TESTS(".");
+	EXPECT_CONTAINS(result.out, "\nnot ok 1 guest/a\n");
+	EXPECT_CONTAINS(result.out, "\nok 2 guest/b\n");
+	EXPECT_STREQ("--root\n--root\n", read_file("test-runs/boots"));
+}
+
+TEST(a_guest_that_fails_before_or_after_its_programs_fails_them)
+{
+	static const struct program program = { "a", PASSES, "--root" };
+
+	make_build(&program, 1);
+	write_script("accel-vm", "exit 125");
+	EXPECT_CONTAINS(RUN_TESTS(".").out, "\n0 passed, 1 failed\n");
+	write_script("accel-vm", "shift 2; \"$@\"; exit 125");
+	EXPECT_CONTAINS(RUN_TESTS(".").out, "\n1 passed, 1 failed\n");
+}
+
+TEST(names_select_suites_and_programs)
+{
+	static const struct program programs[] = {
+		{ "a", PASSES },
+		{ "b", PASSES },
+		{ "a", PASSES, "--root" },
+	};
+	struct result result;
+
+	make_build(programs, ARRAY_SIZE(programs));
+	EXPECT_CONTAINS(RUN_TESTS(".", "host").out, "\n2 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "b").out, "\n1 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "guest/a", "b").out, "\n2 passed");
+
+	result = RUN_TESTS(".", "a", "c");
+	EXPECT_EQ(1, result.status);
+	EXPECT_CONTAINS(result.err, "no test is named 'c'");
+	EXPECT_CONTAINS(result.err, "host: a b\n  guest: a\n");
+}
+
+TEST_HARNESS_MAIN
