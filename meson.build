@@ -31,14 +31,15 @@ llvm_dep = declare_dependency(
 clang = find_program('clang-19')
 lld = find_program('ld.lld-19')
 llvm_ar = find_program('llvm-ar-19')
+riscv_gcc = [find_program('riscv64-unknown-elf-gcc'), '-march=rv64imafdc', '-mabi=lp64d']
+libgcc = run_command(riscv_gcc, '-print-libgcc-file-name', check: true).stdout().strip()
+multilib = run_command(riscv_gcc, '-print-multi-directory', check: true).stdout().strip()
 picolibc_root = '/usr/lib/picolibc/riscv64-unknown-elf'
 picolibc_include = picolibc_root / 'include'
-picolibc_lib = picolibc_root / 'lib/rv64imafdc/lp64d'
+picolibc_lib = picolibc_root / 'lib' / multilib
 if not fs.is_file(picolibc_lib / 'libc.a')
   error('picolibc for RV64GC is not in', picolibc_lib)
 endif
-libgcc = run_command('riscv64-unknown-elf-gcc', '-march=rv64imafdc', '-mabi=lp64d',
-                     '-print-libgcc-file-name', check: true).stdout().strip()
 
 subdir('uapi')
 subdir('qemu-device')
