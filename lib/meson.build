@@ -1,2 +1,26 @@
 # SPDX-License-Identifier: MIT
-libaccel_dep = declare_dependency()
+
+libdrm_dep = dependency('libdrm', include_type: 'system')
+libelf_dep = dependency('libelf', include_type: 'system')
+
+libaccel_include = include_directories('include')
+libaccel_map = files('libaccel.map')
+
+libaccel = shared_library('accel',
+  files('address.c', 'arguments.c', 'backend/drm.c', 'buffer.c', 'copy.c', 'core.c', 'deadline.c',
+        'device.c', 'error.c', 'fault.c', 'group.c', 'image.c', 'interrupt.c', 'memory.c',
+        'notes.c', 'print.c', 'program.c', 'queue.c', 'service.c', 'sized.c', 'wait.c'),
+  include_directories: libaccel_include,
+  dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',
+              '-Wl,--no-undefined-version'],
+  link_depends: libaccel_map,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true)
+
+install_headers('include/accel.h')
+libaccel_dep = declare_dependency(link_with: libaccel, include_directories: libaccel_include)
+
+pkgconfig.generate(libraries: libaccel_dep, name: 'libaccel', filebase: 'libaccel',
+                   description: 'Runs kernels on rvaccel devices')

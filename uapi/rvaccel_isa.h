@@ -42,6 +42,9 @@
 #define RVACCEL_CSR_VMEM_USED 0xcc4
 #define RVACCEL_CSR_COUNT 5
 
+/* Bytes of VMEM in each core. A later device may have more, never less. */
+#define RVACCEL_VMEM_SIZE 0x40000
+
 /* Parameter registers of each virtual core, 64 bits each. */
 #define RVACCEL_PARAM_COUNT 32
 

@@ -1,1 +1,3 @@
 # SPDX-License-Identifier: MIT
+
+accelctl = executable('accelctl', 'accelctl.c', dependencies: libaccel_dep, install: true)

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* Chooses device addresses. They are unique in the process, so an address names its handle too. */
+#ifndef ACCEL_ADDRESS_H
+#define ACCEL_ADDRESS_H
+
+#include <accel.h>
+
+#include "rvaccel_abi.h"
+
+struct memory;
+
+struct address_range {
+	uint64_t start;
+	uint64_t size;
+	const struct accel_device *device;
+	struct memory *memory; /* NULL for a handle's code region */
+};
+
+struct address_pool {
+	/* What address_reserve() chooses from. */
+	uint64_t start;
+	uint64_t end;
+	uint64_t next;
+	void *tree;
+};
+
+/* Holds buffers and code regions. */
+extern struct address_pool address_space;
+
+static inline uint64_t align_up(uint64_t value, uint64_t alignment)
+{
+	return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline uint64_t page_align(uint64_t value)
+{
+	return align_up(value, RVACCEL_PAGE_SIZE);
+}
+
+/* Whether size bytes at offset lie within limit bytes. */
+static inline bool range_fits(uint64_t offset, uint64_t size, uint64_t limit)
+{
+	return offset <= limit && size <= limit - offset;
+}
+
+void address_pool_init(struct address_pool *pool, uint64_t start, uint64_t end);
+/* Sets range->start. Ranges get a page of guard, and addresses are reused as late as possible. */
+int address_reserve(struct address_pool *pool, struct address_range *range, uint64_t alignment);
+/* Takes range as it is. -EEXIST, with no sentence, copies what is in the way to *other. */
+int address_reserve_at(struct address_pool *pool, struct address_range *range,
+		       struct address_range *other);
+void address_release(struct address_pool *pool, struct address_range *range);
+/* The handle's memory that holds an address, or NULL. */
+struct memory *address_find(struct address_pool *pool, const struct accel_device *device,
+			    uint64_t address);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* Checks arguments against a kernel's parameters, and lays them out for its entry stub. */
+#ifndef ACCEL_ARGUMENTS_H
+#define ACCEL_ARGUMENTS_H
+
+#include <accel.h>
+
+/* The block has room for RVACCEL_MAX_ARGS_SIZE bytes. */
+int arguments_pack(const struct accel_kernel *kernel, const struct accel_arg *args, size_t count,
+		   uint8_t *block);
+
+#endif

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+/* The kernel driver's accel nodes. libdrm does not list those, so they are found in sysfs. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xf86drm.h>
+
+#include "backend/node.h"
+#include "error.h"
+#include "rvaccel_drm.h"
+
+#define CLASS_DIRECTORY "/sys/class/accel"
+#define NODE_DIRECTORY "/dev/accel"
+
+/* Gives the last part of where one of a node's sysfs links leads, or "" if it has no such link. */
+static void read_link_name(const char *node_name, const char *link, char *name, size_t size)
+{
+	char path[PATH_MAX], target[PATH_MAX] = "";
+
+	snprintf(path, sizeof(path), CLASS_DIRECTORY "/%s/%s", node_name, link);
+	if (readlink(path, target, sizeof(target) - 1) < 0)
+		target[0] = '\0';
+	snprintf(name, size, "%s", basename(target));
+}
+
+static int is_ours(const struct dirent *entry)
+{
+	char driver[NAME_MAX + 1];
+
+	read_link_name(entry->d_name, "device/driver", driver, sizeof(driver));
+	return !strcmp(driver, DRM_RVACCEL_NAME);
+}
+
+/* Counts the nodes, and describes the one at index if there is one. */
+static int scan_nodes(unsigned int index, struct accel_device_info *info)
+{
+	struct dirent **entries;
+	int count = scandir(CLASS_DIRECTORY, &entries, is_ours, versionsort);
+
+	if (count < 0)
+		return errno == ENOENT ? 0 : fail_errno("cannot list " CLASS_DIRECTORY);
+	if (index < (unsigned int)count) {
+		const char *name = entries[index]->d_name;
+
+		strcpy(info->name, DRM_RVACCEL_NAME);
+		snprintf(info->node, sizeof(info->node), NODE_DIRECTORY "/%.32s", name);
+		read_link_name(name, "device", info->bus_id, sizeof(info->bus_id));
+	}
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free((void *)entries);
+	return count;
+}
+
+int node_count(void)
+{
+	struct accel_device_info unused;
+
+	return scan_nodes(0, &unused);
+}
+
+int node_open(unsigned int index, struct node *node, struct accel_device_info *info)
+{
+	int count = scan_nodes(index, info);
+
+	if (count < 0)
+		return count;
+	if (!count)
+		return fail(
+			ENODEV,
+			"there is no rvaccel device; run the program under accel-vm, or load the rvaccel module");
+	if (index >= (unsigned int)count)
+		return fail(ENODEV, "there is no device %u; the last is %d", index, count - 1);
+
+	node->fd = open(info->node, O_RDWR | O_CLOEXEC);
+	if (node->fd >= 0)
+		return 0;
+	if (errno == EACCES)
+		return fail(EACCES, "this user may not open %s; join the group that owns it",
+			    info->node);
+	return fail_errno("cannot open %s", info->node);
+}
+
+void node_close(struct node *node)
+{
+	close(node->fd);
+}
+
+int node_ioctl(const struct node *node, unsigned long request, void *argument)
+{
+	return drmIoctl(node->fd, request, argument) ? -errno : 0;
+}
+
+int node_map(const struct node *node, uint64_t offset, size_t size, bool writable, void **pointer)
+{
+	int protection = PROT_READ | (writable ? PROT_WRITE : 0);
+	void *mapping = mmap(NULL, size, protection, MAP_SHARED, node->fd, (off_t)offset);
+
+	if (mapping == MAP_FAILED)
+		return -errno;
+	*pointer = mapping;
+	return 0;
+}
+
+void node_unmap(const struct node *node, const void *pointer, size_t size)
+{
+	if (pointer)
+		munmap((void *)pointer, size);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* A way to the ioctl contract. Nothing above this knows how the driver is reached. */
+#ifndef ACCEL_BACKEND_NODE_H
+#define ACCEL_BACKEND_NODE_H
+
+#include <accel.h>
+
+struct node {
+	int fd;
+};
+
+int node_count(void);
+/* Also fills in the name, node and bus_id of info. */
+int node_open(unsigned int index, struct node *node, struct accel_device_info *info);
+void node_close(struct node *node);
+
+/* These return a negative errno and leave the sentence to the caller. */
+int node_ioctl(const struct node *node, unsigned long request, void *argument);
+int node_map(const struct node *node, uint64_t offset, size_t size, bool writable, void **pointer);
+void node_unmap(const struct node *node, const void *pointer, size_t size);
+
+#endif

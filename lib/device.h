@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* An open device. */
+#ifndef ACCEL_DEVICE_H
+#define ACCEL_DEVICE_H
+
+#include <accel.h>
+#include <pthread.h>
+#include <sys/queue.h>
+
+#include "address.h"
+#include "backend/node.h"
+#include "error.h"
+#include "rvaccel_drm.h"
+
+struct accel_device {
+	struct node node;
+	struct drm_rvaccel_info limits;
+	struct accel_device_info info; /* with the handle's shape */
+	const struct rvaccel_timeline *timelines;
+	struct address_range code_region;
+	struct address_pool code;
+	unsigned int fork_count; /* of the process that opened it */
+
+	/* Guards the rest, and the state of the groups. It is never held while a handler runs. */
+	pthread_mutex_t lock;
+	pthread_cond_t group_changed;
+	pthread_cond_t copier_returned;
+	LIST_HEAD(, accel_buffer) buffers;
+	LIST_HEAD(, accel_program) programs;
+	LIST_HEAD(, accel_group) groups;
+	SLIST_HEAD(, copier) idle_copiers;
+	unsigned int copier_count;
+	accel_print_handler print_handler;
+	void *print_data;
+};
+
+bool device_is_inherited(const struct accel_device *device);
+
+/* Every public call that can fail checks its handle with one of these. */
+#define device_check(device) ((device) ? device_check_process(device) : fail_null(device))
+#define object_check(object) ((object) ? device_check_process((object)->device) : fail_null(object))
+int device_check_process(const struct accel_device *device);
+
+int device_ioctl(struct accel_device *device, unsigned long request, void *argument);
+/* Explains a failure of the driver's, action being what could not be done, and returns result. */
+int device_fail(const struct accel_device *device, int result, const char *action);
+
+static inline void device_lock(struct accel_device *device)
+{
+	pthread_mutex_lock(&device->lock);
+}
+
+static inline void device_unlock(struct accel_device *device)
+{
+	pthread_mutex_unlock(&device->lock);
+}
+
+#endif

@@ -1,0 +1,369 @@
+// SPDX-License-Identifier: MIT
+#include "group.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "arguments.h"
+#include "program.h"
+#include "sized.h"
+
+#define STACK_HEADROOM (UINT64_C(64) << 10)
+/* Enough for most kernels, so that starting one seldom allocates. */
+#define FIRST_STACK_SIZE (2 * STACK_HEADROOM)
+
+static size_t mailboxes_size(const struct accel_group *group)
+{
+	return group->core_count * sizeof(*group->mailboxes);
+}
+
+static uint64_t stack_size(const struct accel_group *group)
+{
+	return group->stacks.range.size / group->core_count;
+}
+
+static int reserve_stacks(struct accel_group *group, uint64_t size)
+{
+	int ret;
+
+	size = page_align(size);
+	if (size <= stack_size(group))
+		return 0;
+	memory_free_unused(&group->stacks);
+	ret = memory_alloc(&group->stacks, group->device, size * group->core_count,
+			   ACCEL_MEM_DEVICE, 0);
+	if (ret)
+		return fail(-ret, "cannot give %u cores stacks of %" PRIu64 " bytes: %s",
+			    group->core_count, size, accel_last_error());
+	return 0;
+}
+
+static struct accel_group *create(struct accel_device *device, unsigned int cores,
+				  const struct accel_group_options *options)
+{
+	struct accel_group *group = calloc(1, sizeof(*group) + cores * sizeof(group->cores[0]));
+
+	if (!group)
+		return NULL;
+	group->device = device;
+	group->options = *options;
+	group->poll_fd = -1;
+	TAILQ_INIT(&group->untaken);
+	group->core_count = cores;
+	for (unsigned int i = 0; i < cores; i++) {
+		struct accel_core *core = &group->cores[i];
+
+		core->device = device;
+		core->group = group;
+		core->index = i;
+		core->interrupt.core = core;
+	}
+	return group;
+}
+
+/* For a group that has neither its queue nor its thread any more. */
+static void destroy(struct accel_group *group)
+{
+	memory_free_unused(&group->stacks);
+	node_unmap(&group->device->node, group->mailboxes, mailboxes_size(group));
+	if (group->poll_fd >= 0)
+		close(group->poll_fd);
+	for (unsigned int i = 0; i < group->core_count; i++)
+		free(group->cores[i].line.text);
+	free(group);
+}
+
+static int map_mailboxes(struct accel_group *group)
+{
+	void *mailboxes;
+	int ret = node_map(&group->device->node, group->queue.mailboxes_offset,
+			   mailboxes_size(group), true, &mailboxes);
+
+	if (ret)
+		return device_fail(group->device, ret, "map the parameter registers");
+	group->mailboxes = mailboxes;
+	return 0;
+}
+
+static int bring_up(struct accel_group *group)
+{
+	int ret = reserve_stacks(group, group->options.stack_size ?: FIRST_STACK_SIZE);
+
+	if (!ret)
+		ret = queue_init(&group->queue, group->device, group->core_count);
+	if (ret)
+		return ret;
+	ret = map_mailboxes(group) ?: group_start_thread(group);
+	if (ret)
+		queue_fini(&group->queue);
+	return ret;
+}
+
+int accel_group_alloc(struct accel_device *device, unsigned int cores,
+		      const struct accel_group_options *options, struct accel_group **group)
+{
+	struct accel_group_options chosen;
+	struct accel_group *created;
+	int ret;
+
+	if (!group)
+		return fail_null(group);
+	*group = NULL;
+	ret = device_check(device);
+	if (!ret)
+		ret = options_read(&chosen, options, ACCEL_GROUP_POLLED_ELSEWHERE,
+				   "accel_group_options");
+	if (ret)
+		return ret;
+	if (!cores || cores > accel_device_core_count(device))
+		return fail(EINVAL, "a group cannot have %u cores: this handle allows 1 to %u",
+			    cores, accel_device_core_count(device));
+	if (chosen.stack_size > RVACCEL_MAX_STACK_SIZE)
+		return fail(EINVAL, "a stack cannot have %" PRIu64 " bytes: the limit is %d",
+			    chosen.stack_size, RVACCEL_MAX_STACK_SIZE);
+
+	created = create(device, cores, &chosen);
+	if (!created)
+		return fail_memory();
+	ret = bring_up(created);
+	if (ret) {
+		destroy(created);
+		return ret;
+	}
+	device_lock(device);
+	LIST_INSERT_HEAD(&device->groups, created, link);
+	device_unlock(device);
+	*group = created;
+	return 0;
+}
+
+void accel_group_free(struct accel_group *group)
+{
+	if (!group || device_is_inherited(group->device))
+		return;
+	accel_group_abort(group);
+	if (group_is_serving(group))
+		return;
+
+	device_lock(group->device);
+	LIST_REMOVE(group, link);
+	device_unlock(group->device);
+	queue_fini(&group->queue);
+	pthread_join(group->thread, NULL);
+	destroy(group);
+}
+
+struct accel_group *groups_find_busy(struct accel_device *device)
+{
+	struct accel_group *group;
+
+	LIST_FOREACH(group, &device->groups, link) {
+		if (group->state != GROUP_IDLE)
+			break;
+	}
+	return group;
+}
+
+void groups_free_all(struct accel_device *device)
+{
+	struct accel_group *group;
+
+	/* A handler may use any group, so all must stop before the first is freed. */
+	device_lock(device);
+	while (groups_find_busy(device)) {
+		LIST_FOREACH(group, &device->groups, link)
+			group_cancel(group);
+		pthread_cond_wait(&device->group_changed, &device->lock);
+	}
+	device_unlock(device);
+	while (!LIST_EMPTY(&device->groups))
+		accel_group_free(LIST_FIRST(&device->groups));
+}
+
+unsigned int accel_group_core_count(const struct accel_group *group)
+{
+	return group->core_count;
+}
+
+struct accel_core *accel_group_core(struct accel_group *group, unsigned int index)
+{
+	return index < group->core_count ? &group->cores[index] : NULL;
+}
+
+void group_notify(struct accel_group *group)
+{
+	bool readable = group->state == GROUP_IDLE || !TAILQ_EMPTY(&group->untaken);
+	eventfd_t count;
+
+	pthread_cond_broadcast(&group->device->group_changed);
+	if (group->poll_fd < 0 || readable == group->poll_fd_readable)
+		return;
+	group->poll_fd_readable = readable;
+	if (readable)
+		eventfd_write(group->poll_fd, 1);
+	else
+		eventfd_read(group->poll_fd, &count);
+}
+
+void group_set_failure(struct accel_group *group, int result)
+{
+	group->failure.result = result;
+	snprintf(group->failure.message, sizeof(group->failure.message), "%s", accel_last_error());
+}
+
+void group_drop_interrupts(struct accel_group *group)
+{
+	TAILQ_INIT(&group->untaken);
+	for (unsigned int i = 0; i < group->core_count; i++)
+		group->cores[i].state = ACCEL_CORE_IDLE;
+	group_notify(group);
+}
+
+int group_stop(struct accel_group *group)
+{
+	int ret;
+
+	group->state = GROUP_ABORTING;
+	group_drop_interrupts(group);
+	/* If the device is lost, the group's thread finds that out too, and finishes. */
+	ret = queue_abort(&group->queue);
+	return ret ? device_fail(group->device, ret, "abort the kernel") : 0;
+}
+
+int group_cancel(struct accel_group *group)
+{
+	if (group->state != GROUP_RUNNING)
+		return 0;
+	group->failure.result = -ECANCELED;
+	snprintf(group->failure.message, sizeof(group->failure.message), "kernel '%s' was aborted",
+		 group->kernel->name);
+	return group_stop(group);
+}
+
+int accel_group_abort(struct accel_group *group)
+{
+	int ret = object_check(group);
+
+	if (ret)
+		return ret;
+	device_lock(group->device);
+	ret = group_cancel(group);
+	while ((group->state == GROUP_ABORTING || group->state == GROUP_FINISHING) &&
+	       !group_is_serving(group))
+		pthread_cond_wait(&group->device->group_changed, &group->device->lock);
+	device_unlock(group->device);
+	return ret;
+}
+
+static int check_startable(const struct accel_group *group)
+{
+	const struct group_failure *failure = &group->failure;
+
+	if (group->state != GROUP_IDLE)
+		return fail(EBUSY, "the group is still running kernel '%s'", group->kernel->name);
+	if (failure->result && failure->result != -ECANCELED && !failure->collected)
+		return fail(-failure->result, "a wait must first collect the group's failure: %s",
+			    failure->message);
+	return 0;
+}
+
+static int submit_start(struct accel_group *group, const struct accel_kernel *kernel,
+			const uint8_t *args)
+{
+	const struct image *image = &kernel->program->image;
+	const uint64_t base = accel_program_address(kernel->program);
+	struct drm_rvaccel_op op = { .type = DRM_RVACCEL_OP_START, .words = { 0 } };
+	int ret;
+
+	op.start.args = (uintptr_t)args;
+	op.start.kernel = (struct rvaccel_start){
+		.entry = base + kernel->note.entry,
+		.stacks = group->stacks.range.start,
+		.vmem_data = base + image->vmem_data,
+		.vmem_data_size = image->vmem_data_size,
+		.vmem_used = kernel->note.vmem_size,
+		.stack_size = stack_size(group),
+		.args_size = kernel->note.args_size,
+		.cluster_cores = group->device->info.cluster_cores,
+		.flags = RVACCEL_START_REPORT_END,
+	};
+	if (image->note.flags & RVACCEL_PROGRAM_EXACT_FP_FLAGS)
+		op.start.kernel.flags |= RVACCEL_START_EXACT_FP_FLAGS;
+	ret = queue_submit(&group->queue, &op);
+	return ret ? device_fail(group->device, ret, "start the kernel") : 0;
+}
+
+static int start(struct accel_group *group, const struct accel_kernel *kernel, const uint8_t *args)
+{
+	uint64_t stack = MIN(kernel->note.stack_size + STACK_HEADROOM, RVACCEL_MAX_STACK_SIZE);
+	int ret = check_startable(group);
+
+	if (!ret)
+		ret = reserve_stacks(group, group->options.stack_size ?: stack);
+	if (!ret)
+		ret = submit_start(group, kernel, args);
+	if (ret)
+		return ret;
+
+	program_get(kernel->program);
+	group->kernel = kernel;
+	group->state = GROUP_RUNNING;
+	group->cores_ended = 0;
+	group->failure.result = 0;
+	group->failure.collected = false;
+	group->failure.fault.size = 0;
+	for (unsigned int i = 0; i < group->core_count; i++) {
+		group->cores[i].state = ACCEL_CORE_RUNNING;
+		group->cores[i].interrupt.held = false;
+	}
+	group_notify(group);
+	return 0;
+}
+
+int accel_group_start(struct accel_group *group, const struct accel_kernel *kernel,
+		      const struct accel_arg *args, size_t count,
+		      const struct accel_start_options *options)
+{
+	uint8_t block[RVACCEL_MAX_ARGS_SIZE];
+	struct accel_start_options chosen;
+	int ret = object_check(group);
+
+	if (ret)
+		return ret;
+	if (!kernel)
+		return fail_null(kernel);
+	if (kernel->program->device != group->device)
+		return fail(EINVAL, "kernel '%s' was loaded on another device handle",
+			    kernel->name);
+	ret = options_read(&chosen, options, 0, "accel_start_options");
+	if (!ret)
+		ret = arguments_pack(kernel, args, count, block);
+	if (ret)
+		return ret;
+
+	device_lock(group->device);
+	ret = start(group, kernel, block);
+	device_unlock(group->device);
+	return ret;
+}
+
+int accel_group_get_fault(struct accel_group *group, struct accel_fault *fault)
+{
+	int ret = object_check(group);
+
+	if (ret)
+		return ret;
+	if (!fault)
+		return fail_null(fault);
+	device_lock(group->device);
+	if (group->failure.fault.size)
+		ret = sized_write(fault, &group->failure.fault, sizeof(*fault), "accel_fault");
+	else
+		ret = fail(ENOENT, "the group's last kernel has not faulted");
+	device_unlock(group->device);
+	return ret;
+}

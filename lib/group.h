@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: MIT */
+/* A kernel group, its virtual cores and their interrupts. The device's lock guards what changes. */
+#ifndef ACCEL_GROUP_H
+#define ACCEL_GROUP_H
+
+#include "device.h"
+#include "memory.h"
+#include "print.h"
+#include "queue.h"
+
+struct handler {
+	accel_interrupt_handler function;
+	void *data;
+};
+
+struct accel_interrupt {
+	struct accel_core *core;
+	TAILQ_ENTRY(accel_interrupt) link; /* in the group's untaken ones */
+	enum accel_interrupt_type kind;
+	uint32_t code;
+	bool held; /* a handler or a polling thread has it, and has not cleared it */
+	pthread_t holder;
+};
+
+struct accel_core {
+	struct accel_device *device;
+	struct accel_group *group;
+	unsigned int index;
+	enum accel_core_state state;
+	struct handler handler;
+	struct accel_interrupt interrupt; /* a core has one at a time */
+	struct line line; /* the group's thread's alone */
+};
+
+enum group_state {
+	GROUP_IDLE,
+	GROUP_RUNNING,
+	GROUP_ABORTING, /* the queue has failed, and its fault event is still to come */
+	GROUP_FINISHING, /* the group's thread has seen the last event */
+};
+
+/* How the last kernel failed. */
+struct group_failure {
+	int result; /* zero if it did not */
+	bool collected;
+	char message[ERROR_MESSAGE_SIZE];
+	struct accel_fault fault; /* its size is zero unless the failure is a fault */
+};
+
+struct accel_group {
+	struct accel_device *device;
+	LIST_ENTRY(accel_group) link;
+	struct accel_group_options options;
+	struct queue queue;
+	struct rvaccel_mailbox *mailboxes;
+	struct memory stacks;
+	pthread_t thread;
+	int poll_fd; /* negative until it is asked for */
+	bool poll_fd_readable;
+
+	enum group_state state;
+	const struct accel_kernel *kernel; /* with a reference to its program, unless idle */
+	unsigned int cores_ended;
+	struct group_failure failure;
+	struct handler handler;
+	TAILQ_HEAD(, accel_interrupt) untaken;
+
+	unsigned int core_count;
+	struct accel_core cores[];
+};
+
+void groups_free_all(struct accel_device *device);
+
+/* These need the lock. */
+
+/* Wakes whoever waits on the group's state or interrupts. */
+void group_notify(struct accel_group *group);
+/* Makes result, with this thread's last error, the kernel's failure. */
+void group_set_failure(struct accel_group *group, int result);
+/* Stops a running kernel whose failure has been set. */
+int group_stop(struct accel_group *group);
+/* Stops the kernel, if one is running, as the user's abort. */
+int group_cancel(struct accel_group *group);
+/* The first of a handle's groups that is not idle, or NULL. */
+struct accel_group *groups_find_busy(struct accel_device *device);
+/* Marks all cores idle and forgets the interrupts that nobody has taken. */
+void group_drop_interrupts(struct accel_group *group);
+
+static inline const struct handler *core_handler(const struct accel_core *core)
+{
+	return core->handler.function ? &core->handler : &core->group->handler;
+}
+
+/* Gives an interrupt to the calling thread, to clear. */
+static inline void interrupt_hold(struct accel_interrupt *interrupt)
+{
+	interrupt->held = true;
+	interrupt->holder = pthread_self();
+}
+
+/* In service.c: the thread that reads a group's events, until its queue is destroyed. */
+int group_start_thread(struct accel_group *group);
+/* Whether the caller is a handler of the group, or of any of the handle's groups. */
+bool group_is_serving(const struct accel_group *group);
+bool group_is_serving_device(const struct accel_device *device);
+
+#endif

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* A program's ELF file, checked against rvaccel_program.h. None of this touches a device. */
+#ifndef ACCEL_IMAGE_H
+#define ACCEL_IMAGE_H
+
+#include <libelf.h>
+
+#include "error.h"
+#include "memory.h"
+#include "rvaccel_program.h"
+
+#define IMAGE_MAX_SIZE (UINT64_C(1) << 30)
+#define IMAGE_MAX_SEGMENTS 16
+
+struct kernel_param {
+	const char *name;
+	uint32_t kind;
+	uint32_t offset;
+	uint32_t size;
+};
+
+struct accel_kernel {
+	struct accel_program *program;
+	const char *name;
+	struct rvaccel_kernel_note note;
+	struct kernel_param *params;
+};
+
+/* Its names and tables point into bytes. Addresses are those of the file, from zero. */
+struct image {
+	char *name; /* for error messages */
+	char *bytes;
+	size_t byte_count;
+	Elf *elf;
+
+	uint64_t size;
+	uint64_t alignment;
+	size_t segment_count;
+	struct segment segments[IMAGE_MAX_SEGMENTS];
+	const Elf64_Phdr *headers[IMAGE_MAX_SEGMENTS];
+	uint64_t vmem_data;
+	uint64_t vmem_data_size;
+
+	struct rvaccel_program_note note;
+	struct accel_kernel *kernels;
+	size_t kernel_count;
+
+	const Elf64_Sym *symbols;
+	size_t symbol_count;
+	size_t symbol_names; /* the section */
+};
+
+/* Checks the bytes and fills in the rest. Whatever the result, image_fini() frees all. */
+int image_parse(struct image *image);
+void image_fini(struct image *image);
+/* Writes the program, relocated for base, into image->size bytes of zeroes. */
+int image_write(const struct image *image, uint8_t *destination, uint64_t base);
+
+/* Whether a range lies within one segment that allows access. */
+bool image_allows(const struct image *image, uint64_t address, uint64_t size, uint32_t access);
+int image_find_global(const struct image *image, const char *name, const Elf64_Sym **symbol);
+/* The function that holds an address, or NULL. */
+const char *image_find_function(const struct image *image, uint64_t address);
+
+/* In notes.c: reads one SHT_NOTE section. */
+int image_read_notes(struct image *image, Elf_Data *data);
+
+#define fail_image(image, format, ...) fail(ENOEXEC, "%s " format, (image)->name, ##__VA_ARGS__)
+
+#endif

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* A buffer object with its device addresses: what buffers, programs and stacks are made of. */
+#ifndef ACCEL_MEMORY_H
+#define ACCEL_MEMORY_H
+
+#include "address.h"
+
+/* Whole pages of the memory, and how the device may use them. */
+struct segment {
+	uint64_t offset;
+	uint64_t size;
+	uint32_t access;
+};
+
+struct memory {
+	struct accel_device *device; /* NULL while there is no memory */
+	struct accel_buffer *buffer; /* if the user holds it as one */
+	uint32_t handle;
+	void *mapping;
+	struct address_range range;
+	struct address_pool *pool; /* NULL until it is bound */
+	const struct segment *segments;
+	size_t segment_count;
+	struct segment whole;
+};
+
+/* Creates the object alone. The structure must stay where it is until memory_free(). */
+int memory_create(struct memory *memory, struct accel_device *device, uint64_t size,
+		  enum accel_memory kind);
+/* Binds memory->segments, anywhere in a pool. */
+int memory_bind(struct memory *memory, struct address_pool *pool, uint64_t alignment);
+/* Likewise at an offset in the handle's code region. */
+int memory_bind_code_at(struct memory *memory, uint64_t load_offset);
+/* Creates it and binds it all as writable data. The alignment may be zero. */
+int memory_alloc(struct memory *memory, struct accel_device *device, uint64_t size,
+		 enum accel_memory kind, uint64_t alignment);
+
+int memory_map(struct memory *memory);
+void memory_unmap(struct memory *memory);
+
+/* The device keeps the memory until all work that has been submitted is over. */
+void memory_free(struct memory *memory);
+/* For memory that no work is using, which so goes back at once. */
+void memory_free_unused(struct memory *memory);
+
+/* The handle's memory that holds a device address, or NULL. */
+struct memory *memory_find(struct accel_device *device, uint64_t address);
+/* The enum rvaccel_access bits that every byte of a range allows. */
+uint32_t memory_access(const struct memory *memory, uint64_t offset, uint64_t size);
+
+#endif

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+/* The notes in which a program describes itself. */
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image.h"
+
+struct note {
+	const char *data;
+	size_t size;
+};
+
+static int read_program_note(struct image *image, const struct note *note)
+{
+	uint32_t unknown_flags;
+
+	if (note->size < sizeof(image->note))
+		return fail_image(image, "is damaged: its program note is too short");
+	memcpy(&image->note, note->data, sizeof(image->note));
+	if (image->note.version > RVACCEL_PROGRAM_VERSION)
+		return fail_image(image,
+				  "has format version %u, but libaccel %s reads only up to %d",
+				  image->note.version, RVACCEL_VERSION, RVACCEL_PROGRAM_VERSION);
+	unknown_flags = image->note.flags & ~RVACCEL_PROGRAM_EXACT_FP_FLAGS;
+	if (unknown_flags)
+		return fail_image(image, "has flags %#x that libaccel %s does not know",
+				  unknown_flags, RVACCEL_VERSION);
+	return 0;
+}
+
+static const char *note_string(const struct note *note, uint32_t offset)
+{
+	if (offset >= note->size || !memchr(note->data + offset, '\0', note->size - offset))
+		return NULL;
+	return note->data + offset;
+}
+
+static bool read_header(const struct image *image, const struct note *note,
+			struct accel_kernel *kernel)
+{
+	const struct rvaccel_kernel_note *header = &kernel->note;
+
+	if (note->size < sizeof(*header))
+		return false;
+	memcpy(&kernel->note, note->data, sizeof(*header));
+	kernel->name = note_string(note, header->name);
+	return kernel->name && header->header_size >= sizeof(*header) &&
+	       header->param_size >= sizeof(struct rvaccel_param_note) &&
+	       range_fits(header->header_size, (uint64_t)header->param_count * header->param_size,
+			  note->size) &&
+	       header->args_size <= RVACCEL_MAX_ARGS_SIZE &&
+	       header->vmem_size >= image->vmem_data_size && !(header->entry & 1) &&
+	       image_allows(image, header->entry, sizeof(uint16_t), RVACCEL_ACCESS_EXECUTE);
+}
+
+static bool read_params(const struct note *note, struct accel_kernel *kernel)
+{
+	const struct rvaccel_kernel_note *header = &kernel->note;
+
+	for (size_t i = 0; i < header->param_count; i++) {
+		struct kernel_param *param = &kernel->params[i];
+		struct rvaccel_param_note stored;
+
+		memcpy(&stored, note->data + header->header_size + i * header->param_size,
+		       sizeof(stored));
+		*param = (struct kernel_param){
+			.name = note_string(note, stored.name),
+			.kind = stored.kind,
+			.offset = stored.offset,
+			.size = stored.size,
+		};
+		if (!param->name || !range_fits(param->offset, param->size, header->args_size))
+			return false;
+	}
+	return true;
+}
+
+static int read_kernel_note(struct image *image, const struct note *note)
+{
+	struct accel_kernel *kernel;
+
+	kernel = reallocarray(image->kernels, image->kernel_count + 1, sizeof(*kernel));
+	if (!kernel)
+		return fail_memory();
+	image->kernels = kernel;
+	kernel += image->kernel_count++;
+	*kernel = (struct accel_kernel){ 0 };
+
+	if (!read_header(image, note, kernel))
+		return fail_image(image, "is damaged: kernel note %zu is malformed",
+				  image->kernel_count);
+	kernel->params = calloc(kernel->note.param_count ?: 1, sizeof(*kernel->params));
+	if (!kernel->params)
+		return fail_memory();
+	if (!read_params(note, kernel))
+		return fail_image(image, "is damaged: the parameters of kernel '%s' are malformed",
+				  kernel->name);
+	return 0;
+}
+
+int image_read_notes(struct image *image, Elf_Data *data)
+{
+	const char *bytes = data->d_buf;
+	size_t offset = 0;
+	int ret = 0;
+
+	while (!ret && offset < data->d_size) {
+		size_t owner, contents;
+		GElf_Nhdr header;
+		struct note note;
+
+		offset = gelf_getnote(data, offset, &header, &owner, &contents);
+		if (!offset)
+			return fail_image(image, "is damaged: a note runs past its section");
+		if (header.n_namesz != sizeof(RVACCEL_NOTE_OWNER) ||
+		    memcmp(bytes + owner, RVACCEL_NOTE_OWNER, header.n_namesz) != 0)
+			continue;
+		note = (struct note){ bytes + contents, header.n_descsz };
+		if (header.n_type == RVACCEL_NOTE_PROGRAM)
+			ret = read_program_note(image, &note);
+		else if (header.n_type == RVACCEL_NOTE_KERNEL)
+			ret = read_kernel_note(image, &note);
+	}
+	return ret;
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* A program that is loaded on a device. */
+#ifndef ACCEL_PROGRAM_H
+#define ACCEL_PROGRAM_H
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "image.h"
+
+struct accel_program {
+	struct accel_device *device;
+	LIST_ENTRY(accel_program) link;
+	atomic_uint references; /* the user's, and one for each group that runs it */
+	struct image image;
+	struct memory memory;
+};
+
+void program_get(struct accel_program *program);
+void program_put(struct accel_program *program);
+
+#endif

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+/* The thread that reads a group's events, runs its handlers and sees its kernels to their end. */
+#include <signal.h>
+
+#include "deadline.h"
+#include "fault.h"
+#include "group.h"
+#include "program.h"
+
+#define EVENTS_PER_READ 64
+/* Only events wake the thread, so while interrupts wait it looks this often for a new handler. */
+#define HANDLER_CHECK_INTERVAL (20 * NS_PER_MS)
+
+static _Thread_local const struct accel_group *served_group;
+
+bool group_is_serving(const struct accel_group *group)
+{
+	return served_group == group;
+}
+
+bool group_is_serving_device(const struct accel_device *device)
+{
+	return served_group && served_group->device == device;
+}
+
+/* From here on, functions are called with the device's lock, which most drop for a while. */
+
+static void run_handler(struct accel_core *core)
+{
+	const struct handler handler = *core_handler(core);
+	struct accel_interrupt *interrupt = &core->interrupt;
+	struct accel_group *group = core->group;
+
+	interrupt_hold(interrupt);
+	device_unlock(group->device);
+	handler.function(interrupt, handler.data);
+	device_lock(group->device);
+
+	if (interrupt->held && group->state == GROUP_RUNNING) {
+		group_set_failure(
+			group,
+			fail(EPROTO,
+			     "the handler for core %u of kernel '%s' returned without clearing its interrupt",
+			     core->index, group->kernel->name));
+		group_stop(group);
+	}
+	interrupt->held = false;
+}
+
+static void raise_interrupt(struct accel_core *core, enum accel_interrupt_type kind, uint32_t code)
+{
+	core->state = ACCEL_CORE_INTERRUPTED;
+	core->interrupt.kind = kind;
+	core->interrupt.code = code;
+	if (core_handler(core)->function) {
+		run_handler(core);
+	} else if (kind == ACCEL_INTERRUPT_SOFTWARE) {
+		TAILQ_INSERT_TAIL(&core->group->untaken, &core->interrupt, link);
+		group_notify(core->group);
+	} else {
+		core->state = ACCEL_CORE_IDLE;
+	}
+}
+
+static void serve_untaken(struct accel_group *group)
+{
+	struct accel_interrupt *interrupt = TAILQ_FIRST(&group->untaken);
+
+	while (interrupt) {
+		if (!core_handler(interrupt->core)->function) {
+			interrupt = TAILQ_NEXT(interrupt, link);
+			continue;
+		}
+		TAILQ_REMOVE(&group->untaken, interrupt, link);
+		group_notify(group);
+		run_handler(interrupt->core);
+		interrupt = TAILQ_FIRST(&group->untaken);
+	}
+}
+
+static void flush_lines(struct accel_group *group)
+{
+	device_unlock(group->device);
+	for (unsigned int i = 0; i < group->core_count; i++)
+		print_flush(group->device, &group->cores[i].line);
+	device_lock(group->device);
+}
+
+static void begin_finishing(struct accel_group *group)
+{
+	group->state = GROUP_FINISHING;
+	group_drop_interrupts(group);
+}
+
+static void go_idle(struct accel_group *group)
+{
+	program_put(group->kernel->program);
+	group->kernel = NULL;
+	group->state = GROUP_IDLE;
+	group_drop_interrupts(group);
+}
+
+static void on_end(struct accel_group *group, struct accel_core *core)
+{
+	raise_interrupt(core, ACCEL_INTERRUPT_END_OF_KERNEL, 0);
+	if (++group->cores_ended < group->core_count || group->state != GROUP_RUNNING)
+		return;
+	begin_finishing(group);
+	/* The signal follows the last event closely. After it, freed memory goes back at once. */
+	device_unlock(group->device);
+	queue_wait(&group->queue, group->queue.submitted);
+	device_lock(group->device);
+	go_idle(group);
+}
+
+static void on_fault(struct accel_group *group, struct accel_core *core,
+		     const struct rvaccel_event *event)
+{
+	const bool aborted = group->state == GROUP_ABORTING;
+	struct group_failure *failure = &group->failure;
+	struct rvaccel_event collected;
+
+	begin_finishing(group);
+	/* A fault that came before the user's abort is the better explanation. */
+	if (!aborted || (failure->result == -ECANCELED && core))
+		group_set_failure(group, fault_fail_kernel(group->kernel, event, &failure->fault));
+	flush_lines(group);
+	if (core && !aborted)
+		raise_interrupt(core, ACCEL_INTERRUPT_FAULT, failure->fault.kind);
+	/* This fails only if the device is lost, which the next call on it reports. */
+	queue_recover(&group->queue, &collected);
+	go_idle(group);
+}
+
+static void on_event(struct accel_group *group, const struct rvaccel_event *event)
+{
+	struct accel_core *core = accel_group_core(group, event->core);
+
+	if (core) {
+		device_unlock(group->device);
+		print_event(group->device, &core->line, event);
+		if (event->kind == RVACCEL_EVENT_END)
+			print_flush(group->device, &core->line);
+		device_lock(group->device);
+	}
+	if (group->state == GROUP_IDLE)
+		return;
+	if (event->kind == RVACCEL_EVENT_FAULT)
+		on_fault(group, core, event);
+	else if (!core || group->state != GROUP_RUNNING)
+		return;
+	else if (event->kind == RVACCEL_EVENT_SOFTWARE)
+		raise_interrupt(core, ACCEL_INTERRUPT_SOFTWARE, event->code);
+	else if (event->kind == RVACCEL_EVENT_END)
+		on_end(group, core);
+}
+
+static int serve_events(struct accel_group *group)
+{
+	struct drm_rvaccel_event events[EVENTS_PER_READ];
+	struct drm_rvaccel_read_events args = {
+		.events = DRM_ARRAY(events, EVENTS_PER_READ),
+		.deadline = DRM_RVACCEL_NO_DEADLINE,
+		.queue = group->queue.handle,
+	};
+	int ret;
+
+	serve_untaken(group);
+	if (!TAILQ_EMPTY(&group->untaken))
+		args.deadline = deadline_after(HANDLER_CHECK_INTERVAL);
+	device_unlock(group->device);
+	ret = device_ioctl(group->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args);
+	device_lock(group->device);
+	if (ret)
+		return ret == -ETIME ? 0 : ret;
+	for (uint32_t i = 0; i < args.count; i++)
+		on_event(group, &events[i].event);
+	return 0;
+}
+
+static void *serve(void *argument)
+{
+	struct accel_group *group = argument;
+	int ret;
+
+	served_group = group;
+	pthread_setname_np(pthread_self(), "accel-group");
+	device_lock(group->device);
+	do
+		ret = serve_events(group);
+	while (!ret);
+
+	if (group->state != GROUP_IDLE) {
+		begin_finishing(group);
+		group_set_failure(group, device_fail(group->device, ret, "finish the kernel"));
+		flush_lines(group);
+		go_idle(group);
+	}
+	device_unlock(group->device);
+	return NULL;
+}
+
+int group_start_thread(struct accel_group *group)
+{
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
+	sigset_t blocked, old;
+	int ret;
+
+	/* The program's signals are for its own threads, but a crash in a handler must reach it. */
+	sigfillset(&blocked);
+	for (size_t i = 0; i < ACCEL_COUNT(faults); i++)
+		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_SETMASK, &blocked, &old);
+	ret = -pthread_create(&group->thread, NULL, serve, group);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return ret ? fail_call(ret, "cannot start the group's thread") : 0;
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+/* Waiting for groups to go idle, and collecting their failures. */
+#include "deadline.h"
+#include "group.h"
+#include "image.h"
+
+/* A core with a software interrupt that no handler, and no thread but the caller, will clear. */
+static const struct accel_core *find_unserved_core(const struct accel_group *group)
+{
+	if (group->options.flags & ACCEL_GROUP_POLLED_ELSEWHERE)
+		return NULL;
+	for (unsigned int i = 0; i < group->core_count; i++) {
+		const struct accel_core *core = &group->cores[i];
+		const struct accel_interrupt *interrupt = &core->interrupt;
+
+		if (core->state != ACCEL_CORE_INTERRUPTED)
+			continue;
+		if (interrupt->held ? pthread_equal(interrupt->holder, pthread_self()) :
+				      !core_handler(core)->function)
+			return core;
+	}
+	return NULL;
+}
+
+static int check_can_finish(const struct accel_group *group, int64_t timeout)
+{
+	const struct accel_core *core = timeout == ACCEL_FOREVER ? find_unserved_core(group) : NULL;
+
+	if (core)
+		return fail(
+			EDEADLK,
+			"the wait would never end: core %u of kernel '%s' has software interrupt %u and no handler; set one, or take and clear the interrupt",
+			core->index, group->kernel->name, core->interrupt.code);
+	return 0;
+}
+
+static int fail_timeout(const struct accel_group *group)
+{
+	const struct accel_core *core = find_unserved_core(group);
+
+	if (core)
+		return fail(
+			ETIMEDOUT,
+			"timed out: core %u of kernel '%s' has software interrupt %u and no handler",
+			core->index, group->kernel->name, core->interrupt.code);
+	return fail(ETIMEDOUT, "timed out: kernel '%s' is still running", group->kernel->name);
+}
+
+static int collect(struct accel_group *group)
+{
+	group->failure.collected = true;
+	return fail(-group->failure.result, "%s", group->failure.message);
+}
+
+static int wait_group(struct accel_group *group, int64_t timeout, int64_t deadline)
+{
+	struct accel_device *device = group->device;
+	/* Every thread that was waiting for the kernel hears how it failed, not just the first. */
+	const bool was_collected = group->failure.collected;
+	bool in_time = true;
+
+	while (group->state != GROUP_IDLE) {
+		int ret = in_time ? check_can_finish(group, timeout) : fail_timeout(group);
+
+		if (ret)
+			return ret;
+		in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
+	}
+	return group->failure.result && !was_collected ? collect(group) : 0;
+}
+
+int accel_group_wait(struct accel_group *group, int64_t timeout)
+{
+	int64_t deadline;
+	int ret = object_check(group) ?: deadline_from_timeout(timeout, &deadline);
+
+	if (ret)
+		return ret;
+	if (group_is_serving(group))
+		return fail(EDEADLK, "a handler cannot wait for its own group");
+	device_lock(group->device);
+	ret = wait_group(group, timeout, deadline);
+	device_unlock(group->device);
+	return ret;
+}
+
+static int wait_device(struct accel_device *device, int64_t timeout, int64_t deadline)
+{
+	struct accel_group *group;
+	bool in_time = true;
+
+	while ((group = groups_find_busy(device))) {
+		if (!in_time)
+			return fail_timeout(group);
+		LIST_FOREACH(group, &device->groups, link) {
+			int ret = check_can_finish(group, timeout);
+
+			if (ret)
+				return ret;
+		}
+		in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
+	}
+	LIST_FOREACH(group, &device->groups, link) {
+		if (group->failure.result && !group->failure.collected)
+			return collect(group);
+	}
+	return 0;
+}
+
+int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
+{
+	int64_t deadline;
+	int ret = device_check(device) ?: deadline_from_timeout(timeout, &deadline);
+
+	if (ret)
+		return ret;
+	if (group_is_serving_device(device))
+		return fail(EDEADLK, "a handler cannot wait for its own device to be idle");
+	device_lock(device);
+	ret = wait_device(device, timeout, deadline);
+	device_unlock(device);
+	return ret;
+}
