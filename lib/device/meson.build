@@ -1,1 +1,37 @@
 # SPDX-License-Identifier: MIT
+# The build directory here is what accel-cc uses: include/, the runtime and the linker script.
+
+subdir('include')
+
+# Debian's default picolibc is built for size, with byte loops and shared prologues.
+device_libc = picolibc_root / 'lib/release/rv64imafdc/lp64d/libc.a'
+if not fs.is_file(device_libc)
+  device_libc = picolibc_lib / 'libc.a'
+endif
+
+# For the runtime and, through accel-cc, for programs. The last hides picolibc's inline assembly
+# for sqrt(), fmax() and the like, which the compiler does better by itself.
+device_flags = [
+  '--target=riscv64-unknown-elf', '-march=rv64gc', '-mabi=lp64d', '-mno-strict-align', '-O2',
+  '-fPIE', '-ftls-model=local-exec', '-fno-math-errno', '-ffunction-sections', '-fdata-sections',
+  '-nostdlibinc', '-idirafter', picolibc_include, '-D__ACCEL_DEVICE__', '-D_MACHINE_MATH_H_',
+]
+
+runtime_objects = []
+foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'half.c', 'memory.c']
+  runtime_objects += custom_target(
+    input: source,
+    output: '@BASENAME@.o',
+    command: [clang, device_flags, '-g', '-Wall', '-Wextra', '-Wno-unused-parameter',
+              get_option('werror') ? '-Werror' : [], '-I', meson.current_build_dir() / 'include',
+              '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    depends: device_headers)
+endforeach
+
+device_runtime = [
+  custom_target(input: runtime_objects, output: 'libaccel-device.a',
+                command: [llvm_ar, 'rcs', '@OUTPUT@', '@INPUT@']),
+  fs.copyfile('program.ld'),
+  device_headers,
+]
+device_include = meson.current_source_dir() / 'include'

@@ -1,1 +1,22 @@
 # SPDX-License-Identifier: MIT
+
+accel_cc_config = configuration_data({'DEVICE_FLAGS': '"' + '", "'.join(device_flags) + '"'})
+accel_cc_config.set_quoted('CLANG', clang.full_path())
+accel_cc_config.set_quoted('LLD', lld.full_path())
+accel_cc_config.set_quoted('LIBC', device_libc)
+accel_cc_config.set_quoted('LIBGCC', libgcc)
+# From accel-cc's own directory, so that the two can move together.
+accel_cc_config.set_quoted('RUNTIME_DIRECTORY', '../../lib/device')
+
+accel_cc = executable(
+  'accel-cc', 'code.c', 'compile.c', 'elf.c', 'embed.c', 'kernels.c', 'link.c', 'main.c',
+  'options.c', 'stub.c', 'system.c', 'types.c', 'writer.c',
+  configure_file(output: 'config.h', configuration: accel_cc_config),
+  c_args: ['-idirafter', device_include],
+  dependencies: [uapi_dep, glib_dep, dependency('libdw'), dependency('libelf')],
+  # Whatever needs accel-cc gets the runtime with it, and is rebuilt when that changes.
+  link_depends: device_runtime)
+
+# For custom_target(), with depfile: '@PLAINNAME@.d'. Append --embed or other options.
+accel_cc_command = [accel_cc, '-Wall', '-Wextra', get_option('werror') ? '-Werror' : [],
+                    '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']

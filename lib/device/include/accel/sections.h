@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+/* How <accel/device.h> tells accel-cc about kernels. Not for programs to use. */
+#ifndef ACCEL_SECTIONS_H
+#define ACCEL_SECTIONS_H
+
+/* Every function in this section is a kernel. */
+#define __ACCEL_KERNEL_SECTION .text.accel_kernel
+
+/* For each kernel in assembly, a string: its name and parameters, separated by commas. */
+#define __ACCEL_SIGNATURE_SECTION .accel_signatures
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Two segments. Constants share the executable one, which cores cannot write, so the translator
+ * can trust jump tables and virtual tables.
+ */
+PHDRS {
+	code PT_LOAD FLAGS(5);
+	data PT_LOAD FLAGS(6);
+	vmem PT_TLS;
+	dynamic PT_DYNAMIC;
+}
+
+SECTIONS {
+	. = 0;
+	.dynsym : { *(.dynsym) } :code
+	.dynstr : { *(.dynstr) }
+	.hash : { *(.hash) }
+	.rela.dyn : { *(.rela.dyn) }
+	.dynamic : { *(.dynamic) } :code :dynamic
+	.text : { *(.text .text.*) } :code
+	.rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
+	.data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }
+	.got : { *(.got .got.*) }
+
+	. = ALIGN(4096);
+	.tdata : { *(.tdata .tdata.*) } :data :vmem
+	.tbss : { *(.tbss .tbss.*) } :data :vmem
+	.data : { *(.data .data.* .sdata .sdata.*) } :data
+	.bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+
+	/DISCARD/ : { *(.eh_frame .comment .accel_signatures) }
+}

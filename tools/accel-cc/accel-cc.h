@@ -1,0 +1,191 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * accel-cc runs clang on each source and reads the kernels' signatures from the objects' debugging
+ * information. It writes their entry stubs itself, links with lld, and fills in the notes from the
+ * linked code. That is one process a source, and one more.
+ *
+ * A run is short and any error ends it, so memory is not freed.
+ */
+#ifndef ACCEL_CC_H
+#define ACCEL_CC_H
+
+#include <elfutils/libdw.h>
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "rvaccel_isa.h"
+#include "rvaccel_program.h"
+
+#define ALIGN_UP(value, alignment) (((value) + (alignment) - 1) / (alignment) * (alignment))
+
+/* Bytes in a register of either kind. */
+#define REGISTER_SIZE 8
+
+/* Declares the DIE that it steps through. */
+#define for_each_child(child, parent)                                                    \
+	for (Dwarf_Die child, *more = dwarf_child(parent, &child) ? NULL : &child; more; \
+	     more = dwarf_siblingof(&child, &child) ? NULL : &child)
+
+/* system.c */
+
+G_NORETURN void fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void complain(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* A path in a directory that goes away when the run ends. */
+char *temporary_path(const char *name);
+GByteArray *read_file(const char *path);
+/* Leaves either the whole new file or what was there before. */
+void write_file(const char *path, const void *data, size_t size);
+bool run(GStrvBuilder *command, bool verbose);
+
+/* options.c */
+
+enum language {
+	LANGUAGE_OBJECT,
+	LANGUAGE_C,
+	LANGUAGE_CXX,
+	LANGUAGE_ASSEMBLY
+};
+
+struct input {
+	const char *path;
+	enum language language;
+	const char *named_language; /* by -x, or NULL */
+};
+
+struct options {
+	GArray *inputs;
+	const char *output;
+	const char *stop_flag; /* -c, -S, -E or the like; NULL to link */
+	const char *embed_name; /* NULL unless embedding */
+	GPtrArray *compiler_flags;
+	GPtrArray *linker_flags;
+	const char *c_standard;
+	const char *cxx_standard;
+	const char *dependency_file; /* set only when linking: otherwise clang sees to it */
+	bool names_dependency_target;
+	bool keep_debug;
+	bool verbose;
+};
+
+void parse_options(int argc, char **argv, struct options *options);
+
+/* elf.c */
+
+struct symbol {
+	const char *name;
+	uint64_t value;
+	uint64_t size;
+	unsigned int type; /* STT_ */
+	unsigned int binding; /* STB_ */
+	unsigned int section;
+};
+
+struct elf_file {
+	const char *name; /* as the user knows it */
+	GByteArray *bytes;
+	Elf *elf;
+	struct symbol *symbols;
+	size_t symbol_count;
+};
+
+/* Returns NULL if the file is an archive. */
+struct elf_file *elf_file_open(const char *path, const char *name);
+const char *elf_file_section_name(const struct elf_file *file, size_t index);
+const Elf64_Shdr *elf_file_find_section(const struct elf_file *file, const char *name);
+uint8_t *elf_file_contents(const struct elf_file *file, const Elf64_Shdr *section);
+/* Returns NULL if an object has no debugging information. */
+Dwarf *elf_file_dwarf(struct elf_file *file);
+
+/* writer.c */
+
+struct section {
+	const char *name;
+	uint32_t type;
+	uint64_t flags;
+	GByteArray *bytes;
+};
+
+/* An object in the making. Its symbols and relocations are all in its first section. */
+struct writer;
+
+struct writer *writer_new(uint16_t machine, uint32_t flags);
+void writer_add_section(struct writer *writer, struct section section);
+void writer_define(struct writer *writer, const char *name, unsigned int type, uint64_t offset,
+		   uint64_t size);
+/* The symbol is another object's, or NULL for a relocation that has none. */
+void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, const char *symbol);
+GByteArray *writer_finish(struct writer *writer);
+
+/* types.c */
+
+/* A scalar within a parameter. */
+struct field {
+	uint32_t offset;
+	uint32_t size;
+	bool is_float;
+};
+
+struct param {
+	const char *name;
+	enum rvaccel_param_kind kind;
+	uint64_t size;
+	uint64_t alignment;
+	uint32_t offset; /* in the argument block */
+	/* C++ objects that cannot be copied as bytes never travel in registers. */
+	bool needs_address;
+	/* If it may travel in floating-point registers, its one or two scalars. */
+	unsigned int field_count;
+	struct field fields[2];
+};
+
+/* These fill in all but the name and offset. They return NULL, or why the type will not do. */
+const char *describe_type(Dwarf_Die *type, struct param *param);
+const char *describe_assembly_type(const char *type, struct param *param);
+
+/* kernels.c */
+
+struct kernel {
+	const char *name;
+	const char *symbol;
+	const char *file;
+	bool weak; /* a template's instance or an inline function, which many objects may hold */
+	GArray *params;
+	uint32_t args_size;
+	uint32_t args_alignment;
+	const char *entry_symbol;
+	uint64_t entry;
+	uint32_t stack_size;
+};
+
+void find_kernels(struct elf_file *object, GPtrArray *kernels);
+
+/* stub.c */
+
+void write_stub(struct writer *writer, GByteArray *code, struct kernel *kernel);
+
+/* code.c */
+
+struct code;
+
+struct code *analyse_code(const struct elf_file *program);
+bool code_reads_fp_flags(const struct code *code);
+uint64_t code_stack_size(struct code *code, uint64_t entry);
+
+/* compile.c and link.c */
+
+char *runtime_path(const char *name);
+/* Writes what the stop flag asks for, where the options say. */
+void compile_only(const struct options *options, const struct input *input);
+/* Returns the object's path, and appends to the dependencies if the options ask for them. */
+char *compile_object(const struct options *options, const struct input *input,
+		     GString *dependencies);
+/* The objects correspond to the options' inputs. */
+GByteArray *link_program(const struct options *options, char **objects);
+
+/* embed.c */
+
+GByteArray *embed_as_object(const char *name, const GByteArray *program);
+GByteArray *embed_as_source(const char *name, const GByteArray *program);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+/* Running clang. */
+#include <stdlib.h>
+
+#include "accel-cc.h"
+#include "config.h"
+
+char *runtime_path(const char *name)
+{
+	GError *error = NULL;
+	char *self = g_file_read_link("/proc/self/exe", &error);
+	char *path;
+
+	if (!self)
+		fail("%s", error->message);
+	path = g_canonicalize_filename(g_build_filename(RUNTIME_DIRECTORY, name, NULL),
+				       g_path_get_dirname(self));
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		fail("the installation is incomplete: there is no %s", path);
+	return path;
+}
+
+static GStrvBuilder *clang_command(const struct options *options, const struct input *input)
+{
+	GStrvBuilder *command = g_strv_builder_new();
+
+	g_strv_builder_add_many(command, CLANG, DEVICE_FLAGS, "-Qunused-arguments", "-isystem",
+				runtime_path("include"), NULL);
+	if (input->language == LANGUAGE_C)
+		g_strv_builder_add(command, options->c_standard);
+	if (input->language == LANGUAGE_CXX)
+		g_strv_builder_add_many(command, options->cxx_standard, "-fno-exceptions",
+					"-fno-rtti", "-fno-c++-static-destructors", NULL);
+	g_strv_builder_addv(command, (const char **)options->compiler_flags->pdata);
+
+	/* Whatever the user asks for, kernels' signatures must be readable from the object. */
+	if (input->language != LANGUAGE_ASSEMBLY)
+		g_strv_builder_add_many(command, "-g", "-fstandalone-debug", "-gno-split-dwarf",
+					"-gno-simple-template-names", "-fno-debug-types-section",
+					"-gz=none", "-fno-lto", NULL);
+	if (input->named_language)
+		g_strv_builder_add_many(command, "-x", input->named_language, NULL);
+	g_strv_builder_add(command, input->path);
+	return command;
+}
+
+void compile_only(const struct options *options, const struct input *input)
+{
+	GStrvBuilder *command = clang_command(options, input);
+
+	if (options->output)
+		g_strv_builder_add_many(command, "-o", options->output, NULL);
+	if (!run(command, options->verbose))
+		exit(EXIT_FAILURE);
+}
+
+char *compile_object(const struct options *options, const struct input *input,
+		     GString *dependencies)
+{
+	static unsigned int count;
+	/* The linker's messages name the object, so it is named after its source. */
+	char *object = temporary_path(
+		g_strdup_printf("%u-%.100s.o", ++count, g_path_get_basename(input->path)));
+	char *rules = g_strconcat(object, ".d", NULL);
+	GStrvBuilder *command = clang_command(options, input);
+
+	g_strv_builder_add_many(command, "-c", "-o", object, NULL);
+	if (options->dependency_file) {
+		g_strv_builder_add_many(command, "-MF", rules, NULL);
+		if (!options->names_dependency_target)
+			g_strv_builder_add_many(command, "-MQ", options->output, NULL);
+	}
+	if (!run(command, options->verbose))
+		exit(EXIT_FAILURE);
+
+	/* Assembly that is not preprocessed has no rules. */
+	if (options->dependency_file && g_file_test(rules, G_FILE_TEST_EXISTS)) {
+		GByteArray *text = read_file(rules);
+
+		g_string_append_len(dependencies, (char *)text->data, text->len);
+	}
+	return object;
+}

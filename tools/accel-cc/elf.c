@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: MIT
+/* Reading objects and the linked program. */
+#include "accel-cc.h"
+
+static G_NORETURN void fail_damaged(const struct elf_file *file)
+{
+	fail("%s is damaged or cut short", file->name);
+}
+
+static const Elf64_Shdr *section_header(const struct elf_file *file, size_t index)
+{
+	const Elf64_Shdr *header = elf64_getshdr(elf_getscn(file->elf, index));
+
+	if (!header)
+		fail_damaged(file);
+	return header;
+}
+
+uint8_t *elf_file_contents(const struct elf_file *file, const Elf64_Shdr *section)
+{
+	if (section->sh_offset > file->bytes->len ||
+	    section->sh_size > file->bytes->len - section->sh_offset)
+		fail_damaged(file);
+	return file->bytes->data + section->sh_offset;
+}
+
+const char *elf_file_section_name(const struct elf_file *file, size_t index)
+{
+	const Elf64_Shdr *header = elf64_getshdr(elf_getscn(file->elf, index));
+	size_t names;
+
+	if (!header || elf_getshdrstrndx(file->elf, &names))
+		return "";
+	return elf_strptr(file->elf, names, header->sh_name) ?: "";
+}
+
+const Elf64_Shdr *elf_file_find_section(const struct elf_file *file, const char *name)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (g_str_equal(elf_file_section_name(file, elf_ndxscn(section)), name))
+			return elf64_getshdr(section);
+	return NULL;
+}
+
+static void read_symbols(struct elf_file *file)
+{
+	const Elf64_Shdr *table = elf_file_find_section(file, ".symtab");
+	const uint8_t *entries;
+
+	if (!table)
+		fail("%s has no symbol table: it is stripped, damaged or cut short", file->name);
+	entries = elf_file_contents(file, table);
+	file->symbol_count = table->sh_size / sizeof(Elf64_Sym);
+	file->symbols = g_new(struct symbol, file->symbol_count);
+	for (size_t i = 0; i < file->symbol_count; i++) {
+		Elf64_Sym entry;
+
+		memcpy(&entry, entries + i * sizeof(entry), sizeof(entry));
+		file->symbols[i] = (struct symbol){
+			.name = elf_strptr(file->elf, table->sh_link, entry.st_name) ?: "",
+			.value = entry.st_value,
+			.size = entry.st_size,
+			.type = ELF64_ST_TYPE(entry.st_info),
+			.binding = ELF64_ST_BIND(entry.st_info),
+			.section = entry.st_shndx,
+		};
+	}
+}
+
+struct elf_file *elf_file_open(const char *path, const char *name)
+{
+	struct elf_file *file = g_new0(struct elf_file, 1);
+	const Elf64_Ehdr *header;
+
+	file->name = name;
+	file->bytes = read_file(path);
+	file->elf = elf_memory((char *)file->bytes->data, file->bytes->len);
+	if (elf_kind(file->elf) == ELF_K_AR)
+		return NULL;
+	header = elf64_getehdr(file->elf);
+	if (!header || header->e_machine != EM_RISCV)
+		fail("%s is not a 64-bit RISC-V object; make objects with accel-cc -c", name);
+	read_symbols(file);
+	return file;
+}
+
+/*
+ * Resolves the references from one debugging section to another. Those to code, which the linker
+ * may yet shrink, are of no use here. libdwfl would refuse the kinds that it does not know.
+ */
+static void relocate(struct elf_file *file, const Elf64_Shdr *table)
+{
+	const Elf64_Shdr *target = section_header(file, table->sh_info);
+	const uint8_t *entries = elf_file_contents(file, table);
+	uint8_t *contents = elf_file_contents(file, target);
+
+	for (size_t i = 0; i < table->sh_size / sizeof(Elf64_Rela); i++) {
+		Elf64_Rela entry;
+		uint64_t value;
+		size_t size;
+
+		memcpy(&entry, entries + i * sizeof(entry), sizeof(entry));
+		if (ELF64_R_TYPE(entry.r_info) == R_RISCV_32)
+			size = sizeof(uint32_t);
+		else if (ELF64_R_TYPE(entry.r_info) == R_RISCV_64)
+			size = sizeof(uint64_t);
+		else
+			continue;
+		if (ELF64_R_SYM(entry.r_info) >= file->symbol_count || target->sh_size < size ||
+		    entry.r_offset > target->sh_size - size)
+			fail_damaged(file);
+		value = file->symbols[ELF64_R_SYM(entry.r_info)].value + entry.r_addend;
+		memcpy(contents + entry.r_offset, &value, size);
+	}
+}
+
+Dwarf *elf_file_dwarf(struct elf_file *file)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		size_t index = elf_ndxscn(section);
+
+		if (g_str_has_prefix(elf_file_section_name(file, index), ".rela.debug_"))
+			relocate(file, section_header(file, index));
+	}
+	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+}

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: MIT
+/* From objects to a program that describes itself. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "accel-cc.h"
+#include "config.h"
+
+#define NOTE_SECTION ".note.rvaccel"
+#define NOTE_ALIGNMENT 4
+
+/* What a C programmer might reach for, and why it does not link. */
+static const struct {
+	const char *pattern;
+	const char *reason;
+} unavailable[] = {
+	{ "^((m|c|re|aligned_|v)alloc|free|(posix_)?memalign|strn?dup|v?asprintf|_Z(nw|na|da).*)$",
+	  "cores have no heap; use a buffer from the host, VMEM or the stack" },
+	{ "^(f(d|re)?open|tmpfile|remove|rename|open|close|read|write|lseek|unlink|stdin|getchar|gets|v?scanf)$",
+	  "cores have no files or input; use a buffer from the host" },
+	{ "^(time|clock|clock_gettime|gettimeofday|u?sleep|nanosleep)$",
+	  "cores have no calendar or timers; accel_clock() gives nanoseconds" },
+	{ "^(_?exit|_Exit|system|signal|raise|pthread_.*|thrd_.*)$",
+	  "cores have no operating system; return from the kernel, or call abort()" },
+};
+
+struct program {
+	GPtrArray *objects; /* without the archives */
+	GPtrArray *kernels;
+	uint32_t flags;
+	uint32_t vmem_size;
+};
+
+static void append_padded(GByteArray *notes, const void *data, size_t size)
+{
+	static const guint8 zeroes[NOTE_ALIGNMENT];
+
+	g_byte_array_append(notes, data, size);
+	g_byte_array_append(notes, zeroes, ALIGN_UP(size, NOTE_ALIGNMENT) - size);
+}
+
+static void append_note(GByteArray *notes, uint32_t type, const void *data, size_t size)
+{
+	Elf64_Nhdr header = { sizeof(RVACCEL_NOTE_OWNER), size, type };
+
+	append_padded(notes, &header, sizeof(header));
+	append_padded(notes, RVACCEL_NOTE_OWNER, sizeof(RVACCEL_NOTE_OWNER));
+	append_padded(notes, data, size);
+}
+
+static uint32_t append_name(GByteArray *data, const char *name)
+{
+	uint32_t offset = data->len;
+
+	g_byte_array_append(data, (const guint8 *)name, strlen(name) + 1);
+	return offset;
+}
+
+static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, uint32_t vmem_size)
+{
+	struct rvaccel_kernel_note header = {
+		.header_size = sizeof(header),
+		.param_size = sizeof(struct rvaccel_param_note),
+		.param_count = kernel->params->len,
+		.entry = kernel->entry,
+		.args_size = kernel->args_size,
+		.stack_size = kernel->stack_size,
+		.vmem_size = vmem_size,
+	};
+	GByteArray *data = g_byte_array_new();
+
+	g_byte_array_set_size(data, header.header_size + header.param_count * header.param_size);
+	header.name = append_name(data, kernel->name);
+	memcpy(data->data, &header, sizeof(header));
+	for (guint i = 0; i < header.param_count; i++) {
+		const struct param *param = &g_array_index(kernel->params, struct param, i);
+		struct rvaccel_param_note note = {
+			.name = append_name(data, param->name),
+			.kind = param->kind,
+			.offset = param->offset,
+			.size = param->size,
+		};
+
+		memcpy(data->data + sizeof(header) + i * sizeof(note), &note, sizeof(note));
+	}
+	append_note(notes, RVACCEL_NOTE_KERNEL, data->data, data->len);
+}
+
+static GByteArray *make_notes(const struct program *program)
+{
+	struct rvaccel_program_note note = {
+		.version = RVACCEL_PROGRAM_VERSION,
+		.flags = program->flags,
+		.isa = RVACCEL_ISA_RV64GC,
+	};
+	GByteArray *notes = g_byte_array_new();
+
+	append_note(notes, RVACCEL_NOTE_PROGRAM, &note, sizeof(note));
+	for (guint i = 0; i < program->kernels->len; i++)
+		append_kernel_note(notes, program->kernels->pdata[i], program->vmem_size);
+	return notes;
+}
+
+/* The notes here only reserve their space: their numbers are known once the program is linked. */
+static char *write_stubs(const struct program *program)
+{
+	struct writer *writer = writer_new(EM_RISCV, EF_RISCV_RVC | EF_RISCV_FLOAT_ABI_DOUBLE);
+	struct section text = { ".text.entries", SHT_PROGBITS,
+				SHF_ALLOC | SHF_EXECINSTR | SHF_GNU_RETAIN, g_byte_array_new() };
+	char *path = temporary_path("entries.o");
+	GByteArray *object;
+
+	for (guint i = 0; i < program->kernels->len; i++)
+		write_stub(writer, text.bytes, program->kernels->pdata[i]);
+	writer_add_section(writer, text);
+	writer_add_section(writer,
+			   (struct section){ NOTE_SECTION, SHT_NOTE, 0, make_notes(program) });
+	object = writer_finish(writer);
+	write_file(path, object->data, object->len);
+	return path;
+}
+
+static void add_object(struct program *program, struct elf_file *object)
+{
+	if (elf64_getehdr(object->elf)->e_type != ET_REL)
+		fail("%s is already linked; make objects with accel-cc -c", object->name);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
+		uint32_t type = elf64_getshdr(section)->sh_type;
+
+		if (type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY || type == SHT_PREINIT_ARRAY)
+			fail("%s has a static constructor or destructor, which nothing would run; use a constant initialiser, or a static variable within a function",
+			     object->name);
+	}
+	find_kernels(object, program->kernels);
+	g_ptr_array_add(program->objects, object);
+}
+
+/* The host finds variables by name, so even those that no code uses must stay. */
+static void keep_variables(GStrvBuilder *command, const struct elf_file *object)
+{
+	for (size_t i = 0; i < object->symbol_count; i++) {
+		const struct symbol *symbol = &object->symbols[i];
+
+		if (symbol->binding != STB_LOCAL && symbol->section != SHN_UNDEF &&
+		    (symbol->type == STT_OBJECT || symbol->type == STT_TLS))
+			g_strv_builder_add_many(command, "--undefined", symbol->name, NULL);
+	}
+}
+
+/* The linker names only what the C library lacks underneath, such as __heap_start for malloc. */
+static void explain_unavailable(const struct elf_file *object)
+{
+	for (size_t i = 0; i < object->symbol_count; i++) {
+		const struct symbol *symbol = &object->symbols[i];
+		const char *name = symbol->name;
+
+		for (size_t j = 0; symbol->section == SHN_UNDEF && j < G_N_ELEMENTS(unavailable);
+		     j++)
+			if (g_regex_match_simple(unavailable[j].pattern, name, 0, 0))
+				complain("%s uses %s, but %s", object->name,
+					 g_str_has_prefix(name, "_Z") ? "new or delete" : name,
+					 unavailable[j].reason);
+	}
+}
+
+static char *run_linker(const struct options *options, const struct program *program,
+			char **objects)
+{
+	GStrvBuilder *command = g_strv_builder_new();
+	char *path = temporary_path("program.elf");
+	bool keep_debug = options->keep_debug;
+
+	/* picolibc's constant tables hold addresses, hence notext. lib/device/console.c wraps. */
+	g_strv_builder_add_many(command, LLD, "--pie", "--no-dynamic-linker", "--gc-sections",
+				"--entry=0", "--hash-style=sysv", "--discard-locals", "-znotext",
+				"-znorelro", "-zmax-page-size=4096", "--threads=1",
+				"--wrap=vfprintf", "--wrap=fwrite", "--wrap=fputs", "--wrap=puts",
+				"--script", runtime_path("program.ld"), "-o", path,
+				write_stubs(program), NULL);
+	for (guint i = 0; i < options->inputs->len; i++) {
+		g_strv_builder_add(command, objects[i]);
+		/* An object does not show whether its own compilation had -g. */
+		keep_debug |= g_array_index(options->inputs, struct input, i).language ==
+			      LANGUAGE_OBJECT;
+	}
+	for (guint i = 0; i < program->objects->len; i++)
+		keep_variables(command, program->objects->pdata[i]);
+	if (!keep_debug)
+		g_strv_builder_add(command, "--strip-debug");
+	g_strv_builder_addv(command, (const char **)options->linker_flags->pdata);
+	g_strv_builder_add_many(command, runtime_path("libaccel-device.a"), LIBC, LIBGCC, NULL);
+
+	if (!run(command, options->verbose)) {
+		for (guint i = 0; i < program->objects->len; i++)
+			explain_unavailable(program->objects->pdata[i]);
+		exit(EXIT_FAILURE);
+	}
+	return path;
+}
+
+static uint32_t measure_vmem(const struct elf_file *linked)
+{
+	const Elf64_Phdr *segments = elf64_getphdr(linked->elf);
+	struct symbol largest = { .name = "" };
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < elf64_getehdr(linked->elf)->e_phnum; i++)
+		if (segments[i].p_type == PT_TLS)
+			size = segments[i].p_memsz;
+	if (size <= RVACCEL_VMEM_SIZE)
+		return size;
+
+	for (size_t i = 0; i < linked->symbol_count; i++)
+		if (linked->symbols[i].type == STT_TLS && linked->symbols[i].size > largest.size)
+			largest = linked->symbols[i];
+	fail("VMEM variables take %" PRIu64
+	     " bytes, but a core has %d; the largest is %s, with %" PRIu64,
+	     size, RVACCEL_VMEM_SIZE, largest.name, largest.size);
+}
+
+static void locate_kernel(struct kernel *kernel, const struct elf_file *linked, struct code *code)
+{
+	uint64_t stack_size;
+
+	for (size_t i = 0; i < linked->symbol_count && !kernel->entry; i++)
+		if (g_str_equal(linked->symbols[i].name, kernel->entry_symbol))
+			kernel->entry = linked->symbols[i].value;
+	if (!kernel->entry)
+		fail("the linker's options dropped the symbol %s", kernel->entry_symbol);
+
+	stack_size = code_stack_size(code, kernel->entry);
+	if (stack_size > RVACCEL_MAX_STACK_SIZE)
+		fail("%s: kernel %s needs %" PRIu64 " bytes of stack; the limit is %d",
+		     kernel->file, kernel->name, stack_size, RVACCEL_MAX_STACK_SIZE);
+	kernel->stack_size = stack_size;
+}
+
+static void complete_notes(struct program *program, struct elf_file *linked)
+{
+	const Elf64_Shdr *section = elf_file_find_section(linked, NOTE_SECTION);
+	struct code *code = analyse_code(linked);
+	GByteArray *notes;
+
+	program->flags = code_reads_fp_flags(code) ? RVACCEL_PROGRAM_EXACT_FP_FLAGS : 0;
+	program->vmem_size = measure_vmem(linked);
+	for (guint i = 0; i < program->kernels->len; i++)
+		locate_kernel(program->kernels->pdata[i], linked, code);
+
+	notes = make_notes(program);
+	if (!section || section->sh_size != notes->len)
+		fail("the section %s is reserved for accel-cc", NOTE_SECTION);
+	memcpy(elf_file_contents(linked, section), notes->data, notes->len);
+}
+
+GByteArray *link_program(const struct options *options, char **objects)
+{
+	struct program program = { .objects = g_ptr_array_new(), .kernels = g_ptr_array_new() };
+	struct elf_file *linked;
+
+	for (guint i = 0; i < options->inputs->len; i++) {
+		const struct input *input = &g_array_index(options->inputs, struct input, i);
+		struct elf_file *object = elf_file_open(objects[i], input->path);
+
+		if (object)
+			add_object(&program, object);
+	}
+	if (!program.kernels->len)
+		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
+
+	linked = elf_file_open(run_linker(options, &program, objects), options->output);
+	complete_notes(&program, linked);
+	return linked->bytes;
+}

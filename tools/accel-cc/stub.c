@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A kernel's entry stub: it moves each argument from the block to where the lp64d calling
+ * convention puts it, calls the kernel, and exits. The code is written directly, since assembling
+ * it would take another run of clang.
+ */
+#include "accel-cc.h"
+#include "riscv.h"
+
+#define ARGUMENT_REGISTERS 8
+#define IMMEDIATE_LIMIT 2048
+#define FUNCT3_UNSIGNED 4
+
+/* What the stub keeps in its temporary registers. */
+enum {
+	BLOCK = T0,
+	VALUE = T1,
+	NEXT_SLOT = T2,
+	SCRATCH = T3
+};
+
+/* One register's or stack slot's worth of an argument. */
+struct piece {
+	enum {
+		TO_INTEGER,
+		TO_FLOAT,
+		TO_STACK
+	} place;
+	uint32_t index; /* of the register or slot */
+	uint32_t offset; /* in the block */
+	uint32_t size; /* zero for the address of the offset, rather than what is there */
+	bool sign_extend;
+};
+
+struct call {
+	GArray *pieces;
+	unsigned int integers, floats, slots;
+	bool takes_address;
+};
+
+struct stub {
+	struct writer *writer;
+	GByteArray *code;
+	int32_t bias; /* of BLOCK, so that immediates reach all of a large block */
+};
+
+static void assign_integer(struct call *call, struct piece piece)
+{
+	piece.place = call->integers < ARGUMENT_REGISTERS ? TO_INTEGER : TO_STACK;
+	piece.index = piece.place == TO_INTEGER ? call->integers++ : call->slots++;
+	g_array_append_val(call->pieces, piece);
+}
+
+/* The floating-point convention applies only if all of the argument fits in registers. */
+static bool assign_fields(struct call *call, const struct param *param)
+{
+	unsigned int floats = 0;
+
+	for (unsigned int i = 0; i < param->field_count; i++)
+		floats += param->fields[i].is_float;
+	if (!floats || call->floats + floats > ARGUMENT_REGISTERS ||
+	    call->integers + param->field_count - floats > ARGUMENT_REGISTERS)
+		return false;
+
+	for (unsigned int i = 0; i < param->field_count; i++) {
+		const struct field *field = &param->fields[i];
+		struct piece piece = {
+			.place = field->is_float ? TO_FLOAT : TO_INTEGER,
+			.index = field->is_float ? call->floats++ : call->integers++,
+			.offset = param->offset + field->offset,
+			.size = field->size,
+		};
+
+		g_array_append_val(call->pieces, piece);
+	}
+	return true;
+}
+
+static void assign(struct call *call, const struct param *param)
+{
+	if (assign_fields(call, param))
+		return;
+	if (param->needs_address || param->size > 2 * REGISTER_SIZE) {
+		call->takes_address = true;
+		assign_integer(call, (struct piece){ .offset = param->offset });
+		return;
+	}
+	if (param->alignment == STACK_ALIGNMENT && param->size)
+		call->slots = ALIGN_UP(call->slots, STACK_ALIGNMENT / REGISTER_SIZE);
+	for (uint32_t done = 0; done < param->size; done += REGISTER_SIZE) {
+		struct piece piece = {
+			.offset = param->offset + done,
+			.size = MIN(param->size - done, REGISTER_SIZE),
+			/* 32-bit integers are sign-extended even if they are unsigned. */
+			.sign_extend = param->kind == RVACCEL_PARAM_SIGNED ||
+				       param->size == sizeof(uint32_t),
+		};
+
+		assign_integer(call, piece);
+	}
+}
+
+static void emit(struct stub *stub, uint32_t instruction)
+{
+	g_byte_array_append(stub->code, (const guint8 *)&instruction, sizeof(instruction));
+}
+
+static void emit_i(struct stub *stub, unsigned int opcode, unsigned int funct3, unsigned int rd,
+		   unsigned int rs1, int32_t immediate)
+{
+	emit(stub, (uint32_t)immediate << 20 | rs1 << 15 | funct3 << 12 | rd << 7 | opcode);
+}
+
+static void emit_r(struct stub *stub, unsigned int opcode, unsigned int funct3, unsigned int funct7,
+		   unsigned int rd, unsigned int rs1, unsigned int rs2)
+{
+	emit_i(stub, opcode, funct3, rd, rs1, funct7 << 5 | rs2);
+}
+
+static void emit_addi(struct stub *stub, unsigned int rd, unsigned int rs1, int32_t immediate)
+{
+	emit_i(stub, OP_IMM, FUNCT3_ADD, rd, rs1, immediate);
+}
+
+static void emit_constant(struct stub *stub, unsigned int rd, int32_t value)
+{
+	uint32_t upper = (value + IMMEDIATE_LIMIT) & -(2 * IMMEDIATE_LIMIT);
+
+	emit(stub, upper | rd << 7 | OP_LUI);
+	emit_addi(stub, rd, rd, value - upper);
+}
+
+static void emit_call(struct stub *stub, const char *symbol)
+{
+	writer_relocate(stub->writer, stub->code->len, R_RISCV_CALL_PLT, symbol);
+	writer_relocate(stub->writer, stub->code->len, R_RISCV_RELAX, NULL);
+	emit(stub, RA << 7 | OP_AUIPC);
+	emit_i(stub, OP_JALR, 0, RA, RA, 0);
+}
+
+static void emit_reserve(struct stub *stub, uint32_t size)
+{
+	emit_constant(stub, SCRATCH, ALIGN_UP(size, STACK_ALIGNMENT));
+	emit_r(stub, OP_REG, FUNCT3_ADD, FUNCT7_SUB, SP, SP, SCRATCH);
+}
+
+/* The block is read-only and shared, but a kernel may change an argument passed by address. */
+static void emit_block_copy(struct stub *stub, const struct kernel *kernel)
+{
+	emit_reserve(stub, kernel->args_size);
+	emit_constant(stub, SCRATCH, -(int32_t)kernel->args_alignment);
+	emit_r(stub, OP_REG, FUNCT3_AND, 0, SP, SP, SCRATCH);
+	emit_addi(stub, A1, A0, 0);
+	emit_addi(stub, A0, SP, 0);
+	emit_constant(stub, A2, kernel->args_size);
+	emit_call(stub, "memcpy");
+}
+
+static unsigned int load_width(uint32_t size)
+{
+	return g_bit_nth_msf(size, -1);
+}
+
+static void emit_load(struct stub *stub, unsigned int rd, const struct piece *piece)
+{
+	int32_t offset = piece->offset - stub->bias;
+	bool zero_extend = !piece->sign_extend && piece->size < REGISTER_SIZE;
+
+	if (!piece->size) {
+		emit_addi(stub, rd, BLOCK, offset);
+	} else if (!(piece->size & (piece->size - 1))) {
+		emit_i(stub, OP_LOAD, load_width(piece->size) | (zero_extend ? FUNCT3_UNSIGNED : 0),
+		       rd, BLOCK, offset);
+	} else {
+		/* Byte by byte, since a wider load could run off the end of the block. */
+		emit_addi(stub, rd, ZERO, 0);
+		for (uint32_t i = piece->size; i--;) {
+			emit_i(stub, OP_IMM, FUNCT3_SLL, rd, rd, 8);
+			emit_i(stub, OP_LOAD, FUNCT3_UNSIGNED, SCRATCH, BLOCK, offset + i);
+			emit_r(stub, OP_REG, FUNCT3_OR, 0, rd, rd, SCRATCH);
+		}
+	}
+}
+
+static void emit_float_load(struct stub *stub, unsigned int rd, const struct piece *piece)
+{
+	if (piece->size >= sizeof(float)) {
+		emit_i(stub, OP_LOAD_FP, load_width(piece->size), rd, BLOCK,
+		       piece->offset - stub->bias);
+		return;
+	}
+	/* No instruction loads a half, which travels with all the bits above it set. */
+	emit_load(stub, VALUE, piece);
+	emit_constant(stub, SCRATCH, -(UINT16_MAX + 1));
+	emit_r(stub, OP_REG, FUNCT3_OR, 0, VALUE, VALUE, SCRATCH);
+	emit_r(stub, OP_FP, 0, FUNCT7_FMV_W_X, rd, VALUE, 0);
+}
+
+static void emit_pieces(struct stub *stub, const struct call *call)
+{
+	uint32_t slot = 0;
+
+	if (call->slots) {
+		emit_reserve(stub, call->slots * REGISTER_SIZE);
+		emit_addi(stub, NEXT_SLOT, SP, 0);
+	}
+	for (guint i = 0; i < call->pieces->len; i++) {
+		const struct piece *piece = &g_array_index(call->pieces, struct piece, i);
+
+		switch (piece->place) {
+		case TO_INTEGER:
+			emit_load(stub, A0 + piece->index, piece);
+			break;
+		case TO_FLOAT:
+			emit_float_load(stub, A0 + piece->index, piece);
+			break;
+		case TO_STACK:
+			emit_addi(stub, NEXT_SLOT, NEXT_SLOT,
+				  (piece->index - slot) * REGISTER_SIZE);
+			slot = piece->index;
+			emit_load(stub, VALUE, piece);
+			emit_r(stub, OP_STORE, load_width(REGISTER_SIZE), 0, 0, NEXT_SLOT, VALUE);
+			break;
+		}
+	}
+}
+
+void write_stub(struct writer *writer, GByteArray *code, struct kernel *kernel)
+{
+	struct call call = { .pieces = g_array_new(false, false, sizeof(struct piece)) };
+	struct stub stub = { .writer = writer, .code = code };
+	uint32_t start = code->len;
+
+	for (guint i = 0; i < kernel->params->len; i++)
+		assign(&call, &g_array_index(kernel->params, struct param, i));
+
+	if (call.takes_address)
+		emit_block_copy(&stub, kernel);
+	emit_addi(&stub, BLOCK, A0, 0);
+	for (; stub.bias + IMMEDIATE_LIMIT < (int32_t)kernel->args_size;
+	     stub.bias += IMMEDIATE_LIMIT / 2)
+		emit_addi(&stub, BLOCK, BLOCK, IMMEDIATE_LIMIT / 2);
+	emit_pieces(&stub, &call);
+	emit_call(&stub, kernel->symbol);
+	emit_r(&stub, RVACCEL_OPCODE_CUSTOM, 0, RVACCEL_INSN_EXIT, ZERO, ZERO, ZERO);
+
+	kernel->entry_symbol = g_strconcat(kernel->symbol, ".entry", NULL);
+	writer_define(writer, kernel->entry_symbol, STT_FUNC, start, code->len - start);
+}

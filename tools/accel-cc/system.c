@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/* Errors, files and child processes. */
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+#include "accel-cc.h"
+
+static char *temporary_directory;
+static volatile sig_atomic_t child, ending_signal;
+
+static void report(const char *format, va_list arguments)
+{
+	fprintf(stderr, "accel-cc: %s\n", g_strdup_vprintf(format, arguments));
+}
+
+void complain(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	report(format, arguments);
+	va_end(arguments);
+}
+
+void fail(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	report(format, arguments);
+	va_end(arguments);
+	exit(EXIT_FAILURE);
+}
+
+static void clean_up(void)
+{
+	GDir *directory = g_dir_open(temporary_directory, 0, NULL);
+	const char *name;
+
+	while (directory && (name = g_dir_read_name(directory)))
+		g_unlink(temporary_path(name));
+	g_rmdir(temporary_directory);
+	if (ending_signal) {
+		signal(ending_signal, SIG_DFL);
+		raise(ending_signal);
+	}
+}
+
+/* The child's death ends the run in the usual way, which removes the temporary files. */
+static void pass_signal_on(int number)
+{
+	ending_signal = number;
+	if (child)
+		kill(child, number);
+}
+
+char *temporary_path(const char *name)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+	GError *error = NULL;
+
+	if (!temporary_directory) {
+		temporary_directory = g_dir_make_tmp("accel-cc-XXXXXX", &error);
+		if (!temporary_directory)
+			fail("cannot make a temporary directory: %s", error->message);
+		atexit(clean_up);
+		for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+			if (signal(signals[i], pass_signal_on) == SIG_IGN)
+				signal(signals[i], SIG_IGN);
+	}
+	return g_build_filename(temporary_directory, name, NULL);
+}
+
+GByteArray *read_file(const char *path)
+{
+	GError *error = NULL;
+	char *contents;
+	size_t size;
+
+	if (!g_file_get_contents(path, &contents, &size, &error))
+		fail("%s", error->message);
+	if (size > G_MAXINT32)
+		fail("%s has %zu bytes; the limit is 2 GiB", path, size);
+	return g_byte_array_new_take((guint8 *)contents, size);
+}
+
+void write_file(const char *path, const void *data, size_t size)
+{
+	/* Follow links, and never replace something like /dev/null. */
+	const char *target = realpath(path, NULL) ?: path;
+	GError *error = NULL;
+	FILE *file;
+
+	if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+		file = fopen(path, "w");
+		if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+			fail("cannot write %s: %s", path, g_strerror(errno));
+	} else if (!g_file_set_contents_full(target, data, size, G_FILE_SET_CONTENTS_CONSISTENT,
+					     0666, &error)) {
+		fail("cannot write %s: %s", path, error->message);
+	}
+}
+
+bool run(GStrvBuilder *command, bool verbose)
+{
+	char **argv = g_strv_builder_end(command);
+	GError *error = NULL;
+	int status = 0;
+	GPid pid;
+
+	for (char **word = argv; verbose && *word; word++)
+		fprintf(stderr, "%s%c", g_shell_quote(*word), word[1] ? ' ' : '\n');
+	if (ending_signal)
+		exit(EXIT_FAILURE);
+	if (!g_spawn_async(NULL, argv, NULL,
+			   G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
+				   G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+			   NULL, NULL, &pid, &error))
+		fail("%s", error->message);
+	child = pid;
+	if (waitpid(pid, &status, 0) < 0)
+		fail("cannot wait for %s: %s", argv[0], g_strerror(errno));
+	child = 0;
+	if (ending_signal)
+		exit(EXIT_FAILURE);
+	if (WIFSIGNALED(status))
+		fail("%s died: %s", argv[0], g_strsignal(WTERMSIG(status)));
+	return !WEXITSTATUS(status);
+}
