@@ -21,8 +21,8 @@ extern "C" {
  *
  * - Structures have one layout for 32-bit and 64-bit programs, with no implicit padding. They
  *   grow only at their ends or into reserved members, and zero always means the old behaviour.
- * - Unknown flags and types, and reserved members that are not zero, are -EINVAL. An array
- *   element that is longer than the driver knows must end in zeroes, or it is -E2BIG.
+ * - Unknown flags and types, and reserved members that are not zero, are -EINVAL. An argument or
+ *   an array element that is longer than the driver knows must end in zeroes, or it is -E2BIG.
  * - A handle, timeline or queue that the file does not have is -ENOENT. A bad pointer is -EFAULT.
  * - Deadlines are absolute CLOCK_MONOTONIC nanoseconds, so a call that a signal interrupts can be
  *   repeated as it is. One in the past polls, and %DRM_RVACCEL_NO_DEADLINE never passes. A call
@@ -241,7 +241,8 @@ struct drm_rvaccel_vm_unbind {
  * @flags: None yet.
  *
  * A timeline starts at zero. Creating one too many is -ENOSPC. Work that was submitted before a
- * timeline was destroyed still signals it and waits for it.
+ * timeline was destroyed still signals it and waits for it. Once that work is done nothing can
+ * reach its other points: unbinds stop waiting for them, and a wait for one is -ENOENT.
  */
 struct drm_rvaccel_timeline {
 	__u32 timeline;
@@ -390,7 +391,7 @@ struct drm_rvaccel_op_start {
  *          All zero for none.
  * @wait: For %DRM_RVACCEL_OP_WAIT.
  * @copy: For %DRM_RVACCEL_OP_COPY.
- * @start: For %DRM_RVACCEL_OP_START.
+ * @start: For %DRM_RVACCEL_OP_START, which is -EINVAL on a queue without cores.
  * @words: What @type does not use is zero.
  */
 struct drm_rvaccel_op {

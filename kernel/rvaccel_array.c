@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Structures in the caller's memory, which may be older or newer than the driver's. */
+
+#include <linux/kernel.h>
+#include <linux/uaccess.h>
+
+#include "rvaccel_array.h"
+
+static void __user *rvaccel_array_item(const struct drm_rvaccel_array *array, u32 index)
+{
+	return u64_to_user_ptr(array->pointer) + (size_t)index * array->stride;
+}
+
+int rvaccel_array_check(const struct drm_rvaccel_array *array, size_t min_stride)
+{
+	if (array->count > DRM_RVACCEL_MAX_ARRAY_COUNT)
+		return -E2BIG;
+	if (array->count && (array->stride < min_stride || array->stride > PAGE_SIZE))
+		return -EINVAL;
+	return 0;
+}
+
+int rvaccel_array_read(const struct drm_rvaccel_array *array, u32 index, void *item, size_t size)
+{
+	return copy_struct_from_user(item, size, rvaccel_array_item(array, index), array->stride);
+}
+
+int rvaccel_array_write(const struct drm_rvaccel_array *array, u32 index, const void *item,
+			size_t size)
+{
+	return rvaccel_copy_struct_to_user(rvaccel_array_item(array, index), array->stride, item,
+					   size);
+}
+
+/* Copies as much as fits, and zeroes the room that is left. */
+int rvaccel_copy_struct_to_user(void __user *to, size_t room, const void *from, size_t size)
+{
+	if (copy_to_user(to, from, min(room, size)))
+		return -EFAULT;
+	if (room > size && clear_user(to + size, room - size))
+		return -EFAULT;
+	return 0;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_BO_H
+#define RVACCEL_BO_H
+
+#include <drm/ttm/ttm_bo.h>
+
+#include "rvaccel_hw.h"
+
+struct rvaccel_device;
+
+/* Host memory in one piece, both on the bus and for the kernel. */
+#define RVACCEL_BO_CONTIGUOUS BIT(0)
+
+/**
+ * struct rvaccel_bo - A buffer. It stays where it was created.
+ * @base: Its TTM and GEM objects.
+ * @flags: %RVACCEL_BO_CONTIGUOUS.
+ * @unplugged_page: If set, userspace cannot write the buffer, and every page of it reads as this
+ *                  one once the device is gone.
+ */
+struct rvaccel_bo {
+	struct ttm_buffer_object base;
+	u32 flags;
+	struct page *unplugged_page;
+};
+
+static inline struct rvaccel_bo *to_rvaccel_bo(struct drm_gem_object *gem)
+{
+	return container_of(gem, struct rvaccel_bo, base.base);
+}
+
+/**
+ * struct rvaccel_shared - Memory that the driver, the device and one file all use.
+ * @bo: A buffer without a handle. Mappings keep it alive, so they never reach reused memory.
+ * @cpu: The kernel's address for it.
+ * @bus: The device's.
+ * @mmap_offset: The file's.
+ */
+struct rvaccel_shared {
+	struct rvaccel_bo *bo;
+	void *cpu;
+	dma_addr_t bus;
+	u64 mmap_offset;
+};
+
+int rvaccel_bo_init(struct rvaccel_device *rdev);
+u64 rvaccel_bo_pte(struct rvaccel_bo *bo, u64 offset, u64 limit, u32 access, u64 *contiguous);
+
+int rvaccel_shared_init(struct rvaccel_shared *shared, struct drm_file *drm_file, size_t size,
+			struct page *unplugged_page);
+void rvaccel_shared_fini(struct rvaccel_shared *shared, struct drm_file *drm_file);
+
+int rvaccel_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_bo_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Starts and stops the device, and gives it commands in between. */
+
+#include <linux/dma-mapping.h>
+#include <linux/iopoll.h>
+
+#include <drm/drm_print.h>
+
+#include "rvaccel_command.h"
+#include "rvaccel_device.h"
+#include "rvaccel_reset.h"
+
+#define RVACCEL_TIMEOUT_SECONDS 10
+#define RVACCEL_RESET_POLL_US 200
+
+void rvaccel_commands_init(struct rvaccel_commands *commands)
+{
+	mutex_init(&commands->lock);
+	init_waitqueue_head(&commands->done);
+}
+
+int rvaccel_commands_alloc(struct rvaccel_device *rdev)
+{
+	struct rvaccel_commands *commands = &rdev->commands;
+	const size_t size = RVACCEL_COMMAND_RING_SIZE * sizeof(*commands->ring);
+
+	commands->ring = dmam_alloc_coherent(rdev->drm.dev, size, &commands->bus, GFP_KERNEL);
+	return commands->ring ? 0 : -ENOMEM;
+}
+
+static int rvaccel_hardware_reset(struct rvaccel_device *rdev)
+{
+	u32 status;
+
+	rvaccel_write(rdev, RVACCEL_REG_CONTROL, RVACCEL_CONTROL_RESET);
+	readl_poll_timeout(rdev->regs + RVACCEL_REG_STATUS, status,
+			   !status || PCI_POSSIBLE_ERROR(status), RVACCEL_RESET_POLL_US,
+			   RVACCEL_TIMEOUT_SECONDS * USEC_PER_SEC);
+	if (!status)
+		return 0;
+
+	if (!PCI_POSSIBLE_ERROR(status))
+		drm_err(&rdev->drm, "the device does not reset: status %#x\n", status);
+	return -EIO;
+}
+
+int rvaccel_commands_start(struct rvaccel_device *rdev)
+{
+	struct rvaccel_commands *commands = &rdev->commands;
+	u32 status;
+	int err;
+
+	guard(mutex)(&commands->lock);
+
+	/* This also clears the DRAM that was freed, and so not discarded, since the last stop. */
+	err = rvaccel_hardware_reset(rdev);
+	if (err)
+		return err;
+
+	WRITE_ONCE(rdev->reset_wanted, false);
+	commands->count = 0;
+	pci_set_master(rvaccel_pci(rdev));
+	rvaccel_write(rdev, RVACCEL_REG_VECTOR_COUNT, rdev->info.vectors);
+	rvaccel_write(rdev, RVACCEL_REG_COMMAND_RING_LO, lower_32_bits(commands->bus));
+	rvaccel_write(rdev, RVACCEL_REG_COMMAND_RING_HI, upper_32_bits(commands->bus));
+	rvaccel_write(rdev, RVACCEL_REG_CONTROL, RVACCEL_CONTROL_ENABLE);
+
+	status = rvaccel_read(rdev, RVACCEL_REG_STATUS);
+	if (status != RVACCEL_STATUS_ENABLED) {
+		drm_err(&rdev->drm, "the device does not start: status %#x\n", status);
+		pci_clear_master(rvaccel_pci(rdev));
+		return -EIO;
+	}
+	commands->running = true;
+	return 0;
+}
+
+static void rvaccel_commands_stop_locked(struct rvaccel_device *rdev)
+{
+	lockdep_assert_held(&rdev->commands.lock);
+
+	if (!rdev->commands.running)
+		return;
+	rdev->commands.running = false;
+	WRITE_ONCE(rdev->epoch, rdev->epoch + 1);
+
+	/* Even a device that ignores the reset cannot reach memory after this. */
+	rvaccel_hardware_reset(rdev);
+	pci_clear_master(rvaccel_pci(rdev));
+}
+
+void rvaccel_commands_stop(struct rvaccel_device *rdev)
+{
+	guard(mutex)(&rdev->commands.lock);
+
+	rvaccel_commands_stop_locked(rdev);
+}
+
+void rvaccel_commands_notify(struct rvaccel_device *rdev)
+{
+	u32 status = rvaccel_read(rdev, RVACCEL_REG_STATUS);
+
+	if (!PCI_POSSIBLE_ERROR(status) && (status & RVACCEL_STATUS_FATAL))
+		rvaccel_reset_request(rdev, "it reports a fatal error");
+	wake_up(&rdev->commands.done);
+}
+
+static struct rvaccel_command *rvaccel_command_slot(struct rvaccel_commands *commands, u32 number)
+{
+	return &commands->ring[number % RVACCEL_COMMAND_RING_SIZE];
+}
+
+static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvaccel_command *slot,
+				u16 opcode)
+{
+	bool creates = opcode == RVACCEL_COMMAND_SPACE_CREATE ||
+		       opcode == RVACCEL_COMMAND_QUEUE_CREATE;
+	u16 result;
+
+	wait_event_timeout(rdev->commands.done,
+			   READ_ONCE(slot->result) || READ_ONCE(rdev->reset_wanted),
+			   RVACCEL_TIMEOUT_SECONDS * HZ);
+	result = READ_ONCE(slot->result);
+	/* The command's effects were written before its result. */
+	dma_rmb();
+
+	if (result == RVACCEL_RESULT_OK)
+		return 0;
+	if (result == RVACCEL_RESULT_NO_MEMORY && creates)
+		return -ENOMEM;
+
+	drm_dbg_driver(&rdev->drm, "command %u has result %u\n", opcode, result);
+	rvaccel_reset_request(rdev, result ? "it refused a command" : "a command timed out");
+	rvaccel_commands_stop_locked(rdev);
+	return -EIO;
+}
+
+/**
+ * rvaccel_commands_run() - Run commands and wait for them.
+ * @rdev: The device.
+ * @batch: The commands. One that creates something comes alone.
+ * @count: How many, up to %RVACCEL_COMMAND_RING_SIZE.
+ *
+ * Return: 0, -ENOMEM if there is no room for what a command creates, or -EIO. After -EIO the device
+ * has stopped, so a caller that only wants it to let go of memory can ignore the result.
+ */
+int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
+			 u32 count)
+{
+	struct rvaccel_commands *commands = &rdev->commands;
+	int err = 0;
+	u32 first;
+
+	guard(mutex)(&commands->lock);
+
+	if (!commands->running)
+		return -EIO;
+
+	first = commands->count;
+	for (u32 i = 0; i < count; i++)
+		*rvaccel_command_slot(commands, commands->count++) = batch[i];
+	rvaccel_write(rdev, RVACCEL_REG_COMMAND_DOORBELL, commands->count);
+
+	for (u32 i = 0; i < count && !err; i++)
+		err = rvaccel_command_wait(rdev, rvaccel_command_slot(commands, first + i),
+					   batch[i].opcode);
+	return err;
+}

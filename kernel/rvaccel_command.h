@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_COMMAND_H
+#define RVACCEL_COMMAND_H
+
+#include <linux/mutex.h>
+#include <linux/wait.h>
+
+#include "rvaccel_hw.h"
+
+struct rvaccel_device;
+
+/**
+ * struct rvaccel_commands - The command ring.
+ * @lock: Guards the other members, and is held until the commands in the ring are done.
+ * @ring: The ring.
+ * @bus: Its bus address.
+ * @count: Commands placed in it since the device started.
+ * @running: The device is enabled. While it is not, it touches no memory.
+ * @done: Woken when a command finishes.
+ */
+struct rvaccel_commands {
+	struct mutex lock;
+	struct rvaccel_command *ring;
+	dma_addr_t bus;
+	u32 count;
+	bool running;
+	wait_queue_head_t done;
+};
+
+void rvaccel_commands_init(struct rvaccel_commands *commands);
+int rvaccel_commands_alloc(struct rvaccel_device *rdev);
+int rvaccel_commands_start(struct rvaccel_device *rdev);
+void rvaccel_commands_stop(struct rvaccel_device *rdev);
+void rvaccel_commands_notify(struct rvaccel_device *rdev);
+int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
+			 u32 count);
+
+static inline int rvaccel_command_run(struct rvaccel_device *rdev,
+				      const struct rvaccel_command *command)
+{
+	return rvaccel_commands_run(rdev, command, 1);
+}
+
+#endif

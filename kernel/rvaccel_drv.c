@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The driver's entry points, for PCI and for DRM. */
+
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/uaccess.h>
+
+#include <drm/drm_accel.h>
+#include <drm/drm_drv.h>
+#include <drm/drm_ioctl.h>
+
+#include "rvaccel_bo.h"
+#include "rvaccel_device.h"
+#include "rvaccel_event.h"
+#include "rvaccel_file.h"
+#include "rvaccel_query.h"
+#include "rvaccel_reset.h"
+#include "rvaccel_submit.h"
+
+static const struct drm_ioctl_desc rvaccel_ioctls[] = {
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUERY, rvaccel_query_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_BO_CREATE, rvaccel_bo_create_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_BO_MMAP_OFFSET, rvaccel_bo_mmap_offset_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_VM_BIND, rvaccel_vm_bind_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_VM_UNBIND, rvaccel_vm_unbind_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_CREATE, rvaccel_timeline_create_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_DESTROY, rvaccel_timeline_destroy_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_SIGNAL, rvaccel_timeline_signal_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_WAIT, rvaccel_timeline_wait_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_CREATE, rvaccel_queue_create_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_DESTROY, rvaccel_queue_destroy_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_SUBMIT, rvaccel_queue_submit_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_ABORT, rvaccel_queue_abort_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_RECOVER, rvaccel_queue_recover_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_READ_EVENTS, rvaccel_read_events_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_CORE_RESUME, rvaccel_core_resume_ioctl, 0),
+};
+
+/* Returns NULL for DRM's own ioctls and unknown ones. */
+static const struct drm_ioctl_desc *rvaccel_ioctl_find(unsigned int cmd)
+{
+	unsigned int index = DRM_IOCTL_NR(cmd) - DRM_COMMAND_BASE;
+
+	if (DRM_IOCTL_TYPE(cmd) != DRM_IOCTL_BASE || index >= ARRAY_SIZE(rvaccel_ioctls))
+		return NULL;
+	return &rvaccel_ioctls[array_index_nospec(index, ARRAY_SIZE(rvaccel_ioctls))];
+}
+
+/* DRM would ignore whatever a newer program asks for in members that this driver lacks. */
+static int rvaccel_ioctl_check_tail(size_t known, size_t given, const void __user *arg)
+{
+	int zeroed;
+
+	if (given <= known)
+		return 0;
+	zeroed = check_zeroed_user(arg + known, given - known);
+	if (zeroed < 0)
+		return zeroed;
+	return zeroed ? 0 : -E2BIG;
+}
+
+static long rvaccel_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+{
+	const struct drm_ioctl_desc *ioctl = rvaccel_ioctl_find(cmd);
+	struct drm_file *drm_file = filp->private_data;
+	struct rvaccel_file *file = drm_file->driver_priv;
+	int err;
+
+	if (!ioctl)
+		return drm_ioctl(filp, cmd, arg);
+
+	err = rvaccel_ioctl_check_tail(_IOC_SIZE(ioctl->cmd), _IOC_SIZE(cmd), (void __user *)arg);
+	if (err)
+		return err;
+	if (ioctl->cmd == DRM_IOCTL_RVACCEL_QUERY)
+		return drm_ioctl(filp, cmd, arg);
+
+	guard(rwsem_read)(&file->gate);
+
+	return rvaccel_file_error(file) ?: drm_ioctl(filp, cmd, arg);
+}
+
+#ifdef CONFIG_COMPAT
+static long rvaccel_compat_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
+{
+	if (rvaccel_ioctl_find(cmd))
+		return compat_ptr_ioctl(filp, cmd, arg);
+	return drm_compat_ioctl(filp, cmd, arg);
+}
+#else
+#define rvaccel_compat_ioctl NULL
+#endif
+
+static const struct file_operations rvaccel_fops = {
+	.owner = THIS_MODULE,
+	.open = accel_open,
+	.release = drm_release,
+	.unlocked_ioctl = rvaccel_ioctl,
+	.compat_ioctl = rvaccel_compat_ioctl,
+	.poll = rvaccel_poll,
+	.llseek = noop_llseek,
+	.mmap = drm_gem_mmap,
+	.fop_flags = FOP_UNSIGNED_OFFSET,
+};
+
+/* Without these two, DRM would share any buffer, and import ones that are not TTM's. */
+static int rvaccel_prime_handle_to_fd(struct drm_device *drm, struct drm_file *drm_file, u32 handle,
+				      u32 flags, int *fd)
+{
+	return -EOPNOTSUPP;
+}
+
+static int rvaccel_prime_fd_to_handle(struct drm_device *drm, struct drm_file *drm_file, int fd,
+				      u32 *handle)
+{
+	return -EOPNOTSUPP;
+}
+
+static const struct drm_driver rvaccel_drm_driver = {
+	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_GEM_GPUVA,
+	.open = rvaccel_file_open,
+	.postclose = rvaccel_file_close,
+	.prime_handle_to_fd = rvaccel_prime_handle_to_fd,
+	.prime_fd_to_handle = rvaccel_prime_fd_to_handle,
+	.ioctls = rvaccel_ioctls,
+	.num_ioctls = ARRAY_SIZE(rvaccel_ioctls),
+	.fops = &rvaccel_fops,
+	.name = DRM_RVACCEL_NAME,
+	.desc = "Many-core RISC-V accelerator",
+	.major = 1,
+	.minor = 0,
+};
+
+static int rvaccel_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct rvaccel_device *rdev;
+	int err;
+
+	rdev = devm_drm_dev_alloc(&pdev->dev, &rvaccel_drm_driver, struct rvaccel_device, drm);
+	if (IS_ERR(rdev))
+		return PTR_ERR(rdev);
+	pci_set_drvdata(pdev, rdev);
+
+	err = rvaccel_device_init(rdev);
+	if (!err)
+		err = rvaccel_commands_start(rdev);
+	if (!err)
+		err = drm_dev_register(&rdev->drm, 0);
+	if (err)
+		rvaccel_reset_fini(rdev);
+	return err;
+}
+
+static void rvaccel_pci_remove(struct pci_dev *pdev)
+{
+	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
+
+	rvaccel_reset_fini(rdev);
+	drm_dev_unplug(&rdev->drm);
+	rvaccel_host_unplug(rdev);
+}
+
+static void rvaccel_pci_shutdown(struct pci_dev *pdev)
+{
+	rvaccel_reset_fini(pci_get_drvdata(pdev));
+}
+
+static void rvaccel_pci_reset_prepare(struct pci_dev *pdev)
+{
+	rvaccel_reset_begin(pci_get_drvdata(pdev));
+}
+
+static void rvaccel_pci_reset_done(struct pci_dev *pdev)
+{
+	rvaccel_reset_end(pci_get_drvdata(pdev));
+}
+
+static const struct pci_error_handlers rvaccel_pci_error_handlers = {
+	.reset_prepare = rvaccel_pci_reset_prepare,
+	.reset_done = rvaccel_pci_reset_done,
+};
+
+/* virtio-pci matches every device of this vendor's, but declines those outside virtio's range. */
+static const struct pci_device_id rvaccel_pci_ids[] = { { PCI_DEVICE(RVACCEL_PCI_VENDOR,
+								     RVACCEL_PCI_DEVICE) },
+							{} };
+MODULE_DEVICE_TABLE(pci, rvaccel_pci_ids);
+
+static struct pci_driver rvaccel_pci_driver = {
+	.name = DRM_RVACCEL_NAME,
+	.id_table = rvaccel_pci_ids,
+	.probe = rvaccel_pci_probe,
+	.remove = rvaccel_pci_remove,
+	.shutdown = rvaccel_pci_shutdown,
+	.err_handler = &rvaccel_pci_error_handlers,
+};
+module_pci_driver(rvaccel_pci_driver);
+
+MODULE_DESCRIPTION("Driver for the rvaccel many-core RISC-V accelerator");
+MODULE_LICENSE("GPL");

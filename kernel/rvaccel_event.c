@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Delivers events. They stay in each queue's ring until userspace reads them, so the driver needs
+ * no store of its own and loses none. Readers look at the rings rather than rely on interrupts,
+ * because a timeline can show that work is done before its interrupt has arrived.
+ */
+
+#include "rvaccel_array.h"
+#include "rvaccel_event.h"
+#include "rvaccel_file.h"
+#include "rvaccel_reset.h"
+
+#define RVACCEL_EVENT_MIN_SIZE offsetofend(struct drm_rvaccel_event, event)
+
+static struct rvaccel_queue *rvaccel_events_search(struct xarray *handles, unsigned long first,
+						   unsigned long last)
+{
+	struct rvaccel_queue *queue;
+	XA_STATE(xas, handles, first);
+
+	xas_for_each(&xas, queue, last) if (!xas_retry(&xas, queue) &&
+					    rvaccel_queue_has_events(queue)) return queue;
+	return NULL;
+}
+
+/* Returns a reference to the queue with events whose turn it is, or NULL. */
+static struct rvaccel_queue *rvaccel_events_next_queue(struct rvaccel_file *file)
+{
+	struct xarray *handles = &file->queues.handles;
+	struct rvaccel_queue *queue;
+
+	xa_lock(handles);
+	queue = rvaccel_events_search(handles, file->event_turn + 1, ULONG_MAX) ?:
+			rvaccel_events_search(handles, 0, file->event_turn);
+	if (queue) {
+		file->event_turn = queue->handle;
+		kref_get(&queue->ref);
+	}
+	xa_unlock(handles);
+	return queue;
+}
+
+static bool rvaccel_events_pending(struct rvaccel_file *file)
+{
+	struct xarray *handles = &file->queues.handles;
+	bool pending;
+
+	xa_lock(handles);
+	pending = rvaccel_events_search(handles, 0, ULONG_MAX);
+	xa_unlock(handles);
+	return pending;
+}
+
+/* Appends a queue's events to the caller's array. One that cannot be written stays unread. */
+static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_read_events *args)
+{
+	struct rvaccel_device *rdev = queue->file->rdev;
+	struct drm_rvaccel_event item = { .queue = queue->handle };
+	u32 head, tail;
+	int err = 0;
+
+	guard(mutex)(&queue->event_lock);
+
+	tail = queue->event_tail;
+	head = READ_ONCE(queue->status->event_head);
+	if (head - tail > queue->event_count) {
+		rvaccel_reset_request(rdev, "a queue's count of events is impossible");
+		return -EIO;
+	}
+	/* The device writes events before it counts them. */
+	dma_rmb();
+
+	for (; tail != head && args->count < args->events.count; tail++, args->count++) {
+		item.event = queue->events[tail & (queue->event_count - 1)];
+		item.event.text_size = min(item.event.text_size, RVACCEL_EVENT_TEXT_SIZE);
+		err = rvaccel_array_write(&args->events, args->count, &item, sizeof(item));
+		if (err)
+			break;
+	}
+
+	if (tail != queue->event_tail) {
+		WRITE_ONCE(queue->event_tail, tail);
+		rvaccel_write(rdev, RVACCEL_REG_EVENT_TAIL(queue->id), tail);
+	}
+	return err;
+}
+
+static int rvaccel_events_take_any(struct rvaccel_file *file, struct drm_rvaccel_read_events *args)
+{
+	int err = 0;
+
+	while (!err && args->count < args->events.count) {
+		struct rvaccel_queue *queue = rvaccel_events_next_queue(file);
+
+		if (!queue)
+			break;
+		err = rvaccel_events_take(queue, args);
+		rvaccel_queue_put(queue);
+	}
+	return err;
+}
+
+/* Sleeps until the queue, or any if it is NULL, may have something to read. */
+static int rvaccel_events_sleep(struct rvaccel_file *file, struct rvaccel_queue *queue,
+				s64 deadline)
+{
+	wait_queue_head_t *head = queue ? &queue->event_wait : &file->event_wait;
+	DEFINE_WAIT(wait);
+	bool ready;
+	int err = 0;
+
+	prepare_to_wait(head, &wait, TASK_INTERRUPTIBLE);
+	if (queue)
+		ready = READ_ONCE(queue->destroyed) || rvaccel_queue_has_events(queue);
+	else
+		ready = rvaccel_events_pending(file);
+	if (!ready && !rvaccel_file_error(file))
+		err = rvaccel_schedule_until(deadline);
+	finish_wait(head, &wait);
+	return rvaccel_file_error(file) ?: err;
+}
+
+static int rvaccel_events_read(struct rvaccel_file *file, struct rvaccel_queue *queue,
+			       struct drm_rvaccel_read_events *args)
+{
+	int err;
+
+	do {
+		if (!queue)
+			err = rvaccel_events_take_any(file, args);
+		else if (READ_ONCE(queue->destroyed))
+			err = -ENOENT;
+		else
+			err = rvaccel_events_take(queue, args);
+
+		/* Events that have left the ring must be reported. An error will recur. */
+		if (args->count)
+			return 0;
+		if (!err)
+			err = rvaccel_events_sleep(file, queue, args->deadline);
+	} while (!err);
+	return err;
+}
+
+int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_read_events *args = data;
+	struct rvaccel_queue *queue;
+	int err;
+
+	args->count = 0;
+	if (args->flags || args->reserved || !args->events.count)
+		return -EINVAL;
+	err = rvaccel_array_check(&args->events, RVACCEL_EVENT_MIN_SIZE);
+	if (err)
+		return err;
+
+	if (!args->queue)
+		return rvaccel_events_read(file, NULL, args);
+
+	queue = rvaccel_queue_get(file, args->queue);
+	if (!queue)
+		return -ENOENT;
+	err = rvaccel_events_read(file, queue, args);
+	rvaccel_queue_put(queue);
+	return err;
+}
+
+__poll_t rvaccel_poll(struct file *filp, struct poll_table_struct *table)
+{
+	struct drm_file *drm_file = filp->private_data;
+	struct rvaccel_file *file = drm_file->driver_priv;
+
+	poll_wait(filp, &file->event_wait, table);
+	if (rvaccel_file_error(file))
+		return EPOLLHUP;
+	return rvaccel_events_pending(file) ? EPOLLIN | EPOLLRDNORM : 0;
+}

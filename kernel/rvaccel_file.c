@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The life of an open file. Closing, a reset and removal all end its use of the device alike. */
+
+#include "rvaccel_file.h"
+
+static int rvaccel_file_attach(struct rvaccel_file *file)
+{
+	struct rvaccel_device *rdev = file->rdev;
+	int err;
+
+	/* Better to wait for a reset that is due than to be lost in it. */
+	flush_work(&rdev->reset_work);
+
+	guard(rwsem_read)(&rdev->reset_lock);
+
+	if (rdev->removed)
+		return -ENODEV;
+	file->epoch = READ_ONCE(rdev->epoch);
+
+	err = rvaccel_timelines_init(file);
+	if (err)
+		return err;
+	file->vm = rvaccel_vm_create(file);
+	if (IS_ERR(file->vm)) {
+		rvaccel_timelines_fini(file);
+		return PTR_ERR(file->vm);
+	}
+
+	mutex_lock(&rdev->files_lock);
+	list_add(&file->node, &rdev->files);
+	mutex_unlock(&rdev->files_lock);
+	return 0;
+}
+
+int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file;
+	int err;
+
+	file = kzalloc(sizeof(*file), RVACCEL_GFP);
+	if (!file)
+		return -ENOMEM;
+	file->rdev = to_rvaccel_device(drm);
+	file->drm = drm_file;
+	init_rwsem(&file->gate);
+	init_waitqueue_head(&file->event_wait);
+	rvaccel_monitor_init(&file->monitor, &file->rdev->deferred);
+	rvaccel_queues_init(file);
+
+	err = rvaccel_file_attach(file);
+	if (err) {
+		kfree(file);
+		return err;
+	}
+	drm_file->driver_priv = file;
+	return 0;
+}
+
+/* The device has stopped. Tells userspace, which also gets every ioctl to return. */
+void rvaccel_file_announce_loss(struct rvaccel_file *file)
+{
+	rvaccel_timelines_lose(file);
+	rvaccel_monitor_close(&file->monitor);
+	rvaccel_queues_wake_readers(file);
+}
+
+/* Ends the file's work and frees all that it has on the device, except buffers with handles. */
+void rvaccel_file_detach(struct rvaccel_file *file)
+{
+	struct rvaccel_device *rdev = file->rdev;
+
+	lockdep_assert_held(&rdev->reset_lock);
+
+	guard(rwsem_write)(&file->gate);
+
+	rvaccel_queues_destroy_all(file);
+	rvaccel_monitor_close(&file->monitor);
+	rvaccel_deferred_flush(&rdev->deferred);
+	rvaccel_vm_destroy(file->vm);
+	file->vm = NULL;
+
+	mutex_lock(&rdev->files_lock);
+	list_del(&file->node);
+	mutex_unlock(&rdev->files_lock);
+}
+
+void rvaccel_file_close(struct drm_device *drm, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+
+	down_read(&file->rdev->reset_lock);
+	if (file->vm)
+		rvaccel_file_detach(file);
+	up_read(&file->rdev->reset_lock);
+
+	rvaccel_timelines_fini(file);
+	kfree(file);
+}

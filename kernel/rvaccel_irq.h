@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_IRQ_H
+#define RVACCEL_IRQ_H
+
+struct rvaccel_device;
+
+int rvaccel_irq_init(struct rvaccel_device *rdev);
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_QUERY_H
+#define RVACCEL_QUERY_H
+
+struct drm_device;
+struct drm_file;
+
+int rvaccel_query_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+
+#endif

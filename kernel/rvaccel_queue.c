@@ -1,0 +1,389 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The life of a queue: creating, aborting, recovering and destroying it. */
+
+#include <linux/capability.h>
+#include <linux/dma-mapping.h>
+#include <linux/dmapool.h>
+
+#include "rvaccel_file.h"
+#include "rvaccel_queue.h"
+
+/* A queue without cores reports only its faults. */
+#define RVACCEL_GROUP_EVENTS 256
+#define RVACCEL_COPY_EVENTS 64
+
+static size_t rvaccel_ring_bytes(const struct rvaccel_device *rdev)
+{
+	return rdev->info.ring_size * sizeof(struct rvaccel_descriptor);
+}
+
+static size_t rvaccel_events_bytes(const struct rvaccel_queue *queue)
+{
+	return queue->event_count * sizeof(*queue->events);
+}
+
+static void rvaccel_queue_release(struct kref *ref)
+{
+	struct rvaccel_queue *queue = container_of(ref, struct rvaccel_queue, ref);
+	struct rvaccel_device *rdev = queue->file->rdev;
+	struct device *dev = rdev->drm.dev;
+
+	rvaccel_shared_fini(&queue->mailboxes, queue->file->drm);
+	if (queue->status)
+		dma_pool_free(rdev->status_pool, queue->status, queue->status_bus);
+	if (queue->events)
+		dma_free_coherent(dev, rvaccel_events_bytes(queue), queue->events,
+				  queue->events_bus);
+	if (queue->ring)
+		dma_free_coherent(dev, rvaccel_ring_bytes(rdev), queue->ring, queue->ring_bus);
+
+	xa_erase_irq(&rdev->queues, queue->id);
+	mutex_destroy(&queue->event_lock);
+	mutex_destroy(&queue->submit_lock);
+	kfree(queue);
+}
+
+struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle)
+{
+	struct xarray *handles = &file->queues.handles;
+	struct rvaccel_queue *queue;
+
+	xa_lock(handles);
+	queue = xa_load(handles, handle);
+	if (queue)
+		kref_get(&queue->ref);
+	xa_unlock(handles);
+	return queue;
+}
+
+void rvaccel_queue_put(struct rvaccel_queue *queue)
+{
+	kref_put(&queue->ref, rvaccel_queue_release);
+}
+
+static int rvaccel_queue_alloc_memory(struct rvaccel_queue *queue)
+{
+	struct rvaccel_device *rdev = queue->file->rdev;
+	struct device *dev = rdev->drm.dev;
+
+	queue->event_count = queue->cores ? RVACCEL_GROUP_EVENTS : RVACCEL_COPY_EVENTS;
+	queue->events = dma_alloc_coherent(dev, rvaccel_events_bytes(queue), &queue->events_bus,
+					   RVACCEL_GFP);
+	queue->ring =
+		dma_alloc_coherent(dev, rvaccel_ring_bytes(rdev), &queue->ring_bus, RVACCEL_GFP);
+	queue->status = dma_pool_zalloc(rdev->status_pool, GFP_KERNEL, &queue->status_bus);
+	if (!queue->events || !queue->ring || !queue->status)
+		return -ENOMEM;
+	rvaccel_progress_init_queue(&queue->progress, queue->status);
+
+	if (!queue->cores)
+		return 0;
+	return rvaccel_shared_init(&queue->mailboxes, queue->file->drm,
+				   queue->cores * sizeof(struct rvaccel_mailbox), NULL);
+}
+
+/* Returns a queue with its number reserved and its memory, which the device does not know yet. */
+static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file, u32 cores)
+{
+	struct rvaccel_queue *queue;
+	int err;
+
+	queue = kzalloc(sizeof(*queue), RVACCEL_GFP);
+	if (!queue)
+		return ERR_PTR(-ENOMEM);
+
+	err = xa_alloc_irq(&file->rdev->queues, &queue->id, NULL,
+			   XA_LIMIT(0, RVACCEL_MAX_QUEUES - 1), GFP_KERNEL);
+	if (err) {
+		kfree(queue);
+		return ERR_PTR(err == -EBUSY ? -ENOSPC : err);
+	}
+	kref_init(&queue->ref);
+	mutex_init(&queue->submit_lock);
+	mutex_init(&queue->event_lock);
+	init_waitqueue_head(&queue->event_wait);
+	queue->file = file;
+	queue->cores = cores;
+
+	err = rvaccel_queue_alloc_memory(queue);
+	if (err) {
+		rvaccel_queue_put(queue);
+		return ERR_PTR(err);
+	}
+	return queue;
+}
+
+static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel_queue_create *args)
+{
+	struct rvaccel_file *file = queue->file;
+	struct rvaccel_queues *queues = &file->queues;
+	const struct rvaccel_command command = {
+		.opcode = RVACCEL_COMMAND_QUEUE_CREATE,
+		.space = file->vm->space,
+		.queue = queue->id,
+		.queue_create = {
+			.ring = queue->ring_bus,
+			.events = queue->events_bus,
+			.status = queue->status_bus,
+			.mailboxes = queue->mailboxes.bus,
+			.event_count = queue->event_count,
+			.cores = queue->cores,
+			.priority = args->priority,
+		},
+	};
+	int err;
+
+	guard(mutex)(&queues->lock);
+
+	if (queues->count == RVACCEL_FILE_QUEUES)
+		return -ENOSPC;
+	err = xa_alloc_cyclic(&queues->handles, &queue->handle, NULL, XA_LIMIT(1, INT_MAX),
+			      &queues->next, GFP_KERNEL);
+	if (err < 0)
+		return err;
+
+	err = rvaccel_command_run(file->rdev, &command);
+	if (err) {
+		xa_erase(&queues->handles, queue->handle);
+		return err;
+	}
+
+	/* Both entries are reserved, so these cannot fail. */
+	xa_store_irq(&file->rdev->queues, queue->id, queue, GFP_KERNEL);
+	xa_store(&queues->handles, queue->handle, queue, GFP_KERNEL);
+	queues->count++;
+	atomic_inc(&file->rdev->queue_count);
+
+	args->queue = queue->handle;
+	args->mailboxes_offset = queue->mailboxes.mmap_offset;
+	return 0;
+}
+
+int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_queue_create *args = data;
+	struct rvaccel_queue *queue;
+	int err;
+
+	if (args->flags || args->cores > rvaccel_core_count(file->rdev) ||
+	    args->priority > RVACCEL_PRIORITY_HIGH)
+		return -EINVAL;
+	if (args->priority == RVACCEL_PRIORITY_HIGH && !capable(CAP_SYS_NICE))
+		return -EACCES;
+
+	queue = rvaccel_queue_alloc(file, args->cores);
+	if (IS_ERR(queue))
+		return PTR_ERR(queue);
+
+	err = rvaccel_queue_install(queue, args);
+	if (err)
+		rvaccel_queue_put(queue);
+	return err;
+}
+
+static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_command_opcode opcode)
+{
+	const struct rvaccel_command command = { .opcode = opcode, .queue = queue->id };
+	int err;
+
+	lockdep_assert_held(&queue->file->queues.lock);
+
+	err = rvaccel_command_run(queue->file->rdev, &command);
+	rvaccel_queue_notify(queue);
+	return err;
+}
+
+static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
+{
+	struct rvaccel_file *file = queue->file;
+
+	xa_erase(&file->queues.handles, queue->handle);
+	file->queues.count--;
+	atomic_dec(&file->rdev->queue_count);
+
+	mutex_lock(&queue->submit_lock);
+	WRITE_ONCE(queue->destroyed, true);
+	mutex_unlock(&queue->submit_lock);
+
+	rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_DESTROY);
+	/* Hides it from interrupts, and leaves its number reserved. */
+	xa_store_irq(&file->rdev->queues, queue->id, NULL, GFP_KERNEL);
+
+	rvaccel_progress_fini(&file->monitor, &queue->progress);
+	wake_up_all(&queue->event_wait);
+	rvaccel_queue_put(queue);
+}
+
+int rvaccel_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_queue *args = data;
+	struct rvaccel_queue *queue;
+
+	if (args->flags)
+		return -EINVAL;
+
+	guard(mutex)(&file->queues.lock);
+
+	queue = xa_load(&file->queues.handles, args->queue);
+	if (!queue)
+		return -ENOENT;
+	rvaccel_queue_destroy(queue);
+	return 0;
+}
+
+int rvaccel_queue_abort_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_queue *args = data;
+	struct rvaccel_queue *queue;
+
+	if (args->flags)
+		return -EINVAL;
+
+	guard(mutex)(&file->queues.lock);
+
+	queue = xa_load(&file->queues.handles, args->queue);
+	if (!queue)
+		return -ENOENT;
+	return rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_ABORT);
+}
+
+int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_queue_recover *args = data;
+	struct rvaccel_queue *queue;
+
+	if (args->flags)
+		return -EINVAL;
+
+	guard(mutex)(&file->queues.lock);
+
+	queue = xa_load(&file->queues.handles, args->queue);
+	if (!queue)
+		return -ENOENT;
+
+	if (!READ_ONCE(queue->status->fault.kind)) {
+		memset(&args->fault, 0, sizeof(args->fault));
+		return 0;
+	}
+	/* The device writes the kind last. */
+	dma_rmb();
+	args->fault = queue->status->fault;
+	return rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_RECOVER);
+}
+
+int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_core_resume *args = data;
+	struct rvaccel_queue *queue;
+	int err = 0;
+
+	if (args->flags || args->reserved)
+		return -EINVAL;
+
+	queue = rvaccel_queue_get(file, args->queue);
+	if (!queue)
+		return -ENOENT;
+
+	if (args->core < queue->cores)
+		rvaccel_write(file->rdev, RVACCEL_REG_RESUME,
+			      rvaccel_resume_encode(queue->id, args->core));
+	else
+		err = -EINVAL;
+	rvaccel_queue_put(queue);
+	return err;
+}
+
+/* Wakes whoever cares that the queue has completed work or posted events. */
+void rvaccel_queue_notify(struct rvaccel_queue *queue)
+{
+	struct rvaccel_file *file = queue->file;
+
+	if (rvaccel_queue_has_events(queue)) {
+		wake_up_all(&queue->event_wait);
+		wake_up_all(&file->event_wait);
+	}
+	rvaccel_monitor_check(&file->monitor, &queue->progress);
+}
+
+void rvaccel_queues_wake_readers(struct rvaccel_file *file)
+{
+	struct rvaccel_queue *queue;
+	unsigned long handle;
+
+	guard(mutex)(&file->queues.lock);
+
+	xa_for_each(&file->queues.handles, handle, queue)
+		wake_up_all(&queue->event_wait);
+	wake_up_all(&file->event_wait);
+}
+
+/* Whether the queue may name a timeline that userspace has just lost, and so cannot name again. */
+static bool rvaccel_queue_forget_timeline(struct rvaccel_queue *queue, u32 timeline)
+{
+	/* A submit that found the timeline alive rings the doorbell before it unlocks. */
+	guard(mutex)(&queue->submit_lock);
+
+	return __test_and_clear_bit(timeline, queue->named);
+}
+
+static bool rvaccel_queue_is_idle(const struct rvaccel_queue *queue)
+{
+	return READ_ONCE(queue->status->completed) == READ_ONCE(queue->submitted);
+}
+
+/**
+ * rvaccel_queues_watch() - Set up a waiter for work that has been submitted.
+ * @file: The file.
+ * @waiter: The waiter. On success the caller must kvfree() its watches in the end.
+ * @timeline: %RVACCEL_NO_TIMELINE for all the work, or a timeline that is being destroyed for only
+ *            the queues that have named it.
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline)
+{
+	struct rvaccel_watch *watches;
+	struct rvaccel_queue *queue;
+	unsigned long handle;
+
+	guard(mutex)(&file->queues.lock);
+
+	watches = kvmalloc_array(file->queues.count, sizeof(*watches), RVACCEL_GFP);
+	if (!watches)
+		return -ENOMEM;
+	rvaccel_waiter_init(waiter, &file->monitor, watches);
+
+	xa_for_each(&file->queues.handles, handle, queue) {
+		if (timeline != RVACCEL_NO_TIMELINE &&
+		    !rvaccel_queue_forget_timeline(queue, timeline))
+			continue;
+		if (!rvaccel_queue_is_idle(queue))
+			rvaccel_waiter_add(waiter, &queue->progress, READ_ONCE(queue->submitted));
+	}
+	if (waiter->count)
+		rvaccel_device_flush_writes(file->rdev);
+	return 0;
+}
+
+void rvaccel_queues_init(struct rvaccel_file *file)
+{
+	mutex_init(&file->queues.lock);
+	xa_init_flags(&file->queues.handles, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+}
+
+void rvaccel_queues_destroy_all(struct rvaccel_file *file)
+{
+	struct rvaccel_queue *queue;
+	unsigned long handle;
+
+	guard(mutex)(&file->queues.lock);
+
+	xa_for_each(&file->queues.handles, handle, queue)
+		rvaccel_queue_destroy(queue);
+	xa_destroy(&file->queues.handles);
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_QUEUE_H
+#define RVACCEL_QUEUE_H
+
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/wait.h>
+#include <linux/xarray.h>
+
+#include "rvaccel_bo.h"
+#include "rvaccel_timeline.h"
+#include "rvaccel_waiter.h"
+
+#define RVACCEL_FILE_QUEUES 1024
+
+/**
+ * struct rvaccel_queues - A file's queues.
+ * @lock: Held to create, destroy, abort or recover one, until the device has done it.
+ * @handles: The queues. Changes need @lock too, so either that or the array's lock allows reading.
+ * @next: Where to look for a free handle.
+ * @count: How many there are.
+ */
+struct rvaccel_queues {
+	struct mutex lock;
+	struct xarray handles;
+	u32 next;
+	u32 count;
+};
+
+/**
+ * struct rvaccel_queue - One of the device's queues.
+ * @ref: Held by its handle and by ioctls that use it.
+ * @file: Its file.
+ * @handle: The file's number for it.
+ * @id: The device's. It is not reused before @ref is gone, so a late register write is harmless.
+ * @cores: Its virtual cores.
+ * @mailboxes: Their parameter registers.
+ * @status: What the device reports.
+ * @status_bus: Its bus address.
+ * @progress: For watching its completions.
+ * @submit_lock: Guards the members down to @named. It is dropped to wait for room.
+ * @ring: Its descriptors.
+ * @ring_bus: Their bus address.
+ * @filled: Slots ever filled.
+ * @submitted: How many of those the doorbell has announced. Also read without the lock.
+ * @destroyed: Its handle is gone. Also read without the lock.
+ * @named: A bit for each timeline that its descriptors may name.
+ * @event_wait: Woken when it has events or is destroyed, and when its file is lost.
+ * @event_lock: Guards @event_tail against other readers.
+ * @events: Its event ring.
+ * @events_bus: The ring's bus address.
+ * @event_count: The ring's size.
+ * @event_tail: Events ever read. Also read without the lock.
+ */
+struct rvaccel_queue {
+	struct kref ref;
+	struct rvaccel_file *file;
+	u32 handle;
+	u32 id;
+	u32 cores;
+	struct rvaccel_shared mailboxes;
+	struct rvaccel_queue_status *status;
+	dma_addr_t status_bus;
+	struct rvaccel_progress progress;
+
+	struct mutex submit_lock;
+	struct rvaccel_descriptor *ring;
+	dma_addr_t ring_bus;
+	u64 filled;
+	u64 submitted;
+	bool destroyed;
+	DECLARE_BITMAP(named, RVACCEL_FILE_TIMELINES);
+
+	wait_queue_head_t event_wait;
+	struct mutex event_lock;
+	struct rvaccel_event *events;
+	dma_addr_t events_bus;
+	u32 event_count;
+	u32 event_tail;
+};
+
+static inline bool rvaccel_queue_has_events(const struct rvaccel_queue *queue)
+{
+	return READ_ONCE(queue->status->event_head) != READ_ONCE(queue->event_tail);
+}
+
+void rvaccel_queues_init(struct rvaccel_file *file);
+void rvaccel_queues_destroy_all(struct rvaccel_file *file);
+void rvaccel_queues_wake_readers(struct rvaccel_file *file);
+int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline);
+
+struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle);
+void rvaccel_queue_put(struct rvaccel_queue *queue);
+void rvaccel_queue_notify(struct rvaccel_queue *queue);
+
+int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_queue_abort_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+
+#endif

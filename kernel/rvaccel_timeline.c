@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Timelines: slots in an array that the device writes and userspace reads. */
+
+#include <drm/drm_managed.h>
+
+#include "rvaccel_array.h"
+#include "rvaccel_file.h"
+#include "rvaccel_timeline.h"
+
+/* A wait for this many points needs no allocation. */
+#define RVACCEL_WAIT_STACK_POINTS 4
+
+struct rvaccel_slot {
+	struct rvaccel_file *file;
+	u32 index;
+	struct rvaccel_progress progress;
+	/* The work that may still name the timeline once it is destroyed. */
+	struct rvaccel_waiter users;
+};
+
+static struct rvaccel_timeline *rvaccel_timeline_at(struct rvaccel_file *file, u32 index)
+{
+	struct rvaccel_timeline *array = file->timelines.array.cpu;
+
+	return &array[index];
+}
+
+/* Does what the device would on a failed signal of the highest value. */
+static void rvaccel_timeline_lose(struct rvaccel_timeline *timeline)
+{
+	if (!timeline->error && timeline->value != U64_MAX) {
+		timeline->failed_from = timeline->value + 1;
+		/* Pairs with rvaccel_point_error(). */
+		smp_store_release(&timeline->error, RVACCEL_ERROR_DEVICE_LOST);
+	}
+	/* Readers load the value first. */
+	smp_store_release(&timeline->value, U64_MAX);
+}
+
+/* The device has stopped. */
+void rvaccel_timelines_lose(struct rvaccel_file *file)
+{
+	guard(mutex)(&file->timelines.lock);
+
+	for (u32 index = 0; index < RVACCEL_FILE_TIMELINES; index++)
+		rvaccel_timeline_lose(rvaccel_timeline_at(file, index));
+}
+
+static void rvaccel_timelines_device_fini(struct drm_device *drm, void *page)
+{
+	__free_page(page);
+}
+
+int rvaccel_timelines_device_init(struct rvaccel_device *rdev)
+{
+	struct rvaccel_timeline *timelines;
+
+	rdev->lost_timelines = alloc_page(GFP_KERNEL | __GFP_ZERO);
+	if (!rdev->lost_timelines)
+		return -ENOMEM;
+
+	timelines = page_address(rdev->lost_timelines);
+	for (u32 i = 0; i < PAGE_SIZE / sizeof(*timelines); i++)
+		rvaccel_timeline_lose(&timelines[i]);
+	return drmm_add_action_or_reset(&rdev->drm, rvaccel_timelines_device_fini,
+					rdev->lost_timelines);
+}
+
+int rvaccel_timelines_init(struct rvaccel_file *file)
+{
+	struct rvaccel_timelines *timelines = &file->timelines;
+
+	mutex_init(&timelines->lock);
+	xa_init_flags(&timelines->slots, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
+	return rvaccel_shared_init(&timelines->array, file->drm,
+				   RVACCEL_FILE_TIMELINES * sizeof(struct rvaccel_timeline),
+				   file->rdev->lost_timelines);
+}
+
+/* Nothing watches them any more. */
+void rvaccel_timelines_fini(struct rvaccel_file *file)
+{
+	struct rvaccel_timelines *timelines = &file->timelines;
+	struct rvaccel_slot *slot;
+	unsigned long index;
+
+	xa_for_each(&timelines->slots, index, slot)
+		kfree(slot);
+	xa_destroy(&timelines->slots);
+	rvaccel_shared_fini(&timelines->array, file->drm);
+	mutex_destroy(&timelines->lock);
+}
+
+static int rvaccel_slot_install(struct rvaccel_file *file, struct rvaccel_slot *slot, u32 *index)
+{
+	struct rvaccel_timelines *timelines = &file->timelines;
+	struct rvaccel_timeline *timeline;
+	int err;
+
+	guard(mutex)(&timelines->lock);
+
+	/* A lost file's slots must stay at their highest value. */
+	err = rvaccel_file_error(file);
+	if (err)
+		return err;
+
+	err = xa_alloc_cyclic(&timelines->slots, index, slot,
+			      XA_LIMIT(1, RVACCEL_FILE_TIMELINES - 1), &timelines->next,
+			      GFP_KERNEL);
+	if (err < 0)
+		return err == -EBUSY ? -ENOSPC : err;
+
+	slot->file = file;
+	slot->index = *index;
+	timeline = rvaccel_timeline_at(file, *index);
+	memset(timeline, 0, sizeof(*timeline));
+	rvaccel_progress_init_timeline(&slot->progress, timeline);
+	set_bit(*index, timelines->live);
+	return 0;
+}
+
+int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_timeline *args = data;
+	struct rvaccel_slot *slot;
+	int err;
+
+	if (args->flags)
+		return -EINVAL;
+
+	slot = kzalloc(sizeof(*slot), RVACCEL_GFP);
+	if (!slot)
+		return -ENOMEM;
+
+	err = rvaccel_slot_install(file, slot, &args->timeline);
+	if (err == -ENOSPC) {
+		rvaccel_device_catch_up(file->rdev);
+		err = rvaccel_slot_install(file, slot, &args->timeline);
+	}
+	if (err)
+		kfree(slot);
+	return err;
+}
+
+/* Nothing can signal the timeline now, so whatever still waits for it stops waiting. */
+static void rvaccel_slot_release(struct rvaccel_waiter *users)
+{
+	struct rvaccel_slot *slot = container_of(users, struct rvaccel_slot, users);
+	struct rvaccel_file *file = slot->file;
+
+	guard(mutex)(&file->timelines.lock);
+
+	rvaccel_progress_fini(&file->monitor, &slot->progress);
+	xa_erase(&file->timelines.slots, slot->index);
+	kvfree(users->watches);
+	kfree(slot);
+}
+
+static struct rvaccel_slot *rvaccel_slot_find(struct rvaccel_timelines *timelines, u32 index)
+{
+	lockdep_assert_held(&timelines->lock);
+
+	return rvaccel_timeline_exists(timelines, index) ? xa_load(&timelines->slots, index) : NULL;
+}
+
+int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct rvaccel_timelines *timelines = &file->timelines;
+	struct drm_rvaccel_timeline *args = data;
+	struct rvaccel_slot *slot;
+	int err;
+
+	if (args->flags)
+		return -EINVAL;
+
+	mutex_lock(&timelines->lock);
+	slot = rvaccel_slot_find(timelines, args->timeline);
+	if (slot)
+		clear_bit(slot->index, timelines->live);
+	mutex_unlock(&timelines->lock);
+	if (!slot)
+		return -ENOENT;
+
+	err = rvaccel_queues_watch(file, &slot->users, slot->index);
+	if (err) {
+		set_bit(slot->index, timelines->live);
+		return err;
+	}
+	rvaccel_waiter_defer(&slot->users, rvaccel_slot_release);
+	return 0;
+}
+
+int rvaccel_timeline_signal_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SIGNAL };
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_timeline_signal *args = data;
+	int err;
+
+	if (args->flags & ~DRM_RVACCEL_SIGNAL_FAILED)
+		return -EINVAL;
+
+	guard(mutex)(&file->timelines.lock);
+
+	if (!rvaccel_timeline_exists(&file->timelines, args->timeline))
+		return -ENOENT;
+
+	/* Only the device writes a timeline, so that it can wake the queues that wait for it. */
+	command.space = file->vm->space;
+	command.signal.timeline = args->timeline;
+	command.signal.value = args->value;
+	if (args->flags & DRM_RVACCEL_SIGNAL_FAILED)
+		command.signal.error = RVACCEL_ERROR_CANCELLED;
+	err = rvaccel_command_run(file->rdev, &command);
+
+	rvaccel_monitor_check(&file->monitor, NULL);
+	return err;
+}
+
+static int rvaccel_point_watch(struct rvaccel_timelines *timelines, struct rvaccel_waiter *waiter,
+			       const struct drm_rvaccel_point *point)
+{
+	struct rvaccel_slot *slot;
+
+	if (point->reserved)
+		return -EINVAL;
+
+	guard(mutex)(&timelines->lock);
+
+	slot = rvaccel_slot_find(timelines, point->timeline);
+	if (!slot)
+		return -ENOENT;
+	rvaccel_waiter_add(waiter, &slot->progress, point->value);
+	return 0;
+}
+
+/* Adds a watch for each of the caller's points. If that fails, it cancels the waiter. */
+int rvaccel_timelines_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+			    const struct drm_rvaccel_array *points)
+{
+	int err = 0;
+
+	for (u32 i = 0; i < points->count && !err; i++) {
+		struct drm_rvaccel_point point;
+
+		err = rvaccel_array_read(points, i, &point, sizeof(point));
+		if (!err)
+			err = rvaccel_point_watch(&file->timelines, waiter, &point);
+	}
+	if (err)
+		rvaccel_waiter_cancel(waiter);
+	return err;
+}
+
+static void rvaccel_wait_report(const struct rvaccel_waiter *waiter,
+				struct drm_rvaccel_timeline_wait *args)
+{
+	const struct rvaccel_watch *best = NULL;
+
+	for (u32 i = 0; i < waiter->count; i++) {
+		const struct rvaccel_watch *watch = &waiter->watches[i];
+
+		if (watch->reached && (!best || (watch->error && !best->error)))
+			best = watch;
+	}
+	args->index = best - waiter->watches;
+	args->error = best->error;
+}
+
+int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_watch on_stack[RVACCEL_WAIT_STACK_POINTS], *watches = on_stack;
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_timeline_wait *args = data;
+	u32 count = args->points.count;
+	struct rvaccel_waiter waiter;
+	int err;
+
+	if ((args->flags & ~DRM_RVACCEL_WAIT_ANY) || args->reserved || !count)
+		return -EINVAL;
+	err = rvaccel_array_check(&args->points, RVACCEL_POINT_MIN_SIZE);
+	if (err)
+		return err;
+
+	if (count > ARRAY_SIZE(on_stack)) {
+		watches = kvmalloc_array(count, sizeof(*watches), RVACCEL_GFP);
+		if (!watches)
+			return -ENOMEM;
+	}
+
+	rvaccel_waiter_init(&waiter, &file->monitor, watches);
+	err = rvaccel_timelines_watch(file, &waiter, &args->points);
+	if (!err)
+		err = rvaccel_waiter_sleep(&waiter, args->flags & DRM_RVACCEL_WAIT_ANY ? 1 : count,
+					   args->deadline);
+	if (!err)
+		rvaccel_wait_report(&waiter, args);
+
+	if (watches != on_stack)
+		kvfree(watches);
+	return rvaccel_file_error(file) ?: err;
+}

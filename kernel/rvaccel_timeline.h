@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_TIMELINE_H
+#define RVACCEL_TIMELINE_H
+
+#include <linux/bitmap.h>
+#include <linux/mutex.h>
+#include <linux/xarray.h>
+
+#include "rvaccel_bo.h"
+#include "rvaccel_drm.h"
+
+#define RVACCEL_FILE_TIMELINES 4096
+#define RVACCEL_POINT_MIN_SIZE offsetofend(struct drm_rvaccel_point, reserved)
+
+struct rvaccel_file;
+struct rvaccel_waiter;
+
+/**
+ * struct rvaccel_timelines - A file's timelines.
+ * @array: Their values.
+ * @lock: Guards the members below, and keeps a slot from going while a watch is added to it.
+ * @slots: Those in use, which includes destroyed timelines that work may still name.
+ * @next: Where to look for a free slot.
+ * @live: A bit for each timeline that userspace has. Submitting reads it without @lock.
+ */
+struct rvaccel_timelines {
+	struct rvaccel_shared array;
+	struct mutex lock;
+	struct xarray slots;
+	u32 next;
+	DECLARE_BITMAP(live, RVACCEL_FILE_TIMELINES);
+};
+
+static inline bool rvaccel_timeline_exists(const struct rvaccel_timelines *timelines, u32 timeline)
+{
+	return timeline < RVACCEL_FILE_TIMELINES && test_bit(timeline, timelines->live);
+}
+
+int rvaccel_timelines_device_init(struct rvaccel_device *rdev);
+int rvaccel_timelines_init(struct rvaccel_file *file);
+void rvaccel_timelines_fini(struct rvaccel_file *file);
+void rvaccel_timelines_lose(struct rvaccel_file *file);
+int rvaccel_timelines_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+			    const struct drm_rvaccel_array *points);
+
+int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_timeline_signal_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+
+#endif

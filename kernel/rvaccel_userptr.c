@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lends the caller's pages to the device for one copy. */
+
+#include <linux/capability.h>
+#include <linux/dma-mapping.h>
+#include <linux/dmapool.h>
+#include <linux/mm.h>
+#include <linux/scatterlist.h>
+#include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
+
+#include "rvaccel_file.h"
+#include "rvaccel_userptr.h"
+
+/* The last entry of each block is kept for the link to the next. */
+#define RVACCEL_BLOCK_SEGMENTS (RVACCEL_SEGMENT_BLOCK_SIZE / sizeof(struct rvaccel_segment) - 1)
+
+static_assert(PFN_UP(RVACCEL_MAX_USER_COPY) + 1 <= RVACCEL_MAX_SEGMENTS);
+
+struct rvaccel_segment_block {
+	struct rvaccel_segment *segments;
+	dma_addr_t bus;
+};
+
+/* Each member records how far setting up has got, so that one function undoes any of it. */
+struct rvaccel_userptr {
+	struct rvaccel_device *rdev;
+	enum dma_data_direction direction;
+	struct rvaccel_waiter waiter;
+	struct rvaccel_watch completion;
+
+	struct mm_struct *charged;
+	struct sg_table table;
+	bool mapped;
+	struct rvaccel_segment_block *blocks;
+	u32 block_count;
+
+	u32 pinned;
+	u32 page_count;
+	struct page *pages[] __counted_by(page_count);
+};
+
+static void rvaccel_userptr_free(struct rvaccel_userptr *userptr)
+{
+	struct rvaccel_device *rdev = userptr->rdev;
+
+	for (u32 i = 0; i < userptr->block_count; i++)
+		dma_pool_free(rdev->segment_pool, userptr->blocks[i].segments,
+			      userptr->blocks[i].bus);
+	kfree(userptr->blocks);
+
+	if (userptr->mapped)
+		dma_unmap_sgtable(rdev->drm.dev, &userptr->table, userptr->direction,
+				  DMA_ATTR_SKIP_CPU_SYNC);
+	sg_free_table(&userptr->table);
+	unpin_user_pages_dirty_lock(userptr->pages, userptr->pinned,
+				    userptr->direction == DMA_FROM_DEVICE);
+
+	if (userptr->charged) {
+		atomic64_sub(userptr->page_count, &userptr->charged->pinned_vm);
+		mmdrop(userptr->charged);
+	}
+	kvfree(userptr);
+}
+
+static void rvaccel_userptr_complete(struct rvaccel_waiter *waiter)
+{
+	rvaccel_userptr_free(container_of(waiter, struct rvaccel_userptr, waiter));
+}
+
+static bool rvaccel_userptr_try_charge(struct rvaccel_userptr *userptr)
+{
+	struct mm_struct *mm = current->mm;
+	u64 total = atomic64_add_return(userptr->page_count, &mm->pinned_vm);
+
+	if (total > PFN_DOWN(rlimit(RLIMIT_MEMLOCK)) && !capable(CAP_IPC_LOCK)) {
+		atomic64_sub(userptr->page_count, &mm->pinned_vm);
+		return false;
+	}
+	mmgrab(mm);
+	userptr->charged = mm;
+	return true;
+}
+
+static int rvaccel_userptr_pin(struct rvaccel_userptr *userptr, unsigned long start)
+{
+	unsigned int flags = FOLL_LONGTERM;
+
+	if (!rvaccel_userptr_try_charge(userptr)) {
+		rvaccel_device_catch_up(userptr->rdev);
+		if (!rvaccel_userptr_try_charge(userptr))
+			return -ENOMEM;
+	}
+
+	if (userptr->direction == DMA_FROM_DEVICE)
+		flags |= FOLL_WRITE;
+	while (userptr->pinned < userptr->page_count) {
+		u32 done = userptr->pinned;
+		int count = pin_user_pages_fast(start + PFN_PHYS(done), userptr->page_count - done,
+						flags, &userptr->pages[done]);
+
+		if (count <= 0)
+			return count == -ENOMEM || count == -EINTR ? count : -EFAULT;
+		userptr->pinned += count;
+	}
+	return 0;
+}
+
+static int rvaccel_userptr_map(struct rvaccel_userptr *userptr)
+{
+	struct device *dev = userptr->rdev->drm.dev;
+	struct scatterlist *sg;
+	unsigned int i;
+	int err;
+
+	/* Whole pages, because an IOMMU may bounce parts of one. */
+	err = sg_alloc_table_from_pages(&userptr->table, userptr->pages, userptr->page_count, 0,
+					PFN_PHYS(userptr->page_count), RVACCEL_GFP);
+	if (err)
+		return err;
+	err = dma_map_sgtable(dev, &userptr->table, userptr->direction, DMA_ATTR_NO_WARN);
+	if (err)
+		return err == -ENOMEM ? err : -EOPNOTSUPP;
+	userptr->mapped = true;
+
+	/* Userspace sees the copy complete before the driver could synchronise anything. */
+	for_each_sgtable_dma_sg(&userptr->table, sg, i)
+		if (dma_need_sync(dev, sg_dma_address(sg)))
+			return -EOPNOTSUPP;
+	return 0;
+}
+
+/* Starts another block, and links the full one before it there. */
+static struct rvaccel_segment *rvaccel_userptr_add_block(struct rvaccel_userptr *userptr)
+{
+	struct rvaccel_segment_block *block = &userptr->blocks[userptr->block_count];
+
+	block->segments = dma_pool_alloc(userptr->rdev->segment_pool, GFP_KERNEL, &block->bus);
+	if (!block->segments)
+		return NULL;
+
+	if (userptr->block_count++)
+		block[-1].segments[RVACCEL_BLOCK_SEGMENTS] = (struct rvaccel_segment){
+			.address = block->bus,
+			.flags = RVACCEL_SEGMENT_LINK,
+		};
+	return block->segments;
+}
+
+static int rvaccel_userptr_write_list(struct rvaccel_userptr *userptr)
+{
+	const unsigned int count = userptr->table.nents;
+	struct rvaccel_segment *segment = NULL;
+	struct scatterlist *sg;
+	unsigned int i;
+
+	userptr->blocks = kmalloc_array(DIV_ROUND_UP(count, RVACCEL_BLOCK_SEGMENTS),
+					sizeof(*userptr->blocks), RVACCEL_GFP);
+	if (!userptr->blocks)
+		return -ENOMEM;
+
+	for_each_sgtable_dma_sg(&userptr->table, sg, i) {
+		if (i % RVACCEL_BLOCK_SEGMENTS == 0)
+			segment = rvaccel_userptr_add_block(userptr);
+		if (!segment)
+			return -ENOMEM;
+
+		*segment++ = (struct rvaccel_segment){
+			.address = sg_dma_address(sg),
+			.size = sg_dma_len(sg),
+			.flags = i + 1 == count ? RVACCEL_SEGMENT_LAST : 0,
+		};
+	}
+	return 0;
+}
+
+/**
+ * rvaccel_userptr_attach() - Point one side of a copy at the caller's pages.
+ * @queue: The copy's queue, locked for submitting.
+ * @position: The queue's count of completions once the copy is done. That releases the pages.
+ * @side: In, its address is the caller's pointer. Out, it describes the pages to the device.
+ * @size: Bytes, from 1 to %RVACCEL_MAX_USER_COPY.
+ * @writable: The device writes the pages.
+ *
+ * Return: 0, or an error that &struct drm_rvaccel_op_copy lists.
+ */
+int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
+			   struct rvaccel_copy_side *side, size_t size, bool writable)
+{
+	struct rvaccel_file *file = queue->file;
+	u32 offset = offset_in_page(side->address);
+	u32 page_count = PFN_UP(offset + size);
+	struct rvaccel_userptr *userptr;
+	int err;
+
+	/* Only bouncing limits a mapping's size. Trying would just exhaust the bounce buffers. */
+	if (dma_max_mapping_size(file->rdev->drm.dev) != SIZE_MAX)
+		return -EOPNOTSUPP;
+	if (!access_ok(u64_to_user_ptr(side->address), size))
+		return -EFAULT;
+
+	userptr = kvzalloc(struct_size(userptr, pages, page_count), RVACCEL_GFP);
+	if (!userptr)
+		return -ENOMEM;
+	userptr->rdev = file->rdev;
+	userptr->direction = writable ? DMA_FROM_DEVICE : DMA_TO_DEVICE;
+	userptr->page_count = page_count;
+
+	err = rvaccel_userptr_pin(userptr, side->address - offset);
+	if (!err)
+		err = rvaccel_userptr_map(userptr);
+	if (!err)
+		err = rvaccel_userptr_write_list(userptr);
+	if (err) {
+		rvaccel_userptr_free(userptr);
+		return err;
+	}
+	side->address = offset;
+	side->list = userptr->blocks[0].bus;
+
+	rvaccel_waiter_init(&userptr->waiter, &file->monitor, &userptr->completion);
+	rvaccel_waiter_add(&userptr->waiter, &queue->progress, position);
+	rvaccel_waiter_defer(&userptr->waiter, rvaccel_userptr_complete);
+	return 0;
+}

@@ -1,0 +1,386 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Address spaces, and the binding of buffers into them. */
+
+#include <linux/dma-mapping.h>
+
+#include "rvaccel_array.h"
+#include "rvaccel_bo.h"
+#include "rvaccel_file.h"
+#include "rvaccel_vm.h"
+
+/* The first page stays unmapped, so that a null pointer faults. */
+#define RVACCEL_VM_START PAGE_SIZE
+#define RVACCEL_VM_END BIT_ULL(RVACCEL_ADDRESS_BITS)
+
+struct rvaccel_binding {
+	struct drm_gpuva base;
+	bool unbinding;
+	/* What the unbind waits for. */
+	struct rvaccel_waiter waiter;
+};
+
+static struct rvaccel_vm *to_rvaccel_vm(struct drm_gpuvm *base)
+{
+	return container_of(base, struct rvaccel_vm, base);
+}
+
+static struct rvaccel_binding *to_rvaccel_binding(struct drm_gpuva *base)
+{
+	return container_of(base, struct rvaccel_binding, base);
+}
+
+static struct device *rvaccel_tables_dev(struct rvaccel_page_table *tables)
+{
+	return container_of(tables, struct rvaccel_vm, tables)->base.drm->dev;
+}
+
+static struct rvaccel_table *rvaccel_vm_alloc_table(struct rvaccel_page_table *tables, u32 size)
+{
+	struct rvaccel_table *table = kzalloc(size, RVACCEL_GFP);
+	dma_addr_t bus;
+
+	if (!table)
+		return NULL;
+	table->entries =
+		dma_alloc_coherent(rvaccel_tables_dev(tables), PAGE_SIZE, &bus, RVACCEL_GFP);
+	if (!table->entries) {
+		kfree(table);
+		return NULL;
+	}
+	table->bus = bus;
+	return table;
+}
+
+static void rvaccel_vm_free_table(struct rvaccel_page_table *tables, struct rvaccel_table *table)
+{
+	dma_free_coherent(rvaccel_tables_dev(tables), PAGE_SIZE, table->entries, table->bus);
+	kfree(table);
+	cond_resched();
+}
+
+/* On return the device has let go of the memory that was mapped there. */
+static void rvaccel_vm_unmap(struct rvaccel_vm *vm, u64 address, u64 size)
+{
+	const struct rvaccel_command command = {
+		.opcode = RVACCEL_COMMAND_INVALIDATE,
+		.space = vm->space,
+		.range = { address, size },
+	};
+
+	rvaccel_page_table_unmap(&vm->tables, address, size);
+	rvaccel_command_run(to_rvaccel_device(vm->base.drm), &command);
+	rvaccel_page_table_collect(&vm->tables);
+}
+
+static int rvaccel_vm_map(struct rvaccel_vm *vm, struct drm_gpuva *va, u32 access)
+{
+	struct rvaccel_bo *bo = to_rvaccel_bo(va->gem.obj);
+
+	for (u64 done = 0, size; done < va->va.range; done += size) {
+		u64 entry = rvaccel_bo_pte(bo, va->gem.offset + done, va->va.range - done, access,
+					   &size);
+
+		if (!rvaccel_page_table_map(&vm->tables, va->va.addr + done, size, entry)) {
+			rvaccel_vm_unmap(vm, va->va.addr, va->va.range);
+			return -ENOMEM;
+		}
+		cond_resched();
+	}
+	return 0;
+}
+
+/* Makes the binding hold its buffer. */
+static int rvaccel_binding_link(struct drm_gpuva *va)
+{
+	struct drm_gem_object *gem = va->gem.obj;
+	struct drm_gpuvm_bo *vm_bo;
+
+	dma_resv_lock(gem->resv, NULL);
+	vm_bo = drm_gpuvm_bo_obtain(va->vm, gem);
+	if (!IS_ERR(vm_bo)) {
+		drm_gpuva_link(va, vm_bo);
+		drm_gpuvm_bo_put(vm_bo);
+	}
+	dma_resv_unlock(gem->resv);
+	return PTR_ERR_OR_ZERO(vm_bo);
+}
+
+static void rvaccel_binding_unlink(struct drm_gpuva *va)
+{
+	struct drm_gem_object *gem = va->gem.obj;
+
+	/* The binding may hold the last reference, and the lock is part of the buffer. */
+	drm_gem_object_get(gem);
+	dma_resv_lock(gem->resv, NULL);
+	drm_gpuva_unlink(va);
+	dma_resv_unlock(gem->resv);
+	drm_gem_object_put(gem);
+}
+
+static void rvaccel_binding_destroy(struct rvaccel_binding *binding)
+{
+	drm_gpuva_remove(&binding->base);
+	rvaccel_binding_unlink(&binding->base);
+	kvfree(binding->waiter.watches);
+	kfree(binding);
+}
+
+static int rvaccel_vm_check_vacant(struct rvaccel_vm *vm, u64 address, u64 size)
+{
+	struct drm_gpuva *va;
+	int err = 0;
+
+	drm_gpuvm_for_each_va_range(va, &vm->base, address, address + size) {
+		if (!to_rvaccel_binding(va)->unbinding)
+			return -EEXIST;
+		err = -EBUSY;
+	}
+	return err;
+}
+
+static int rvaccel_vm_bind(struct rvaccel_vm *vm, struct drm_gem_object *gem,
+			   const struct drm_rvaccel_vm_bind *args)
+{
+	struct rvaccel_binding *binding;
+	struct drm_gpuva *va;
+	int err;
+
+	guard(mutex)(&vm->lock);
+
+	err = rvaccel_vm_check_vacant(vm, args->address, args->size);
+	if (err)
+		return err;
+
+	binding = kzalloc(sizeof(*binding), RVACCEL_GFP);
+	if (!binding)
+		return -ENOMEM;
+	va = &binding->base;
+	va->va.addr = args->address;
+	va->va.range = args->size;
+	va->gem.obj = gem;
+	va->gem.offset = args->offset;
+
+	err = drm_gpuva_insert(&vm->base, va);
+	if (err)
+		goto free;
+	err = rvaccel_binding_link(va);
+	if (err)
+		goto remove;
+	err = rvaccel_vm_map(vm, va, args->access);
+	if (err)
+		goto unlink;
+	return 0;
+
+unlink:
+	rvaccel_binding_unlink(va);
+remove:
+	drm_gpuva_remove(va);
+free:
+	kfree(binding);
+	return err;
+}
+
+static bool rvaccel_access_is_valid(u32 access)
+{
+	return access == RVACCEL_ACCESS_READ ||
+	       access == (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE) ||
+	       access == (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_EXECUTE);
+}
+
+int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_vm_bind *args = data;
+	struct drm_gem_object *gem;
+	int err;
+
+	if (args->flags || args->reserved || !rvaccel_access_is_valid(args->access))
+		return -EINVAL;
+	if (!args->size || !PAGE_ALIGNED(args->address | args->offset | args->size) ||
+	    !drm_gpuvm_range_valid(&file->vm->base, args->address, args->size))
+		return -EINVAL;
+
+	gem = drm_gem_object_lookup(drm_file, args->handle);
+	if (!gem)
+		return -ENOENT;
+
+	if (args->offset > gem->size || args->size > gem->size - args->offset)
+		err = -EINVAL;
+	else
+		err = rvaccel_vm_bind(file->vm, gem, args);
+	if (err == -EBUSY) {
+		rvaccel_device_catch_up(file->rdev);
+		err = rvaccel_vm_bind(file->vm, gem, args);
+	}
+	drm_gem_object_put(gem);
+	return err;
+}
+
+static void rvaccel_binding_finish_unbind(struct rvaccel_waiter *waiter)
+{
+	struct rvaccel_binding *binding = container_of(waiter, struct rvaccel_binding, waiter);
+	struct rvaccel_vm *vm = to_rvaccel_vm(binding->base.vm);
+
+	guard(mutex)(&vm->lock);
+
+	rvaccel_vm_unmap(vm, binding->base.va.addr, binding->base.va.range);
+	rvaccel_binding_destroy(binding);
+}
+
+/* Makes the caller the only one who may unbind it. */
+static struct rvaccel_binding *rvaccel_binding_claim(struct rvaccel_vm *vm, u64 address, u64 size)
+{
+	struct drm_gpuva *va;
+
+	guard(mutex)(&vm->lock);
+
+	va = drm_gpuva_find(&vm->base, address, size);
+	if (!va || to_rvaccel_binding(va)->unbinding)
+		return NULL;
+	to_rvaccel_binding(va)->unbinding = true;
+	return to_rvaccel_binding(va);
+}
+
+static void rvaccel_binding_unclaim(struct rvaccel_vm *vm, struct rvaccel_binding *binding)
+{
+	guard(mutex)(&vm->lock);
+
+	kvfree(binding->waiter.watches);
+	binding->waiter.watches = NULL;
+	binding->unbinding = false;
+}
+
+static int rvaccel_binding_watch_points(struct rvaccel_file *file, struct rvaccel_binding *binding,
+					const struct drm_rvaccel_array *points)
+{
+	struct rvaccel_watch *watches;
+
+	watches = kvmalloc_array(points->count, sizeof(*watches), RVACCEL_GFP);
+	if (!watches)
+		return -ENOMEM;
+	rvaccel_waiter_init(&binding->waiter, &file->monitor, watches);
+	return rvaccel_timelines_watch(file, &binding->waiter, points);
+}
+
+int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_vm_unbind *args = data;
+	bool after_points = args->flags & DRM_RVACCEL_UNBIND_AFTER_POINTS;
+	struct rvaccel_binding *binding;
+	int err;
+
+	if ((args->flags & ~DRM_RVACCEL_UNBIND_AFTER_POINTS) || args->reserved ||
+	    (args->points.count && !after_points))
+		return -EINVAL;
+	err = rvaccel_array_check(&args->points, RVACCEL_POINT_MIN_SIZE);
+	if (err)
+		return err;
+
+	binding = rvaccel_binding_claim(file->vm, args->address, args->size);
+	if (!binding)
+		return -ENOENT;
+
+	if (after_points)
+		err = rvaccel_binding_watch_points(file, binding, &args->points);
+	else
+		err = rvaccel_queues_watch(file, &binding->waiter, RVACCEL_NO_TIMELINE);
+	if (err) {
+		rvaccel_binding_unclaim(file->vm, binding);
+		return err;
+	}
+	rvaccel_waiter_defer(&binding->waiter, rvaccel_binding_finish_unbind);
+	return 0;
+}
+
+static void rvaccel_vm_free(struct drm_gpuvm *base)
+{
+	struct rvaccel_vm *vm = to_rvaccel_vm(base);
+
+	mutex_destroy(&vm->lock);
+	kfree(vm);
+}
+
+static const struct drm_gpuvm_ops rvaccel_vm_ops = {
+	.vm_free = rvaccel_vm_free,
+};
+
+static struct rvaccel_vm *rvaccel_vm_alloc(struct drm_device *drm)
+{
+	struct drm_gem_object *resv_object;
+	struct rvaccel_vm *vm;
+
+	resv_object = drm_gpuvm_resv_object_alloc(drm);
+	if (!resv_object)
+		return NULL;
+
+	vm = kzalloc(sizeof(*vm), RVACCEL_GFP);
+	if (vm) {
+		mutex_init(&vm->lock);
+		vm->tables.alloc_table = rvaccel_vm_alloc_table;
+		vm->tables.free_table = rvaccel_vm_free_table;
+		drm_gpuvm_init(&vm->base, DRM_RVACCEL_NAME, 0, drm, resv_object, RVACCEL_VM_START,
+			       RVACCEL_VM_END - RVACCEL_VM_START, 0, 0, &rvaccel_vm_ops);
+	}
+	drm_gem_object_put(resv_object);
+	return vm;
+}
+
+struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file)
+{
+	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SPACE_CREATE };
+	struct rvaccel_device *rdev = file->rdev;
+	struct rvaccel_vm *vm;
+	int err;
+
+	vm = rvaccel_vm_alloc(&rdev->drm);
+	if (!vm)
+		return ERR_PTR(-ENOMEM);
+
+	err = xa_alloc(&rdev->spaces, &vm->space, vm, XA_LIMIT(0, RVACCEL_MAX_SPACES - 1),
+		       GFP_KERNEL);
+	if (err) {
+		err = err == -EBUSY ? -ENOSPC : err;
+		goto put;
+	}
+	if (!rvaccel_page_table_init(&vm->tables)) {
+		err = -ENOMEM;
+		goto erase;
+	}
+
+	command.space = vm->space;
+	command.space_create.page_table = vm->tables.root->bus;
+	command.space_create.timelines = file->timelines.array.bus;
+	command.space_create.timeline_count = RVACCEL_FILE_TIMELINES;
+	err = rvaccel_command_run(rdev, &command);
+	if (err)
+		goto free_tables;
+	return vm;
+
+free_tables:
+	rvaccel_page_table_fini(&vm->tables);
+erase:
+	xa_erase(&rdev->spaces, vm->space);
+put:
+	drm_gpuvm_put(&vm->base);
+	return ERR_PTR(err);
+}
+
+/* The file has no queues or pending unbinds left. */
+void rvaccel_vm_destroy(struct rvaccel_vm *vm)
+{
+	const struct rvaccel_command command = {
+		.opcode = RVACCEL_COMMAND_SPACE_DESTROY,
+		.space = vm->space,
+	};
+	struct rvaccel_device *rdev = to_rvaccel_device(vm->base.drm);
+	struct drm_gpuva *va, *next;
+
+	rvaccel_command_run(rdev, &command);
+	xa_erase(&rdev->spaces, vm->space);
+
+	rvaccel_page_table_fini(&vm->tables);
+	drm_gpuvm_for_each_va_safe(va, next, &vm->base)
+		rvaccel_binding_destroy(to_rvaccel_binding(va));
+	drm_gpuvm_put(&vm->base);
+}

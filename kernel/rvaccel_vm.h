@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_VM_H
+#define RVACCEL_VM_H
+
+#include <linux/mutex.h>
+
+#include <drm/drm_gpuvm.h>
+
+#include "rvaccel_page_table.h"
+
+struct rvaccel_file;
+
+/**
+ * struct rvaccel_vm - A file's address space.
+ * @base: Its bindings.
+ * @lock: Guards @base, @tables and the bindings, and is held until the device has seen a change.
+ * @tables: Its page tables.
+ * @space: The device's number for it.
+ */
+struct rvaccel_vm {
+	struct drm_gpuvm base;
+	struct mutex lock;
+	struct rvaccel_page_table tables;
+	u32 space;
+};
+
+struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file);
+void rvaccel_vm_destroy(struct rvaccel_vm *vm);
+
+int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+
+#endif

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_WAITER_H
+#define RVACCEL_WAITER_H
+
+#include <linux/list.h>
+#include <linux/rbtree_types.h>
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+#include "rvaccel_hw.h"
+
+/* A wake_at that asks for no interrupt. */
+#define RVACCEL_WAKE_NEVER U64_MAX
+
+/**
+ * struct rvaccel_deferred - A device's waiters that are ready to run.
+ * @lock: Guards @ready.
+ * @ready: The waiters.
+ * @work: Runs them.
+ */
+struct rvaccel_deferred {
+	spinlock_t lock;
+	struct list_head ready;
+	struct work_struct work;
+};
+
+/**
+ * struct rvaccel_monitor - All that a file is waiting for.
+ * @lock: Guards this, the file's &struct rvaccel_progress, and the watches and waiters on them.
+ * @timelines: The progress of each timeline that is being watched.
+ * @queues: The progress of each queue that is being watched.
+ * @closed: Nothing will progress any more.
+ * @deferred: Where ready waiters go.
+ */
+struct rvaccel_monitor {
+	spinlock_t lock;
+	struct list_head timelines;
+	struct list_head queues;
+	bool closed;
+	struct rvaccel_deferred *deferred;
+};
+
+/**
+ * struct rvaccel_progress - A number that the device raises: a timeline, or a queue's completions.
+ * @value: The number.
+ * @wake_at: Where to tell the device the lowest value that is being watched.
+ * @timeline: The timeline, if it is one.
+ * @watches: The pending watches, by value.
+ * @node: In one of the monitor's lists while there are any.
+ */
+struct rvaccel_progress {
+	const u64 *value;
+	u64 *wake_at;
+	const struct rvaccel_timeline *timeline;
+	struct rb_root_cached watches;
+	struct list_head node;
+};
+
+/**
+ * struct rvaccel_watch - One value that a waiter waits for.
+ * @node: In @progress while pending.
+ * @waiter: Its waiter.
+ * @progress: What it watches while it is pending, and otherwise NULL.
+ * @value: The value.
+ * @reached: The value was reached, rather than given up on.
+ * @error: If so, that point's &enum rvaccel_error.
+ */
+struct rvaccel_watch {
+	struct rb_node node;
+	struct rvaccel_waiter *waiter;
+	struct rvaccel_progress *progress;
+	u64 value;
+	bool reached;
+	u32 error;
+};
+
+/**
+ * struct rvaccel_waiter - A task or a clean-up that waits for some values.
+ * @monitor: Its file's monitor.
+ * @watches: Room for all its watches.
+ * @count: How many have been added.
+ * @ended: How many of those are no longer pending.
+ * @needed: How many must end before the waiter goes on.
+ * @abandoned: One of the values will never be reached.
+ * @task: The task to wake, if one sleeps.
+ * @run: Otherwise, the function to call.
+ * @node: In &rvaccel_deferred.ready.
+ *
+ * Add its watches, then finish with one of rvaccel_waiter_sleep(), _defer() and _cancel().
+ */
+struct rvaccel_waiter {
+	struct rvaccel_monitor *monitor;
+	struct rvaccel_watch *watches;
+	u32 count;
+	u32 ended;
+	u32 needed;
+	bool abandoned;
+	struct task_struct *task;
+	void (*run)(struct rvaccel_waiter *waiter);
+	struct list_head node;
+};
+
+void rvaccel_deferred_init(struct rvaccel_deferred *deferred);
+void rvaccel_deferred_flush(struct rvaccel_deferred *deferred);
+
+void rvaccel_monitor_init(struct rvaccel_monitor *monitor, struct rvaccel_deferred *deferred);
+void rvaccel_monitor_check(struct rvaccel_monitor *monitor, struct rvaccel_progress *queue);
+void rvaccel_monitor_check_all(struct rvaccel_monitor *monitor);
+void rvaccel_monitor_close(struct rvaccel_monitor *monitor);
+
+void rvaccel_progress_init_timeline(struct rvaccel_progress *progress,
+				    struct rvaccel_timeline *timeline);
+void rvaccel_progress_init_queue(struct rvaccel_progress *progress,
+				 struct rvaccel_queue_status *status);
+void rvaccel_progress_fini(struct rvaccel_monitor *monitor, struct rvaccel_progress *progress);
+
+void rvaccel_waiter_init(struct rvaccel_waiter *waiter, struct rvaccel_monitor *monitor,
+			 struct rvaccel_watch *watches);
+void rvaccel_waiter_add(struct rvaccel_waiter *waiter, struct rvaccel_progress *progress,
+			u64 value);
+int rvaccel_waiter_sleep(struct rvaccel_waiter *waiter, u32 needed, s64 deadline);
+void rvaccel_waiter_defer(struct rvaccel_waiter *waiter, void (*run)(struct rvaccel_waiter *));
+void rvaccel_waiter_cancel(struct rvaccel_waiter *waiter);
+
+int rvaccel_schedule_until(s64 deadline);
+
+#endif
