@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* A running hart and its view of memory. Translated code reaches all of it from one pointer. */
+#ifndef RVACCEL_CORE_CONTEXT_H
+#define RVACCEL_CORE_CONTEXT_H
+
+#include <setjmp.h>
+
+#include "engine.h"
+
+/* Budget that one interpreted instruction uses. */
+#define RV_INTERPRETED_COST 12
+
+#define RV_TLB_ENTRIES 16384
+#define RV_TLB_PAGE_SHIFT 12
+/* Folding these bits into the index keeps the starts of the apertures apart. */
+#define RV_TLB_APERTURE_SHIFT 39
+#define RV_RECENT_RANGES 8
+
+/*
+ * Each check in translated code has a site, which remembers the range it last used. Checks that
+ * share a site have the same direction and class. One of class n covers up to RV_SITE_SPAN(n) bytes.
+ */
+#define RV_SITE_CLASSES 3
+#define RV_SITE_SPAN(class) (8U << 3 * (class))
+#define RV_SITES 256
+
+enum rv_direction {
+	RV_READ_ONLY,
+	RV_READ_WRITE,
+	RV_DIRECTIONS
+};
+
+/* An address is at host + (address - start) if that difference is below size. */
+struct rv_window {
+	uint64_t start;
+	uint64_t size;
+	uint8_t *host;
+};
+
+struct rv_context {
+	struct rv_hart hart; /* a copy, during rv_run() */
+	int64_t budget;
+	struct rv_stop stop;
+	bool stopped;
+
+	struct rv_code *code; /* which holds the pc, or NULL */
+	uint64_t code_start;
+	uintptr_t stack_limit; /* translated code makes no call with the host's stack below it */
+	jmp_buf abandon; /* leaves translated code from any depth */
+
+	struct rv_engine *engine;
+	struct rv_memory_ops ops;
+	void *opaque;
+
+	struct rv_range recent[RV_RECENT_RANGES];
+	unsigned int next_recent;
+	bool sites_used;
+	unsigned int tlb_used;
+	/* A site's size is short by its span less one, so one comparison covers both ends. */
+	struct rv_window sites[RV_DIRECTIONS][RV_SITE_CLASSES][RV_SITES];
+	struct rv_window tlb[RV_DIRECTIONS][RV_TLB_ENTRIES];
+	struct rv_window *tlb_filled[RV_DIRECTIONS * RV_TLB_ENTRIES]; /* what a flush must clear */
+};
+
+/* Stops the hart. Returns false, for the caller to pass on. */
+bool rv_fault(struct rv_context *context, uint32_t error, uint32_t access, uint64_t address);
+
+static inline struct rv_window *rv_tlb_entry(struct rv_context *context,
+					     enum rv_direction direction, uint64_t address)
+{
+	uint64_t hash = address >> RV_TLB_PAGE_SHIFT ^ address >> RV_TLB_APERTURE_SHIFT;
+
+	return &context->tlb[direction][hash % RV_TLB_ENTRIES];
+}
+
+/* Where the bytes are on the host, or NULL unless one range in the TLB holds them all. */
+static inline uint8_t *rv_tlb_lookup(struct rv_context *context, enum rv_direction direction,
+				     uint64_t address, uint64_t size)
+{
+	const struct rv_window *entry = rv_tlb_entry(context, direction, address);
+	uint64_t offset = address - entry->start;
+
+	return offset < entry->size && size <= entry->size - offset ? entry->host + offset : NULL;
+}
+
+/* Finds the range that holds address, and enters it in the TLB. Returns an enum rvaccel_error. */
+uint32_t rv_memory_find(struct rv_context *context, uint64_t address, uint32_t access,
+			struct rv_range *range);
+
+/* Reads or writes up to eight bytes in any ranges. Changes nothing if it faults. */
+bool rv_memory_access(struct rv_context *context, uint64_t address, unsigned int size,
+		      uint32_t access, uint64_t *value);
+
+/* Where an atomic operation's operand is on the host. Returns NULL if it faults. */
+void *rv_memory_atomic(struct rv_context *context, uint64_t address, unsigned int size,
+		       uint32_t access);
+
+#endif

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+#include "engine.h"
+
+#include <time.h>
+
+static size_t slot_count(size_t size)
+{
+	return size / 2 + 1;
+}
+
+/* The most memory that the code takes without its translations, however much of it runs. */
+static size_t weight(const struct rv_code *code)
+{
+	size_t slot = sizeof(*code->insns) + sizeof(*code->profile) + sizeof(code->entries);
+
+	return code->size + slot_count(code->size) * slot +
+	       RV_MAX_JUMP_TARGETS * sizeof(struct rv_jump);
+}
+
+static void code_free(void *data)
+{
+	struct rv_code *code = data;
+
+	g_ptr_array_unref(code->translations);
+	g_array_unref(code->jumps);
+	for (int variant = 0; variant < RV_VARIANT_COUNT; variant++)
+		g_free((void *)code->entries[variant]);
+	g_free(code->profile);
+	g_free(code->insns);
+	g_bytes_unref(code->key);
+	g_free(code);
+}
+
+static struct rv_code *code_new(struct rv_engine *engine, GBytes *key)
+{
+	struct rv_code *code = g_new0(struct rv_code, 1);
+	size_t slots = slot_count(g_bytes_get_size(key));
+	bool allocated;
+
+	code->engine = engine;
+	code->key = g_bytes_ref(key);
+	code->bytes = g_bytes_get_data(key, NULL);
+	code->size = g_bytes_get_size(key);
+	code->idle_link.data = code;
+	code->jumps = g_array_new(false, false, sizeof(struct rv_jump));
+	code->translations = g_ptr_array_new();
+	code->insns = g_try_new0(struct rv_insn, slots);
+	code->profile = g_try_new0(struct rv_profile, slots);
+	allocated = code->insns && code->profile;
+	for (int variant = 0; variant < RV_VARIANT_COUNT; variant++) {
+		code->entries[variant] = g_try_new0(void *, slots);
+		allocated = allocated && code->entries[variant];
+	}
+	if (!allocated)
+		g_clear_pointer(&code, code_free);
+	return code;
+}
+
+static void trim(struct rv_engine *engine)
+{
+	while (engine->idle.length && (engine->bytes + engine->translated_bytes > RV_CACHE_BYTES ||
+				       engine->translated_bytes >= RV_ENGINE_TRANSLATED_BYTES)) {
+		struct rv_code *code = g_queue_pop_head_link(&engine->idle)->data;
+
+		engine->bytes -= weight(code);
+		engine->translated_bytes -= code->translated_bytes;
+		g_hash_table_remove(engine->codes, code->key);
+	}
+}
+
+struct rv_code *rv_code_get(struct rv_engine *engine, const void *bytes, size_t size)
+{
+	/* Copied before it is looked up, because the guest can change the original at any time. */
+	void *copy = size <= RV_MAX_CODE_SIZE ? g_try_malloc(size + 1) : NULL;
+	struct rv_code *code;
+	GBytes *key;
+
+	if (!copy)
+		return NULL;
+	key = g_bytes_new_take(memcpy(copy, bytes, size), size);
+
+	g_mutex_lock(&engine->lock);
+	code = g_hash_table_lookup(engine->codes, key);
+	if (code) {
+		if (!code->references++)
+			g_queue_unlink(&engine->idle, &code->idle_link);
+	} else {
+		code = code_new(engine, key);
+		if (code) {
+			code->references = 1;
+			g_hash_table_insert(engine->codes, key, code);
+			engine->bytes += weight(code);
+			trim(engine);
+		}
+	}
+	g_mutex_unlock(&engine->lock);
+	g_bytes_unref(key);
+	return code;
+}
+
+struct rv_code *rv_code_ref(struct rv_code *code)
+{
+	g_mutex_lock(&code->engine->lock);
+	code->references++;
+	g_mutex_unlock(&code->engine->lock);
+	return code;
+}
+
+void rv_code_put(struct rv_code *code)
+{
+	struct rv_engine *engine;
+
+	if (!code)
+		return;
+	engine = code->engine;
+	g_mutex_lock(&engine->lock);
+	if (!--code->references) {
+		g_queue_push_tail_link(&engine->idle, &code->idle_link);
+		trim(engine);
+	}
+	g_mutex_unlock(&engine->lock);
+}
+
+uint32_t rv_code_bits(const struct rv_code *code, uint32_t offset)
+{
+	uint32_t bits = 0;
+
+	memcpy(&bits, code->bytes + offset, rv_insn_length(code->bytes[offset]));
+	return bits;
+}
+
+struct rv_insn rv_code_decode(const struct rv_code *code, uint32_t offset)
+{
+	if (offset >= code->size || rv_insn_length(code->bytes[offset]) > code->size - offset)
+		return (struct rv_insn){ .opcode = RV_OP_OUTSIDE };
+	return rv_decode(rv_code_bits(code, offset));
+}
+
+void rv_code_note_jump(struct rv_code *code, struct rv_jump jump)
+{
+	g_mutex_lock(&code->engine->lock);
+	if (code->jumps->len < RV_MAX_JUMP_TARGETS)
+		g_array_append_val(code->jumps, jump);
+	g_mutex_unlock(&code->engine->lock);
+}
+
+bool rv_code_make_room(struct rv_code *code)
+{
+	struct rv_engine *engine = code->engine;
+	bool room;
+
+	g_mutex_lock(&engine->lock);
+	trim(engine);
+	room = code->translated_bytes < RV_CODE_TRANSLATED_BYTES &&
+	       engine->translated_bytes < RV_ENGINE_TRANSLATED_BYTES;
+	g_mutex_unlock(&engine->lock);
+	return room;
+}
+
+void rv_code_add_translation(struct rv_code *code, void *translation, size_t bytes)
+{
+	g_mutex_lock(&code->engine->lock);
+	g_ptr_array_add(code->translations, translation);
+	code->translated_bytes += bytes;
+	code->engine->translated_bytes += bytes;
+	g_mutex_unlock(&code->engine->lock);
+}
+
+struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
+{
+	struct rv_engine *engine = g_new0(struct rv_engine, 1);
+
+	engine->mode = mode;
+	g_mutex_init(&engine->lock);
+	engine->codes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, code_free);
+	return engine;
+}
+
+void rv_engine_free(struct rv_engine *engine)
+{
+	if (!engine)
+		return;
+	g_hash_table_unref(engine->codes);
+	g_mutex_clear(&engine->lock);
+	g_free(engine);
+}
+
+void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats)
+{
+	*stats = (struct rv_engine_stats){
+		.interpreted_instructions = rv_relaxed_load(engine->stats.interpreted_instructions),
+		.translated_instructions = rv_relaxed_load(engine->stats.translated_instructions),
+		.translations = rv_relaxed_load(engine->stats.translations),
+		.translation_ns = rv_relaxed_load(engine->stats.translation_ns),
+	};
+}
+
+uint64_t rv_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}

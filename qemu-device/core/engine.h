@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+/* The engine and its cache of code, as the rest of the cores see them. */
+#ifndef RVACCEL_CORE_ENGINE_H
+#define RVACCEL_CORE_ENGINE_H
+
+#include <glib.h>
+
+#include "core.h"
+#include "decode.h"
+
+/* Code that nobody uses is dropped, oldest first, while all code together weighs more. */
+#define RV_CACHE_BYTES (256U << 20)
+/* Translation stops at these sizes, and what is left is interpreted. */
+#define RV_ENGINE_TRANSLATED_BYTES (128U << 20)
+#define RV_CODE_TRANSLATED_BYTES (32U << 20)
+
+/* Arrivals in the interpreter that make a place worth translating. */
+#define RV_HOT 4000
+
+#define RV_MAX_JUMP_TARGETS 4096
+
+/* Each piece of code may be translated once for each of these states of a hart. */
+enum rv_variant {
+	RV_VARIANT_HOST_FLOAT, /* frm rounds to nearest, and flags are not kept */
+	RV_VARIANT_SOFT_FLOAT,
+	RV_VARIANT_COUNT
+};
+
+enum rv_mark {
+	RV_MARK_CALLED = 1 << 0,
+	RV_MARK_JUMPED_TO = 1 << 1,
+};
+
+/* What the interpreter has seen at one place. Threads race on it, since it is only a hint. */
+struct rv_profile {
+	uint16_t heat;
+	uint8_t marks;
+};
+
+/* An indirect jump that has been taken, as offsets. */
+struct rv_jump {
+	uint32_t from, to;
+};
+
+struct rv_code {
+	struct rv_engine *engine;
+	GBytes *key; /* owns bytes */
+	const uint8_t *bytes;
+	uint32_t size;
+
+	/* One element for each halfword and one for the end, accessed atomically. */
+	struct rv_insn *insns; /* decoded when first run, so it shows what has run */
+	struct rv_profile *profile;
+	void **entries[RV_VARIANT_COUNT]; /* translations that can start there */
+
+	/* Guarded by the engine's lock. */
+	unsigned int references;
+	GList idle_link;
+	GArray *jumps; /* struct rv_jump */
+	GPtrArray *translations;
+	size_t translated_bytes;
+};
+
+struct rv_engine {
+	enum rv_engine_mode mode;
+	struct rv_engine_stats stats; /* accessed atomically */
+	struct rv_translator *translator;
+
+	GMutex lock; /* guards what follows; never held while running or translating */
+	GHashTable *codes; /* by content */
+	GQueue idle; /* code with no references, oldest first */
+	size_t bytes;
+	size_t translated_bytes;
+};
+
+/* The instruction's bits, which must lie within the code. */
+uint32_t rv_code_bits(const struct rv_code *code, uint32_t offset);
+/* The offset is even, and may be that of the end. */
+struct rv_insn rv_code_decode(const struct rv_code *code, uint32_t offset);
+void rv_code_note_jump(struct rv_code *code, struct rv_jump jump);
+struct rv_code *rv_code_ref(struct rv_code *code);
+
+/* Whether the cache can take another translation of the code, after dropping what it may. */
+bool rv_code_make_room(struct rv_code *code);
+/* The translation is freed with the code. */
+void rv_code_add_translation(struct rv_code *code, void *translation, size_t bytes);
+
+#define rv_relaxed_load(place) __atomic_load_n(&(place), __ATOMIC_RELAXED)
+#define rv_relaxed_store(place, value) __atomic_store_n(&(place), value, __ATOMIC_RELAXED)
+#define rv_relaxed_add(place, value) __atomic_fetch_add(&(place), value, __ATOMIC_RELAXED)
+
+static inline struct rv_insn rv_insn_load(const struct rv_insn *slot)
+{
+	struct rv_insn insn;
+
+	__atomic_load(slot, &insn, __ATOMIC_RELAXED);
+	return insn;
+}
+
+static inline bool rv_code_holds(const struct rv_code *code, uint64_t offset)
+{
+	return offset < code->size && !(offset & 1);
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RVACCEL_CORE_INTERPRET_H
+#define RVACCEL_CORE_INTERPRET_H
+
+#include "context.h"
+
+/*
+ * Interprets from the pc, which context->code holds: at least one instruction, then on until a
+ * branch or jump has run, the budget is spent, the code ends or the hart stops.
+ */
+void rv_interpret(struct rv_context *context);
+
+/* Carries out one instruction that is no branch or jump. Returns false if the hart stops there. */
+bool rv_interpret_one(struct rv_context *context, uint32_t offset);
+
+/* These may write x[0]. They return false if the instruction is illegal, and if it faults. */
+bool rv_csr_execute(struct rv_hart *hart, struct rv_insn insn);
+bool rv_atomic_execute(struct rv_context *context, struct rv_insn insn);
+
+/* Whether the instruction, one of RV_ANY_CSR, can change frm. */
+bool rv_csr_sets_rounding(struct rv_insn insn);
+
+#endif
