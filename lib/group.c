@@ -170,7 +170,7 @@ struct accel_group *groups_find_busy(struct accel_device *device)
 
 void groups_free_all(struct accel_device *device)
 {
-	struct accel_group *group;
+	struct accel_group *group, *next;
 
 	/* A handler may use any group, so all must stop before the first is freed. */
 	device_lock(device);
@@ -180,8 +180,10 @@ void groups_free_all(struct accel_device *device)
 		pthread_cond_wait(&device->group_changed, &device->lock);
 	}
 	device_unlock(device);
-	while (!LIST_EMPTY(&device->groups))
-		accel_group_free(LIST_FIRST(&device->groups));
+	for (group = LIST_FIRST(&device->groups); group; group = next) {
+		next = LIST_NEXT(group, link);
+		accel_group_free(group);
+	}
 }
 
 unsigned int accel_group_core_count(const struct accel_group *group)

@@ -263,10 +263,12 @@ int accel_program_find_kernel(struct accel_program *program, const char *name,
 		return fail_null(name);
 	if (!kernel)
 		return fail_null(kernel);
-	for (size_t i = 0; (*kernel = accel_program_kernel(program, i)); i++) {
+	for (size_t i = 0; i < program->image.kernel_count; i++) {
+		*kernel = &program->image.kernels[i];
 		if (!strcmp((*kernel)->name, name))
 			return 0;
 	}
+	*kernel = NULL;
 	return fail_unknown_kernel(&program->image, name);
 }
 

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+#include "rig.h"
+
+RIG_FIXTURE(buffer);
+
+TEST_F(buffer, describes_itself)
+{
+	struct accel_buffer *buffer = rig_buffer(&self->rig, 5000, ACCEL_MEM_HOST);
+
+	EXPECT_EQ(5000, accel_buffer_size(buffer));
+	EXPECT_EQ(ACCEL_MEM_HOST, accel_buffer_memory(buffer));
+	EXPECT_EQ(ACCEL_TYPE_U8, accel_buffer_type(buffer));
+	EXPECT_EQ(1, accel_buffer_rank(buffer));
+	EXPECT_EQ(5000, accel_buffer_extent(buffer, 0));
+	EXPECT_EQ(0, accel_buffer_address(buffer) & 4095);
+}
+
+TEST_F(buffer, tensor_is_sized_by_shape_and_type)
+{
+	const size_t shape[] = { 2, 3, 5 };
+	const size_t element_sizes[] = { 1, 1, 2, 2, 4, 4, 8, 8, sizeof(float), sizeof(double) };
+	struct accel_buffer *tensor;
+
+	for (enum accel_type type = ACCEL_TYPE_U8; type <= ACCEL_TYPE_F64; type++) {
+		ASSERT_OK(accel_buffer_alloc_tensor(self->rig.device, type, shape, 3,
+						    ACCEL_MEM_DEVICE, NULL, &tensor));
+		EXPECT_EQ(30 * element_sizes[type], accel_buffer_size(tensor));
+		EXPECT_EQ(type, accel_buffer_type(tensor));
+	}
+	EXPECT_EQ(3, accel_buffer_rank(tensor));
+	EXPECT_EQ(5, accel_buffer_extent(tensor, 2));
+	EXPECT_EQ(1, accel_buffer_extent(tensor, 3));
+}
+
+TEST_F(buffer, bad_tensors_are_refused)
+{
+	const size_t shape[ACCEL_MAX_RANK + 1] = { (size_t)1 << 32, (size_t)1 << 31 };
+	struct accel_device *device = self->rig.device;
+	struct accel_buffer *tensor;
+
+	EXPECT_ERROR(EOVERFLOW, "axis 1",
+		     accel_buffer_alloc_tensor(device, ACCEL_TYPE_F32, shape, 2, ACCEL_MEM_DEVICE,
+					       NULL, &tensor));
+	EXPECT_ERROR(EINVAL, "not 9",
+		     accel_buffer_alloc_tensor(device, ACCEL_TYPE_F32, shape, 9, ACCEL_MEM_DEVICE,
+					       NULL, &tensor));
+	EXPECT_ERROR(EINVAL, "type 77",
+		     accel_buffer_alloc_tensor(device, 77, shape, 1, ACCEL_MEM_DEVICE, NULL,
+					       &tensor));
+	EXPECT_ERROR(EINVAL, "memory 9", accel_buffer_alloc(device, 1, 9, NULL, &tensor));
+	EXPECT_EQ(NULL, tensor);
+}
+
+TEST_F(buffer, may_be_empty)
+{
+	struct accel_buffer *buffer = rig_buffer(&self->rig, 0, ACCEL_MEM_DEVICE);
+
+	ASSERT_OK(accel_buffer_write(buffer, 0, NULL, 0));
+	EXPECT_ERROR(ERANGE, "which has 0", accel_buffer_write(buffer, 0, "x", 1));
+}
+
+TEST_F(buffer, is_aligned_on_request)
+{
+	struct accel_buffer_options options = { .size = sizeof(options), .alignment = 16 * MIB };
+	struct accel_buffer *buffer;
+
+	rig_buffer(&self->rig, 1, ACCEL_MEM_DEVICE);
+	ASSERT_OK(accel_buffer_alloc(self->rig.device, 1, ACCEL_MEM_DEVICE, &options, &buffer));
+	EXPECT_EQ(0, accel_buffer_address(buffer) & (16 * MIB - 1));
+	options.alignment = 3000;
+	EXPECT_ERROR(EINVAL, "3000",
+		     accel_buffer_alloc(self->rig.device, 1, ACCEL_MEM_DEVICE, &options, &buffer));
+}
+
+TEST_F(buffer, starts_as_zeroes_even_when_reused)
+{
+	uint8_t *zeroes = calloc(1, MIB);
+
+	for (int i = 0; i < 6; i++) {
+		struct accel_buffer *buffer = rig_buffer(&self->rig, MIB, i & 1);
+		void *bytes = rig_map(&self->rig, buffer);
+
+		ASSERT_EQ(0, memcmp(bytes, zeroes, MIB));
+		memset(bytes, 0xa5, MIB);
+		accel_buffer_free(buffer);
+	}
+	free(zeroes);
+}
+
+TEST_F(buffer, mapping_is_shared_with_kernels)
+{
+	struct accel_group *group = rig_group(&self->rig, 3);
+
+	for (enum accel_memory kind = ACCEL_MEM_DEVICE; kind <= ACCEL_MEM_HOST; kind++) {
+		struct accel_buffer *buffer = rig_buffer(&self->rig, 400000, kind);
+		uint32_t *values = rig_map(&self->rig, buffer);
+
+		EXPECT_EQ((void *)values, rig_map(&self->rig, buffer));
+		for (uint32_t i = 0; i < 100000; i++)
+			values[i] = i;
+		ASSERT_OK(rig_run(&self->rig, group, "add",
+				  ARGS(ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U32(100000),
+				       ACCEL_ARG_U32(7))));
+		for (uint32_t i = 0; i < 100000; i++)
+			ASSERT_EQ(i + 7, values[i]);
+	}
+}
+
+TEST_F(buffer, is_found_by_address)
+{
+	struct accel_buffer *buffer = rig_buffer(&self->rig, 100, ACCEL_MEM_DEVICE), *found;
+	uint64_t address = accel_buffer_address(buffer);
+	size_t offset;
+
+	ASSERT_OK(accel_buffer_find(self->rig.device, address + 99, &found, &offset));
+	EXPECT_EQ(buffer, found);
+	EXPECT_EQ(99, offset);
+	EXPECT_ERROR(ENOENT, "no buffer",
+		     accel_buffer_find(self->rig.device, address + 100, &found, NULL));
+	accel_buffer_free(buffer);
+	EXPECT_EQ(-ENOENT, accel_buffer_find(self->rig.device, address, &found, NULL));
+}
+
+TEST_F(buffer, addresses_differ_from_pointers)
+{
+	struct accel_buffer *buffer = rig_buffer(&self->rig, 1, ACCEL_MEM_HOST);
+
+	EXPECT_TRUE(accel_is_device_address(accel_buffer_address(buffer)));
+	EXPECT_TRUE(accel_is_device_address(accel_program_address(self->rig.program)));
+	EXPECT_FALSE(accel_is_device_address((uintptr_t)rig_map(&self->rig, buffer)));
+	EXPECT_FALSE(accel_is_device_address((uintptr_t)&buffer));
+	EXPECT_FALSE(accel_is_device_address(0));
+}
+
+TEST_F(buffer, exhaustion_is_an_error_that_passes)
+{
+	uint64_t available = rig_free_memory(&self->rig);
+	struct accel_buffer *all = rig_buffer(&self->rig, available, ACCEL_MEM_DEVICE), *more;
+
+	EXPECT_ERROR(ENOMEM, "out of device memory, with 0 of",
+		     accel_buffer_alloc(self->rig.device, 1, ACCEL_MEM_DEVICE, NULL, &more));
+	accel_buffer_free(all);
+	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_ERROR(ENOMEM, "18446744073709551615 bytes",
+		     accel_buffer_alloc(self->rig.device, SIZE_MAX, ACCEL_MEM_DEVICE, NULL, &more));
+	EXPECT_ERROR(ENOMEM, "out of host memory",
+		     accel_buffer_alloc(self->rig.device, MIB * MIB, ACCEL_MEM_HOST, NULL, &more));
+	rig_check_group(&self->rig, rig_group(&self->rig, 2));
+}
+
+TEST_F(buffer, outlives_its_free_while_a_kernel_runs)
+{
+	struct accel_group *group = rig_group(&self->rig, 1);
+	uint64_t available = rig_free_memory(&self->rig);
+	struct accel_buffer *buffer = rig_buffer(&self->rig, 4000, ACCEL_MEM_DEVICE);
+
+	memset(rig_map(&self->rig, buffer), 1, 4000);
+	ASSERT_OK(rig_start(&self->rig, group, "sum_when_released",
+			    ARGS(ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U32(1000))));
+	accel_buffer_free(buffer);
+	EXPECT_LT(rig_free_memory(&self->rig), available);
+	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
+	ASSERT_OK(accel_group_wait(group, PATIENCE));
+	EXPECT_EQ(1000 * UINT64_C(0x01010101), rig_param(&self->rig, group, 0, PARAM_OUT));
+	EXPECT_EQ(available, rig_free_memory(&self->rig));
+}
+
+TEST_F(buffer, close_frees_what_is_left)
+{
+	uint64_t available = rig_free_memory(&self->rig);
+	struct rig other;
+
+	rig_open(_metadata, &other, NULL);
+	rig_map(&other, rig_buffer(&other, 64 * MIB, ACCEL_MEM_DEVICE));
+	rig_spinning_group(&other, 2);
+	accel_device_close(other.device);
+	EXPECT_EQ(available, rig_free_memory(&self->rig));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: MIT
+/* Runs as root, with the two devices that meson.build describes. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+#include "rig.h"
+
+#define NOBODY 65534
+
+static struct accel_device_info info_of(struct __test_metadata *_metadata,
+					struct accel_device *device)
+{
+	struct accel_device_info info = { .size = sizeof(info) };
+
+	ASSERT_OK(accel_device_get_info(device, &info));
+	return info;
+}
+
+static void write_sysfs(struct __test_metadata *_metadata, const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	ASSERT_EQ(strlen(text), write(fd, text, strlen(text)));
+	close(fd);
+}
+
+TEST(devices_are_listed_and_described)
+{
+	struct accel_device_info info = { .size = sizeof(info) };
+
+	ASSERT_EQ(2, accel_device_count());
+	ASSERT_OK(accel_device_describe(0, &info));
+	EXPECT_TRUE(info.clusters == 1 && info.cluster_cores == 2 && info.host_threads == 1);
+	EXPECT_EQ(64 * MIB, info.memory_size);
+	EXPECT_EQ(256 * KIB, info.vmem_size);
+	EXPECT_EQ(3, info.interrupt_vectors);
+	EXPECT_STREQ("rvaccel", info.name);
+	EXPECT_STREQ("rv64imafdc", info.isa);
+	EXPECT_STREQ("/dev/accel/accel0", info.node);
+	ASSERT_OK(accel_device_describe(1, &info));
+	EXPECT_TRUE(info.index == 1 && info.clusters == 8 && info.cluster_cores == 8);
+	EXPECT_ERROR(ENODEV, "no device 2", accel_device_describe(2, &info));
+}
+
+TEST(shape_picks_the_device_and_limits_the_handle)
+{
+	struct accel_device_options options = { .size = sizeof(options),
+						.clusters = 2,
+						.cluster_cores = 3 };
+	struct accel_group *group;
+	struct rig rig;
+
+	rig_open(_metadata, &rig, &options);
+	EXPECT_EQ(1, info_of(_metadata, rig.device).index);
+	EXPECT_EQ(3, info_of(_metadata, rig.device).cluster_cores);
+	EXPECT_EQ(6, accel_device_core_count(rig.device));
+	EXPECT_ERROR(EINVAL, "1 to 6", accel_group_alloc(rig.device, 7, NULL, &group));
+	group = rig_group(&rig, 6);
+	ASSERT_OK(rig_run(&rig, group, "identify", NO_ARGS));
+	EXPECT_EQ(60002, rig_param(&rig, group, 2, PARAM_OUT));
+	EXPECT_EQ(60103, rig_param(&rig, group, 3, PARAM_OUT));
+	accel_device_close(rig.device);
+}
+
+TEST(shape_that_no_device_has_is_refused)
+{
+	struct accel_device_options options = { .size = sizeof(options),
+						.clusters = 1,
+						.cluster_cores = 9 };
+	struct accel_device *device;
+
+	EXPECT_ERROR(ENODEV, "1 clusters of 9 cores", accel_device_open(&options, &device));
+	options.cluster_cores = 3;
+	EXPECT_ERROR(ENODEV, "has 1 of 2", accel_device_open_index(0, &options, &device));
+	EXPECT_EQ(NULL, device);
+}
+
+TEST(both_devices_work_at_once)
+{
+	struct accel_device_options options = { .size = sizeof(options), .clusters = 8 };
+	struct rig small, large;
+
+	rig_open(_metadata, &small, NULL);
+	rig_open(_metadata, &large, &options);
+	rig_spinning_group(&small, 2);
+	rig_check_group(&large, rig_group(&large, 64));
+	rig_check_group(&small, rig_group(&small, 2));
+	accel_device_close(small.device);
+	accel_device_close(large.device);
+}
+
+TEST(options_may_be_older_or_newer)
+{
+	struct {
+		struct accel_device_options known;
+		uint64_t future;
+	} options = { .known = { .size = sizeof(options), .cluster_cores = 1 } };
+	struct accel_device *device;
+
+	ASSERT_OK(accel_device_open(&options.known, &device));
+	EXPECT_EQ(1, accel_device_core_count(device));
+	accel_device_close(device);
+	options.future = 1;
+	EXPECT_ERROR(E2BIG, "offset 16", accel_device_open(&options.known, &device));
+
+	options.known.size = offsetof(struct accel_device_options, cluster_cores);
+	ASSERT_OK(accel_device_open(&options.known, &device));
+	EXPECT_EQ(2, accel_device_core_count(device));
+	accel_device_close(device);
+
+	options.known.flags = 0x80;
+	EXPECT_ERROR(EINVAL, "unknown flags 0x80", accel_device_open(&options.known, &device));
+	options.known.size = 0;
+	EXPECT_ERROR(EINVAL, "size member", accel_device_open(&options.known, &device));
+}
+
+TEST(answers_fit_the_callers_size)
+{
+	struct accel_device_info info[2];
+
+	memset(info, 0xff, sizeof(info));
+	info[0].size = offsetof(struct accel_device_info, clusters);
+	ASSERT_OK(accel_device_describe(0, info));
+	EXPECT_EQ(64 * MIB, info[0].memory_size);
+	EXPECT_EQ(UINT32_MAX, info[0].clusters);
+	info[0].size = sizeof(info);
+	ASSERT_OK(accel_device_describe(0, info));
+	EXPECT_EQ(0, info[1].clusters);
+}
+
+static void *fail_in_thread(void *unused)
+{
+	accel_device_wait_idle(NULL, 0);
+	return NULL;
+}
+
+TEST(null_is_an_error_and_errors_are_per_thread)
+{
+	pthread_t thread;
+
+	EXPECT_STREQ("", accel_last_error());
+	EXPECT_ERROR(EINVAL, "'buffer' is NULL", accel_buffer_write(NULL, 0, "", 1));
+	ASSERT_EQ(0, pthread_create(&thread, NULL, fail_in_thread, NULL));
+	pthread_join(thread, NULL);
+	accel_device_close(NULL);
+	accel_buffer_free(NULL);
+	accel_program_free(NULL);
+	accel_group_free(NULL);
+	EXPECT_ERROR_HAS("accel_buffer_write");
+}
+
+TEST(forbidden_node_names_the_remedy)
+{
+	struct accel_device *device;
+	struct stat node;
+
+	ASSERT_EQ(0, stat("/dev/accel/accel0", &node));
+	ASSERT_EQ(0, chmod("/dev/accel/accel0", 0));
+	ASSERT_EQ(0, seteuid(NOBODY));
+	EXPECT_ERROR(EACCES, "/dev/accel/accel0; join the group",
+		     accel_device_open_index(0, NULL, &device));
+	ASSERT_EQ(0, seteuid(0));
+	ASSERT_EQ(0, chmod("/dev/accel/accel0", node.st_mode));
+}
+
+TEST(reset_fails_the_old_handle_and_not_a_new_one)
+{
+	struct accel_buffer *buffer;
+	struct accel_group *group;
+	struct rig rig;
+
+	rig_open(_metadata, &rig, NULL);
+	buffer = rig_buffer(&rig, 4, ACCEL_MEM_DEVICE);
+	group = rig_spinning_group(&rig, 2);
+	write_sysfs(_metadata, "/sys/class/accel/accel0/device/reset", "1");
+	EXPECT_ERROR(EIO, "was reset", accel_group_wait(group, PATIENCE));
+	EXPECT_ERROR(EIO, "was reset", accel_buffer_write(buffer, 0, "abc", 4));
+	EXPECT_EQ(-EIO, rig_start(&rig, group, "nothing", NO_ARGS));
+	accel_device_close(rig.device);
+
+	rig_open(_metadata, &rig, NULL);
+	rig_check_group(&rig, rig_group(&rig, 2));
+	accel_device_close(rig.device);
+}
+
+TEST(removal_fails_waits)
+{
+	struct accel_device_options options = { .size = sizeof(options), .clusters = 8 };
+	struct accel_device_info info;
+	struct accel_group *group;
+	struct rig rig;
+
+	rig_open(_metadata, &rig, &options);
+	info = info_of(_metadata, rig.device);
+	group = rig_spinning_group(&rig, 2);
+	write_sysfs(_metadata, "/sys/bus/pci/drivers/rvaccel/unbind", info.bus_id);
+	EXPECT_ERROR(ENODEV, "was removed", accel_group_wait(group, PATIENCE));
+	EXPECT_EQ(1, accel_device_count());
+	accel_device_close(rig.device);
+	write_sysfs(_metadata, "/sys/bus/pci/drivers/rvaccel/bind", info.bus_id);
+	EXPECT_EQ(2, accel_device_count());
+}
+
+/* Runs a shell command, and gives its exit status. */
+static int capture(const char *command, char *output, size_t size)
+{
+	FILE *pipe = popen(command, "r");
+
+	output[fread(output, 1, size - 1, pipe)] = '\0';
+	return WEXITSTATUS(pclose(pipe));
+}
+
+TEST(accelctl_prints_every_device)
+{
+	char output[4096];
+
+	ASSERT_EQ(0, capture("accelctl info", output, sizeof(output)));
+	EXPECT_NE(NULL, strstr(output, "device 0: rvaccel\n"));
+	EXPECT_NE(NULL, strstr(output, "  memory:            64 MiB\n"));
+	EXPECT_NE(NULL, strstr(output, "  cores:             64\n"));
+	EXPECT_EQ(2, capture("accelctl frob 2>&1 >/dev/null", output, sizeof(output)));
+	EXPECT_NE(NULL, strstr(output, "no command 'frob'"));
+}
+
+TEST(accelctl_says_when_there_is_no_device)
+{
+	char output[4096];
+
+	ASSERT_EQ(0, system("rmmod rvaccel"));
+	EXPECT_EQ(0, accel_device_count());
+	EXPECT_EQ(1, capture("accelctl info 2>&1 >/dev/null", output, sizeof(output)));
+	EXPECT_NE(NULL, strstr(output, "run the program under accel-vm"));
+	ASSERT_EQ(0, system("modprobe rvaccel"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# What a program that builds against libaccel sees. Usage: interface.sh CLANG HEADER LIBRARY
+set -uo pipefail
+clang=$1 header=$2 library=$3
+
+compiles_as() {
+	"$clang" -x "$1" -std="$2" -Wall -Wextra -Wshadow -pedantic -Werror -fsyntax-only \
+		-include "$header" - <<-'END'
+		ACCEL_DECLARE_PROGRAM(kernels);
+		int start(struct accel_group *group, struct accel_buffer *buffer, int n)
+		{
+			struct accel_arg args[] = { ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U32(n),
+						    ACCEL_ARG_F32(0.5f), ACCEL_ARG_VALUE(n) };
+			return accel_group_start(group, NULL, args, ACCEL_COUNT(args), NULL);
+		}
+	END
+}
+
+exports_what_it_declares() {
+	diff <("$clang" -E -P "$header" | grep -oE '\baccel_\w+\(' | grep -v '^accel_arg_' |
+		tr -d '(' | sort -u) \
+		<(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' |
+			sed 's/@@LIBACCEL_.*//' | sort)
+}
+
+needs_only_libc_libdrm_and_libelf() {
+	local needed
+	needed=$(objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }') &&
+		! grep -vE '^(libc\.|libdrm\.|libelf\.|ld-)' <<<"$needed"
+}
+
+number=0
+check() {
+	"$@" >&2 || printf 'not '
+	echo "ok $((++number)) $*"
+}
+
+echo 1..4
+check compiles_as c c11
+check compiles_as c++ c++11
+check exports_what_it_declares
+check needs_only_libc_libdrm_and_libelf
