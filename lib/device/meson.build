@@ -4,7 +4,7 @@
 subdir('include')
 
 # Debian's default picolibc is built for size, with byte loops and shared prologues.
-device_libc = picolibc_root / 'lib/release/rv64imafdc/lp64d/libc.a'
+device_libc = picolibc_root / 'lib/release' / multilib / 'libc.a'
 if not fs.is_file(device_libc)
   device_libc = picolibc_lib / 'libc.a'
 endif
