@@ -46,10 +46,11 @@
 #define RVACCEL_CONTROL_ENABLE (1U << 0)
 /* Ends all work and forgets all state, DRAM included. Done when STATUS reads zero. */
 #define RVACCEL_CONTROL_RESET (1U << 1)
+/* A read waits for any completion that the device has begun to write. */
 #define RVACCEL_REG_STATUS 0x0044
 #define RVACCEL_STATUS_ENABLED (1U << 0)
 #define RVACCEL_STATUS_RESETTING (1U << 1)
-/* The command ring is out of reach or overrun. Only a reset helps. */
+/* The command ring was overrun, or memory that the device holds is out of reach. Reset it. */
 #define RVACCEL_STATUS_FATAL (1U << 2)
 /* Vectors that the driver obtained: 1 with INTx, and at most one more than there are cores. */
 #define RVACCEL_REG_VECTOR_COUNT 0x0048
@@ -97,6 +98,8 @@ enum rvaccel_counter {
 #define RVACCEL_MAX_SPACES 1024
 #define RVACCEL_MAX_VECTORS (RVACCEL_MAX_CORES + 1)
 #define RVACCEL_MAX_TIMELINES 65536
+/* In all queues together. */
+#define RVACCEL_MAX_VIRTUAL_CORES 16384
 
 static inline __u32 rvaccel_resume_encode(__u32 queue, __u32 core)
 {

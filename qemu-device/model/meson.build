@@ -1,2 +1,13 @@
 # SPDX-License-Identifier: MIT
-model_dep = declare_dependency()
+
+model_sources = files('aperture.c', 'bus.c', 'command.c', 'config.c', 'control.c', 'copy.c',
+                      'device.c', 'event.c', 'kernel.c', 'mmu.c', 'notify.c', 'queue.c',
+                      'registers.c', 'runqueue.c', 'scheduler.c', 'space.c', 'timeline.c',
+                      'vcore.c', 'worker.c')
+model_needs = [uapi_dep, core_dep, glib_dep, threads_dep]
+
+model_dep = declare_dependency(
+  link_with: static_library('rvaccel-model', model_sources, dependencies: model_needs, pic: true,
+                            gnu_symbol_visibility: 'hidden'),
+  include_directories: '.',
+  dependencies: model_needs)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: MIT
-pci_sources = []
+pci_sources = files('dma.c', 'interrupts.c', 'rvaccel.c')

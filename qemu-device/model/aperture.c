@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* Memory as a core sees it: its queue's space, and the apertures above. */
+#include "device.h"
+
+static uint32_t translate_stack(struct core *core, uint64_t address, uint32_t access,
+				struct rv_range *range)
+{
+	const struct queue *queue = core->task.queue;
+	const struct kernel_progress *kernel = &queue->progress.kernel;
+	const uint64_t owner = (address - RVACCEL_APERTURE_STACK) / RVACCEL_STACK_STRIDE;
+	const uint64_t bottom = RVACCEL_APERTURE_STACK + owner * RVACCEL_STACK_STRIDE +
+				RVACCEL_STACK_TOP - kernel->stack_size;
+	const uint64_t backing = kernel->stacks + owner * kernel->stack_size;
+	const uint64_t offset = address - bottom;
+	uint32_t error;
+
+	if (owner >= queue->core_count || kernel->stacks >= ADDRESS_LIMIT)
+		return RVACCEL_ERROR_UNMAPPED;
+	if (offset >= kernel->stack_size)
+		return RVACCEL_ERROR_STACK_OVERFLOW;
+
+	error = space_translate(core->worker, queue->space, backing + offset, access, range);
+	if (!error)
+		range_rebase(range, backing + offset, backing, kernel->stack_size, bottom);
+	return error;
+}
+
+static uint32_t translate(void *opaque, uint64_t address, uint32_t access, struct rv_range *range)
+{
+	struct core *core = opaque;
+	struct queue *queue = core->task.queue;
+
+	if (address < ADDRESS_LIMIT)
+		return space_translate(core->worker, queue->space, address, access, range);
+	if (address >= RVACCEL_APERTURE_STACK)
+		return translate_stack(core, address, access, range);
+
+	if (address >= RVACCEL_APERTURE_ARGS)
+		*range = (struct rv_range){ .start = RVACCEL_APERTURE_ARGS,
+					    .size = RVACCEL_MAX_ARGS_SIZE,
+					    .host = queue->progress.kernel.args,
+					    .access = RVACCEL_ACCESS_READ };
+	else
+		*range = (struct rv_range){ .start = RVACCEL_APERTURE_VMEM,
+					    .size = RVACCEL_VMEM_SIZE,
+					    .host = core->vmem,
+					    .access = ACCESS_READ_WRITE };
+	if (!range_holds(range, address))
+		return RVACCEL_ERROR_UNMAPPED;
+	return access & ~range->access ? RVACCEL_ERROR_PROTECTION : RVACCEL_ERROR_NONE;
+}
+
+static uint32_t fetch(void *opaque, uint64_t pc, struct rv_code **code, uint64_t *start)
+{
+	struct core *core = opaque;
+	struct rv_range range;
+	uint32_t error;
+
+	if (pc < ADDRESS_LIMIT)
+		return space_fetch(core->worker, core->task.queue->space, pc, code, start);
+	error = translate(core, pc, RVACCEL_ACCESS_READ, &range);
+	return error ? error : RVACCEL_ERROR_PROTECTION;
+}
+
+const struct rv_memory_ops core_memory_ops = { .translate = translate, .fetch = fetch };
+
+/* On failure, the core has stopped with the fault that a load would have had. */
+bool core_read(struct core *core, uint64_t address, uint8_t *bytes, size_t size)
+{
+	for (size_t done = 0, piece; done < size; done += piece) {
+		struct rv_range range;
+		const uint32_t error = translate(core, address + done, RVACCEL_ACCESS_READ, &range);
+
+		if (error) {
+			core->stop = (struct rv_stop){ .reason = RV_STOP_FAULT,
+						       .error = error,
+						       .access = RVACCEL_ACCESS_READ,
+						       .address = address + done };
+			return false;
+		}
+		piece = MIN(size - done, range_left(&range, address + done));
+		memmove(bytes + done, range_pointer(&range, address + done), piece);
+	}
+	return true;
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+/* The limits and defaults of the device's properties. */
+#include <inttypes.h>
+
+#include "device.h"
+
+#define DRAM_GRANULE (2ULL << 20)
+#define MAX_DRAM_GIB 256
+#define MAX_THREADS RVACCEL_MAX_CORES
+
+static const char *const engine_names[] = {
+	[RV_ENGINE_TIERED] = "tiered",
+	[RV_ENGINE_INTERPRET] = "interpreter",
+	[RV_ENGINE_TRANSLATE] = "translator",
+	NULL,
+};
+
+G_GNUC_PRINTF(2, 3)
+static bool refuse(GError **error, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_propagate_error(error, g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+						    format, args));
+	va_end(args);
+	return false;
+}
+
+static bool check_count(const char *name, uint32_t value, uint32_t most, GError **error)
+{
+	return (value >= 1 && value <= most) ||
+	       refuse(error, "%s must be from 1 to %u, not %u", name, most, value);
+}
+
+static bool check_shape(const struct model_config *config, GError **error)
+{
+	if (!check_count("clusters", config->clusters, RVACCEL_MAX_CORES, error) ||
+	    !check_count("cores", config->cluster_cores, RVACCEL_MAX_CORES, error))
+		return false;
+	return physical_cores(config) <= RVACCEL_MAX_CORES ||
+	       refuse(error, "clusters=%u with cores=%u makes %u cores, and the most is %u",
+		      config->clusters, config->cluster_cores, physical_cores(config),
+		      RVACCEL_MAX_CORES);
+}
+
+bool model_config_resolve(struct model_config *config, GError **error)
+{
+	if (!check_shape(config, error))
+		return false;
+
+	if (config->threads == MODEL_AUTO)
+		config->threads = MIN(g_get_num_processors(), physical_cores(config));
+	if (config->vectors == MODEL_AUTO)
+		config->vectors = physical_cores(config) + 1;
+	if (!check_count("threads", config->threads, MAX_THREADS, error) ||
+	    !check_count("vectors", config->vectors, physical_cores(config) + 1, error))
+		return false;
+
+	if (!config->dram_size || config->dram_size % DRAM_GRANULE ||
+	    config->dram_size > (uint64_t)MAX_DRAM_GIB << 30)
+		return refuse(error,
+			      "memory must be a multiple of 2M from 2M to %uG, not %" PRIu64
+			      " bytes",
+			      MAX_DRAM_GIB, config->dram_size);
+	if (config->ring_size < RVACCEL_MIN_RING_SIZE ||
+	    config->ring_size > RVACCEL_MAX_RING_SIZE ||
+	    config->ring_size & (config->ring_size - 1))
+		return refuse(error, "ring-size must be a power of two from %u to %u, not %u",
+			      RVACCEL_MIN_RING_SIZE, RVACCEL_MAX_RING_SIZE, config->ring_size);
+	if (config->engine && !g_strv_contains(engine_names, config->engine))
+		return refuse(error, "engine must be tiered, interpreter or translator, not '%s'",
+			      config->engine);
+	return true;
+}
+
+enum rv_engine_mode config_engine_mode(const struct model_config *config)
+{
+	for (enum rv_engine_mode mode = 0; engine_names[mode]; mode++)
+		if (!g_strcmp0(engine_names[mode], config->engine))
+			return mode;
+	return RV_ENGINE_TIERED;
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+/* The control thread, which does all that must not wait for a time slice. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "device.h"
+
+/* Drops the lock meanwhile. The host's pages may be larger than the device's. */
+void dram_discard(struct model *model, uint64_t offset, uint64_t size)
+{
+	const uint64_t page_size = (uint64_t)getpagesize();
+	const uint64_t head = MIN(size, -offset % page_size);
+	const uint64_t tail = (size - head) % page_size;
+	uint8_t *start = model->host.dram + offset;
+
+	pthread_mutex_unlock(&model->lock);
+	memset(start, 0, head);
+	memset(start + size - tail, 0, tail);
+	/* Locked memory cannot be given back. */
+	if (madvise(start + head, size - head - tail, MADV_DONTNEED))
+		memset(start, 0, size);
+	pthread_mutex_lock(&model->lock);
+}
+
+/* No turn may be under way. */
+void control_free_objects(struct model *model)
+{
+	struct command_ring *commands = &model->commands;
+
+	for (uint32_t i = 0; i < RVACCEL_MAX_QUEUES; i++)
+		if (model->queues[i])
+			queue_free(model->queues[i]);
+	for (uint32_t i = 0; i < RVACCEL_MAX_SPACES; i++)
+		g_clear_pointer(&model->spaces[i], space_free);
+	window_close(&commands->window);
+	*commands = (struct command_ring){ .address = commands->address };
+	model->next_physical_core = 0;
+	model->windows_stale = false;
+	model->code_full = false;
+}
+
+static bool finish_reset(struct model *model)
+{
+	if (model->running)
+		return false;
+	control_free_objects(model);
+	dram_discard(model, 0, model->config.dram_size);
+	model->status = 0;
+	return true;
+}
+
+static bool forget_all_code(struct model *model)
+{
+	if (model->running)
+		return false;
+	for (uint32_t i = 0; i < RVACCEL_MAX_SPACES; i++)
+		if (model->spaces[i])
+			space_invalidate(model->spaces[i], 0, ADDRESS_LIMIT);
+	model->code_full = false;
+	return true;
+}
+
+/* Returns false if there is nothing to do until something changes. */
+static bool step(struct model *model)
+{
+	if (model->quiescers)
+		return false;
+	if (model->status == RVACCEL_STATUS_RESETTING)
+		return finish_reset(model);
+	if (model->status != RVACCEL_STATUS_ENABLED || model->paused)
+		return false;
+	if (model->windows_stale) {
+		bus_restore_windows(model);
+		return true;
+	}
+	if (model->code_full)
+		return forget_all_code(model);
+	return command_step(model);
+}
+
+static void sleep_until(struct model *model, int64_t deadline)
+{
+	const struct timespec time = {
+		.tv_sec = deadline / G_USEC_PER_SEC,
+		.tv_nsec = deadline % G_USEC_PER_SEC * 1000,
+	};
+
+	if (deadline)
+		pthread_cond_clockwait(&model->changed, &model->lock, CLOCK_MONOTONIC, &time);
+	else
+		pthread_cond_wait(&model->changed, &model->lock);
+}
+
+void *control_main(void *opaque)
+{
+	struct model *model = opaque;
+
+	if (model->host.thread_begin)
+		model->host.thread_begin();
+	pthread_mutex_lock(&model->lock);
+	while (!model->exiting) {
+		const bool busy = step(model);
+		const int64_t deadline = model->paused ? 0 : text_timers_run(model);
+
+		workers_wake(model);
+		if (!busy)
+			sleep_until(model, deadline);
+	}
+	pthread_mutex_unlock(&model->lock);
+	if (model->host.thread_end)
+		model->host.thread_end();
+	return NULL;
+}

@@ -1,0 +1,462 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The model's insides.
+ *
+ * One lock guards everything, and functions expect it unless they take a worker. A worker drops it
+ * only for a task's turn. The control thread runs commands, and alone creates and frees objects.
+ *
+ * Pointers into the host's memory can be revoked, by a caller that holds the very lock that the
+ * host's map() needs. So map() is never called with our lock, and a worker counts as stopped while
+ * it is in there. If it was asked to stop meanwhile, its turn ends with ERROR_RETRY and touches
+ * nothing more. Every turn can be repeated from its task's plain data.
+ */
+#ifndef RVACCEL_DEVICE_H
+#define RVACCEL_DEVICE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "model.h"
+#include "runqueue.h"
+
+#define ADDRESS_LIMIT (1ULL << RVACCEL_ADDRESS_BITS)
+#define ACCESS_READ_WRITE (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE)
+#define TIME_SLICE_NS 1000000
+
+/* Beside enum rvaccel_error: nothing is wrong, but the turn must end. */
+#define ERROR_RETRY UINT32_MAX
+
+#define NOTIFY_SOURCES (RVACCEL_NOTIFY_COMMANDS + 1)
+#define WAITER_BUCKETS 256
+#define BUS_CACHE_SIZE 16
+
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+
+/* A pointer to a member of a queue's status, which may lie across two pages. */
+#define STATUS_FIELD(queue, member)                                    \
+	((__typeof__(((struct rvaccel_queue_status *)NULL)->member) *) \
+		 window_at(&(queue)->status, offsetof(struct rvaccel_queue_status, member)))
+
+struct worker;
+struct task;
+
+/* A ring or array in the host's memory. It is usable under the lock or in a turn. */
+struct window {
+	uint64_t address;
+	uint64_t size;
+	uint32_t access;
+	bool stale;
+	uint8_t **pages; /* NULL while closed */
+	LIST_ENTRY(window) link;
+};
+
+struct task_ops {
+	/* Works without the lock until it is done or worker_may_continue() says no. */
+	void (*run)(struct worker *worker, struct task *task);
+	/* Acts on how the turn ended, and adds the task again if it has more to do. */
+	void (*settle)(struct task *task);
+};
+
+/* Something of a queue's that a worker can do. */
+struct task {
+	struct queue *queue;
+	const struct task_ops *ops; /* NULL for the task that only reads the ring */
+	bool runnable;
+	TAILQ_ENTRY(task) link;
+};
+
+struct space {
+	struct model *model;
+	uint64_t page_table;
+	struct window timelines;
+	uint32_t timeline_count;
+	uint32_t queue_count;
+	LIST_HEAD(, queue) waiters[WAITER_BUCKETS];
+
+	struct share share;
+	struct runqueue queues;
+	uint32_t running; /* turns under way */
+	bool held; /* no turn may begin */
+
+	uint64_t bus_epoch;
+	uint64_t generation; /* rises when cores must forget what they cached; never zero */
+	pthread_mutex_t cache_lock; /* for the next two, which turns share; innermost */
+	GTree *ranges;
+	GArray *code;
+};
+
+enum {
+	REGISTER_RA = 1,
+	REGISTER_SP = 2,
+	REGISTER_TP = 4,
+	REGISTER_A0 = 10
+};
+
+enum core_state {
+	CORE_ENDED,
+	CORE_RUNNABLE,
+	CORE_AT_BARRIER,
+	CORE_INTERRUPTING,
+	CORE_RING_FULL,
+};
+
+struct core_progress {
+	enum core_state state;
+	bool begun; /* registers and VMEM are set up for this kernel */
+	uint16_t text_lost;
+	struct rv_hart hart;
+};
+
+/* A virtual core. During its turn, all but progress.state belongs to the worker. */
+struct core {
+	struct task task;
+	struct core_progress progress;
+	uint32_t index;
+	uint32_t vector;
+	uint8_t *vmem;
+
+	struct worker *worker;
+	struct rv_context *context;
+	uint64_t generation; /* the space's when the context was last flushed, or zero */
+	struct rv_stop stop;
+	uint8_t text_size;
+	uint8_t text[RVACCEL_EVENT_TEXT_SIZE];
+};
+
+struct kernel_progress {
+	uint32_t ended;
+	uint32_t at_barrier;
+	/* These outlast the kernel, so that the next knows what it must undo. */
+	uint64_t stacks;
+	uint32_t stack_size;
+	uint32_t args_size;
+	_Alignas(uint64_t) uint8_t args[RVACCEL_MAX_ARGS_SIZE];
+};
+
+/* Where one side of a copy is in its list. */
+struct list_cursor {
+	uint64_t next; /* bus address of the segment after this one */
+	uint64_t offset; /* of this segment in the side */
+	uint32_t count;
+	struct rvaccel_segment segment;
+};
+
+struct copy_progress {
+	uint64_t copied;
+	struct list_cursor source;
+	struct list_cursor destination;
+	struct rvaccel_fault fault;
+};
+
+/* With its cores' progress and VMEM, all that a queue has done so far. Plain data. */
+struct queue_progress {
+	uint32_t doorbell;
+	uint64_t completed;
+
+	bool active; /* the descriptor has been read and has not completed */
+	struct rvaccel_descriptor descriptor;
+	uint32_t slots;
+	uint32_t vector; /* for its completion */
+	struct copy_progress copy;
+	struct kernel_progress kernel;
+
+	struct rvaccel_event fault; /* its kind is zero while the queue is well */
+	bool fault_posted;
+
+	uint32_t event_head;
+	uint32_t event_tail;
+	bool dropping_text;
+};
+
+struct queue {
+	struct model *model;
+	struct space *space;
+	uint32_t index;
+	uint32_t priority;
+	uint32_t event_count;
+	struct window ring;
+	struct window events;
+	struct window status;
+	struct window mailboxes;
+	struct queue_progress progress;
+
+	struct share share;
+	TAILQ_HEAD(, task) tasks;
+	uint32_t running; /* turns under way */
+	struct task ring_task;
+	struct task copy_task;
+
+	bool waiting;
+	LIST_ENTRY(queue) waiter_link;
+	int64_t text_deadline; /* g_get_monotonic_time(); zero unless text waits for room */
+	TAILQ_ENTRY(queue) text_link;
+
+	uint8_t *vmem;
+	uint32_t core_count;
+	struct core cores[];
+};
+
+/* One kind of descriptor. A new kind needs one of these and a line in queue.c's table. */
+struct descriptor_kind {
+	size_t size; /* of its member of the union; the rest must be zero */
+	/* Starts the queue's descriptor, or returns false if it is malformed. Optional. */
+	bool (*begin)(struct queue *queue);
+	/* Asked between the queue's turns. It may fail the queue instead. Optional. */
+	bool (*is_done)(struct queue *queue);
+	/* Stops waiting for anything, because the queue has failed. Optional. */
+	void (*cancel)(struct queue *queue);
+};
+
+struct worker {
+	struct model *model;
+	pthread_t thread;
+	struct task *task; /* during a turn */
+	atomic_bool stop; /* end the turn soon, and broadcast the model's changed */
+	bool uses_memory; /* in a turn, and not in the host's map() */
+	bool interrupted; /* the turn may hold revoked pointers */
+	bool left_work; /* other tasks were runnable, and no worker was woken for them */
+	uint64_t deadline;
+
+	uint64_t bus_epoch;
+	uint32_t bus_victim;
+	struct rv_range bus_cache[BUS_CACHE_SIZE];
+};
+
+struct worker_pool {
+	struct worker *workers;
+	uint32_t count;
+	pthread_cond_t wake;
+	uint64_t backlog_since; /* zero unless the last task taken left others behind */
+	bool polling;
+	atomic_bool poll_woken;
+	uint32_t poll_skips; /* times to sleep at once before polling again */
+	uint32_t poll_backoff;
+};
+
+struct notify_list {
+	uint32_t first;
+	uint32_t count;
+	uint16_t sources[NOTIFY_SOURCES];
+	bool listed[NOTIFY_SOURCES];
+};
+
+struct command_ring {
+	uint64_t address;
+	struct window window;
+	uint32_t doorbell;
+	uint32_t completed;
+	bool active; /* command has been read and has not completed */
+	struct rvaccel_command command;
+};
+
+struct model {
+	struct model_config config;
+	struct model_host host;
+	struct rv_engine *engine;
+
+	pthread_mutex_t lock;
+	pthread_cond_t changed; /* for the control thread, and callers that wait for turns to end */
+	pthread_t control_thread;
+	bool has_control_thread;
+
+	/* No turn begins unless the status is just "enabled" and the five after it are clear. */
+	uint32_t status;
+	bool paused;
+	bool exiting;
+	bool windows_stale;
+	bool code_full;
+	uint32_t quiescers;
+
+	uint32_t vector_count;
+	uint32_t counter_high[RVACCEL_COUNTER_COUNT];
+	struct notify_list *notify_lists;
+	struct command_ring commands;
+
+	struct space *spaces[RVACCEL_MAX_SPACES];
+	struct queue *queues[RVACCEL_MAX_QUEUES];
+	uint32_t virtual_cores;
+	uint32_t next_physical_core;
+	LIST_HEAD(, window) windows;
+	TAILQ_HEAD(, queue) text_waiters; /* by deadline */
+	uint64_t bus_epoch; /* rises with each revocation */
+	atomic_size_t code_bytes;
+
+	struct runqueue runnable_spaces;
+	struct worker_pool pool;
+	uint32_t running; /* turns under way */
+};
+
+static inline bool range_holds(const struct rv_range *range, uint64_t address)
+{
+	return address - range->start < range->size;
+}
+
+/* Bytes from an address that the range holds to its end. */
+static inline uint64_t range_left(const struct rv_range *range, uint64_t address)
+{
+	return range->size - (address - range->start);
+}
+
+static inline uint8_t *range_pointer(const struct rv_range *range, uint64_t address)
+{
+	return range->host + (address - range->start);
+}
+
+/*
+ * Cuts a range down to what it shares with size bytes at from, and moves those bytes to the address
+ * to. Both must hold the address inside.
+ */
+static inline void range_rebase(struct rv_range *range, uint64_t inside, uint64_t from,
+				uint64_t size, uint64_t to)
+{
+	uint64_t before = MIN(inside - range->start, inside - from);
+	uint64_t after = MIN(range_left(range, inside), size - (inside - from));
+
+	range->host = range_pointer(range, inside) - before;
+	range->start = to + (inside - from) - before;
+	range->size = before + after;
+}
+
+static inline bool bytes_are_zero(const void *bytes, size_t from, size_t to)
+{
+	uint8_t seen = 0;
+
+	for (size_t i = from; i < to; i++)
+		seen |= ((const uint8_t *)bytes)[i];
+	return !seen;
+}
+
+static inline uint32_t physical_cores(const struct model_config *config)
+{
+	return config->clusters * config->cluster_cores;
+}
+
+static inline bool queue_has_failed(const struct queue *queue)
+{
+	return queue->progress.fault.kind;
+}
+
+/* config.c */
+enum rv_engine_mode config_engine_mode(const struct model_config *config);
+
+/* device.c */
+bool device_is_running(const struct model *model);
+void device_reset(struct model *model);
+void device_fail(struct model *model, const char *reason);
+G_GNUC_PRINTF(2, 3) void device_guest_error(struct model *model, const char *format, ...);
+
+/* control.c */
+void *control_main(void *opaque);
+void control_free_objects(struct model *model);
+void dram_discard(struct model *model, uint64_t offset, uint64_t size);
+
+/* command.c */
+void command_doorbell(struct model *model, uint32_t value);
+bool command_step(struct model *model);
+
+/* notify.c */
+void notify_raise(struct model *model, uint32_t vector, uint32_t source);
+uint32_t notify_take(struct model *model, uint32_t vector);
+
+/* bus.c */
+bool window_open(struct model *model, struct window *window, uint64_t address, uint64_t size,
+		 uint32_t access);
+void window_close(struct window *window);
+void *window_at(const struct window *window, uint64_t offset);
+void window_read(const struct window *window, uint64_t offset, void *bytes, size_t size);
+void bus_revoke(struct model *model, uint64_t first, uint64_t last);
+void bus_restore_windows(struct model *model);
+uint32_t bus_translate(struct worker *worker, uint64_t address, uint64_t size, uint32_t access,
+		       struct rv_range *range);
+uint32_t bus_read(struct worker *worker, uint64_t address, void *bytes, size_t size);
+
+/* mmu.c */
+uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_t address,
+		       uint32_t access, struct rv_range *range);
+
+/* space.c */
+struct space *space_new(struct model *model, const struct rvaccel_command *command);
+void space_free(struct space *space);
+void space_invalidate(struct space *space, uint64_t start, uint64_t size);
+void space_forget_revoked(struct space *space);
+uint32_t space_translate(struct worker *worker, struct space *space, uint64_t address,
+			 uint32_t access, struct rv_range *range);
+uint32_t space_fetch(struct worker *worker, struct space *space, uint64_t pc, struct rv_code **code,
+		     uint64_t *start);
+
+/* timeline.c */
+extern const struct descriptor_kind wait_descriptor;
+bool timeline_exists(const struct space *space, uint32_t index);
+bool timeline_signal(struct space *space, uint32_t index, uint64_t value, uint32_t error);
+
+/* queue.c */
+enum rvaccel_command_result queue_create(struct space *space,
+					 const struct rvaccel_command *command);
+void queue_free(struct queue *queue);
+void queue_doorbell(struct queue *queue, uint32_t value);
+void queue_read_slots(const struct queue *queue, uint32_t slot, void *bytes, size_t size);
+void queue_advance(struct queue *queue);
+void queue_fail(struct queue *queue, uint32_t core, const struct rvaccel_fault *fault);
+void queue_recover(struct queue *queue);
+
+/* event.c */
+void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t kind,
+		uint32_t core);
+bool event_post(struct queue *queue, const struct rvaccel_event *event);
+void event_set_tail(struct queue *queue, uint32_t value);
+void text_timer_start(struct queue *queue);
+void text_timer_stop(struct queue *queue);
+void text_timers_restart(struct model *model);
+int64_t text_timers_run(struct model *model);
+
+/* copy.c */
+extern const struct descriptor_kind copy_descriptor;
+
+/* kernel.c */
+extern const struct descriptor_kind start_descriptor;
+void kernel_resume(struct queue *queue, uint32_t index);
+void kernel_wake(struct queue *queue, enum core_state state);
+void kernel_settle(struct task *task);
+
+/* vcore.c */
+bool cores_create(struct queue *queue);
+void cores_free(struct queue *queue);
+void core_retire(struct core *core, uint64_t result);
+
+/* Fields of the custom instruction that a core stopped at. */
+static inline uint32_t custom_operation(const struct core *core)
+{
+	return core->stop.instruction >> 25;
+}
+
+static inline uint64_t custom_rs1(const struct core *core)
+{
+	return core->progress.hart.x[core->stop.instruction >> 15 & 31];
+}
+
+static inline uint64_t custom_rs2(const struct core *core)
+{
+	return core->progress.hart.x[core->stop.instruction >> 20 & 31];
+}
+
+/* aperture.c: these run in the core's turn. */
+extern const struct rv_memory_ops core_memory_ops;
+bool core_read(struct core *core, uint64_t address, uint8_t *bytes, size_t size);
+
+/* scheduler.c */
+void scheduler_add(struct task *task);
+void scheduler_remove_tasks(struct queue *queue);
+void scheduler_hold(struct space *space, bool held);
+bool scheduler_has_work(const struct model *model);
+struct task *scheduler_take(struct model *model);
+void scheduler_charge(struct queue *queue, uint64_t ns);
+
+/* worker.c */
+void *worker_main(void *opaque);
+bool worker_may_continue(struct worker *worker);
+void workers_wake(struct model *model);
+void workers_preempt(struct model *model, const struct space *space, const struct queue *queue);
+void workers_quiesce(struct model *model);
+
+#endif

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A kernel on all a queue's cores: its start, and the instructions that involve other cores or the
+ * host. A core that finds the event ring full stays at its instruction and runs it again later.
+ */
+#include "device.h"
+
+static void make_runnable(struct core *core)
+{
+	core->progress.state = CORE_RUNNABLE;
+	scheduler_add(&core->task);
+}
+
+void kernel_wake(struct queue *queue, enum core_state state)
+{
+	for (uint32_t i = 0; i < queue->core_count; i++)
+		if (queue->cores[i].progress.state == state)
+			make_runnable(&queue->cores[i]);
+}
+
+void kernel_resume(struct queue *queue, uint32_t index)
+{
+	if (index < queue->core_count && queue->cores[index].progress.state == CORE_INTERRUPTING)
+		make_runnable(&queue->cores[index]);
+}
+
+static void release_barrier_if_complete(struct queue *queue)
+{
+	struct kernel_progress *kernel = &queue->progress.kernel;
+
+	if (kernel->at_barrier && kernel->at_barrier + kernel->ended == queue->core_count) {
+		kernel->at_barrier = 0;
+		kernel_wake(queue, CORE_AT_BARRIER);
+	}
+}
+
+static bool post_or_park(struct core *core, const struct rvaccel_event *event)
+{
+	if (event_post(core->task.queue, event))
+		return true;
+	core->progress.state = CORE_RING_FULL;
+	return false;
+}
+
+static void end(struct core *core)
+{
+	struct queue *queue = core->task.queue;
+
+	if (queue->progress.descriptor.start.flags & RVACCEL_START_REPORT_END) {
+		struct rvaccel_event event;
+
+		event_init(queue, &event, RVACCEL_EVENT_END, core->index);
+		if (!post_or_park(core, &event))
+			return;
+	}
+	core->progress.state = CORE_ENDED;
+	queue->progress.kernel.ended++;
+	queue->progress.vector = core->vector;
+	release_barrier_if_complete(queue);
+}
+
+static void arrive_at_barrier(struct core *core)
+{
+	core_retire(core, 0);
+	core->progress.state = CORE_AT_BARRIER;
+	core->task.queue->progress.kernel.at_barrier++;
+	release_barrier_if_complete(core->task.queue);
+}
+
+static void interrupt_host(struct core *core)
+{
+	struct rvaccel_event event;
+
+	event_init(core->task.queue, &event, RVACCEL_EVENT_SOFTWARE, core->index);
+	event.code = (uint32_t)custom_rs1(core);
+	if (post_or_park(core, &event)) {
+		core_retire(core, 0);
+		core->progress.state = CORE_INTERRUPTING;
+	}
+}
+
+static void print(struct core *core)
+{
+	struct queue *queue = core->task.queue;
+	struct rvaccel_event event;
+
+	event_init(queue, &event, RVACCEL_EVENT_TEXT, core->index);
+	event.text_size = core->text_size;
+	memcpy(event.text, core->text, core->text_size);
+
+	if (queue->progress.dropping_text) {
+		core->progress.text_lost =
+			MIN(core->progress.text_lost + core->text_size, UINT16_MAX);
+	} else if (!post_or_park(core, &event)) {
+		text_timer_start(queue);
+		return;
+	}
+	core_retire(core, core->text_size);
+	make_runnable(core);
+}
+
+static void fail(struct core *core)
+{
+	const struct rv_hart *hart = &core->progress.hart;
+	const struct rvaccel_fault fault = {
+		.error = core->stop.error,
+		.access = core->stop.access,
+		.address = core->stop.address,
+		.pc = hart->pc,
+		.return_address = hart->x[REGISTER_RA],
+	};
+
+	queue_fail(core->task.queue, core->index, &fault);
+}
+
+void kernel_settle(struct task *task)
+{
+	struct core *core = container_of(task, struct core, task);
+
+	if (core->stop.reason == RV_STOP_FAULT && core->stop.error != ERROR_RETRY) {
+		fail(core);
+		return;
+	}
+	if (core->stop.reason != RV_STOP_CUSTOM) {
+		make_runnable(core);
+		return;
+	}
+
+	switch (custom_operation(core)) {
+	case RVACCEL_INSN_EXIT:
+		end(core);
+		break;
+	case RVACCEL_INSN_BARRIER:
+		arrive_at_barrier(core);
+		break;
+	case RVACCEL_INSN_INTERRUPT:
+		interrupt_host(core);
+		break;
+	case RVACCEL_INSN_PRINT:
+		print(core);
+		break;
+	default: /* RVACCEL_INSN_YIELD */
+		core_retire(core, 0);
+		make_runnable(core);
+		break;
+	}
+}
+
+static bool start_begin(struct queue *queue)
+{
+	const struct rvaccel_start *start = &queue->progress.descriptor.start;
+	struct kernel_progress *kernel = &queue->progress.kernel;
+	const bool same_stacks = kernel->stacks == start->stacks &&
+				 kernel->stack_size == start->stack_size;
+
+	if (!queue->core_count || !rvaccel_start_is_valid(start, RVACCEL_VMEM_SIZE))
+		return false;
+
+	memset(kernel->args, 0, kernel->args_size);
+	queue_read_slots(queue, 1, kernel->args, start->args_size);
+	kernel->args_size = start->args_size;
+	kernel->stacks = start->stacks;
+	kernel->stack_size = start->stack_size;
+	kernel->ended = 0;
+	kernel->at_barrier = 0;
+
+	for (uint32_t i = 0; i < queue->core_count; i++) {
+		struct core *core = &queue->cores[i];
+
+		if (!same_stacks)
+			core->generation = 0;
+		core->progress.begun = false;
+		make_runnable(core);
+	}
+	return true;
+}
+
+static bool start_is_done(struct queue *queue)
+{
+	return queue->progress.kernel.ended == queue->core_count;
+}
+
+static void start_cancel(struct queue *queue)
+{
+	for (uint32_t i = 0; i < queue->core_count; i++)
+		queue->cores[i].progress.state = CORE_ENDED;
+}
+
+const struct descriptor_kind start_descriptor = {
+	.size = sizeof(struct rvaccel_start),
+	.begin = start_begin,
+	.is_done = start_is_done,
+	.cancel = start_cancel,
+};

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: MIT
+/* The page-table walker. */
+#include "device.h"
+
+/* How many neighbours a walk looks at on each side, to bound its time. */
+#define MAX_MERGED_PAGES 16384
+
+/* Device addresses that are contiguous in their target. */
+struct mapping {
+	uint64_t start;
+	uint64_t size;
+	uint64_t address; /* of start, in the target */
+	uint32_t target;
+	uint32_t access;
+};
+
+/* Remembers the last table, in which a neighbour probably is too. */
+struct walker {
+	struct worker *worker;
+	const struct space *space;
+	const __u64 *table;
+	unsigned int level;
+	uint64_t table_start;
+};
+
+static uint32_t enter_table(struct walker *walker, uint64_t bus_address, unsigned int level,
+			    uint64_t address)
+{
+	struct rv_range range;
+	const uint32_t error = bus_translate(walker->worker, bus_address, RVACCEL_PAGE_SIZE,
+					     RVACCEL_ACCESS_READ, &range);
+
+	walker->table = error ? NULL : (const __u64 *)range_pointer(&range, bus_address);
+	walker->level = level;
+	walker->table_start = address & -rvaccel_level_size(level + 1);
+	return error;
+}
+
+static uint32_t decode_page(const struct walker *walker, uint64_t entry, uint64_t address,
+			    struct mapping *page)
+{
+	const uint32_t write_and_execute = RVACCEL_ACCESS_WRITE | RVACCEL_ACCESS_EXECUTE;
+	const uint64_t dram_size = walker->worker->model->config.dram_size;
+
+	page->size = rvaccel_level_size(walker->level);
+	page->start = address & -page->size;
+	page->address = entry & RVACCEL_PTE_ADDRESS;
+	page->target = (entry & RVACCEL_PTE_TARGET) >> RVACCEL_PTE_TARGET_SHIFT;
+	page->access = (entry & RVACCEL_PTE_ACCESS) >> RVACCEL_PTE_ACCESS_SHIFT;
+
+	if (walker->level > RVACCEL_MAX_PAGE_LEVEL || page->address & (page->size - 1) ||
+	    (page->access & write_and_execute) == write_and_execute)
+		return RVACCEL_ERROR_BUS;
+	if (page->target == RVACCEL_TARGET_HOST ||
+	    (page->target == RVACCEL_TARGET_DRAM && page->address < dram_size &&
+	     page->size <= dram_size - page->address))
+		return RVACCEL_ERROR_NONE;
+	return RVACCEL_ERROR_BUS;
+}
+
+static uint32_t walk(struct walker *walker, uint64_t address, struct mapping *page)
+{
+	uint32_t error = RVACCEL_ERROR_NONE;
+
+	if (address >= ADDRESS_LIMIT)
+		return RVACCEL_ERROR_UNMAPPED;
+	if (!walker->table ||
+	    address - walker->table_start >= rvaccel_level_size(walker->level + 1))
+		error = enter_table(walker, walker->space->page_table, RVACCEL_ROOT_LEVEL, address);
+
+	while (!error) {
+		const uint64_t entry =
+			__atomic_load_n(&walker->table[rvaccel_table_index(address, walker->level)],
+					__ATOMIC_ACQUIRE);
+
+		if (!(entry & RVACCEL_PTE_VALID))
+			return RVACCEL_ERROR_UNMAPPED;
+		if (entry & RVACCEL_PTE_RESERVED)
+			return RVACCEL_ERROR_BUS;
+		if (entry & RVACCEL_PTE_ACCESS)
+			return decode_page(walker, entry, address, page);
+		if (!walker->level || entry & RVACCEL_PTE_TARGET)
+			return RVACCEL_ERROR_BUS;
+		error = enter_table(walker, entry & RVACCEL_PTE_ADDRESS, walker->level - 1,
+				    address);
+	}
+	return error;
+}
+
+static bool joins(const struct mapping *low, const struct mapping *high)
+{
+	return low->target == high->target && low->access == high->access &&
+	       low->start + low->size == high->start && low->address < high->address &&
+	       low->address + low->size == high->address;
+}
+
+static void merge_neighbours(struct walker *walker, struct mapping *run)
+{
+	struct mapping page;
+
+	for (uint32_t i = 0; i < MAX_MERGED_PAGES; i++) {
+		if (walk(walker, run->start + run->size, &page) || !joins(run, &page))
+			break;
+		run->size += page.size;
+	}
+	for (uint32_t i = 0; i < MAX_MERGED_PAGES; i++) {
+		if (walk(walker, run->start - 1, &page) || !joins(&page, run))
+			break;
+		page.size += run->size;
+		*run = page;
+	}
+}
+
+/* Finds the largest range around address that is cheap to find. */
+uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_t address,
+		       uint32_t access, struct rv_range *range)
+{
+	const struct model *model = worker->model;
+	struct walker walker = { .worker = worker, .space = space };
+	struct mapping run;
+	uint64_t offset;
+	uint32_t error;
+
+	error = walk(&walker, address, &run);
+	if (error)
+		return error;
+	if (access & ~run.access)
+		return RVACCEL_ERROR_PROTECTION;
+	merge_neighbours(&walker, &run);
+	if (worker->interrupted)
+		return ERROR_RETRY;
+
+	offset = address - run.start;
+	if (run.target == RVACCEL_TARGET_DRAM) {
+		*range = (struct rv_range){ .size = model->config.dram_size,
+					    .host = model->host.dram };
+	} else {
+		const uint32_t bus_access = run.access & RVACCEL_ACCESS_WRITE ? run.access :
+										RVACCEL_ACCESS_READ;
+
+		error = bus_translate(worker, run.address + offset, run.size - offset, bus_access,
+				      range);
+		if (error)
+			return error;
+	}
+	range_rebase(range, run.address + offset, run.address, run.size, run.start);
+	range->access = run.access;
+	return RVACCEL_ERROR_NONE;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The whole device behind its registers, for a host to embed. The host gives it memory and carries
+ * its interrupts. Every function may be called from any thread.
+ */
+#ifndef RVACCEL_MODEL_H
+#define RVACCEL_MODEL_H
+
+#include <glib.h>
+
+#include "core.h"
+#include "rvaccel_hw.h"
+
+/* For threads and vectors: choose from the number of cores and the host's CPUs. */
+#define MODEL_AUTO UINT32_MAX
+
+#define MODEL_DEFAULT_CLUSTERS 2
+#define MODEL_DEFAULT_CLUSTER_CORES 4
+#define MODEL_DEFAULT_DRAM_SIZE (4ULL << 30)
+#define MODEL_DEFAULT_RING_SIZE 256
+
+struct model_config {
+	uint32_t clusters;
+	uint32_t cluster_cores;
+	uint64_t dram_size;
+	uint32_t threads;
+	uint32_t vectors;
+	uint32_t ring_size;
+	const char *engine; /* "tiered" or NULL, "interpreter" or "translator" */
+};
+
+/* Replaces MODEL_AUTO and checks the rest. Errors name the device's properties. */
+bool model_config_resolve(struct model_config *config, GError **error);
+
+struct model_host {
+	void *opaque;
+	/* dram_size bytes of a private anonymous mapping, which outlives the model. */
+	uint8_t *dram;
+	/*
+	 * Finds whole pages of RAM that hold a bus address and allow access. The model wants size
+	 * bytes from there and takes fewer or more. The answer holds until model_revoke(). This may
+	 * wait for a lock that the host holds around any call but model_free().
+	 */
+	bool (*map)(void *opaque, uint64_t address, uint64_t size, uint32_t access,
+		    struct rv_range *range);
+	/* A vector's list has stopped being empty. Neither this nor the next may call the model. */
+	void (*interrupt)(void *opaque, uint32_t vector);
+	/* Optional: the driver has made a mistake. */
+	void (*guest_error)(void *opaque, const char *message);
+	/* Optional: called in each thread that calls map(), first and last. */
+	void (*thread_begin)(void);
+	void (*thread_end)(void);
+};
+
+struct model;
+
+struct model *model_new(const struct model_config *config, const struct model_host *host,
+			GError **error);
+void model_free(struct model *model);
+
+uint32_t model_read(struct model *model, uint32_t offset);
+void model_write(struct model *model, uint32_t offset, uint32_t value);
+/* Whether a vector's list is not empty, which for vector 0 is the level of INTx. */
+bool model_interrupt_pending(struct model *model, uint32_t vector);
+
+/* As RVACCEL_CONTROL_RESET. On return, earlier work touches no memory and raises no interrupt. */
+void model_reset(struct model *model);
+/* A paused device touches no memory, and goes on from where it was. Registers still work. */
+void model_set_paused(struct model *model, bool paused);
+/* On return, no earlier answer of map() for these bus addresses is in use. */
+void model_revoke(struct model *model, uint64_t first, uint64_t last);
+
+#endif

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: MIT
+/* Each vector's list of the sources that want attention. */
+#include "device.h"
+
+void notify_raise(struct model *model, uint32_t vector, uint32_t source)
+{
+	struct notify_list *list = &model->notify_lists[vector];
+
+	if (list->listed[source])
+		return;
+	list->listed[source] = true;
+	list->sources[(list->first + list->count) % NOTIFY_SOURCES] = source;
+	if (!list->count++)
+		model->host.interrupt(model->host.opaque, vector);
+}
+
+uint32_t notify_take(struct model *model, uint32_t vector)
+{
+	struct notify_list *list = &model->notify_lists[vector];
+	uint32_t source;
+
+	if (!list->count)
+		return 0;
+	source = list->sources[list->first];
+	list->listed[source] = false;
+	list->first = (list->first + 1) % NOTIFY_SOURCES;
+	list->count--;
+	return RVACCEL_NOTIFY_VALID | (list->count ? RVACCEL_NOTIFY_MORE : 0) | source;
+}
+
+bool model_interrupt_pending(struct model *model, uint32_t vector)
+{
+	bool pending;
+
+	pthread_mutex_lock(&model->lock);
+	pending = model->notify_lists[vector].count;
+	pthread_mutex_unlock(&model->lock);
+	return pending;
+}

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Whose turn is next: the space that has had least time, then its queue that has had least, then
+ * that queue's tasks in rotation.
+ */
+#include "device.h"
+
+#define NORMAL_COST 4
+#define NORMAL_SLICE ((int64_t)NORMAL_COST * TIME_SLICE_NS)
+
+static const struct {
+	int64_t cost; /* of a nanosecond */
+	int64_t lead; /* over those that have been running, on waking */
+} priorities[] = {
+	[RVACCEL_PRIORITY_LOW] = { 16, NORMAL_SLICE / 2 },
+	[RVACCEL_PRIORITY_NORMAL] = { NORMAL_COST, NORMAL_SLICE },
+	[RVACCEL_PRIORITY_HIGH] = { 1, 2 * NORMAL_SLICE },
+};
+
+static void update_space(struct space *space, int64_t lead)
+{
+	struct runqueue *spaces = &space->model->runnable_spaces;
+
+	if (space->held || runqueue_is_empty(&space->queues))
+		runqueue_remove(spaces, &space->share);
+	else
+		runqueue_add(spaces, &space->share, lead);
+}
+
+void scheduler_add(struct task *task)
+{
+	struct queue *queue = task->queue;
+	const int64_t lead = priorities[queue->priority].lead;
+
+	if (task->runnable)
+		return;
+	task->runnable = true;
+	TAILQ_INSERT_TAIL(&queue->tasks, task, link);
+	runqueue_add(&queue->space->queues, &queue->share, lead);
+	update_space(queue->space, lead);
+}
+
+static struct task *take_first_task(struct queue *queue)
+{
+	struct task *task = TAILQ_FIRST(&queue->tasks);
+
+	task->runnable = false;
+	TAILQ_REMOVE(&queue->tasks, task, link);
+	if (TAILQ_EMPTY(&queue->tasks)) {
+		runqueue_remove(&queue->space->queues, &queue->share);
+		update_space(queue->space, 0);
+	}
+	return task;
+}
+
+void scheduler_remove_tasks(struct queue *queue)
+{
+	while (!TAILQ_EMPTY(&queue->tasks))
+		take_first_task(queue);
+}
+
+void scheduler_hold(struct space *space, bool held)
+{
+	space->held = held;
+	update_space(space, NORMAL_SLICE);
+}
+
+bool scheduler_has_work(const struct model *model)
+{
+	return device_is_running(model) && !runqueue_is_empty(&model->runnable_spaces);
+}
+
+struct task *scheduler_take(struct model *model)
+{
+	struct space *space =
+		container_of(runqueue_choose(&model->runnable_spaces), struct space, share);
+
+	return take_first_task(container_of(runqueue_choose(&space->queues), struct queue, share));
+}
+
+void scheduler_charge(struct queue *queue, uint64_t ns)
+{
+	/* A turn overruns when the host deschedules its worker, which is not the queue's doing. */
+	const int64_t amount =
+		(int64_t)MIN(ns, 4ULL * TIME_SLICE_NS) * priorities[queue->priority].cost;
+
+	runqueue_charge(&queue->space->queues, &queue->share, amount);
+	runqueue_charge(&queue->model->runnable_spaces, &queue->space->share, amount);
+}

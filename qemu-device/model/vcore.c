@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: MIT
+/* A virtual core's turn: everything that it can do without the lock. */
+#include <sys/mman.h>
+
+#include "device.h"
+
+/* In rv_run()'s units: a few tens of microseconds, and what leaving the engine costs. */
+#define STEP_BUDGET 100000
+#define CUSTOM_COST 100
+
+#define CUSTOM_SIZE 4
+#define CUSTOM_FUNCT3 0x7000U
+
+/* Steps over the custom instruction that the core stopped at. */
+void core_retire(struct core *core, uint64_t result)
+{
+	struct rv_hart *hart = &core->progress.hart;
+
+	hart->x[core->stop.instruction >> 7 & 31] = result;
+	hart->x[0] = 0;
+	hart->pc += CUSTOM_SIZE;
+	core->stop.reason = RV_STOP_BUDGET;
+}
+
+static void fault(struct core *core, uint32_t error, uint64_t address)
+{
+	core->stop =
+		(struct rv_stop){ .reason = RV_STOP_FAULT, .error = error, .address = address };
+}
+
+static void access_parameter(struct core *core, bool write)
+{
+	const uint64_t index = custom_rs1(core);
+	__u64 *parameter;
+
+	if (index >= RVACCEL_PARAM_COUNT) {
+		fault(core, RVACCEL_ERROR_BAD_OPERAND, index);
+		return;
+	}
+	parameter = window_at(&core->task.queue->mailboxes,
+			      core->index * sizeof(struct rvaccel_mailbox) + index * sizeof(__u64));
+	if (write)
+		__atomic_store_n(parameter, custom_rs2(core), __ATOMIC_RELEASE);
+	core_retire(core, write ? 0 : __atomic_load_n(parameter, __ATOMIC_ACQUIRE));
+}
+
+static void gather_text(struct core *core)
+{
+	core->text_size = MIN(custom_rs2(core), sizeof(core->text));
+	if (core->text_size)
+		core_read(core, custom_rs1(core), core->text, core->text_size);
+	else
+		core_retire(core, 0);
+}
+
+/* Retires the instruction, faults, or leaves it for kernel_settle(). */
+static void run_custom(struct core *core)
+{
+	if (core->stop.instruction & CUSTOM_FUNCT3) {
+		fault(core, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, core->stop.instruction);
+		return;
+	}
+
+	switch (custom_operation(core)) {
+	case RVACCEL_INSN_EXIT:
+	case RVACCEL_INSN_BARRIER:
+	case RVACCEL_INSN_INTERRUPT:
+	case RVACCEL_INSN_YIELD:
+		break;
+	case RVACCEL_INSN_ABORT:
+		fault(core, RVACCEL_ERROR_KERNEL_ABORT, 0);
+		break;
+	case RVACCEL_INSN_PARAM_READ:
+		access_parameter(core, false);
+		break;
+	case RVACCEL_INSN_PARAM_WRITE:
+		access_parameter(core, true);
+		break;
+	case RVACCEL_INSN_PRINT:
+		gather_text(core);
+		break;
+	default:
+		fault(core, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, core->stop.instruction);
+		break;
+	}
+}
+
+static bool begin_kernel(struct core *core)
+{
+	const struct queue *queue = core->task.queue;
+	const struct rvaccel_start *start = &queue->progress.descriptor.start;
+
+	core->progress.hart = (struct rv_hart){
+		.pc = start->entry,
+		.x = {
+			[REGISTER_SP] = RVACCEL_APERTURE_STACK + RVACCEL_STACK_TOP +
+					(uint64_t)core->index * RVACCEL_STACK_STRIDE,
+			[REGISTER_TP] = RVACCEL_APERTURE_VMEM,
+			[REGISTER_A0] = RVACCEL_APERTURE_ARGS,
+		},
+		.csr = {
+			[RVACCEL_CSR_CORE_INDEX - RVACCEL_CSR_FIRST] = core->index,
+			[RVACCEL_CSR_CORE_COUNT - RVACCEL_CSR_FIRST] = queue->core_count,
+			[RVACCEL_CSR_CLUSTER_CORES - RVACCEL_CSR_FIRST] = start->cluster_cores,
+			[RVACCEL_CSR_VMEM_SIZE - RVACCEL_CSR_FIRST] = RVACCEL_VMEM_SIZE,
+			[RVACCEL_CSR_VMEM_USED - RVACCEL_CSR_FIRST] = start->vmem_used,
+		},
+		.exact_fflags = start->flags & RVACCEL_START_EXACT_FP_FLAGS,
+	};
+
+	if (!core_read(core, start->vmem_data, core->vmem, start->vmem_data_size))
+		return false;
+	memset(core->vmem + start->vmem_data_size, 0, start->vmem_used - start->vmem_data_size);
+	core->progress.begun = true;
+	return true;
+}
+
+static void core_run(struct worker *worker, struct task *task)
+{
+	struct core *core = container_of(task, struct core, task);
+	const struct space *space = task->queue->space;
+	int64_t budget = STEP_BUDGET;
+
+	core->worker = worker;
+	if (!core->progress.begun && !begin_kernel(core))
+		return;
+	if (core->generation != space->generation) {
+		core->generation = space->generation;
+		rv_context_flush(core->context);
+	}
+
+	for (;;) {
+		rv_run(core->context, &core->progress.hart, &budget, &core->stop);
+		if (core->stop.reason == RV_STOP_CUSTOM) {
+			budget -= CUSTOM_COST;
+			run_custom(core);
+		} else if (core->stop.reason == RV_STOP_BUDGET) {
+			budget = 0;
+		}
+		if (core->stop.reason != RV_STOP_BUDGET)
+			return;
+		if (budget <= 0) {
+			if (!worker_may_continue(worker))
+				return;
+			budget = STEP_BUDGET;
+		}
+	}
+}
+
+static const struct task_ops core_ops = { .run = core_run, .settle = kernel_settle };
+
+/* Queues take physical cores in rotation, so one queue's cores never share a physical one. */
+static uint32_t take_vector(struct model *model)
+{
+	const uint32_t physical = model->next_physical_core;
+
+	model->next_physical_core = (physical + 1) % physical_cores(&model->config);
+	return rvaccel_core_vector(physical, model->vector_count);
+}
+
+/* After a failure, the caller still calls cores_free(). */
+bool cores_create(struct queue *queue)
+{
+	struct model *model = queue->model;
+	void *vmem;
+
+	if (!queue->core_count)
+		return true;
+	if (model->virtual_cores + queue->core_count > RVACCEL_MAX_VIRTUAL_CORES)
+		return false;
+
+	/* Fresh pages are zero, and cost nothing until a kernel touches them. */
+	vmem = mmap(NULL, (size_t)queue->core_count * RVACCEL_VMEM_SIZE, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (vmem == MAP_FAILED)
+		return false;
+	queue->vmem = vmem;
+	model->virtual_cores += queue->core_count;
+
+	for (uint32_t i = 0; i < queue->core_count; i++) {
+		struct core *core = &queue->cores[i];
+
+		core->task = (struct task){ .queue = queue, .ops = &core_ops };
+		core->index = i;
+		core->vector = take_vector(model);
+		core->vmem = queue->vmem + (size_t)i * RVACCEL_VMEM_SIZE;
+		core->context = rv_context_new(model->engine, &core_memory_ops, core);
+		if (!core->context)
+			return false;
+	}
+	return true;
+}
+
+void cores_free(struct queue *queue)
+{
+	if (!queue->vmem)
+		return;
+	for (uint32_t i = 0; i < queue->core_count; i++)
+		g_clear_pointer(&queue->cores[i].context, rv_context_free);
+	munmap(queue->vmem, (size_t)queue->core_count * RVACCEL_VMEM_SIZE);
+	queue->model->virtual_cores -= queue->core_count;
+}

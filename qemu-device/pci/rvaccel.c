@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The rvaccel PCI function: its properties, BARs and life cycle.
+ */
+#include "qemu/osdep.h"
+#include "block/aio.h"
+#include "hw/qdev-properties.h"
+#include "migration/vmstate.h"
+#include "qapi/error.h"
+#include "qemu/host-utils.h"
+#include "qemu/log.h"
+#include "qemu/main-loop.h"
+#include "qemu/module.h"
+#include "qemu/rcu.h"
+#include "system/runstate.h"
+
+#include "rvaccel.h"
+
+static uint64_t rvaccel_read(void *opaque, hwaddr offset, unsigned size)
+{
+    RvaccelState *s = opaque;
+    uint32_t value = model_read(s->model, offset);
+
+    if (offset == RVACCEL_REG_NOTIFY(0)) {
+        rvaccel_update_intx(s);
+    }
+    return value;
+}
+
+static void rvaccel_write(void *opaque, hwaddr offset, uint64_t value,
+                          unsigned size)
+{
+    RvaccelState *s = opaque;
+
+    model_write(s->model, offset, value);
+    if (offset == RVACCEL_REG_CONTROL &&
+        model_read(s->model, RVACCEL_REG_CONTROL) == 0) {
+        rvaccel_interrupts_reset(s);
+    }
+}
+
+/* A CPU can be part-way into an access when the function is unplugged. */
+static bool rvaccel_accepts(void *opaque, hwaddr offset, unsigned size,
+                            bool is_write, MemTxAttrs attrs)
+{
+    return RVACCEL(opaque)->model;
+}
+
+static const MemoryRegionOps rvaccel_register_ops = {
+    .read = rvaccel_read,
+    .write = rvaccel_write,
+    .endianness = DEVICE_LITTLE_ENDIAN,
+    .valid.min_access_size = 4,
+    .valid.max_access_size = 4,
+    .valid.accepts = rvaccel_accepts,
+};
+
+static void rvaccel_guest_error(void *opaque, const char *message)
+{
+    qemu_log_mask(LOG_GUEST_ERROR, "rvaccel: %s\n", message);
+}
+
+static void rvaccel_update_paused(RvaccelState *s)
+{
+    bool paused = !runstate_is_running() || !rvaccel_is_bus_master(s);
+
+    if (paused != s->paused) {
+        s->paused = paused;
+        model_set_paused(s->model, paused);
+    }
+    qemu_bh_schedule(s->interrupt_bh);
+}
+
+static void rvaccel_vm_state_changed(void *opaque, bool running, RunState state)
+{
+    rvaccel_update_paused(opaque);
+}
+
+static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
+                                 uint32_t value, int size)
+{
+    RvaccelState *s = RVACCEL(pci);
+
+    pci_default_write_config(pci, address, value, size);
+    pcie_cap_flr_write_config(pci, address, value, size);
+    rvaccel_update_paused(s);
+}
+
+/* The PCI core clears the command register after this, without telling us. */
+static void rvaccel_reset_hold(Object *object, ResetType type)
+{
+    RvaccelState *s = RVACCEL(object);
+
+    model_reset(s->model);
+    s->paused = true;
+    model_set_paused(s->model, true);
+    rvaccel_interrupts_reset(s);
+}
+
+static bool rvaccel_check_properties(RvaccelState *s, Error **errp)
+{
+    g_autoptr(GError) error = NULL;
+
+    s->config.engine = s->engine;
+    if (!model_config_resolve(&s->config, &error)) {
+        error_setg(errp, "%s", error->message);
+        return false;
+    }
+    return true;
+}
+
+static bool rvaccel_init_bars(RvaccelState *s, Error **errp)
+{
+    if (!memory_region_init_ram_flags_nomigrate(
+            &s->dram, OBJECT(s), "rvaccel-dram", s->config.dram_size,
+            RAM_NORESERVE, errp)) {
+        return false;
+    }
+    memory_region_init(&s->dram_bar, OBJECT(s), "rvaccel-dram-bar",
+                       pow2ceil(s->config.dram_size));
+    memory_region_add_subregion(&s->dram_bar, 0, &s->dram);
+    memory_region_init_io(&s->registers, OBJECT(s), &rvaccel_register_ops, s,
+                          "rvaccel-registers", RVACCEL_REGISTERS_SIZE);
+
+    pci_register_bar(&s->parent_obj, RVACCEL_BAR_REGISTERS,
+                     PCI_BASE_ADDRESS_SPACE_MEMORY, &s->registers);
+    pci_register_bar(&s->parent_obj, RVACCEL_BAR_DRAM,
+                     PCI_BASE_ADDRESS_SPACE_MEMORY |
+                         PCI_BASE_ADDRESS_MEM_TYPE_64 |
+                         PCI_BASE_ADDRESS_MEM_PREFETCH,
+                     &s->dram_bar);
+    return true;
+}
+
+static bool rvaccel_init_model(RvaccelState *s, Error **errp)
+{
+    const struct model_host host = {
+        .opaque = s,
+        .dram = memory_region_get_ram_ptr(&s->dram),
+        .map = rvaccel_dma_map,
+        .interrupt = rvaccel_interrupt,
+        .guest_error = rvaccel_guest_error,
+        .thread_begin = rcu_register_thread,
+        .thread_end = rcu_unregister_thread,
+    };
+    g_autoptr(GError) error = NULL;
+
+    s->model = model_new(&s->config, &host, &error);
+    if (!s->model) {
+        error_setg(errp, "%s", error->message);
+        return false;
+    }
+    return true;
+}
+
+static void rvaccel_realize(PCIDevice *pci, Error **errp)
+{
+    RvaccelState *s = RVACCEL(pci);
+
+    if (!rvaccel_check_properties(s, errp) || !rvaccel_init_bars(s, errp) ||
+        !rvaccel_interrupts_init(s, errp)) {
+        return;
+    }
+    if (!rvaccel_init_model(s, errp)) {
+        rvaccel_interrupts_exit(s);
+        return;
+    }
+    pcie_endpoint_cap_init(pci, 0);
+    pcie_cap_flr_init(pci);
+    rvaccel_dma_init(s);
+    s->vm_state = qemu_add_vm_change_state_handler(rvaccel_vm_state_changed, s);
+    rvaccel_update_paused(s);
+}
+
+typedef struct RvaccelRemains {
+    RvaccelState *device; /* holds the DRAM, and what a late mapping reads */
+    struct model *model;
+} RvaccelRemains;
+
+static void rvaccel_free_remains(void *opaque)
+{
+    g_autofree RvaccelRemains *remains = opaque;
+
+    bql_unlock();
+    model_free(remains->model);
+    bql_lock();
+    object_unref(remains->device);
+}
+
+static void rvaccel_exit(PCIDevice *pci)
+{
+    RvaccelState *s = RVACCEL(pci);
+    RvaccelRemains *remains = g_new(RvaccelRemains, 1);
+
+    model_reset(s->model);
+    model_set_paused(s->model, true);
+    qemu_del_vm_change_state_handler(s->vm_state);
+    rvaccel_dma_exit(s);
+    rvaccel_interrupts_exit(s);
+    pcie_cap_exit(pci);
+
+    /*
+     * A thread of the model's may be waiting for the BQL, which cannot be
+     * dropped here.  The main loop alone runs this context, and never nested.
+     */
+    remains->device = RVACCEL(object_ref(s));
+    remains->model = g_steal_pointer(&s->model);
+    aio_bh_schedule_oneshot(iohandler_get_aio_context(), rvaccel_free_remains,
+                            remains);
+}
+
+static const Property rvaccel_properties[] = {
+    DEFINE_PROP_UINT32("clusters", RvaccelState, config.clusters,
+                       MODEL_DEFAULT_CLUSTERS),
+    DEFINE_PROP_UINT32("cores", RvaccelState, config.cluster_cores,
+                       MODEL_DEFAULT_CLUSTER_CORES),
+    DEFINE_PROP_SIZE("memory", RvaccelState, config.dram_size,
+                     MODEL_DEFAULT_DRAM_SIZE),
+    DEFINE_PROP_UINT32("threads", RvaccelState, config.threads, MODEL_AUTO),
+    DEFINE_PROP_UINT32("vectors", RvaccelState, config.vectors, MODEL_AUTO),
+    DEFINE_PROP_UINT32("ring-size", RvaccelState, config.ring_size,
+                       MODEL_DEFAULT_RING_SIZE),
+    DEFINE_PROP_STRING("engine", RvaccelState, engine),
+    DEFINE_PROP_BOOL("msix", RvaccelState, msix, true),
+    DEFINE_PROP_BOOL("msi", RvaccelState, msi, true),
+};
+
+static const VMStateDescription rvaccel_vmstate = {
+    .name = TYPE_RVACCEL,
+    .unmigratable = true,
+};
+
+static void rvaccel_class_init(ObjectClass *klass, void *data)
+{
+    DeviceClass *dc = DEVICE_CLASS(klass);
+    PCIDeviceClass *pc = PCI_DEVICE_CLASS(klass);
+
+    pc->realize = rvaccel_realize;
+    pc->exit = rvaccel_exit;
+    pc->config_write = rvaccel_config_write;
+    pc->vendor_id = RVACCEL_PCI_VENDOR;
+    pc->device_id = RVACCEL_PCI_DEVICE;
+    pc->class_id = RVACCEL_PCI_CLASS;
+    pc->revision = RVACCEL_VERSION_MAJOR;
+
+    RESETTABLE_CLASS(klass)->phases.hold = rvaccel_reset_hold;
+    dc->desc = "Many-core RISC-V accelerator";
+    dc->vmsd = &rvaccel_vmstate;
+    device_class_set_props(dc, rvaccel_properties);
+    set_bit(DEVICE_CATEGORY_MISC, dc->categories);
+}
+
+static const TypeInfo rvaccel_types[] = {
+    {
+        .name = TYPE_RVACCEL,
+        .parent = TYPE_PCI_DEVICE,
+        .instance_size = sizeof(RvaccelState),
+        .class_init = rvaccel_class_init,
+        .interfaces = (InterfaceInfo[]){ { INTERFACE_PCIE_DEVICE }, {} },
+    },
+};
+
+DEFINE_TYPES(rvaccel_types)
