@@ -8,6 +8,8 @@ subdir('model')
 if have_guest
   subdir('ioctl')
   subdir('lib')
-  subdir('examples')
   subdir('tools')
+  subdir('cc')
+  subdir('device')
+  subdir('examples')
 endif

@@ -18,7 +18,8 @@ device_flags = [
 ]
 
 runtime_objects = []
-foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'half.c', 'memory.c']
+foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'half.c', 'memory.c',
+                  'nearbyint.c']
   runtime_objects += custom_target(
     input: source,
     output: '@BASENAME@.o',

@@ -22,11 +22,6 @@
 /* Bytes in a register of either kind. */
 #define REGISTER_SIZE 8
 
-/* Declares the DIE that it steps through. */
-#define for_each_child(child, parent)                                                    \
-	for (Dwarf_Die child, *more = dwarf_child(parent, &child) ? NULL : &child; more; \
-	     more = dwarf_siblingof(&child, &child) ? NULL : &child)
-
 /* system.c */
 
 G_NORETURN void fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -96,6 +91,9 @@ const Elf64_Shdr *elf_file_find_section(const struct elf_file *file, const char 
 uint8_t *elf_file_contents(const struct elf_file *file, const Elf64_Shdr *section);
 /* Returns NULL if an object has no debugging information. */
 Dwarf *elf_file_dwarf(struct elf_file *file);
+/* Past the last child, these return a DIE whose addr is NULL. */
+Dwarf_Die first_child(Dwarf_Die *parent);
+Dwarf_Die next_child(Dwarf_Die *child);
 
 /* writer.c */
 

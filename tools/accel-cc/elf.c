@@ -124,3 +124,17 @@ Dwarf *elf_file_dwarf(struct elf_file *file)
 	}
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
+
+Dwarf_Die first_child(Dwarf_Die *parent)
+{
+	Dwarf_Die child;
+
+	return dwarf_child(parent, &child) ? (Dwarf_Die){ 0 } : child;
+}
+
+Dwarf_Die next_child(Dwarf_Die *child)
+{
+	Dwarf_Die next;
+
+	return dwarf_siblingof(child, &next) ? (Dwarf_Die){ 0 } : next;
+}

@@ -35,8 +35,7 @@ static const char *linkage_name(Dwarf_Die *function)
 /* Maps symbols to the DIEs that list their parameters: the abstract one, if there are copies. */
 static void index_functions(Dwarf_Die *scope, GHashTable *functions)
 {
-	for_each_child(die, scope)
-	{
+	for (Dwarf_Die die = first_child(scope); die.addr; die = next_child(&die)) {
 		if (dwarf_tag(&die) == DW_TAG_namespace) {
 			index_functions(&die, functions);
 		} else if (dwarf_tag(&die) == DW_TAG_subprogram &&
@@ -97,8 +96,7 @@ static void read_signature(struct kernel *kernel, Dwarf_Die *function)
 	if (dwarf_hasattr_integrate(function, DW_AT_type))
 		fail("%s: kernel %s must return void", kernel->file, kernel->name);
 
-	for_each_child(die, function)
-	{
+	for (Dwarf_Die die = first_child(function); die.addr; die = next_child(&die)) {
 		struct param param = { .name = dwarf_diename(&die) ?: "" };
 		Dwarf_Attribute attribute;
 		Dwarf_Die type;

@@ -88,8 +88,10 @@ static void add_input(struct parser *parser, const char *path)
 			fail("cannot read %s: %s", path, g_strerror(errno));
 		if (g_file_test(path, G_FILE_TEST_IS_DIR))
 			fail("cannot read %s: %s", path, g_strerror(EISDIR));
-		/* clang and lld would take these for an option and a file of options. */
-		if (*path == '-' || *path == '@')
+		if (*g_path_get_basename(path) == '@')
+			fail("cannot use %s: clang takes a name that begins with @ for a file of options",
+			     path);
+		if (*path == '-')
 			input.path = g_strconcat("./", path, NULL);
 	}
 	input.language = language_of(path, parser->language);

@@ -88,8 +88,7 @@ static int64_t element_count(Dwarf_Die *array)
 {
 	int64_t count = 1;
 
-	for_each_child(range, array)
-	{
+	for (Dwarf_Die range = first_child(array); range.addr; range = next_child(&range)) {
 		if (!dwarf_hasattr(&range, DW_AT_count))
 			return -1;
 		count *= number(&range, DW_AT_count, 0);
@@ -125,8 +124,12 @@ static uint64_t alignment_of(Dwarf_Die *type);
 static uint64_t member_alignment(Dwarf_Die *member)
 {
 	Dwarf_Die type = inner_type(member);
+	uint64_t natural = alignment_of(&type);
 
-	return MAX(number(member, DW_AT_alignment, 0) ?: alignment_of(&type), 1);
+	/* A wide _BitInt is less aligned in memory than it is as an argument. */
+	if (dwarf_tag(&type) == DW_TAG_base_type && strstr(dwarf_diename(&type) ?: "", "_BitInt"))
+		natural = MIN(natural, REGISTER_SIZE);
+	return number(member, DW_AT_alignment, 0) ?: natural;
 }
 
 /* DWARF does not say that a record is packed; it shows only in offsets that would not do. */
@@ -134,8 +137,7 @@ static uint64_t record_alignment(Dwarf_Die *record)
 {
 	uint64_t alignment = 1;
 
-	for_each_child(member, record)
-	{
+	for (Dwarf_Die member = first_child(record); member.addr; member = next_child(&member)) {
 		if (is_member(&member)) {
 			uint64_t wanted = member_alignment(&member);
 
@@ -163,9 +165,6 @@ static uint64_t alignment_of(Dwarf_Die *type)
 		return REGISTER_SIZE;
 	if (encoding(type) == DW_ATE_complex_float || encoding(type) == DW_ATE_lo_user)
 		size /= 2; /* the latter is a complex integer */
-	else if (dwarf_tag(type) == DW_TAG_base_type &&
-		 strstr(dwarf_diename(type) ?: "", "_BitInt"))
-		size = MIN(size, REGISTER_SIZE);
 	return size ? size & -size : 1;
 }
 
@@ -194,10 +193,17 @@ static bool add_field(struct param *param, uint64_t offset, uint64_t size, bool 
 {
 	if (param->field_count == G_N_ELEMENTS(param->fields) || size > REGISTER_SIZE)
 		return false;
-	/* A bit-field's declared type may reach beyond a packed struct. */
-	size = MIN(size, param->size - offset);
 	param->fields[param->field_count++] = (struct field){ offset, size, is_float };
 	return true;
+}
+
+/* It travels as its declared type, which may reach beyond a packed struct or a register. */
+static bool add_bit_field(struct param *param, Dwarf_Die *type, uint64_t offset, uint64_t bits)
+{
+	uint64_t size = MIN(size_of(type), param->size - offset);
+
+	return bits <= REGISTER_SIZE * 8 &&
+	       add_field(param, offset, MIN(size, REGISTER_SIZE), false);
 }
 
 static bool flatten(struct flattening *state, Dwarf_Die *type, uint64_t offset);
@@ -224,18 +230,15 @@ static bool flatten_record(struct flattening *state, Dwarf_Die *record, uint64_t
 	unsigned int before = state->param->field_count;
 	uint64_t end = 0;
 
-	for_each_child(member, record)
-	{
+	for (Dwarf_Die member = first_child(record); member.addr; member = next_child(&member)) {
 		Dwarf_Die type = inner_type(&member);
 		uint64_t bits = number(&member, DW_AT_bit_size, 0);
 		uint64_t start = member_offset(&member);
 
 		if (!is_member(&member))
 			continue;
-		if (bits ? bits > REGISTER_SIZE * 8 ||
-				    !add_field(state->param, offset + start,
-					       MIN(size_of(&type), REGISTER_SIZE), false) :
-			   !flatten(state, &type, offset + start))
+		if (!(bits ? add_bit_field(state->param, &type, offset + start, bits) :
+			     flatten(state, &type, offset + start)))
 			return false;
 		state->has_gap |= start > ALIGN_UP(end, member_alignment(&member));
 		end = MAX(end, start + (bits ? ALIGN_UP(bits, 8) / 8 : size_of(&type)));

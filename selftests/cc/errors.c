@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+/* What accel-cc refuses. Each refusal names the cause and leaves no file behind or changed. */
+#include <kselftest_harness.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "program.h"
+
+#define KERNEL "ACCEL_KERNEL void k(void) {}\n"
+#define OUT "-o", "out.elf"
+
+FIXTURE(refusal){};
+
+FIXTURE_VARIANT(refusal)
+{
+	const char *file, *source, *message;
+	const char *argv[8];
+};
+
+#define COMMAND(name, message, ...)             \
+	FIXTURE_VARIANT_ADD(refusal, name)      \
+	{                                       \
+		"k.c", KERNEL, message,         \
+		{                               \
+			"accel-cc", __VA_ARGS__ \
+		}                               \
+	}
+#define SOURCE(name, file, source, message)   \
+	FIXTURE_VARIANT_ADD(refusal, name)    \
+	{                                     \
+		file, source, message,        \
+		{                             \
+			"accel-cc", file, OUT \
+		}                             \
+	}
+
+COMMAND(no_input, "no input files", OUT);
+COMMAND(no_output, "no output file", "k.c");
+COMMAND(missing_file, "cannot read gone.c: No such file", "gone.c", OUT);
+COMMAND(directory, "cannot read tmp: Is a directory", "tmp", OUT);
+COMMAND(unknown_suffix, "out.elf is not named like", "out.elf", "-o", "other.elf");
+COMMAND(unknown_language, "language 'cuda'", "-x", "cuda", "k.c", OUT);
+COMMAND(unknown_option, "'--frobnicate'", "--frobnicate", "k.c", OUT);
+COMMAND(missing_argument, "-o needs an argument", "k.c", "-o");
+COMMAND(other_target, "-march=rv64gcv cannot be used", "-march=rv64gcv", "k.c", OUT);
+COMMAND(output_is_input, "would overwrite the input k.c", "k.c", "-o", "./k.c");
+COMMAND(unwritable_output, "cannot write gone/k.elf", "k.c", "-o", "gone/k.elf");
+COMMAND(full_disk, "cannot write /dev/full: No space", "k.c", "-o", "/dev/full");
+COMMAND(one_output_for_two, "cannot go with 2 inputs", "-c", "k.c", "k.c", OUT);
+COMMAND(embed_bad_name, "'a-b' is not a C identifier", "--embed=a-b", "k.c", OUT);
+COMMAND(embed_object, "cannot go with -c", "--embed", "-c", "k.c", OUT);
+COMMAND(same_kernel_twice, "two kernels are named k, in k.c and in k.c", "k.c", "k.c", OUT);
+
+SOURCE(syntax, "k.c", "\nint x = ;", "k.c:3:9: error");
+SOURCE(at_sign, "@k.c", KERNEL, "cannot use @k.c");
+SOURCE(no_kernel, "k.c", "void f(void) {}", "no kernel; mark a function with ACCEL_KERNEL");
+SOURCE(not_an_object, "k.o", "", "k.o is not a 64-bit RISC-V object");
+SOURCE(large_arguments, "k.c",
+       "struct s { char c[4089]; }; ACCEL_KERNEL void k(long a, struct s b) {}",
+       "kernel k take 4097 bytes up to parameter 2 (b); the limit is 4096");
+SOURCE(large_vmem, "k.c", "ACCEL_VMEM char a[8], tile[262144];" KERNEL,
+       "take 262152 bytes, but a core has 262144; the largest is tile");
+SOURCE(large_stack, "k.c", "ACCEL_KERNEL void k(void) { char a[1100000000]; puts(a); }",
+       "kernel k needs 11000");
+SOURCE(variadic, "k.c", "ACCEL_KERNEL void k(int n, ...) {}", "kernel k cannot be variadic");
+SOURCE(variadic_cxx, "k.cc", "ACCEL_KERNEL void k(...) {}", "kernel k cannot be variadic");
+SOURCE(old_style, "k.c", "ACCEL_KERNEL void k(x) float x; {}", "kernel k needs a prototype");
+SOURCE(result, "k.c", "ACCEL_KERNEL int k(void) { return 1; }", "kernel k must return void");
+SOURCE(static_kernel, "k.c", "static " KERNEL, "kernel k cannot be static");
+SOURCE(overloads, "k.cc", KERNEL "ACCEL_KERNEL void k(int) {}", "two kernels are named k");
+SOURCE(unnamed_bit_field, "k.c",
+       "struct s { float f; int : 8; }; ACCEL_KERNEL void k(struct s x) {}",
+       "parameter 1 (x): it has an unnamed bit-field");
+SOURCE(assembly_type, "k.S", "ACCEL_KERNEL(k, int n)\nret\n",
+       "parameter 1 (n): its type is none of");
+SOURCE(constructor, "k.cc", "int x = rand();" KERNEL, "k.cc has a static constructor");
+SOURCE(exceptions, "k.cc", "ACCEL_KERNEL void k() { throw 1; }", "exceptions disabled");
+SOURCE(undefined, "k.c", "void absent(void); ACCEL_KERNEL void k(void) { absent(); }",
+       "undefined symbol: absent");
+SOURCE(heap, "k.c", "ACCEL_KERNEL void k(void **p) { *p = malloc(1); }",
+       "k.c uses malloc, but cores have no heap");
+SOURCE(heap_cxx, "k.cc", "ACCEL_KERNEL void k(int **p) { *p = new int; }",
+       "k.cc uses new or delete, but cores have no heap");
+SOURCE(files, "k.c", "ACCEL_KERNEL void k(FILE **p) { *p = fopen(\"x\", \"r\"); }",
+       "k.c uses fopen, but cores have no files");
+SOURCE(exit, "k.c", "ACCEL_KERNEL void k(void) { exit(0); }", "k.c uses exit, but");
+
+FIXTURE_SETUP(refusal)
+{
+	enter_new_directory();
+	ASSERT_EQ(0, mkdir("tmp", 0700));
+	setenv("TMPDIR", "tmp", true);
+}
+
+FIXTURE_TEARDOWN(refusal)
+{
+}
+
+TEST_F(refusal, is_explained_and_harmless)
+{
+	char *source = g_strconcat(INCLUDE, variant->source, NULL);
+	struct result result;
+
+	write_file(variant->file, source);
+	write_file("out.elf", "earlier");
+	result = process_run(variant->argv);
+
+	EXPECT_EQ(1, result.status);
+	EXPECT_STREQ("", result.out);
+	EXPECT_CONTAINS(result.err, variant->message);
+	EXPECT_STREQ("earlier", read_file("out.elf"));
+	EXPECT_STREQ(source, read_file(variant->file));
+	EXPECT_EQ(0, rmdir("tmp"));
+}
+
+TEST(truncated_objects_are_refused)
+{
+	struct stat status;
+
+	enter_new_directory();
+	write_file("k.c", INCLUDE KERNEL);
+	ASSERT_COMPILES("-c", "k.c");
+	ASSERT_EQ(0, stat("k.o", &status));
+	for (off_t size = status.st_size - 1; size; size /= 2) {
+		struct result result;
+
+		ASSERT_EQ(0, truncate("k.o", size));
+		result = ACCEL_CC("k.o", OUT);
+		EXPECT_EQ(1, result.status);
+		EXPECT_CONTAINS(result.err, "accel-cc: k.o ");
+	}
+}
+
+TEST_HARNESS_MAIN
