@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: MIT
+/* The ends of a file that is in full use: a kill, a reset, and the device's removal. */
+#include <fcntl.h>
+#include <kselftest_harness.h>
+#include <linux/pci_regs.h>
+#include <poll.h>
+#include <signal.h>
+
+#include "rvaccel_hw.h"
+#include "system.h"
+
+#define DRIVER "/sys/bus/pci/drivers/rvaccel/"
+
+/* A file with a spinning kernel, a blocked one, pinned pages and a pending unbind. */
+struct busy_file {
+	struct client *client;
+	struct stream *spinning;
+	struct stream *blocked;
+	struct buffer device;
+	struct buffer host;
+};
+
+static struct busy_file get_busy(void)
+{
+	struct client *client = client_open();
+	struct busy_file file = {
+		.client = client,
+		.spinning = stream_create(client, client_cores(client)),
+		.blocked = stream_create(client, 1),
+		.device = buffer_create(client, MIB, DEVICE),
+		.host = buffer_create(client, MIB, HOST),
+	};
+	uint64_t count = 1;
+
+	memset(file.device.data, 1, MIB);
+	memset(file.host.data, 1, MIB);
+	MUST(stream_run(file.spinning, op_nop()));
+	MUST(stream_submit(file.spinning, op_start(file.spinning, KERNEL_SPIN, NULL, 0)));
+	MUST(stream_submit(file.spinning, op_download(allocate(MIB), file.device.address, MIB)));
+	MUST(stream_submit(file.blocked,
+			   op_start(file.blocked, KERNEL_INTERRUPT, &count, sizeof(count))));
+	MUST(vm_unbind(client, file.host.address, MIB));
+	return file;
+}
+
+static void check_new_file_works(struct __test_metadata *_metadata)
+{
+	struct client *client = client_open();
+	struct stream *stream = stream_create(client, 1);
+	struct buffer out = buffer_create(client, 4 * MIB, DEVICE);
+	uint64_t args[] = { out.address, 5 };
+
+	EXPECT_TRUE(is_filled(out.data, out.size, 0));
+	ASSERT_EQ(0, stream_run(stream, op_start(stream, KERNEL_STORE, args, sizeof(args))));
+	EXPECT_EQ(5, *(uint64_t *)out.data);
+}
+
+static uint64_t pinned_pages(void)
+{
+	write_file("/proc/sys/vm/stat_refresh", "1");
+	return read_number("/proc/vmstat", "nr_foll_pin_acquired") -
+	       read_number("/proc/vmstat", "nr_foll_pin_released");
+}
+
+static uint64_t buffer_objects(void)
+{
+	return read_number("/sys/kernel/debug/ttm/buffer_objects", "");
+}
+
+TEST(kill_frees_everything)
+{
+	struct client *client = client_open();
+	uint64_t pinned = pinned_pages(), buffers = buffer_objects();
+
+	for (int round = 0; round < 10; round++) {
+		int status;
+
+		if (!fork()) {
+			struct busy_file file = get_busy();
+
+			sleeper_submit(file.blocked);
+			sleeper_wait(file.client, file.spinning->timeline, 2);
+			raise(SIGKILL);
+		}
+		ASSERT_LT(0, wait(&status));
+		ASSERT_TRUE(WIFSIGNALED(status));
+	}
+	EXPECT_TRUE(EVENTUALLY(buffer_objects() == buffers));
+	EXPECT_EQ(pinned, pinned_pages());
+	EXPECT_EQ(client->info.memory_size, client_state(client).memory_free);
+	EXPECT_EQ(0, client_state(client).queues);
+	EXPECT_EQ(0, client_state(client).flags);
+	check_new_file_works(_metadata);
+}
+
+static void reset_function(struct client *client)
+{
+	write_file(device_attribute("reset"), "1");
+}
+
+/* Claims to have placed more commands than the ring holds. */
+static void overrun_commands(struct client *client)
+{
+	int fd = MUST(or_errno(open(device_attribute("resource0"), O_RDWR)));
+	volatile uint32_t *registers =
+		(void *)MUST(or_errno((long)mmap(NULL, PAGE, PROT_WRITE, MAP_SHARED, fd, 0)));
+
+	registers[RVACCEL_REG_COMMAND_DOORBELL / sizeof(*registers)] = 1U << 31;
+}
+
+/* A device that cannot reach memory cannot answer a command. */
+static void stall_commands(struct client *client)
+{
+	int fd = MUST(or_errno(open(device_attribute("config"), O_RDWR)));
+	uint16_t command;
+
+	MUST(or_errno(pread(fd, &command, sizeof(command), PCI_COMMAND)));
+	command &= ~PCI_COMMAND_MASTER;
+	MUST(or_errno(pwrite(fd, &command, sizeof(command), PCI_COMMAND)));
+	MUST(bo_close(client, bo_create(client, PAGE, DEVICE)));
+}
+
+static void unbind_driver(struct client *client)
+{
+	write_file(DRIVER "unbind", device_pci_name());
+}
+
+static void remove_device(struct client *client)
+{
+	write_file(device_attribute("remove"), "1");
+}
+
+FIXTURE(loss)
+{
+	const char *pci_name;
+};
+
+FIXTURE_VARIANT(loss)
+{
+	void (*cause)(struct client *client);
+	int error;
+};
+
+FIXTURE_VARIANT_ADD(loss, reset){ reset_function, -EIO };
+FIXTURE_VARIANT_ADD(loss, fatal_error){ overrun_commands, -EIO };
+FIXTURE_VARIANT_ADD(loss, timeout){ stall_commands, -EIO };
+FIXTURE_VARIANT_ADD(loss, unbind){ unbind_driver, -ENODEV };
+FIXTURE_VARIANT_ADD(loss, removal){ remove_device, -ENODEV };
+
+FIXTURE_SETUP(loss)
+{
+	self->pci_name = device_pci_name();
+}
+
+FIXTURE_TEARDOWN(loss)
+{
+}
+
+static void check_ioctls_fail(struct __test_metadata *_metadata, struct client *client, int error)
+{
+	struct drm_rvaccel_state state;
+	uint64_t args = 0;
+
+	for (int number = DRM_RVACCEL_BO_CREATE; number <= DRM_RVACCEL_CORE_RESUME; number++)
+		EXPECT_EQ(error,
+			  client_ioctl(client, DRM_IOWR(DRM_COMMAND_BASE + number, args), &args));
+
+	if (error == -ENODEV) {
+		EXPECT_EQ(error,
+			  client_query(client, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state)));
+	} else {
+		EXPECT_EQ(DRM_RVACCEL_STATE_LOST, client_state(client).flags);
+	}
+}
+
+static void check_timelines_failed(struct __test_metadata *_metadata, const struct busy_file *file)
+{
+	const struct rvaccel_timeline *timeline =
+		&file->client->timelines[file->spinning->timeline];
+
+	EXPECT_EQ(UINT64_MAX, timeline->value);
+	EXPECT_EQ(RVACCEL_ERROR_DEVICE_LOST, rvaccel_point_error(timeline, 2));
+}
+
+/* Scribbles through every mapping, and gives up the file. */
+static void scribble_and_close(const struct busy_file *file)
+{
+	const size_t mailboxes = client_cores(file->client) * sizeof(struct rvaccel_mailbox);
+	const struct {
+		void *data;
+		size_t size;
+	} mappings[] = {
+		{ file->device.data, MIB },
+		{ file->host.data, MIB },
+		{ file->spinning->mailboxes, mailboxes },
+		{ file->blocked->mailboxes, PAGE },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(mappings); i++)
+		munmap(memset(mappings[i].data, 0xff, mappings[i].size), mappings[i].size);
+	client_close(file->client);
+}
+
+TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
+{
+	uint64_t pinned = pinned_pages(), buffers = buffer_objects();
+	struct busy_file file = get_busy();
+	struct client *idle = client_open();
+	struct sleeper *sleepers[] = {
+		sleeper_wait(file.client, file.spinning->timeline, 2),
+		sleeper_submit(file.spinning),
+		sleeper_read(file.client, file.spinning->queue),
+		sleeper_read(idle, 0),
+	};
+
+	variant->cause(file.client);
+	for (size_t i = 0; i < ARRAY_SIZE(sleepers); i++)
+		EXPECT_EQ(variant->error, sleeper_join(sleepers[i]));
+	EXPECT_EQ(POLLHUP, client_poll(file.client, 0));
+	check_ioctls_fail(_metadata, file.client, variant->error);
+	check_timelines_failed(_metadata, &file);
+	EXPECT_TRUE(EVENTUALLY(pinned_pages() == pinned));
+
+	scribble_and_close(&file);
+	client_close(idle);
+	if (variant->cause == unbind_driver)
+		write_file(DRIVER "bind", self->pci_name);
+	else if (variant->cause == remove_device)
+		write_file("/sys/bus/pci/rescan", "1");
+
+	EXPECT_EQ(buffers, buffer_objects());
+	check_new_file_works(_metadata);
+}
+
+TEST(reset_keeps_points_that_had_succeeded)
+{
+	struct client *client = client_open();
+	uint32_t timeline = timeline_create(client);
+
+	ASSERT_EQ(0, timeline_signal(client, timeline, 3, 0));
+	reset_function(client);
+	EXPECT_EQ(RVACCEL_ERROR_NONE, rvaccel_point_error(&client->timelines[timeline], 3));
+	EXPECT_EQ(RVACCEL_ERROR_DEVICE_LOST, rvaccel_point_error(&client->timelines[timeline], 4));
+}
+
+TEST(lost_file_cannot_reach_a_new_files_memory)
+{
+	struct client *lost = client_open();
+	struct buffer old = buffer_create(lost, MIB, DEVICE), new;
+
+	reset_function(lost);
+	new = buffer_create(client_open(), MIB, DEVICE);
+	memset(old.data, 1, MIB);
+	EXPECT_TRUE(is_filled(new.data, MIB, 0));
+}
+
+TEST(sleeper_on_another_device_does_not_hold_up_removal)
+{
+	const char *name = device_pci_name();
+	struct sleeper *sleeper;
+	struct client *other;
+	uint32_t timeline;
+
+	setenv("TEST_DEVICE", "1", true);
+	other = client_open();
+	timeline = timeline_create(other);
+	sleeper = sleeper_wait(other, timeline, 1);
+
+	write_file(DRIVER "unbind", name);
+	write_file(DRIVER "bind", name);
+	ASSERT_EQ(0, timeline_signal(other, timeline, 1, 0));
+	EXPECT_EQ(0, sleeper_join(sleeper));
+}
+
+TEST_HARNESS_MAIN
