@@ -117,10 +117,14 @@ ACCEL_KERNEL void print_characters(uint32_t count)
 		printf("%010u", i);
 }
 
+/* Stops the compiler from shrinking an array to the elements that are used. */
+#define KEEP_WHOLE(array) __asm__ volatile("" : : "r"(array) : "memory")
+
 __attribute__((noinline)) uint32_t recurse(uint32_t depth)
 {
 	volatile uint32_t frame[250];
 
+	KEEP_WHOLE(frame);
 	frame[0] = depth;
 	return depth ? recurse(depth - 1) + frame[0] : 0;
 }
@@ -134,6 +138,7 @@ ACCEL_KERNEL void large_frame(void)
 {
 	volatile uint8_t frame[1 << 20];
 
+	KEEP_WHOLE(frame);
 	frame[0] = 5;
 	frame[sizeof(frame) - 1] = 6;
 	accel_param_write_u32(PARAM_OUT, frame[0] + frame[sizeof(frame) - 1]);
