@@ -99,9 +99,9 @@ static void store(const struct pixel *in, struct pixel *out, struct size size, s
 				const float *level = &work->blurred[y + 1][at];
 				float edge = slope(&work->blurred[y][at], level,
 						   &work->blurred[y + 2][at]);
+				float light = DIMMING * *level + GLOW * edge;
 
-				pixel.colour[c] =
-					clamp(DIMMING * *level + GLOW * edge + 0.5f, 0, 255);
+				pixel.colour[c] = clamp(lrintf(light), 0, 255);
 			}
 			out[index] = pixel;
 		}

@@ -27,6 +27,8 @@ SECTIONS {
 	.tbss : { *(.tbss .tbss.*) } :data :vmem
 	.data : { *(.data .data.* .sdata .sdata.*) } :data
 	.bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+	/* Left to itself, the linker would put sections of other names among the constants. */
+	.data.named : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }
 
 	/DISCARD/ : { *(.eh_frame .comment .accel_signatures) }
 }

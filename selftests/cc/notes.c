@@ -204,4 +204,11 @@ TEST_F(notes, symbols_keep_variables_and_drop_unused_code)
 	EXPECT_EQ(0, symbol_address("k.elf", "vfprintf"));
 }
 
+TEST_F(notes, a_variable_in_a_named_section_is_writable)
+{
+	ASSERT_BUILDS("k.c", "__attribute__((section(\".mine\"))) int count = 1;"
+			     "ACCEL_KERNEL void k(void) { count++; }");
+	EXPECT_EQ(PF_R | PF_W, segment_flags("k.elf", symbol_address("k.elf", "count")));
+}
+
 TEST_HARNESS_MAIN

@@ -173,6 +173,20 @@ TEST_F(device, atomics_give_the_old_value_and_respect_signedness)
 	}
 }
 
+TEST_F(device, atomics_take_floats)
+{
+	struct {
+		float f[4];
+		double d[2];
+	} before = { { -1, 1, 1, 7.5f }, { 0, -2 } },
+	  after = { { -1.5f, 2.5f, -1, 7.5f }, { 7.5, -2 } };
+
+	memcpy(self->rig.memory, &before, sizeof(before));
+	ASSERT_OK(RUN(&self->rig, "try_float_operations",
+		      ACCEL_ARG_BUFFER_AT(self->rig.buffer, sizeof(before.f))));
+	EXPECT_EQ(0, memcmp(&after, self->rig.memory, sizeof(after)));
+}
+
 TEST_F(device, polling_cores_yield_to_each_other)
 {
 	const uint32_t laps = 50, turns = laps * CORES, *shared = self->rig.memory;

@@ -138,7 +138,7 @@ struct param {
 };
 
 /* These fill in all but the name and offset. They return NULL, or why the type will not do. */
-const char *describe_type(Dwarf_Die *type, struct param *param);
+const char *describe_type(Dwarf_Die *declared, struct param *param);
 const char *describe_assembly_type(const char *type, struct param *param);
 
 /* kernels.c */

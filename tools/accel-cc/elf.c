@@ -69,17 +69,18 @@ static void read_symbols(struct elf_file *file)
 
 struct elf_file *elf_file_open(const char *path, const char *name)
 {
-	struct elf_file *file = g_new0(struct elf_file, 1);
-	const Elf64_Ehdr *header;
+	GByteArray *bytes = read_file(path);
+	Elf *elf = elf_memory((char *)bytes->data, bytes->len);
+	const Elf64_Ehdr *header = elf64_getehdr(elf);
+	struct elf_file *file;
 
-	file->name = name;
-	file->bytes = read_file(path);
-	file->elf = elf_memory((char *)file->bytes->data, file->bytes->len);
-	if (elf_kind(file->elf) == ELF_K_AR)
+	if (elf_kind(elf) == ELF_K_AR)
 		return NULL;
-	header = elf64_getehdr(file->elf);
 	if (!header || header->e_machine != EM_RISCV)
 		fail("%s is not a 64-bit RISC-V object; make objects with accel-cc -c", name);
+
+	file = g_new(struct elf_file, 1);
+	*file = (struct elf_file){ .name = name, .bytes = bytes, .elf = elf };
 	read_symbols(file);
 	return file;
 }

@@ -140,7 +140,7 @@ static bool read_assembly_signature(struct kernel *kernel, const struct elf_file
 	return false;
 }
 
-static void add_kernel(GPtrArray *kernels, struct kernel *kernel)
+static void add_kernel(GPtrArray *kernels, const struct kernel *kernel)
 {
 	for (guint i = 0; i < kernels->len; i++) {
 		const struct kernel *other = kernels->pdata[i];
@@ -152,7 +152,7 @@ static void add_kernel(GPtrArray *kernels, struct kernel *kernel)
 		fail("two kernels are named %s, in %s and in %s", kernel->name, other->file,
 		     kernel->file);
 	}
-	g_ptr_array_add(kernels, kernel);
+	g_ptr_array_add(kernels, g_memdup2(kernel, sizeof(*kernel)));
 }
 
 void find_kernels(struct elf_file *object, GPtrArray *kernels)
@@ -162,15 +162,14 @@ void find_kernels(struct elf_file *object, GPtrArray *kernels)
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		const struct symbol *symbol = &object->symbols[i];
 		Dwarf_Die *function = g_hash_table_lookup(functions, symbol->name);
-		struct kernel *kernel;
+		struct kernel kernel;
 
 		if (symbol->type != STT_FUNC ||
 		    !g_str_equal(elf_file_section_name(object, symbol->section),
 				 G_STRINGIFY(__ACCEL_KERNEL_SECTION)))
 			continue;
 
-		kernel = g_new(struct kernel, 1);
-		*kernel = (struct kernel){
+		kernel = (struct kernel){
 			.name = symbol->name,
 			.symbol = symbol->name,
 			.file = object->name,
@@ -179,13 +178,13 @@ void find_kernels(struct elf_file *object, GPtrArray *kernels)
 			.args_alignment = 1,
 		};
 		if (function)
-			read_signature(kernel, function);
-		else if (!read_assembly_signature(kernel, object))
+			read_signature(&kernel, function);
+		else if (!read_assembly_signature(&kernel, object))
 			fail("%s does not describe kernel %s; compile it with accel-cc, and do not strip it",
-			     object->name, kernel->name);
+			     object->name, kernel.name);
 		if (symbol->binding == STB_LOCAL)
 			fail("%s: kernel %s cannot be static or in an unnamed namespace",
-			     object->name, kernel->name);
-		add_kernel(kernels, kernel);
+			     object->name, kernel.name);
+		add_kernel(kernels, &kernel);
 	}
 }

@@ -206,8 +206,6 @@ static void check_inputs(const struct options *options)
 
 	if (!options->inputs->len)
 		fail("no input files; see accel-cc --help");
-	if (!options->stop_flag && !options->output)
-		fail("no output file; name one with -o");
 	if (options->stop_flag && options->output && options->inputs->len > 1)
 		fail("%s writes a file for each input, so -o cannot go with %u inputs",
 		     options->stop_flag, options->inputs->len);
@@ -248,6 +246,8 @@ void parse_options(int argc, char **argv, struct options *options)
 	}
 
 	check_inputs(options);
+	if (!options->stop_flag && !options->output)
+		fail("no output file; name one with -o");
 	if (parser.embeds)
 		settle_embed_name(options);
 	if (options->stop_flag && parser.dependency_file)

@@ -135,5 +135,6 @@ GByteArray *writer_finish(struct writer *writer)
 
 	header.e_shoff = append_aligned(file, headers, header.e_shnum * sizeof(*headers));
 	memcpy(file->data, &header, sizeof(header));
+	g_free(headers);
 	return file;
 }

@@ -140,6 +140,15 @@ ACCEL_KERNEL void try_operations(int32_t *out)
 	TRY_OPERATIONS(uint64_t);
 }
 
+ACCEL_KERNEL void try_float_operations(float *f, double *d)
+{
+	accel_atomic_min(&f[0], -1.5f);
+	accel_atomic_max(&f[1], 2.5f);
+	accel_atomic_sub(&f[2], 0.25f);
+	accel_atomic_store(&d[0], accel_atomic_load(&f[3]));
+	accel_atomic_max(&d[1], -3.0);
+}
+
 /* A token goes round the cores, with plain data behind it. */
 ACCEL_KERNEL void relay(volatile uint32_t *shared, uint32_t laps)
 {
