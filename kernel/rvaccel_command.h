@@ -11,7 +11,6 @@ struct rvaccel_device;
 
 /**
  * struct rvaccel_commands - The command ring.
- * @lock: Guards the other members, and is held until the commands in the ring are done.
  * @ring: The ring.
  * @bus: Its bus address.
  * @count: Commands placed in it since the device started.
@@ -19,6 +18,7 @@ struct rvaccel_device;
  * @done: Woken when a command finishes.
  */
 struct rvaccel_commands {
+	/** @lock: Guards the other members, and is held until the commands in the ring are done. */
 	struct mutex lock;
 	struct rvaccel_command *ring;
 	dma_addr_t bus;

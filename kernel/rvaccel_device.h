@@ -39,14 +39,12 @@
  * @queues: Every &struct rvaccel_queue by its number. Its lock keeps them alive for interrupts.
  * @queue_count: How many there are.
  * @irq_backlog: Takes over when a handler has used up its budget.
- * @counter_lock: Keeps the two halves of a counter together.
  * @reset_lock: Written while the device is stopped and restarted. Read to open or close a file.
  * @reset_work: Resets a device that has misbehaved.
  * @reset_wanted: It has misbehaved, and has not been restarted yet.
  * @epoch: Rises whenever the device stops, which loses the files of earlier epochs.
  * @removed: The device will not start again.
  * @files: The files that have state on the device. Changes need @reset_lock and @files_lock.
- * @files_lock: Lets ioctls, which must not wait for a reset, walk @files.
  */
 struct rvaccel_device {
 	struct drm_device drm;
@@ -66,6 +64,7 @@ struct rvaccel_device {
 	struct xarray queues;
 	atomic_t queue_count;
 	struct work_struct irq_backlog;
+	/** @counter_lock: Keeps the two halves of a counter together. */
 	struct mutex counter_lock;
 
 	struct rw_semaphore reset_lock;
@@ -74,6 +73,7 @@ struct rvaccel_device {
 	u32 epoch;
 	bool removed;
 	struct list_head files;
+	/** @files_lock: Lets ioctls, which must not wait for a reset, walk @files. */
 	struct mutex files_lock;
 };
 

@@ -140,7 +140,7 @@ static int rvaccel_extent_compare(const void *key, const void *element)
 	return *offset - extent->offset >= extent->size;
 }
 
-/* Returns where in DRAM a buffer's byte lies, and how many more follow it there, itself included. */
+/* Returns where in DRAM a buffer's byte lies, and how many bytes are contiguous from there. */
 u64 rvaccel_dram_locate(struct ttm_resource *resource, u64 offset, u64 *contiguous)
 {
 	struct rvaccel_dram_resource *res = to_rvaccel_dram_resource(resource);

@@ -13,11 +13,11 @@ struct rvaccel_device;
 /**
  * struct rvaccel_dram - The device's memory. Whatever is free holds zeroes.
  * @manager: TTM's view of it.
- * @lock: Guards @buddy.
  * @buddy: The allocator.
  */
 struct rvaccel_dram {
 	struct ttm_resource_manager manager;
+	/** @lock: Guards @buddy. */
 	struct mutex lock;
 	struct gpu_buddy buddy;
 };

@@ -16,10 +16,11 @@ static struct rvaccel_queue *rvaccel_events_search(struct xarray *handles, unsig
 						   unsigned long last)
 {
 	struct rvaccel_queue *queue;
-	XA_STATE(xas, handles, first);
+	unsigned long handle;
 
-	xas_for_each(&xas, queue, last) if (!xas_retry(&xas, queue) &&
-					    rvaccel_queue_has_events(queue)) return queue;
+	xa_for_each_range(handles, handle, queue, first, last)
+		if (rvaccel_queue_has_events(queue))
+			return queue;
 	return NULL;
 }
 

@@ -14,11 +14,11 @@ struct ttm_tt;
 /**
  * struct rvaccel_host - The host's memory that a device's buffers hold.
  * @manager: TTM's view of it.
- * @lock: Guards @populated, and the memory of those on it.
  * @populated: Each &struct ttm_tt that has memory.
  */
 struct rvaccel_host {
 	struct ttm_resource_manager manager;
+	/** @lock: Guards @populated, and the memory of those on it. */
 	struct mutex lock;
 	struct list_head populated;
 };

@@ -22,12 +22,12 @@ static void rvaccel_table_set(struct rvaccel_table *table, unsigned int index, _
 	__atomic_store_n(&table->entries[index], entry, __ATOMIC_RELEASE);
 }
 
-static _Bool rvaccel_table_is_empty(const struct rvaccel_table *table)
+static bool rvaccel_table_is_empty(const struct rvaccel_table *table)
 {
 	for (unsigned int i = 0; i < RVACCEL_TABLE_ENTRIES / RVACCEL_TABLE_WORD_BITS; i++)
 		if (table->valid[i])
-			return 0;
-	return 1;
+			return false;
+	return true;
 }
 
 /* How much of the range lies within the span of the entry that it starts in. */
@@ -39,8 +39,8 @@ static __u64 rvaccel_entry_part(__u64 address, __u64 size, unsigned int level)
 	return size < rest ? size : rest;
 }
 
-static _Bool rvaccel_table_map(struct rvaccel_page_table *tables, struct rvaccel_table *table,
-			       unsigned int level, __u64 address, __u64 size, __u64 entry)
+static bool rvaccel_table_map(struct rvaccel_page_table *tables, struct rvaccel_table *table,
+			      unsigned int level, __u64 address, __u64 size, __u64 entry)
 {
 	const __u64 span = rvaccel_level_size(level);
 
@@ -59,14 +59,14 @@ static _Bool rvaccel_table_map(struct rvaccel_page_table *tables, struct rvaccel
 		if (!child) {
 			child = rvaccel_table_alloc(tables, level - 1);
 			if (!child)
-				return 0;
+				return false;
 			table->children[index] = child;
 			rvaccel_table_set(table, index, rvaccel_pte_table(child->bus));
 		}
 		if (!rvaccel_table_map(tables, child, level - 1, address, part, entry))
-			return 0;
+			return false;
 	}
-	return 1;
+	return true;
 }
 
 static void rvaccel_table_unmap(struct rvaccel_page_table *tables, struct rvaccel_table *table,
@@ -82,7 +82,7 @@ static void rvaccel_table_unmap(struct rvaccel_page_table *tables, struct rvacce
 			rvaccel_table_unmap(tables, child, level - 1, address, part);
 			if (!rvaccel_table_is_empty(child))
 				continue;
-			table->children[index] = (void *)0;
+			table->children[index] = NULL;
 			child->next = tables->unlinked;
 			tables->unlinked = child;
 		}
@@ -91,10 +91,10 @@ static void rvaccel_table_unmap(struct rvaccel_page_table *tables, struct rvacce
 }
 
 /* The hooks are already set. Returns false if there is no memory. */
-_Bool rvaccel_page_table_init(struct rvaccel_page_table *tables)
+bool rvaccel_page_table_init(struct rvaccel_page_table *tables)
 {
 	tables->root = rvaccel_table_alloc(tables, RVACCEL_ROOT_LEVEL);
-	return !!tables->root;
+	return tables->root;
 }
 
 /* Frees every table. The device no longer has the address space. */
@@ -114,8 +114,8 @@ void rvaccel_page_table_fini(struct rvaccel_page_table *tables)
  *
  * Return: False if there is no memory for a table. The caller must then unmap the range.
  */
-_Bool rvaccel_page_table_map(struct rvaccel_page_table *tables, __u64 address, __u64 size,
-			     __u64 first_entry)
+bool rvaccel_page_table_map(struct rvaccel_page_table *tables, __u64 address, __u64 size,
+			    __u64 first_entry)
 {
 	return rvaccel_table_map(tables, tables->root, RVACCEL_ROOT_LEVEL, address, size,
 				 first_entry);

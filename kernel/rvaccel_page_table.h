@@ -2,6 +2,13 @@
 #ifndef RVACCEL_PAGE_TABLE_H
 #define RVACCEL_PAGE_TABLE_H
 
+#ifdef __KERNEL__
+#include <linux/stddef.h>
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#endif
+
 #include "rvaccel_hw.h"
 
 #define RVACCEL_TABLE_WORD_BITS 64
@@ -36,10 +43,10 @@ struct rvaccel_page_table {
 	struct rvaccel_table *unlinked;
 };
 
-_Bool rvaccel_page_table_init(struct rvaccel_page_table *tables);
+bool rvaccel_page_table_init(struct rvaccel_page_table *tables);
 void rvaccel_page_table_fini(struct rvaccel_page_table *tables);
-_Bool rvaccel_page_table_map(struct rvaccel_page_table *tables, __u64 address, __u64 size,
-			     __u64 first_entry);
+bool rvaccel_page_table_map(struct rvaccel_page_table *tables, __u64 address, __u64 size,
+			    __u64 first_entry);
 void rvaccel_page_table_unmap(struct rvaccel_page_table *tables, __u64 address, __u64 size);
 void rvaccel_page_table_collect(struct rvaccel_page_table *tables);
 

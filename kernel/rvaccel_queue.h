@@ -15,12 +15,12 @@
 
 /**
  * struct rvaccel_queues - A file's queues.
- * @lock: Held to create, destroy, abort or recover one, until the device has done it.
  * @handles: The queues. Changes need @lock too, so either that or the array's lock allows reading.
  * @next: Where to look for a free handle.
  * @count: How many there are.
  */
 struct rvaccel_queues {
+	/** @lock: Held to create, destroy, abort or recover one, until the device has done it. */
 	struct mutex lock;
 	struct xarray handles;
 	u32 next;
@@ -38,7 +38,6 @@ struct rvaccel_queues {
  * @status: What the device reports.
  * @status_bus: Its bus address.
  * @progress: For watching its completions.
- * @submit_lock: Guards the members down to @named. It is dropped to wait for room.
  * @ring: Its descriptors.
  * @ring_bus: Their bus address.
  * @filled: Slots ever filled.
@@ -46,7 +45,6 @@ struct rvaccel_queues {
  * @destroyed: Its handle is gone. Also read without the lock.
  * @named: A bit for each timeline that its descriptors may name.
  * @event_wait: Woken when it has events or is destroyed, and when its file is lost.
- * @event_lock: Guards @event_tail against other readers.
  * @events: Its event ring.
  * @events_bus: The ring's bus address.
  * @event_count: The ring's size.
@@ -63,6 +61,7 @@ struct rvaccel_queue {
 	dma_addr_t status_bus;
 	struct rvaccel_progress progress;
 
+	/** @submit_lock: Guards the members down to @named. It is dropped to wait for room. */
 	struct mutex submit_lock;
 	struct rvaccel_descriptor *ring;
 	dma_addr_t ring_bus;
@@ -72,6 +71,7 @@ struct rvaccel_queue {
 	DECLARE_BITMAP(named, RVACCEL_FILE_TIMELINES);
 
 	wait_queue_head_t event_wait;
+	/** @event_lock: Guards @event_tail against other readers. */
 	struct mutex event_lock;
 	struct rvaccel_event *events;
 	dma_addr_t events_bus;

@@ -18,13 +18,16 @@ struct rvaccel_waiter;
 /**
  * struct rvaccel_timelines - A file's timelines.
  * @array: Their values.
- * @lock: Guards the members below, and keeps a slot from going while a watch is added to it.
  * @slots: Those in use, which includes destroyed timelines that work may still name.
  * @next: Where to look for a free slot.
  * @live: A bit for each timeline that userspace has. Submitting reads it without @lock.
  */
 struct rvaccel_timelines {
 	struct rvaccel_shared array;
+	/**
+	 * @lock: Guards the members below, and keeps a slot from going while a watch is added to
+	 * it.
+	 */
 	struct mutex lock;
 	struct xarray slots;
 	u32 next;

@@ -13,12 +13,15 @@ struct rvaccel_file;
 /**
  * struct rvaccel_vm - A file's address space.
  * @base: Its bindings.
- * @lock: Guards @base, @tables and the bindings, and is held until the device has seen a change.
  * @tables: Its page tables.
  * @space: The device's number for it.
  */
 struct rvaccel_vm {
 	struct drm_gpuvm base;
+	/**
+	 * @lock: Guards @base, @tables and the bindings, and is held until the device has seen a
+	 * change.
+	 */
 	struct mutex lock;
 	struct rvaccel_page_table tables;
 	u32 space;

@@ -5,7 +5,6 @@
  * for the lowest value of each that somebody waits for.
  */
 
-#include <linux/cleanup.h>
 #include <linux/hrtimer.h>
 #include <linux/rbtree.h>
 #include <linux/sched/signal.h>
@@ -43,10 +42,12 @@ void rvaccel_deferred_flush(struct rvaccel_deferred *deferred)
 
 static void rvaccel_deferred_add(struct rvaccel_deferred *deferred, struct rvaccel_waiter *waiter)
 {
-	guard(spinlock_irqsave)(&deferred->lock);
+	unsigned long flags;
 
+	spin_lock_irqsave(&deferred->lock, flags);
 	list_add_tail(&waiter->node, &deferred->ready);
 	queue_work(system_unbound_wq, &deferred->work);
+	spin_unlock_irqrestore(&deferred->lock, flags);
 }
 
 static bool rvaccel_watch_less(struct rb_node *a, const struct rb_node *b)
@@ -67,6 +68,17 @@ static bool rvaccel_progress_reached(const struct rvaccel_progress *progress, u6
 	/* The work's results and its error were written before the value. */
 	dma_rmb();
 	return true;
+}
+
+static void rvaccel_watch_link(struct rvaccel_watch *watch, struct rvaccel_progress *progress)
+{
+	struct rvaccel_monitor *monitor = watch->waiter->monitor;
+
+	watch->progress = progress;
+	rb_add_cached(&watch->node, &progress->watches, rvaccel_watch_less);
+	if (list_empty(&progress->node))
+		list_add(&progress->node,
+			 progress->timeline ? &monitor->timelines : &monitor->queues);
 }
 
 static void rvaccel_watch_unlink(struct rvaccel_watch *watch)
@@ -156,9 +168,11 @@ void rvaccel_progress_init_queue(struct rvaccel_progress *progress,
 /* Ends the watches on a number that will rise no further. The caller keeps new ones away. */
 void rvaccel_progress_fini(struct rvaccel_monitor *monitor, struct rvaccel_progress *progress)
 {
-	guard(spinlock_irqsave)(&monitor->lock);
+	unsigned long flags;
 
+	spin_lock_irqsave(&monitor->lock, flags);
 	rvaccel_progress_abandon(progress);
+	spin_unlock_irqrestore(&monitor->lock, flags);
 }
 
 void rvaccel_monitor_init(struct rvaccel_monitor *monitor, struct rvaccel_deferred *deferred)
@@ -181,29 +195,35 @@ static void rvaccel_progress_for_each(struct list_head *list,
 /* Checks the timelines that are being watched, and the progress of one queue if it is given. */
 void rvaccel_monitor_check(struct rvaccel_monitor *monitor, struct rvaccel_progress *queue)
 {
-	guard(spinlock_irqsave)(&monitor->lock);
+	unsigned long flags;
 
+	spin_lock_irqsave(&monitor->lock, flags);
 	rvaccel_progress_for_each(&monitor->timelines, rvaccel_progress_check);
 	if (queue)
 		rvaccel_progress_check(queue);
+	spin_unlock_irqrestore(&monitor->lock, flags);
 }
 
 void rvaccel_monitor_check_all(struct rvaccel_monitor *monitor)
 {
-	guard(spinlock_irqsave)(&monitor->lock);
+	unsigned long flags;
 
+	spin_lock_irqsave(&monitor->lock, flags);
 	rvaccel_progress_for_each(&monitor->timelines, rvaccel_progress_check);
 	rvaccel_progress_for_each(&monitor->queues, rvaccel_progress_check);
+	spin_unlock_irqrestore(&monitor->lock, flags);
 }
 
 /* Ends every watch, now and from now on. The device must have stopped running the file's work. */
 void rvaccel_monitor_close(struct rvaccel_monitor *monitor)
 {
-	guard(spinlock_irqsave)(&monitor->lock);
+	unsigned long flags;
 
+	spin_lock_irqsave(&monitor->lock, flags);
 	monitor->closed = true;
 	rvaccel_progress_for_each(&monitor->timelines, rvaccel_progress_abandon);
 	rvaccel_progress_for_each(&monitor->queues, rvaccel_progress_abandon);
+	spin_unlock_irqrestore(&monitor->lock, flags);
 }
 
 void rvaccel_waiter_init(struct rvaccel_waiter *waiter, struct rvaccel_monitor *monitor,
@@ -218,20 +238,16 @@ void rvaccel_waiter_add(struct rvaccel_waiter *waiter, struct rvaccel_progress *
 	struct rvaccel_monitor *monitor = waiter->monitor;
 	struct rvaccel_watch *watch = &waiter->watches[waiter->count++];
 	bool reached = rvaccel_progress_reached(progress, value);
+	unsigned long flags;
 
 	*watch = (struct rvaccel_watch){ .waiter = waiter, .value = value };
 
-	guard(spinlock_irqsave)(&monitor->lock);
-
-	if (reached || monitor->closed) {
+	spin_lock_irqsave(&monitor->lock, flags);
+	if (reached || monitor->closed)
 		rvaccel_watch_end(watch, progress, reached);
-		return;
-	}
-	watch->progress = progress;
-	rb_add_cached(&watch->node, &progress->watches, rvaccel_watch_less);
-	if (list_empty(&progress->node))
-		list_add(&progress->node,
-			 progress->timeline ? &monitor->timelines : &monitor->queues);
+	else
+		rvaccel_watch_link(watch, progress);
+	spin_unlock_irqrestore(&monitor->lock, flags);
 }
 
 static void rvaccel_waiter_arm(struct rvaccel_waiter *waiter)
@@ -245,8 +261,9 @@ static void rvaccel_waiter_arm(struct rvaccel_waiter *waiter)
 
 void rvaccel_waiter_cancel(struct rvaccel_waiter *waiter)
 {
-	guard(spinlock_irqsave)(&waiter->monitor->lock);
+	unsigned long flags;
 
+	spin_lock_irqsave(&waiter->monitor->lock, flags);
 	for (u32 i = 0; i < waiter->count; i++) {
 		struct rvaccel_progress *progress = waiter->watches[i].progress;
 
@@ -255,6 +272,7 @@ void rvaccel_waiter_cancel(struct rvaccel_waiter *waiter)
 			rvaccel_progress_check(progress);
 		}
 	}
+	spin_unlock_irqrestore(&waiter->monitor->lock, flags);
 }
 
 /* schedule(), for a task that has made itself TASK_INTERRUPTIBLE, with an ioctl's deadline. */

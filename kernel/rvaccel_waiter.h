@@ -14,11 +14,11 @@
 
 /**
  * struct rvaccel_deferred - A device's waiters that are ready to run.
- * @lock: Guards @ready.
  * @ready: The waiters.
  * @work: Runs them.
  */
 struct rvaccel_deferred {
+	/** @lock: Guards @ready. */
 	spinlock_t lock;
 	struct list_head ready;
 	struct work_struct work;
@@ -26,13 +26,16 @@ struct rvaccel_deferred {
 
 /**
  * struct rvaccel_monitor - All that a file is waiting for.
- * @lock: Guards this, the file's &struct rvaccel_progress, and the watches and waiters on them.
  * @timelines: The progress of each timeline that is being watched.
  * @queues: The progress of each queue that is being watched.
  * @closed: Nothing will progress any more.
  * @deferred: Where ready waiters go.
  */
 struct rvaccel_monitor {
+	/**
+	 * @lock: Guards this, the file's &struct rvaccel_progress, and the watches and waiters on
+	 * them.
+	 */
 	spinlock_t lock;
 	struct list_head timelines;
 	struct list_head queues;

@@ -26,6 +26,11 @@ foreach name : ['bindings', 'bounce', 'buffers', 'copies', 'events', 'interface'
                                       link_with: ioctl_client, dependencies: ioctl_deps)}
 endforeach
 
+test('page-table',
+     executable('page-table', 'page-table.c', '../../kernel/rvaccel_page_table.c',
+                include_directories: '../../kernel', dependencies: [uapi_dep, harness_dep]),
+     suite: 'ioctl', protocol: 'tap')
+
 # Each boot has its options and its devices. Each device has a suffix for its tests' names, its
 # properties, the interrupts that it must get, and the programs to run on it.
 ioctl_boots = [
