@@ -11,7 +11,7 @@ struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memo
 {
 	/* Mapped, so that the parts of the TLB that are never used take no memory. */
 	struct rv_context *context = mmap(NULL, sizeof(*context), PROT_READ | PROT_WRITE,
-					  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+					  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (context == MAP_FAILED)
 		g_error("no memory for a core's context: %s", g_strerror(errno));

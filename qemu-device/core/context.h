@@ -21,7 +21,8 @@
  * share a site have the same direction and class. One of class n covers up to RV_SITE_SPAN(n) bytes.
  */
 #define RV_SITE_CLASSES 3
-#define RV_SITE_SPAN(class) (8U << 3 * (class))
+#define RV_SITE_CLASS_SHIFT 3
+#define RV_SITE_SPAN(class) (8U << RV_SITE_CLASS_SHIFT * (class))
 #define RV_SITES 256
 
 enum rv_direction {
@@ -42,6 +43,7 @@ struct rv_context {
 	int64_t budget;
 	struct rv_stop stop;
 	bool stopped;
+	uint64_t interpreted_cost; /* the part of the budget that the interpreter has used */
 
 	struct rv_code *code; /* which holds the pc, or NULL */
 	uint64_t code_start;

@@ -44,6 +44,8 @@ struct rv_engine;
 
 struct rv_engine *rv_engine_new(enum rv_engine_mode mode);
 void rv_engine_free(struct rv_engine *engine);
+/* Drops the translations that are queued, and waits for the one under way. No hart may be running. */
+void rv_engine_drain(struct rv_engine *engine);
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats);
 
 /*
@@ -65,6 +67,12 @@ struct rv_range {
 	uint8_t *host; /* of start; aligned as start is, to at least eight bytes */
 	uint32_t access; /* all the enum rvaccel_access bits that it allows */
 };
+
+/*
+ * An error that either operation below may return to end the run at once. Nothing cached is touched
+ * after it, so ranges and code may go while that call blocks. The hart can be run again.
+ */
+#define RV_ERROR_RETRY UINT32_MAX
 
 /* Both return an enum rvaccel_error. They may block. Answers hold until rv_context_flush(). */
 struct rv_memory_ops {

@@ -12,11 +12,6 @@ enum {
 #define FFLAGS_BITS 5
 #define FRM_BITS 3
 
-static unsigned int csr_number(struct rv_insn insn)
-{
-	return insn.imm & 0xfff;
-}
-
 static bool writes(struct rv_insn insn)
 {
 	return rv_insn_operation(insn) == RV_CSRRW || insn.rs1;
@@ -60,7 +55,12 @@ static bool csr_write(struct rv_hart *hart, unsigned int csr, uint64_t value)
 
 bool rv_csr_sets_rounding(struct rv_insn insn)
 {
-	return writes(insn) && (csr_number(insn) == CSR_FRM || csr_number(insn) == CSR_FCSR);
+	return writes(insn) && (rv_csr_number(insn) == CSR_FRM || rv_csr_number(insn) == CSR_FCSR);
+}
+
+bool rv_csr_reads_constant(struct rv_insn insn)
+{
+	return !writes(insn) && rv_csr_number(insn) - RVACCEL_CSR_FIRST < RVACCEL_CSR_COUNT;
 }
 
 bool rv_csr_execute(struct rv_hart *hart, struct rv_insn insn)
@@ -68,13 +68,13 @@ bool rv_csr_execute(struct rv_hart *hart, struct rv_insn insn)
 	uint64_t value = rv_insn_format(insn)->rs1 == RV_BANK_X ? hart->x[insn.rs1] : insn.rs1;
 	uint64_t old;
 
-	if (!csr_read(hart, csr_number(insn), &old))
+	if (!csr_read(hart, rv_csr_number(insn), &old))
 		return false;
 	if (rv_insn_operation(insn) == RV_CSRRS)
 		value |= old;
 	else if (rv_insn_operation(insn) == RV_CSRRC)
 		value = old & ~value;
-	if (writes(insn) && !csr_write(hart, csr_number(insn), value))
+	if (writes(insn) && !csr_write(hart, rv_csr_number(insn), value))
 		return false;
 	hart->x[insn.rd] = old;
 	return true;

@@ -179,6 +179,11 @@ static inline const struct rv_format_info *rv_insn_format(struct rv_insn insn)
 	return &rv_formats[rv_opcodes[insn.opcode].format];
 }
 
+static inline unsigned int rv_csr_number(struct rv_insn insn)
+{
+	return insn.imm & 0xfff;
+}
+
 /* Whether a jalr that does not link is a return, by the specification's hint. */
 static inline bool rv_insn_returns(struct rv_insn insn)
 {

@@ -3,6 +3,8 @@
 
 #include <time.h>
 
+#include "translator.h"
+
 static size_t slot_count(size_t size)
 {
 	return size / 2 + 1;
@@ -43,7 +45,7 @@ static struct rv_code *code_new(struct rv_engine *engine, GBytes *key)
 	code->size = g_bytes_get_size(key);
 	code->idle_link.data = code;
 	code->jumps = g_array_new(false, false, sizeof(struct rv_jump));
-	code->translations = g_ptr_array_new();
+	code->translations = g_ptr_array_new_with_free_func(rv_translation_free);
 	code->insns = g_try_new0(struct rv_insn, slots);
 	code->profile = g_try_new0(struct rv_profile, slots);
 	allocated = code->insns && code->profile;
@@ -171,6 +173,7 @@ struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
 	struct rv_engine *engine = g_new0(struct rv_engine, 1);
 
 	engine->mode = mode;
+	engine->translator = rv_translator_new();
 	g_mutex_init(&engine->lock);
 	engine->codes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, code_free);
 	return engine;
@@ -180,9 +183,16 @@ void rv_engine_free(struct rv_engine *engine)
 {
 	if (!engine)
 		return;
+	rv_translator_stop(engine->translator);
 	g_hash_table_unref(engine->codes);
+	rv_translator_free(engine->translator);
 	g_mutex_clear(&engine->lock);
 	g_free(engine);
+}
+
+void rv_engine_drain(struct rv_engine *engine)
+{
+	rv_translator_drain(engine->translator);
 }
 
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats)

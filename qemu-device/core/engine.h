@@ -29,6 +29,7 @@ enum rv_variant {
 enum rv_mark {
 	RV_MARK_CALLED = 1 << 0,
 	RV_MARK_JUMPED_TO = 1 << 1,
+	RV_MARK_REFUSED = 1 << 2, /* no translation can start here */
 };
 
 /* What the interpreter has seen at one place. Threads race on it, since it is only a hint. */

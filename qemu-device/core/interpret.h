@@ -17,7 +17,8 @@ bool rv_interpret_one(struct rv_context *context, uint32_t offset);
 bool rv_csr_execute(struct rv_hart *hart, struct rv_insn insn);
 bool rv_atomic_execute(struct rv_context *context, struct rv_insn insn);
 
-/* Whether the instruction, one of RV_ANY_CSR, can change frm. */
+/* Whether the instruction, one of RV_ANY_CSR, can change frm; and only reads hart->csr[]. */
 bool rv_csr_sets_rounding(struct rv_insn insn);
+bool rv_csr_reads_constant(struct rv_insn insn);
 
 #endif

@@ -4,8 +4,10 @@ core_dependencies = [uapi_dep, glib_dep, m_dep, threads_dep, llvm_dep]
 
 core_library = static_library(
   'rvaccel-core',
-  'atomic.c', 'context.c', 'csr.c', 'decode.c', 'engine.c', 'fpu.c', 'interpret.c', 'run.c',
-  'softfloat.c',
+  'context.c', 'decode.c', 'engine.c', 'run.c',
+  'atomic.c', 'csr.c', 'fpu.c', 'interpret.c', 'softfloat.c',
+  'analyse.c', 'emit.c', 'emit_float.c', 'emit_integer.c', 'emit_memory.c', 'emit_register.c',
+  'ir.c', 'jit.c', 'region.c', 'runtime.c', 'translator.c',
   c_args: ['-ffp-contract=off', '-fno-math-errno'],
   gnu_symbol_visibility: 'hidden',
   pic: true,

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "host.h"
 #include "interpret.h"
+#include "translator.h"
+
+/* How much of the host's stack nested calls may take, before they unwind and start afresh. */
+#define CALL_STACK_BYTES (64 << 10)
 
 static bool find_code(struct rv_context *context)
 {
@@ -18,19 +22,91 @@ static bool find_code(struct rv_context *context)
 	return rv_fault(context, error, RVACCEL_ACCESS_EXECUTE, pc);
 }
 
+static enum rv_variant variant_of(const struct rv_hart *hart)
+{
+	return hart->exact_fflags || hart->frm != RV_RNE ? RV_VARIANT_SOFT_FLOAT :
+							   RV_VARIANT_HOST_FLOAT;
+}
+
+/* Counts an arrival at a place with no translation, and asks for one when it is due. */
+static void warm(struct rv_context *context, uint32_t offset, enum rv_variant variant)
+{
+	struct rv_profile *profile = &context->code->profile[offset / 2];
+	unsigned int heat = rv_relaxed_load(profile->heat);
+
+	if (rv_relaxed_load(profile->marks) & RV_MARK_REFUSED)
+		return;
+	if (context->engine->mode == RV_ENGINE_TRANSLATE) {
+		rv_translate_now(context->code, offset, variant);
+	} else if (heat < RV_HOT) {
+		rv_relaxed_store(profile->heat, heat + 1);
+		if (heat + 1 == RV_HOT)
+			rv_translate_later(context->code, offset, variant);
+	}
+}
+
+static bool run_translated(struct rv_context *context)
+{
+	uint32_t offset = context->hart.pc - context->code_start;
+	enum rv_variant variant = variant_of(&context->hart);
+	void **entry = &context->code->entries[variant][offset / 2];
+	void *function;
+
+	if (!rv_relaxed_load(*entry))
+		warm(context, offset, variant);
+	function = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
+	if (!function)
+		return false;
+	context->sites_used = true;
+	context->hart.pc = context->code_start + rv_translator_enter(context->engine->translator,
+								     context, offset, function);
+	return true;
+}
+
+static void run_interpreted(struct rv_context *context)
+{
+	int64_t before = context->budget;
+
+	rv_interpret(context);
+	context->interpreted_cost += before - context->budget;
+}
+
+static __attribute__((noinline)) void dispatch(struct rv_context *context)
+{
+	bool translates = context->engine->mode != RV_ENGINE_INTERPRET;
+
+	while (context->budget > 0 && !context->stopped && find_code(context))
+		if (!translates || !run_translated(context))
+			run_interpreted(context);
+}
+
+static void run(struct rv_context *context)
+{
+	context->stack_limit = (uintptr_t)__builtin_frame_address(0) - CALL_STACK_BYTES;
+	/* What translated code abandons is interpreted, or it would only be abandoned again. */
+	if (_setjmp(context->abandon) && !context->stopped)
+		run_interpreted(context);
+	dispatch(context);
+}
+
 void rv_run(struct rv_context *context, struct rv_hart *hart, int64_t *budget, struct rv_stop *stop)
 {
 	struct rv_host_float_state host = rv_host_float_enter();
+	struct rv_engine_stats *stats = &context->engine->stats;
 
 	context->hart = *hart;
 	context->hart.x[0] = 0;
 	context->budget = *budget;
 	context->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
 	context->stopped = false;
-	while (context->budget > 0 && !context->stopped && find_code(context))
-		rv_interpret(context);
-	rv_relaxed_add(context->engine->stats.interpreted_instructions,
-		       (*budget - context->budget) / RV_INTERPRETED_COST);
+	context->interpreted_cost = 0;
+
+	run(context);
+
+	rv_relaxed_add(stats->interpreted_instructions,
+		       context->interpreted_cost / RV_INTERPRETED_COST);
+	rv_relaxed_add(stats->translated_instructions,
+		       *budget - context->budget - context->interpreted_cost);
 	*hart = context->hart;
 	*budget = context->budget;
 	*stop = context->stop;

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+/* Finds a region's loops, which registers matter where, and which accesses can share a check. */
+#include "context.h"
+#include "region.h"
+
+/* A value as the sum of a constant and up to two terms, the greater first. Term 0 is zero. */
+struct sum {
+	uint16_t terms[2];
+	int64_t constant;
+};
+
+enum visit {
+	UNVISITED,
+	ON_PATH,
+	VISITED
+};
+
+static uint64_t written_by(struct rv_insn insn)
+{
+	return RV_BIT(rv_insn_destination(insn)) & ~RV_BIT(0);
+}
+
+static uint64_t read_by(struct rv_insn insn)
+{
+	const struct rv_format_info *format = rv_insn_format(insn);
+
+	return (RV_BIT(rv_register(format->rs1, insn.rs1)) |
+		RV_BIT(rv_register(format->rs2, insn.rs2)) |
+		RV_BIT(rv_register(format->rs3, insn.rs3))) &
+	       ~RV_BIT(0);
+}
+
+/* Every cycle has an edge back into the path of a depth-first search. */
+static void find_loops(struct rv_region *region, struct rv_block *block, enum visit *visits)
+{
+	if (visits[block->index] != UNVISITED)
+		return;
+	visits[block->index] = ON_PATH;
+	for (unsigned int way = 0; way < 2; way++) {
+		struct rv_edge *edge = &block->targets[way];
+
+		if (!edge->block)
+			continue;
+		edge->closes_loop = visits[edge->block->index] == ON_PATH;
+		edge->block->is_entry |= edge->closes_loop;
+		find_loops(region, edge->block, visits);
+	}
+	for (unsigned int i = 0; block->ending == RV_END_INDIRECT && i < region->block_count; i++)
+		if (region->blocks[i].is_case)
+			find_loops(region, &region->blocks[i], visits);
+	visits[block->index] = VISITED;
+}
+
+static struct sum result_of(const struct sum *sums, struct rv_insn insn, uint16_t own_term)
+{
+	struct sum a = sums[insn.rs1], b = sums[insn.rs2];
+
+	if (insn.opcode == RV_OP_ADDI)
+		b = (struct sum){ .constant = insn.imm };
+	else if (insn.opcode != RV_OP_ADD)
+		return (struct sum){ .terms = { own_term } };
+
+	if (!a.terms[0] || !b.terms[0]) {
+		struct sum sum = a.terms[0] ? a : b;
+
+		if (!__builtin_add_overflow(a.constant, b.constant, &sum.constant) &&
+		    sum.constant == (int32_t)sum.constant)
+			return sum;
+	} else if (!a.terms[1] && !b.terms[1]) {
+		return (struct sum){
+			.terms = { MAX(a.terms[0], b.terms[0]), MIN(a.terms[0], b.terms[0]) },
+			.constant = a.constant + b.constant,
+		};
+	}
+	return (struct sum){ .terms = { own_term } };
+}
+
+/*
+ * A group that straddles two ranges is left to the interpreter, so groups are short. Those on the
+ * stack may be longer, to take in a whole frame.
+ */
+static struct rv_group *join_group(struct rv_block *block, struct sum address, unsigned int size)
+{
+	int64_t longest = RV_SITE_SPAN(address.terms[0] == RV_SP ? 2 : 1);
+	struct rv_group *group;
+
+	for (group = block->groups; group < block->groups + block->group_count; group++) {
+		int64_t low = MIN(group->low, address.constant);
+		int64_t high = MAX(group->high, address.constant + size);
+
+		if (!memcmp(group->terms, address.terms, sizeof(group->terms)) &&
+		    high - low <= longest) {
+			group->low = low;
+			group->high = high;
+			return group;
+		}
+	}
+	*group = (struct rv_group){
+		.terms = { address.terms[0], address.terms[1] },
+		.low = address.constant,
+		.high = address.constant + size,
+		.index = block->group_count++,
+	};
+	return group;
+}
+
+static bool accesses_memory(enum rv_operation operation)
+{
+	switch (operation) {
+	case RV_LOAD:
+	case RV_LOADU:
+	case RV_STORE:
+	case RV_ANY_AMO:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void group_accesses(struct rv_block *block)
+{
+	bool repeats = block->ending != RV_END_CALL &&
+		       (block->targets[0].block == block || block->targets[1].block == block);
+	struct sum sums[RV_FIRST_F];
+
+	for (unsigned int reg = 0; reg < RV_FIRST_F; reg++)
+		sums[reg] = (struct sum){ .terms = { reg } };
+	for (unsigned int i = 0; i < block->step_count; i++) {
+		struct rv_step *step = &block->steps[i];
+		enum rv_operation operation = rv_insn_operation(step->insn);
+		unsigned int destination = rv_insn_destination(step->insn);
+
+		if (accesses_memory(operation)) {
+			struct sum address = sums[step->insn.rs1];
+
+			address.constant += step->insn.imm;
+			step->displacement = address.constant;
+			step->group = join_group(block, address, rv_insn_size(step->insn));
+			step->group->writes |= operation != RV_LOAD && operation != RV_LOADU;
+			step->group->hoisted = repeats && address.terms[0] < RV_FIRST_F;
+			block->hoists |= step->group->hoisted;
+		}
+		if (destination && destination < RV_FIRST_F)
+			sums[destination] = result_of(sums, step->insn, RV_FIRST_F + i);
+	}
+}
+
+static void summarise_registers(struct rv_block *block)
+{
+	for (unsigned int i = block->step_count; i--;) {
+		struct rv_step *step = &block->steps[i];
+		uint64_t written = written_by(step->insn);
+
+		block->written |= written;
+		step->written_later = block->written;
+		block->live_in = (block->live_in & ~written) | read_by(step->insn);
+		block->overwritten |= written;
+		if (step->handling != RV_INLINE || (step->group && !step->group->hoisted))
+			block->overwritten = 0;
+	}
+}
+
+static void propagate_liveness(struct rv_region *region)
+{
+	uint64_t live_in_cases = 0;
+	bool changed;
+
+	do {
+		changed = false;
+		for (unsigned int i = region->block_count; i--;) {
+			struct rv_block *block = &region->blocks[i];
+			uint64_t live = block->ending == RV_END_INDIRECT ? live_in_cases : 0;
+
+			for (unsigned int way = 0; way < 2 && block->ending != RV_END_CALL; way++)
+				if (block->targets[way].block)
+					live |= block->targets[way].block->live_in;
+			changed |= live != block->live_out;
+			block->live_out = live;
+			block->live_in |= live & ~block->written;
+			if (block->is_case) {
+				changed |= !!(block->live_in & ~live_in_cases);
+				live_in_cases |= block->live_in;
+			}
+		}
+	} while (changed);
+}
+
+void rv_region_analyse(struct rv_region *region)
+{
+	enum visit visits[RV_REGION_BLOCKS] = { UNVISITED };
+
+	for (unsigned int i = 0; i < region->block_count; i++) {
+		struct rv_block *block = &region->blocks[i];
+
+		find_loops(region, block, visits);
+		block->groups = &region->groups[block->steps - region->steps];
+		group_accesses(block);
+		summarise_registers(block);
+	}
+	propagate_liveness(region);
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+#include "jit.h"
+
+#include <inttypes.h>
+#include <llvm-c/LLJIT.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+#include "emit.h"
+
+/* The guest's compiler has done the rest. These tidy up after emitting, and find rotates. */
+#define PASSES "function(mem2reg,adce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
+
+/* Each section of an object takes whole pages, and ORC keeps records of it. */
+#define OBJECT_OVERHEAD (16U << 10)
+
+struct rv_jit {
+	LLVMTargetMachineRef machine;
+	LLVMOrcLLJITRef orc;
+	uint64_t serial;
+	unsigned int next_site[RV_DIRECTIONS][RV_SITE_CLASSES];
+};
+
+struct loaded {
+	struct rv_translation translation;
+	struct rv_jit *jit;
+	LLVMOrcResourceTrackerRef tracker;
+};
+
+static bool succeeded(LLVMErrorRef error)
+{
+	char *message;
+
+	if (!error)
+		return true;
+	message = LLVMGetErrorMessage(error);
+	g_warning("rvaccel: cannot translate, so code is interpreted: %s", message);
+	LLVMDisposeErrorMessage(message);
+	return false;
+}
+
+/* For the functions that report failure with a message. Frees it. */
+static bool failed_with(char *message)
+{
+	succeeded(LLVMCreateStringError(message));
+	LLVMDisposeMessage(message);
+	return false;
+}
+
+static bool create_machine(struct rv_jit *jit)
+{
+	const char *triple = LLVMOrcLLJITGetTripleString(jit->orc);
+	char *cpu, *features, *message;
+	LLVMTargetRef target;
+
+	if (LLVMGetTargetFromTriple(triple, &target, &message))
+		return failed_with(message);
+	cpu = LLVMGetHostCPUName();
+	features = LLVMGetHostCPUFeatures();
+	jit->machine = LLVMCreateTargetMachine(target, triple, cpu, features, LLVMCodeGenLevelLess,
+					       LLVMRelocPIC, LLVMCodeModelSmall);
+	LLVMDisposeMessage(features);
+	LLVMDisposeMessage(cpu);
+	return true;
+}
+
+static void start_module(struct rv_jit *jit, struct ir *ir)
+{
+	ir_init(ir);
+	LLVMSetTarget(ir->module, LLVMOrcLLJITGetTripleString(jit->orc));
+	LLVMSetDataLayout(ir->module, LLVMOrcLLJITGetDataLayoutStr(jit->orc));
+}
+
+static bool optimise(struct rv_jit *jit, struct ir *ir)
+{
+	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+	LLVMErrorRef error = LLVMRunPasses(ir->module, PASSES, jit->machine, options);
+
+	LLVMDisposePassBuilderOptions(options);
+	return succeeded(error);
+}
+
+/* Compiles the module, links it under the tracker, and finds one of its functions. */
+static bool load(struct rv_jit *jit, struct ir *ir, LLVMOrcResourceTrackerRef tracker,
+		 const char *name, struct rv_translation *result)
+{
+	LLVMOrcExecutorAddress address;
+	LLVMMemoryBufferRef object;
+	char *message;
+
+	if (!optimise(jit, ir))
+		return false;
+	if (LLVMTargetMachineEmitToMemoryBuffer(jit->machine, ir->module, LLVMObjectFile, &message,
+						&object))
+		return failed_with(message);
+	result->bytes = LLVMGetBufferSize(object) + OBJECT_OVERHEAD;
+	if (!succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit->orc, tracker, object)) ||
+	    !succeeded(LLVMOrcLLJITLookup(jit->orc, &address, name)))
+		return false;
+	result->function = (void *)address;
+	return true;
+}
+
+static LLVMOrcResourceTrackerRef new_tracker(struct rv_jit *jit)
+{
+	return LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit->orc));
+}
+
+static bool load_runtime(struct rv_jit *jit, rv_enter_fn *enter)
+{
+	LLVMOrcResourceTrackerRef tracker = new_tracker(jit);
+	struct rv_translation runtime = { 0 };
+	struct ir ir;
+	bool loaded;
+
+	start_module(jit, &ir);
+	rv_runtime_define(&ir);
+	loaded = load(jit, &ir, tracker, RV_ENTER_SYMBOL, &runtime);
+	ir_fini(&ir);
+	/* What a released tracker held lasts as long as the jit. */
+	LLVMOrcReleaseResourceTracker(tracker);
+	*enter = (rv_enter_fn)runtime.function;
+	return loaded;
+}
+
+static void *start_llvm(void *unused)
+{
+	LLVMInitializeNativeTarget();
+	LLVMInitializeNativeAsmPrinter();
+	return NULL;
+}
+
+struct rv_jit *rv_jit_new(rv_enter_fn *enter)
+{
+	static GOnce started = G_ONCE_INIT;
+	struct rv_jit *jit = g_new0(struct rv_jit, 1);
+
+	g_once(&started, start_llvm, NULL);
+	if (!succeeded(LLVMOrcCreateLLJIT(&jit->orc, NULL)) || !create_machine(jit) ||
+	    !load_runtime(jit, enter))
+		g_clear_pointer(&jit, rv_jit_free);
+	return jit;
+}
+
+void rv_jit_free(struct rv_jit *jit)
+{
+	if (!jit)
+		return;
+	if (jit->machine)
+		LLVMDisposeTargetMachine(jit->machine);
+	if (jit->orc)
+		succeeded(LLVMOrcDisposeLLJIT(jit->orc));
+	g_free(jit);
+}
+
+struct rv_translation *rv_jit_compile(struct rv_jit *jit, const struct rv_region *region)
+{
+	g_autofree char *name =
+		g_strdup_printf("rv_%" PRIx32 "_%" PRIu64, region->blocks[0].offset, jit->serial++);
+	struct loaded *loaded = g_new0(struct loaded, 1);
+	struct rv_translation *translation = &loaded->translation;
+	struct ir ir;
+
+	loaded->jit = jit;
+	loaded->tracker = new_tracker(jit);
+	start_module(jit, &ir);
+	emit_region(&ir, region, name, jit->next_site);
+	if (!load(jit, &ir, loaded->tracker, name, translation))
+		g_clear_pointer(&translation, rv_translation_free);
+	ir_fini(&ir);
+	return translation;
+}
+
+void rv_translation_free(void *translation)
+{
+	struct loaded *loaded = translation;
+	LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(loaded->jit->orc);
+
+	succeeded(LLVMOrcResourceTrackerRemove(loaded->tracker));
+	LLVMOrcReleaseResourceTracker(loaded->tracker);
+	LLVMOrcSymbolStringPoolClearDeadEntries(
+		LLVMOrcExecutionSessionGetSymbolStringPool(session));
+	g_free(loaded);
+}

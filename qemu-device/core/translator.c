@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: MIT
+#include "translator.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+#define MAX_QUEUED 256
+
+struct job {
+	struct rv_code *code; /* a reference */
+	uint32_t offset;
+	enum rv_variant variant;
+	bool *done; /* NULL unless somebody waits */
+};
+
+struct rv_translator {
+	/* The thread's. Others see enter once they have seen an entry. */
+	struct rv_jit *jit;
+	rv_enter_fn enter;
+
+	GMutex lock; /* guards what follows, and each job's *done */
+	GCond changed;
+	GQueue jobs;
+	GThread *thread;
+	bool busy, draining, stopping;
+};
+
+static void cool(struct rv_code *code, uint32_t offset)
+{
+	rv_relaxed_store(code->profile[offset / 2].heat, 0);
+}
+
+/* Entries replace older ones, since a later region has seen more of the code run. */
+static void publish(const struct rv_region *region, struct rv_translation *translation)
+{
+	struct rv_code *code = region->code;
+
+	rv_code_add_translation(code, translation, translation->bytes);
+	rv_relaxed_add(code->engine->stats.translations, 1);
+	for (unsigned int i = 0; i < region->block_count; i++) {
+		const struct rv_block *block = &region->blocks[i];
+
+		if (block->is_entry)
+			__atomic_store_n(&code->entries[region->variant][block->offset / 2],
+					 translation->function, __ATOMIC_RELEASE);
+		cool(code, block->offset);
+	}
+}
+
+/* A place that has cooled is inside a region that was translated while its job waited. */
+static bool is_wanted(const struct job *job)
+{
+	size_t slot = job->offset / 2;
+
+	return !rv_relaxed_load(job->code->entries[job->variant][slot]) &&
+	       (job->done || rv_relaxed_load(job->code->profile[slot].heat) == RV_HOT);
+}
+
+static void translate(struct rv_translator *translator, const struct job *job)
+{
+	struct rv_code *code = job->code;
+	uint64_t start = rv_time_ns();
+	struct rv_translation *translation = NULL;
+	struct rv_region *region;
+
+	/* Starting first gives the interpreter longer to show which paths run. */
+	if (!translator->jit)
+		translator->jit = rv_jit_new(&translator->enter);
+	region = rv_region_new(code, job->offset, job->variant);
+	if (translator->jit && region)
+		translation = rv_jit_compile(translator->jit, region);
+	if (translation)
+		publish(region, translation);
+	else
+		__atomic_fetch_or(&code->profile[job->offset / 2].marks, RV_MARK_REFUSED,
+				  __ATOMIC_RELAXED);
+	g_free(region);
+	rv_relaxed_add(code->engine->stats.translation_ns, rv_time_ns() - start);
+}
+
+static void *work(void *opaque)
+{
+	struct rv_translator *translator = opaque;
+
+	g_mutex_lock(&translator->lock);
+	while (!translator->stopping) {
+		struct job *job = g_queue_pop_head(&translator->jobs);
+		bool dropped = translator->draining;
+
+		if (!job) {
+			g_cond_wait(&translator->changed, &translator->lock);
+			continue;
+		}
+		translator->busy = true;
+		g_mutex_unlock(&translator->lock);
+		if (!dropped && is_wanted(job) && rv_code_make_room(job->code))
+			translate(translator, job);
+		cool(job->code, job->offset);
+		rv_code_put(job->code);
+		g_mutex_lock(&translator->lock);
+		if (job->done)
+			*job->done = true;
+		translator->busy = false;
+		g_cond_broadcast(&translator->changed);
+		g_free(job);
+	}
+	g_mutex_unlock(&translator->lock);
+	return NULL;
+}
+
+/* The program's signals are not for this thread. */
+static GThread *start_thread(struct rv_translator *translator)
+{
+	sigset_t all, old;
+	GThread *thread;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	thread = g_thread_try_new("rvaccel-jit", work, translator, NULL);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	return thread;
+}
+
+static void submit(struct job job)
+{
+	struct rv_translator *translator = job.code->engine->translator;
+
+	g_mutex_lock(&translator->lock);
+	if (!translator->thread)
+		translator->thread = start_thread(translator);
+	if (translator->thread && translator->jobs.length < MAX_QUEUED) {
+		rv_code_ref(job.code);
+		g_queue_push_tail(&translator->jobs, g_memdup2(&job, sizeof(job)));
+		g_cond_broadcast(&translator->changed);
+		while (job.done && !*job.done)
+			g_cond_wait(&translator->changed, &translator->lock);
+	} else {
+		cool(job.code, job.offset);
+	}
+	g_mutex_unlock(&translator->lock);
+}
+
+void rv_translate_later(struct rv_code *code, uint32_t offset, enum rv_variant variant)
+{
+	submit((struct job){ code, offset, variant, NULL });
+}
+
+void rv_translate_now(struct rv_code *code, uint32_t offset, enum rv_variant variant)
+{
+	bool done = false;
+
+	submit((struct job){ code, offset, variant, &done });
+}
+
+uint64_t rv_translator_enter(const struct rv_translator *translator, struct rv_context *context,
+			     uint64_t offset, void *function)
+{
+	return translator->enter(context, offset, function);
+}
+
+struct rv_translator *rv_translator_new(void)
+{
+	struct rv_translator *translator = g_new0(struct rv_translator, 1);
+
+	g_mutex_init(&translator->lock);
+	g_cond_init(&translator->changed);
+	return translator;
+}
+
+void rv_translator_drain(struct rv_translator *translator)
+{
+	g_mutex_lock(&translator->lock);
+	translator->draining = true;
+	while (translator->busy || translator->jobs.length)
+		g_cond_wait(&translator->changed, &translator->lock);
+	translator->draining = false;
+	g_mutex_unlock(&translator->lock);
+}
+
+void rv_translator_stop(struct rv_translator *translator)
+{
+	g_mutex_lock(&translator->lock);
+	translator->stopping = true;
+	g_cond_broadcast(&translator->changed);
+	g_mutex_unlock(&translator->lock);
+	if (translator->thread)
+		g_thread_join(translator->thread);
+	g_queue_clear_full(&translator->jobs, g_free);
+}
+
+void rv_translator_free(struct rv_translator *translator)
+{
+	rv_jit_free(translator->jit);
+	g_cond_clear(&translator->changed);
+	g_mutex_clear(&translator->lock);
+	g_free(translator);
+}

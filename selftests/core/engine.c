@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: MIT
+/* What qemu-riscv64 cannot judge: faults, the device's CSRs, the host's state and the cache. */
+#include <fenv.h>
+#include <kselftest_harness.h>
+
+#include "engine.h"
+#include "machine.h"
+
+/* As llvm-mc assembles them. */
+#define ADDI_A0_1 0x00150513
+#define AMOADD_A0_A1 0x00c5b52f
+#define AUIPC_A0 0x00000517
+#define CSRR_A0(csr) (0x00002573 | (uint32_t)(csr) << 20)
+#define CSRW_A0(csr) (0x00051073 | (uint32_t)(csr) << 20)
+#define EBREAK 0x00100073
+#define ECALL 0x00000073
+#define FDIV_D_F0_F1_F2 0x1a20f053
+#define J_SELF 0x0000006f
+#define JAL_SELF 0x000000ef
+#define JR_A1 0x00058067
+#define LD_A0_A1 0x0005b503
+#define SD_A0_A1 0x00a5b023
+
+#define DATA_SIZE 8192
+#define DATA_END (DATA_ADDRESS + DATA_SIZE)
+
+#define LOAD(machine, ...) \
+	machine_load(machine, (uint32_t[]){ __VA_ARGS__ }, sizeof((uint32_t[]){ __VA_ARGS__ }))
+
+FIXTURE(engine)
+{
+	struct machine *machine;
+};
+
+FIXTURE_VARIANT(engine)
+{
+	enum rv_engine_mode mode;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(engine, interpreted) { RV_ENGINE_INTERPRET };
+FIXTURE_VARIANT_ADD(engine, translated) { RV_ENGINE_TRANSLATE };
+/* clang-format on */
+
+FIXTURE_SETUP(engine)
+{
+	self->machine = machine_new(variant->mode, DATA_SIZE);
+}
+
+FIXTURE_TEARDOWN(engine)
+{
+	machine_free(self->machine);
+}
+
+TEST_F(engine, a_fault_names_its_cause_and_changes_nothing)
+{
+	enum {
+		READ = RVACCEL_ACCESS_READ,
+		WRITE = RVACCEL_ACCESS_WRITE
+	};
+	static const struct {
+		uint32_t bits;
+		uint64_t a1;
+		uint32_t error, access;
+		uint64_t address;
+	} cases[] = {
+		{ LD_A0_A1, 0, RVACCEL_ERROR_UNMAPPED, READ, 0 },
+		{ LD_A0_A1, DATA_END - 3, RVACCEL_ERROR_UNMAPPED, READ, DATA_END },
+		{ SD_A0_A1, DATA_END - 7, RVACCEL_ERROR_UNMAPPED, WRITE, DATA_END },
+		{ SD_A0_A1, DATA_ADDRESS - 1, RVACCEL_ERROR_UNMAPPED, WRITE, DATA_ADDRESS - 1 },
+		{ SD_A0_A1, CODE_ADDRESS, RVACCEL_ERROR_PROTECTION, WRITE, CODE_ADDRESS },
+		{ AMOADD_A0_A1, DATA_ADDRESS + 4, RVACCEL_ERROR_MISALIGNED, WRITE,
+		  DATA_ADDRESS + 4 },
+		{ AMOADD_A0_A1, CODE_ADDRESS, RVACCEL_ERROR_PROTECTION, WRITE, CODE_ADDRESS },
+		{ EBREAK, 0, RVACCEL_ERROR_BREAKPOINT, 0, 0 },
+		{ ECALL, 0, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, 0, ECALL },
+		{ CSRR_A0(0xc02), 0, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, 0, CSRR_A0(0xc02) },
+		{ CSRW_A0(0xcc0), 0, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, 0, CSRW_A0(0xcc0) },
+	};
+	static const uint8_t zeroes[DATA_SIZE];
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		struct rv_hart hart = machine_hart(self->machine, -2, cases[i].a1, 1);
+		struct rv_stop stop;
+
+		LOAD(self->machine, ADDI_A0_1, cases[i].bits, INSN_EXIT);
+		stop = machine_run(self->machine, &hart, ENDLESS);
+		EXPECT_EQ(RV_STOP_FAULT, stop.reason);
+		EXPECT_EQ(cases[i].error, stop.error);
+		EXPECT_EQ(cases[i].access, stop.access);
+		EXPECT_EQ(cases[i].address, stop.address);
+		EXPECT_EQ(CODE_ADDRESS + 4, hart.pc);
+		EXPECT_EQ(UINT64_MAX, hart.x[A0]);
+		EXPECT_EQ(0, memcmp(zeroes, self->machine->data, DATA_SIZE));
+	}
+}
+
+TEST_F(engine, leaving_the_code_is_a_fetch_fault)
+{
+	const uint32_t code[] = { ADDI_A0_1, JR_A1 };
+
+	/* The code ends before the jump, in the middle of it, and after it. */
+	for (size_t size = 4; size <= sizeof(code); size++) {
+		struct rv_hart hart = machine_hart(self->machine, 0, 64, 0);
+		struct rv_stop stop;
+
+		machine_load(self->machine, code, size);
+		stop = machine_run(self->machine, &hart, ENDLESS);
+		EXPECT_EQ(RVACCEL_ACCESS_EXECUTE, stop.access);
+		EXPECT_EQ(size == sizeof(code) ? 64 : CODE_ADDRESS + size, stop.address);
+		EXPECT_EQ(1, hart.x[A0]);
+	}
+}
+
+TEST_F(engine, endless_code_runs_out_of_budget)
+{
+	const uint32_t loops[] = { J_SELF, JAL_SELF, JR_A1 };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
+		struct rv_hart hart = machine_hart(self->machine, 0, CODE_ADDRESS, 0);
+
+		LOAD(self->machine, loops[i]);
+		EXPECT_EQ(RV_STOP_BUDGET, machine_run(self->machine, &hart, 2000000).reason);
+	}
+}
+
+TEST_F(engine, reads_the_device_csrs_and_the_clock)
+{
+	struct rv_hart hart = machine_hart(self->machine, 0, 0, 0);
+	uint64_t before = rv_time_ns();
+
+	hart.csr[RVACCEL_CSR_VMEM_USED - RVACCEL_CSR_FIRST] = 77;
+	LOAD(self->machine, CSRR_A0(RVACCEL_CSR_VMEM_USED), INSN_EXIT, CSRR_A0(0xc01), INSN_EXIT);
+	EXPECT_EQ(INSN_EXIT, machine_run(self->machine, &hart, ENDLESS).instruction);
+	EXPECT_EQ(77, hart.x[A0]);
+	hart.pc += 4;
+	machine_run(self->machine, &hart, ENDLESS);
+	EXPECT_LE(before, hart.x[A0]);
+	EXPECT_GE(rv_time_ns(), hart.x[A0]);
+}
+
+TEST_F(engine, keeps_apart_from_the_hosts_float_environment)
+{
+	struct rv_hart hart = machine_hart(self->machine, 0, 0, 0);
+
+	hart.f[1] = 0x3ff0000000000000;
+	hart.f[2] = 0x4008000000000000;
+	LOAD(self->machine, FDIV_D_F0_F1_F2, INSN_EXIT);
+	fesetround(FE_UPWARD);
+	feclearexcept(FE_ALL_EXCEPT);
+	machine_run(self->machine, &hart, ENDLESS);
+	EXPECT_EQ(0, fetestexcept(FE_ALL_EXCEPT));
+	EXPECT_EQ(0x3fd5555555555555, hart.f[0]);
+	EXPECT_EQ(0, hart.fflags);
+}
+
+TEST_F(engine, equal_code_is_shared_at_any_address)
+{
+	for (int turn = 0; turn < 2; turn++) {
+		struct rv_hart hart;
+
+		self->machine->code_address += 0x1002;
+		LOAD(self->machine, AUIPC_A0, INSN_EXIT);
+		hart = machine_hart(self->machine, 0, 0, 0);
+		machine_run(self->machine, &hart, ENDLESS);
+		EXPECT_EQ(self->machine->code_address, hart.x[A0]);
+		EXPECT_EQ(variant->mode == RV_ENGINE_TRANSLATE,
+			  machine_stats(self->machine).translations);
+	}
+}
+
+TEST_F(engine, the_cache_drops_idle_code_and_keeps_what_is_used)
+{
+	enum {
+		SIZE = 1 << 20
+	};
+	struct machine *machine = self->machine;
+	g_autofree uint32_t *filler = g_malloc0(SIZE);
+	struct rv_hart hart = machine_hart(machine, 0, 0, 0);
+
+	LOAD(machine, AUIPC_A0, INSN_EXIT);
+	machine_run(machine, &hart, ENDLESS);
+	LOAD(machine, ADDI_A0_1, INSN_EXIT);
+	for (filler[0] = 0; filler[0] < 40; filler[0]++) {
+		rv_code_put(rv_code_get(machine->engine, filler, SIZE));
+		ASSERT_GE(RV_CACHE_BYTES, machine->engine->bytes);
+	}
+	EXPECT_EQ(0, machine->engine->translated_bytes);
+	hart = machine_hart(machine, 0, 0, 0);
+	machine_run(machine, &hart, ENDLESS);
+	EXPECT_EQ(1, hart.x[A0]);
+}
+
+TEST(cold_code_is_not_translated)
+{
+	struct machine *machine = machine_new(RV_ENGINE_TIERED, DATA_SIZE);
+	struct rv_hart hart = machine_hart(machine, 0, 0, 0);
+
+	LOAD(machine, J_SELF);
+	machine_run(machine, &hart, RV_HOT);
+	EXPECT_EQ(0, machine->code->profile[0].heat >= RV_HOT);
+	EXPECT_EQ(0, machine_stats(machine).translations);
+	machine_free(machine);
+}
+
+TEST(an_engine_can_go_while_it_translates)
+{
+	for (int turn = 0; turn < 8; turn++) {
+		struct machine *machine = machine_new(RV_ENGINE_TIERED, DATA_SIZE);
+		struct rv_hart hart = machine_hart(machine, 0, 0, 0);
+
+		LOAD(machine, J_SELF);
+		EXPECT_EQ(RV_STOP_BUDGET, machine_run(machine, &hart, 20 * RV_HOT).reason);
+		g_usleep(300 * turn);
+		if (turn % 2) {
+			rv_engine_drain(machine->engine);
+			EXPECT_EQ(1, machine->code->references);
+		}
+		machine_free(machine);
+	}
+}
+
+TEST_HARNESS_MAIN
