@@ -117,6 +117,18 @@ static bool accesses_memory(enum rv_operation operation)
 	}
 }
 
+/* Takes the sums as they are at the end of the group's block. */
+static void find_stride(struct rv_group *group, const struct sum *sums)
+{
+	group->strided = group->hoisted;
+	for (unsigned int i = 0; i < 2 && group->strided; i++) {
+		const struct sum *next = &sums[group->terms[i]];
+
+		group->strided = next->terms[0] == group->terms[i] && !next->terms[1];
+		group->stride += next->constant;
+	}
+}
+
 static void group_accesses(struct rv_block *block)
 {
 	bool repeats = block->ending != RV_END_CALL &&
@@ -143,6 +155,8 @@ static void group_accesses(struct rv_block *block)
 		if (destination && destination < RV_FIRST_F)
 			sums[destination] = result_of(sums, step->insn, RV_FIRST_F + i);
 	}
+	for (unsigned int i = 0; i < block->group_count; i++)
+		find_stride(&block->groups[i], sums);
 }
 
 static void summarise_registers(struct rv_block *block)

@@ -71,29 +71,42 @@ static uint64_t spared(const struct emitter *e, const struct rv_edge *edge)
 	return edge->block->overwritten;
 }
 
+/* One comparison stands for the budget and for the check of every strided group. */
+static void repeat(struct emitter *e)
+{
+	struct ir *ir = e->ir;
+	LLVMBasicBlockRef pause = ir_block(ir);
+	struct emit_state state = e->state;
+
+	ir_require(ir, IR(ir, ICmp, LLVMIntSGT, budget(e), e->floor), pause);
+	emit_next_checks(e);
+	ir_goto(ir, e->body);
+
+	e->state = state;
+	ir_move(ir, pause);
+	leave(e, ir_u64(ir, e->block->offset), e->to_other_region);
+}
+
 static void follow(struct emitter *e, const struct rv_edge *edge)
 {
 	struct ir *ir = e->ir;
-	LLVMBasicBlockRef spent = NULL;
+	LLVMBasicBlockRef spent;
 
 	if (!edge->block) {
 		leave(e, ir_u64(ir, edge->offset), e->to_other_region);
 		return;
 	}
 	emit_flush(e, ~spared(e, edge));
-	if (edge->closes_loop) {
+	if (edge->block == e->block) {
+		repeat(e);
+	} else if (edge->closes_loop) {
 		spent = ir_block(ir);
 		require_budget(e, spent);
-	}
-	if (edge->block == e->block) {
-		emit_hoisted_checks(e, e->block->written);
-		ir_goto(ir, e->body);
-	} else {
 		ir_goto(ir, e->heads[edge->block->index]);
-	}
-	if (spent) {
 		ir_move(ir, spent);
 		leave(e, ir_u64(ir, edge->offset), e->to_caller);
+	} else {
+		ir_goto(ir, e->heads[edge->block->index]);
 	}
 }
 
@@ -134,7 +147,12 @@ static void call(struct emitter *e, LLVMValueRef target)
 		   ir->i64);
 	limit = IR(ir, Load2, ir->i64, ir_field(ir, stack_limit));
 	ir_require(ir, IR(ir, ICmp, LLVMIntUGT, stack, limit), e->to_caller);
-	callee = find_translation(e, target);
+	if (target == ir_u64(ir, e->region->blocks[0].offset)) {
+		require_budget(e, e->to_caller);
+		callee = ir->function;
+	} else {
+		callee = find_translation(e, target);
+	}
 
 	result = rv_translation_call(ir, callee, target, budget(e));
 	next = IR(ir, ExtractValue, result, 0);
@@ -235,6 +253,19 @@ static uint64_t cost(const struct rv_block *block)
 	return total;
 }
 
+/* The budget at which the block will have run once and then so many times more, or else zero. */
+static LLVMValueRef budget_floor(struct emitter *e, LLVMValueRef repeats)
+{
+	struct ir *ir = e->ir;
+	LLVMValueRef total;
+
+	if (!repeats)
+		return ir_u64(ir, 0);
+	total = IR(ir, Mul, IR(ir, Add, repeats, ir_u64(ir, 1)), ir_u64(ir, cost(e->block)));
+	return ir_intrinsic(ir, "llvm.smax", ir->i64, NULL,
+			    IR_VALUES(IR(ir, Sub, budget(e), total), ir_u64(ir, 0)));
+}
+
 static void start_at(struct emitter *e, LLVMBasicBlockRef place)
 {
 	ir_move(e->ir, place);
@@ -256,7 +287,7 @@ static void emit_block(struct emitter *e, const struct rv_block *block)
 
 	start_at(e, e->heads[block->index]);
 	emit_assign_sites(e);
-	emit_hoisted_checks(e, EVERY_REGISTER);
+	e->floor = budget_floor(e, emit_first_checks(e));
 	e->body = ir_block(ir);
 	ir_goto(ir, e->body);
 

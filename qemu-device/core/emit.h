@@ -56,6 +56,7 @@ struct emitter {
 
 	const struct rv_block *block;
 	LLVMBasicBlockRef body; /* after the block's hoisted checks */
+	LLVMValueRef floor; /* the block may repeat from its body while the budget is above this */
 	struct emit_state state;
 	struct emit_group groups[RV_REGION_INSNS];
 };
@@ -95,8 +96,13 @@ void emit_float(struct emitter *e, const struct rv_step *step);
 
 /* emit_memory.c */
 void emit_assign_sites(struct emitter *e);
-/* Checks the hoisted groups whose address depends on the registers, or all if that is every one. */
-void emit_hoisted_checks(struct emitter *e, uint64_t changed);
+/*
+ * Checks the hoisted groups. Gives how many iterations after the first the strided ones allow,
+ * or NULL if there is no limit.
+ */
+LLVMValueRef emit_first_checks(struct emitter *e);
+/* Moves the hoisted groups on to the next iteration. */
+void emit_next_checks(struct emitter *e);
 void emit_access(struct emitter *e, const struct rv_step *step);
 void emit_fence(struct emitter *e, struct rv_insn insn);
 /* Abandons the step to the interpreter unless the condition holds. */

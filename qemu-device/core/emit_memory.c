@@ -5,6 +5,9 @@
 /* More dirty registers than this are stored in line, not once more on each side path. */
 #define MAX_SAVED_ASIDE 6
 
+/* Few enough that their cost cannot overflow. */
+#define MAX_STRIDES INT32_MAX
+
 /* All groups on the stack share the first site of their kind. */
 #define STACK_SITE 0
 
@@ -55,21 +58,69 @@ static LLVMValueRef check_address(struct emitter *e, struct rv_check check, LLVM
 	return host;
 }
 
-void emit_hoisted_checks(struct emitter *e, uint64_t changed)
+/* Returns the group's address. */
+static LLVMValueRef check_hoisted(struct emitter *e, const struct rv_group *group)
 {
 	struct ir *ir = e->ir;
+	const struct emit_group *emitted = &e->groups[group->index];
+	LLVMValueRef address =
+		IR(ir, Add, emit_read_x(e, group->terms[0]), emit_read_x(e, group->terms[1]));
+
+	address = IR(ir, Add, address, ir_u64(ir, group->low));
+	ir_store(ir, emitted->variable, check_address(e, emitted->check, address));
+	return address;
+}
+
+/* How many strides keep a group that has just been checked within its site's range. */
+static LLVMValueRef strides_left(struct emitter *e, const struct rv_group *group,
+				 LLVMValueRef address)
+{
+	struct ir *ir = e->ir;
+	LLVMValueRef site = rv_check_site(ir, e->groups[group->index].check);
+	LLVMValueRef room =
+		IR(ir, Sub, address, IR(ir, Load2, ir->i64, rv_window_field(ir, site, start)));
+
+	if (group->stride > 0) {
+		LLVMValueRef size = IR(ir, Load2, ir->i64, rv_window_field(ir, site, size));
+
+		room = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL,
+				    IR_VALUES(size, IR(ir, Add, room, ir_u64(ir, 1))));
+	}
+	return IR(ir, UDiv, room, ir_u64(ir, ABS(group->stride)));
+}
+
+LLVMValueRef emit_first_checks(struct emitter *e)
+{
+	LLVMValueRef least = NULL;
 
 	for (unsigned int i = 0; i < e->block->group_count; i++) {
 		const struct rv_group *group = &e->block->groups[i];
 		LLVMValueRef address;
 
-		if (!group->hoisted ||
-		    !(changed & (RV_BIT(group->terms[0]) | RV_BIT(group->terms[1]))))
+		if (!group->hoisted)
 			continue;
-		address = IR(ir, Add, emit_read_x(e, group->terms[0]),
-			     emit_read_x(e, group->terms[1]));
-		address = IR(ir, Add, address, ir_u64(ir, group->low));
-		ir_store(ir, e->groups[i].variable, check_address(e, e->groups[i].check, address));
+		address = check_hoisted(e, group);
+		if (group->strided && group->stride)
+			least = ir_intrinsic(e->ir, "llvm.umin", e->ir->i64, NULL,
+					     IR_VALUES(strides_left(e, group, address),
+						       least ? least : ir_u64(e->ir, MAX_STRIDES)));
+	}
+	return least;
+}
+
+void emit_next_checks(struct emitter *e)
+{
+	struct ir *ir = e->ir;
+
+	for (unsigned int i = 0; i < e->block->group_count; i++) {
+		const struct rv_group *group = &e->block->groups[i];
+		LLVMValueRef variable = e->groups[i].variable;
+
+		if (group->strided)
+			ir_store(ir, variable,
+				 ir_offset(ir, IR(ir, Load2, ir->ptr, variable), group->stride));
+		else if (group->hoisted)
+			check_hoisted(e, group);
 	}
 }
 

@@ -32,6 +32,8 @@ struct rv_group {
 	int64_t low, high;
 	bool writes;
 	bool hoisted; /* checked on the way into each iteration of its block */
+	bool strided; /* hoisted, and each iteration moves it by stride: one check covers many */
+	int64_t stride;
 	unsigned int index; /* in its block */
 };
 

@@ -8,6 +8,7 @@
 
 /* As llvm-mc assembles them. */
 #define ADDI_A0_1 0x00150513
+#define ADDI_A1(imm) (0x00058593 | (uint32_t)(imm) << 20)
 #define AMOADD_A0_A1 0x00c5b52f
 #define AUIPC_A0 0x00000517
 #define CSRR_A0(csr) (0x00002573 | (uint32_t)(csr) << 20)
@@ -15,6 +16,7 @@
 #define EBREAK 0x00100073
 #define ECALL 0x00000073
 #define FDIV_D_F0_F1_F2 0x1a20f053
+#define J_BACK_12 0xff5ff06f
 #define J_SELF 0x0000006f
 #define JAL_SELF 0x000000ef
 #define JR_A1 0x00058067
@@ -92,6 +94,25 @@ TEST_F(engine, a_fault_names_its_cause_and_changes_nothing)
 		EXPECT_EQ(CODE_ADDRESS + 4, hart.pc);
 		EXPECT_EQ(UINT64_MAX, hart.x[A0]);
 		EXPECT_EQ(0, memcmp(zeroes, self->machine->data, DATA_SIZE));
+	}
+}
+
+TEST_F(engine, a_strided_loop_stops_at_the_edge_of_its_range)
+{
+	static const int strides[] = { 1, 8, 13, 2047, -1, -8, -13, -2048 };
+
+	for (size_t i = 0; i < 2 * G_N_ELEMENTS(strides); i++) {
+		int stride = strides[i / 2];
+		uint64_t first = DATA_ADDRESS + 4000, address = first;
+		struct rv_hart hart = machine_hart(self->machine, 0, first, 0);
+
+		while (address >= DATA_ADDRESS && address + 8 <= DATA_END)
+			address += stride;
+		self->machine->scattered = i % 2;
+		LOAD(self->machine, SD_A0_A1, ADDI_A0_1, ADDI_A1(stride), J_BACK_12);
+		EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, machine_run(self->machine, &hart, ENDLESS).error);
+		EXPECT_EQ(address, hart.x[A1]);
+		EXPECT_EQ((int64_t)(address - first) / stride, hart.x[A0]);
 	}
 }
 
@@ -198,7 +219,7 @@ TEST(cold_code_is_not_translated)
 
 	LOAD(machine, J_SELF);
 	machine_run(machine, &hart, RV_HOT);
-	EXPECT_EQ(0, machine->code->profile[0].heat >= RV_HOT);
+	EXPECT_GT(RV_HOT, machine->code->profile[0].heat);
 	EXPECT_EQ(0, machine_stats(machine).translations);
 	machine_free(machine);
 }
