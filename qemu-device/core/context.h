@@ -18,7 +18,7 @@
 
 /*
  * Each check in translated code has a site, which remembers the range it last used. Checks that
- * share a site have the same direction and class. One of class n covers up to RV_SITE_SPAN(n) bytes.
+ * share a site have the same direction and class. Class n covers up to RV_SITE_SPAN(n) bytes.
  */
 #define RV_SITE_CLASSES 3
 #define RV_SITE_CLASS_SHIFT 3

@@ -44,7 +44,7 @@ struct rv_engine;
 
 struct rv_engine *rv_engine_new(enum rv_engine_mode mode);
 void rv_engine_free(struct rv_engine *engine);
-/* Drops the translations that are queued, and waits for the one under way. No hart may be running. */
+/* Drops queued translations, and waits for the one under way. No hart may be running. */
 void rv_engine_drain(struct rv_engine *engine);
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats);
 

@@ -386,7 +386,7 @@ static void emit_entries(struct emitter *e)
 void emit_region(struct ir *ir, const struct rv_region *region, const char *name,
 		 unsigned int (*next_site)[RV_SITE_CLASSES])
 {
-	g_autofree struct emitter *e = g_new0(struct emitter, 1);
+	struct emitter *e = g_new0(struct emitter, 1);
 
 	ir_define(ir, ir_declare(ir, name, rv_translation_type(ir), RV_HOST_CALL_PRESERVE_NONE));
 	e->ir = ir;
@@ -403,4 +403,5 @@ void emit_region(struct ir *ir, const struct rv_region *region, const char *name
 		emit_block(e, &region->blocks[i]);
 	emit_cases(e);
 	emit_ways_out(e);
+	g_free(e);
 }

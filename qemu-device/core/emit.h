@@ -2,10 +2,10 @@
 /*
  * Turns a region into LLVM IR.
  *
- * Registers are read from SSA values, which flow between blocks. Writes also go to the hart, as late
- * as they can: a block stores what it wrote when it ends, unless the next block overwrites it first.
- * So a way out costs only the stores that its own block owes, and a dead value ties up no host
- * register.
+ * Registers are read from SSA values, which flow between blocks. Writes also go to the hart, as
+ * late as they can: a block stores what it wrote when it ends, unless what follows overwrites it
+ * first. So a way out costs only the stores that its own block owes, and a dead value ties up no
+ * host register.
  */
 #ifndef RVACCEL_CORE_EMIT_H
 #define RVACCEL_CORE_EMIT_H
@@ -26,7 +26,7 @@ struct emit_register {
 	LLVMValueRef views[VIEW_COUNT];
 	/* If not zero, only the view of this size is set, and the others are derived when read. */
 	unsigned int float_size;
-	/* With float_size: the exact value, or NULL if a NaN is to be taken as the canonical one. */
+	/* With float_size: the exact value, or NULL if any NaN means the canonical one. */
 	LLVMValueRef exact;
 };
 

@@ -36,7 +36,7 @@ static uint64_t from_host(unsigned int size, double value)
 			   (union double_bits){ .value = value }.bits;
 }
 
-/* A double has over twice a single's digits, so only a fused result could suffer by rounding twice. */
+/* A double has over twice a single's digits, so only a fused result suffers by rounding twice. */
 static double host_arithmetic(enum rv_operation operation, unsigned int size, double a, double b,
 			      double c)
 {

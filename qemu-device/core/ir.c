@@ -92,19 +92,18 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMTypeRef result, L
 		       count);
 }
 
-void ir_favour_first(struct ir *ir, LLVMValueRef terminator)
+void ir_favour_first(struct ir *ir, LLVMValueRef branch)
 {
 	static const char kind[] = "prof", tag[] = "branch_weights";
-	unsigned int ways = LLVMGetNumSuccessors(terminator);
-	g_autofree LLVMMetadataRef *node = g_new(LLVMMetadataRef, 1 + ways);
+	LLVMMetadataRef weights[] = {
+		LLVMMDStringInContext2(ir->llvm, tag, strlen(tag)),
+		LLVMValueAsMetadata(LLVMConstInt(ir->i32, FAVOURED_WEIGHT, false)),
+		LLVMValueAsMetadata(LLVMConstInt(ir->i32, 1, false)),
+	};
+	LLVMMetadataRef node = LLVMMDNodeInContext2(ir->llvm, weights, G_N_ELEMENTS(weights));
 
-	node[0] = LLVMMDStringInContext2(ir->llvm, tag, strlen(tag));
-	for (unsigned int way = 0; way < ways; way++)
-		node[1 + way] = LLVMValueAsMetadata(
-			LLVMConstInt(ir->i32, way ? 1 : FAVOURED_WEIGHT, false));
-	LLVMSetMetadata(terminator, LLVMGetMDKindIDInContext(ir->llvm, kind, strlen(kind)),
-			LLVMMetadataAsValue(ir->llvm,
-					    LLVMMDNodeInContext2(ir->llvm, node, 1 + ways)));
+	LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(ir->llvm, kind, strlen(kind)),
+			LLVMMetadataAsValue(ir->llvm, node));
 }
 
 void ir_require(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef otherwise)

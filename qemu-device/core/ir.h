@@ -45,8 +45,8 @@ void ir_call_host(struct ir *ir, void (*function)(struct rv_context *, uint64_t,
 LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMTypeRef result, LLVMTypeRef second,
 			  LLVMValueRef *args, unsigned int count);
 
-/* Says that a branch or switch nearly always takes its first successor. */
-void ir_favour_first(struct ir *ir, LLVMValueRef terminator);
+/* Says that a conditional branch nearly always takes its first successor. */
+void ir_favour_first(struct ir *ir, LLVMValueRef branch);
 /* Goes to `otherwise` in the rare case that the condition fails, or else on in a new block. */
 void ir_require(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef otherwise);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Chooses what to translate: all that has run and can be reached from a hot place without a call. */
+/* Chooses what to translate: all that has run and that a hot place reaches without a call. */
 #include "region.h"
 
 #include "interpret.h"

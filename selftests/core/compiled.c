@@ -81,7 +81,7 @@ struct core {
 	struct rv_stop stop;
 };
 
-/* Its budget never runs out, so nothing but the code's own loads can see another thread's stores. */
+/* Its budget never runs out, so only the code's own loads can see another thread's stores. */
 static void *run_core(void *opaque)
 {
 	struct core *core = opaque;

@@ -8,11 +8,12 @@
 /* Zeroed memory that a workload may use. The stack comes after it. */
 #define WORKLOAD_MEMORY (4 << 20)
 
-#define WORKLOADS(X)                                                                  \
-	X(matrix)                                                                     \
-	X(stencil)                                                                    \
-	X(image) X(doubles) X(hashes) X(sort) X(recursion) X(deep_recursion) X(chase) \
-		X(jump_table) X(indirect_calls)
+#define WORKLOADS(X) \
+	X(matrix)    \
+	X(stencil)   \
+	X(image)     \
+	X(doubles)   \
+	X(hashes) X(sort) X(recursion) X(deep_recursion) X(chase) X(jump_table) X(indirect_calls)
 
 enum workload {
 #define X(name) WORKLOAD_##name,
