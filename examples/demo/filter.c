@@ -6,14 +6,20 @@
 
 /* How much of the blurred picture shows, and how brightly an edge glows for its slope. */
 #define DIMMING 0.7f
-#define GLOW 1.0f
+#define GLOW 2.0f
 
 /* What shows through a transparent pixel: grey, so that both black and white shapes have edges. */
 #define BACKGROUND 128.0f
 
-/* Half a row of Pascal's triangle, from the middle: a Gaussian with a deviation of two pixels. */
-static const float weights[BLUR_RADIUS + 1] = { 12870, 11440, 8008, 4368, 1820, 560, 120, 16, 1 };
-#define WEIGHT_SUM 65536
+/* Half of a Gaussian with a deviation of four pixels, from the middle. The whole sums to one. */
+static const float weights[BLUR_RADIUS + 1] = {
+	0.0997391f, 0.0966705f, 0.0880194f, 0.0752870f, 0.0604948f, 0.0456639f,
+	0.0323805f, 0.0215701f, 0.0134982f, 0.0079352f, 0.0043822f, 0.0022735f,
+	0.0011080f, 0.0005073f, 0.0002182f, 0.0000882f, 0.0000335f,
+};
+
+/* The translator takes a function at a time, and is done sooner with four small ones. */
+#define STAGE __attribute__((noinline))
 
 static uint32_t tiles_along(uint32_t length)
 {
@@ -40,7 +46,8 @@ struct tile tile_at(struct size size, uint32_t index)
 }
 
 /* Takes the tile and its margin. Beyond the picture, the nearest pixel repeats. */
-static void load(const struct pixel *in, struct size size, struct tile tile, struct workspace *work)
+static STAGE void load(const struct pixel *in, struct size size, struct tile tile,
+		       struct workspace *work)
 {
 	const int64_t margin = (SOURCE - TILE) / 2;
 
@@ -61,18 +68,35 @@ static void load(const struct pixel *in, struct size size, struct tile tile, str
 }
 
 /* Blurs a run of values along one axis, on which neighbours lie the stride apart. */
-static inline void blur(float *restrict to, const float *restrict from, size_t count,
-			ptrdiff_t stride)
+static inline __attribute__((always_inline)) void
+blur(float *restrict to, const float *restrict from, size_t count, ptrdiff_t stride)
 {
 	for (size_t i = 0; i < count; i++) {
 		const float *middle = from + i + BLUR_RADIUS * stride;
 		float sum = weights[0] * *middle;
 
-#pragma GCC unroll 8
+#pragma GCC unroll 16
 		for (ptrdiff_t k = 1; k <= BLUR_RADIUS; k++)
 			sum += weights[k] * (middle[-k * stride] + middle[k * stride]);
-		to[i] = sum * (1.0f / WEIGHT_SUM);
+		to[i] = sum;
 	}
+}
+
+static STAGE void blur_rows(struct tile tile, struct workspace *work)
+{
+	for (size_t y = 0; y < tile.height + SOURCE - TILE; y++)
+		blur(work->rows[y], work->source[y], (tile.width + BLURRED - TILE) * COLOURS,
+		     COLOURS);
+}
+
+static STAGE void blur_columns(struct tile tile, struct workspace *work)
+{
+	const float *rows = (const float *)&work->rows;
+	const ptrdiff_t stride = BLURRED * COLOURS;
+
+	for (size_t y = 0; y < tile.height + BLURRED - TILE; y++)
+		blur(work->blurred[y], rows + y * stride, (tile.width + BLURRED - TILE) * COLOURS,
+		     stride);
 }
 
 /* The Sobel operator, at the middle of three rows. */
@@ -86,8 +110,8 @@ static float slope(const float *above, const float *level, const float *below)
 	return sqrtf(across * across + down * down);
 }
 
-static void store(const struct pixel *in, struct pixel *out, struct size size, struct tile tile,
-		  const struct workspace *work)
+static STAGE void store(const struct pixel *in, struct pixel *out, struct size size,
+			struct tile tile, const struct workspace *work)
 {
 	for (size_t y = 0; y < tile.height; y++) {
 		for (size_t x = 0; x < tile.width; x++) {
@@ -111,13 +135,8 @@ static void store(const struct pixel *in, struct pixel *out, struct size size, s
 void filter_tile(const struct pixel *in, struct pixel *out, struct size size, struct tile tile,
 		 struct workspace *work)
 {
-	size_t values = (tile.width + BLURRED - TILE) * COLOURS;
-	const float *rows = (const float *)&work->rows;
-
 	load(in, size, tile, work);
-	for (size_t y = 0; y < tile.height + SOURCE - TILE; y++)
-		blur(work->rows[y], work->source[y], values, COLOURS);
-	for (size_t y = 0; y < tile.height + BLURRED - TILE; y++)
-		blur(work->blurred[y], rows + y * BLURRED * COLOURS, values, BLURRED * COLOURS);
+	blur_rows(tile, work);
+	blur_columns(tile, work);
 	store(in, out, size, tile, work);
 }

@@ -7,7 +7,7 @@
 
 enum {
 	TILE = 64,
-	BLUR_RADIUS = 8,
+	BLUR_RADIUS = 16,
 	/* Finding a tile's edges takes one more blurred pixel on each side. */
 	BLURRED = TILE + 2,
 	SOURCE = BLURRED + 2 * BLUR_RADIUS,

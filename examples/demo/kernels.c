@@ -9,7 +9,7 @@
 /* The picture is a Julia set: the points that z * z + c, repeated, is slow to throw far away. */
 #define C_REAL -0.4f
 #define C_IMAGINARY 0.6f
-#define VIEW_WIDTH 1.3f
+#define VIEW_WIDTH 1.35f
 #define MAX_ITERATIONS 256
 #define ESCAPE_SQUARED 256.0f
 

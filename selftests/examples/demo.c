@@ -9,10 +9,11 @@
 #include "../tools/process.h"
 
 enum {
-	RADIUS = 8,
+	RADIUS = 16,
+	DEVIATION = 4,
 	ALPHA = 3,
 	CHANNELS = 4,
-	CHECKED_PIXELS = 150
+	CHECKED_PIXELS = 60
 };
 
 struct kind {
@@ -63,10 +64,10 @@ static double value_at(const struct kind *kind, int x, int y, int channel)
 
 static double blurred_at(const struct kind *kind, int x, int y, int channel)
 {
-	double weights[2 * RADIUS + 1] = { 1.0 / (1 << 2 * RADIUS) }, sum = 0;
+	double weights[2 * RADIUS + 1], total = 0, sum = 0;
 
-	for (int i = 1; i <= 2 * RADIUS; i++)
-		weights[i] = weights[i - 1] * (2 * RADIUS + 1 - i) / i;
+	for (int i = -RADIUS; i <= RADIUS; i++)
+		total += weights[RADIUS + i] = exp(-0.5 * i * i / (DEVIATION * DEVIATION));
 	for (int j = 0; j <= 2 * RADIUS; j++) {
 		for (int i = 0; i <= 2 * RADIUS; i++) {
 			int u = CLAMP(x + i - RADIUS, 0, kind->width - 1);
@@ -77,7 +78,7 @@ static double blurred_at(const struct kind *kind, int x, int y, int channel)
 			       (value_at(kind, u, v, channel) * opacity + 128 * (1 - opacity));
 		}
 	}
-	return sum;
+	return sum / (total * total);
 }
 
 static double filtered_at(const struct kind *kind, int x, int y, int channel)
@@ -92,7 +93,7 @@ static double filtered_at(const struct kind *kind, int x, int y, int channel)
 			down += j * (i ? 1 : 2) * value;
 		}
 	}
-	return fmin(0.7 * blurred_at(kind, x, y, channel) + hypot(across, down), 255);
+	return fmin(0.7 * blurred_at(kind, x, y, channel) + 2 * hypot(across, down), 255);
 }
 
 /* With no rows, the file ends where the pixels would begin. */
