@@ -159,11 +159,6 @@ static void group_accesses(struct rv_block *block)
 		find_stride(&block->groups[i], sums);
 }
 
-static bool may_leave(const struct rv_step *step)
-{
-	return step->handling != RV_INLINE || (step->group && !step->group->hoisted);
-}
-
 static void summarise_registers(struct rv_block *block)
 {
 	for (unsigned int i = block->step_count; i--;) {
@@ -174,44 +169,9 @@ static void summarise_registers(struct rv_block *block)
 		step->written_later = block->written;
 		block->live_in = (block->live_in & ~written) | read_by(step->insn);
 		block->overwritten |= written;
-		if (may_leave(step)) {
+		if (step->handling != RV_INLINE || (step->group && !step->group->hoisted))
 			block->overwritten = 0;
-			block->may_leave = true;
-		}
 	}
-}
-
-/* What every path from the block's end overwrites before it may leave the region. */
-static uint64_t overwritten_after(const struct rv_block *block)
-{
-	uint64_t registers = UINT64_MAX;
-
-	if (block->ending != RV_END_GOTO && block->ending != RV_END_BRANCH)
-		return 0;
-	for (unsigned int way = 0; way < (block->ending == RV_END_BRANCH ? 2 : 1); way++) {
-		const struct rv_edge *edge = &block->targets[way];
-
-		if (!edge->block || edge->closes_loop || edge->block->hoists)
-			return 0;
-		registers &= edge->block->overwritten;
-	}
-	return registers;
-}
-
-static void propagate_overwriting(struct rv_region *region)
-{
-	bool changed;
-
-	do {
-		changed = false;
-		for (unsigned int i = region->block_count; i--;) {
-			struct rv_block *block = &region->blocks[i];
-			uint64_t more = block->may_leave ? 0 : overwritten_after(block);
-
-			changed |= !!(more & ~block->overwritten);
-			block->overwritten |= more;
-		}
-	} while (changed);
 }
 
 static void propagate_liveness(struct rv_region *region)
@@ -251,6 +211,5 @@ void rv_region_analyse(struct rv_region *region)
 		group_accesses(block);
 		summarise_registers(block);
 	}
-	propagate_overwriting(region);
 	propagate_liveness(region);
 }

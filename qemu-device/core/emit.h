@@ -3,7 +3,7 @@
  * Turns a region into LLVM IR.
  *
  * Registers are read from SSA values, which flow between blocks. Writes also go to the hart, as
- * late as they can: a block stores what it wrote when it ends, unless what follows overwrites it
+ * late as they can: a block stores what it wrote when it ends, unless the next block overwrites it
  * first. So a way out costs only the stores that its own block owes, and a dead value ties up no
  * host register.
  */

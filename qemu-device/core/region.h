@@ -72,11 +72,10 @@ struct rv_block {
 	struct rv_edge targets[2];
 	bool is_entry;
 	bool is_case; /* an indirect jump of the region has come here */
-	bool may_leave; /* before its end, hoisted checks aside */
 	bool hoists; /* it has a hoisted group */
 
 	uint64_t written;
-	uint64_t overwritten; /* on every path from its body, before control may leave */
+	uint64_t overwritten; /* before any step that may leave, hoisted checks aside */
 	uint64_t live_in, live_out; /* read within the region, with no call between */
 };
 
