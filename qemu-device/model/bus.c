@@ -127,7 +127,7 @@ static uint32_t ask_host(struct worker *worker, uint64_t address, uint64_t size,
 	pthread_mutex_unlock(&model->lock);
 
 	if (worker->interrupted)
-		return ERROR_RETRY;
+		return RV_ERROR_RETRY;
 	return mapped ? RVACCEL_ERROR_NONE : RVACCEL_ERROR_BUS;
 }
 
@@ -138,7 +138,7 @@ uint32_t bus_translate(struct worker *worker, uint64_t address, uint64_t size, u
 	uint32_t error;
 
 	if (worker->interrupted)
-		return ERROR_RETRY;
+		return RV_ERROR_RETRY;
 	for (uint32_t i = 0; i < BUS_CACHE_SIZE; i++) {
 		const struct rv_range *cached = &worker->bus_cache[i];
 

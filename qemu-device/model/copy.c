@@ -78,7 +78,7 @@ static uint8_t *locate(struct worker *worker, struct queue *queue, struct side *
 			error = space_translate(worker, queue->space, address, side->access,
 						&side->range);
 	}
-	if (error == ERROR_RETRY)
+	if (error == RV_ERROR_RETRY)
 		return NULL;
 	if (error) {
 		copy->fault = (struct rvaccel_fault){ .error = error,

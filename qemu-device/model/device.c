@@ -71,6 +71,10 @@ void model_set_paused(struct model *model, bool paused)
 	if (paused)
 		workers_quiesce(model);
 	unlock_and_continue(model);
+
+	/* The host may exit next, which destroys LLVM's globals. */
+	if (paused)
+		rv_engine_drain(model->engine);
 }
 
 void model_revoke(struct model *model, uint64_t first, uint64_t last)

@@ -7,8 +7,8 @@
  *
  * Pointers into the host's memory can be revoked, by a caller that holds the very lock that the
  * host's map() needs. So map() is never called with our lock, and a worker counts as stopped while
- * it is in there. If it was asked to stop meanwhile, its turn ends with ERROR_RETRY and touches
- * nothing more. Every turn can be repeated from its task's plain data.
+ * it is in there. If it was asked to stop meanwhile, its turn ends with RV_ERROR_RETRY and
+ * touches nothing more. Every turn can be repeated from its task's plain data.
  */
 #ifndef RVACCEL_DEVICE_H
 #define RVACCEL_DEVICE_H
@@ -23,9 +23,6 @@
 #define ADDRESS_LIMIT (1ULL << RVACCEL_ADDRESS_BITS)
 #define ACCESS_READ_WRITE (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE)
 #define TIME_SLICE_NS 1000000
-
-/* Beside enum rvaccel_error: nothing is wrong, but the turn must end. */
-#define ERROR_RETRY UINT32_MAX
 
 #define NOTIFY_SOURCES (RVACCEL_NOTIFY_COMMANDS + 1)
 #define WAITER_BUCKETS 256

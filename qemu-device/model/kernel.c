@@ -117,7 +117,7 @@ void kernel_settle(struct task *task)
 {
 	struct core *core = container_of(task, struct core, task);
 
-	if (core->stop.reason == RV_STOP_FAULT && core->stop.error != ERROR_RETRY) {
+	if (core->stop.reason == RV_STOP_FAULT && core->stop.error != RV_ERROR_RETRY) {
 		fail(core);
 		return;
 	}

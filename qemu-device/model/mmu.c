@@ -128,7 +128,7 @@ uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_
 		return RVACCEL_ERROR_PROTECTION;
 	merge_neighbours(&walker, &run);
 	if (worker->interrupted)
-		return ERROR_RETRY;
+		return RV_ERROR_RETRY;
 
 	offset = address - run.start;
 	if (run.target == RVACCEL_TARGET_DRAM) {

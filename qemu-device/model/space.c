@@ -127,7 +127,7 @@ uint32_t space_translate(struct worker *worker, struct space *space, uint64_t ad
 	uint32_t error;
 
 	if (worker->interrupted)
-		return ERROR_RETRY;
+		return RV_ERROR_RETRY;
 	if (address >= ADDRESS_LIMIT)
 		return RVACCEL_ERROR_UNMAPPED;
 	if (find_range(space, address, range))
@@ -188,7 +188,7 @@ static uint32_t take_snapshot(struct worker *worker, struct space *space, uint64
 						RV_MAX_CODE_SIZE - bytes->len));
 	}
 	snapshot->size = bytes->len;
-	if (error == ERROR_RETRY || pc - snapshot->start >= snapshot->size)
+	if (error == RV_ERROR_RETRY || pc - snapshot->start >= snapshot->size)
 		return error;
 
 	snapshot->code = rv_code_get(worker->model->engine, bytes->data, bytes->len);
@@ -201,7 +201,7 @@ static uint32_t wait_for_code_room(struct model *model)
 	model->code_full = true;
 	workers_preempt(model, NULL, NULL);
 	pthread_mutex_unlock(&model->lock);
-	return ERROR_RETRY;
+	return RV_ERROR_RETRY;
 }
 
 static uint32_t add_snapshot(struct worker *worker, struct space *space, uint64_t pc,

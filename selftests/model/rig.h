@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A mock host and a small driver, which use only the model's registers. Each test is a process of
+ * its own, so there is one rig. A helper that cannot do its job ends the test.
+ */
+#ifndef RIG_H
+#define RIG_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "kernels.h"
+#include "model.h"
+
+#define PAGE 4096ULL
+#define MIB (1ULL << 20)
+
+#define RAM_BASE (4ULL << 30)
+#define RAM_SIZE (16 * MIB)
+#define NOT_RAM (1ULL << 20)
+#define DRAM_SIZE (2048 * MIB)
+#define CORES 8
+#define RING_SIZE 64
+#define TIMELINES 1024
+
+/* Every space has these mappings, in a slice of DRAM of its own. DRAM beyond is the tests'. */
+#define CODE 0x10000ULL
+#define DATA (1 * MIB)
+#define DATA_SIZE (1 * MIB)
+#define STACKS (3 * MIB)
+#define FREE_DRAM (512 * MIB)
+#define FREE_ADDRESS (1ULL << 40)
+
+#define R RVACCEL_ACCESS_READ
+#define W RVACCEL_ACCESS_WRITE
+#define X RVACCEL_ACCESS_EXECUTE
+
+#define LOAD(lvalue) __atomic_load_n(&(lvalue), __ATOMIC_ACQUIRE)
+#define STORE(lvalue, value) __atomic_store_n(&(lvalue), value, __ATOMIC_SEQ_CST)
+
+/* The harness's time limit fails a test that waits in vain. */
+#define AWAIT(condition)     \
+	while (!(condition)) \
+	g_usleep(50)
+
+struct rig {
+	struct model *model;
+	uint8_t *dram;
+	uint8_t *ram;
+	/* Held around register accesses and needed for mapping, as in QEMU. */
+	pthread_mutex_t big_lock;
+	atomic_uint mappings; /* calls of map(), counted before they take the lock */
+	atomic_uint interrupts[RVACCEL_MAX_VECTORS];
+	atomic_uint guest_errors;
+
+	int ram_fd;
+	uint8_t *scattered; /* RAM with its pages shuffled, as behind an IOMMU; or NULL */
+	uint64_t hole; /* a page that cannot be mapped */
+	uint64_t ram_used;
+	struct rvaccel_command *commands;
+	uint32_t command_count;
+	uint16_t space_count;
+	uint16_t queue_count;
+};
+
+extern struct rig rig;
+
+struct rig_space {
+	uint16_t index;
+	uint64_t root;
+	struct rvaccel_timeline *timelines;
+	uint32_t timelines_used;
+	uint64_t dram; /* device address A of the standard mappings is at dram + A */
+	__u64 *data;
+};
+
+struct rig_queue {
+	struct rig_space *space;
+	uint16_t index;
+	struct rvaccel_descriptor *ring;
+	struct rvaccel_event *events;
+	struct rvaccel_queue_status *status;
+	struct rvaccel_mailbox *mailboxes;
+	uint32_t event_count;
+	uint32_t doorbell;
+	uint32_t event_tail;
+	uint32_t timeline;
+	uint64_t point; /* the last one submitted */
+};
+
+/* host.c */
+void rig_create(uint32_t threads, const char *engine, bool scattered);
+void rig_destroy(void);
+uint32_t reg_read(uint32_t offset);
+void reg_write(uint32_t offset, uint32_t value);
+uint64_t ram_alloc(uint64_t size);
+void *ram_at(uint64_t bus_address);
+void ram_move(void);
+
+/* driver.c */
+void rig_enable(uint32_t vectors);
+void rig_reset(void);
+uint16_t run_command(struct rvaccel_command command);
+uint16_t queue_command(const struct rig_queue *queue, uint16_t opcode);
+void invalidate(const struct rig_space *space, uint64_t start, uint64_t size);
+void host_signal(const struct rig_space *space, uint32_t timeline, uint64_t value, uint32_t error);
+
+void space_open(struct rig_space *space);
+__u64 *table_entry(const struct rig_space *space, uint64_t address, unsigned int level);
+void map_pages(const struct rig_space *space, uint64_t address, enum rvaccel_target target,
+	       uint64_t target_address, uint64_t size, uint32_t access);
+
+struct rvaccel_command queue_prepare(struct rig_queue *queue, struct rig_space *space,
+				     uint16_t cores, uint32_t event_count);
+void queue_open(struct rig_queue *queue, struct rig_space *space, uint16_t cores,
+		uint32_t event_count);
+void submit_raw(struct rig_queue *queue, const struct rvaccel_descriptor *descriptor,
+		const void *args);
+void submit(struct rig_queue *queue, struct rvaccel_descriptor descriptor, const void *args);
+bool is_finished(const struct rig_queue *queue);
+uint32_t finish(const struct rig_queue *queue);
+struct rvaccel_fault recover(struct rig_queue *queue);
+bool has_event(const struct rig_queue *queue);
+struct rvaccel_event next_event(struct rig_queue *queue);
+
+struct rvaccel_descriptor nop(void);
+struct rvaccel_descriptor wait_for(uint32_t timeline, uint64_t value);
+struct rvaccel_descriptor copy(uint64_t destination, uint64_t source, uint64_t size);
+struct rvaccel_descriptor start(const struct rig_queue *queue, uint64_t kernel);
+void launch(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
+uint32_t run_kernel(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
+
+/* A fixture with an enabled device, a space, and a queue with some cores, on two kinds of host. */
+#define DEVICE_FIXTURE(name, cores)                                     \
+	FIXTURE(name)                                                   \
+	{                                                               \
+		struct rig_space space;                                 \
+		struct rig_queue queue;                                 \
+	};                                                              \
+	FIXTURE_VARIANT(name)                                           \
+	{                                                               \
+		uint32_t threads;                                       \
+		bool scattered;                                         \
+	};                                                              \
+	FIXTURE_VARIANT_ADD(name, flat_three_threads){ 3, false };      \
+	FIXTURE_VARIANT_ADD(name, scattered_one_thread){ 1, true };     \
+	FIXTURE_SETUP(name)                                             \
+	{                                                               \
+		rig_create(variant->threads, NULL, variant->scattered); \
+		rig_enable(CORES + 1);                                  \
+		space_open(&self->space);                               \
+		queue_open(&self->queue, &self->space, cores, 64);      \
+	}                                                               \
+	FIXTURE_TEARDOWN(name)                                          \
+	{                                                               \
+		rig_destroy();                                          \
+	}
+
+#endif

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* Shares of time, with a made-up clock so that the figures are exact. */
+#include <kselftest_harness.h>
+
+#include "device.h"
+
+#define SPACES 100
+#define QUEUES 100
+#define TASKS 64
+
+FIXTURE(scheduler)
+{
+	struct model *model;
+	struct space *spaces;
+	struct queue *queues[QUEUES];
+	struct task *tasks;
+	uint64_t cost[QUEUES]; /* of a turn */
+	uint64_t time[QUEUES];
+	uint32_t count;
+};
+
+FIXTURE_SETUP(scheduler)
+{
+	self->model = g_new0(struct model, 1);
+	self->spaces = g_new0(struct space, SPACES);
+	self->tasks = g_new0(struct task, (size_t)QUEUES * TASKS);
+	runqueue_init(&self->model->runnable_spaces);
+	for (int i = 0; i < SPACES; i++) {
+		self->spaces[i].model = self->model;
+		runqueue_init(&self->spaces[i].queues);
+	}
+}
+
+FIXTURE_TEARDOWN(scheduler)
+{
+	for (uint32_t i = 0; i < self->count; i++)
+		g_free(self->queues[i]);
+	for (int i = 0; i < SPACES; i++)
+		runqueue_fini(&self->spaces[i].queues);
+	runqueue_fini(&self->model->runnable_spaces);
+	g_free(self->tasks);
+	g_free(self->spaces);
+	g_free(self->model);
+}
+
+/* Adds a queue whose tasks never end, and returns its index. */
+static uint32_t add(FIXTURE_DATA(scheduler) * self, uint32_t space, uint32_t tasks,
+		    uint32_t priority)
+{
+	struct queue *queue = g_new0(struct queue, 1);
+
+	queue->model = self->model;
+	queue->space = &self->spaces[space];
+	queue->index = self->count++;
+	queue->priority = priority;
+	TAILQ_INIT(&queue->tasks);
+	self->queues[queue->index] = queue;
+	self->cost[queue->index] = TIME_SLICE_NS;
+	for (uint32_t i = 0; i < tasks; i++) {
+		struct task *task = &self->tasks[queue->index * TASKS + i];
+
+		task->queue = queue;
+		scheduler_add(task);
+	}
+	return queue->index;
+}
+
+static void run_for(FIXTURE_DATA(scheduler) * self, uint64_t slices)
+{
+	memset(self->time, 0, sizeof(self->time));
+	for (uint64_t now = 0; now < slices * TIME_SLICE_NS;) {
+		struct task *task = scheduler_take(self->model);
+		const uint32_t index = task->queue->index;
+
+		scheduler_add(task);
+		scheduler_charge(task->queue, self->cost[index]);
+		self->time[index] += self->cost[index];
+		now += self->cost[index];
+	}
+}
+
+#define EXPECT_SLICES(expected, queue) \
+	EXPECT_GE(4, labs((long)(self->time[queue] / TIME_SLICE_NS) - (expected)))
+
+TEST_F(scheduler, spaces_share_equally_whatever_they_hold)
+{
+	const uint32_t lone = add(self, 0, 1, RVACCEL_PRIORITY_NORMAL);
+
+	for (int i = 0; i < 10; i++)
+		add(self, 1, TASKS, RVACCEL_PRIORITY_NORMAL);
+	run_for(self, 2000);
+	EXPECT_SLICES(1000, lone);
+	for (uint32_t queue = 1; queue <= 10; queue++)
+		EXPECT_SLICES(100, queue);
+}
+
+TEST_F(scheduler, short_turns_get_as_much_time_as_long_ones)
+{
+	for (uint32_t space = 0; space < SPACES; space++)
+		self->cost[add(self, space, 1, RVACCEL_PRIORITY_NORMAL)] /= space % 10 + 1;
+	run_for(self, 100ULL * SPACES);
+	for (uint32_t queue = 0; queue < SPACES; queue++)
+		EXPECT_SLICES(100, queue);
+}
+
+TEST_F(scheduler, each_priority_gets_four_times_the_one_below)
+{
+	const uint32_t low = add(self, 0, 2, RVACCEL_PRIORITY_LOW);
+	const uint32_t normal = add(self, 1, 2, RVACCEL_PRIORITY_NORMAL);
+	const uint32_t high = add(self, 2, 2, RVACCEL_PRIORITY_HIGH);
+
+	run_for(self, 100);
+	run_for(self, 2100);
+	EXPECT_SLICES(100, low);
+	EXPECT_SLICES(400, normal);
+	EXPECT_SLICES(1600, high);
+}
+
+TEST_F(scheduler, a_newcomer_goes_first_but_is_owed_nothing)
+{
+	uint32_t newcomer;
+
+	for (uint32_t space = 0; space < 9; space++)
+		add(self, space, TASKS, RVACCEL_PRIORITY_NORMAL);
+	run_for(self, 10000);
+	newcomer = add(self, 9, 1, RVACCEL_PRIORITY_NORMAL);
+	run_for(self, 1);
+	EXPECT_EQ(TIME_SLICE_NS, self->time[newcomer]);
+	run_for(self, 1000);
+	EXPECT_SLICES(100, newcomer);
+}
+
+TEST_F(scheduler, a_held_space_gets_no_turn)
+{
+	for (uint32_t space = 0; space < 20; space++)
+		add(self, space, 2, RVACCEL_PRIORITY_NORMAL);
+	run_for(self, 30);
+	for (uint32_t space = 0; space < 20; space += 2)
+		scheduler_hold(&self->spaces[space], true);
+	run_for(self, 1000);
+	for (uint32_t queue = 0; queue < 20; queue++)
+		EXPECT_SLICES(queue % 2 ? 100 : 0, queue);
+}
+
+TEST_HARNESS_MAIN
