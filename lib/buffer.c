@@ -100,20 +100,30 @@ int accel_buffer_alloc(struct accel_device *device, size_t size, enum accel_memo
 	return accel_buffer_alloc_tensor(device, ACCEL_TYPE_U8, &size, 1, memory, options, buffer);
 }
 
-int accel_buffer_alloc_copy(struct accel_device *device, const void *data, size_t size,
-			    enum accel_memory memory, const struct accel_buffer_options *options,
-			    struct accel_buffer **buffer)
+int accel_buffer_alloc_tensor_copy(struct accel_device *device, const void *data,
+				   enum accel_type type, const size_t *shape, size_t rank,
+				   enum accel_memory memory,
+				   const struct accel_buffer_options *options,
+				   struct accel_buffer **buffer)
 {
-	int ret = accel_buffer_alloc(device, size, memory, options, buffer);
+	int ret = accel_buffer_alloc_tensor(device, type, shape, rank, memory, options, buffer);
 
 	if (ret)
 		return ret;
-	ret = accel_buffer_write(*buffer, 0, data, size);
+	ret = accel_buffer_write(*buffer, 0, data, (*buffer)->size);
 	if (ret) {
 		accel_buffer_free(*buffer);
 		*buffer = NULL;
 	}
 	return ret;
+}
+
+int accel_buffer_alloc_copy(struct accel_device *device, const void *data, size_t size,
+			    enum accel_memory memory, const struct accel_buffer_options *options,
+			    struct accel_buffer **buffer)
+{
+	return accel_buffer_alloc_tensor_copy(device, data, ACCEL_TYPE_U8, &size, 1, memory,
+					      options, buffer);
 }
 
 void accel_buffer_free(struct accel_buffer *buffer)

@@ -36,7 +36,7 @@ static int find_param(const struct accel_core *core, unsigned int index, __u64 *
 		return fail(EINVAL, "there is no parameter register %u; the last is %d", index,
 			    ACCEL_PARAM_COUNT - 1);
 	*param = &core->group->mailboxes[core->index].params[index];
-	return device_check_process(core->device);
+	return device_check_usable(core->device);
 }
 
 static int read_param(const struct accel_core *core, unsigned int index, void *value, size_t size)

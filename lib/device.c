@@ -29,11 +29,14 @@ bool device_is_inherited(const struct accel_device *device)
 	return device->fork_count != fork_count;
 }
 
-int device_check_process(const struct accel_device *device)
+int device_check_usable(const struct accel_device *device)
 {
 	if (device_is_inherited(device))
 		return fail(EBADF,
 			    "the handle was opened before fork(); a child must open its own");
+	/* No work signals this timeline, so only the loss of the device fails it. */
+	if (__atomic_load_n(&device->timelines[RVACCEL_NO_TIMELINE].error, __ATOMIC_RELAXED))
+		return device_fail_lost(device, "use the handle");
 	return 0;
 }
 
@@ -50,6 +53,15 @@ int device_fail(const struct accel_device *device, int result, const char *actio
 	if (result == -ENODEV)
 		return fail(ENODEV, "cannot %s: %s was removed", action, device->info.node);
 	return fail_call(result, "cannot %s", action);
+}
+
+int device_fail_lost(const struct accel_device *device, const char *action)
+{
+	struct drm_rvaccel_query args = { .type = DRM_RVACCEL_QUERY_STATE };
+	int ret = node_ioctl(&device->node, DRM_IOCTL_RVACCEL_QUERY, &args) ?: -EIO;
+
+	device_fail(device, ret, action);
+	return ret;
 }
 
 const char *accel_version(void)
@@ -163,7 +175,7 @@ int accel_device_count(void)
 
 int accel_device_describe(unsigned int index, struct accel_device_info *info)
 {
-	struct accel_device device = { .fork_count = fork_count };
+	struct accel_device device = { 0 };
 	int ret;
 
 	if (!info)
@@ -172,7 +184,7 @@ int accel_device_describe(unsigned int index, struct accel_device_info *info)
 	if (ret)
 		return ret;
 	node_close(&device.node);
-	return accel_device_get_info(&device, info);
+	return sized_write(info, &device.info, sizeof(device.info), "accel_device_info");
 }
 
 int accel_device_open_index(unsigned int index, const struct accel_device_options *options,
@@ -197,6 +209,7 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 		.group_changed = PTHREAD_COND_INITIALIZER,
 		.copier_returned = PTHREAD_COND_INITIALIZER,
 	};
+	printer_init(&opened->printer);
 	ret = connect_node(opened, index);
 	if (ret) {
 		free(opened);
@@ -218,9 +231,9 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 
 int accel_device_open(const struct accel_device_options *options, struct accel_device **device)
 {
-	char denial[ERROR_MESSAGE_SIZE] = "";
+	char trouble[ERROR_MESSAGE_SIZE];
 	int count = node_count();
-	int index = 0;
+	int index = 0, troubled = 0;
 	int ret;
 
 	if (count < 0)
@@ -228,14 +241,17 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
 	/* With no device at all, trying the first gives the error. */
 	do {
 		ret = accel_device_open_index(index, options, device);
-		if (ret == -EACCES)
-			snprintf(denial, sizeof(denial), "%s", accel_last_error());
-		else if (ret != -ENODEV)
-			return ret;
+		if (!ret)
+			return 0;
+		/* One that might have done says more than one of the wrong shape. */
+		if (ret != -ENODEV && !troubled) {
+			troubled = ret;
+			snprintf(trouble, sizeof(trouble), "%s", accel_last_error());
+		}
 	} while (++index < count);
 
-	if (denial[0])
-		return fail(EACCES, "%s", denial);
+	if (troubled)
+		return fail(-troubled, "%s", trouble);
 	if (count > 1)
 		return fail(ENODEV, "none of the %d devices will do: %s", count,
 			    accel_last_error());
@@ -244,9 +260,11 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
 
 void accel_device_close(struct accel_device *device)
 {
-	if (!device || device_is_inherited(device) || group_is_serving_device(device))
+	if (!device || device_is_inherited(device) || group_is_serving_device(device) ||
+	    print_handler_is_running())
 		return;
 	groups_free_all(device);
+	printer_fini(&device->printer);
 	while (!LIST_EMPTY(&device->programs))
 		accel_program_free(LIST_FIRST(&device->programs));
 	while (!LIST_EMPTY(&device->buffers))
@@ -283,8 +301,6 @@ int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes)
 	ret = query(device, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state));
 	if (ret)
 		return ret;
-	if (state.flags & DRM_RVACCEL_STATE_LOST)
-		return device_fail(device, -EIO, "query the device");
 	*bytes = state.memory_free;
 	return 0;
 }

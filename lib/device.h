@@ -10,6 +10,7 @@
 #include "address.h"
 #include "backend/node.h"
 #include "error.h"
+#include "printer.h"
 #include "rvaccel_drm.h"
 
 struct accel_device {
@@ -20,6 +21,7 @@ struct accel_device {
 	struct address_range code_region;
 	struct address_pool code;
 	unsigned int fork_count; /* of the process that opened it */
+	struct printer printer;
 
 	/* Guards the rest, and the state of the groups. It is never held while a handler runs. */
 	pthread_mutex_t lock;
@@ -30,20 +32,20 @@ struct accel_device {
 	LIST_HEAD(, accel_group) groups;
 	SLIST_HEAD(, copier) idle_copiers;
 	unsigned int copier_count;
-	accel_print_handler print_handler;
-	void *print_data;
 };
 
 bool device_is_inherited(const struct accel_device *device);
 
 /* Every public call that can fail checks its handle with one of these. */
-#define device_check(device) ((device) ? device_check_process(device) : fail_null(device))
-#define object_check(object) ((object) ? device_check_process((object)->device) : fail_null(object))
-int device_check_process(const struct accel_device *device);
+#define device_check(device) ((device) ? device_check_usable(device) : fail_null(device))
+#define object_check(object) ((object) ? device_check_usable((object)->device) : fail_null(object))
+int device_check_usable(const struct accel_device *device);
 
 int device_ioctl(struct accel_device *device, unsigned long request, void *argument);
 /* Explains a failure of the driver's, action being what could not be done, and returns result. */
 int device_fail(const struct accel_device *device, int result, const char *action);
+/* Likewise once a timeline has shown that the device was reset or removed. */
+int device_fail_lost(const struct accel_device *device, const char *action);
 
 static inline void device_lock(struct accel_device *device)
 {

@@ -51,6 +51,7 @@ static struct accel_group *create(struct accel_device *device, unsigned int core
 		return NULL;
 	group->device = device;
 	group->options = *options;
+	group->output.printer = &device->printer;
 	group->poll_fd = -1;
 	TAILQ_INIT(&group->untaken);
 	group->core_count = cores;
@@ -72,8 +73,7 @@ static void destroy(struct accel_group *group)
 	node_unmap(&group->device->node, group->mailboxes, mailboxes_size(group));
 	if (group->poll_fd >= 0)
 		close(group->poll_fd);
-	for (unsigned int i = 0; i < group->core_count; i++)
-		free(group->cores[i].line.text);
+	output_fini(&group->output);
 	free(group);
 }
 
@@ -103,6 +103,41 @@ static int bring_up(struct accel_group *group)
 	return ret;
 }
 
+/* For an idle group that is no longer listed. */
+static void tear_down(struct accel_group *group)
+{
+	queue_fini(&group->queue);
+	pthread_join(group->thread, NULL);
+	destroy(group);
+}
+
+static void free_one_abandoned(struct accel_device *device)
+{
+	struct accel_group *group;
+
+	device_lock(device);
+	LIST_FOREACH(group, &device->groups, link) {
+		if (group->abandoned && group->state == GROUP_IDLE) {
+			LIST_REMOVE(group, link);
+			break;
+		}
+	}
+	device_unlock(device);
+	if (group)
+		tear_down(group);
+}
+
+/* Needs the lock. The group is left busy only if it is waiting for the caller. */
+static int cancel_and_settle(struct accel_group *group)
+{
+	int ret = group_cancel(group);
+
+	while ((group->state == GROUP_ABORTING || group->state == GROUP_FINISHING) &&
+	       !group_awaits_caller(group))
+		group_await_change(group, DRM_RVACCEL_NO_DEADLINE);
+	return ret;
+}
+
 int accel_group_alloc(struct accel_device *device, unsigned int cores,
 		      const struct accel_group_options *options, struct accel_group **group)
 {
@@ -126,6 +161,7 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 		return fail(EINVAL, "a stack cannot have %" PRIu64 " bytes: the limit is %d",
 			    chosen.stack_size, RVACCEL_MAX_STACK_SIZE);
 
+	free_one_abandoned(device);
 	created = create(device, cores, &chosen);
 	if (!created)
 		return fail_memory();
@@ -143,18 +179,20 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 
 void accel_group_free(struct accel_group *group)
 {
+	bool idle;
+
 	if (!group || device_is_inherited(group->device))
 		return;
-	accel_group_abort(group);
-	if (group_is_serving(group))
-		return;
-
 	device_lock(group->device);
-	LIST_REMOVE(group, link);
+	cancel_and_settle(group);
+	idle = group->state == GROUP_IDLE;
+	if (idle)
+		LIST_REMOVE(group, link);
+	else
+		group->abandoned = true;
 	device_unlock(group->device);
-	queue_fini(&group->queue);
-	pthread_join(group->thread, NULL);
-	destroy(group);
+	if (idle)
+		tear_down(group);
 }
 
 struct accel_group *groups_find_busy(struct accel_device *device)
@@ -253,10 +291,7 @@ int accel_group_abort(struct accel_group *group)
 	if (ret)
 		return ret;
 	device_lock(group->device);
-	ret = group_cancel(group);
-	while ((group->state == GROUP_ABORTING || group->state == GROUP_FINISHING) &&
-	       !group_is_serving(group))
-		pthread_cond_wait(&group->device->group_changed, &group->device->lock);
+	ret = cancel_and_settle(group);
 	device_unlock(group->device);
 	return ret;
 }

@@ -29,7 +29,6 @@ struct accel_core {
 	enum accel_core_state state;
 	struct handler handler;
 	struct accel_interrupt interrupt; /* a core has one at a time */
-	struct line line; /* the group's thread's alone */
 };
 
 enum group_state {
@@ -47,6 +46,13 @@ struct group_failure {
 	struct accel_fault fault; /* its size is zero unless the failure is a fault */
 };
 
+/* A thread that waits for the kernel that is running now, whatever is started after it. */
+struct group_waiter {
+	LIST_ENTRY(group_waiter) link;
+	bool done;
+	struct group_failure failure;
+};
+
 struct accel_group {
 	struct accel_device *device;
 	LIST_ENTRY(accel_group) link;
@@ -55,6 +61,7 @@ struct accel_group {
 	struct rvaccel_mailbox *mailboxes;
 	struct memory stacks;
 	pthread_t thread;
+	struct output output;
 	int poll_fd; /* negative until it is asked for */
 	bool poll_fd_readable;
 
@@ -64,6 +71,9 @@ struct accel_group {
 	struct group_failure failure;
 	struct handler handler;
 	TAILQ_HEAD(, accel_interrupt) untaken;
+	LIST_HEAD(, group_waiter) waiters;
+	const struct accel_group *handler_awaits;
+	bool abandoned; /* freed by a handler that it was waiting for, so somebody else must */
 
 	unsigned int core_count;
 	struct accel_core cores[];
@@ -100,8 +110,11 @@ static inline void interrupt_hold(struct accel_interrupt *interrupt)
 
 /* In service.c: the thread that reads a group's events, until its queue is destroyed. */
 int group_start_thread(struct accel_group *group);
-/* Whether the caller is a handler of the group, or of any of the handle's groups. */
-bool group_is_serving(const struct accel_group *group);
+/* Whether the caller is a handler of any of the handle's groups. */
 bool group_is_serving_device(const struct accel_device *device);
+/* Whether the group cannot go on until the caller, a handler, returns. Needs the lock. */
+bool group_awaits_caller(const struct accel_group *group);
+/* Waits for group_notify(), and returns false once the deadline has passed. Needs the lock. */
+bool group_await_change(struct accel_group *group, int64_t deadline);
 
 #endif

@@ -6,6 +6,12 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* Other ways to store relocations, which older elf.h files lack. */
+#define SECTION_RELR 19
+#define SECTION_ANDROID_REL 0x60000001
+#define SECTION_ANDROID_RELA 0x60000002
+#define SECTION_ANDROID_RELR 0x6fffff00
+
 static __attribute__((constructor)) void start_libelf(void)
 {
 	elf_version(EV_CURRENT);
@@ -117,15 +123,32 @@ static int read_segments(struct image *image)
 	return 0;
 }
 
-static int read_section(struct image *image, Elf_Scn *section)
+static bool holds_packed_relocations(const Elf64_Shdr *header)
+{
+	const uint32_t type = header->sh_type;
+
+	return header->sh_flags & SHF_ALLOC &&
+	       (type == SHT_REL || type == SECTION_RELR || type == SECTION_ANDROID_REL ||
+		type == SECTION_ANDROID_RELA || type == SECTION_ANDROID_RELR);
+}
+
+static int read_section(struct image *image, Elf_Scn *section, size_t *unread)
 {
 	const Elf64_Shdr *header = elf64_getshdr(section);
 	Elf_Data *data;
 
 	if (!header)
 		return fail_libelf(image);
-	if (header->sh_type != SHT_NOTE && header->sh_type != SHT_SYMTAB)
+	if (holds_packed_relocations(header))
+		return fail_image(image,
+				  "has packed relocations; link it without --pack-dyn-relocs");
+	if (header->sh_type != SHT_NOTE && header->sh_type != SHT_SYMTAB &&
+	    header->sh_type != SHT_RELA)
 		return 0;
+	/* Sections that named the same bytes again and again would multiply the work. */
+	if (header->sh_size > *unread)
+		return fail_image(image, "is damaged: its sections overlap or run past its end");
+	*unread -= header->sh_size;
 	data = elf_getdata(section, NULL);
 	if (!data)
 		return fail_libelf(image);
@@ -147,6 +170,7 @@ static const char *symbol_name(const struct image *image, const Elf64_Sym *symbo
 int image_parse(struct image *image)
 {
 	Elf_Scn *section = NULL;
+	size_t unread = image->byte_count;
 	int ret = check_header(image);
 
 	if (ret)
@@ -156,7 +180,7 @@ int image_parse(struct image *image)
 		return fail_libelf(image);
 	ret = read_segments(image);
 	while (!ret && (section = elf_nextscn(image->elf, section)))
-		ret = read_section(image, section);
+		ret = read_section(image, section, &unread);
 	if (ret)
 		return ret;
 	if (!image->note.version)

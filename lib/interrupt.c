@@ -41,8 +41,10 @@ static int take(struct accel_group *group, int64_t deadline, struct accel_interr
 			return 0;
 		if (!in_time)
 			return fail(ETIMEDOUT, "timed out: no core has an interrupt to take");
-		in_time = deadline_wait(&group->device->group_changed, &group->device->lock,
-					deadline);
+		if (group_awaits_caller(group))
+			return fail(EDEADLK,
+				    "a handler cannot wait for interrupts that wait for it");
+		in_time = group_await_change(group, deadline);
 	}
 	*interrupt = TAILQ_FIRST(&group->untaken);
 	TAILQ_REMOVE(&group->untaken, *interrupt, link);
@@ -63,8 +65,6 @@ int accel_group_take_interrupt(struct accel_group *group, int64_t timeout,
 	ret = object_check(group) ?: deadline_from_timeout(timeout, &deadline);
 	if (ret)
 		return ret;
-	if (group_is_serving(group))
-		return fail(EDEADLK, "a handler cannot wait for its own group's interrupts");
 	device_lock(group->device);
 	ret = take(group, deadline, interrupt);
 	device_unlock(group->device);
@@ -138,7 +138,7 @@ static int clear_locked(struct accel_interrupt *interrupt, bool and_resume)
 static int clear(struct accel_interrupt *interrupt, bool and_resume)
 {
 	struct accel_device *device = interrupt->core->device;
-	int ret = device_check_process(device);
+	int ret = device_check_usable(device);
 
 	if (ret)
 		return ret;

@@ -5,62 +5,35 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "device.h"
-
 #define MAX_LINE_LENGTH 65536
 #define FIRST_CAPACITY 256
-/* For a newline and a NUL. */
-#define ENDING_SIZE 2
 
-int accel_device_set_print_handler(struct accel_device *device, accel_print_handler handler,
-				   void *data)
+void output_fini(struct output *output)
 {
-	int ret = device_check(device);
-
-	if (ret)
-		return ret;
-	device_lock(device);
-	device->print_handler = handler;
-	device->print_data = data;
-	device_unlock(device);
-	return 0;
+	for (size_t i = 0; i < ACCEL_COUNT(output->lines); i++)
+		free(output->lines[i].text);
 }
 
-static void print_to_stdout(const char *line, size_t length, void *data)
+static void emit(struct output *output, const char *text, size_t length)
 {
-	/* Flushed, so that the last words of a kernel that hangs are seen. */
-	fwrite(line, 1, length, stdout);
-	fflush(stdout);
+	output->ticket = printer_add(output->printer, text, length);
 }
 
-static void emit(struct accel_device *device, const char *text, size_t length)
-{
-	accel_print_handler handler;
-	void *data;
-
-	device_lock(device);
-	handler = device->print_handler ?: print_to_stdout;
-	data = device->print_data;
-	device_unlock(device);
-	handler(text, length, data);
-}
-
-static void end_line(struct accel_device *device, struct line *line)
+static void end_line(struct output *output, struct line *line)
 {
 	if (!line->length) {
-		emit(device, "\n", 1);
+		emit(output, "\n", 1);
 		return;
 	}
 	line->text[line->length] = '\n';
-	line->text[line->length + 1] = '\0';
-	emit(device, line->text, line->length + 1);
+	emit(output, line->text, line->length + 1);
 	line->length = 0;
 }
 
-void print_flush(struct accel_device *device, struct line *line)
+static void flush(struct output *output, struct line *line)
 {
 	if (line->length)
-		end_line(device, line);
+		end_line(output, line);
 }
 
 static bool make_room(struct line *line)
@@ -72,7 +45,7 @@ static bool make_room(struct line *line)
 		return true;
 	if (capacity > MAX_LINE_LENGTH)
 		return false;
-	text = realloc(line->text, capacity + ENDING_SIZE);
+	text = realloc(line->text, capacity + 1); /* and a newline */
 	if (!text)
 		return false;
 	line->text = text;
@@ -80,19 +53,19 @@ static bool make_room(struct line *line)
 	return true;
 }
 
-static void add_character(struct accel_device *device, struct line *line, char character)
+static void add_character(struct output *output, struct line *line, char character)
 {
 	if (character == '\n') {
-		end_line(device, line);
+		end_line(output, line);
 		return;
 	}
 	if (!make_room(line))
-		print_flush(device, line);
+		flush(output, line);
 	if (line->capacity)
 		line->text[line->length++] = character;
 }
 
-static void report_loss(struct accel_device *device, const struct rvaccel_event *event)
+static void report_loss(struct output *output, const struct rvaccel_event *event)
 {
 	char notice[128];
 	int length =
@@ -101,17 +74,32 @@ static void report_loss(struct accel_device *device, const struct rvaccel_event 
 			 event->core, event->text_lost == UINT16_MAX ? "at least " : "",
 			 event->text_lost);
 
-	emit(device, notice, length);
+	emit(output, notice, length);
 }
 
-void print_event(struct accel_device *device, struct line *line, const struct rvaccel_event *event)
+void output_add(struct output *output, const struct rvaccel_event *event)
 {
-	if (event->text_lost) {
-		print_flush(device, line);
-		report_loss(device, event);
-	}
+	struct line *line;
+
+	if (event->core >= ACCEL_COUNT(output->lines))
+		return;
+	line = &output->lines[event->core];
+	if (event->text_lost || event->point != line->point || event->kind == RVACCEL_EVENT_END)
+		flush(output, line);
+	line->point = event->point;
+	if (event->text_lost)
+		report_loss(output, event);
 	if (event->kind != RVACCEL_EVENT_TEXT)
 		return;
 	for (size_t i = 0; i < MIN(event->text_size, sizeof(event->text)); i++)
-		add_character(device, line, (char)event->text[i]);
+		add_character(output, line, (char)event->text[i]);
+}
+
+void output_finish(struct output *output, uint64_t point)
+{
+	for (size_t i = 0; i < ACCEL_COUNT(output->lines); i++) {
+		if (output->lines[i].point <= point)
+			flush(output, &output->lines[i]);
+	}
+	printer_catch_up(output->printer, output->ticket);
 }

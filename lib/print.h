@@ -1,21 +1,31 @@
 /* SPDX-License-Identifier: MIT */
-/* Joins the pieces of text that a core sends into whole lines. */
+/* Joins the pieces of text that a queue's cores send into whole lines. */
 #ifndef ACCEL_PRINT_H
 #define ACCEL_PRINT_H
 
-#include <accel.h>
+#include <stdatomic.h>
 
+#include "printer.h"
 #include "rvaccel_abi.h"
 
 struct line {
 	char *text;
 	size_t length;
 	size_t capacity;
+	uint64_t point; /* of the kernel that is printing it */
 };
 
-/* These call the user's handler, so the device's lock must not be held. */
-void print_event(struct accel_device *device, struct line *line, const struct rvaccel_event *event);
-/* Ends a line that is unfinished. */
-void print_flush(struct accel_device *device, struct line *line);
+/* One thread at a time adds to it, without the device's lock, since that may wait. */
+struct output {
+	struct printer *printer;
+	_Atomic uint64_t ticket; /* of its last line */
+	struct line lines[RVACCEL_MAX_CORES];
+};
+
+void output_fini(struct output *output);
+/* Takes any event, since each may tell of lost text or end a line. */
+void output_add(struct output *output, const struct rvaccel_event *event);
+/* Ends the unfinished lines of the kernels up to a point, and lets the printer catch up. */
+void output_finish(struct output *output, uint64_t point);
 
 #endif

@@ -144,7 +144,6 @@ static int load(struct accel_device *device, const struct source *source,
 	if (!ret)
 		ret = check_needs(device, &loaded->image) ?: upload(loaded, &chosen);
 	if (ret) {
-		memory_free_unused(&loaded->memory);
 		program_put(loaded);
 		return ret;
 	}
@@ -200,7 +199,10 @@ void program_put(struct accel_program *program)
 {
 	if (--program->references)
 		return;
-	memory_free(&program->memory);
+	if (program->lends_globals)
+		memory_free(&program->memory);
+	else
+		memory_free_unused(&program->memory);
 	image_fini(&program->image);
 	free(program);
 }
@@ -272,8 +274,8 @@ int accel_program_find_kernel(struct accel_program *program, const char *name,
 	return fail_unknown_kernel(&program->image, name);
 }
 
-int accel_program_find_global(struct accel_program *program, const char *name, uint64_t *address,
-			      size_t *size)
+static int find_global(struct accel_program *program, const char *name, uint64_t *address,
+		       size_t *size)
 {
 	const Elf64_Sym *symbol;
 	int ret = object_check(program);
@@ -292,12 +294,22 @@ int accel_program_find_global(struct accel_program *program, const char *name, u
 	return 0;
 }
 
+int accel_program_find_global(struct accel_program *program, const char *name, uint64_t *address,
+			      size_t *size)
+{
+	int ret = find_global(program, name, address, size);
+
+	if (!ret && address)
+		program->lends_globals = true;
+	return ret;
+}
+
 static int locate_in_global(struct accel_program *program, const char *name, size_t offset,
 			    size_t size, uint64_t *address)
 {
 	char what[ERROR_MESSAGE_SIZE / 2];
 	size_t limit;
-	int ret = accel_program_find_global(program, name, address, &limit);
+	int ret = find_global(program, name, address, &limit);
 
 	if (ret)
 		return ret;

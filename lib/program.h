@@ -12,6 +12,7 @@ struct accel_program {
 	struct accel_device *device;
 	LIST_ENTRY(accel_program) link;
 	atomic_uint references; /* the user's, and one for each group that runs it */
+	atomic_bool lends_globals; /* so other work may be using its memory */
 	struct image image;
 	struct memory memory;
 };

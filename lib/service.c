@@ -1,22 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* The thread that reads a group's events, runs its handlers and sees its kernels to their end. */
-#include <signal.h>
-
 #include "deadline.h"
 #include "fault.h"
 #include "group.h"
 #include "program.h"
+#include "thread.h"
 
 #define EVENTS_PER_READ 64
 /* Only events wake the thread, so while interrupts wait it looks this often for a new handler. */
 #define HANDLER_CHECK_INTERVAL (20 * NS_PER_MS)
 
-static _Thread_local const struct accel_group *served_group;
-
-bool group_is_serving(const struct accel_group *group)
-{
-	return served_group == group;
-}
+static _Thread_local struct accel_group *served_group;
 
 bool group_is_serving_device(const struct accel_device *device)
 {
@@ -24,6 +18,27 @@ bool group_is_serving_device(const struct accel_device *device)
 }
 
 /* From here on, functions are called with the device's lock, which most drop for a while. */
+
+bool group_awaits_caller(const struct accel_group *group)
+{
+	while (group && group != served_group)
+		group = group->handler_awaits;
+	return group;
+}
+
+bool group_await_change(struct accel_group *group, int64_t deadline)
+{
+	struct accel_device *device = group->device;
+	struct accel_group *caller = group_is_serving_device(device) ? served_group : NULL;
+	bool in_time;
+
+	if (caller)
+		caller->handler_awaits = group;
+	in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
+	if (caller)
+		caller->handler_awaits = NULL;
+	return in_time;
+}
 
 static void run_handler(struct accel_core *core)
 {
@@ -33,6 +48,7 @@ static void run_handler(struct accel_core *core)
 
 	interrupt_hold(interrupt);
 	device_unlock(group->device);
+	printer_catch_up(group->output.printer, group->output.ticket);
 	handler.function(interrupt, handler.data);
 	device_lock(group->device);
 
@@ -81,8 +97,7 @@ static void serve_untaken(struct accel_group *group)
 static void flush_lines(struct accel_group *group)
 {
 	device_unlock(group->device);
-	for (unsigned int i = 0; i < group->core_count; i++)
-		print_flush(group->device, &group->cores[i].line);
+	output_finish(&group->output, UINT64_MAX);
 	device_lock(group->device);
 }
 
@@ -94,6 +109,15 @@ static void begin_finishing(struct accel_group *group)
 
 static void go_idle(struct accel_group *group)
 {
+	struct group_waiter *waiter;
+
+	LIST_FOREACH(waiter, &group->waiters, link) {
+		if (!waiter->done)
+			waiter->failure = group->failure;
+		waiter->done = true;
+		group->failure.collected = true;
+	}
+	group->failure.collected |= group->abandoned;
 	program_put(group->kernel->program);
 	group->kernel = NULL;
 	group->state = GROUP_IDLE;
@@ -109,6 +133,7 @@ static void on_end(struct accel_group *group, struct accel_core *core)
 	/* The signal follows the last event closely. After it, freed memory goes back at once. */
 	device_unlock(group->device);
 	queue_wait(&group->queue, group->queue.submitted);
+	output_finish(&group->output, UINT64_MAX);
 	device_lock(group->device);
 	go_idle(group);
 }
@@ -136,13 +161,9 @@ static void on_event(struct accel_group *group, const struct rvaccel_event *even
 {
 	struct accel_core *core = accel_group_core(group, event->core);
 
-	if (core) {
-		device_unlock(group->device);
-		print_event(group->device, &core->line, event);
-		if (event->kind == RVACCEL_EVENT_END)
-			print_flush(group->device, &core->line);
-		device_lock(group->device);
-	}
+	device_unlock(group->device);
+	output_add(&group->output, event);
+	device_lock(group->device);
 	if (group->state == GROUP_IDLE)
 		return;
 	if (event->kind == RVACCEL_EVENT_FAULT)
@@ -184,7 +205,6 @@ static void *serve(void *argument)
 	int ret;
 
 	served_group = group;
-	pthread_setname_np(pthread_self(), "accel-group");
 	device_lock(group->device);
 	do
 		ret = serve_events(group);
@@ -202,16 +222,5 @@ static void *serve(void *argument)
 
 int group_start_thread(struct accel_group *group)
 {
-	static const int faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP };
-	sigset_t blocked, old;
-	int ret;
-
-	/* The program's signals are for its own threads, but a crash in a handler must reach it. */
-	sigfillset(&blocked);
-	for (size_t i = 0; i < ACCEL_COUNT(faults); i++)
-		sigdelset(&blocked, faults[i]);
-	pthread_sigmask(SIG_SETMASK, &blocked, &old);
-	ret = -pthread_create(&group->thread, NULL, serve, group);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return ret ? fail_call(ret, "cannot start the group's thread") : 0;
+	return thread_start(&group->thread, "accel-group", serve, group);
 }

@@ -46,27 +46,43 @@ static int fail_timeout(const struct accel_group *group)
 	return fail(ETIMEDOUT, "timed out: kernel '%s' is still running", group->kernel->name);
 }
 
-static int collect(struct accel_group *group)
+static int collect(struct group_failure *failure)
 {
-	group->failure.collected = true;
-	return fail(-group->failure.result, "%s", group->failure.message);
+	if (!failure->result || failure->collected)
+		return 0;
+	failure->collected = true;
+	return fail(-failure->result, "%s", failure->message);
 }
 
 static int wait_group(struct accel_group *group, int64_t timeout, int64_t deadline)
 {
-	struct accel_device *device = group->device;
-	/* Every thread that was waiting for the kernel hears how it failed, not just the first. */
-	const bool was_collected = group->failure.collected;
+	struct group_waiter waiter = { .done = false };
 	bool in_time = true;
+	int ret = 0;
 
-	while (group->state != GROUP_IDLE) {
-		int ret = in_time ? check_can_finish(group, timeout) : fail_timeout(group);
-
-		if (ret)
-			return ret;
-		in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
+	if (group->state == GROUP_IDLE)
+		return collect(&group->failure);
+	LIST_INSERT_HEAD(&group->waiters, &waiter, link);
+	while (!waiter.done && !ret) {
+		if (group_awaits_caller(group))
+			ret = fail(
+				EDEADLK,
+				"a handler cannot wait for its own group, or for one whose handler waits for it");
+		else
+			ret = in_time ? check_can_finish(group, timeout) : fail_timeout(group);
+		if (!ret)
+			in_time = group_await_change(group, deadline);
 	}
-	return group->failure.result && !was_collected ? collect(group) : 0;
+	LIST_REMOVE(&waiter, link);
+	return ret ?: collect(&waiter.failure);
+}
+
+/* Where the reader is slow, a program that exits after its wait must not lose output. */
+static int await_output(struct printer *printer, uint64_t ticket, int64_t deadline, int result)
+{
+	if (result != -EDEADLK)
+		printer_wait(printer, ticket, deadline);
+	return result;
 }
 
 int accel_group_wait(struct accel_group *group, int64_t timeout)
@@ -76,12 +92,10 @@ int accel_group_wait(struct accel_group *group, int64_t timeout)
 
 	if (ret)
 		return ret;
-	if (group_is_serving(group))
-		return fail(EDEADLK, "a handler cannot wait for its own group");
 	device_lock(group->device);
 	ret = wait_group(group, timeout, deadline);
 	device_unlock(group->device);
-	return ret;
+	return await_output(group->output.printer, group->output.ticket, deadline, ret);
 }
 
 static int wait_device(struct accel_device *device, int64_t timeout, int64_t deadline)
@@ -101,8 +115,10 @@ static int wait_device(struct accel_device *device, int64_t timeout, int64_t dea
 		in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
 	}
 	LIST_FOREACH(group, &device->groups, link) {
-		if (group->failure.result && !group->failure.collected)
-			return collect(group);
+		int ret = collect(&group->failure);
+
+		if (ret)
+			return ret;
 	}
 	return 0;
 }
@@ -119,5 +135,5 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 	device_lock(device);
 	ret = wait_device(device, timeout, deadline);
 	device_unlock(device);
-	return ret;
+	return await_output(&device->printer, device->printer.queued, deadline, ret);
 }

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,38 @@
 
 #define CLASS_DIRECTORY "/sys/class/accel"
 #define NODE_DIRECTORY "/dev/accel"
+
+/*
+ * A child of fork() gets neither descriptors nor mappings, or it would keep its parent's memory and
+ * kernels alive. The lock keeps fork() away from those that are half made.
+ */
+static pthread_mutex_t nodes_lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, node) open_nodes;
+
+static void lock_nodes(void)
+{
+	pthread_mutex_lock(&nodes_lock);
+}
+
+static void unlock_nodes(void)
+{
+	pthread_mutex_unlock(&nodes_lock);
+}
+
+static void close_inherited_nodes(void)
+{
+	struct node *node;
+
+	LIST_FOREACH(node, &open_nodes, link)
+		close(node->fd);
+	LIST_INIT(&open_nodes);
+	unlock_nodes();
+}
+
+static __attribute__((constructor)) void keep_nodes_from_children(void)
+{
+	pthread_atfork(lock_nodes, unlock_nodes, close_inherited_nodes);
+}
 
 /* Gives the last part of where one of a node's sysfs links leads, or "" if it has no such link. */
 static void read_link_name(const char *node_name, const char *link, char *name, size_t size)
@@ -77,7 +110,11 @@ int node_open(unsigned int index, struct node *node, struct accel_device_info *i
 	if (index >= (unsigned int)count)
 		return fail(ENODEV, "there is no device %u; the last is %d", index, count - 1);
 
+	lock_nodes();
 	node->fd = open(info->node, O_RDWR | O_CLOEXEC);
+	if (node->fd >= 0)
+		LIST_INSERT_HEAD(&open_nodes, node, link);
+	unlock_nodes();
 	if (node->fd >= 0)
 		return 0;
 	if (errno == EACCES)
@@ -88,7 +125,10 @@ int node_open(unsigned int index, struct node *node, struct accel_device_info *i
 
 void node_close(struct node *node)
 {
+	lock_nodes();
+	LIST_REMOVE(node, link);
 	close(node->fd);
+	unlock_nodes();
 }
 
 int node_ioctl(const struct node *node, unsigned long request, void *argument)
@@ -99,8 +139,13 @@ int node_ioctl(const struct node *node, unsigned long request, void *argument)
 int node_map(const struct node *node, uint64_t offset, size_t size, bool writable, void **pointer)
 {
 	int protection = PROT_READ | (writable ? PROT_WRITE : 0);
-	void *mapping = mmap(NULL, size, protection, MAP_SHARED, node->fd, (off_t)offset);
+	void *mapping;
 
+	lock_nodes();
+	mapping = mmap(NULL, size, protection, MAP_SHARED, node->fd, (off_t)offset);
+	if (mapping != MAP_FAILED)
+		madvise(mapping, size, MADV_DONTFORK);
+	unlock_nodes();
 	if (mapping == MAP_FAILED)
 		return -errno;
 	*pointer = mapping;

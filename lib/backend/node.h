@@ -4,9 +4,11 @@
 #define ACCEL_BACKEND_NODE_H
 
 #include <accel.h>
+#include <sys/queue.h>
 
 struct node {
 	int fd;
+	LIST_ENTRY(node) link;
 };
 
 int node_count(void);

@@ -21,7 +21,8 @@ extern "C" {
  *   and a member that is zero has its default. One that this library does not know is -E2BIG.
  * - Any thread may call any function, but must not free what another is using.
  * - After a device is reset, calls on it are -EIO; after it is removed, -ENODEV. Close it.
- * - A child of fork() gets -EBADF from the handles that it inherits, and can open its own.
+ * - A child of fork() gets -EBADF from the handles that it inherits, and can open its own. It does
+ *   not inherit mapped buffers.
  */
 
 #define ACCEL_FOREVER INT64_MAX
@@ -215,7 +216,8 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout);
  * @length: Its length, without the NUL.
  * @data: What was set with the handler.
  *
- * It runs on a thread of the library's, as an interrupt handler does.
+ * It runs on a thread of the library's, one line at a time, and must not wait for kernels. If it or
+ * standard output blocks, kernels go on: 16 MiB of lines are kept, and the rest dropped and counted.
  */
 typedef void (*accel_print_handler)(const char *line, size_t length, void *data);
 
@@ -340,6 +342,25 @@ int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 int accel_buffer_alloc_copy(struct accel_device *device, const void *data, size_t size,
 			    enum accel_memory memory, const struct accel_buffer_options *options,
 			    struct accel_buffer **buffer);
+
+/**
+ * accel_buffer_alloc_tensor_copy() - Allocate a tensor and copy its elements into it.
+ * @device: The handle.
+ * @data: The elements.
+ * @type: Their type.
+ * @shape: As for accel_buffer_alloc_tensor().
+ * @rank: Likewise.
+ * @memory: Where.
+ * @options: How, or NULL.
+ * @buffer: Gets it.
+ *
+ * Return: As accel_buffer_alloc_tensor() and accel_buffer_write().
+ */
+int accel_buffer_alloc_tensor_copy(struct accel_device *device, const void *data,
+				   enum accel_type type, const size_t *shape, size_t rank,
+				   enum accel_memory memory,
+				   const struct accel_buffer_options *options,
+				   struct accel_buffer **buffer);
 
 /**
  * accel_buffer_free() - Free a buffer, without waiting.
@@ -839,7 +860,7 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 
 /**
  * accel_group_free() - Abort a group and free it.
- * @group: The group. From one of its own handlers, it is aborted now and freed with its device.
+ * @group: The group. From one of its own handlers, it is aborted now and freed later.
  */
 void accel_group_free(struct accel_group *group);
 
@@ -876,15 +897,15 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
 		      const struct accel_start_options *options);
 
 /**
- * accel_group_wait() - Wait until a group's kernel has ended, and its handlers have returned.
+ * accel_group_wait() - Wait for a group's kernel, its handlers and its output.
  * @group: The group.
  * @timeout: How long to wait.
  *
  * A failure is returned once, which collects it, and then the group can be started again.
  *
  * Return: 0; -ETIMEDOUT; the error of a &enum accel_fault_kind; -ECANCELED after an abort; -EPROTO
- * if a handler did not clear its interrupt; or -EDEADLK from the group's own handler, and for an
- * endless wait while a core's interrupt has nobody to take it.
+ * if a handler did not clear its interrupt; or -EDEADLK from a handler that the group is waiting
+ * for, and for an endless wait while a core's interrupt has nobody to take it.
  */
 int accel_group_wait(struct accel_group *group, int64_t timeout);
 
@@ -892,8 +913,8 @@ int accel_group_wait(struct accel_group *group, int64_t timeout);
  * accel_group_abort() - Stop a group's kernel, if it has one, and drop its interrupts.
  * @group: The group.
  *
- * On return the cores have stopped. Unless the caller is one of the group's handlers, those have
- * returned too and the group is idle.
+ * On return the cores have stopped. Unless the caller is a handler that the group is waiting for,
+ * the group is idle too.
  *
  * Return: 0 or a negative errno.
  */

@@ -177,4 +177,16 @@ TEST_F(buffer, close_frees_what_is_left)
 	EXPECT_EQ(available, rig_free_memory(&self->rig));
 }
 
+TEST_F(buffer, tensor_is_allocated_and_copied_at_once)
+{
+	const int16_t matrix[2][3] = { { 1, 2, 3 }, { -4, -5, -6 } };
+	const size_t shape[] = { 2, 3 };
+	struct accel_buffer *tensor;
+
+	ASSERT_OK(accel_buffer_alloc_tensor_copy(self->rig.device, matrix, ACCEL_TYPE_I16, shape, 2,
+						 ACCEL_MEM_DEVICE, NULL, &tensor));
+	EXPECT_EQ(3, accel_buffer_extent(tensor, 1));
+	EXPECT_EQ(0, memcmp(matrix, rig_map(&self->rig, tensor), sizeof(matrix)));
+}
+
 TEST_HARNESS_MAIN

@@ -176,7 +176,8 @@ TEST(reset_fails_the_old_handle_and_not_a_new_one)
 	write_sysfs(_metadata, "/sys/class/accel/accel0/device/reset", "1");
 	EXPECT_ERROR(EIO, "was reset", accel_group_wait(group, PATIENCE));
 	EXPECT_ERROR(EIO, "was reset", accel_buffer_write(buffer, 0, "abc", 4));
-	EXPECT_EQ(-EIO, rig_start(&rig, group, "nothing", NO_ARGS));
+	EXPECT_EQ(-EIO, accel_device_wait_idle(rig.device, 0));
+	EXPECT_EQ(-EIO, accel_core_write_param_u32(accel_group_core(group, 0), 0, 0));
 	accel_device_close(rig.device);
 
 	rig_open(_metadata, &rig, NULL);

@@ -335,4 +335,43 @@ TEST_F(group, eight_threads_share_a_handle)
 	EXPECT_EQ(available, rig_free_memory(&self->rig));
 }
 
+static _Atomic pid_t waiter_id;
+
+static bool waiter_is_asleep(void)
+{
+	char path[64], state = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", waiter_id);
+	file = fopen(path, "r");
+	if (file) {
+		fscanf(file, "%*d %*s %c", &state);
+		fclose(file);
+	}
+	return state == 'S';
+}
+
+static void *wait_for_group(void *group)
+{
+	waiter_id = gettid();
+	return (void *)(intptr_t)accel_group_wait(group, PATIENCE);
+}
+
+TEST_F(group, waiter_hears_of_its_own_kernel_not_the_next)
+{
+	struct accel_group *group = rig_spinning_group(&self->rig, 1);
+
+	for (int i = 0; i < 5; i++) {
+		pthread_t waiter;
+		void *result;
+
+		ASSERT_EQ(0, pthread_create(&waiter, NULL, wait_for_group, group));
+		EVENTUALLY(waiter_is_asleep());
+		ASSERT_OK(accel_group_abort(group));
+		ASSERT_OK(rig_start(&self->rig, group, "spin", NO_ARGS));
+		pthread_join(waiter, &result);
+		ASSERT_EQ(-ECANCELED, (intptr_t)result);
+	}
+}
+
 TEST_HARNESS_MAIN

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <poll.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
 #include "rig.h"
 
@@ -298,6 +300,95 @@ TEST_F(irq, descriptor_is_readable_only_when_taking_would_not_wait)
 	ASSERT_EQ(1, poll(&fd, 1, PATIENCE / MILLISECOND));
 	ASSERT_OK(accel_group_take_interrupt(group, 0, &irq));
 	EXPECT_EQ(NULL, irq);
+}
+
+struct rivals {
+	struct accel_group *groups[2];
+	pthread_barrier_t both_in_handlers;
+	int (*act)(struct accel_group *other);
+	atomic_int deadlocks;
+};
+
+static void act_on_rival(struct accel_interrupt *irq, void *data)
+{
+	struct rivals *rivals = data;
+	bool is_first = accel_core_group(accel_interrupt_core(irq)) == rivals->groups[0];
+
+	pthread_barrier_wait(&rivals->both_in_handlers);
+	rivals->deadlocks += rivals->act(rivals->groups[is_first]) == -EDEADLK;
+	accel_interrupt_clear(irq);
+}
+
+static void run_rivals(struct rig *rig, struct rivals *rivals)
+{
+	struct __test_metadata *_metadata = rig->metadata;
+
+	pthread_barrier_init(&rivals->both_in_handlers, NULL, 2);
+	for (int i = 0; i < 2; i++) {
+		rivals->groups[i] = rig_group(rig, 1);
+		ASSERT_OK(accel_group_set_handler(rivals->groups[i], act_on_rival, rivals));
+		ASSERT_OK(start_interrupting(rig, rivals->groups[i], 0));
+	}
+}
+
+static int wait_for_ever(struct accel_group *group)
+{
+	return accel_group_wait(group, ACCEL_FOREVER);
+}
+
+TEST_F(irq, handlers_may_abort_each_other)
+{
+	struct rivals rivals = { .act = accel_group_abort };
+
+	run_rivals(&self->rig, &rivals);
+	EXPECT_EQ(-ECANCELED, accel_device_wait_idle(self->rig.device, PATIENCE));
+}
+
+TEST_F(irq, handlers_that_wait_for_each_other_are_told)
+{
+	struct rivals rivals = { .act = wait_for_ever };
+
+	run_rivals(&self->rig, &rivals);
+	ASSERT_OK(accel_device_wait_idle(self->rig.device, PATIENCE));
+	EXPECT_EQ(1, rivals.deadlocks);
+}
+
+static void free_group(struct accel_interrupt *irq, void *data)
+{
+	accel_group_free(accel_core_group(accel_interrupt_core(irq)));
+}
+
+TEST_F(irq, handler_may_free_its_group)
+{
+	uint64_t available = rig_free_memory(&self->rig);
+	struct accel_group *group = rig_group(&self->rig, 2);
+
+	ASSERT_OK(accel_group_set_handler(group, free_group, NULL));
+	ASSERT_OK(start_interrupting(&self->rig, group, 1));
+	ASSERT_OK(accel_device_wait_idle(self->rig.device, PATIENCE));
+	accel_group_free(rig_group(&self->rig, 1));
+	EXPECT_EQ(available, rig_free_memory(&self->rig));
+}
+
+static void block_printing(const char *line, size_t length, void *gate)
+{
+	sem_wait(gate);
+	sem_post(gate);
+}
+
+TEST_F(irq, blocked_output_holds_up_neither_the_kernel_nor_an_abort)
+{
+	struct accel_group *group = rig_group(&self->rig, 1);
+	struct tally tally = { 0 };
+	static sem_t gate;
+
+	sem_init(&gate, 0, 0);
+	ASSERT_OK(accel_device_set_print_handler(self->rig.device, block_printing, &gate));
+	ASSERT_OK(accel_group_set_handler(group, count, &tally));
+	ASSERT_OK(rig_start(&self->rig, group, "print_interrupt_and_spin", NO_ARGS));
+	rig_await_running(&self->rig, group);
+	ASSERT_OK(accel_group_abort(group));
+	sem_post(&gate);
 }
 
 TEST_HARNESS_MAIN

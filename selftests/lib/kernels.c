@@ -111,6 +111,14 @@ ACCEL_KERNEL void print_pieces(void)
 	printf(" speaks\n\nunfinished");
 }
 
+ACCEL_KERNEL void print_interrupt_and_spin(void)
+{
+	for (int i = 0; i < 1000; i++)
+		printf("line %d\n", i);
+	accel_interrupt_host(0);
+	spin();
+}
+
 ACCEL_KERNEL void print_characters(uint32_t count)
 {
 	for (uint32_t i = 0; i < count; i += 10)

@@ -100,4 +100,28 @@ TEST_F(process, timer_signals_disturb_nothing)
 	EXPECT_GT(signals, 0);
 }
 
+TEST_F(process, child_keeps_nothing_of_a_dead_parent_alive)
+{
+	uint64_t available = rig_free_memory(&self->rig);
+	int release[2], status;
+	pid_t parent;
+	char byte;
+
+	ASSERT_EQ(0, pipe(release));
+	parent = fork();
+	if (!parent) {
+		struct rig rig;
+
+		close(release[1]);
+		rig_open(_metadata, &rig, NULL);
+		rig_map(&rig, rig_buffer(&rig, 64 * MIB, ACCEL_MEM_DEVICE));
+		rig_spinning_group(&rig, 1);
+		_exit(fork() ? 0 : read(release[0], &byte, 1));
+	}
+	ASSERT_EQ(parent, waitpid(parent, &status, 0));
+	ASSERT_EQ(0, status);
+	EVENTUALLY(rig_free_memory(&self->rig) == available);
+	close(release[1]);
+}
+
 TEST_HARNESS_MAIN

@@ -270,4 +270,38 @@ TEST_F(program, seeded_damage_never_crashes_or_leaks)
 	EXPECT_EQ(available, rig_free_memory(&self->rig));
 }
 
+TEST_F(program, offset_is_free_at_once_whatever_else_runs)
+{
+	rig_spinning_group(&self->rig, 1);
+	ASSERT_OK(load_at(self, MIB));
+	accel_program_free(self->rig.program);
+	ASSERT_OK(load_at(self, MIB));
+}
+
+static Elf64_Shdr *find_section(FIXTURE_DATA(program) * self, uint32_t type)
+{
+	Elf64_Shdr *section = (Elf64_Shdr *)(self->bytes + ((Elf64_Ehdr *)self->bytes)->e_shoff);
+
+	while (section->sh_type != type)
+		section++;
+	return section;
+}
+
+TEST_F(program, packed_relocations_are_refused)
+{
+	find_section(self, SHT_RELA)->sh_type = SHT_RELR;
+	EXPECT_ERROR(ENOEXEC, "packed relocations", load(self, self->size));
+}
+
+TEST_F(program, repeated_sections_are_refused)
+{
+	Elf64_Ehdr *header = (Elf64_Ehdr *)self->bytes;
+	Elf64_Shdr *sections = (Elf64_Shdr *)(self->bytes + header->e_shoff);
+
+	for (int i = 0; i < 1000; i++)
+		sections[header->e_shnum++] = *find_section(self, SHT_NOTE);
+	EXPECT_ERROR(ENOEXEC, "sections overlap",
+		     load(self, self->size + 1000 * sizeof(*sections)));
+}
+
 TEST_HARNESS_MAIN

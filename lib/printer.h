@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Passes kernels' lines to the user on a thread of its own, since the user's end may block. */
+#ifndef ACCEL_PRINTER_H
+#define ACCEL_PRINTER_H
+
+#include <accel.h>
+#include <pthread.h>
+#include <sys/queue.h>
+
+struct printer {
+	pthread_mutex_t lock; /* guards the rest; nothing is taken under it */
+	pthread_cond_t changed;
+	accel_print_handler handler;
+	void *data;
+	STAILQ_HEAD(, queued_line) lines;
+	size_t queued_bytes;
+	/* Lines ever queued and printed. A line's ticket is the first just after it is queued. */
+	_Atomic uint64_t queued;
+	uint64_t printed;
+	size_t dropped; /* since the last notice */
+	bool stalled; /* the line being printed has taken too long to wait for */
+	bool closing;
+	bool has_thread;
+	pthread_t thread;
+};
+
+void printer_init(struct printer *printer);
+/* Prints all that is queued first. */
+void printer_fini(struct printer *printer);
+
+/* Returns the line's ticket. When the queue is full and the printer has stalled, it is dropped. */
+uint64_t printer_add(struct printer *printer, const char *text, size_t length);
+/* Waits until a ticket's line is printed, or the printer stalls. */
+void printer_catch_up(struct printer *printer, uint64_t ticket);
+/* Waits until it is printed, or the deadline. */
+void printer_wait(struct printer *printer, uint64_t ticket, int64_t deadline);
+
+bool print_handler_is_running(void);
+
+#endif
