@@ -11,11 +11,12 @@ static uint64_t page_count(const struct window *window)
 	       RVACCEL_PAGE_SIZE;
 }
 
-/* Drops the lock meanwhile. A window that is revoked again in that time has not failed yet. */
+/* Drops the lock meanwhile. A revocation or a pause in that time leaves it stale, not failed. */
 static bool window_map(struct model *model, struct window *window)
 {
 	const uint64_t first = window->address - window->address % RVACCEL_PAGE_SIZE;
 	const uint64_t count = page_count(window);
+	const uint64_t pause_epoch = model->pause_epoch;
 	struct rv_range range = { 0 };
 	uint64_t page;
 
@@ -31,6 +32,11 @@ static bool window_map(struct model *model, struct window *window)
 		window->pages[page] = range_pointer(&range, address);
 	}
 	pthread_mutex_lock(&model->lock);
+
+	if (page < count && (model->paused || model->pause_epoch != pause_epoch)) {
+		window->stale = true;
+		model->windows_stale = true;
+	}
 	return page == count || window->stale;
 }
 

@@ -68,13 +68,15 @@ void model_set_paused(struct model *model, bool paused)
 	if (model->paused && !paused)
 		text_timers_restart(model);
 	model->paused = paused;
+	model->pause_epoch++;
 	if (paused)
 		workers_quiesce(model);
 	unlock_and_continue(model);
+}
 
-	/* The host may exit next, which destroys LLVM's globals. */
-	if (paused)
-		rv_engine_drain(model->engine);
+void model_prepare_exit(struct model *model)
+{
+	rv_engine_drain(model->engine);
 }
 
 void model_revoke(struct model *model, uint64_t first, uint64_t last)

@@ -214,6 +214,7 @@ struct worker {
 	bool interrupted; /* the turn may hold revoked pointers */
 	bool left_work; /* other tasks were runnable, and no worker was woken for them */
 	uint64_t deadline;
+	uint32_t lookup_effort; /* since the deadline was last checked for lookups */
 
 	uint64_t bus_epoch;
 	uint32_t bus_victim;
@@ -277,6 +278,7 @@ struct model {
 	LIST_HEAD(, window) windows;
 	TAILQ_HEAD(, queue) text_waiters; /* by deadline */
 	uint64_t bus_epoch; /* rises with each revocation */
+	uint64_t pause_epoch; /* rises with each pause, and each end of one */
 	atomic_size_t code_bytes;
 
 	struct runqueue runnable_spaces;
@@ -400,6 +402,7 @@ void queue_recover(struct queue *queue);
 /* event.c */
 void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t kind,
 		uint32_t core);
+void event_notify(struct queue *queue, const struct rvaccel_event *event);
 bool event_post(struct queue *queue, const struct rvaccel_event *event);
 void event_set_tail(struct queue *queue, uint32_t value);
 void text_timer_start(struct queue *queue);

@@ -17,24 +17,29 @@ void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t 
 		event->text_lost = queue->cores[core].progress.text_lost;
 }
 
+void event_notify(struct queue *queue, const struct rvaccel_event *event)
+{
+	const uint32_t vector = event->core == RVACCEL_NO_CORE ? 0 :
+								 queue->cores[event->core].vector;
+
+	notify_raise(queue->model, vector, queue->index);
+}
+
 /* Returns false if there is no room. */
 bool event_post(struct queue *queue, const struct rvaccel_event *event)
 {
 	struct queue_progress *progress = &queue->progress;
 	const uint32_t capacity = queue->event_count - (event->kind != RVACCEL_EVENT_FAULT);
 	const uint32_t entry = progress->event_head % queue->event_count;
-	uint32_t vector = 0;
 
 	if (progress->event_head - progress->event_tail >= capacity)
 		return false;
 
 	memcpy(window_at(&queue->events, entry * sizeof(*event)), event, sizeof(*event));
 	__atomic_store_n(STATUS_FIELD(queue, event_head), ++progress->event_head, __ATOMIC_RELEASE);
-	if (event->core != RVACCEL_NO_CORE) {
+	if (event->core != RVACCEL_NO_CORE)
 		queue->cores[event->core].progress.text_lost = 0;
-		vector = queue->cores[event->core].vector;
-	}
-	notify_raise(queue->model, vector, queue->index);
+	event_notify(queue, event);
 	return true;
 }
 

@@ -4,6 +4,8 @@
 
 /* How many neighbours a walk looks at on each side, to bound its time. */
 #define MAX_MERGED_PAGES 16384
+/* How much of a run the host is asked for, before it is known to be contiguous there. */
+#define HOST_LOOKAHEAD (2U << 20)
 
 /* Device addresses that are contiguous in their target. */
 struct mapping {
@@ -94,16 +96,23 @@ static bool joins(const struct mapping *low, const struct mapping *high)
 	       low->address + low->size == high->address;
 }
 
-static void merge_neighbours(struct walker *walker, struct mapping *run)
+/* Both of these stop at a limit, which is an address in the target. */
+static void merge_above(struct walker *walker, struct mapping *run, uint64_t limit)
 {
 	struct mapping page;
 
-	for (uint32_t i = 0; i < MAX_MERGED_PAGES; i++) {
+	for (uint32_t i = 0; i < MAX_MERGED_PAGES && run->address + run->size < limit; i++) {
 		if (walk(walker, run->start + run->size, &page) || !joins(run, &page))
 			break;
 		run->size += page.size;
 	}
-	for (uint32_t i = 0; i < MAX_MERGED_PAGES; i++) {
+}
+
+static void merge_below(struct walker *walker, struct mapping *run, uint64_t limit)
+{
+	struct mapping page;
+
+	for (uint32_t i = 0; i < MAX_MERGED_PAGES && run->address > limit; i++) {
 		if (walk(walker, run->start - 1, &page) || !joins(&page, run))
 			break;
 		page.size += run->size;
@@ -111,14 +120,32 @@ static void merge_neighbours(struct walker *walker, struct mapping *run)
 	}
 }
 
+/* Finds what is contiguous in the host around an address in the run's target. */
+static uint32_t find_backing(struct walker *walker, struct mapping *run, uint64_t address,
+			     struct rv_range *range)
+{
+	const struct model *model = walker->worker->model;
+	const uint32_t access = run->access & RVACCEL_ACCESS_WRITE ? run->access :
+								     RVACCEL_ACCESS_READ;
+
+	if (run->target == RVACCEL_TARGET_DRAM) {
+		*range = (struct rv_range){ .size = model->config.dram_size,
+					    .host = model->host.dram };
+		return RVACCEL_ERROR_NONE;
+	}
+	/* Behind an IOMMU, the host answers for no more than it is asked. */
+	merge_above(walker, run, address + HOST_LOOKAHEAD);
+	return bus_translate(walker->worker, address, run->size - (address - run->address), access,
+			     range);
+}
+
 /* Finds the largest range around address that is cheap to find. */
 uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_t address,
 		       uint32_t access, struct rv_range *range)
 {
-	const struct model *model = worker->model;
 	struct walker walker = { .worker = worker, .space = space };
 	struct mapping run;
-	uint64_t offset;
+	uint64_t in_target;
 	uint32_t error;
 
 	error = walk(&walker, address, &run);
@@ -126,24 +153,17 @@ uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_
 		return error;
 	if (access & ~run.access)
 		return RVACCEL_ERROR_PROTECTION;
-	merge_neighbours(&walker, &run);
+
+	in_target = run.address + (address - run.start);
+	error = find_backing(&walker, &run, in_target, range);
+	if (error)
+		return error;
+	merge_above(&walker, &run, range->start + range->size);
+	merge_below(&walker, &run, range->start);
 	if (worker->interrupted)
 		return RV_ERROR_RETRY;
 
-	offset = address - run.start;
-	if (run.target == RVACCEL_TARGET_DRAM) {
-		*range = (struct rv_range){ .size = model->config.dram_size,
-					    .host = model->host.dram };
-	} else {
-		const uint32_t bus_access = run.access & RVACCEL_ACCESS_WRITE ? run.access :
-										RVACCEL_ACCESS_READ;
-
-		error = bus_translate(worker, run.address + offset, run.size - offset, bus_access,
-				      range);
-		if (error)
-			return error;
-	}
-	range_rebase(range, run.address + offset, run.address, run.size, run.start);
+	range_rebase(range, in_target, run.address, run.size, run.start);
 	range->access = run.access;
 	return RVACCEL_ERROR_NONE;
 }

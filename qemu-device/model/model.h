@@ -65,8 +65,13 @@ bool model_interrupt_pending(struct model *model, uint32_t vector);
 
 /* As RVACCEL_CONTROL_RESET. On return, earlier work touches no memory and raises no interrupt. */
 void model_reset(struct model *model);
-/* A paused device touches no memory, and goes on from where it was. Registers still work. */
+/*
+ * A paused device touches no memory, and goes on from where it was. Registers still work. A host
+ * that takes memory away for a while pauses the device first.
+ */
 void model_set_paused(struct model *model, bool paused);
+/* Waits for a paused device's last translation, since exit() destroys LLVM's globals. */
+void model_prepare_exit(struct model *model);
 /* On return, no earlier answer of map() for these bus addresses is in use. */
 void model_revoke(struct model *model, uint64_t first, uint64_t last);
 

@@ -206,7 +206,8 @@ void queue_advance(struct queue *queue)
 	while (!queue->running) {
 		if (queue_has_failed(queue) && !progress->fault_posted) {
 			publish_fault(queue);
-			event_post(queue, &progress->fault);
+			if (!event_post(queue, &progress->fault))
+				event_notify(queue, &progress->fault);
 			progress->fault_posted = true;
 		}
 

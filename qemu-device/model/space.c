@@ -8,6 +8,17 @@
 /* Small snapshots are charged this much, to bound their number too. */
 #define MIN_CODE_CHARGE (64U << 10)
 
+/* A snapshot is taken in one go, so it is small. Code of up to half this size is never split. */
+#define MAX_SNAPSHOT_SIZE (2U << 20)
+G_STATIC_ASSERT(MAX_SNAPSHOT_SIZE <= RV_MAX_CODE_SIZE);
+
+/*
+ * Lookups cost a core no budget, so they check the deadline themselves, after this much effort in
+ * cache hits. It lets every turn finish an instruction, or load VMEM from pages already walked.
+ */
+#define LOOKUP_STEP 256
+#define WALK_EFFORT (LOOKUP_STEP / 4)
+
 /* A run of executable pages as it was when a core first fetched from it. */
 struct snapshot {
 	uint64_t start;
@@ -121,8 +132,8 @@ static void remember_range(struct space *space, const struct rv_range *range)
 	pthread_mutex_unlock(&space->cache_lock);
 }
 
-uint32_t space_translate(struct worker *worker, struct space *space, uint64_t address,
-			 uint32_t access, struct rv_range *range)
+static uint32_t look_up(struct worker *worker, struct space *space, uint64_t address,
+			uint32_t access, struct rv_range *range)
 {
 	uint32_t error;
 
@@ -133,10 +144,26 @@ uint32_t space_translate(struct worker *worker, struct space *space, uint64_t ad
 	if (find_range(space, address, range))
 		return access & ~range->access ? RVACCEL_ERROR_PROTECTION : RVACCEL_ERROR_NONE;
 
+	worker->lookup_effort += WALK_EFFORT;
 	error = mmu_translate(worker, space, address, access, range);
 	if (!error)
 		remember_range(space, range);
 	return error;
+}
+
+static bool may_look_up(struct worker *worker)
+{
+	if (worker->lookup_effort++ < LOOKUP_STEP)
+		return true;
+	worker->lookup_effort = 0;
+	return worker_may_continue(worker);
+}
+
+uint32_t space_translate(struct worker *worker, struct space *space, uint64_t address,
+			 uint32_t access, struct rv_range *range)
+{
+	return may_look_up(worker) ? look_up(worker, space, address, access, range) :
+				     RV_ERROR_RETRY;
 }
 
 /* Needs the cache's lock. */
@@ -157,13 +184,25 @@ static bool find_snapshot(const struct space *space, uint64_t pc, struct snapsho
 static uint64_t code_start(struct worker *worker, struct space *space, uint64_t pc)
 {
 	uint64_t start = pc - pc % RVACCEL_PAGE_SIZE;
-	const uint64_t lowest = start - MIN(start, RV_MAX_CODE_SIZE / 2);
+	const uint64_t lowest = start - MIN(start, MAX_SNAPSHOT_SIZE / 2);
 	struct rv_range range;
 
-	while (start > lowest &&
-	       !space_translate(worker, space, start - 1, RVACCEL_ACCESS_EXECUTE, &range))
+	while (start > lowest && !look_up(worker, space, start - 1, RVACCEL_ACCESS_EXECUTE, &range))
 		start = MAX(range.start, lowest);
 	return start;
+}
+
+/*
+ * Where to end code that goes on beyond size bytes, so that no instruction is cut in two. One ends
+ * after any halfword that does not begin a 32-bit instruction, and every four bytes from there on.
+ */
+static uint64_t instruction_boundary(const uint8_t *bytes, uint64_t entry, uint64_t size)
+{
+	uint64_t known = size;
+
+	while (known > entry && (bytes[known - 2] & 3) == 3)
+		known -= 2;
+	return size - (size - known) % 4;
 }
 
 static uint32_t take_snapshot(struct worker *worker, struct space *space, uint64_t pc,
@@ -173,25 +212,29 @@ static uint32_t take_snapshot(struct worker *worker, struct space *space, uint64
 	struct rv_range range;
 	uint32_t error;
 
-	error = space_translate(worker, space, pc, RVACCEL_ACCESS_EXECUTE, &range);
+	error = look_up(worker, space, pc, RVACCEL_ACCESS_EXECUTE, &range);
 	if (error)
 		return error;
 
 	snapshot->start = code_start(worker, space, pc);
-	while (!error && bytes->len < RV_MAX_CODE_SIZE) {
+	while (!error && bytes->len < MAX_SNAPSHOT_SIZE) {
 		const uint64_t address = snapshot->start + bytes->len;
 
-		error = space_translate(worker, space, address, RVACCEL_ACCESS_EXECUTE, &range);
+		error = look_up(worker, space, address, RVACCEL_ACCESS_EXECUTE, &range);
 		if (!error)
 			g_byte_array_append(bytes, range_pointer(&range, address),
 					    MIN(range_left(&range, address),
-						RV_MAX_CODE_SIZE - bytes->len));
+						MAX_SNAPSHOT_SIZE - bytes->len));
 	}
 	snapshot->size = bytes->len;
 	if (error == RV_ERROR_RETRY || pc - snapshot->start >= snapshot->size)
 		return error;
 
-	snapshot->code = rv_code_get(worker->model->engine, bytes->data, bytes->len);
+	if (!error)
+		snapshot->size =
+			instruction_boundary(bytes->data, pc - snapshot->start, bytes->len);
+	worker->lookup_effort += LOOKUP_STEP;
+	snapshot->code = rv_code_get(worker->model->engine, bytes->data, snapshot->size);
 	return snapshot->code ? RVACCEL_ERROR_NONE : RVACCEL_ERROR_BUS;
 }
 
@@ -237,6 +280,8 @@ uint32_t space_fetch(struct worker *worker, struct space *space, uint64_t pc, st
 	struct snapshot snapshot;
 	bool found;
 
+	if (!may_look_up(worker))
+		return RV_ERROR_RETRY;
 	pthread_mutex_lock(&space->cache_lock);
 	found = find_snapshot(space, pc, &snapshot);
 	pthread_mutex_unlock(&space->cache_lock);

@@ -118,6 +118,7 @@ static void take_turn(struct worker *worker)
 
 	share_backlog(worker, start);
 	worker->deadline = start + TIME_SLICE_NS;
+	worker->lookup_effort = 0;
 	worker->interrupted = false;
 	if (task->ops)
 		run_unlocked(worker, task);

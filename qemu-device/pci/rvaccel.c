@@ -60,20 +60,41 @@ static void rvaccel_guest_error(void *opaque, const char *message)
     qemu_log_mask(LOG_GUEST_ERROR, "rvaccel: %s\n", message);
 }
 
-static void rvaccel_update_paused(RvaccelState *s)
+static void rvaccel_set_paused(RvaccelState *s, bool paused)
 {
-    bool paused = !runstate_is_running() || !rvaccel_is_bus_master(s);
-
     if (paused != s->paused) {
         s->paused = paused;
         model_set_paused(s->model, paused);
     }
+}
+
+static void rvaccel_update_paused(RvaccelState *s)
+{
+    rvaccel_set_paused(s, !runstate_is_running() || !rvaccel_is_bus_master(s));
     qemu_bh_schedule(s->interrupt_bh);
 }
 
 static void rvaccel_vm_state_changed(void *opaque, bool running, RunState state)
 {
-    rvaccel_update_paused(opaque);
+    RvaccelState *s = opaque;
+
+    rvaccel_update_paused(s);
+    if (state == RUN_STATE_SHUTDOWN) {
+        model_prepare_exit(s->model);
+    }
+}
+
+/*
+ * A VM that is stopped already changes state no more on its way out.  An exit
+ * notifier would be too late: it runs after LLVM's destructors.
+ */
+static void rvaccel_shutdown_requested(Notifier *notifier, void *data)
+{
+    RvaccelState *s = container_of(notifier, RvaccelState, shutdown);
+
+    if (!runstate_is_running()) {
+        model_prepare_exit(s->model);
+    }
 }
 
 static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
@@ -81,6 +102,10 @@ static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
 {
     RvaccelState *s = RVACCEL(pci);
 
+    /* The write takes all memory away, which is fatal to a running model. */
+    if (address == PCI_COMMAND && !(value & PCI_COMMAND_MASTER)) {
+        rvaccel_set_paused(s, true);
+    }
     pci_default_write_config(pci, address, value, size);
     pcie_cap_flr_write_config(pci, address, value, size);
     rvaccel_update_paused(s);
@@ -92,8 +117,7 @@ static void rvaccel_reset_hold(Object *object, ResetType type)
     RvaccelState *s = RVACCEL(object);
 
     model_reset(s->model);
-    s->paused = true;
-    model_set_paused(s->model, true);
+    rvaccel_set_paused(s, true);
     rvaccel_interrupts_reset(s);
 }
 
@@ -169,6 +193,8 @@ static void rvaccel_realize(PCIDevice *pci, Error **errp)
     pcie_cap_flr_init(pci);
     rvaccel_dma_init(s);
     s->vm_state = qemu_add_vm_change_state_handler(rvaccel_vm_state_changed, s);
+    s->shutdown.notify = rvaccel_shutdown_requested;
+    qemu_register_shutdown_notifier(&s->shutdown);
     rvaccel_update_paused(s);
 }
 
@@ -193,7 +219,8 @@ static void rvaccel_exit(PCIDevice *pci)
     RvaccelRemains *remains = g_new(RvaccelRemains, 1);
 
     model_reset(s->model);
-    model_set_paused(s->model, true);
+    rvaccel_set_paused(s, true);
+    notifier_remove(&s->shutdown);
     qemu_del_vm_change_state_handler(s->vm_state);
     rvaccel_dma_exit(s);
     rvaccel_interrupts_exit(s);

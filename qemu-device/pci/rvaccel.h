@@ -29,6 +29,7 @@ struct RvaccelState {
     MemoryRegion dram;
     MemoryRegion dram_bar;
     VMChangeStateEntry *vm_state;
+    Notifier shutdown;
     bool paused;
 
     /* What the function can reach; empty while it is not a bus master. */

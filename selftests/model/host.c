@@ -32,8 +32,10 @@ static bool map(void *opaque, uint64_t address, uint64_t size, uint32_t access,
 	bool mapped;
 
 	rig.mappings++;
+	if (rig.map_delay_us)
+		g_usleep(rig.map_delay_us);
 	pthread_mutex_lock(&rig.big_lock);
-	mapped = address - RAM_BASE < RAM_SIZE && page != rig.hole;
+	mapped = address - RAM_BASE < RAM_SIZE && page != rig.hole && !rig.unreachable;
 	if (mapped && rig.scattered)
 		*range = (struct rv_range){ page, PAGE, rig.scattered + shuffle(page - RAM_BASE),
 					    access };

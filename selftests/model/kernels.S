@@ -122,6 +122,15 @@
 	EXIT
 2:	CUSTOM(ABORT, x0, x0, x0)
 
+	kernel KERNEL_SWEEP
+	li t1, 4096
+	mul a2, a2, t1
+	add a2, a2, a1
+1:	ld t0, 0(a1)
+	add a1, a1, t1
+	bne a1, a2, 1b
+	EXIT
+
 	.org KERNEL_DUMP
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 	sd x\n, 8 * \n - DUMP_SIZE(sp)

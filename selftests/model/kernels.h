@@ -19,7 +19,8 @@
 #define KERNEL_LEAVE_EARLY 0x340 /* core 0 ends once parameter 1 is set; others meet, and set 0 */
 #define KERNEL_NEIGHBOUR 0x380 /* parameter 0 = the index that the next core left on its stack */
 #define KERNEL_BARRIER 0x400 /* B rounds of counting in *A; aborts if a count is short */
-#define KERNEL_DUMP 0x480 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
+#define KERNEL_SWEEP 0x480 /* loads from each of the B pages at A */
+#define KERNEL_DUMP 0x4c0 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
 
 #define DUMP_SIZE 512
 

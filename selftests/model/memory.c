@@ -196,6 +196,30 @@ TEST_F(memory, code_runs_across_scattered_host_pages)
 	EXPECT_EQ(42, self->space.data[0]);
 }
 
+TEST_F(memory, code_runs_anywhere_in_a_huge_executable_segment)
+{
+	const uint64_t size = 40 * MIB, slide = 9 * MIB;
+	const uint8_t *kernel = rig.dram + self->space.dram + CODE + KERNEL_LOAD;
+	/* Both halves of the second look like the start of a 32-bit instruction. */
+	const uint32_t fillers[] = { 0x00000013 /* nop */, 0x00030013 /* mv x0, t1 */ };
+	uint8_t *segment = rig.dram + FREE_DRAM;
+
+	map_pages(&self->space, FREE_ADDRESS, RVACCEL_TARGET_DRAM, FREE_DRAM, size, R | X);
+	for (size_t i = 0; i < ARRAY_SIZE(fillers); i++) {
+		/* An instruction lies across every page boundary on the way to the kernel. */
+		const uint64_t entry = 14 * MIB * (i + 1) + 2;
+
+		for (uint64_t offset = 0; offset < slide; offset += sizeof(*fillers))
+			memcpy(segment + entry + offset, &fillers[i], sizeof(*fillers));
+		memcpy(segment + entry + slide, kernel, KERNEL_STORE - KERNEL_LOAD);
+		segment[size - 8] = i + 1;
+		invalidate(&self->space, FREE_ADDRESS, size);
+		ASSERT_EQ(0, run_kernel(&self->queue, FREE_ADDRESS + entry - CODE,
+					FREE_ADDRESS + size - 8, 0));
+		EXPECT_EQ(i + 1, self->queue.mailboxes[0].params[0]);
+	}
+}
+
 TEST_F(memory, more_code_than_the_device_caches_still_runs)
 {
 	for (uint64_t i = 0; i < 5000; i++) {

@@ -220,6 +220,25 @@ TEST_F(queues, a_failed_queue_drains_until_it_recovers)
 	EXPECT_EQ(42, self->space.data[0]);
 }
 
+TEST_F(queues, a_fault_interrupts_even_when_the_event_ring_is_full)
+{
+	struct rig_queue queue;
+
+	queue_open(&queue, &self->space, 0, 2);
+	for (uint32_t faults = 1; faults <= 3; faults++) {
+		bool notified = false;
+		uint32_t entry;
+
+		submit(&queue, copy(0, DATA, 1), NULL);
+		finish(&queue);
+		while ((entry = reg_read(RVACCEL_REG_NOTIFY(0))))
+			notified |= (uint16_t)entry == queue.index;
+		EXPECT_TRUE(notified);
+		EXPECT_EQ(MIN(faults, 2), queue.status->event_head);
+		ASSERT_EQ(RVACCEL_RESULT_OK, queue_command(&queue, RVACCEL_COMMAND_QUEUE_RECOVER));
+	}
+}
+
 TEST_F(queues, abort_ends_a_wait_and_keeps_an_earlier_fault)
 {
 	struct rig_queue *queue = &self->queue;

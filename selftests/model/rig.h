@@ -56,6 +56,8 @@ struct rig {
 	int ram_fd;
 	uint8_t *scattered; /* RAM with its pages shuffled, as behind an IOMMU; or NULL */
 	uint64_t hole; /* a page that cannot be mapped */
+	bool unreachable; /* no page can be, as with bus mastering off */
+	atomic_uint map_delay_us;
 	uint64_t ram_used;
 	struct rvaccel_command *commands;
 	uint32_t command_count;

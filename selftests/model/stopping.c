@@ -177,6 +177,55 @@ TEST_F(stopping, losing_a_ring_is_fatal)
 	rig_reset();
 }
 
+TEST_F(stopping, memory_may_be_out_of_reach_during_a_pause)
+{
+	unsigned int mappings;
+
+	pthread_mutex_lock(&rig.big_lock);
+	mappings = rig.mappings;
+	model_revoke(rig.model, 0, UINT64_MAX);
+	AWAIT(rig.mappings != mappings);
+	model_set_paused(rig.model, true);
+	rig.unreachable = true;
+	pthread_mutex_unlock(&rig.big_lock);
+	g_usleep(20000);
+
+	pthread_mutex_lock(&rig.big_lock);
+	rig.unreachable = false;
+	model_set_paused(rig.model, false);
+	pthread_mutex_unlock(&rig.big_lock);
+	ASSERT_EQ(RVACCEL_STATUS_ENABLED, reg_read(RVACCEL_REG_STATUS));
+	EXPECT_EQ(0, run_kernel(&self->queue, KERNEL_BARRIER, DATA, 10));
+}
+
+/* Every walk outlasts a turn, and the whole sweep fits in one step of the core's budget. */
+TEST(slow_walks_end_a_turn_and_still_make_progress)
+{
+	const uint64_t pages = 1000;
+	struct rig_queue sweeper, other;
+	struct rig_space space;
+	unsigned int mappings;
+
+	rig_create(1, "interpreter", true);
+	rig_enable(1);
+	space_open(&space);
+	queue_open(&sweeper, &space, 1, 2);
+	queue_open(&other, &space, 0, 2);
+	map_pages(&space, FREE_ADDRESS, RVACCEL_TARGET_HOST, ram_alloc(pages * PAGE), pages * PAGE,
+		  R);
+
+	mappings = rig.mappings;
+	rig.map_delay_us = 1500;
+	launch(&sweeper, KERNEL_SWEEP, FREE_ADDRESS, pages);
+	AWAIT(rig.mappings > mappings + 50);
+	submit(&other, nop(), NULL);
+	EXPECT_EQ(0, finish(&other));
+	EXPECT_LT(rig.mappings, mappings + pages);
+	rig.map_delay_us = 0;
+	EXPECT_EQ(0, finish(&sweeper));
+	rig_destroy();
+}
+
 TEST_F(stopping, a_warm_start_asks_the_host_for_nothing)
 {
 	struct rig_queue queue;
