@@ -38,6 +38,7 @@
  * @spaces: The address space numbers in use.
  * @queues: Every &struct rvaccel_queue by its number. Its lock keeps them alive for interrupts.
  * @queue_count: How many there are.
+ * @virtual_cores: How many cores they have, with those of queues that are being created or freed.
  * @irq_backlog: Takes over when a handler has used up its budget.
  * @reset_lock: Written while the device is stopped and restarted. Read to open or close a file.
  * @reset_work: Resets a device that has misbehaved.
@@ -63,6 +64,7 @@ struct rvaccel_device {
 	struct xarray spaces;
 	struct xarray queues;
 	atomic_t queue_count;
+	atomic_t virtual_cores;
 	struct work_struct irq_backlog;
 	/** @counter_lock: Keeps the two halves of a counter together. */
 	struct mutex counter_lock;

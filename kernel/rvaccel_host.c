@@ -47,6 +47,8 @@ struct ttm_tt *rvaccel_host_tt_create(struct ttm_buffer_object *bo, u32 page_fla
 		kfree(tt);
 		return NULL;
 	}
+	/* Keeps TTM from counting these pages, and from failing when it cannot swap them out. */
+	tt->base.page_flags |= TTM_TT_FLAG_EXTERNAL | TTM_TT_FLAG_EXTERNAL_MAPPABLE;
 	INIT_LIST_HEAD(&tt->node);
 	INIT_LIST_HEAD(&tt->chunks);
 	tt->contiguous = to_rvaccel_bo(&bo->base)->flags & RVACCEL_BO_CONTIGUOUS;
@@ -192,17 +194,19 @@ static void rvaccel_host_free(struct ttm_resource_manager *manager, struct ttm_r
 static int rvaccel_host_alloc(struct ttm_resource_manager *manager, struct ttm_buffer_object *bo,
 			      const struct ttm_place *place, struct ttm_resource **result)
 {
+	/* The driver's own buffers are small, and the limits on files and cores bound them. */
+	bool limited = !(to_rvaccel_bo(&bo->base)->flags & RVACCEL_BO_CONTIGUOUS);
 	struct ttm_resource *resource;
 
 	/* This memory cannot be reclaimed, so taking the last of it would get somebody killed. */
-	if (PFN_DOWN(bo->base.size) > si_mem_available())
+	if (limited && PFN_DOWN(bo->base.size) > si_mem_available())
 		return -ENOSPC;
 
 	resource = kzalloc(sizeof(*resource), RVACCEL_GFP);
 	if (!resource)
 		return -ENOMEM;
 	ttm_resource_init(bo, place, resource);
-	if (ttm_resource_manager_usage(manager) > manager->size) {
+	if (limited && ttm_resource_manager_usage(manager) > manager->size) {
 		rvaccel_host_free(manager, resource);
 		return -ENOSPC;
 	}

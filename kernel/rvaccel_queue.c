@@ -37,6 +37,7 @@ static void rvaccel_queue_release(struct kref *ref)
 	if (queue->ring)
 		dma_free_coherent(dev, rvaccel_ring_bytes(rdev), queue->ring, queue->ring_bus);
 
+	atomic_sub(queue->cores, &rdev->virtual_cores);
 	xa_erase_irq(&rdev->queues, queue->id);
 	mutex_destroy(&queue->event_lock);
 	mutex_destroy(&queue->submit_lock);
@@ -105,7 +106,10 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file, u32 
 	queue->file = file;
 	queue->cores = cores;
 
-	err = rvaccel_queue_alloc_memory(queue);
+	if (atomic_add_return(cores, &file->rdev->virtual_cores) > RVACCEL_MAX_VIRTUAL_CORES)
+		err = -ENOSPC;
+	else
+		err = rvaccel_queue_alloc_memory(queue);
 	if (err) {
 		rvaccel_queue_put(queue);
 		return ERR_PTR(err);
@@ -322,48 +326,100 @@ void rvaccel_queues_wake_readers(struct rvaccel_file *file)
 	wake_up_all(&file->event_wait);
 }
 
-/* Whether the queue may name a timeline that userspace has just lost, and so cannot name again. */
-static bool rvaccel_queue_forget_timeline(struct rvaccel_queue *queue, u32 timeline)
-{
-	/* A submit that found the timeline alive rings the doorbell before it unlocks. */
-	guard(mutex)(&queue->submit_lock);
-
-	return __test_and_clear_bit(timeline, queue->named);
-}
-
 static bool rvaccel_queue_is_idle(const struct rvaccel_queue *queue)
 {
 	return READ_ONCE(queue->status->completed) == READ_ONCE(queue->submitted);
 }
 
-/**
- * rvaccel_queues_watch() - Set up a waiter for work that has been submitted.
- * @file: The file.
- * @waiter: The waiter. On success the caller must kvfree() its watches in the end.
- * @timeline: %RVACCEL_NO_TIMELINE for all the work, or a timeline that is being destroyed for only
- *            the queues that have named it.
- *
- * Return: 0 or -ENOMEM.
- */
-int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline)
+/* Whether all submitted work is done. It is if userspace has seen all of it signal. */
+bool rvaccel_queues_are_idle(struct rvaccel_file *file)
 {
-	struct rvaccel_watch *watches;
 	struct rvaccel_queue *queue;
 	unsigned long handle;
 
-	guard(mutex)(&file->queues.lock);
-
-	watches = kvmalloc_array(file->queues.count, sizeof(*watches), RVACCEL_GFP);
-	if (!watches)
-		return -ENOMEM;
-	rvaccel_waiter_init(waiter, &file->monitor, watches);
+	lockdep_assert_held(&file->queues.lock);
 
 	xa_for_each(&file->queues.handles, handle, queue) {
-		if (timeline != RVACCEL_NO_TIMELINE &&
-		    !rvaccel_queue_forget_timeline(queue, timeline))
+		if (rvaccel_queue_is_idle(queue))
 			continue;
+		rvaccel_device_flush_writes(file->rdev);
 		if (!rvaccel_queue_is_idle(queue))
-			rvaccel_waiter_add(waiter, &queue->progress, READ_ONCE(queue->submitted));
+			return false;
+	}
+	return true;
+}
+
+/* Allocates a waiter for each queue's &rvaccel_queue.to_watch. */
+static int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter)
+{
+	struct rvaccel_queue *queue;
+	unsigned long handle;
+	u32 count = 0;
+	int err;
+
+	xa_for_each(&file->queues.handles, handle, queue) {
+		if (queue->to_watch <= READ_ONCE(queue->status->completed))
+			queue->to_watch = 0;
+		else
+			count++;
+	}
+	err = rvaccel_waiter_alloc(waiter, &file->monitor, count);
+	if (err)
+		return err;
+
+	xa_for_each(&file->queues.handles, handle, queue)
+		if (queue->to_watch)
+			rvaccel_waiter_add(waiter, &queue->progress, queue->to_watch);
+	return 0;
+}
+
+/* Allocates a waiter for the work that has been submitted since the last such waiter. */
+int rvaccel_queues_watch_new_work(struct rvaccel_file *file, struct rvaccel_waiter *waiter)
+{
+	struct rvaccel_queue *queue;
+	unsigned long handle;
+	int err;
+
+	lockdep_assert_held(&file->queues.lock);
+
+	xa_for_each(&file->queues.handles, handle, queue) {
+		u64 submitted = READ_ONCE(queue->submitted);
+
+		queue->to_watch = submitted > queue->unbind_watched ? submitted : 0;
+	}
+	err = rvaccel_queues_watch(file, waiter);
+	if (err)
+		return err;
+
+	xa_for_each(&file->queues.handles, handle, queue)
+		queue->unbind_watched = max(queue->unbind_watched, queue->to_watch);
+	return 0;
+}
+
+/* Allocates a waiter for the work that may name a timeline which userspace has just lost. */
+int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+			       u32 timeline)
+{
+	struct rvaccel_queue *queue;
+	unsigned long handle;
+	int err;
+
+	guard(mutex)(&file->queues.lock);
+
+	xa_for_each(&file->queues.handles, handle, queue) {
+		/* A submit that found the timeline alive rings the doorbell before it unlocks. */
+		mutex_lock(&queue->submit_lock);
+		queue->to_watch = test_bit(timeline, queue->named) ? queue->submitted : 0;
+		mutex_unlock(&queue->submit_lock);
+	}
+	err = rvaccel_queues_watch(file, waiter);
+	if (err)
+		return err;
+
+	xa_for_each(&file->queues.handles, handle, queue) {
+		mutex_lock(&queue->submit_lock);
+		__clear_bit(timeline, queue->named);
+		mutex_unlock(&queue->submit_lock);
 	}
 	if (waiter->count)
 		rvaccel_device_flush_writes(file->rdev);

@@ -38,6 +38,9 @@ struct rvaccel_queues {
  * @status: What the device reports.
  * @status_bus: Its bus address.
  * @progress: For watching its completions.
+ * @to_watch: The completion that a waiter is being set up for, or zero. This and @unbind_watched
+ *            are guarded by &rvaccel_queues.lock.
+ * @unbind_watched: The last completion that an unbind has watched.
  * @ring: Its descriptors.
  * @ring_bus: Their bus address.
  * @filled: Slots ever filled.
@@ -60,6 +63,8 @@ struct rvaccel_queue {
 	struct rvaccel_queue_status *status;
 	dma_addr_t status_bus;
 	struct rvaccel_progress progress;
+	u64 to_watch;
+	u64 unbind_watched;
 
 	/** @submit_lock: Guards the members down to @named. It is dropped to wait for room. */
 	struct mutex submit_lock;
@@ -87,7 +92,10 @@ static inline bool rvaccel_queue_has_events(const struct rvaccel_queue *queue)
 void rvaccel_queues_init(struct rvaccel_file *file);
 void rvaccel_queues_destroy_all(struct rvaccel_file *file);
 void rvaccel_queues_wake_readers(struct rvaccel_file *file);
-int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline);
+bool rvaccel_queues_are_idle(struct rvaccel_file *file);
+int rvaccel_queues_watch_new_work(struct rvaccel_file *file, struct rvaccel_waiter *waiter);
+int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+			       u32 timeline);
 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle);
 void rvaccel_queue_put(struct rvaccel_queue *queue);

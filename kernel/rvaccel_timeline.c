@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Timelines: slots in an array that the device writes and userspace reads. */
 
+#include <linux/sort.h>
+
 #include <drm/drm_managed.h>
 
 #include "rvaccel_array.h"
@@ -153,7 +155,7 @@ static void rvaccel_slot_release(struct rvaccel_waiter *users)
 
 	rvaccel_progress_fini(&file->monitor, &slot->progress);
 	xa_erase(&file->timelines.slots, slot->index);
-	kvfree(users->watches);
+	rvaccel_waiter_free(users);
 	kfree(slot);
 }
 
@@ -183,7 +185,7 @@ int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct dr
 	if (!slot)
 		return -ENOENT;
 
-	err = rvaccel_queues_watch(file, &slot->users, slot->index);
+	err = rvaccel_queues_watch_users(file, &slot->users, slot->index);
 	if (err) {
 		set_bit(slot->index, timelines->live);
 		return err;
@@ -219,13 +221,20 @@ int rvaccel_timeline_signal_ioctl(struct drm_device *drm, void *data, struct drm
 	return err;
 }
 
+static int rvaccel_point_read(const struct drm_rvaccel_array *array, u32 index,
+			      struct drm_rvaccel_point *point)
+{
+	int err = rvaccel_array_read(array, index, point, sizeof(*point));
+
+	if (err)
+		return err;
+	return point->reserved ? -EINVAL : 0;
+}
+
 static int rvaccel_point_watch(struct rvaccel_timelines *timelines, struct rvaccel_waiter *waiter,
 			       const struct drm_rvaccel_point *point)
 {
 	struct rvaccel_slot *slot;
-
-	if (point->reserved)
-		return -EINVAL;
 
 	guard(mutex)(&timelines->lock);
 
@@ -237,20 +246,71 @@ static int rvaccel_point_watch(struct rvaccel_timelines *timelines, struct rvacc
 }
 
 /* Adds a watch for each of the caller's points. If that fails, it cancels the waiter. */
-int rvaccel_timelines_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
-			    const struct drm_rvaccel_array *points)
+static int rvaccel_timelines_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+				   const struct drm_rvaccel_array *points)
 {
 	int err = 0;
 
 	for (u32 i = 0; i < points->count && !err; i++) {
 		struct drm_rvaccel_point point;
 
-		err = rvaccel_array_read(points, i, &point, sizeof(point));
+		err = rvaccel_point_read(points, i, &point);
 		if (!err)
 			err = rvaccel_point_watch(&file->timelines, waiter, &point);
 	}
 	if (err)
 		rvaccel_waiter_cancel(waiter);
+	return err;
+}
+
+static int rvaccel_point_compare(const void *left, const void *right)
+{
+	const struct drm_rvaccel_point *a = left, *b = right;
+
+	if (a->timeline != b->timeline)
+		return a->timeline < b->timeline ? -1 : 1;
+	return (a->value > b->value) - (a->value < b->value);
+}
+
+/* Moves the highest point of each timeline to the front, and returns how many there are. */
+static u32 rvaccel_points_keep_highest(struct drm_rvaccel_point *points, u32 count)
+{
+	u32 kept = 0;
+
+	sort(points, count, sizeof(*points), rvaccel_point_compare, NULL);
+	for (u32 i = 0; i < count; i++)
+		if (i + 1 == count || points[i].timeline != points[i + 1].timeline)
+			points[kept++] = points[i];
+	return kept;
+}
+
+/* Allocates a waiter for all of the caller's points, with one watch for each timeline. */
+int rvaccel_timelines_watch_highest(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+				    const struct drm_rvaccel_array *array)
+{
+	struct drm_rvaccel_point *points __free(kvfree) =
+		kvmalloc_array(array->count, sizeof(*points), RVACCEL_GFP);
+	u32 count;
+	int err;
+
+	if (!points)
+		return -ENOMEM;
+	for (u32 i = 0; i < array->count; i++) {
+		err = rvaccel_point_read(array, i, &points[i]);
+		if (err)
+			return err;
+	}
+	count = rvaccel_points_keep_highest(points, array->count);
+
+	err = rvaccel_waiter_alloc(waiter, &file->monitor, count);
+	if (err)
+		return err;
+	for (u32 i = 0; i < count && !err; i++)
+		err = rvaccel_point_watch(&file->timelines, waiter, &points[i]);
+	if (err) {
+		rvaccel_waiter_cancel(waiter);
+		rvaccel_waiter_free(waiter);
+	}
 	return err;
 }
 
@@ -271,7 +331,7 @@ static void rvaccel_wait_report(const struct rvaccel_waiter *waiter,
 
 int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
-	struct rvaccel_watch on_stack[RVACCEL_WAIT_STACK_POINTS], *watches = on_stack;
+	struct rvaccel_watch on_stack[RVACCEL_WAIT_STACK_POINTS];
 	struct rvaccel_file *file = drm_file->driver_priv;
 	struct drm_rvaccel_timeline_wait *args = data;
 	u32 count = args->points.count;
@@ -284,13 +344,13 @@ int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_f
 	if (err)
 		return err;
 
-	if (count > ARRAY_SIZE(on_stack)) {
-		watches = kvmalloc_array(count, sizeof(*watches), RVACCEL_GFP);
-		if (!watches)
-			return -ENOMEM;
-	}
+	if (count <= ARRAY_SIZE(on_stack))
+		rvaccel_waiter_init(&waiter, &file->monitor, on_stack);
+	else
+		err = rvaccel_waiter_alloc(&waiter, &file->monitor, count);
+	if (err)
+		return err;
 
-	rvaccel_waiter_init(&waiter, &file->monitor, watches);
 	err = rvaccel_timelines_watch(file, &waiter, &args->points);
 	if (!err)
 		err = rvaccel_waiter_sleep(&waiter, args->flags & DRM_RVACCEL_WAIT_ANY ? 1 : count,
@@ -298,7 +358,6 @@ int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_f
 	if (!err)
 		rvaccel_wait_report(&waiter, args);
 
-	if (watches != on_stack)
-		kvfree(watches);
+	rvaccel_waiter_free(&waiter);
 	return rvaccel_file_error(file) ?: err;
 }

@@ -43,8 +43,8 @@ int rvaccel_timelines_device_init(struct rvaccel_device *rdev);
 int rvaccel_timelines_init(struct rvaccel_file *file);
 void rvaccel_timelines_fini(struct rvaccel_file *file);
 void rvaccel_timelines_lose(struct rvaccel_file *file);
-int rvaccel_timelines_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
-			    const struct drm_rvaccel_array *points);
+int rvaccel_timelines_watch_highest(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
+				    const struct drm_rvaccel_array *array);
 
 int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);

@@ -8,6 +8,7 @@
 #include <linux/scatterlist.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/user.h>
 
 #include "rvaccel_file.h"
 #include "rvaccel_userptr.h"
@@ -27,9 +28,9 @@ struct rvaccel_userptr {
 	struct rvaccel_device *rdev;
 	enum dma_data_direction direction;
 	struct rvaccel_waiter waiter;
-	struct rvaccel_watch completion;
 
 	struct mm_struct *charged;
+	struct user_struct *charged_user;
 	struct sg_table table;
 	bool mapped;
 	struct rvaccel_segment_block *blocks;
@@ -60,6 +61,11 @@ static void rvaccel_userptr_free(struct rvaccel_userptr *userptr)
 		atomic64_sub(userptr->page_count, &userptr->charged->pinned_vm);
 		mmdrop(userptr->charged);
 	}
+	if (userptr->charged_user) {
+		atomic_long_sub(userptr->page_count, &userptr->charged_user->locked_vm);
+		free_uid(userptr->charged_user);
+	}
+	rvaccel_waiter_free(&userptr->waiter);
 	kvfree(userptr);
 }
 
@@ -68,15 +74,20 @@ static void rvaccel_userptr_complete(struct rvaccel_waiter *waiter)
 	rvaccel_userptr_free(container_of(waiter, struct rvaccel_userptr, waiter));
 }
 
+/* Pins can outlive their process, so the limit is on all of a user's, as it is for io_uring. */
 static bool rvaccel_userptr_try_charge(struct rvaccel_userptr *userptr)
 {
+	struct user_struct *user = current_user();
 	struct mm_struct *mm = current->mm;
-	u64 total = atomic64_add_return(userptr->page_count, &mm->pinned_vm);
+	u64 of_process = atomic64_add_return(userptr->page_count, &mm->pinned_vm);
+	u64 of_user = atomic_long_add_return(userptr->page_count, &user->locked_vm);
 
-	if (total > PFN_DOWN(rlimit(RLIMIT_MEMLOCK)) && !capable(CAP_IPC_LOCK)) {
+	if (max(of_process, of_user) > PFN_DOWN(rlimit(RLIMIT_MEMLOCK)) && !capable(CAP_IPC_LOCK)) {
+		atomic_long_sub(userptr->page_count, &user->locked_vm);
 		atomic64_sub(userptr->page_count, &mm->pinned_vm);
 		return false;
 	}
+	userptr->charged_user = get_uid(user);
 	mmgrab(mm);
 	userptr->charged = mm;
 	return true;
@@ -206,7 +217,9 @@ int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 	userptr->direction = writable ? DMA_FROM_DEVICE : DMA_TO_DEVICE;
 	userptr->page_count = page_count;
 
-	err = rvaccel_userptr_pin(userptr, side->address - offset);
+	err = rvaccel_waiter_alloc(&userptr->waiter, &file->monitor, 1) ? -ENOMEM : 0;
+	if (!err)
+		err = rvaccel_userptr_pin(userptr, side->address - offset);
 	if (!err)
 		err = rvaccel_userptr_map(userptr);
 	if (!err)
@@ -218,7 +231,6 @@ int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 	side->address = offset;
 	side->list = userptr->blocks[0].bus;
 
-	rvaccel_waiter_init(&userptr->waiter, &file->monitor, &userptr->completion);
 	rvaccel_waiter_add(&userptr->waiter, &queue->progress, position);
 	rvaccel_waiter_defer(&userptr->waiter, rvaccel_userptr_complete);
 	return 0;

@@ -12,11 +12,18 @@
 #define RVACCEL_VM_START PAGE_SIZE
 #define RVACCEL_VM_END BIT_ULL(RVACCEL_ADDRESS_BITS)
 
+#define RVACCEL_FILE_BINDINGS 262144
+/* A file has these page tables, and as many more as map all the device's memory in small pages. */
+#define RVACCEL_FILE_TABLES 16384
+
 struct rvaccel_binding {
 	struct drm_gpuva base;
 	bool unbinding;
 	/* What the unbind waits for. */
 	struct rvaccel_waiter waiter;
+	/* In the address space's unbinds, and whether only those before it hold it up. */
+	struct list_head node;
+	bool ready;
 };
 
 static struct rvaccel_vm *to_rvaccel_vm(struct drm_gpuvm *base)
@@ -29,32 +36,34 @@ static struct rvaccel_binding *to_rvaccel_binding(struct drm_gpuva *base)
 	return container_of(base, struct rvaccel_binding, base);
 }
 
-static struct device *rvaccel_tables_dev(struct rvaccel_page_table *tables)
-{
-	return container_of(tables, struct rvaccel_vm, tables)->base.drm->dev;
-}
-
 static struct rvaccel_table *rvaccel_vm_alloc_table(struct rvaccel_page_table *tables, u32 size)
 {
-	struct rvaccel_table *table = kzalloc(size, RVACCEL_GFP);
+	struct rvaccel_vm *vm = container_of(tables, struct rvaccel_vm, tables);
+	struct rvaccel_table *table;
 	dma_addr_t bus;
 
+	if (!vm->table_room)
+		return NULL;
+	table = kzalloc(size, RVACCEL_GFP);
 	if (!table)
 		return NULL;
-	table->entries =
-		dma_alloc_coherent(rvaccel_tables_dev(tables), PAGE_SIZE, &bus, RVACCEL_GFP);
+	table->entries = dma_alloc_coherent(vm->base.drm->dev, PAGE_SIZE, &bus, RVACCEL_GFP);
 	if (!table->entries) {
 		kfree(table);
 		return NULL;
 	}
 	table->bus = bus;
+	vm->table_room--;
 	return table;
 }
 
 static void rvaccel_vm_free_table(struct rvaccel_page_table *tables, struct rvaccel_table *table)
 {
-	dma_free_coherent(rvaccel_tables_dev(tables), PAGE_SIZE, table->entries, table->bus);
+	struct rvaccel_vm *vm = container_of(tables, struct rvaccel_vm, tables);
+
+	dma_free_coherent(vm->base.drm->dev, PAGE_SIZE, table->entries, table->bus);
 	kfree(table);
+	vm->table_room++;
 	cond_resched();
 }
 
@@ -81,8 +90,10 @@ static int rvaccel_vm_map(struct rvaccel_vm *vm, struct drm_gpuva *va, u32 acces
 					   &size);
 
 		if (!rvaccel_page_table_map(&vm->tables, va->va.addr + done, size, entry)) {
+			int err = vm->table_room ? -ENOMEM : -ENOSPC;
+
 			rvaccel_vm_unmap(vm, va->va.addr, va->va.range);
-			return -ENOMEM;
+			return err;
 		}
 		cond_resched();
 	}
@@ -119,9 +130,9 @@ static void rvaccel_binding_unlink(struct drm_gpuva *va)
 
 static void rvaccel_binding_destroy(struct rvaccel_binding *binding)
 {
+	to_rvaccel_vm(binding->base.vm)->binding_count--;
 	drm_gpuva_remove(&binding->base);
 	rvaccel_binding_unlink(&binding->base);
-	kvfree(binding->waiter.watches);
 	kfree(binding);
 }
 
@@ -150,6 +161,8 @@ static int rvaccel_vm_bind(struct rvaccel_vm *vm, struct drm_gem_object *gem,
 	err = rvaccel_vm_check_vacant(vm, args->address, args->size);
 	if (err)
 		return err;
+	if (vm->binding_count == RVACCEL_FILE_BINDINGS)
+		return -ENOSPC;
 
 	binding = kzalloc(sizeof(*binding), RVACCEL_GFP);
 	if (!binding)
@@ -169,6 +182,7 @@ static int rvaccel_vm_bind(struct rvaccel_vm *vm, struct drm_gem_object *gem,
 	err = rvaccel_vm_map(vm, va, args->access);
 	if (err)
 		goto unlink;
+	vm->binding_count++;
 	return 0;
 
 unlink:
@@ -208,7 +222,7 @@ int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *d
 		err = -EINVAL;
 	else
 		err = rvaccel_vm_bind(file->vm, gem, args);
-	if (err == -EBUSY) {
+	if (err == -EBUSY || err == -ENOSPC) {
 		rvaccel_device_catch_up(file->rdev);
 		err = rvaccel_vm_bind(file->vm, gem, args);
 	}
@@ -216,15 +230,42 @@ int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *d
 	return err;
 }
 
-static void rvaccel_binding_finish_unbind(struct rvaccel_waiter *waiter)
+static void rvaccel_binding_remove(struct rvaccel_vm *vm, struct rvaccel_binding *binding)
+{
+	lockdep_assert_held(&vm->lock);
+
+	rvaccel_vm_unmap(vm, binding->base.va.addr, binding->base.va.range);
+	rvaccel_binding_destroy(binding);
+}
+
+static void rvaccel_unbind_finish(struct rvaccel_waiter *waiter)
 {
 	struct rvaccel_binding *binding = container_of(waiter, struct rvaccel_binding, waiter);
 	struct rvaccel_vm *vm = to_rvaccel_vm(binding->base.vm);
 
 	guard(mutex)(&vm->lock);
 
-	rvaccel_vm_unmap(vm, binding->base.va.addr, binding->base.va.range);
-	rvaccel_binding_destroy(binding);
+	rvaccel_waiter_free(waiter);
+	rvaccel_binding_remove(vm, binding);
+}
+
+static void rvaccel_unbind_finish_in_order(struct rvaccel_waiter *waiter)
+{
+	struct rvaccel_binding *binding = container_of(waiter, struct rvaccel_binding, waiter);
+	struct rvaccel_vm *vm = to_rvaccel_vm(binding->base.vm);
+	struct rvaccel_binding *next;
+
+	guard(mutex)(&vm->lock);
+
+	rvaccel_waiter_free(waiter);
+	binding->ready = true;
+	list_for_each_entry_safe(binding, next, &vm->unbinds, node) {
+		if (!binding->ready)
+			break;
+		list_del(&binding->node);
+		rvaccel_binding_remove(vm, binding);
+		cond_resched();
+	}
 }
 
 /* Makes the caller the only one who may unbind it. */
@@ -245,21 +286,42 @@ static void rvaccel_binding_unclaim(struct rvaccel_vm *vm, struct rvaccel_bindin
 {
 	guard(mutex)(&vm->lock);
 
-	kvfree(binding->waiter.watches);
-	binding->waiter.watches = NULL;
 	binding->unbinding = false;
 }
 
-static int rvaccel_binding_watch_points(struct rvaccel_file *file, struct rvaccel_binding *binding,
-					const struct drm_rvaccel_array *points)
+static int rvaccel_unbind_after_points(struct rvaccel_file *file, struct rvaccel_binding *binding,
+				       const struct drm_rvaccel_array *points)
 {
-	struct rvaccel_watch *watches;
+	int err = rvaccel_timelines_watch_highest(file, &binding->waiter, points);
 
-	watches = kvmalloc_array(points->count, sizeof(*watches), RVACCEL_GFP);
-	if (!watches)
-		return -ENOMEM;
-	rvaccel_waiter_init(&binding->waiter, &file->monitor, watches);
-	return rvaccel_timelines_watch(file, &binding->waiter, points);
+	if (!err)
+		rvaccel_waiter_defer(&binding->waiter, rvaccel_unbind_finish);
+	return err;
+}
+
+/*
+ * These unbinds finish in order, so each watches only the work that came after the one before it.
+ * Any number of them behind the same work need no more watches than one.
+ */
+static int rvaccel_unbind_after_work(struct rvaccel_file *file, struct rvaccel_binding *binding)
+{
+	int err;
+
+	guard(mutex)(&file->queues.lock);
+
+	if (rvaccel_queues_are_idle(file)) {
+		rvaccel_unbind_finish(&binding->waiter);
+		return 0;
+	}
+	err = rvaccel_queues_watch_new_work(file, &binding->waiter);
+	if (err)
+		return err;
+
+	mutex_lock(&file->vm->lock);
+	list_add_tail(&binding->node, &file->vm->unbinds);
+	mutex_unlock(&file->vm->lock);
+	rvaccel_waiter_defer(&binding->waiter, rvaccel_unbind_finish_in_order);
+	return 0;
 }
 
 int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
@@ -282,15 +344,12 @@ int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file 
 		return -ENOENT;
 
 	if (after_points)
-		err = rvaccel_binding_watch_points(file, binding, &args->points);
+		err = rvaccel_unbind_after_points(file, binding, &args->points);
 	else
-		err = rvaccel_queues_watch(file, &binding->waiter, RVACCEL_NO_TIMELINE);
-	if (err) {
+		err = rvaccel_unbind_after_work(file, binding);
+	if (err)
 		rvaccel_binding_unclaim(file->vm, binding);
-		return err;
-	}
-	rvaccel_waiter_defer(&binding->waiter, rvaccel_binding_finish_unbind);
-	return 0;
+	return err;
 }
 
 static void rvaccel_vm_free(struct drm_gpuvm *base)
@@ -317,6 +376,9 @@ static struct rvaccel_vm *rvaccel_vm_alloc(struct drm_device *drm)
 	vm = kzalloc(sizeof(*vm), RVACCEL_GFP);
 	if (vm) {
 		mutex_init(&vm->lock);
+		INIT_LIST_HEAD(&vm->unbinds);
+		vm->table_room = RVACCEL_FILE_TABLES +
+				 to_rvaccel_device(drm)->info.memory_size / rvaccel_level_size(1);
 		vm->tables.alloc_table = rvaccel_vm_alloc_table;
 		vm->tables.free_table = rvaccel_vm_free_table;
 		drm_gpuvm_init(&vm->base, DRM_RVACCEL_NAME, 0, drm, resv_object, RVACCEL_VM_START,

@@ -14,16 +14,22 @@ struct rvaccel_file;
  * struct rvaccel_vm - A file's address space.
  * @base: Its bindings.
  * @tables: Its page tables.
+ * @table_room: How many more tables it may have.
+ * @binding_count: How many bindings it has, with those that are being unbound.
+ * @unbinds: The bindings whose unbinds wait for all earlier work, oldest first.
  * @space: The device's number for it.
  */
 struct rvaccel_vm {
 	struct drm_gpuvm base;
 	/**
-	 * @lock: Guards @base, @tables and the bindings, and is held until the device has seen a
+	 * @lock: Guards the other members and the bindings, and is held until the device has seen a
 	 * change.
 	 */
 	struct mutex lock;
 	struct rvaccel_page_table tables;
+	u32 table_room;
+	u32 binding_count;
+	struct list_head unbinds;
 	u32 space;
 };
 

@@ -9,7 +9,7 @@
 #include <linux/rbtree.h>
 #include <linux/sched/signal.h>
 
-#include "rvaccel_drm.h"
+#include "rvaccel_device.h"
 #include "rvaccel_waiter.h"
 
 static void rvaccel_deferred_work(struct work_struct *work)
@@ -230,6 +230,57 @@ void rvaccel_waiter_init(struct rvaccel_waiter *waiter, struct rvaccel_monitor *
 			 struct rvaccel_watch *watches)
 {
 	*waiter = (struct rvaccel_waiter){ .monitor = monitor, .watches = watches };
+}
+
+static bool rvaccel_monitor_charge(struct rvaccel_monitor *monitor, u32 count)
+{
+	int old = atomic_read(&monitor->allocated);
+
+	do {
+		if (old + count > RVACCEL_FILE_WATCHES)
+			return false;
+	} while (!atomic_try_cmpxchg(&monitor->allocated, &old, old + count));
+	return true;
+}
+
+/**
+ * rvaccel_waiter_alloc() - Set up a waiter with watches from its file's budget.
+ * @waiter: The waiter. On success it needs rvaccel_waiter_free() in the end.
+ * @monitor: Its file's monitor.
+ * @count: How many watches it has room for.
+ *
+ * Context: It may wait for clean-ups.
+ * Return: 0, -ENOSPC or -ENOMEM.
+ */
+int rvaccel_waiter_alloc(struct rvaccel_waiter *waiter, struct rvaccel_monitor *monitor, u32 count)
+{
+	struct rvaccel_device *rdev = container_of(monitor->deferred, typeof(*rdev), deferred);
+	struct rvaccel_watch *watches;
+
+	if (!rvaccel_monitor_charge(monitor, count)) {
+		rvaccel_device_catch_up(rdev);
+		if (!rvaccel_monitor_charge(monitor, count))
+			return -ENOSPC;
+	}
+
+	watches = kvmalloc_array(count, sizeof(*watches), RVACCEL_GFP);
+	if (!watches) {
+		atomic_sub(count, &monitor->allocated);
+		return -ENOMEM;
+	}
+	rvaccel_waiter_init(waiter, monitor, watches);
+	waiter->allocated = count;
+	return 0;
+}
+
+/* None of its watches is pending. Does nothing unless it has some from rvaccel_waiter_alloc(). */
+void rvaccel_waiter_free(struct rvaccel_waiter *waiter)
+{
+	if (!waiter->allocated)
+		return;
+	kvfree(waiter->watches);
+	atomic_sub(waiter->allocated, &waiter->monitor->allocated);
+	waiter->allocated = 0;
 }
 
 /* The device hears of the watch only once the waiter sleeps or is deferred, so polling is free. */

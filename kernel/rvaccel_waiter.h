@@ -12,6 +12,12 @@
 /* A wake_at that asks for no interrupt. */
 #define RVACCEL_WAKE_NEVER U64_MAX
 
+/*
+ * The most watches that a file can hold, besides the few on each sleeping task's stack. It bounds
+ * their memory, and how many can end while interrupts are off.
+ */
+#define RVACCEL_FILE_WATCHES 32768
+
 /**
  * struct rvaccel_deferred - A device's waiters that are ready to run.
  * @ready: The waiters.
@@ -30,6 +36,7 @@ struct rvaccel_deferred {
  * @queues: The progress of each queue that is being watched.
  * @closed: Nothing will progress any more.
  * @deferred: Where ready waiters go.
+ * @allocated: Watches that count towards %RVACCEL_FILE_WATCHES.
  */
 struct rvaccel_monitor {
 	/**
@@ -41,6 +48,7 @@ struct rvaccel_monitor {
 	struct list_head queues;
 	bool closed;
 	struct rvaccel_deferred *deferred;
+	atomic_t allocated;
 };
 
 /**
@@ -81,6 +89,7 @@ struct rvaccel_watch {
  * struct rvaccel_waiter - A task or a clean-up that waits for some values.
  * @monitor: Its file's monitor.
  * @watches: Room for all its watches.
+ * @allocated: How many of them rvaccel_waiter_alloc() provided.
  * @count: How many have been added.
  * @ended: How many of those are no longer pending.
  * @needed: How many must end before the waiter goes on.
@@ -94,6 +103,7 @@ struct rvaccel_watch {
 struct rvaccel_waiter {
 	struct rvaccel_monitor *monitor;
 	struct rvaccel_watch *watches;
+	u32 allocated;
 	u32 count;
 	u32 ended;
 	u32 needed;
@@ -119,6 +129,8 @@ void rvaccel_progress_fini(struct rvaccel_monitor *monitor, struct rvaccel_progr
 
 void rvaccel_waiter_init(struct rvaccel_waiter *waiter, struct rvaccel_monitor *monitor,
 			 struct rvaccel_watch *watches);
+int rvaccel_waiter_alloc(struct rvaccel_waiter *waiter, struct rvaccel_monitor *monitor, u32 count);
+void rvaccel_waiter_free(struct rvaccel_waiter *waiter);
 void rvaccel_waiter_add(struct rvaccel_waiter *waiter, struct rvaccel_progress *progress,
 			u64 value);
 int rvaccel_waiter_sleep(struct rvaccel_waiter *waiter, u32 needed, s64 deadline);

@@ -189,7 +189,8 @@ struct drm_rvaccel_bo_mmap_offset {
  * @reserved: Zero.
  *
  * The range is usable on return. It is -EEXIST if it overlaps a binding, and -EBUSY if it overlaps
- * only ones whose unbinds still wait for work.
+ * only ones whose unbinds still wait for work. It is -ENOSPC if the file has too many bindings or
+ * page tables.
  */
 struct drm_rvaccel_vm_bind {
 	__u32 handle;
@@ -225,7 +226,8 @@ struct drm_rvaccel_point {
  * @reserved: Zero.
  *
  * It never waits for work. If there is none to wait for, the range is unbound on return; otherwise
- * that happens in the background once the work has completed or failed.
+ * that happens in the background once the work has completed or failed. It is -ENOSPC if the
+ * file already waits for too many different things.
  */
 struct drm_rvaccel_vm_unbind {
 	__u64 address;
@@ -295,7 +297,7 @@ struct drm_rvaccel_timeline_wait {
  * @mailboxes_offset: Out, where to mmap(), shared, its array of @cores &struct rvaccel_mailbox.
  *
  * A queue runs its operations in order, for as long as they take. Creating one too many, for the
- * file or the device, is -ENOSPC.
+ * file or the device, is -ENOSPC, and so is exceeding the device's total of virtual cores.
  */
 struct drm_rvaccel_queue_create {
 	__u32 cores;
@@ -361,9 +363,9 @@ enum drm_rvaccel_op_type {
  * @reserved: Zero.
  *
  * The caller's pages are pinned until the copy completes. That is -E2BIG beyond
- * &drm_rvaccel_info.max_user_copy, -ENOMEM beyond RLIMIT_MEMLOCK, -EFAULT for memory that cannot be
- * pinned, and -EOPNOTSUPP where the device could reach the pages only through bounce buffers. Copy
- * less at a time, or through a host buffer.
+ * &drm_rvaccel_info.max_user_copy, -ENOMEM if the user's pins would exceed RLIMIT_MEMLOCK, -EFAULT
+ * for memory that cannot be pinned, and -EOPNOTSUPP where the device could reach the pages only
+ * through bounce buffers. Copy less at a time, or through a host buffer.
  */
 struct drm_rvaccel_op_copy {
 	__u64 destination;
@@ -375,12 +377,12 @@ struct drm_rvaccel_op_copy {
 
 /**
  * struct drm_rvaccel_op_start - A kernel's start.
- * @kernel: What to run, and how.
  * @args: A pointer to the argument block, which is copied before the call returns.
+ * @kernel: What to run, and how. It comes last so that it can grow.
  */
 struct drm_rvaccel_op_start {
-	struct rvaccel_start kernel;
 	__u64 args;
+	struct rvaccel_start kernel;
 };
 
 /**

@@ -80,6 +80,37 @@ TEST(host_buffers_leave_half_of_ram)
 	EXPECT_EQ(-ENOMEM, bo_try_create(client_open(), ram / 2 + MIB, HOST));
 }
 
+TEST(a_full_host_pool_leaves_room_for_files_and_groups)
+{
+	struct client *client = client_open(), *other;
+
+	for (uint64_t size = 64 * MIB; size >= PAGE; size /= 2)
+		while (bo_try_create(client, size, HOST) > 0)
+			continue;
+	ASSERT_EQ(-ENOMEM, bo_try_create(client, PAGE, HOST));
+
+	other = client_open();
+	EXPECT_EQ(0, stream_run(stream_create(other, 1), op_nop()));
+	EXPECT_EQ(-ENOMEM, bo_try_create(other, PAGE, HOST));
+}
+
+TEST(virtual_cores_stop_at_the_devices_limit)
+{
+	struct client *client = NULL;
+	uint32_t queue = 0;
+
+	for (uint32_t cores = 0, i = 0; cores < RVACCEL_MAX_VIRTUAL_CORES; i++) {
+		if (!client || i % client->info.max_queues == 0)
+			client = client_open();
+		queue = MUST(queue_try_create(client, client_cores(client)));
+		cores += client_cores(client);
+	}
+	EXPECT_EQ(-ENOSPC, queue_try_create(client_open(), 1));
+	EXPECT_LT(0, queue_try_create(client_open(), 0));
+	ASSERT_EQ(0, queue_destroy(client, queue));
+	EXPECT_LT(0, queue_try_create(client, client_cores(client)));
+}
+
 TEST(queues_stop_at_the_files_limit_and_the_devices)
 {
 	struct client *client = NULL;

@@ -19,8 +19,8 @@ ioctl_caller32 = custom_target(
             '-idirafter', '/usr/include/x86_64-linux-gnu'])
 
 ioctl_programs = {}
-foreach name : ['bindings', 'bounce', 'buffers', 'copies', 'events', 'interface', 'lifecycle',
-                'limits', 'queues', 'refusals', 'timelines']
+foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'events', 'interface',
+                'lifecycle', 'limits', 'queues', 'refusals', 'timelines']
   # The harness's EXPECT_EQ() compares its operands in whatever types they have.
   ioctl_programs += {name: executable(name, name + '.c', c_args: '-Wno-sign-compare',
                                       link_with: ioctl_client, dependencies: ioctl_deps)}
@@ -39,7 +39,7 @@ ioctl_boots = [
     ['', 'ring-size=256', 'PCI-MSIX', 9,
      ['interface', 'refusals', 'buffers', 'bindings', 'copies', 'timelines', 'queues', 'events',
       'lifecycle']],
-    ['', 'memory=34M,ring-size=64', 'PCI-MSIX', 9, ['limits']],
+    ['', 'memory=34M,ring-size=64', 'PCI-MSIX', 9, ['limits', 'budgets']],
   ]],
   [['--iommu', '--append', 'iommu.strict=1 iomem=relaxed'], [
     ['-iommu', 'ring-size=256', 'PCI-MSIX', 9, ['buffers', 'copies', 'lifecycle']],
