@@ -3,6 +3,11 @@
 #include "context.h"
 #include "region.h"
 
+/* The work of compiling each of these, where a value that lives into a block costs one. */
+#define STEP_COST 4
+#define SIDE_PATH_COST 8
+#define ENTRY_COST 4 /* for each such value */
+
 /* A value as the sum of a constant and up to two terms, the greater first. Term 0 is zero. */
 struct sum {
 	uint16_t terms[2];
@@ -206,10 +211,46 @@ void rv_region_analyse(struct rv_region *region)
 	for (unsigned int i = 0; i < region->block_count; i++) {
 		struct rv_block *block = &region->blocks[i];
 
+		if (block->ending == RV_END_CALL && block->targets[0].block)
+			block->targets[0].block->is_entry = true;
 		find_loops(region, block, visits);
 		block->groups = &region->groups[block->steps - region->steps];
 		group_accesses(block);
 		summarise_registers(block);
 	}
 	propagate_liveness(region);
+}
+
+/* A float register is up to three values: its bits, a single and a double. */
+static unsigned int value_count(uint64_t registers)
+{
+	return __builtin_popcountll(registers) + 2 * __builtin_popcountll(registers >> RV_FIRST_F);
+}
+
+static unsigned int side_paths(const struct rv_block *block)
+{
+	unsigned int count = block->group_count;
+
+	for (unsigned int i = 0; i < block->step_count; i++)
+		count += block->steps[i].handling != RV_INLINE;
+	return count;
+}
+
+/*
+ * LLVM's time goes on values that live across blocks and side paths, and most of all on those of
+ * entries, where each is loaded and then merged.
+ */
+unsigned int rv_region_cost(const struct rv_region *region)
+{
+	unsigned int cost = STEP_COST * region->step_count;
+
+	for (unsigned int i = 0; i < region->block_count; i++) {
+		const struct rv_block *block = &region->blocks[i];
+
+		cost += value_count(block->live_in) * (block->is_entry ? ENTRY_COST : 1);
+		cost += side_paths(block) *
+			(SIDE_PATH_COST +
+			 2 * __builtin_popcountll(block->live_in | block->live_out));
+	}
+	return cost;
 }

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "context.h"
 
-#include <errno.h>
 #include <sys/mman.h>
-
-#include "host.h"
 
 struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memory_ops *ops,
 				  void *opaque)
@@ -14,7 +11,7 @@ struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memo
 					  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (context == MAP_FAILED)
-		g_error("no memory for a core's context: %s", g_strerror(errno));
+		return NULL;
 	madvise(context, sizeof(*context), MADV_NOHUGEPAGE);
 	context->engine = engine;
 	context->ops = *ops;
@@ -22,18 +19,45 @@ struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memo
 	return context;
 }
 
+static void give_back_tlb(struct rv_context *context)
+{
+	madvise(context->tlb, sizeof(*context) - offsetof(struct rv_context, tlb), MADV_DONTNEED);
+	context->tlb_fills = 0;
+	if (context->keeps_large_tlb)
+		rv_relaxed_add(context->engine->large_tlbs, -1);
+	context->keeps_large_tlb = false;
+}
+
+static void clear_tlb(struct rv_context *context)
+{
+	while (context->tlb_used)
+		context->tlb_filled[--context->tlb_used]->size = 0;
+	if (context->tlb_fills > RV_SMALL_TLB_FILLS)
+		give_back_tlb(context);
+}
+
+void rv_context_rest(struct rv_context *context)
+{
+	if (context->tlb_fills <= RV_SMALL_TLB_FILLS || context->keeps_large_tlb)
+		return;
+	context->keeps_large_tlb = true;
+	if (rv_relaxed_add(context->engine->large_tlbs, 1) >= RV_LARGE_TLBS)
+		clear_tlb(context);
+}
+
 void rv_context_free(struct rv_context *context)
 {
-	if (context)
-		munmap(context, sizeof(*context));
+	if (!context)
+		return;
+	clear_tlb(context);
+	munmap(context, sizeof(*context));
 }
 
 void rv_context_flush(struct rv_context *context)
 {
 	context->code = NULL;
 	memset(context->recent, 0, sizeof(context->recent));
-	while (context->tlb_used)
-		context->tlb_filled[--context->tlb_used]->size = 0;
+	clear_tlb(context);
 	if (context->sites_used)
 		memset(context->sites, 0, sizeof(context->sites));
 	context->sites_used = false;
@@ -56,8 +80,10 @@ static void tlb_fill(struct rv_context *context, enum rv_direction direction, ui
 {
 	struct rv_window *entry = rv_tlb_entry(context, direction, address);
 
-	if (!entry->size)
+	if (!entry->size) {
 		context->tlb_filled[context->tlb_used++] = entry;
+		context->tlb_fills++;
+	}
 	*entry = (struct rv_window){ range->start, range->size, range->host };
 }
 

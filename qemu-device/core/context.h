@@ -6,15 +6,21 @@
 #include <setjmp.h>
 
 #include "engine.h"
+#include "host.h"
 
 /* Budget that one interpreted instruction uses. */
 #define RV_INTERPRETED_COST 12
+/* Budget that waiting for a translation uses: some milliseconds, and more than a caller's step. */
+#define RV_TRANSLATION_COST (1 << 24)
 
 #define RV_TLB_ENTRIES 16384
 #define RV_TLB_PAGE_SHIFT 12
 /* Folding these bits into the index keeps the starts of the apertures apart. */
 #define RV_TLB_APERTURE_SHIFT 39
 #define RV_RECENT_RANGES 8
+/* Each fill may dirty a page. Between runs, only so many contexts keep a TLB that has had more. */
+#define RV_SMALL_TLB_FILLS 16
+#define RV_LARGE_TLBS 256
 
 /*
  * Each check in translated code has a site, which remembers the range it last used. Checks that
@@ -44,6 +50,7 @@ struct rv_context {
 	struct rv_stop stop;
 	bool stopped;
 	uint64_t interpreted_cost; /* the part of the budget that the interpreter has used */
+	uint64_t waiting_cost; /* and the part that waiting for translations has */
 
 	struct rv_code *code; /* which holds the pc, or NULL */
 	uint64_t code_start;
@@ -57,12 +64,18 @@ struct rv_context {
 	struct rv_range recent[RV_RECENT_RANGES];
 	unsigned int next_recent;
 	bool sites_used;
+	bool keeps_large_tlb;
 	unsigned int tlb_used;
+	unsigned int tlb_fills; /* since its memory was last given back */
 	/* A site's size is short by its span less one, so one comparison covers both ends. */
 	struct rv_window sites[RV_DIRECTIONS][RV_SITE_CLASSES][RV_SITES];
-	struct rv_window tlb[RV_DIRECTIONS][RV_TLB_ENTRIES];
+	/* From here on, the pages can be given back. */
+	_Alignas(RV_HOST_PAGE_SIZE) struct rv_window tlb[RV_DIRECTIONS][RV_TLB_ENTRIES];
 	struct rv_window *tlb_filled[RV_DIRECTIONS * RV_TLB_ENTRIES]; /* what a flush must clear */
 };
+
+/* Bounds the memory that the context holds until its next run. */
+void rv_context_rest(struct rv_context *context);
 
 /* Stops the hart. Returns false, for the caller to pass on. */
 bool rv_fault(struct rv_context *context, uint32_t error, uint32_t access, uint64_t address);

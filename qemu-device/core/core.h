@@ -86,6 +86,7 @@ struct rv_memory_ops {
 /* One view of memory, with what it has cached. One thread at a time uses it. */
 struct rv_context;
 
+/* Returns NULL when out of memory. The context must be freed before its engine. */
 struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memory_ops *ops,
 				  void *opaque);
 /* Neither of these touches cached ranges or code, which may be gone already. */

@@ -60,11 +60,14 @@ struct rv_code {
 	GArray *jumps; /* struct rv_jump */
 	GPtrArray *translations;
 	size_t translated_bytes;
+
+	GQueue jobs; /* the translator's, under its lock */
 };
 
 struct rv_engine {
 	enum rv_engine_mode mode;
 	struct rv_engine_stats stats; /* accessed atomically */
+	unsigned int large_tlbs; /* contexts that keep one; accessed atomically */
 	struct rv_translator *translator;
 
 	GMutex lock; /* guards what follows; never held while running or translating */

@@ -10,6 +10,8 @@
 #include <stdint.h>
 #include <xmmintrin.h>
 
+#define RV_HOST_PAGE_SIZE 4096
+
 /* LLVM's numbers for two conventions that its C API does not name on every host. */
 #define RV_HOST_CALL_PRESERVE_ALL 15
 #define RV_HOST_CALL_PRESERVE_NONE 21

@@ -11,6 +11,8 @@
 struct search {
 	struct rv_code *code;
 	enum rv_variant variant;
+	unsigned int max_insns, max_blocks;
+	GHashTable *had_run; /* offset to whether it had, when first looked at */
 	GHashTable *included; /* offsets of instructions */
 	GHashTable *leaders; /* offset to 1 + index in the arrays below */
 	unsigned int leader_count;
@@ -71,14 +73,26 @@ enum rv_handling rv_insn_handling(struct rv_insn insn, enum rv_variant variant)
 	}
 }
 
-/* The instruction, or an undecoded one if it has never run and the engine waits until it has. */
-static struct rv_insn peek(const struct rv_code *code, int64_t offset)
+/*
+ * The instruction, or an undecoded one if it has never run and the engine waits until it has.
+ * Cores go on decoding during a search, but each offset keeps its first answer.
+ */
+static struct rv_insn peek(struct search *search, int64_t offset)
 {
+	const struct rv_code *code = search->code;
+	void *key = GUINT_TO_POINTER(offset), *had_run;
+
 	if (!rv_code_holds(code, offset))
 		return (struct rv_insn){ .opcode = RV_OP_OUTSIDE };
 	if (code->engine->mode == RV_ENGINE_TRANSLATE)
 		return rv_code_decode(code, offset);
-	return rv_insn_load(&code->insns[offset / 2]);
+	if (!g_hash_table_lookup_extended(search->had_run, key, NULL, &had_run)) {
+		had_run = GINT_TO_POINTER(rv_insn_load(&code->insns[offset / 2]).opcode !=
+					  RV_OP_UNDECODED);
+		g_hash_table_insert(search->had_run, key, had_run);
+	}
+	return had_run ? rv_code_decode(code, offset) :
+			 (struct rv_insn){ .opcode = RV_OP_UNDECODED };
 }
 
 static bool is_included(const struct search *search, int64_t offset)
@@ -100,8 +114,8 @@ static void add_leader(struct search *search, int64_t offset, bool is_entry, boo
 	int index = find_leader(search, offset);
 
 	if (index < 0) {
-		if (search->leader_count == RV_REGION_BLOCKS ||
-		    rv_insn_handling(peek(search->code, offset), search->variant) == RV_EXCLUDED)
+		if (search->leader_count == search->max_blocks ||
+		    rv_insn_handling(peek(search, offset), search->variant) == RV_EXCLUDED)
 			return;
 		index = (int)search->leader_count++;
 		search->found[index].offset = offset;
@@ -160,9 +174,9 @@ static bool describe_ending(struct rv_block *block, struct rv_insn insn, int64_t
 /* Includes the straight run of instructions from offset, and notes where it leads. */
 static void explore(struct search *search, uint32_t offset)
 {
-	for (unsigned int count = 0; g_hash_table_size(search->included) < RV_REGION_INSNS;
+	for (unsigned int count = 0; g_hash_table_size(search->included) < search->max_insns;
 	     count++) {
-		struct rv_insn insn = peek(search->code, offset);
+		struct rv_insn insn = peek(search, offset);
 		struct rv_block block;
 
 		if (is_included(search, offset) || count == RV_BLOCK_INSNS) {
@@ -176,8 +190,7 @@ static void explore(struct search *search, uint32_t offset)
 		}
 		g_hash_table_add(search->included, GUINT_TO_POINTER(offset));
 		if (describe_ending(&block, insn, offset)) {
-			add_leader(search, block.targets[0].offset, block.ending == RV_END_CALL,
-				   false);
+			add_leader(search, block.targets[0].offset, false, false);
 			add_leader(search, block.targets[1].offset, false, false);
 			if (block.ending == RV_END_INDIRECT)
 				add_cases(search, offset);
@@ -225,7 +238,7 @@ static void fill_block(struct rv_region *region, struct rv_block *block, struct 
 
 	block->steps = &region->steps[region->step_count];
 	do {
-		struct rv_insn insn = peek(search->code, offset);
+		struct rv_insn insn = peek(search, offset);
 
 		g_hash_table_remove(search->included, GUINT_TO_POINTER(offset));
 		block->steps[block->step_count++] = (struct rv_step){
@@ -235,7 +248,8 @@ static void fill_block(struct rv_region *region, struct rv_block *block, struct 
 		};
 		ended = describe_ending(block, insn, offset);
 		offset += insn.length;
-	} while (!ended && is_included(search, offset) && find_leader(search, offset) < 0);
+	} while (!ended && block->step_count < RV_BLOCK_INSNS && is_included(search, offset) &&
+		 find_leader(search, offset) < 0);
 	region->step_count += block->step_count;
 }
 
@@ -268,18 +282,34 @@ static struct rv_region *build(struct search *search)
 	return region;
 }
 
+static struct rv_region *find_region(struct search *search, uint32_t offset)
+{
+	search_from(search, likely_function(search, offset));
+	add_leader(search, offset, true, false);
+	if (!is_included(search, offset) || find_leader(search, offset) < 0)
+		search_from(search, offset);
+	return is_included(search, offset) ? build(search) : NULL;
+}
+
 struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_variant variant)
 {
+	g_autoptr(GHashTable) had_run = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) included = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) leaders = g_hash_table_new(NULL, NULL);
 	struct search search = { .code = code,
 				 .variant = variant,
+				 .max_insns = RV_REGION_INSNS,
+				 .max_blocks = RV_REGION_BLOCKS,
+				 .had_run = had_run,
 				 .included = included,
 				 .leaders = leaders };
+	struct rv_region *region = find_region(&search, offset);
 
-	search_from(&search, likely_function(&search, offset));
-	add_leader(&search, offset, true, false);
-	if (!is_included(&search, offset) || find_leader(&search, offset) < 0)
-		search_from(&search, offset);
-	return is_included(&search, offset) ? build(&search) : NULL;
+	while (region && region->block_count > 1 && rv_region_cost(region) > RV_REGION_COST) {
+		search.max_insns = MAX(region->step_count * 3 / 4, RV_BLOCK_INSNS);
+		search.max_blocks = region->block_count * 3 / 4;
+		g_free(region);
+		region = find_region(&search, offset);
+	}
+	return region;
 }

@@ -9,6 +9,7 @@
 #define RV_REGION_INSNS 1536
 #define RV_REGION_BLOCKS 256
 #define RV_BLOCK_INSNS 256
+#define RV_REGION_COST 16000 /* of rv_region_cost() */
 
 /* Registers are numbered x0 to x31, then f0 to f31. A set of them is a mask, never with x0. */
 #define RV_FIRST_F 32
@@ -94,6 +95,8 @@ enum rv_handling rv_insn_handling(struct rv_insn insn, enum rv_variant variant);
 struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_variant variant);
 /* Fills in all that follows from the blocks' steps and edges. */
 void rv_region_analyse(struct rv_region *region);
+/* Estimates the work of compiling an analysed region. */
+unsigned int rv_region_cost(const struct rv_region *region);
 
 static inline unsigned int rv_register(enum rv_bank bank, unsigned int number)
 {

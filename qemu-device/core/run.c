@@ -37,7 +37,12 @@ static void warm(struct rv_context *context, uint32_t offset, enum rv_variant va
 	if (rv_relaxed_load(profile->marks) & RV_MARK_REFUSED)
 		return;
 	if (context->engine->mode == RV_ENGINE_TRANSLATE) {
+		/* One unit is left, so that the hart moves on even if no translation came. */
+		int64_t cost = MIN(RV_TRANSLATION_COST, context->budget - 1);
+
 		rv_translate_now(context->code, offset, variant);
+		context->budget -= cost;
+		context->waiting_cost += cost;
 	} else if (heat < RV_HOT) {
 		rv_relaxed_store(profile->heat, heat + 1);
 		if (heat + 1 == RV_HOT)
@@ -100,13 +105,16 @@ void rv_run(struct rv_context *context, struct rv_hart *hart, int64_t *budget, s
 	context->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
 	context->stopped = false;
 	context->interpreted_cost = 0;
+	context->waiting_cost = 0;
 
 	run(context);
+	rv_context_rest(context);
 
 	rv_relaxed_add(stats->interpreted_instructions,
 		       context->interpreted_cost / RV_INTERPRETED_COST);
-	rv_relaxed_add(stats->translated_instructions,
-		       *budget - context->budget - context->interpreted_cost);
+	rv_relaxed_add(stats->translated_instructions, *budget - context->budget -
+							       context->interpreted_cost -
+							       context->waiting_cost);
 	*hart = context->hart;
 	*budget = context->budget;
 	*stop = context->stop;

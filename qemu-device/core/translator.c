@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <signal.h>
 
+/* For each piece of code. */
 #define MAX_QUEUED 256
 
 struct job {
@@ -18,11 +19,11 @@ struct rv_translator {
 	struct rv_jit *jit;
 	rv_enter_fn enter;
 
-	GMutex lock; /* guards what follows, and each job's *done */
+	GMutex lock; /* guards what follows, each code's jobs, and each job's *done */
 	GCond changed;
-	GQueue jobs;
+	GQueue turns; /* code with jobs, which gets one done at each turn */
 	GThread *thread;
-	bool busy, draining, stopping;
+	bool draining, stopping;
 };
 
 static void cool(struct rv_code *code, uint32_t offset)
@@ -78,31 +79,41 @@ static void translate(struct rv_translator *translator, const struct job *job)
 	rv_relaxed_add(code->engine->stats.translation_ns, rv_time_ns() - start);
 }
 
+/* A job stays at the head of its queue, and its code at the head of turns, until it ends. */
+static void end_turn(struct rv_translator *translator)
+{
+	struct rv_code *code = g_queue_pop_head(&translator->turns);
+	struct job *job = g_queue_pop_head(&code->jobs);
+
+	if (code->jobs.length)
+		g_queue_push_tail(&translator->turns, code);
+	if (job->done)
+		*job->done = true;
+	g_free(job);
+	rv_code_put(code);
+	g_cond_broadcast(&translator->changed);
+}
+
 static void *work(void *opaque)
 {
 	struct rv_translator *translator = opaque;
 
 	g_mutex_lock(&translator->lock);
 	while (!translator->stopping) {
-		struct job *job = g_queue_pop_head(&translator->jobs);
+		struct rv_code *code = g_queue_peek_head(&translator->turns);
+		struct job *job = code ? g_queue_peek_head(&code->jobs) : NULL;
 		bool dropped = translator->draining;
 
 		if (!job) {
 			g_cond_wait(&translator->changed, &translator->lock);
 			continue;
 		}
-		translator->busy = true;
 		g_mutex_unlock(&translator->lock);
 		if (!dropped && is_wanted(job) && rv_code_make_room(job->code))
 			translate(translator, job);
 		cool(job->code, job->offset);
-		rv_code_put(job->code);
 		g_mutex_lock(&translator->lock);
-		if (job->done)
-			*job->done = true;
-		translator->busy = false;
-		g_cond_broadcast(&translator->changed);
-		g_free(job);
+		end_turn(translator);
 	}
 	g_mutex_unlock(&translator->lock);
 	return NULL;
@@ -128,9 +139,11 @@ static void submit(struct job job)
 	g_mutex_lock(&translator->lock);
 	if (!translator->thread)
 		translator->thread = start_thread(translator);
-	if (translator->thread && translator->jobs.length < MAX_QUEUED) {
+	if (translator->thread && job.code->jobs.length < MAX_QUEUED) {
 		rv_code_ref(job.code);
-		g_queue_push_tail(&translator->jobs, g_memdup2(&job, sizeof(job)));
+		if (!job.code->jobs.length)
+			g_queue_push_tail(&translator->turns, job.code);
+		g_queue_push_tail(&job.code->jobs, g_memdup2(&job, sizeof(job)));
 		g_cond_broadcast(&translator->changed);
 		while (job.done && !*job.done)
 			g_cond_wait(&translator->changed, &translator->lock);
@@ -171,7 +184,7 @@ void rv_translator_drain(struct rv_translator *translator)
 {
 	g_mutex_lock(&translator->lock);
 	translator->draining = true;
-	while (translator->busy || translator->jobs.length)
+	while (translator->turns.length)
 		g_cond_wait(&translator->changed, &translator->lock);
 	translator->draining = false;
 	g_mutex_unlock(&translator->lock);
@@ -185,7 +198,8 @@ void rv_translator_stop(struct rv_translator *translator)
 	g_mutex_unlock(&translator->lock);
 	if (translator->thread)
 		g_thread_join(translator->thread);
-	g_queue_clear_full(&translator->jobs, g_free);
+	while (translator->turns.length)
+		end_turn(translator);
 }
 
 void rv_translator_free(struct rv_translator *translator)

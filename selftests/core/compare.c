@@ -5,7 +5,10 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "context.h"
+
 #define PROGRAM_BUDGET 1000000
+#define TRANSLATIONS_BUDGET (1000LL * RV_TRANSLATION_COST)
 
 static struct oracle_reply read_reply(struct rig *rig)
 {
@@ -65,10 +68,11 @@ void rig_load(struct rig *rig, struct machine *machine, const struct program *pr
 struct outcome rig_run(struct rig *rig, struct machine *machine, const struct program *program)
 {
 	struct outcome outcome = { .hart = program->hart };
+	int64_t budget = PROGRAM_BUDGET + (machine == rig->translator ? TRANSLATIONS_BUDGET : 0);
 	uint64_t data[ORACLE_DATA_SIZE / 8];
 
 	rig_load(rig, machine, program);
-	outcome.stop = machine_run(machine, &outcome.hart, PROGRAM_BUDGET);
+	outcome.stop = machine_run(machine, &outcome.hart, budget);
 	machine_get_data(machine, data);
 	outcome.data_hash = oracle_hash(data);
 	return outcome;

@@ -3,7 +3,7 @@
 #include <fenv.h>
 #include <kselftest_harness.h>
 
-#include "engine.h"
+#include "context.h"
 #include "machine.h"
 
 /* As llvm-mc assembles them. */
@@ -141,7 +141,8 @@ TEST_F(engine, endless_code_runs_out_of_budget)
 		struct rv_hart hart = machine_hart(self->machine, 0, CODE_ADDRESS, 0);
 
 		LOAD(self->machine, loops[i]);
-		EXPECT_EQ(RV_STOP_BUDGET, machine_run(self->machine, &hart, 2000000).reason);
+		EXPECT_EQ(RV_STOP_BUDGET,
+			  machine_run(self->machine, &hart, RV_TRANSLATION_COST + 2000000).reason);
 	}
 }
 

@@ -27,7 +27,7 @@ core_test_library = static_library('core-test',
                                    'compare.c', 'generate.c', 'machine.c', 'workloads.c',
                                    c_args: core_test_args, dependencies: core_dep)
 
-foreach name : ['isa', 'streams', 'compiled', 'engine']
+foreach name : ['isa', 'streams', 'compiled', 'engine', 'limits']
   test(name,
        executable(name, name + '.c', c_args: core_test_args, link_with: core_test_library,
                   dependencies: [harness_dep, core_dep, m_dep]),

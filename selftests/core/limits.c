@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+/* What keeps one program from crashing the translator, or taking all its time or memory. */
+#include <kselftest_harness.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "context.h"
+#include "machine.h"
+#include "region.h"
+#include "translator.h"
+
+/* As llvm-mc assembles them. */
+#define ADD_A1_A2 0x00c585b3
+#define ADDI_A0_1 0x00150513
+#define BEQZ_A0_8 0x00050463
+#define BNEZ_A0_BACK_4 0xfe051ee3
+#define CALL_100 0x064000ef
+#define FADD_D(reg) (0x02007053 | (reg) << 7 | (reg) << 15 | (reg) << 20)
+#define J_BACK_8 0xff9ff06f
+#define LD_A0_A1 0x0005b503
+#define RET 0x00008067
+
+#define PAGES 1024
+
+struct warming {
+	struct rv_code *code;
+	int stop;
+};
+
+/* Stands for cores that run the instruction at offset 12 for the first time, over and over. */
+static void *flicker(void *opaque)
+{
+	struct warming *warming = opaque;
+	struct rv_insn states[2] = { rv_code_decode(warming->code, 12) };
+
+	for (unsigned int i = 0; !g_atomic_int_get(&warming->stop); i++)
+		__atomic_store(&warming->code->insns[12 / 2], &states[i % 2], __ATOMIC_RELAXED);
+	return NULL;
+}
+
+TEST(a_call_returns_to_an_entry_whenever_that_first_runs)
+{
+	const uint32_t code[] = { BEQZ_A0_8, BEQZ_A0_8, CALL_100, ADDI_A0_1, RET };
+	struct machine *machine = machine_new(RV_ENGINE_TIERED, RVACCEL_PAGE_SIZE);
+	struct warming warming = { 0 };
+	unsigned int changes = 0, last_count = 0;
+	GThread *thread;
+
+	machine_load(machine, code, sizeof(code));
+	warming.code = machine->code;
+	for (uint32_t offset = 0; offset < 12; offset += 4)
+		machine->code->insns[offset / 2] = rv_code_decode(machine->code, offset);
+	thread = g_thread_new("flicker", flicker, &warming);
+	/* Only a change shows that the two threads have overlapped. */
+	while (changes < 200) {
+		g_autofree struct rv_region *region =
+			rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT);
+
+		for (unsigned int i = 0; i < region->block_count; i++) {
+			const struct rv_block *block = &region->blocks[i];
+
+			if (block->offset == 12)
+				ASSERT_TRUE(block->is_entry);
+		}
+		changes += region->block_count != last_count;
+		last_count = region->block_count;
+	}
+	g_atomic_int_set(&warming.stop, 1);
+	g_thread_join(thread);
+	machine_free(machine);
+}
+
+/* Loops in a row, each an entry. With floats, every float register lives into each. */
+static void load_loops(struct machine *machine, unsigned int count, bool floats)
+{
+	g_autofree uint32_t *code = g_new(uint32_t, 2 * count + 1);
+
+	for (unsigned int i = 0; i < count; i++) {
+		code[2 * i] = floats ? FADD_D(i % 32) : ADDI_A0_1;
+		code[2 * i + 1] = BNEZ_A0_BACK_4;
+	}
+	code[2 * count] = INSN_EXIT;
+	machine_load(machine, code, (2 * count + 1) * sizeof(*code));
+}
+
+TEST(many_entries_with_many_live_registers_make_a_smaller_region)
+{
+	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, RVACCEL_PAGE_SIZE);
+	g_autofree struct rv_region *light = NULL, *heavy = NULL;
+
+	load_loops(machine, 250, false);
+	light = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT);
+	EXPECT_EQ(250, light->block_count);
+	load_loops(machine, 250, true);
+	heavy = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT);
+	EXPECT_GT(64, heavy->block_count);
+	EXPECT_EQ(0, heavy->blocks[0].offset);
+	machine_free(machine);
+}
+
+TEST(programs_take_turns_at_the_translator)
+{
+	enum {
+		JOBS = 200
+	};
+	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, RVACCEL_PAGE_SIZE);
+	const uint32_t little[] = { ADDI_A0_1, RET };
+	uint32_t many[JOBS];
+	struct rv_code *greedy;
+	uint64_t before;
+
+	for (unsigned int i = 0; i < JOBS; i++)
+		many[i] = RET;
+	greedy = rv_code_get(machine->engine, many, sizeof(many));
+	machine_load(machine, little, sizeof(little));
+	for (uint32_t offset = 0; offset < sizeof(many); offset += 4) {
+		greedy->profile[offset / 2].heat = RV_HOT;
+		rv_translate_later(greedy, offset, RV_VARIANT_HOST_FLOAT);
+	}
+	before = machine_stats(machine).translations;
+	rv_translate_now(machine->code, 0, RV_VARIANT_HOST_FLOAT);
+	rv_engine_drain(machine->engine);
+	EXPECT_NE(NULL, machine->code->entries[RV_VARIANT_HOST_FLOAT][0]);
+	EXPECT_GT(JOBS / 2, machine_stats(machine).translations - before);
+	rv_code_put(greedy);
+	machine_free(machine);
+}
+
+TEST(waiting_for_a_translation_ends_the_step)
+{
+	const uint32_t code[] = { ADDI_A0_1, CALL_100, [26] = ADDI_A0_1, INSN_EXIT };
+	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, RVACCEL_PAGE_SIZE);
+	struct rv_hart hart = machine_hart(machine, 0, 0, 0);
+
+	machine_load(machine, code, sizeof(code));
+	EXPECT_EQ(RV_STOP_BUDGET, machine_run(machine, &hart, 100000).reason);
+	EXPECT_EQ(1, hart.x[A0]);
+	EXPECT_EQ(1, machine_stats(machine).translations);
+	EXPECT_EQ(2, machine_stats(machine).translated_instructions);
+	machine_free(machine);
+}
+
+TEST(a_context_is_refused_when_memory_runs_out)
+{
+	struct machine *machine = machine_new(RV_ENGINE_INTERPRET, RVACCEL_PAGE_SIZE);
+	struct rlimit old;
+	struct rv_context *context;
+
+	ASSERT_EQ(0, getrlimit(RLIMIT_AS, &old));
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &(struct rlimit){ 0, old.rlim_max }));
+	context = machine_new_context(machine);
+	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &old));
+	EXPECT_EQ(NULL, context);
+	machine_free(machine);
+}
+
+static unsigned int resident_tlb_pages(struct rv_context *context)
+{
+	unsigned char resident[sizeof(context->tlb) / RV_HOST_PAGE_SIZE];
+	unsigned int count = 0;
+
+	g_assert_cmpint(mincore(context->tlb, sizeof(context->tlb), resident), ==, 0);
+	for (size_t i = 0; i < sizeof(resident); i++)
+		count += resident[i] & 1;
+	return count;
+}
+
+static void read_every_page(struct machine *machine, struct rv_context *context)
+{
+	struct rv_hart hart = machine_hart(machine, 0, DATA_ADDRESS, RVACCEL_PAGE_SIZE);
+	int64_t budget = ENDLESS;
+	struct rv_stop stop;
+
+	rv_run(context, &hart, &budget, &stop);
+	g_assert_cmpuint(stop.address, ==, DATA_ADDRESS + machine->data_size);
+}
+
+TEST(only_so_many_contexts_keep_a_large_tlb)
+{
+	const uint32_t code[] = { LD_A0_A1, ADD_A1_A2, J_BACK_8 };
+	struct machine *machine = machine_new(RV_ENGINE_INTERPRET, PAGES * RVACCEL_PAGE_SIZE);
+	struct rv_context *contexts[RV_LARGE_TLBS];
+
+	machine_load(machine, code, sizeof(code));
+	for (unsigned int i = 0; i < RV_LARGE_TLBS; i++) {
+		contexts[i] = machine_new_context(machine);
+		read_every_page(machine, contexts[i]);
+		ASSERT_LT(0, resident_tlb_pages(contexts[i]));
+	}
+	read_every_page(machine, machine->context);
+	EXPECT_EQ(0, resident_tlb_pages(machine->context));
+
+	rv_context_flush(contexts[0]);
+	EXPECT_EQ(0, resident_tlb_pages(contexts[0]));
+	read_every_page(machine, machine->context);
+	EXPECT_LT(0, resident_tlb_pages(machine->context));
+
+	for (unsigned int i = 0; i < RV_LARGE_TLBS; i++)
+		rv_context_free(contexts[i]);
+	EXPECT_EQ(1, machine->engine->large_tlbs);
+	machine_free(machine);
+}
+
+TEST_HARNESS_MAIN
