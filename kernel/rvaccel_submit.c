@@ -66,8 +66,9 @@ static int rvaccel_encode_copy(const struct drm_rvaccel_op *op,
 static int rvaccel_encode_start(struct rvaccel_queue *queue, const struct drm_rvaccel_op *op,
 				struct rvaccel_descriptor *descriptor)
 {
-	if (!rvaccel_op_uses_only(op, sizeof(op->start)) || !queue->cores ||
-	    !rvaccel_start_is_valid(&op->start.kernel, queue->file->rdev->info.vmem_size))
+	if (!rvaccel_op_uses_only(op, sizeof(op->start)) ||
+	    !rvaccel_start_is_valid(&op->start.kernel, queue->file->rdev->info.vmem_size,
+				    queue->cores))
 		return -EINVAL;
 
 	descriptor->opcode = RVACCEL_DESCRIPTOR_START;

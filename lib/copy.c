@@ -41,7 +41,7 @@ static int add_copier(struct accel_device *device)
 
 	if (!copier)
 		return fail_memory();
-	ret = queue_init(&copier->queue, device, 0);
+	ret = queue_init(&copier->queue, device, (struct drm_rvaccel_queue_create){ 0 });
 	if (ret) {
 		free(copier);
 		return ret;
@@ -95,7 +95,7 @@ static void return_copier(struct accel_device *device, struct copier *copier)
 static int submit(struct queue *queue, uint64_t destination, uint64_t source, size_t size,
 		  uint32_t flags)
 {
-	struct drm_rvaccel_op op = { .type = DRM_RVACCEL_OP_COPY, .words = { 0 } };
+	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_COPY);
 
 	op.copy = (struct drm_rvaccel_op_copy){
 		.destination = destination,
@@ -110,12 +110,15 @@ static int submit(struct queue *queue, uint64_t destination, uint64_t source, si
 static int finish(struct queue *queue)
 {
 	struct rvaccel_event event;
-	int ret = queue_wait(queue, queue->submitted);
+	struct failure failure;
+	int ret = queue_wait(queue, 0);
 
 	if (ret > 0) {
 		ret = queue_recover(queue, &event);
-		if (!ret)
-			return fault_fail_copy(&event.fault);
+		if (!ret) {
+			failure_from_fault(&failure, "the copy", &event.fault);
+			return failure_return(&failure);
+		}
 	}
 	return ret ? device_fail(queue->device, ret, "copy") : 0;
 }
@@ -147,14 +150,13 @@ static int submit_pinned(struct queue *queue, const struct transfer *transfer, s
 static int transfer_pinned(struct queue *queue, struct transfer *transfer)
 {
 	size_t piece = MIN(MAX_PINNED_PIECE, queue->device->limits.max_user_copy);
-	const uint64_t before = queue->submitted;
 	int ret = 0;
 
 	while (transfer->size) {
 		size_t size = MIN(piece, transfer->size);
 
 		/* A failure here is seen again by finish(). */
-		if (queue->submitted - before > 1 && queue_wait(queue, queue->submitted - 1))
+		if (queue_wait(queue, 1))
 			break;
 		ret = submit_pinned(queue, transfer, size);
 		if (!ret)

@@ -6,8 +6,10 @@
 #include <string.h>
 
 #include "copy.h"
+#include "event.h"
 #include "group.h"
 #include "sized.h"
+#include "stream.h"
 
 /* Half for load offsets, half for programs that the library places. */
 #define CODE_REGION_SIZE (2 * ACCEL_MAX_LOAD_OFFSET)
@@ -210,6 +212,7 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 		.copier_returned = PTHREAD_COND_INITIALIZER,
 	};
 	printer_init(&opened->printer);
+	TAILQ_INIT(&opened->spare_stamps);
 	ret = connect_node(opened, index);
 	if (ret) {
 		free(opened);
@@ -263,7 +266,10 @@ void accel_device_close(struct accel_device *device)
 	if (!device || device_is_inherited(device) || group_is_serving_device(device) ||
 	    print_handler_is_running())
 		return;
+	streams_abort_all(device);
 	groups_free_all(device);
+	streams_free_all(device);
+	events_free_all(device);
 	printer_fini(&device->printer);
 	while (!LIST_EMPTY(&device->programs))
 		accel_program_free(LIST_FIRST(&device->programs));

@@ -30,6 +30,13 @@ struct accel_device {
 	LIST_HEAD(, accel_buffer) buffers;
 	LIST_HEAD(, accel_program) programs;
 	LIST_HEAD(, accel_group) groups;
+	LIST_HEAD(, accel_stream) streams;
+	struct accel_stream *default_stream; /* NULL until it is used */
+	uint64_t stream_serial;
+	uint64_t default_work; /* operations ever put on the default stream */
+	LIST_HEAD(, accel_event) events;
+	SLIST_HEAD(, stamp_page) stamp_pages;
+	TAILQ_HEAD(, stamp) spare_stamps;
 	SLIST_HEAD(, copier) idle_copiers;
 	unsigned int copier_count;
 };

@@ -35,3 +35,10 @@ void error_set_cause(int result, const char *format, ...)
 	va_end(args);
 	error_set("%s: %s", action, strerror_r(-result, meaning, sizeof(meaning)));
 }
+
+int accel_check_at(int result, const char *file, int line)
+{
+	if (result < 0)
+		error_set("%s:%d: %s", file, line, last_error);
+	return result;
+}

@@ -2,9 +2,14 @@
 #include "fault.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "program.h"
+#include "shape.h"
+
+#define INDIRECT_PREFIX "the stream waited for work that failed: "
 
 struct fault_type {
 	enum accel_fault_kind kind;
@@ -13,21 +18,32 @@ struct fault_type {
 	bool has_value; /* in the address member, though it is no address */
 };
 
+/* clang-format off */
 static const struct fault_type fault_types[] = {
 	[RVACCEL_ERROR_UNMAPPED] = { ACCEL_FAULT_UNMAPPED, EFAULT, "unmapped memory", false },
 	[RVACCEL_ERROR_PROTECTION] = { ACCEL_FAULT_PROTECTION, EFAULT, "protection fault", false },
-	[RVACCEL_ERROR_STACK_OVERFLOW] = { ACCEL_FAULT_STACK_OVERFLOW, EFAULT, "stack overflow",
-					   false },
+	[RVACCEL_ERROR_STACK_OVERFLOW] =
+		{ ACCEL_FAULT_STACK_OVERFLOW, EFAULT, "stack overflow", false },
 	[RVACCEL_ERROR_MISALIGNED] = { ACCEL_FAULT_MISALIGNED, EFAULT, "misaligned atomic", false },
-	[RVACCEL_ERROR_ILLEGAL_INSTRUCTION] = { ACCEL_FAULT_ILLEGAL_INSTRUCTION, EILSEQ,
-						"illegal instruction", true },
+	[RVACCEL_ERROR_ILLEGAL_INSTRUCTION] =
+		{ ACCEL_FAULT_ILLEGAL_INSTRUCTION, EILSEQ, "illegal instruction", true },
 	[RVACCEL_ERROR_BREAKPOINT] = { ACCEL_FAULT_BREAKPOINT, EILSEQ, "breakpoint", false },
 	[RVACCEL_ERROR_BAD_OPERAND] = { ACCEL_FAULT_BAD_OPERAND, EDOM, "bad operand", true },
-	[RVACCEL_ERROR_KERNEL_ABORT] = { ACCEL_FAULT_ABORT, ECONNABORTED,
-					 "abort or failed assertion", false },
+	[RVACCEL_ERROR_KERNEL_ABORT] =
+		{ ACCEL_FAULT_ABORT, ECONNABORTED, "abort or failed assertion", false },
 	[RVACCEL_ERROR_BUS] = { ACCEL_FAULT_OTHER, EIO, "bus error", false },
 	[RVACCEL_ERROR_BAD_DESCRIPTOR] = { ACCEL_FAULT_OTHER, EIO, "bad descriptor", false },
+	[RVACCEL_ERROR_CANCELLED] = { ACCEL_FAULT_OTHER, ECANCELED, "it was aborted", false },
+	[RVACCEL_ERROR_DEPENDENCY] =
+		{ ACCEL_FAULT_OTHER, ECANCELED, "work that it waited for had failed", false },
+	[RVACCEL_ERROR_TIMEOUT] =
+		{ ACCEL_FAULT_TIME_LIMIT, ETIME, "it ran past its time limit", false },
+	[RVACCEL_ERROR_BARRIER_DEADLOCK] =
+		{ ACCEL_FAULT_BARRIER_DEADLOCK, EDEADLK, "barrier deadlock", false },
+	[RVACCEL_ERROR_GROUP_ONLY] =
+		{ ACCEL_FAULT_GROUP_ONLY, EPERM, "group barrier or host interrupt in a grid", false },
 };
+/* clang-format on */
 
 static const struct fault_type *type_of(const struct rvaccel_fault *fault)
 {
@@ -61,41 +77,87 @@ static const char *describe(const struct rvaccel_fault *fault, char text[DESCRIP
 	return text;
 }
 
-int fault_fail_copy(const struct rvaccel_fault *fault)
+void failure_set(struct failure *failure, int code, const char *format, ...)
 {
-	char text[DESCRIPTION_SIZE];
+	va_list args;
 
-	return fail(type_of(fault)->code, "the copy failed: %s", describe(fault, text));
+	failure->result = -code;
+	failure->collected = false;
+	failure->fault.size = 0;
+	va_start(args, format);
+	vsnprintf(failure->message, sizeof(failure->message), format, args);
+	va_end(args);
 }
 
-int fault_fail_kernel(const struct accel_kernel *kernel, const struct rvaccel_event *event,
-		      struct accel_fault *fault)
+void failure_from_fault(struct failure *failure, const char *subject,
+			const struct rvaccel_fault *fault)
 {
-	const struct image *image = &kernel->program->image;
-	const uint64_t base = accel_program_address(kernel->program);
-	const struct fault_type *type = type_of(&event->fault);
-	const char *function = image_find_function(image, event->fault.pc - base);
-	const char *relation = "in";
 	char text[DESCRIPTION_SIZE];
 
-	*fault = (struct accel_fault){
-		.size = sizeof(*fault),
+	failure_set(failure, type_of(fault)->code, "%s failed: %s", subject, describe(fault, text));
+}
+
+/* Returns how the fault relates to the function. */
+static const char *find_function(const struct accel_program *program,
+				 const struct rvaccel_fault *reported, struct accel_fault *fault)
+{
+	const uint64_t base = accel_program_address(program);
+	const char *function = image_find_function(&program->image, reported->pc - base);
+	const char *relation = "in";
+
+	if (!function && reported->access == RVACCEL_ACCESS_EXECUTE) {
+		/* The call may be its function's last instruction. */
+		function =
+			image_find_function(&program->image, reported->return_address - 1 - base);
+		relation = function ? "called from" : "in";
+	}
+	snprintf(fault->function, sizeof(fault->function), "%s", function ?: "");
+	return relation;
+}
+
+void failure_from_kernel(struct failure *failure, const struct accel_kernel *kernel,
+			 const struct rvaccel_grid *grid, const struct rvaccel_event *event)
+{
+	const struct fault_type *type = type_of(&event->fault);
+	char text[DESCRIPTION_SIZE], place[3 * DIM3_TEXT_SIZE] = "";
+	struct accel_fault fault = {
+		.size = sizeof(fault),
 		.kind = type->kind,
 		.core = event->core,
 		.address = event->fault.address,
 		.pc = event->fault.pc,
 	};
-	if (event->core == RVACCEL_NO_CORE)
-		return fail(type->code, "kernel '%s' could not start: %s", kernel->name,
-			    describe(&event->fault, text));
+	const char *relation;
 
-	if (!function && event->fault.access == RVACCEL_ACCESS_EXECUTE) {
-		/* The call may be its function's last instruction. */
-		function = image_find_function(image, event->fault.return_address - 1 - base);
-		relation = function ? "called from" : "in";
+	if (event->core == RVACCEL_NO_CORE) {
+		failure_set(failure, type->code, "kernel '%s' failed: %s", kernel->name,
+			    describe(&event->fault, text));
+		if (type->kind != ACCEL_FAULT_OTHER)
+			failure->fault = fault;
+		return;
 	}
-	snprintf(fault->function, sizeof(fault->function), "%s", function ?: "");
-	return fail(type->code, "kernel '%s' faulted on core %u: %s, %s %s (pc 0x%" PRIx64 ")",
-		    kernel->name, event->core, describe(&event->fault, text), relation,
-		    function ?: "an unknown function", fault->pc);
+	if (grid) {
+		shape_locate(grid, event->fault.thread, &fault.block, &fault.thread);
+		snprintf(place, sizeof(place), ", block (%zu, %zu, %zu), thread (%zu, %zu, %zu)",
+			 fault.block.x, fault.block.y, fault.block.z, fault.thread.x,
+			 fault.thread.y, fault.thread.z);
+	}
+	relation = find_function(kernel->program, &event->fault, &fault);
+	failure_set(failure, type->code,
+		    "kernel '%s' faulted on core %u%s: %s, %s %s (pc 0x%" PRIx64 ")", kernel->name,
+		    event->core, place, describe(&event->fault, text), relation,
+		    fault.function[0] ? fault.function : "an unknown function", fault.pc);
+	failure->fault = fault;
+}
+
+void failure_mark_indirect(struct failure *failure)
+{
+	const size_t shift = strlen(INDIRECT_PREFIX);
+	char *message = failure->message;
+
+	if (!strncmp(message, INDIRECT_PREFIX, shift))
+		return;
+	memmove(message + shift, message, sizeof(failure->message) - shift);
+	memcpy(message, INDIRECT_PREFIX, sizeof(INDIRECT_PREFIX) - 1);
+	message[sizeof(failure->message) - 1] = '\0';
 }

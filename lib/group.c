@@ -2,36 +2,29 @@
 #include "group.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/param.h>
 #include <unistd.h>
 
-#include "arguments.h"
-#include "program.h"
+#include "image.h"
+#include "kernel.h"
 #include "sized.h"
+#include "stream.h"
 
-#define STACK_HEADROOM (UINT64_C(64) << 10)
 /* Enough for most kernels, so that starting one seldom allocates. */
-#define FIRST_STACK_SIZE (2 * STACK_HEADROOM)
+#define FIRST_STACK_SIZE (2 * GROUP_STACK_HEADROOM)
 
 static size_t mailboxes_size(const struct accel_group *group)
 {
 	return group->core_count * sizeof(*group->mailboxes);
 }
 
-static uint64_t stack_size(const struct accel_group *group)
-{
-	return group->stacks.range.size / group->core_count;
-}
-
-static int reserve_stacks(struct accel_group *group, uint64_t size)
+int group_reserve_stacks(struct accel_group *group, uint64_t size)
 {
 	int ret;
 
 	size = page_align(size);
-	if (size <= stack_size(group))
+	if (size <= group_stack_size(group))
 		return 0;
 	memory_free_unused(&group->stacks);
 	ret = memory_alloc(&group->stacks, group->device, size * group->core_count,
@@ -91,10 +84,11 @@ static int map_mailboxes(struct accel_group *group)
 
 static int bring_up(struct accel_group *group)
 {
-	int ret = reserve_stacks(group, group->options.stack_size ?: FIRST_STACK_SIZE);
+	int ret = group_reserve_stacks(group, group->options.stack_size ?: FIRST_STACK_SIZE);
 
 	if (!ret)
-		ret = queue_init(&group->queue, group->device, group->core_count);
+		ret = queue_init(&group->queue, group->device,
+				 (struct drm_rvaccel_queue_create){ .cores = group->core_count });
 	if (ret)
 		return ret;
 	ret = map_mailboxes(group) ?: group_start_thread(group);
@@ -157,9 +151,9 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 	if (!cores || cores > accel_device_core_count(device))
 		return fail(EINVAL, "a group cannot have %u cores: this handle allows 1 to %u",
 			    cores, accel_device_core_count(device));
-	if (chosen.stack_size > RVACCEL_MAX_STACK_SIZE)
-		return fail(EINVAL, "a stack cannot have %" PRIu64 " bytes: the limit is %d",
-			    chosen.stack_size, RVACCEL_MAX_STACK_SIZE);
+	ret = kernel_check_stack_size(chosen.stack_size);
+	if (ret)
+		return ret;
 
 	free_one_abandoned(device);
 	created = create(device, cores, &chosen);
@@ -195,15 +189,37 @@ void accel_group_free(struct accel_group *group)
 		tear_down(group);
 }
 
-struct accel_group *groups_find_busy(struct accel_device *device)
+struct accel_group *groups_find_busy(struct accel_device *device, const struct accel_stream *stream)
 {
 	struct accel_group *group;
 
 	LIST_FOREACH(group, &device->groups, link) {
-		if (group->state != GROUP_IDLE)
+		if (group->state != GROUP_IDLE && (!stream || group->stream == stream))
 			break;
 	}
 	return group;
+}
+
+void groups_leave_stream(const struct accel_stream *stream)
+{
+	struct accel_group *group;
+
+	LIST_FOREACH(group, &stream->device->groups, link) {
+		if (group->stream == stream)
+			group->stream = NULL;
+	}
+}
+
+void groups_cancel_on_stream(const struct accel_stream *stream)
+{
+	struct accel_group *group;
+
+	device_lock(stream->device);
+	LIST_FOREACH(group, &stream->device->groups, link) {
+		if (group->stream == stream)
+			group_cancel(group);
+	}
+	device_unlock(stream->device);
 }
 
 void groups_free_all(struct accel_device *device)
@@ -212,7 +228,7 @@ void groups_free_all(struct accel_device *device)
 
 	/* A handler may use any group, so all must stop before the first is freed. */
 	device_lock(device);
-	while (groups_find_busy(device)) {
+	while (groups_find_busy(device, NULL)) {
 		LIST_FOREACH(group, &device->groups, link)
 			group_cancel(group);
 		pthread_cond_wait(&device->group_changed, &device->lock);
@@ -249,12 +265,6 @@ void group_notify(struct accel_group *group)
 		eventfd_read(group->poll_fd, &count);
 }
 
-void group_set_failure(struct accel_group *group, int result)
-{
-	group->failure.result = result;
-	snprintf(group->failure.message, sizeof(group->failure.message), "%s", accel_last_error());
-}
-
 void group_drop_interrupts(struct accel_group *group)
 {
 	TAILQ_INIT(&group->untaken);
@@ -278,9 +288,7 @@ int group_cancel(struct accel_group *group)
 {
 	if (group->state != GROUP_RUNNING)
 		return 0;
-	group->failure.result = -ECANCELED;
-	snprintf(group->failure.message, sizeof(group->failure.message), "kernel '%s' was aborted",
-		 group->kernel->name);
+	failure_set(&group->failure, ECANCELED, "kernel '%s' was aborted", group->kernel->name);
 	return group_stop(group);
 }
 
@@ -292,98 +300,6 @@ int accel_group_abort(struct accel_group *group)
 		return ret;
 	device_lock(group->device);
 	ret = cancel_and_settle(group);
-	device_unlock(group->device);
-	return ret;
-}
-
-static int check_startable(const struct accel_group *group)
-{
-	const struct group_failure *failure = &group->failure;
-
-	if (group->state != GROUP_IDLE)
-		return fail(EBUSY, "the group is still running kernel '%s'", group->kernel->name);
-	if (failure->result && failure->result != -ECANCELED && !failure->collected)
-		return fail(-failure->result, "a wait must first collect the group's failure: %s",
-			    failure->message);
-	return 0;
-}
-
-static int submit_start(struct accel_group *group, const struct accel_kernel *kernel,
-			const uint8_t *args)
-{
-	const struct image *image = &kernel->program->image;
-	const uint64_t base = accel_program_address(kernel->program);
-	struct drm_rvaccel_op op = { .type = DRM_RVACCEL_OP_START, .words = { 0 } };
-	int ret;
-
-	op.start.args = (uintptr_t)args;
-	op.start.kernel = (struct rvaccel_start){
-		.entry = base + kernel->note.entry,
-		.stacks = group->stacks.range.start,
-		.vmem_data = base + image->vmem_data,
-		.vmem_data_size = image->vmem_data_size,
-		.vmem_used = kernel->note.vmem_size,
-		.stack_size = stack_size(group),
-		.args_size = kernel->note.args_size,
-		.cluster_cores = group->device->info.cluster_cores,
-		.flags = RVACCEL_START_REPORT_END,
-	};
-	if (image->note.flags & RVACCEL_PROGRAM_EXACT_FP_FLAGS)
-		op.start.kernel.flags |= RVACCEL_START_EXACT_FP_FLAGS;
-	ret = queue_submit(&group->queue, &op);
-	return ret ? device_fail(group->device, ret, "start the kernel") : 0;
-}
-
-static int start(struct accel_group *group, const struct accel_kernel *kernel, const uint8_t *args)
-{
-	uint64_t stack = MIN(kernel->note.stack_size + STACK_HEADROOM, RVACCEL_MAX_STACK_SIZE);
-	int ret = check_startable(group);
-
-	if (!ret)
-		ret = reserve_stacks(group, group->options.stack_size ?: stack);
-	if (!ret)
-		ret = submit_start(group, kernel, args);
-	if (ret)
-		return ret;
-
-	program_get(kernel->program);
-	group->kernel = kernel;
-	group->state = GROUP_RUNNING;
-	group->cores_ended = 0;
-	group->failure.result = 0;
-	group->failure.collected = false;
-	group->failure.fault.size = 0;
-	for (unsigned int i = 0; i < group->core_count; i++) {
-		group->cores[i].state = ACCEL_CORE_RUNNING;
-		group->cores[i].interrupt.held = false;
-	}
-	group_notify(group);
-	return 0;
-}
-
-int accel_group_start(struct accel_group *group, const struct accel_kernel *kernel,
-		      const struct accel_arg *args, size_t count,
-		      const struct accel_start_options *options)
-{
-	uint8_t block[RVACCEL_MAX_ARGS_SIZE];
-	struct accel_start_options chosen;
-	int ret = object_check(group);
-
-	if (ret)
-		return ret;
-	if (!kernel)
-		return fail_null(kernel);
-	if (kernel->program->device != group->device)
-		return fail(EINVAL, "kernel '%s' was loaded on another device handle",
-			    kernel->name);
-	ret = options_read(&chosen, options, 0, "accel_start_options");
-	if (!ret)
-		ret = arguments_pack(kernel, args, count, block);
-	if (ret)
-		return ret;
-
-	device_lock(group->device);
-	ret = start(group, kernel, block);
 	device_unlock(group->device);
 	return ret;
 }

@@ -8,6 +8,8 @@
 #include "print.h"
 #include "queue.h"
 
+#define GROUP_STACK_HEADROOM (UINT64_C(64) << 10)
+
 struct handler {
 	accel_interrupt_handler function;
 	void *data;
@@ -38,19 +40,11 @@ enum group_state {
 	GROUP_FINISHING, /* the group's thread has seen the last event */
 };
 
-/* How the last kernel failed. */
-struct group_failure {
-	int result; /* zero if it did not */
-	bool collected;
-	char message[ERROR_MESSAGE_SIZE];
-	struct accel_fault fault; /* its size is zero unless the failure is a fault */
-};
-
 /* A thread that waits for the kernel that is running now, whatever is started after it. */
 struct group_waiter {
 	LIST_ENTRY(group_waiter) link;
 	bool done;
-	struct group_failure failure;
+	struct failure failure;
 };
 
 struct accel_group {
@@ -67,8 +61,9 @@ struct accel_group {
 
 	enum group_state state;
 	const struct accel_kernel *kernel; /* with a reference to its program, unless idle */
+	struct accel_stream *stream; /* where the last kernel was started, if anywhere */
 	unsigned int cores_ended;
-	struct group_failure failure;
+	struct failure failure;
 	struct handler handler;
 	TAILQ_HEAD(, accel_interrupt) untaken;
 	LIST_HEAD(, group_waiter) waiters;
@@ -80,21 +75,30 @@ struct accel_group {
 };
 
 void groups_free_all(struct accel_device *device);
+void groups_cancel_on_stream(const struct accel_stream *stream);
 
 /* These need the lock. */
 
+/* Gives each core a stack of at least this size. */
+int group_reserve_stacks(struct accel_group *group, uint64_t size);
+
 /* Wakes whoever waits on the group's state or interrupts. */
 void group_notify(struct accel_group *group);
-/* Makes result, with this thread's last error, the kernel's failure. */
-void group_set_failure(struct accel_group *group, int result);
 /* Stops a running kernel whose failure has been set. */
 int group_stop(struct accel_group *group);
 /* Stops the kernel, if one is running, as the user's abort. */
 int group_cancel(struct accel_group *group);
-/* The first of a handle's groups that is not idle, or NULL. */
-struct accel_group *groups_find_busy(struct accel_device *device);
+/* The first of a handle's groups that is not idle, on the stream if one is given; or NULL. */
+struct accel_group *groups_find_busy(struct accel_device *device,
+				     const struct accel_stream *stream);
+void groups_leave_stream(const struct accel_stream *stream);
 /* Marks all cores idle and forgets the interrupts that nobody has taken. */
 void group_drop_interrupts(struct accel_group *group);
+
+static inline uint64_t group_stack_size(const struct accel_group *group)
+{
+	return group->stacks.range.size / group->core_count;
+}
 
 static inline const struct handler *core_handler(const struct accel_core *core)
 {

@@ -24,6 +24,7 @@ struct accel_kernel {
 	const char *name;
 	struct rvaccel_kernel_note note;
 	struct kernel_param *params;
+	_Atomic(enum accel_cache_preference) cache_preference;
 };
 
 /* Its names and tables point into bytes. Addresses are those of the file, from zero. */

@@ -6,6 +6,9 @@
 
 #include "image.h"
 
+/* A kernel whose note ends here has no grid entry. */
+#define MIN_HEADER_SIZE offsetof(struct rvaccel_kernel_note, grid_entry)
+
 struct note {
 	const char *data;
 	size_t size;
@@ -22,7 +25,8 @@ static int read_program_note(struct image *image, const struct note *note)
 		return fail_image(image,
 				  "has format version %u, but libaccel %s reads only up to %d",
 				  image->note.version, RVACCEL_VERSION, RVACCEL_PROGRAM_VERSION);
-	unknown_flags = image->note.flags & ~RVACCEL_PROGRAM_EXACT_FP_FLAGS;
+	unknown_flags = image->note.flags &
+			~(RVACCEL_PROGRAM_EXACT_FP_FLAGS | RVACCEL_PROGRAM_SILENT);
 	if (unknown_flags)
 		return fail_image(image, "has flags %#x that libaccel %s does not know",
 				  unknown_flags, RVACCEL_VERSION);
@@ -36,22 +40,30 @@ static const char *note_string(const struct note *note, uint32_t offset)
 	return note->data + offset;
 }
 
+static bool is_code(const struct image *image, uint64_t address)
+{
+	return !(address & 1) &&
+	       image_allows(image, address, sizeof(uint16_t), RVACCEL_ACCESS_EXECUTE);
+}
+
 static bool read_header(const struct image *image, const struct note *note,
 			struct accel_kernel *kernel)
 {
 	const struct rvaccel_kernel_note *header = &kernel->note;
 
-	if (note->size < sizeof(*header))
+	if (note->size < MIN_HEADER_SIZE)
 		return false;
-	memcpy(&kernel->note, note->data, sizeof(*header));
+	memcpy(&kernel->note, note->data, MIN_HEADER_SIZE);
+	if (header->header_size >= sizeof(*header) && note->size >= sizeof(*header))
+		memcpy(&kernel->note, note->data, sizeof(*header));
 	kernel->name = note_string(note, header->name);
-	return kernel->name && header->header_size >= sizeof(*header) &&
+	return kernel->name && header->header_size >= MIN_HEADER_SIZE &&
 	       header->param_size >= sizeof(struct rvaccel_param_note) &&
 	       range_fits(header->header_size, (uint64_t)header->param_count * header->param_size,
 			  note->size) &&
-	       header->args_size <= RVACCEL_MAX_ARGS_SIZE &&
-	       header->vmem_size >= image->vmem_data_size && !(header->entry & 1) &&
-	       image_allows(image, header->entry, sizeof(uint16_t), RVACCEL_ACCESS_EXECUTE);
+	       header->args_size <= RVACCEL_MAX_PARAMS_SIZE &&
+	       header->vmem_size >= image->vmem_data_size && is_code(image, header->entry) &&
+	       (!header->grid_entry || is_code(image, header->grid_entry));
 }
 
 static bool read_params(const struct note *note, struct accel_kernel *kernel)

@@ -3,37 +3,28 @@
 
 #include "device.h"
 
-/* Short work ends sooner than a thread can sleep and be woken. */
-#define POLLS_BEFORE_SLEEP 4096
-
-int queue_init(struct queue *queue, struct accel_device *device, uint32_t cores)
+int queue_init(struct queue *queue, struct accel_device *device,
+	       struct drm_rvaccel_queue_create kind)
 {
-	struct drm_rvaccel_queue_create args = { .cores = cores };
-	int ret = device_ioctl(device, DRM_IOCTL_RVACCEL_QUEUE_CREATE, &args);
+	int ret = device_ioctl(device, DRM_IOCTL_RVACCEL_QUEUE_CREATE, &kind);
 
 	if (ret == -ENOSPC)
 		return fail(
 			ENOSPC,
-			"there are too many queues: a handle has at most %u, one for each group and some for copies",
+			"there are too many queues: a handle has at most %u, one for each group or stream and some for copies",
 			device->limits.max_queues);
+	if (ret == -EACCES)
+		return fail(EACCES, "high priority needs CAP_SYS_NICE");
+	if (ret == -EOPNOTSUPP)
+		return fail(EOPNOTSUPP, "this backend has no fenced streams");
 	if (ret)
 		return device_fail(device, ret, "create a queue");
 	*queue = (struct queue){
 		.device = device,
-		.handle = args.queue,
-		.mailboxes_offset = args.mailboxes_offset,
+		.handle = kind.queue,
+		.mailboxes_offset = kind.mailboxes_offset,
 	};
 	return 0;
-}
-
-static void drop_timeline(struct queue *queue)
-{
-	struct drm_rvaccel_timeline args = { .timeline = queue->timeline };
-
-	if (queue->timeline != RVACCEL_NO_TIMELINE)
-		device_ioctl(queue->device, DRM_IOCTL_RVACCEL_TIMELINE_DESTROY, &args);
-	queue->timeline = RVACCEL_NO_TIMELINE;
-	queue->submitted = 0;
 }
 
 void queue_fini(struct queue *queue)
@@ -41,57 +32,44 @@ void queue_fini(struct queue *queue)
 	struct drm_rvaccel_queue args = { .queue = queue->handle };
 
 	device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_DESTROY, &args);
-	drop_timeline(queue);
+	point_release(&queue->last);
 }
 
-static int ensure_timeline(struct queue *queue)
+int queue_ensure_timeline(struct queue *queue)
 {
-	struct drm_rvaccel_timeline args = { 0 };
-	int ret;
+	return queue->last.timeline ? 0 : timeline_create(queue->device, &queue->last.timeline);
+}
 
-	if (queue->timeline != RVACCEL_NO_TIMELINE)
-		return 0;
-	ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_TIMELINE_CREATE, &args);
-	if (!ret)
-		queue->timeline = args.timeline;
+int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
+		      struct drm_rvaccel_queue_submit args)
+{
+	int ret = queue_ensure_timeline(queue);
+
+	if (ret)
+		return ret;
+	op->signal.timeline = queue->last.timeline->index;
+	op->signal.value = queue->last.value + 1;
+	args.ops = DRM_ARRAY(op, 1);
+	args.deadline = DRM_RVACCEL_NO_DEADLINE;
+	args.queue = queue->handle;
+	ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_SUBMIT, &args);
+	queue->last.value += args.taken;
 	return ret;
 }
 
 int queue_submit(struct queue *queue, struct drm_rvaccel_op *op)
 {
-	struct drm_rvaccel_queue_submit args = {
-		.ops = DRM_ARRAY(op, 1),
-		.deadline = DRM_RVACCEL_NO_DEADLINE,
-		.queue = queue->handle,
-	};
-	int ret = ensure_timeline(queue);
-
-	if (ret)
-		return ret;
-	op->signal.timeline = queue->timeline;
-	op->signal.value = queue->submitted + 1;
-	ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_SUBMIT, &args);
-	queue->submitted += args.taken;
-	return ret;
+	return queue_submit_with(queue, op, (struct drm_rvaccel_queue_submit){ 0 });
 }
 
-int queue_wait(struct queue *queue, uint64_t point)
+int queue_wait(struct queue *queue, uint64_t all_but)
 {
-	const struct rvaccel_timeline *timeline = &queue->device->timelines[queue->timeline];
-	struct drm_rvaccel_point target = { .value = point, .timeline = queue->timeline };
-	struct drm_rvaccel_timeline_wait args = {
-		.points = DRM_ARRAY(&target, 1),
-		.deadline = DRM_RVACCEL_NO_DEADLINE,
-	};
+	struct point point = queue->last;
 
-	if (!point)
+	if (point.value <= all_but)
 		return RVACCEL_ERROR_NONE;
-	for (int i = 0; i < POLLS_BEFORE_SLEEP; i++) {
-		if (__atomic_load_n(&timeline->value, __ATOMIC_ACQUIRE) >= point)
-			return (int)rvaccel_point_error(timeline, point);
-	}
-	return device_ioctl(queue->device, DRM_IOCTL_RVACCEL_TIMELINE_WAIT, &args) ?:
-										     (int)args.error;
+	point.value -= all_but;
+	return point_wait(point, DRM_RVACCEL_NO_DEADLINE);
 }
 
 int queue_abort(struct queue *queue)
@@ -107,6 +85,6 @@ int queue_recover(struct queue *queue, struct rvaccel_event *fault)
 	int ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_RECOVER, &args);
 
 	*fault = args.fault;
-	drop_timeline(queue);
+	point_release(&queue->last);
 	return ret;
 }

@@ -3,26 +3,36 @@
 #ifndef ACCEL_QUEUE_H
 #define ACCEL_QUEUE_H
 
-#include <accel.h>
-
 #include "rvaccel_drm.h"
+#include "timeline.h"
 
 /* Its owner keeps two threads from submitting or recovering at once. */
 struct queue {
 	struct accel_device *device;
 	uint32_t handle;
-	uint32_t timeline; /* none until the first operation, and again after a failure */
-	uint64_t submitted; /* the point that the last operation signals */
+	/* What the last operation signals. No timeline until the first, nor after a recovery. */
+	struct point last;
 	uint64_t mailboxes_offset;
 };
 
-int queue_init(struct queue *queue, struct accel_device *device, uint32_t cores);
+/* Unlike an initialiser, this zeroes all of the union. */
+static inline struct drm_rvaccel_op queue_op(enum drm_rvaccel_op_type type)
+{
+	return (struct drm_rvaccel_op){ .type = type, .words = { 0 } };
+}
+
+int queue_init(struct queue *queue, struct accel_device *device,
+	       struct drm_rvaccel_queue_create kind);
 void queue_fini(struct queue *queue);
 
 /* The rest return the driver's negative errno and leave the sentence to the caller. */
+int queue_ensure_timeline(struct queue *queue);
 int queue_submit(struct queue *queue, struct drm_rvaccel_op *op);
-/* Returns the point's enum rvaccel_error if it was reached. */
-int queue_wait(struct queue *queue, uint64_t point);
+/* Likewise, with whatever else the caller has put in the ioctl's argument. */
+int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
+		      struct drm_rvaccel_queue_submit args);
+/* Waits for all but the last few operations. Returns as point_wait(). */
+int queue_wait(struct queue *queue, uint64_t all_but);
 int queue_abort(struct queue *queue);
 int queue_recover(struct queue *queue, struct rvaccel_event *fault);
 

@@ -53,11 +53,10 @@ static void run_handler(struct accel_core *core)
 	device_lock(group->device);
 
 	if (interrupt->held && group->state == GROUP_RUNNING) {
-		group_set_failure(
-			group,
-			fail(EPROTO,
-			     "the handler for core %u of kernel '%s' returned without clearing its interrupt",
-			     core->index, group->kernel->name));
+		failure_set(
+			&group->failure, EPROTO,
+			"the handler for core %u of kernel '%s' returned without clearing its interrupt",
+			core->index, group->kernel->name);
 		group_stop(group);
 	}
 	interrupt->held = false;
@@ -132,7 +131,7 @@ static void on_end(struct accel_group *group, struct accel_core *core)
 	begin_finishing(group);
 	/* The signal follows the last event closely. After it, freed memory goes back at once. */
 	device_unlock(group->device);
-	queue_wait(&group->queue, group->queue.submitted);
+	queue_wait(&group->queue, 0);
 	output_finish(&group->output, UINT64_MAX);
 	device_lock(group->device);
 	go_idle(group);
@@ -142,13 +141,14 @@ static void on_fault(struct accel_group *group, struct accel_core *core,
 		     const struct rvaccel_event *event)
 {
 	const bool aborted = group->state == GROUP_ABORTING;
-	struct group_failure *failure = &group->failure;
+	struct failure *failure = &group->failure;
 	struct rvaccel_event collected;
 
 	begin_finishing(group);
 	/* A fault that came before the user's abort is the better explanation. */
 	if (!aborted || (failure->result == -ECANCELED && core))
-		group_set_failure(group, fault_fail_kernel(group->kernel, event, &failure->fault));
+		failure_from_kernel(failure, group->kernel, NULL, event);
+	group->queue.last.timeline->failure = *failure;
 	flush_lines(group);
 	if (core && !aborted)
 		raise_interrupt(core, ACCEL_INTERRUPT_FAULT, failure->fault.kind);
@@ -212,7 +212,8 @@ static void *serve(void *argument)
 
 	if (group->state != GROUP_IDLE) {
 		begin_finishing(group);
-		group_set_failure(group, device_fail(group->device, ret, "finish the kernel"));
+		device_fail(group->device, ret, "finish the kernel");
+		failure_set(&group->failure, -ret, "%s", accel_last_error());
 		flush_lines(group);
 		go_idle(group);
 	}

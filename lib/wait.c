@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Waiting for groups to go idle, and collecting their failures. */
+/* Waiting for groups and streams, and collecting their failures. */
 #include "deadline.h"
 #include "group.h"
 #include "image.h"
+#include "stream.h"
 
 /* A core with a software interrupt that no handler, and no thread but the caller, will clear. */
 static const struct accel_core *find_unserved_core(const struct accel_group *group)
@@ -26,6 +27,10 @@ static int check_can_finish(const struct accel_group *group, int64_t timeout)
 {
 	const struct accel_core *core = timeout == ACCEL_FOREVER ? find_unserved_core(group) : NULL;
 
+	if (group->state != GROUP_IDLE && group_awaits_caller(group))
+		return fail(
+			EDEADLK,
+			"a handler cannot wait for its own group, or for one whose handler waits for it");
 	if (core)
 		return fail(
 			EDEADLK,
@@ -46,12 +51,12 @@ static int fail_timeout(const struct accel_group *group)
 	return fail(ETIMEDOUT, "timed out: kernel '%s' is still running", group->kernel->name);
 }
 
-static int collect(struct group_failure *failure)
+static int collect(struct failure *failure)
 {
 	if (!failure->result || failure->collected)
 		return 0;
 	failure->collected = true;
-	return fail(-failure->result, "%s", failure->message);
+	return failure_return(failure);
 }
 
 static int wait_group(struct accel_group *group, int64_t timeout, int64_t deadline)
@@ -64,25 +69,12 @@ static int wait_group(struct accel_group *group, int64_t timeout, int64_t deadli
 		return collect(&group->failure);
 	LIST_INSERT_HEAD(&group->waiters, &waiter, link);
 	while (!waiter.done && !ret) {
-		if (group_awaits_caller(group))
-			ret = fail(
-				EDEADLK,
-				"a handler cannot wait for its own group, or for one whose handler waits for it");
-		else
-			ret = in_time ? check_can_finish(group, timeout) : fail_timeout(group);
+		ret = in_time ? check_can_finish(group, timeout) : fail_timeout(group);
 		if (!ret)
 			in_time = group_await_change(group, deadline);
 	}
 	LIST_REMOVE(&waiter, link);
 	return ret ?: collect(&waiter.failure);
-}
-
-/* Where the reader is slow, a program that exits after its wait must not lose output. */
-static int await_output(struct printer *printer, uint64_t ticket, int64_t deadline, int result)
-{
-	if (result != -EDEADLK)
-		printer_wait(printer, ticket, deadline);
-	return result;
 }
 
 int accel_group_wait(struct accel_group *group, int64_t timeout)
@@ -95,32 +87,146 @@ int accel_group_wait(struct accel_group *group, int64_t timeout)
 	device_lock(group->device);
 	ret = wait_group(group, timeout, deadline);
 	device_unlock(group->device);
-	return await_output(group->output.printer, group->output.ticket, deadline, ret);
+	/* Where the reader is slow, a program that exits after its wait must not lose output. */
+	printer_wait(group->output.printer, group->output.ticket, deadline);
+	return ret;
 }
 
-static int wait_device(struct accel_device *device, int64_t timeout, int64_t deadline)
+/* Waits for the groups that were started on a stream or, with no stream, for all. */
+static int wait_groups(struct accel_device *device, const struct accel_stream *stream,
+		       int64_t timeout, int64_t deadline)
+{
+	struct accel_group *busy, *group;
+	bool in_time = true;
+	int ret = 0;
+
+	device_lock(device);
+	while (!ret && (busy = groups_find_busy(device, stream))) {
+		ret = in_time ? 0 : fail_timeout(busy);
+		LIST_FOREACH(group, &device->groups, link) {
+			if (!ret && (!stream || group->stream == stream))
+				ret = check_can_finish(group, timeout);
+		}
+		if (!ret)
+			in_time = group_await_change(busy, deadline);
+	}
+	device_unlock(device);
+	return ret;
+}
+
+/* Needs the lock. A stream's wait collects all its groups' failures, which are the stream's too. */
+static int collect_groups(struct accel_device *device, const struct accel_stream *stream)
 {
 	struct accel_group *group;
-	bool in_time = true;
+	int ret = 0;
 
-	while ((group = groups_find_busy(device))) {
-		if (!in_time)
-			return fail_timeout(group);
-		LIST_FOREACH(group, &device->groups, link) {
-			int ret = check_can_finish(group, timeout);
-
-			if (ret)
-				return ret;
-		}
-		in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
-	}
 	LIST_FOREACH(group, &device->groups, link) {
-		int ret = collect(&group->failure);
-
-		if (ret)
-			return ret;
+		if (group->state == GROUP_IDLE && (stream ? group->stream == stream : !ret))
+			ret = collect(&group->failure) ?: ret;
 	}
-	return 0;
+	return ret;
+}
+
+/* Lets a stream run again, unless another thread has already. */
+static void recover_stream(struct accel_stream *stream, const struct timeline *failed,
+			   const struct failure *failure)
+{
+	struct rvaccel_event event;
+
+	pthread_mutex_lock(&stream->submit_lock);
+	if (stream->queue.last.timeline == failed) {
+		/* This fails only if the device is lost, which the next call on it reports. */
+		queue_recover(&stream->queue, &event);
+		device_lock(stream->device);
+		stream_forget_timeline(stream);
+		stream->fault = failure->fault;
+		device_unlock(stream->device);
+	}
+	pthread_mutex_unlock(&stream->submit_lock);
+}
+
+/* Returns an error only if the work is not over. */
+static int finish_stream(struct accel_stream *stream, int64_t timeout, int64_t deadline,
+			 struct point *last, struct failure *failure)
+{
+	int ret = wait_groups(stream->device, stream, timeout, deadline);
+
+	*last = stream_last(stream);
+	failure->result = 0;
+	if (!ret)
+		ret = point_await(*last, deadline, failure);
+	return failure->result ? 0 : ret;
+}
+
+static int wait_stream(struct accel_stream *stream, int64_t timeout, int64_t deadline)
+{
+	struct failure failure;
+	struct point last;
+	int ret = finish_stream(stream, timeout, deadline, &last, &failure);
+
+	if (failure.result)
+		recover_stream(stream, last.timeline, &failure);
+	point_release(&last);
+	if (ret)
+		return ret;
+	device_lock(stream->device);
+	stream_retire(stream);
+	ret = collect_groups(stream->device, stream);
+	device_unlock(stream->device);
+	return failure.result ? failure_return(&failure) : ret;
+}
+
+static int wait_stream_without_collecting(struct accel_stream *stream, int64_t timeout,
+					  int64_t deadline)
+{
+	struct failure failure;
+	struct point last;
+	int ret = finish_stream(stream, timeout, deadline, &last, &failure);
+
+	point_release(&last);
+	return ret;
+}
+
+int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
+{
+	int64_t deadline;
+	int ret = object_check(stream) ?: deadline_from_timeout(timeout, &deadline);
+
+	if (ret)
+		return ret;
+	ret = wait_stream(stream, timeout, deadline);
+	printer_wait(stream->output.printer, stream->output.ticket, deadline);
+	return ret;
+}
+
+/* Stops at the first error. */
+static int wait_streams(struct accel_device *device, int64_t timeout, int64_t deadline,
+			int (*wait)(struct accel_stream *stream, int64_t timeout, int64_t deadline))
+{
+	struct accel_stream *stream = NULL;
+	int ret = 0;
+
+	while (!ret && (stream = stream_next(device, stream)))
+		ret = wait(stream, timeout, deadline);
+	stream_put(stream);
+	return ret;
+}
+
+static int wait_if_blocking(struct accel_stream *stream, int64_t timeout, int64_t deadline)
+{
+	if (!stream_is_blocking(stream))
+		return 0;
+	if (stream->is_default)
+		return wait_stream(stream, timeout, deadline);
+	return wait_stream_without_collecting(stream, timeout, deadline);
+}
+
+int streams_synchronise(struct accel_device *device)
+{
+	/* A stream may be waiting for the handler. */
+	if (group_is_serving_device(device) || print_handler_is_running())
+		return 0;
+	return wait_streams(device, ACCEL_FOREVER, DRM_RVACCEL_NO_DEADLINE, wait_if_blocking);
 }
 
 int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
@@ -132,8 +238,17 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 		return ret;
 	if (group_is_serving_device(device))
 		return fail(EDEADLK, "a handler cannot wait for its own device to be idle");
-	device_lock(device);
-	ret = wait_device(device, timeout, deadline);
-	device_unlock(device);
-	return await_output(&device->printer, device->printer.queued, deadline, ret);
+	/* All is idle before the first failure is returned. */
+	ret = wait_groups(device, NULL, timeout, deadline);
+	if (!ret)
+		ret = wait_streams(device, timeout, deadline, wait_stream_without_collecting);
+	if (!ret)
+		ret = wait_streams(device, timeout, deadline, wait_stream);
+	if (!ret) {
+		device_lock(device);
+		ret = collect_groups(device, NULL);
+		device_unlock(device);
+	}
+	printer_wait(&device->printer, device->printer.queued, deadline);
+	return ret;
 }

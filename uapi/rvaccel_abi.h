@@ -33,6 +33,10 @@
  * @RVACCEL_ERROR_CANCELLED: The host aborted the queue, or signalled the timeline as failed.
  * @RVACCEL_ERROR_DEPENDENCY: The work waited for a point that failed.
  * @RVACCEL_ERROR_DEVICE_LOST: The device was reset or removed.
+ * @RVACCEL_ERROR_TIMEOUT: A kernel ran past its time limit.
+ * @RVACCEL_ERROR_BARRIER_DEADLOCK: A block's threads wait at barriers that cannot complete.
+ * @RVACCEL_ERROR_GROUP_ONLY: A kernel started with %RVACCEL_START_INDEPENDENT used the group
+ *                            barrier or interrupted the host.
  */
 enum rvaccel_error {
 	RVACCEL_ERROR_NONE = 0,
@@ -49,6 +53,9 @@ enum rvaccel_error {
 	RVACCEL_ERROR_CANCELLED = 11,
 	RVACCEL_ERROR_DEPENDENCY = 12,
 	RVACCEL_ERROR_DEVICE_LOST = 13,
+	RVACCEL_ERROR_TIMEOUT = 14,
+	RVACCEL_ERROR_BARRIER_DEADLOCK = 15,
+	RVACCEL_ERROR_GROUP_ONLY = 16,
 };
 
 /**
@@ -118,16 +125,21 @@ struct rvaccel_mailbox {
  * enum rvaccel_start_flags - Options of &struct rvaccel_start.
  * @RVACCEL_START_REPORT_END: Each core posts %RVACCEL_EVENT_END when it finishes.
  * @RVACCEL_START_EXACT_FP_FLAGS: Keep floating-point exception flags. Otherwise they read as zero.
+ * @RVACCEL_START_INDEPENDENT: The cores wait neither for each other nor for the host, as in a grid.
  */
 enum rvaccel_start_flags {
 	RVACCEL_START_REPORT_END = 1 << 0,
 	RVACCEL_START_EXACT_FP_FLAGS = 1 << 1,
+	RVACCEL_START_INDEPENDENT = 1 << 2,
 };
 
+#define RVACCEL_START_FLAGS \
+	(RVACCEL_START_REPORT_END | RVACCEL_START_EXACT_FP_FLAGS | RVACCEL_START_INDEPENDENT)
+
 /**
- * struct rvaccel_start - Run a kernel on every virtual core of a queue.
+ * struct rvaccel_start - Run a kernel on a queue's virtual cores.
  * @entry: Where the cores start. Even.
- * @stacks: Writable memory for the stacks, @stack_size bytes a core. Page-aligned.
+ * @stacks: Writable memory for all the stacks, @stack_size bytes each. Page-aligned.
  * @vmem_data: The first @vmem_data_size bytes of each core's VMEM are copied from here.
  * @vmem_data_size: At most @vmem_used.
  * @vmem_used: VMEM from @vmem_data_size up to here is zeroed. The rest keeps what the queue's last
@@ -136,6 +148,9 @@ enum rvaccel_start_flags {
  * @args_size: Bytes in the argument block, at most %RVACCEL_MAX_ARGS_SIZE.
  * @cluster_cores: How many consecutive virtual cores form a cluster, 1 to %RVACCEL_MAX_CORES.
  * @flags: &enum rvaccel_start_flags.
+ * @time_limit: Nanoseconds from the kernel's start until it fails, running or not. Zero for none.
+ * @cores: How many of the queue's cores take part, from the first. Zero for all.
+ * @core_stacks: Stacks for each core, at most %RVACCEL_MAX_CORE_STACKS. Zero for one.
  */
 struct rvaccel_start {
 	__u64 entry;
@@ -147,7 +162,84 @@ struct rvaccel_start {
 	__u32 args_size;
 	__u32 cluster_cores;
 	__u32 flags;
+	__u64 time_limit;
+	__u32 cores;
+	__u32 core_stacks;
 };
+
+/**
+ * struct rvaccel_pitches - Where the rows of a region lie in memory.
+ * @row: Bytes from one row to the next.
+ * @slice: Bytes from one slice to the next.
+ */
+struct rvaccel_pitches {
+	__u64 row;
+	__u64 slice;
+};
+
+/**
+ * struct rvaccel_repeat - Makes one run of bytes the first row of a region.
+ * @rows: Rows in a slice. Zero for one.
+ * @slices: Slices. Zero for one.
+ */
+struct rvaccel_repeat {
+	__u64 rows;
+	__u64 slices;
+};
+
+#define RVACCEL_MAX_PATTERN_SIZE 32
+
+/**
+ * struct rvaccel_fill - Fill a region with a pattern.
+ * @address: Its first byte.
+ * @size: Bytes in a row, a multiple of @pattern_size. May be none.
+ * @repeat: Its rows and slices.
+ * @pitches: Where they lie. They must give rvaccel_region_span() a result.
+ * @pattern: Each row starts with its first byte. Zero beyond @pattern_size.
+ * @pattern_size: From one to %RVACCEL_MAX_PATTERN_SIZE.
+ * @reserved: Zero.
+ */
+struct rvaccel_fill {
+	__u64 address;
+	__u64 size;
+	struct rvaccel_repeat repeat;
+	struct rvaccel_pitches pitches;
+	__u8 pattern[RVACCEL_MAX_PATTERN_SIZE];
+	__u32 pattern_size;
+	__u32 reserved;
+};
+
+/**
+ * rvaccel_region_span() - Measure a region from its first byte to its last.
+ * @size: Bytes in a row.
+ * @repeat: Its rows and slices.
+ * @pitches: Where they lie. One that is not needed is ignored.
+ * @span: Gets the bytes.
+ *
+ * Return: Nonzero, unless a row or slice starts before the last one ends or the span overflows.
+ */
+static inline int rvaccel_region_span(__u64 size, const struct rvaccel_repeat *repeat,
+				      const struct rvaccel_pitches *pitches, __u64 *span)
+{
+	const __u64 counts[] = { repeat->rows, repeat->slices };
+	const __u64 steps[] = { pitches->row, pitches->slice };
+
+	*span = size;
+	for (int axis = 0; size && axis < 2; axis++) {
+		__u64 last;
+
+		if (counts[axis] <= 1)
+			continue;
+		if (steps[axis] < *span ||
+		    __builtin_mul_overflow(counts[axis] - 1, steps[axis], &last) ||
+		    __builtin_add_overflow(last, *span, span))
+			return 0;
+	}
+	return 1;
+}
+
+/* A wait that only orders: the queue goes on even if the point fails. */
+#define RVACCEL_WAIT_IGNORE_ERROR (1U << 0)
 
 /**
  * enum rvaccel_event_kind - What a queue reports. Ignore an unknown kind.
@@ -171,6 +263,7 @@ enum rvaccel_event_kind {
  *           bits, the bad operand, or the index of the timeline that failed.
  * @pc: The instruction that faulted, if a core did.
  * @return_address: That core's ra, which names the caller after a jump to nowhere.
+ * @thread: That core's gp, where a grid keeps the number of the thread that it is running.
  * @reserved: Zero.
  */
 struct rvaccel_fault {
@@ -179,7 +272,8 @@ struct rvaccel_fault {
 	__u64 address;
 	__u64 pc;
 	__u64 return_address;
-	__u64 reserved[2];
+	__u64 thread;
+	__u64 reserved;
 };
 
 #define RVACCEL_NO_CORE 0xffff
@@ -216,18 +310,21 @@ struct rvaccel_event {
  * rvaccel_start_is_valid() - Check a start against the limits that its members state.
  * @start: The start.
  * @vmem_size: Bytes of VMEM in each core.
+ * @cores: The queue's cores.
  *
  * Return: Nonzero if the device would accept it.
  */
-static inline int rvaccel_start_is_valid(const struct rvaccel_start *start, __u32 vmem_size)
+static inline int rvaccel_start_is_valid(const struct rvaccel_start *start, __u32 vmem_size,
+					 __u32 cores)
 {
 	return !(start->entry & 1) && !(start->stacks & (RVACCEL_PAGE_SIZE - 1)) &&
 	       start->vmem_data_size <= start->vmem_used && start->vmem_used <= vmem_size &&
 	       start->stack_size && start->stack_size <= RVACCEL_MAX_STACK_SIZE &&
 	       !(start->stack_size & (RVACCEL_PAGE_SIZE - 1)) &&
 	       start->args_size <= RVACCEL_MAX_ARGS_SIZE && start->cluster_cores &&
-	       start->cluster_cores <= RVACCEL_MAX_CORES &&
-	       !(start->flags & ~(__u32)(RVACCEL_START_REPORT_END | RVACCEL_START_EXACT_FP_FLAGS));
+	       start->cluster_cores <= RVACCEL_MAX_CORES && cores && start->cores <= cores &&
+	       start->core_stacks <= RVACCEL_MAX_CORE_STACKS &&
+	       !(start->flags & ~(__u32)RVACCEL_START_FLAGS);
 }
 
 #endif

@@ -287,6 +287,9 @@ struct drm_rvaccel_timeline_wait {
 	__u32 reserved;
 };
 
+/* Its work is scheduled against dma_fences. */
+#define DRM_RVACCEL_QUEUE_FENCED (1U << 0)
+
 /**
  * struct drm_rvaccel_queue_create - Argument of DRM_IOCTL_RVACCEL_QUEUE_CREATE.
  * @cores: Virtual cores, at most as many as there are physical ones. A queue with some is a kernel
@@ -341,13 +344,17 @@ struct drm_rvaccel_queue_recover {
  * @DRM_RVACCEL_OP_NOP: Only signals.
  * @DRM_RVACCEL_OP_WAIT: Holds the queue until a point is reached, and fails it if the point fails.
  * @DRM_RVACCEL_OP_COPY: Copies bytes. A device address that is not bound is a fault.
- * @DRM_RVACCEL_OP_START: Runs a kernel on all the queue's cores, until the last has finished.
+ * @DRM_RVACCEL_OP_START: Runs a kernel on the queue's cores, until the last has finished.
+ * @DRM_RVACCEL_OP_FILL: Fills device addresses with a pattern.
+ * @DRM_RVACCEL_OP_TIMESTAMP: Writes the device's clock, in nanoseconds, to a device address.
  */
 enum drm_rvaccel_op_type {
 	DRM_RVACCEL_OP_NOP = 0,
 	DRM_RVACCEL_OP_WAIT = 1,
 	DRM_RVACCEL_OP_COPY = 2,
 	DRM_RVACCEL_OP_START = 3,
+	DRM_RVACCEL_OP_FILL = 4,
+	DRM_RVACCEL_OP_TIMESTAMP = 5,
 };
 
 /* That side of the copy is a pointer into the caller's memory. At most one is. */
@@ -358,11 +365,15 @@ enum drm_rvaccel_op_type {
  * struct drm_rvaccel_op_copy - A copy.
  * @destination: A device address, or a pointer.
  * @source: Likewise.
- * @size: Bytes, which may be none.
+ * @size: Bytes in a row, which may be none.
  * @flags: %DRM_RVACCEL_COPY_FROM_USER or %DRM_RVACCEL_COPY_TO_USER.
  * @reserved: Zero.
+ * @repeat: The rows and slices of a region, or zeroes for one row.
+ * @destination_pitches: Where they go. They must give rvaccel_region_span() a result.
+ * @source_pitches: Where they are, likewise.
  *
- * The caller's pages are pinned until the copy completes. That is -E2BIG beyond
+ * All the caller's pages that the region spans are pinned until the copy completes.
+ * That is -E2BIG beyond
  * &drm_rvaccel_info.max_user_copy, -ENOMEM if the user's pins would exceed RLIMIT_MEMLOCK, -EFAULT
  * for memory that cannot be pinned, and -EOPNOTSUPP where the device could reach the pages only
  * through bounce buffers. Copy less at a time, or through a host buffer.
@@ -373,6 +384,9 @@ struct drm_rvaccel_op_copy {
 	__u64 size;
 	__u32 flags;
 	__u32 reserved;
+	struct rvaccel_repeat repeat;
+	struct rvaccel_pitches destination_pitches;
+	struct rvaccel_pitches source_pitches;
 };
 
 /**
@@ -385,15 +399,20 @@ struct drm_rvaccel_op_start {
 	struct rvaccel_start kernel;
 };
 
+/* For a wait: only order the queue after the point, and go on even if it fails. */
+#define DRM_RVACCEL_OP_IGNORE_ERROR (1U << 0)
+
 /**
  * struct drm_rvaccel_op - One operation on a queue.
  * @type: An &enum drm_rvaccel_op_type.
- * @flags: None yet.
+ * @flags: %DRM_RVACCEL_OP_IGNORE_ERROR.
  * @signal: Signalled when the operation has completed or failed, after its events are readable.
  *          All zero for none.
  * @wait: For %DRM_RVACCEL_OP_WAIT.
  * @copy: For %DRM_RVACCEL_OP_COPY.
  * @start: For %DRM_RVACCEL_OP_START, which is -EINVAL on a queue without cores.
+ * @fill: For %DRM_RVACCEL_OP_FILL.
+ * @timestamp: For %DRM_RVACCEL_OP_TIMESTAMP: the address, a multiple of eight.
  * @words: What @type does not use is zero.
  */
 struct drm_rvaccel_op {
@@ -404,6 +423,8 @@ struct drm_rvaccel_op {
 		struct drm_rvaccel_point wait;
 		struct drm_rvaccel_op_copy copy;
 		struct drm_rvaccel_op_start start;
+		struct rvaccel_fill fill;
+		__u64 timestamp;
 		__u64 words[13];
 	};
 };
@@ -440,12 +461,15 @@ struct drm_rvaccel_event {
 	struct rvaccel_event event;
 };
 
+/* Only wait until there is an event, and leave it to be read. The array must be all zero. */
+#define DRM_RVACCEL_READ_NOTHING (1U << 0)
+
 /**
  * struct drm_rvaccel_read_events - Argument of DRM_IOCTL_RVACCEL_READ_EVENTS.
  * @events: Room for at least one &struct drm_rvaccel_event.
  * @deadline: How long to wait for the first.
  * @queue: The queue to read, or zero for all the file's queues in turn.
- * @flags: None yet.
+ * @flags: %DRM_RVACCEL_READ_NOTHING.
  * @count: Out, how many were read.
  * @reserved: Zero.
  *

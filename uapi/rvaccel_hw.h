@@ -211,6 +211,9 @@ enum rvaccel_descriptor_opcode {
 	RVACCEL_DESCRIPTOR_COPY = 3,
 	/* The argument block fills the slots that follow, wrapping with the ring. */
 	RVACCEL_DESCRIPTOR_START = 4,
+	RVACCEL_DESCRIPTOR_FILL = 5,
+	/* Writes the device's clock, in nanoseconds, to eight aligned bytes in the queue's space. */
+	RVACCEL_DESCRIPTOR_TIMESTAMP = 6,
 };
 
 /*
@@ -244,14 +247,23 @@ struct rvaccel_descriptor {
 		struct {
 			__u64 value;
 			__u32 timeline;
+			__u32 flags; /* RVACCEL_WAIT_IGNORE_ERROR */
 		} wait;
 		/* Where the sides overlap, the destination's bytes are unspecified. */
 		struct {
 			struct rvaccel_copy_side destination;
 			struct rvaccel_copy_side source;
-			__u64 size;
+			__u64 size; /* of a row */
+			struct rvaccel_repeat repeat;
+			/* Each must give rvaccel_region_span() a result. */
+			struct rvaccel_pitches destination_pitches;
+			struct rvaccel_pitches source_pitches;
 		} copy;
 		struct rvaccel_start start;
+		struct rvaccel_fill fill;
+		struct {
+			__u64 address;
+		} timestamp;
 		__u64 words[14];
 	};
 };

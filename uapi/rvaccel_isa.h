@@ -17,8 +17,11 @@
 
 /* Ends the kernel on this core. */
 #define RVACCEL_INSN_EXIT 0
-/* Faults with RVACCEL_ERROR_KERNEL_ABORT. */
+/* Faults for the reason in rs1, with rs2 as the fault's address. An unknown one counts as 0. */
 #define RVACCEL_INSN_ABORT 1
+#define RVACCEL_ABORT_KERNEL 0 /* RVACCEL_ERROR_KERNEL_ABORT */
+#define RVACCEL_ABORT_BAD_OPERAND 1 /* RVACCEL_ERROR_BAD_OPERAND */
+#define RVACCEL_ABORT_DEADLOCK 2 /* RVACCEL_ERROR_BARRIER_DEADLOCK */
 /* Waits until every core of the group has arrived or ended. A full memory fence. */
 #define RVACCEL_INSN_BARRIER 2
 /* Interrupts the host with the low 32 bits of rs1 and waits to be resumed. A full memory fence. */
@@ -31,6 +34,8 @@
 #define RVACCEL_INSN_PRINT 6
 /* Gives up the rest of the time slice. */
 #define RVACCEL_INSN_YIELD 7
+/* rd = a counter that the kernel's cores share and that starts at zero; then adds rs1 to it. */
+#define RVACCEL_INSN_CLAIM 8
 
 /* Read-only CSRs, from the custom user range. They are constant while a kernel runs. */
 #define RVACCEL_CSR_FIRST 0xcc0
@@ -56,14 +61,19 @@
 /* The argument block, read-only. A kernel starts with a0 here. */
 #define RVACCEL_APERTURE_ARGS 0x0002000000000000
 /*
- * Stacks. Core n starts with sp at RVACCEL_APERTURE_STACK + n * RVACCEL_STACK_STRIDE +
- * RVACCEL_STACK_TOP, and the rest of its stride is guard, which no frame can step over.
+ * Stacks. Stack n has its top at RVACCEL_APERTURE_STACK + n * RVACCEL_STACK_STRIDE +
+ * RVACCEL_STACK_TOP, and the rest of its stride is guard, which no frame can step over. Each core
+ * has one or more consecutive stacks, and starts with sp at the top of its first.
  */
 #define RVACCEL_APERTURE_STACK 0x0003000000000000
 #define RVACCEL_STACK_STRIDE 0x100000000
 #define RVACCEL_STACK_TOP 0xf0000000
 #define RVACCEL_MAX_STACK_SIZE 0x40000000
 
-#define RVACCEL_MAX_ARGS_SIZE 4096
+#define RVACCEL_MAX_CORE_STACKS 1024
+
+/* A kernel's parameters, and the whole argument block, which has room for a grid's shape too. */
+#define RVACCEL_MAX_PARAMS_SIZE 4096
+#define RVACCEL_MAX_ARGS_SIZE (RVACCEL_MAX_PARAMS_SIZE + 256)
 
 #endif

@@ -25,6 +25,11 @@
 
 /* Some of the code reads the floating-point exception flags. */
 #define RVACCEL_PROGRAM_EXACT_FP_FLAGS (1U << 0)
+/* None of the code prints, so the host need not listen for text. */
+#define RVACCEL_PROGRAM_SILENT (1U << 1)
+
+/* The kernel never makes a thread wait for another, so in a grid one stack a core is enough. */
+#define RVACCEL_KERNEL_ONE_STACK (1U << 0)
 
 struct rvaccel_program_note {
 	uint32_t version;
@@ -48,6 +53,31 @@ struct rvaccel_kernel_note {
 	uint32_t stack_size;
 	/* Bytes at the start of VMEM that hold variables. */
 	uint32_t vmem_size;
+	uint32_t flags;
+	/*
+	 * Runs the kernel as a grid, whose struct rvaccel_grid follows the parameters at the next
+	 * multiple of eight. Each core needs a stack for every thread of a block, unless the kernel
+	 * has RVACCEL_KERNEL_ONE_STACK. Dynamic shared memory is the VMEM from vmem_size, rounded up
+	 * to RVACCEL_SHARED_ALIGNMENT.
+	 */
+	uint64_t grid_entry;
+};
+
+#define RVACCEL_SHARED_ALIGNMENT 16
+#define RVACCEL_WARP_SIZE 32
+
+/*
+ * A grid's shape, x first. Threads are numbered from zero with x fastest, block after block, and
+ * there are fewer than 2^63. No dimension is zero.
+ */
+struct rvaccel_grid {
+	uint32_t blocks[3];
+	uint32_t block_size[3];
+	/* A thread runs only if its block's index times the size plus its own is below this. */
+	uint64_t global_size[3];
+	/* Added to that to give its global index. */
+	uint64_t global_offset[3];
+	uint32_t dynamic_shared_size;
 	uint32_t reserved;
 };
 

@@ -153,7 +153,7 @@ static bool start_begin(struct queue *queue)
 	const bool same_stacks = kernel->stacks == start->stacks &&
 				 kernel->stack_size == start->stack_size;
 
-	if (!queue->core_count || !rvaccel_start_is_valid(start, RVACCEL_VMEM_SIZE))
+	if (!rvaccel_start_is_valid(start, RVACCEL_VMEM_SIZE, queue->core_count))
 		return false;
 
 	memset(kernel->args, 0, kernel->args_size);

@@ -18,7 +18,7 @@ compiles_as() {
 }
 
 exports_what_it_declares() {
-	diff <("$clang" -E -P "$header" | grep -oE '\baccel_\w+\(' | grep -v '^accel_arg_' |
+	diff <("$clang" -E -P "$header" | grep -vE '^(static|typedef|\s)' | grep -oE '\baccel_\w+\(' |
 		tr -d '(' | sort -u) \
 		<(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' |
 			sed 's/@@LIBACCEL_.*//' | sort)

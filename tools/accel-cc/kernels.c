@@ -14,11 +14,11 @@ static void add_param(struct kernel *kernel, struct param *param, const char *pr
 		fail("%s: kernel %s cannot take parameter %u (%s): %s", kernel->file, kernel->name,
 		     kernel->params->len + 1, param->name, problem);
 	offset = ALIGN_UP(kernel->args_size, param->alignment);
-	if (offset + param->size > RVACCEL_MAX_ARGS_SIZE)
+	if (offset + param->size > RVACCEL_MAX_PARAMS_SIZE)
 		fail("%s: the arguments of kernel %s take %" PRIu64
 		     " bytes up to parameter %u (%s); the limit is %d",
 		     kernel->file, kernel->name, offset + param->size, kernel->params->len + 1,
-		     param->name, RVACCEL_MAX_ARGS_SIZE);
+		     param->name, RVACCEL_MAX_PARAMS_SIZE);
 	param->offset = offset;
 	kernel->args_size = offset + param->size;
 	kernel->args_alignment = MAX(kernel->args_alignment, param->alignment);

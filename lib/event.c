@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: MIT
+#include "event.h"
+
+#include <stdlib.h>
+
+#include "deadline.h"
+#include "sized.h"
+#include "stream.h"
+
+#define STAMPS_PER_PAGE (RVACCEL_PAGE_SIZE / sizeof(uint64_t))
+
+/* Each recording has its own, since an earlier one may still be on its way on another stream. */
+struct stamp {
+	TAILQ_ENTRY(stamp) link; /* in the device's spare ones */
+	uint64_t address;
+	const uint64_t *time;
+	struct point written; /* while it is spare */
+};
+
+struct stamp_page {
+	SLIST_ENTRY(stamp_page) link;
+	struct memory memory;
+	struct stamp stamps[STAMPS_PER_PAGE];
+};
+
+/* The device's lock guards what changes, and all stamps. */
+struct accel_event {
+	struct accel_device *device;
+	LIST_ENTRY(accel_event) link;
+	uint32_t flags;
+	struct point point;
+	struct stamp *stamp;
+};
+
+static int add_stamps(struct accel_device *device)
+{
+	struct stamp_page *page = calloc(1, sizeof(*page));
+	int ret;
+
+	if (!page)
+		return fail_memory();
+	ret = memory_alloc(&page->memory, device, RVACCEL_PAGE_SIZE, ACCEL_MEM_HOST, 0) ?:
+		      memory_map(&page->memory);
+	if (ret) {
+		memory_free_unused(&page->memory);
+		free(page);
+		return ret;
+	}
+	SLIST_INSERT_HEAD(&device->stamp_pages, page, link);
+	for (size_t i = 0; i < STAMPS_PER_PAGE; i++) {
+		page->stamps[i].address = page->memory.range.start + i * sizeof(uint64_t);
+		page->stamps[i].time = (const uint64_t *)page->memory.mapping + i;
+		TAILQ_INSERT_HEAD(&device->spare_stamps, &page->stamps[i], link);
+	}
+	return 0;
+}
+
+static int take_stamp(struct accel_device *device, struct stamp **stamp)
+{
+	struct stamp *first = TAILQ_FIRST(&device->spare_stamps);
+
+	if (!first || !point_is_reached(first->written)) {
+		int ret;
+
+		/* So that one whose stream is stuck does not hide the others for ever. */
+		if (first) {
+			TAILQ_REMOVE(&device->spare_stamps, first, link);
+			TAILQ_INSERT_TAIL(&device->spare_stamps, first, link);
+		}
+		ret = add_stamps(device);
+		if (ret)
+			return ret;
+	}
+	*stamp = TAILQ_FIRST(&device->spare_stamps);
+	TAILQ_REMOVE(&device->spare_stamps, *stamp, link);
+	point_release(&(*stamp)->written);
+	return 0;
+}
+
+static void return_stamp(struct accel_device *device, struct stamp *stamp, struct point written)
+{
+	if (!stamp)
+		return;
+	if (point_is_reached(written)) {
+		TAILQ_INSERT_HEAD(&device->spare_stamps, stamp, link);
+	} else {
+		stamp->written = point_copy(written);
+		TAILQ_INSERT_TAIL(&device->spare_stamps, stamp, link);
+	}
+}
+
+static void move_event(struct accel_event *event, struct point point, struct stamp *stamp)
+{
+	return_stamp(event->device, event->stamp, event->point);
+	point_release(&event->point);
+	event->point = point_copy(point);
+	event->stamp = stamp;
+}
+
+int accel_event_create(struct accel_device *device, const struct accel_event_options *options,
+		       struct accel_event **event)
+{
+	struct accel_event_options chosen;
+	int ret;
+
+	if (!event)
+		return fail_null(event);
+	*event = NULL;
+	ret = device_check(device) ?:
+				     options_read(&chosen, options, ACCEL_EVENT_NO_TIMESTAMP,
+						  "accel_event_options");
+	if (ret)
+		return ret;
+	*event = malloc(sizeof(**event));
+	if (!*event)
+		return fail_memory();
+	**event = (struct accel_event){ .device = device, .flags = chosen.flags };
+	device_lock(device);
+	LIST_INSERT_HEAD(&device->events, *event, link);
+	device_unlock(device);
+	return 0;
+}
+
+void accel_event_free(struct accel_event *event)
+{
+	if (!event || device_is_inherited(event->device))
+		return;
+	device_lock(event->device);
+	move_event(event, (struct point){ 0 }, NULL);
+	LIST_REMOVE(event, link);
+	device_unlock(event->device);
+	free(event);
+}
+
+void events_free_all(struct accel_device *device)
+{
+	struct accel_event *event, *next;
+
+	for (event = LIST_FIRST(&device->events); event; event = next) {
+		next = LIST_NEXT(event, link);
+		accel_event_free(event);
+	}
+	while (!SLIST_EMPTY(&device->stamp_pages)) {
+		struct stamp_page *page = SLIST_FIRST(&device->stamp_pages);
+
+		SLIST_REMOVE_HEAD(&device->stamp_pages, link);
+		for (size_t i = 0; i < STAMPS_PER_PAGE; i++)
+			point_release(&page->stamps[i].written);
+		memory_free_unused(&page->memory);
+		free(page);
+	}
+}
+
+static int record(struct accel_event *event, struct accel_stream *stream)
+{
+	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_TIMESTAMP);
+	struct accel_device *device = event->device;
+	struct stamp *stamp = NULL;
+	int ret = 0;
+
+	if (!(event->flags & ACCEL_EVENT_NO_TIMESTAMP)) {
+		device_lock(device);
+		ret = take_stamp(device, &stamp);
+		device_unlock(device);
+		if (ret)
+			return ret;
+		op.timestamp = stamp->address;
+		ret = stream_submit(stream, &op);
+	}
+	device_lock(device);
+	if (ret)
+		return_stamp(device, stamp, (struct point){ 0 });
+	else
+		move_event(event, stream->last, stamp);
+	device_unlock(device);
+	return ret ? device_fail(device, ret, "record the event") : 0;
+}
+
+int accel_event_record(struct accel_event *event, struct accel_stream *stream)
+{
+	int ret = object_check(event) ?: stream_resolve(event->device, &stream);
+
+	if (!ret)
+		ret = stream_begin(stream);
+	if (ret)
+		return ret;
+	ret = record(event, stream);
+	stream_end(stream);
+	return ret;
+}
+
+static struct point event_point(struct accel_event *event)
+{
+	struct point point;
+
+	device_lock(event->device);
+	point = point_copy(event->point);
+	device_unlock(event->device);
+	return point;
+}
+
+int accel_event_wait(struct accel_event *event, int64_t timeout)
+{
+	struct failure failure;
+	struct point point;
+	int64_t deadline;
+	int ret = object_check(event) ?: deadline_from_timeout(timeout, &deadline);
+
+	if (ret)
+		return ret;
+	point = event_point(event);
+	ret = point_await(point, deadline, &failure);
+	point_release(&point);
+	return ret;
+}
+
+/* Consumes the point, which is one of device's. */
+static int depend(struct accel_stream *stream, struct accel_device *device, struct point point)
+{
+	int ret = stream ? device_check_usable(stream->device) :
+			   accel_stream_default(device, &stream);
+
+	if (!ret)
+		ret = stream_begin(stream);
+	if (!ret) {
+		ret = stream_depend(stream, point);
+		stream_end(stream);
+	}
+	point_release(&point);
+	return ret;
+}
+
+int accel_stream_wait_event(struct accel_stream *stream, struct accel_event *event)
+{
+	return object_check(event) ?: depend(stream, event->device, event_point(event));
+}
+
+int accel_stream_wait_stream(struct accel_stream *stream, struct accel_stream *other)
+{
+	return object_check(other) ?: depend(stream, other->device, stream_last(other));
+}
+
+int accel_event_get_timestamp(struct accel_event *event, uint64_t *nanoseconds)
+{
+	int ret = accel_event_wait(event, 0);
+
+	if (ret)
+		return ret == -ETIMEDOUT ? fail(EBUSY, "the event has not been reached yet") : ret;
+	if (!nanoseconds)
+		return fail_null(nanoseconds);
+	device_lock(event->device);
+	if (event->stamp)
+		*nanoseconds = *event->stamp->time;
+	else if (event->flags & ACCEL_EVENT_NO_TIMESTAMP)
+		ret = fail(EINVAL, "the event was created with ACCEL_EVENT_NO_TIMESTAMP");
+	else
+		ret = fail(EINVAL, "the event has never been recorded");
+	device_unlock(event->device);
+	return ret;
+}
+
+int accel_event_get_elapsed(struct accel_event *start, struct accel_event *end,
+			    int64_t *nanoseconds)
+{
+	uint64_t from, to;
+	int ret;
+
+	if (!nanoseconds)
+		return fail_null(nanoseconds);
+	ret = accel_event_get_timestamp(start, &from) ?: accel_event_get_timestamp(end, &to);
+	if (!ret)
+		*nanoseconds = (int64_t)(to - from);
+	return ret;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/* A part of <accel.h>, which is what to include. */
+
+/**
+ * DOC: Conventions
+ *
+ * - A function that can fail returns 0 or a negative errno, and accel_last_error() then says why.
+ *   Getters return their value. Functions that free accept NULL.
+ * - Timeouts are relative nanoseconds. Zero polls, %ACCEL_FOREVER never ends, and a negative one
+ *   is -EINVAL. Running out of time is -ETIMEDOUT.
+ * - A structure with a @size member can grow: set it to the structure's size. Options may be NULL,
+ *   and a member that is zero has its default. One that this library does not know is -E2BIG.
+ * - Any thread may call any function, but must not free what another is using.
+ * - After a device is reset, calls on it are -EIO; after it is removed, -ENODEV. Close it.
+ * - A child of fork() gets -EBADF from the handles that it inherits, and can open its own. It does
+ *   not inherit mapped buffers.
+ */
+
+#define ACCEL_FOREVER INT64_MAX
+#define ACCEL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+struct accel_device;
+struct accel_buffer;
+struct accel_program;
+struct accel_kernel;
+struct accel_group;
+struct accel_core;
+struct accel_interrupt;
+struct accel_stream;
+struct accel_event;
+
+/**
+ * accel_last_error() - Say why this thread's last failed call failed.
+ *
+ * Return: A sentence, or "" if none has. It lasts until the thread's next failure.
+ */
+const char *accel_last_error(void);
+
+/**
+ * accel_version() - The library's version.
+ *
+ * Return: A string such as "0.1.0".
+ */
+const char *accel_version(void);
+
+/**
+ * accel_check_at() - Put a place in the source before the last error. Use ACCEL_CHECK().
+ * @result: What a call returned. Nothing happens unless it is negative.
+ * @file: The caller's file.
+ * @line: Its line.
+ *
+ * Return: @result.
+ */
+int accel_check_at(int result, const char *file, int line);
+
+#define ACCEL_CHECK(call) accel_check_at(call, __FILE__, __LINE__)
+
+/**
+ * struct accel_dim3 - A size or a place in three dimensions.
+ * @x: Along the axis that varies fastest.
+ * @y: Along the next.
+ * @z: Along the slowest.
+ */
+struct accel_dim3 {
+	size_t x;
+	size_t y;
+	size_t z;
+};
+
+static inline struct accel_dim3 accel_dim3_make(size_t x, size_t y, size_t z)
+{
+	struct accel_dim3 dim = { x, y, z };
+
+	return dim;
+}
+
+#define ACCEL_1D(x) accel_dim3_make(x, 1, 1)
+#define ACCEL_2D(x, y) accel_dim3_make(x, y, 1)
+#define ACCEL_3D(x, y, z) accel_dim3_make(x, y, z)

@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: MIT */
+/* A part of <accel.h>, which is what to include. */
+
+/**
+ * DOC: Devices
+ *
+ * Each open handle has its own address space. Its buffers, programs and groups work only with each
+ * other.
+ */
+
+/**
+ * struct accel_device_info - What a device is.
+ * @size: Set by the caller.
+ * @index: Its place among the devices.
+ * @name: Its model.
+ * @node: The file that reaches it, such as "/dev/accel/accel0".
+ * @bus_id: Its PCI address.
+ * @isa: The cores' instruction set, such as "rv64imafdc".
+ * @memory_size: Bytes of device memory.
+ * @clusters: Clusters of cores.
+ * @cluster_cores: Cores in each cluster.
+ * @vmem_size: Bytes of VMEM in each core.
+ * @host_threads: How many cores can make progress at the same instant.
+ * @interrupt_vectors: Vectors that the driver uses.
+ * @ring_size: Slots in each descriptor ring.
+ * @hardware_major: The hardware's major version.
+ * @hardware_minor: Its minor version.
+ */
+struct accel_device_info {
+	uint32_t size;
+	uint32_t index;
+	char name[64];
+	char node[64];
+	char bus_id[32];
+	char isa[64];
+	uint64_t memory_size;
+	uint32_t clusters;
+	uint32_t cluster_cores;
+	uint32_t vmem_size;
+	uint32_t host_threads;
+	uint32_t interrupt_vectors;
+	uint32_t ring_size;
+	uint32_t hardware_major;
+	uint32_t hardware_minor;
+};
+
+/**
+ * struct accel_device_options - How to open a device.
+ * @size: Set by the caller.
+ * @flags: None yet.
+ * @clusters: The device must have this many, and the handle uses no more. By default, all.
+ * @cluster_cores: Likewise for the cores in each cluster.
+ */
+struct accel_device_options {
+	uint32_t size;
+	uint32_t flags;
+	uint32_t clusters;
+	uint32_t cluster_cores;
+};
+
+/**
+ * struct accel_counters - What a device has done for all its users.
+ * @size: Set by the caller.
+ * @reserved: Zero.
+ * @interpreted_instructions: Instructions that the interpreter ran.
+ * @translated_instructions: An estimate of those that ran as translated code.
+ * @translation_ns: Time spent translating.
+ */
+struct accel_counters {
+	uint32_t size;
+	uint32_t reserved;
+	uint64_t interpreted_instructions;
+	uint64_t translated_instructions;
+	uint64_t translation_ns;
+};
+
+/**
+ * accel_device_count() - Count the devices.
+ *
+ * Return: How many there are, which may be none, or a negative errno.
+ */
+int accel_device_count(void);
+
+/**
+ * accel_device_describe() - Describe a device without keeping it open.
+ * @index: From zero to one less than accel_device_count().
+ * @info: Gets the description.
+ *
+ * Return: 0, -ENODEV if there is no such device, or -EACCES if this user may not open it.
+ */
+int accel_device_describe(unsigned int index, struct accel_device_info *info);
+
+/**
+ * accel_device_open() - Open the first device that has at least the shape asked for.
+ * @options: The shape, or NULL.
+ * @device: Gets the handle.
+ *
+ * Return: 0, -ENODEV if none has, or -EACCES if this user may not open one.
+ */
+int accel_device_open(const struct accel_device_options *options, struct accel_device **device);
+
+/**
+ * accel_device_open_index() - Open a particular device.
+ * @index: As for accel_device_describe().
+ * @options: The shape, or NULL.
+ * @device: Gets the handle.
+ *
+ * Return: As accel_device_open().
+ */
+int accel_device_open_index(unsigned int index, const struct accel_device_options *options,
+			    struct accel_device **device);
+
+/**
+ * accel_device_close() - Abort a handle's work, and free it with all that it still has.
+ * @device: The handle. From one of its own handlers, the call does nothing.
+ */
+void accel_device_close(struct accel_device *device);
+
+/**
+ * accel_device_get_info() - Describe an open device, with the shape that the handle is limited to.
+ * @device: The handle.
+ * @info: Gets the description.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_device_get_info(const struct accel_device *device, struct accel_device_info *info);
+
+/**
+ * accel_device_core_count() - The most cores that one group can have.
+ * @device: The handle.
+ *
+ * Return: Its clusters times the cores in each.
+ */
+unsigned int accel_device_core_count(const struct accel_device *device);
+
+/**
+ * accel_device_get_free_memory() - Find how much device memory nobody holds.
+ * @device: The handle.
+ * @bytes: Gets the amount.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes);
+
+/**
+ * accel_device_read_counters() - Read a device's counters.
+ * @device: The handle.
+ * @counters: Gets them.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_device_read_counters(struct accel_device *device, struct accel_counters *counters);
+
+/**
+ * accel_device_wait_idle() - Wait for all of a handle's groups and streams.
+ * @device: The handle.
+ * @timeout: How long to wait.
+ *
+ * Return: As accel_group_wait(). Where several have failed, each call collects one.
+ */
+int accel_device_wait_idle(struct accel_device *device, int64_t timeout);
+
+/**
+ * typedef accel_print_handler - Takes a line that a kernel printed.
+ * @line: The line, with its newline and then a NUL. One that the kernel left unfinished, or that
+ *        reached 64 KiB, is given a newline.
+ * @length: Its length, without the NUL.
+ * @data: What was set with the handler.
+ *
+ * It runs on a thread of the library's, one line at a time, and must not wait for kernels. If it or
+ * standard output blocks, kernels go on: 16 MiB of lines are kept, and the rest dropped and counted.
+ */
+typedef void (*accel_print_handler)(const char *line, size_t length, void *data);
+
+/**
+ * accel_device_set_print_handler() - Choose where kernels' output goes.
+ * @device: The handle.
+ * @handler: The function, or NULL for standard output, which is the default.
+ * @data: Passed to it.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_device_set_print_handler(struct accel_device *device, accel_print_handler handler,
+				   void *data);

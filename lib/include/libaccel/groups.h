@@ -1,0 +1,248 @@
+/* SPDX-License-Identifier: MIT */
+/* A part of <accel.h>, which is what to include. */
+
+/**
+ * DOC: Kernel groups
+ *
+ * A group is a set of virtual cores that run one kernel together. The device shares its physical
+ * cores among all groups, so there can be more virtual cores than physical ones in all.
+ */
+
+/* Another thread takes the interrupts that have no handler, so a wait does not hang on them. */
+#define ACCEL_GROUP_POLLED_ELSEWHERE (1U << 0)
+
+/**
+ * struct accel_group_options - How to allocate a group.
+ * @size: Set by the caller.
+ * @flags: %ACCEL_GROUP_POLLED_ELSEWHERE.
+ * @stack_size: Each core's stack, up to 1 GiB. By default, what the kernel is known to need and at
+ *              least 64 KiB more, for recursion and variable-length arrays.
+ */
+struct accel_group_options {
+	uint32_t size;
+	uint32_t flags;
+	uint64_t stack_size;
+};
+
+/**
+ * struct accel_start_options - How to start a kernel.
+ * @size: Set by the caller.
+ * @flags: None yet.
+ * @stream: If not NULL, the kernel starts after the work that is on this stream, and later work
+ *          there waits for it and fails with it. The group is busy from the call.
+ * @time_limit: As in &struct accel_stream_options. By default the stream's, or none.
+ */
+struct accel_start_options {
+	uint32_t size;
+	uint32_t flags;
+	struct accel_stream *stream;
+	int64_t time_limit;
+};
+
+/**
+ * enum accel_fault_kind - What a kernel did wrong, and the error that its wait returns.
+ * @ACCEL_FAULT_OTHER: Something that has no kind here, -EIO.
+ * @ACCEL_FAULT_UNMAPPED: It touched an address where nothing is, -EFAULT.
+ * @ACCEL_FAULT_PROTECTION: It wrote to read-only memory or jumped to data, -EFAULT.
+ * @ACCEL_FAULT_STACK_OVERFLOW: It ran out of stack, -EFAULT.
+ * @ACCEL_FAULT_MISALIGNED: It used an atomic operation on a misaligned address, -EFAULT.
+ * @ACCEL_FAULT_ILLEGAL_INSTRUCTION: It ran something that is no instruction, -EILSEQ.
+ * @ACCEL_FAULT_BREAKPOINT: It ran ebreak, -EILSEQ.
+ * @ACCEL_FAULT_BAD_OPERAND: It gave an intrinsic a value out of range, -EDOM.
+ * @ACCEL_FAULT_ABORT: It called abort() or failed an assertion, -ECONNABORTED.
+ * @ACCEL_FAULT_TIME_LIMIT: It ran past its time limit, -ETIME.
+ * @ACCEL_FAULT_BARRIER_DEADLOCK: A block's threads wait at barriers that cannot complete, -EDEADLK.
+ * @ACCEL_FAULT_GROUP_ONLY: It used the group barrier or interrupted the host in a grid, -EPERM.
+ */
+enum accel_fault_kind {
+	ACCEL_FAULT_OTHER = 0,
+	ACCEL_FAULT_UNMAPPED = 1,
+	ACCEL_FAULT_PROTECTION = 2,
+	ACCEL_FAULT_STACK_OVERFLOW = 3,
+	ACCEL_FAULT_MISALIGNED = 4,
+	ACCEL_FAULT_ILLEGAL_INSTRUCTION = 5,
+	ACCEL_FAULT_BREAKPOINT = 6,
+	ACCEL_FAULT_BAD_OPERAND = 7,
+	ACCEL_FAULT_ABORT = 8,
+	ACCEL_FAULT_TIME_LIMIT = 9,
+	ACCEL_FAULT_BARRIER_DEADLOCK = 10,
+	ACCEL_FAULT_GROUP_ONLY = 11,
+};
+
+/**
+ * struct accel_fault - A kernel's fault.
+ * @size: Set by the caller.
+ * @kind: An &enum accel_fault_kind.
+ * @core: The core's index in its group, or 65535 if none was running when the time ran out.
+ * @reserved: Zero.
+ * @address: The address that it could not access, the illegal instruction, or the bad operand.
+ * @pc: The instruction's device address.
+ * @function: The function that holds it or, after a jump to nowhere, the caller. May be empty.
+ * @block: In a grid, the index of the thread's block.
+ * @thread: Its index in that block.
+ */
+struct accel_fault {
+	uint32_t size;
+	uint32_t kind;
+	uint32_t core;
+	uint32_t reserved;
+	uint64_t address;
+	uint64_t pc;
+	char function[256];
+	struct accel_dim3 block;
+	struct accel_dim3 thread;
+};
+
+/**
+ * accel_group_alloc() - Allocate a group.
+ * @device: The handle.
+ * @cores: From one to accel_device_core_count().
+ * @options: How, or NULL.
+ * @group: Gets it.
+ *
+ * Return: 0, -EINVAL for too many cores, or -ENOSPC for too many groups.
+ */
+int accel_group_alloc(struct accel_device *device, unsigned int cores,
+		      const struct accel_group_options *options, struct accel_group **group);
+
+/**
+ * accel_group_free() - Abort a group and free it.
+ * @group: The group. From one of its own handlers, it is aborted now and freed later.
+ */
+void accel_group_free(struct accel_group *group);
+
+/**
+ * accel_group_core_count() - Count a group's cores.
+ * @group: The group.
+ *
+ * Return: The number.
+ */
+unsigned int accel_group_core_count(const struct accel_group *group);
+
+/**
+ * accel_group_core() - Get one of a group's cores.
+ * @group: The group.
+ * @index: Which.
+ *
+ * Return: The core, which belongs to the group, or NULL beyond the last.
+ */
+struct accel_core *accel_group_core(struct accel_group *group, unsigned int index);
+
+/**
+ * accel_group_start() - Start a kernel on every core of a group, without waiting for it.
+ * @group: The group.
+ * @kernel: The kernel.
+ * @args: Its arguments.
+ * @count: How many.
+ * @options: How, or NULL.
+ *
+ * Return: 0, -EINVAL for a wrong argument, -EBUSY if the group is running, or the error of a failed
+ * kernel that no wait has collected yet. An abort need not be collected.
+ */
+int accel_group_start(struct accel_group *group, const struct accel_kernel *kernel,
+		      const struct accel_arg *args, size_t count,
+		      const struct accel_start_options *options);
+
+/**
+ * accel_group_wait() - Wait for a group's kernel, its handlers and its output.
+ * @group: The group.
+ * @timeout: How long to wait.
+ *
+ * A failure is returned once, which collects it, and then the group can be started again.
+ *
+ * Return: 0; -ETIMEDOUT; the error of a &enum accel_fault_kind; -ECANCELED after an abort; -EPROTO
+ * if a handler did not clear its interrupt; or -EDEADLK from a handler that the group is waiting
+ * for, and for an endless wait while a core's interrupt has nobody to take it.
+ */
+int accel_group_wait(struct accel_group *group, int64_t timeout);
+
+/**
+ * accel_group_abort() - Stop a group's kernel, if it has one, and drop its interrupts.
+ * @group: The group.
+ *
+ * On return the cores have stopped. Unless the caller is a handler that the group is waiting for,
+ * the group is idle too.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_group_abort(struct accel_group *group);
+
+/**
+ * accel_group_get_fault() - Find out how a group's last kernel faulted.
+ * @group: The group.
+ * @fault: Gets the fault.
+ *
+ * Return: 0, or -ENOENT if it did not.
+ */
+int accel_group_get_fault(struct accel_group *group, struct accel_fault *fault);
+
+/**
+ * DOC: Virtual cores
+ *
+ * Each core has %ACCEL_PARAM_COUNT parameter registers of 64 bits, which both sides can use at any
+ * time. They start at zero and keep their values from one kernel to the next. A 32-bit write fills
+ * the high half with zeroes, or with the sign for i32, and a 32-bit read takes the low half.
+ * Whoever reads a value also sees what the writer stored before it. A bad index is -EINVAL.
+ */
+
+#define ACCEL_PARAM_COUNT 32
+
+/**
+ * enum accel_core_state - What a core is doing, as far as the host has heard.
+ * @ACCEL_CORE_IDLE: It has no kernel, or has finished it.
+ * @ACCEL_CORE_RUNNING: It runs, or waits for its turn or at a barrier.
+ * @ACCEL_CORE_INTERRUPTED: It has an interrupt that is not cleared.
+ * @ACCEL_CORE_PARKED: Its software interrupt is cleared, and it waits for accel_core_resume().
+ */
+enum accel_core_state {
+	ACCEL_CORE_IDLE = 0,
+	ACCEL_CORE_RUNNING = 1,
+	ACCEL_CORE_INTERRUPTED = 2,
+	ACCEL_CORE_PARKED = 3,
+};
+
+/**
+ * accel_core_index() - A core's place in its group.
+ * @core: The core.
+ *
+ * Return: What accel_core_index() gives on the device.
+ */
+unsigned int accel_core_index(const struct accel_core *core);
+
+/**
+ * accel_core_group() - A core's group.
+ * @core: The core.
+ *
+ * Return: The group.
+ */
+struct accel_group *accel_core_group(const struct accel_core *core);
+
+/**
+ * accel_core_get_state() - What a core is doing.
+ * @core: The core.
+ *
+ * Return: Its state.
+ */
+enum accel_core_state accel_core_get_state(const struct accel_core *core);
+
+/**
+ * accel_core_resume() - Let a parked core go on.
+ * @core: The core.
+ *
+ * Return: 0, or -EINVAL if it is not parked.
+ */
+int accel_core_resume(struct accel_core *core);
+
+int accel_core_read_param_u32(const struct accel_core *core, unsigned int index, uint32_t *value);
+int accel_core_read_param_i32(const struct accel_core *core, unsigned int index, int32_t *value);
+int accel_core_read_param_u64(const struct accel_core *core, unsigned int index, uint64_t *value);
+int accel_core_read_param_i64(const struct accel_core *core, unsigned int index, int64_t *value);
+int accel_core_read_param_f32(const struct accel_core *core, unsigned int index, float *value);
+int accel_core_read_param_f64(const struct accel_core *core, unsigned int index, double *value);
+
+int accel_core_write_param_u32(struct accel_core *core, unsigned int index, uint32_t value);
+int accel_core_write_param_i32(struct accel_core *core, unsigned int index, int32_t value);
+int accel_core_write_param_u64(struct accel_core *core, unsigned int index, uint64_t value);
+int accel_core_write_param_i64(struct accel_core *core, unsigned int index, int64_t value);
+int accel_core_write_param_f32(struct accel_core *core, unsigned int index, float value);
+int accel_core_write_param_f64(struct accel_core *core, unsigned int index, double value);

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+/* Grid launches. */
+#include <string.h>
+#include <sys/param.h>
+
+#include "arguments.h"
+#include "kernel.h"
+#include "program.h"
+#include "shape.h"
+#include "sized.h"
+#include "stream.h"
+
+/* Each thread of a block may need a stack of its own, so this is less than a group's. */
+#define THREAD_STACK_HEADROOM (UINT64_C(8) << 10)
+
+_Static_assert(RVACCEL_MAX_PARAMS_SIZE + sizeof(struct rvaccel_grid) <= RVACCEL_MAX_ARGS_SIZE,
+	       "the grid follows the parameters");
+
+size_t accel_kernel_shared_size(const struct accel_kernel *kernel)
+{
+	return align_up(kernel->note.vmem_size, RVACCEL_SHARED_ALIGNMENT);
+}
+
+int accel_kernel_set_cache_preference(struct accel_kernel *kernel,
+				      enum accel_cache_preference preference)
+{
+	if (!kernel)
+		return fail_null(kernel);
+	if ((unsigned int)preference > ACCEL_PREFER_EQUAL)
+		return fail(EINVAL, "there is no cache preference %d", preference);
+	kernel->cache_preference = preference;
+	return 0;
+}
+
+enum accel_cache_preference accel_kernel_cache_preference(const struct accel_kernel *kernel)
+{
+	return kernel->cache_preference;
+}
+
+static int check(const struct accel_kernel *kernel, const struct accel_launch_config *config,
+		 struct accel_launch_config *chosen, struct rvaccel_grid *grid)
+{
+	const struct accel_device *device = kernel ? kernel->program->device : NULL;
+	const size_t vmem_size = device ? device->limits.vmem_size : RVACCEL_VMEM_SIZE;
+	const size_t static_size = kernel ? accel_kernel_shared_size(kernel) : 0;
+	int ret;
+
+	if (!config)
+		return fail(EINVAL, "the launch's configuration is NULL");
+	ret = options_read(chosen, config, ACCEL_LAUNCH_WAIT, "accel_launch_config");
+	if (!ret)
+		ret = shape_from_config(chosen, device ? accel_device_core_count(device) : 1, grid);
+	if (ret)
+		return ret;
+	if (!range_fits(static_size, chosen->shared_size, vmem_size))
+		return fail(
+			EINVAL,
+			"%zu bytes of dynamic and %zu of static shared memory are more than the limit of %zu",
+			chosen->shared_size, static_size, vmem_size);
+	if (kernel && !kernel->note.grid_entry)
+		return fail(EINVAL, "kernel '%s' can only be started on a group", kernel->name);
+	grid->dynamic_shared_size = chosen->shared_size;
+	return kernel_check_stack_size(chosen->stack_size);
+}
+
+int accel_launch_check(const struct accel_kernel *kernel, const struct accel_launch_config *config)
+{
+	struct accel_launch_config chosen;
+	struct rvaccel_grid grid;
+
+	return check(kernel, config, &chosen, &grid);
+}
+
+/* Where memory is short, fewer cores run the grid. */
+static int reserve_stacks(struct accel_stream *stream, struct rvaccel_start *start)
+{
+	const uint64_t per_core = (uint64_t)start->stack_size * start->core_stacks;
+
+	while (per_core * start->cores > stream->stacks.range.size) {
+		int ret;
+
+		if (point_is_reached(stream->queue.last))
+			memory_free_unused(&stream->stacks);
+		else
+			memory_free(&stream->stacks);
+		ret = memory_alloc(&stream->stacks, stream->device, per_core * start->cores,
+				   ACCEL_MEM_DEVICE, 0);
+		if (ret == -ENOMEM && start->cores > 1)
+			start->cores /= 2;
+		else if (ret)
+			return fail(-ret, "cannot give %u threads stacks of %u bytes: %s",
+				    start->core_stacks, start->stack_size, accel_last_error());
+	}
+	start->stacks = stream->stacks.range.start;
+	return 0;
+}
+
+static int submit(struct accel_stream *stream, const struct pending *launch, size_t stack_size,
+		  uint8_t *args)
+{
+	const struct accel_kernel *kernel = launch->kernel;
+	const size_t grid_offset = align_up(kernel->note.args_size, sizeof(uint64_t));
+	struct drm_rvaccel_op op = kernel_start_op(kernel, kernel->note.grid_entry, args);
+	struct rvaccel_start *start = &op.start.kernel;
+	int ret = 0;
+
+	memset(args + kernel->note.args_size, 0, grid_offset - kernel->note.args_size);
+	memcpy(args + grid_offset, &launch->grid, sizeof(launch->grid));
+	start->args_size = grid_offset + sizeof(launch->grid);
+	start->flags |= RVACCEL_START_INDEPENDENT;
+	start->time_limit = stream->options.time_limit;
+	start->cores =
+		MIN(accel_device_core_count(stream->device), shape_block_count(&launch->grid));
+	start->core_stacks = kernel->note.flags & RVACCEL_KERNEL_ONE_STACK ?
+				     1 :
+				     shape_block_threads(&launch->grid);
+	start->stack_size = kernel_stack_size(kernel, stack_size, THREAD_STACK_HEADROOM);
+
+	if (!(kernel->program->image.note.flags & RVACCEL_PROGRAM_SILENT))
+		ret = stream_listen(stream);
+	if (!ret)
+		ret = reserve_stacks(stream, start);
+	if (ret)
+		return ret;
+	ret = stream_submit_pending(stream, &op, launch);
+	return ret ? device_fail(stream->device, ret, "launch the kernel") : 0;
+}
+
+int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_config *config,
+		 const struct accel_arg *args, size_t count)
+{
+	uint8_t block[RVACCEL_MAX_ARGS_SIZE];
+	struct pending launch = { .kernel = kernel };
+	struct accel_launch_config chosen;
+	int ret;
+
+	if (!kernel)
+		return fail_null(kernel);
+	ret = device_check_usable(kernel->program->device) ?:
+		      check(kernel, config, &chosen, &launch.grid);
+	if (!ret)
+		ret = arguments_pack(kernel, args, count, block);
+	if (!ret)
+		ret = stream_resolve(kernel->program->device, &chosen.stream);
+	if (!ret)
+		ret = stream_begin(chosen.stream);
+	if (ret)
+		return ret;
+	ret = submit(chosen.stream, &launch, chosen.stack_size, block);
+	stream_end(chosen.stream);
+	if (!ret && chosen.flags & ACCEL_LAUNCH_WAIT)
+		ret = accel_stream_wait(chosen.stream, ACCEL_FOREVER);
+	return ret;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+/* What a stream's queue reports: its kernels' text, and why it failed. */
+#include "stream.h"
+#include "thread.h"
+
+#define EVENTS_PER_READ 64
+
+static const struct pending *find_pending(const struct accel_stream *stream, uint64_t point)
+{
+	const struct pending *pending;
+
+	TAILQ_FOREACH(pending, &stream->pending, link) {
+		if (pending->point == point)
+			break;
+	}
+	return pending;
+}
+
+static void record_fault(struct accel_stream *stream, const struct rvaccel_event *event)
+{
+	const struct pending *pending;
+	struct timeline *timeline;
+
+	device_lock(stream->device);
+	timeline = stream->last.timeline;
+	pending = find_pending(stream, event->point);
+	if (timeline && !timeline->failure.result && !timeline->cause) {
+		if (pending && event->fault.error == RVACCEL_ERROR_DEPENDENCY)
+			timeline->cause = timeline_get(pending->dependency);
+		else if (pending && pending->kernel)
+			failure_from_kernel(&timeline->failure, pending->kernel, &pending->grid,
+					    event);
+		else
+			failure_from_fault(&timeline->failure, "the stream's work", &event->fault);
+	}
+	device_unlock(stream->device);
+}
+
+/* Returns whether there may be more. */
+static bool read_some(struct accel_stream *stream, uint64_t finished)
+{
+	struct drm_rvaccel_event events[EVENTS_PER_READ];
+	struct drm_rvaccel_read_events args = {
+		.events = DRM_ARRAY(events, EVENTS_PER_READ),
+		.queue = stream->queue.handle,
+	};
+
+	if (device_ioctl(stream->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args))
+		return false;
+	for (uint32_t i = 0; i < args.count; i++) {
+		output_add(&stream->output, &events[i].event);
+		if (events[i].event.kind == RVACCEL_EVENT_FAULT)
+			record_fault(stream, &events[i].event);
+	}
+	/* A later kernel may print for ever. */
+	return args.count == EVENTS_PER_READ && events[args.count - 1].event.point <= finished;
+}
+
+void stream_read_reports(struct accel_stream *stream, uint64_t finished)
+{
+	pthread_mutex_lock(&stream->report_lock);
+	while (read_some(stream, finished))
+		;
+	if (finished)
+		output_finish(&stream->output, finished);
+	pthread_mutex_unlock(&stream->report_lock);
+}
+
+static void *listen_for_text(void *argument)
+{
+	struct accel_stream *stream = argument;
+	struct drm_rvaccel_read_events args = {
+		.deadline = DRM_RVACCEL_NO_DEADLINE,
+		.queue = stream->queue.handle,
+		.flags = DRM_RVACCEL_READ_NOTHING,
+	};
+
+	while (!device_ioctl(stream->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args))
+		stream_read_reports(stream, 0);
+	return NULL;
+}
+
+int stream_listen(struct accel_stream *stream)
+{
+	int ret;
+
+	if (stream->has_listener)
+		return 0;
+	ret = thread_start(&stream->listener, "accel-stream", listen_for_text, stream);
+	stream->has_listener = !ret;
+	return ret;
+}
+
+/* Lets the stream that signals a timeline, if there still is one, catch up with its events. */
+static void consult_owner(struct timeline *timeline, uint64_t finished, bool only_for_text)
+{
+	struct accel_stream *owner;
+
+	device_lock(timeline->device);
+	owner = timeline->owner;
+	if (owner)
+		owner->references++;
+	device_unlock(timeline->device);
+	if (owner && (!only_for_text || owner->has_listener))
+		stream_read_reports(owner, finished);
+	stream_put(owner);
+}
+
+static void explain(struct timeline *timeline, uint32_t error, struct failure *failure)
+{
+	struct accel_device *device = timeline->device;
+	const struct timeline *first = timeline, *last;
+
+	/* Each timeline keeps its cause alive. */
+	do {
+		consult_owner(timeline, UINT64_MAX, false);
+		last = timeline;
+		device_lock(device);
+		*failure = timeline->failure;
+		timeline = timeline->cause;
+		device_unlock(device);
+	} while (timeline);
+
+	if (!failure->result)
+		failure_from_fault(failure, "the work", &(struct rvaccel_fault){ .error = error });
+	else if (last != first)
+		failure_mark_indirect(failure);
+}
+
+int point_await(struct point point, int64_t deadline, struct failure *failure)
+{
+	int ret;
+
+	failure->result = 0;
+	if (!point.timeline)
+		return 0;
+	ret = point_wait(point, deadline);
+	if (ret == -ETIME)
+		return fail(ETIMEDOUT, "timed out: the stream's work is not complete");
+	if (ret == RVACCEL_ERROR_DEVICE_LOST)
+		return device_fail_lost(point.timeline->device, "wait for the stream");
+	if (ret < 0)
+		return device_fail(point.timeline->device, ret, "wait for the stream");
+	if (!ret) {
+		consult_owner(point.timeline, point.value, true);
+		return 0;
+	}
+	explain(point.timeline, ret, failure);
+	return failure_return(failure);
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+/* Starting a kernel on a group, at once or in order with a stream. */
+#include "arguments.h"
+#include "group.h"
+#include "kernel.h"
+#include "program.h"
+#include "sized.h"
+#include "stream.h"
+
+struct request {
+	const struct accel_kernel *kernel;
+	struct accel_start_options options;
+	uint8_t args[RVACCEL_MAX_ARGS_SIZE];
+};
+
+static int check_startable(const struct accel_group *group)
+{
+	const struct failure *failure = &group->failure;
+
+	if (group->state != GROUP_IDLE)
+		return fail(EBUSY, "the group is still running kernel '%s'", group->kernel->name);
+	if (failure->result && failure->result != -ECANCELED && !failure->collected)
+		return fail(-failure->result, "a wait must first collect the group's failure: %s",
+			    failure->message);
+	return 0;
+}
+
+static int submit(struct accel_group *group, const struct request *request)
+{
+	const struct accel_stream *stream = request->options.stream;
+	struct drm_rvaccel_op op =
+		kernel_start_op(request->kernel, request->kernel->note.entry, request->args);
+	struct rvaccel_start *start = &op.start.kernel;
+	int ret = 0;
+
+	start->stacks = group->stacks.range.start;
+	start->stack_size = group_stack_size(group);
+	start->flags |= RVACCEL_START_REPORT_END;
+	start->time_limit = request->options.time_limit ?:
+							  (stream ? stream->options.time_limit : 0);
+	if (stream && !point_has_succeeded(stream->last)) {
+		struct drm_rvaccel_op wait = point_wait_op(stream->last);
+
+		ret = queue_submit(&group->queue, &wait);
+	}
+	if (!ret)
+		ret = queue_submit(&group->queue, &op);
+	return ret ? device_fail(group->device, ret, "start the kernel") : 0;
+}
+
+static void mark_running(struct accel_group *group, const struct request *request)
+{
+	program_get(request->kernel->program);
+	group->kernel = request->kernel;
+	group->stream = request->options.stream;
+	group->state = GROUP_RUNNING;
+	group->cores_ended = 0;
+	group->failure.result = 0;
+	group->failure.fault.size = 0;
+	for (unsigned int i = 0; i < group->core_count; i++) {
+		group->cores[i].state = ACCEL_CORE_RUNNING;
+		group->cores[i].interrupt.held = false;
+	}
+	group_notify(group);
+}
+
+/* Gives a reference to the point where the kernel ends, if end is not NULL. */
+static int start(struct accel_group *group, const struct request *request, struct point *end)
+{
+	const uint32_t stack_size =
+		kernel_stack_size(request->kernel, group->options.stack_size, GROUP_STACK_HEADROOM);
+	int ret;
+
+	device_lock(group->device);
+	ret = check_startable(group) ?: group_reserve_stacks(group, stack_size);
+	if (!ret)
+		ret = submit(group, request);
+	if (!ret)
+		mark_running(group, request);
+	if (!ret && end)
+		*end = point_copy(group->queue.last);
+	device_unlock(group->device);
+	return ret;
+}
+
+static int start_on_stream(struct accel_group *group, struct request *request)
+{
+	struct accel_stream *stream = request->options.stream;
+	struct point end = { 0 };
+	int ret = stream_resolve(group->device, &stream) ?: stream_begin(stream);
+
+	if (ret)
+		return ret;
+	ret = start(group, request, &end) ?: stream_depend(stream, end);
+	point_release(&end);
+	stream_end(stream);
+	return ret;
+}
+
+int accel_group_start(struct accel_group *group, const struct accel_kernel *kernel,
+		      const struct accel_arg *args, size_t count,
+		      const struct accel_start_options *options)
+{
+	struct request request;
+	int ret = object_check(group);
+
+	if (ret)
+		return ret;
+	if (!kernel)
+		return fail_null(kernel);
+	if (kernel->program->device != group->device)
+		return fail(EINVAL, "kernel '%s' was loaded on another device handle",
+			    kernel->name);
+	request.kernel = kernel;
+	ret = options_read(&request.options, options, 0, "accel_start_options");
+	if (!ret)
+		ret = kernel_check_time_limit(request.options.time_limit);
+	if (!ret)
+		ret = arguments_pack(kernel, args, count, request.args);
+	if (ret)
+		return ret;
+	return request.options.stream ? start_on_stream(group, &request) :
+					start(group, &request, NULL);
+}

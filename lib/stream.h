@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+/* A stream. Its locks nest as they are listed, with the device's inside both. */
+#ifndef ACCEL_STREAM_H
+#define ACCEL_STREAM_H
+
+#include "device.h"
+#include "memory.h"
+#include "print.h"
+#include "queue.h"
+#include "rvaccel_program.h"
+
+/* What an operation keeps alive until it is over, and what explains its failure. */
+struct pending {
+	TAILQ_ENTRY(pending) link;
+	uint64_t point;
+	const struct accel_kernel *kernel; /* with a reference to its program */
+	struct rvaccel_grid grid;
+	struct timeline *dependency;
+};
+
+struct accel_stream {
+	struct accel_device *device;
+	atomic_uint references; /* keep the structure, though not its queue */
+	struct accel_stream_options options;
+	bool belongs_to_device;
+	bool is_default;
+	unsigned int pool_id;
+
+	/* Held while the ring is full, so a wait or an abort must not need it at first. */
+	pthread_mutex_t submit_lock;
+	struct queue queue;
+	struct memory stacks;
+	pthread_t listener;
+
+	/* Held while events are read and acted on, so that a wait knows that all have been. */
+	pthread_mutex_t report_lock;
+	struct output output;
+	atomic_bool has_listener;
+
+	/* The device's lock guards the rest. */
+	LIST_ENTRY(accel_stream) link;
+	uint64_t serial; /* rises with each of the handle's streams */
+	bool freed;
+	struct point last; /* the queue's, for those who do not submit */
+	TAILQ_HEAD(pending_list, pending) pending;
+	bool ahead_of_default; /* it has work that the default stream is not ordered after */
+	uint64_t default_work_seen;
+	struct accel_fault fault; /* its size is zero if there is none */
+};
+
+static inline bool stream_is_blocking(const struct accel_stream *stream)
+{
+	return !(stream->options.flags & (ACCEL_STREAM_NON_BLOCKING | ACCEL_STREAM_FENCED));
+}
+
+/* stream.c */
+
+/* Replaces NULL with the handle's default stream, and refuses another handle's. */
+int stream_resolve(struct accel_device *device, struct accel_stream **stream);
+void stream_put(struct accel_stream *stream);
+/* Steps through a handle's streams, from NULL. To leave early, put the stream. */
+struct accel_stream *stream_next(struct accel_device *device, struct accel_stream *previous);
+void streams_abort_all(struct accel_device *device);
+void streams_free_all(struct accel_device *device);
+
+/*
+ * submit.c. Work goes on a stream between stream_begin() and stream_end(), which keep other threads
+ * out and order it with the default stream.
+ */
+
+/* On failure, which has a sentence, stream_end() must not be called. */
+int stream_begin(struct accel_stream *stream);
+void stream_end(struct accel_stream *stream);
+/* These return the driver's negative errno and leave the sentence to the caller. */
+int stream_submit(struct accel_stream *stream, struct drm_rvaccel_op *op);
+/* Keeps a copy of pending, with references of its own, until the operation is over. */
+int stream_submit_pending(struct accel_stream *stream, struct drm_rvaccel_op *op,
+			  const struct pending *pending);
+/* As queue_submit_with(). */
+int stream_submit_with(struct accel_stream *stream, struct drm_rvaccel_op *op,
+		       struct drm_rvaccel_queue_submit args);
+/* Makes later work wait for a point, and fail if it does. It has a sentence. */
+int stream_depend(struct accel_stream *stream, struct point point);
+/* Makes the timeline fail, as an aborted queue has though its work may all have been over. */
+int stream_show_failure(struct accel_stream *stream);
+
+/* These need the device's lock. The first frees what operations that have succeeded kept. */
+void stream_retire(struct accel_stream *stream);
+void stream_forget_timeline(struct accel_stream *stream);
+
+/* A reference to the end of the stream's work. Needs no stream_begin(). */
+struct point stream_last(struct accel_stream *stream);
+
+/* report.c */
+
+/* Sees that the stream's text is read while nobody waits. Needs stream_begin(). */
+int stream_listen(struct accel_stream *stream);
+/* Acts on all the stream's events, and ends the lines of the kernels up to a point. */
+void stream_read_reports(struct accel_stream *stream, uint64_t finished);
+/* Waits for a point. If it failed, *failure says why, as do the result and its sentence. */
+int point_await(struct point point, int64_t deadline, struct failure *failure);
+
+/* wait.c */
+
+/*
+ * What a synchronous call does first. It waits for the blocking streams, and collects the default
+ * stream's failure.
+ */
+int streams_synchronise(struct accel_device *device);
+
+#endif

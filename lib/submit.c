@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: MIT
+/* Putting work on a stream, in order with the streams that it depends on. */
+#include <stdlib.h>
+
+#include "program.h"
+#include "stream.h"
+
+struct point stream_last(struct accel_stream *stream)
+{
+	struct point last;
+
+	device_lock(stream->device);
+	last = point_copy(stream->last);
+	device_unlock(stream->device);
+	return last;
+}
+
+static void drop_pending(struct accel_stream *stream, struct pending *pending)
+{
+	TAILQ_REMOVE(&stream->pending, pending, link);
+	if (pending->kernel)
+		program_put(pending->kernel->program);
+	timeline_put(pending->dependency);
+	free(pending);
+}
+
+static void drop_pending_while(struct accel_stream *stream, bool only_succeeded)
+{
+	struct pending *pending, *next;
+
+	for (pending = TAILQ_FIRST(&stream->pending); pending; pending = next) {
+		const struct point point = { stream->last.timeline, pending->point };
+
+		/* The last may be a thread's that has not yet heard that it was submitted. */
+		if (only_succeeded &&
+		    (point.value > stream->last.value || !point_has_succeeded(point)))
+			break;
+		next = TAILQ_NEXT(pending, link);
+		drop_pending(stream, pending);
+	}
+}
+
+void stream_retire(struct accel_stream *stream)
+{
+	drop_pending_while(stream, true);
+}
+
+void stream_forget_timeline(struct accel_stream *stream)
+{
+	drop_pending_while(stream, false);
+	if (stream->last.timeline)
+		stream->last.timeline->owner = NULL;
+	point_release(&stream->last);
+}
+
+/* The timeline must be known before its first operation can fail. */
+static int ensure_timeline(struct accel_stream *stream)
+{
+	int ret;
+
+	if (stream->queue.last.timeline)
+		return 0;
+	ret = queue_ensure_timeline(&stream->queue);
+	if (ret)
+		return ret;
+	device_lock(stream->device);
+	stream->last = point_copy(stream->queue.last);
+	stream->last.timeline->owner = stream;
+	device_unlock(stream->device);
+	return 0;
+}
+
+int stream_submit_with(struct accel_stream *stream, struct drm_rvaccel_op *op,
+		       struct drm_rvaccel_queue_submit args)
+{
+	struct accel_device *device = stream->device;
+	int ret = ensure_timeline(stream) ?: queue_submit_with(&stream->queue, op, args);
+
+	if (ret)
+		return ret;
+	device_lock(device);
+	stream->last.value = stream->queue.last.value;
+	if (stream->is_default)
+		device->default_work++;
+	else
+		stream->ahead_of_default = stream_is_blocking(stream);
+	stream_retire(stream);
+	device_unlock(device);
+	return 0;
+}
+
+int stream_submit(struct accel_stream *stream, struct drm_rvaccel_op *op)
+{
+	return stream_submit_with(stream, op, (struct drm_rvaccel_queue_submit){ 0 });
+}
+
+int stream_submit_pending(struct accel_stream *stream, struct drm_rvaccel_op *op,
+			  const struct pending *pending)
+{
+	struct pending *kept = malloc(sizeof(*kept));
+	int ret;
+
+	if (!kept)
+		return -ENOMEM;
+	*kept = *pending;
+	kept->point = stream->queue.last.value + 1;
+	if (kept->kernel)
+		program_get(kept->kernel->program);
+	timeline_get(kept->dependency);
+	device_lock(stream->device);
+	TAILQ_INSERT_TAIL(&stream->pending, kept, link);
+	device_unlock(stream->device);
+
+	ret = stream_submit(stream, op);
+	if (ret) {
+		device_lock(stream->device);
+		drop_pending(stream, kept);
+		device_unlock(stream->device);
+	}
+	return ret;
+}
+
+int stream_show_failure(struct accel_stream *stream)
+{
+	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_NOP);
+	int ret = stream_submit(stream, &op);
+
+	return ret ? device_fail(stream->device, ret, "abort the stream") : 0;
+}
+
+/* For a point that the device cannot wait for. */
+static int depend_on_host(struct accel_stream *stream, struct point point)
+{
+	struct failure failure = { 0 };
+	struct timeline *timeline;
+	struct point last;
+	int ret = point_await(point, DRM_RVACCEL_NO_DEADLINE, &failure);
+
+	if (!failure.result)
+		return ret;
+	/* Earlier work does not depend on the point, so it must not be aborted. */
+	last = stream_last(stream);
+	ret = point_wait(last, DRM_RVACCEL_NO_DEADLINE);
+	point_release(&last);
+	if (ret > 0)
+		return 0;
+	ret = ret ?: ensure_timeline(stream);
+	if (!ret) {
+		timeline = stream->queue.last.timeline;
+		failure_mark_indirect(&failure);
+		device_lock(stream->device);
+		timeline->failure = failure;
+		device_unlock(stream->device);
+		ret = queue_abort(&stream->queue);
+	}
+	return ret ? device_fail(stream->device, ret, "fail the stream") :
+		     stream_show_failure(stream);
+}
+
+int stream_depend(struct accel_stream *stream, struct point point)
+{
+	struct drm_rvaccel_op op;
+	int ret;
+
+	if (point_has_succeeded(point) || point.timeline == stream->queue.last.timeline)
+		return 0;
+	if (point.timeline->device != stream->device || stream->options.flags & ACCEL_STREAM_FENCED)
+		return depend_on_host(stream, point);
+	op = point_wait_op(point);
+	ret = stream_submit_pending(stream, &op, &(struct pending){ .dependency = point.timeline });
+	return ret ? device_fail(stream->device, ret, "make the stream wait") : 0;
+}
+
+/* Finds the end of some work that a blocking stream has yet to be ordered after. */
+static bool take_predecessor(struct accel_stream *stream, struct point *point)
+{
+	struct accel_device *device = stream->device;
+	struct accel_stream *other = NULL;
+
+	device_lock(device);
+	if (stream->is_default) {
+		LIST_FOREACH(other, &device->streams, link) {
+			if (other->ahead_of_default) {
+				other->ahead_of_default = false;
+				break;
+			}
+		}
+	} else if (stream->default_work_seen != device->default_work) {
+		stream->default_work_seen = device->default_work;
+		other = device->default_stream;
+	}
+	if (other)
+		*point = point_copy(other->last);
+	device_unlock(device);
+	return other;
+}
+
+static int order_with_default(struct accel_stream *stream)
+{
+	struct point point;
+	int ret = 0;
+
+	while (!ret && take_predecessor(stream, &point)) {
+		if (!point_is_reached(point)) {
+			struct drm_rvaccel_op op = point_wait_op(point);
+
+			op.flags = DRM_RVACCEL_OP_IGNORE_ERROR;
+			ret = stream_submit(stream, &op);
+		}
+		point_release(&point);
+	}
+	return ret;
+}
+
+int stream_begin(struct accel_stream *stream)
+{
+	int ret;
+
+	pthread_mutex_lock(&stream->submit_lock);
+	ret = stream_is_blocking(stream) ? order_with_default(stream) : 0;
+	if (!ret)
+		return 0;
+	stream_end(stream);
+	return device_fail(stream->device, ret, "add work to the stream");
+}
+
+void stream_end(struct accel_stream *stream)
+{
+	pthread_mutex_unlock(&stream->submit_lock);
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: MIT
+#include "timeline.h"
+
+#include <stdlib.h>
+
+#include "device.h"
+#include "queue.h"
+
+/* Short work ends sooner than a thread can sleep and be woken. */
+#define POLLS_BEFORE_SLEEP 4096
+
+int timeline_create(struct accel_device *device, struct timeline **timeline)
+{
+	struct timeline *created = calloc(1, sizeof(*created));
+	struct drm_rvaccel_timeline args = { 0 };
+	int ret = created ? device_ioctl(device, DRM_IOCTL_RVACCEL_TIMELINE_CREATE, &args) :
+			    -ENOMEM;
+
+	if (ret) {
+		free(created);
+		return ret;
+	}
+	created->device = device;
+	created->references = 1;
+	created->index = args.timeline;
+	*timeline = created;
+	return 0;
+}
+
+struct timeline *timeline_get(struct timeline *timeline)
+{
+	if (timeline)
+		timeline->references++;
+	return timeline;
+}
+
+void timeline_put(struct timeline *timeline)
+{
+	while (timeline && !--timeline->references) {
+		struct drm_rvaccel_timeline args = { .timeline = timeline->index };
+		struct timeline *cause = timeline->cause;
+
+		device_ioctl(timeline->device, DRM_IOCTL_RVACCEL_TIMELINE_DESTROY, &args);
+		free(timeline);
+		timeline = cause;
+	}
+}
+
+struct point point_copy(struct point point)
+{
+	timeline_get(point.timeline);
+	return point;
+}
+
+void point_release(struct point *point)
+{
+	timeline_put(point->timeline);
+	*point = (struct point){ 0 };
+}
+
+static const struct rvaccel_timeline *state_of(const struct timeline *timeline)
+{
+	return &timeline->device->timelines[timeline->index];
+}
+
+bool point_is_reached(struct point point)
+{
+	return !point.timeline ||
+	       __atomic_load_n(&state_of(point.timeline)->value, __ATOMIC_ACQUIRE) >= point.value;
+}
+
+bool point_has_succeeded(struct point point)
+{
+	return !point.timeline || (point_is_reached(point) &&
+				   !rvaccel_point_error(state_of(point.timeline), point.value));
+}
+
+int point_wait(struct point point, int64_t deadline)
+{
+	struct drm_rvaccel_point target = { .value = point.value };
+	struct drm_rvaccel_timeline_wait args = {
+		.points = DRM_ARRAY(&target, 1),
+		.deadline = deadline,
+	};
+
+	if (!point.timeline)
+		return RVACCEL_ERROR_NONE;
+	for (int i = 0; i < POLLS_BEFORE_SLEEP; i++) {
+		if (point_is_reached(point))
+			return (int)rvaccel_point_error(state_of(point.timeline), point.value);
+	}
+	target.timeline = point.timeline->index;
+	return device_ioctl(point.timeline->device, DRM_IOCTL_RVACCEL_TIMELINE_WAIT, &args) ?:
+		       (int)args.error;
+}
+
+struct drm_rvaccel_op point_wait_op(struct point point)
+{
+	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_WAIT);
+
+	op.wait.timeline = point.timeline->index;
+	op.wait.value = point.value;
+	return op;
+}
