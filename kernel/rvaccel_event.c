@@ -101,7 +101,12 @@ static int rvaccel_events_take_any(struct rvaccel_file *file, struct drm_rvaccel
 	return err;
 }
 
-/* Sleeps until the queue, or any if it is NULL, may have something to read. */
+/* Whether the queue, or any if it is NULL, has something to read. */
+static bool rvaccel_events_ready(struct rvaccel_file *file, struct rvaccel_queue *queue)
+{
+	return queue ? rvaccel_queue_has_events(queue) : rvaccel_events_pending(file);
+}
+
 static int rvaccel_events_sleep(struct rvaccel_file *file, struct rvaccel_queue *queue,
 				s64 deadline)
 {
@@ -111,10 +116,7 @@ static int rvaccel_events_sleep(struct rvaccel_file *file, struct rvaccel_queue 
 	int err = 0;
 
 	prepare_to_wait(head, &wait, TASK_INTERRUPTIBLE);
-	if (queue)
-		ready = READ_ONCE(queue->destroyed) || rvaccel_queue_has_events(queue);
-	else
-		ready = rvaccel_events_pending(file);
+	ready = rvaccel_events_ready(file, queue) || (queue && READ_ONCE(queue->destroyed));
 	if (!ready && !rvaccel_file_error(file))
 		err = rvaccel_schedule_until(deadline);
 	finish_wait(head, &wait);
@@ -124,15 +126,17 @@ static int rvaccel_events_sleep(struct rvaccel_file *file, struct rvaccel_queue 
 static int rvaccel_events_read(struct rvaccel_file *file, struct rvaccel_queue *queue,
 			       struct drm_rvaccel_read_events *args)
 {
-	int err;
+	int err = 0;
 
 	do {
-		if (!queue)
-			err = rvaccel_events_take_any(file, args);
-		else if (READ_ONCE(queue->destroyed))
-			err = -ENOENT;
-		else
-			err = rvaccel_events_take(queue, args);
+		if (queue && READ_ONCE(queue->destroyed))
+			return -ENOENT;
+
+		if (!(args->flags & DRM_RVACCEL_READ_NOTHING))
+			err = queue ? rvaccel_events_take(queue, args) :
+				      rvaccel_events_take_any(file, args);
+		else if (rvaccel_events_ready(file, queue))
+			return 0;
 
 		/* Events that have left the ring must be reported. An error will recur. */
 		if (args->count)
@@ -143,6 +147,17 @@ static int rvaccel_events_read(struct rvaccel_file *file, struct rvaccel_queue *
 	return err;
 }
 
+static int rvaccel_events_check(const struct drm_rvaccel_read_events *args)
+{
+	const struct drm_rvaccel_array *events = &args->events;
+
+	if ((args->flags & ~DRM_RVACCEL_READ_NOTHING) || args->reserved)
+		return -EINVAL;
+	if (args->flags & DRM_RVACCEL_READ_NOTHING)
+		return events->pointer || events->count || events->stride ? -EINVAL : 0;
+	return events->count ? rvaccel_array_check(events, RVACCEL_EVENT_MIN_SIZE) : -EINVAL;
+}
+
 int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
@@ -151,9 +166,7 @@ int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	int err;
 
 	args->count = 0;
-	if (args->flags || args->reserved || !args->events.count)
-		return -EINVAL;
-	err = rvaccel_array_check(&args->events, RVACCEL_EVENT_MIN_SIZE);
+	err = rvaccel_events_check(args);
 	if (err)
 		return err;
 

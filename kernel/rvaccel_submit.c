@@ -10,103 +10,16 @@
 #include "rvaccel_userptr.h"
 
 #define RVACCEL_OP_MIN_SIZE offsetofend(struct drm_rvaccel_op, words)
-#define RVACCEL_COPY_USER (DRM_RVACCEL_COPY_FROM_USER | DRM_RVACCEL_COPY_TO_USER)
 
-/* Notes that the queue uses the point's timeline, which keeps its slot from being reused. */
-static int rvaccel_submit_name_point(struct rvaccel_queue *queue,
-				     const struct drm_rvaccel_point *point)
+/* Notes that the queue uses the timeline, which keeps its slot from being reused. */
+static bool rvaccel_submit_use_timeline(void *context, u32 timeline)
 {
-	if (point->reserved)
-		return -EINVAL;
-	if (!rvaccel_timeline_exists(&queue->file->timelines, point->timeline))
-		return -ENOENT;
-	__set_bit(point->timeline, queue->named);
-	return 0;
-}
+	struct rvaccel_queue *queue = context;
 
-static bool rvaccel_op_uses_only(const struct drm_rvaccel_op *op, size_t size)
-{
-	return !memchr_inv((const u8 *)op->words + size, 0, sizeof(op->words) - size);
-}
-
-static int rvaccel_encode_wait(struct rvaccel_queue *queue, const struct drm_rvaccel_op *op,
-			       struct rvaccel_descriptor *descriptor)
-{
-	if (!rvaccel_op_uses_only(op, sizeof(op->wait)))
-		return -EINVAL;
-
-	descriptor->opcode = RVACCEL_DESCRIPTOR_WAIT;
-	descriptor->wait.value = op->wait.value;
-	descriptor->wait.timeline = op->wait.timeline;
-	return rvaccel_submit_name_point(queue, &op->wait);
-}
-
-static int rvaccel_encode_copy(const struct drm_rvaccel_op *op,
-			       struct rvaccel_descriptor *descriptor)
-{
-	const struct drm_rvaccel_op_copy *copy = &op->copy;
-
-	if (!rvaccel_op_uses_only(op, sizeof(*copy)) || copy->reserved ||
-	    (copy->flags & ~RVACCEL_COPY_USER) || copy->flags == RVACCEL_COPY_USER)
-		return -EINVAL;
-	if (copy->flags && copy->size > RVACCEL_MAX_USER_COPY)
-		return -E2BIG;
-
-	if (!copy->size) {
-		descriptor->opcode = RVACCEL_DESCRIPTOR_NOP;
-		return 0;
-	}
-	descriptor->opcode = RVACCEL_DESCRIPTOR_COPY;
-	descriptor->copy.destination.address = copy->destination;
-	descriptor->copy.source.address = copy->source;
-	descriptor->copy.size = copy->size;
-	return 0;
-}
-
-static int rvaccel_encode_start(struct rvaccel_queue *queue, const struct drm_rvaccel_op *op,
-				struct rvaccel_descriptor *descriptor)
-{
-	if (!rvaccel_op_uses_only(op, sizeof(op->start)) ||
-	    !rvaccel_start_is_valid(&op->start.kernel, queue->file->rdev->info.vmem_size,
-				    queue->cores))
-		return -EINVAL;
-
-	descriptor->opcode = RVACCEL_DESCRIPTOR_START;
-	descriptor->start = op->start.kernel;
-	return 0;
-}
-
-/* Checks an operation and fills in all of its descriptor that does not refer to user memory. */
-static int rvaccel_encode(struct rvaccel_queue *queue, const struct drm_rvaccel_op *op,
-			  struct rvaccel_descriptor *descriptor)
-{
-	const struct drm_rvaccel_point *signal = &op->signal;
-
-	if (op->flags)
-		return -EINVAL;
-
-	if (signal->timeline || signal->value || signal->reserved) {
-		int err = rvaccel_submit_name_point(queue, signal);
-
-		if (err)
-			return err;
-		descriptor->signal_timeline = signal->timeline;
-		descriptor->signal_value = signal->value;
-	}
-
-	switch (op->type) {
-	case DRM_RVACCEL_OP_NOP:
-		descriptor->opcode = RVACCEL_DESCRIPTOR_NOP;
-		return rvaccel_op_uses_only(op, 0) ? 0 : -EINVAL;
-	case DRM_RVACCEL_OP_WAIT:
-		return rvaccel_encode_wait(queue, op, descriptor);
-	case DRM_RVACCEL_OP_COPY:
-		return rvaccel_encode_copy(op, descriptor);
-	case DRM_RVACCEL_OP_START:
-		return rvaccel_encode_start(queue, op, descriptor);
-	default:
-		return -EINVAL;
-	}
+	if (!rvaccel_timeline_exists(&queue->file->timelines, timeline))
+		return false;
+	__set_bit(timeline, queue->named);
+	return true;
 }
 
 static u32 rvaccel_ring_index(const struct rvaccel_queue *queue, u64 position)
@@ -126,23 +39,6 @@ static int rvaccel_ring_write_args(struct rvaccel_queue *queue, const void __use
 	if (size > room && copy_from_user(queue->ring, args + room, size - room))
 		return -EFAULT;
 	return 0;
-}
-
-/* Brings in what the operation points to. If this succeeds, the descriptor must be submitted. */
-static int rvaccel_submit_user_memory(struct rvaccel_queue *queue, const struct drm_rvaccel_op *op,
-				      struct rvaccel_descriptor *descriptor)
-{
-	bool to_user = op->copy.flags & DRM_RVACCEL_COPY_TO_USER;
-
-	if (descriptor->opcode == RVACCEL_DESCRIPTOR_START)
-		return rvaccel_ring_write_args(queue, u64_to_user_ptr(op->start.args),
-					       descriptor->start.args_size);
-	if (descriptor->opcode != RVACCEL_DESCRIPTOR_COPY || !op->copy.flags)
-		return 0;
-	return rvaccel_userptr_attach(queue, queue->filled + 1,
-				      to_user ? &descriptor->copy.destination :
-						&descriptor->copy.source,
-				      op->copy.size, to_user);
 }
 
 static void rvaccel_ring_doorbell(struct rvaccel_queue *queue)
@@ -189,7 +85,14 @@ static int rvaccel_ring_wait(struct rvaccel_queue *queue, u32 slots, s64 deadlin
 /* Queues the next operation and counts it, or else waits for room so that the caller can retry. */
 static int rvaccel_submit_next(struct rvaccel_queue *queue, struct drm_rvaccel_queue_submit *args)
 {
+	const struct rvaccel_op_limits limits = {
+		.cores = queue->cores,
+		.vmem_size = queue->file->rdev->info.vmem_size,
+		.timeline_use = rvaccel_submit_use_timeline,
+		.context = queue,
+	};
 	struct rvaccel_descriptor descriptor;
+	struct rvaccel_op_pages pages;
 	struct drm_rvaccel_op op;
 	int room, err;
 	u32 slots;
@@ -200,8 +103,7 @@ static int rvaccel_submit_next(struct rvaccel_queue *queue, struct drm_rvaccel_q
 	err = rvaccel_array_read(&args->ops, args->taken, &op, sizeof(op));
 	if (err)
 		return err;
-	memset(&descriptor, 0, sizeof(descriptor));
-	err = rvaccel_encode(queue, &op, &descriptor);
+	err = rvaccel_op_encode(&op, &limits, &descriptor, &pages);
 	if (err)
 		return err;
 
@@ -212,7 +114,11 @@ static int rvaccel_submit_next(struct rvaccel_queue *queue, struct drm_rvaccel_q
 	if (room < slots)
 		return rvaccel_ring_wait(queue, slots, args->deadline);
 
-	err = rvaccel_submit_user_memory(queue, &op, &descriptor);
+	if (pages.side)
+		err = rvaccel_userptr_attach(queue, queue->filled + 1, &pages);
+	else if (descriptor.opcode == RVACCEL_DESCRIPTOR_START)
+		err = rvaccel_ring_write_args(queue, u64_to_user_ptr(op.start.args),
+					      descriptor.start.args_size);
 	if (err)
 		return err;
 	queue->ring[rvaccel_ring_index(queue, queue->filled)] = descriptor;

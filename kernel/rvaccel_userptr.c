@@ -189,32 +189,31 @@ static int rvaccel_userptr_write_list(struct rvaccel_userptr *userptr)
  * rvaccel_userptr_attach() - Point one side of a copy at the caller's pages.
  * @queue: The copy's queue, locked for submitting.
  * @position: The queue's count of completions once the copy is done. That releases the pages.
- * @side: In, its address is the caller's pointer. Out, it describes the pages to the device.
- * @size: Bytes, from 1 to %RVACCEL_MAX_USER_COPY.
- * @writable: The device writes the pages.
+ * @pages: The pages. Their side of the descriptor comes to describe them to the device.
  *
  * Return: 0, or an error that &struct drm_rvaccel_op_copy lists.
  */
 int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
-			   struct rvaccel_copy_side *side, size_t size, bool writable)
+			   const struct rvaccel_op_pages *pages)
 {
+	struct rvaccel_copy_side *side = pages->side;
 	struct rvaccel_file *file = queue->file;
 	u32 offset = offset_in_page(side->address);
-	u32 page_count = PFN_UP(offset + size);
+	u32 page_count = PFN_UP(offset + pages->span);
 	struct rvaccel_userptr *userptr;
 	int err;
 
 	/* Only bouncing limits a mapping's size. Trying would just exhaust the bounce buffers. */
 	if (dma_max_mapping_size(file->rdev->drm.dev) != SIZE_MAX)
 		return -EOPNOTSUPP;
-	if (!access_ok(u64_to_user_ptr(side->address), size))
+	if (!access_ok(u64_to_user_ptr(side->address), pages->span))
 		return -EFAULT;
 
 	userptr = kvzalloc(struct_size(userptr, pages, page_count), RVACCEL_GFP);
 	if (!userptr)
 		return -ENOMEM;
 	userptr->rdev = file->rdev;
-	userptr->direction = writable ? DMA_FROM_DEVICE : DMA_TO_DEVICE;
+	userptr->direction = pages->writable ? DMA_FROM_DEVICE : DMA_TO_DEVICE;
 	userptr->page_count = page_count;
 
 	err = rvaccel_waiter_alloc(&userptr->waiter, &file->monitor, 1) ? -ENOMEM : 0;

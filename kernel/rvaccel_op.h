@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef RVACCEL_OP_H
+#define RVACCEL_OP_H
+
+#ifdef __KERNEL__
+#include <linux/stddef.h>
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#endif
+
+#include "rvaccel_drm.h"
+#include "rvaccel_hw.h"
+
+#define RVACCEL_MAX_USER_COPY (64 << 20)
+
+/**
+ * struct rvaccel_op_limits - What a queue can run.
+ * @cores: Its virtual cores.
+ * @vmem_size: Bytes of VMEM in each.
+ * @timeline_use: Returns false if the file has no such timeline. Otherwise the queue may name it.
+ * @context: For @timeline_use.
+ */
+struct rvaccel_op_limits {
+	__u32 cores;
+	__u32 vmem_size;
+	bool (*timeline_use)(void *context, __u32 timeline);
+	void *context;
+};
+
+/**
+ * struct rvaccel_op_pages - The side of a copy that is in the caller's memory.
+ * @side: That side of the descriptor, whose address is still the caller's pointer. NULL for none.
+ * @span: Bytes from there to the end of the region, from 1 to %RVACCEL_MAX_USER_COPY.
+ * @writable: It is the destination.
+ */
+struct rvaccel_op_pages {
+	struct rvaccel_copy_side *side;
+	__u64 span;
+	bool writable;
+};
+
+int rvaccel_op_encode(const struct drm_rvaccel_op *op, const struct rvaccel_op_limits *limits,
+		      struct rvaccel_descriptor *descriptor, struct rvaccel_op_pages *pages);
+
+#endif
