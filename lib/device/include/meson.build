@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 device_headers = [fs.copyfile('../../../uapi/rvaccel_isa.h')]
+device_headers += fs.copyfile('../../../uapi/rvaccel_image.h')
 subdir('accel')
 
 # The C++ names of the C headers: <cmath> declares what <math.h> does, in namespace std too.

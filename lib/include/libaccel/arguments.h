@@ -17,6 +17,7 @@
  * @ACCEL_ARG_KIND_UNSIGNED: An unsigned integer.
  * @ACCEL_ARG_KIND_FLOAT: A float or a double.
  * @ACCEL_ARG_KIND_BYTES: Anything, as its bytes.
+ * @ACCEL_ARG_KIND_IMAGE: A buffer with its layout, for a struct accel_image.
  */
 enum accel_arg_kind {
 	ACCEL_ARG_KIND_BUFFER = 1,
@@ -25,13 +26,14 @@ enum accel_arg_kind {
 	ACCEL_ARG_KIND_UNSIGNED = 4,
 	ACCEL_ARG_KIND_FLOAT = 5,
 	ACCEL_ARG_KIND_BYTES = 6,
+	ACCEL_ARG_KIND_IMAGE = 7,
 };
 
 /**
  * struct accel_arg - One argument of a kernel. Its size never changes.
  * @kind: An &enum accel_arg_kind.
  * @reserved: Zero.
- * @size: The parameter's size.
+ * @size: The parameter's size, or zero for an image.
  * @object: The buffer, or the bytes.
  * @integer: The integer, the address, or the offset in the buffer.
  * @real: The float or double.
@@ -58,11 +60,17 @@ static inline struct accel_arg accel_arg_buffer(const struct accel_buffer *buffe
 	return accel_arg_make(ACCEL_ARG_KIND_BUFFER, sizeof(uint64_t), buffer, offset, 0);
 }
 
+static inline struct accel_arg accel_arg_image(const struct accel_buffer *buffer)
+{
+	return accel_arg_make(ACCEL_ARG_KIND_IMAGE, 0, buffer, 0, 0);
+}
+
 #define ACCEL_ARG_INTEGER(kind, type, value) \
 	accel_arg_make(kind, sizeof(type), NULL, (uint64_t)(type)(value), 0)
 
 #define ACCEL_ARG_BUFFER(buffer) accel_arg_buffer(buffer, 0)
 #define ACCEL_ARG_BUFFER_AT(buffer, offset) accel_arg_buffer(buffer, offset)
+#define ACCEL_ARG_IMAGE(buffer) accel_arg_image(buffer)
 #define ACCEL_ARG_ADDRESS(address) ACCEL_ARG_INTEGER(ACCEL_ARG_KIND_ADDRESS, uint64_t, address)
 #define ACCEL_ARG_U8(value) ACCEL_ARG_INTEGER(ACCEL_ARG_KIND_UNSIGNED, uint8_t, value)
 #define ACCEL_ARG_U16(value) ACCEL_ARG_INTEGER(ACCEL_ARG_KIND_UNSIGNED, uint16_t, value)

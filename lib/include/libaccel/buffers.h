@@ -5,8 +5,9 @@
  * DOC: Buffers
  *
  * A buffer starts as zeroes and keeps one device address, aligned to 4 KiB. Copies return when they
- * are complete, and do not wait for kernels. A range that does not fit is -ERANGE, and host memory
- * that cannot be accessed is -EFAULT.
+ * are complete. They come after the work on the default and the blocking streams, and wait for no
+ * other kernels. A range that does not fit is -ERANGE, and host memory that cannot be accessed is
+ * -EFAULT.
  */
 
 /**
@@ -132,7 +133,23 @@ int accel_buffer_alloc_tensor_copy(struct accel_device *device, const void *data
 				   struct accel_buffer **buffer);
 
 /**
- * accel_buffer_free() - Free a buffer, without waiting.
+ * accel_buffer_retain() - Add a reference to a buffer, which starts with one.
+ * @buffer: The buffer, or NULL. Closing its handle frees it however many it has.
+ *
+ * Return: @buffer.
+ */
+struct accel_buffer *accel_buffer_retain(struct accel_buffer *buffer);
+
+/**
+ * accel_buffer_reference_count() - How many references a buffer has.
+ * @buffer: The buffer.
+ *
+ * Return: The number, which other threads may be changing.
+ */
+size_t accel_buffer_reference_count(const struct accel_buffer *buffer);
+
+/**
+ * accel_buffer_free() - Drop a reference to a buffer, and with the last free it, without waiting.
  * @buffer: The buffer. Work that has been started keeps its memory until that work ends.
  */
 void accel_buffer_free(struct accel_buffer *buffer);
@@ -218,7 +235,7 @@ int accel_buffer_write(struct accel_buffer *buffer, size_t offset, const void *d
 int accel_buffer_read(struct accel_buffer *buffer, size_t offset, void *data, size_t size);
 
 /**
- * accel_buffer_copy() - Copy between buffers.
+ * accel_buffer_copy() - Copy between buffers, of one handle or two.
  * @destination: The buffer to write.
  * @destination_offset: Where in it.
  * @source: The buffer to read.
