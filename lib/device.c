@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "copy.h"
+#include "current.h"
 #include "event.h"
 #include "group.h"
 #include "sized.h"
@@ -13,6 +14,9 @@
 
 /* Half for load offsets, half for programs that the library places. */
 #define CODE_REGION_SIZE (2 * ACCEL_MAX_LOAD_OFFSET)
+
+/* 32 integer and 32 floating-point registers, of two words each. */
+#define CORE_REGISTER_WORDS (2 * 32 * 2)
 
 static unsigned int fork_count;
 
@@ -90,6 +94,18 @@ static void name_isa(uint32_t extensions, char *name)
 	}
 }
 
+static void describe_grids(struct accel_device_info *info)
+{
+	info->multiprocessors = info->clusters * info->cluster_cores;
+	info->multiprocessor_cores = 1;
+	info->multiprocessor_registers = CORE_REGISTER_WORDS;
+	info->warp_size = ACCEL_WARP_SIZE;
+	info->max_block_threads = ACCEL_MAX_BLOCK_THREADS;
+	info->max_block_shared_size = info->vmem_size;
+	info->max_block = ACCEL_3D(ACCEL_MAX_BLOCK_X, ACCEL_MAX_BLOCK_Y, ACCEL_MAX_BLOCK_Z);
+	info->max_grid = ACCEL_3D(ACCEL_MAX_GRID_X, ACCEL_MAX_GRID_Y, ACCEL_MAX_GRID_Z);
+}
+
 /* Opens the node, and fills in limits and info. */
 static int connect_node(struct accel_device *device, unsigned int index)
 {
@@ -104,7 +120,6 @@ static int connect_node(struct accel_device *device, unsigned int index)
 		node_close(&device->node);
 		return ret;
 	}
-	info->index = index;
 	name_isa(limits->isa, info->isa);
 	info->memory_size = limits->memory_size;
 	info->clusters = limits->clusters;
@@ -115,6 +130,7 @@ static int connect_node(struct accel_device *device, unsigned int index)
 	info->ring_size = limits->ring_size;
 	info->hardware_major = limits->hardware_version >> 16;
 	info->hardware_minor = limits->hardware_version & UINT16_MAX;
+	describe_grids(info);
 	return 0;
 }
 
@@ -128,6 +144,7 @@ static int limit_shape(struct accel_device_info *info, const struct accel_device
 			    clusters, cores, info->node, info->clusters, info->cluster_cores);
 	info->clusters = clusters;
 	info->cluster_cores = cores;
+	describe_grids(info);
 	return 0;
 }
 
@@ -266,6 +283,7 @@ void accel_device_close(struct accel_device *device)
 	if (!device || device_is_inherited(device) || group_is_serving_device(device) ||
 	    print_handler_is_running())
 		return;
+	current_forget(device);
 	streams_abort_all(device);
 	groups_free_all(device);
 	streams_free_all(device);

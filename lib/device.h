@@ -22,6 +22,8 @@ struct accel_device {
 	struct address_pool code;
 	unsigned int fork_count; /* of the process that opened it */
 	struct printer printer;
+	bool shared; /* by the whole process: current.c has it in a list */
+	LIST_ENTRY(accel_device) shared_link;
 
 	/* Guards the rest, and the state of the groups. It is never held while a handler runs. */
 	pthread_mutex_t lock;

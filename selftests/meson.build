@@ -3,13 +3,40 @@
 
 harness_dep = declare_dependency(compile_args: ['-isystem', get_option('kselftest')])
 
+# Programs that use libaccel. Each is registered below as NAME.emu and NAME.drm.
+backend_tests = []
+
 subdir('core')
 subdir('model')
+subdir('tools')
+subdir('lib')
+subdir('cc')
+subdir('device')
+subdir('streams')
 if have_guest
   subdir('ioctl')
-  subdir('lib')
-  subdir('tools')
-  subdir('cc')
-  subdir('device')
+  subdir('build')
   subdir('examples')
 endif
+
+foreach entry : backend_tests
+  args = entry.get('args', [])
+  devices = entry.get('devices', [])
+  common = {
+    'suite': entry['suite'],
+    'depends': [entry.get('depends', []), libaccel_emu, accel_cc, accelctl],
+    'protocol': 'tap',
+    'timeout': entry.get('timeout', 300),
+  }
+  test(entry['name'] + '.emu', entry['program'], args: args, kwargs: common,
+       env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ';'.join(devices)})
+
+  if have_guest
+    options = entry.get('root', false) ? ['--root'] : []
+    foreach device : devices
+      options += ['--device', device]
+    endforeach
+    test(entry['name'] + '.drm', accel_vm, args: [options, '--', entry['program'], args],
+         kwargs: common, env: {'ACCEL_BACKEND': 'drm'})
+  endif
+endforeach

@@ -8,22 +8,28 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/queue.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
-#include "backend/node.h"
+#include "backend/backend.h"
 #include "error.h"
 #include "rvaccel_drm.h"
 
 #define CLASS_DIRECTORY "/sys/class/accel"
 #define NODE_DIRECTORY "/dev/accel"
 
+struct open_node {
+	int fd;
+	LIST_ENTRY(open_node) link;
+};
+
 /*
  * A child of fork() gets neither descriptors nor mappings, or it would keep its parent's memory and
  * kernels alive. The lock keeps fork() away from those that are half made.
  */
 static pthread_mutex_t nodes_lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, node) open_nodes;
+static LIST_HEAD(, open_node) open_nodes;
 
 static void lock_nodes(void)
 {
@@ -37,7 +43,7 @@ static void unlock_nodes(void)
 
 static void close_inherited_nodes(void)
 {
-	struct node *node;
+	struct open_node *node;
 
 	LIST_FOREACH(node, &open_nodes, link)
 		close(node->fd);
@@ -69,7 +75,6 @@ static int is_ours(const struct dirent *entry)
 	return !strcmp(driver, DRM_RVACCEL_NAME);
 }
 
-/* Counts the nodes, and describes the one at index if there is one. */
 static int scan_nodes(unsigned int index, struct accel_device_info *info)
 {
 	struct dirent **entries;
@@ -81,6 +86,7 @@ static int scan_nodes(unsigned int index, struct accel_device_info *info)
 		const char *name = entries[index]->d_name;
 
 		strcpy(info->name, DRM_RVACCEL_NAME);
+		info->type = ACCEL_DEVICE_PCI;
 		snprintf(info->node, sizeof(info->node), NODE_DIRECTORY "/%.32s", name);
 		read_link_name(name, "device", info->bus_id, sizeof(info->bus_id));
 	}
@@ -90,54 +96,52 @@ static int scan_nodes(unsigned int index, struct accel_device_info *info)
 	return count;
 }
 
-int node_count(void)
+static int open_node(const struct accel_device_info *info, void **file)
 {
-	struct accel_device_info unused;
+	struct open_node *node = malloc(sizeof(*node));
+	int ret = 0;
 
-	return scan_nodes(0, &unused);
-}
-
-int node_open(unsigned int index, struct node *node, struct accel_device_info *info)
-{
-	int count = scan_nodes(index, info);
-
-	if (count < 0)
-		return count;
-	if (!count)
-		return fail(
-			ENODEV,
-			"there is no rvaccel device; run the program under accel-vm, or load the rvaccel module");
-	if (index >= (unsigned int)count)
-		return fail(ENODEV, "there is no device %u; the last is %d", index, count - 1);
-
+	if (!node)
+		return fail_memory();
 	lock_nodes();
 	node->fd = open(info->node, O_RDWR | O_CLOEXEC);
 	if (node->fd >= 0)
 		LIST_INSERT_HEAD(&open_nodes, node, link);
+	else if (errno == EACCES)
+		ret = fail(EACCES, "this user may not open %s; join the group that owns it",
+			   info->node);
+	else
+		ret = fail_errno("cannot open %s", info->node);
 	unlock_nodes();
-	if (node->fd >= 0)
-		return 0;
-	if (errno == EACCES)
-		return fail(EACCES, "this user may not open %s; join the group that owns it",
-			    info->node);
-	return fail_errno("cannot open %s", info->node);
+
+	if (ret)
+		free(node);
+	else
+		*file = node;
+	return ret;
 }
 
-void node_close(struct node *node)
+static void close_node(void *file)
 {
+	struct open_node *node = file;
+
 	lock_nodes();
 	LIST_REMOVE(node, link);
 	close(node->fd);
 	unlock_nodes();
+	free(node);
 }
 
-int node_ioctl(const struct node *node, unsigned long request, void *argument)
+static int call_driver(void *file, unsigned long request, void *argument)
 {
+	const struct open_node *node = file;
+
 	return drmIoctl(node->fd, request, argument) ? -errno : 0;
 }
 
-int node_map(const struct node *node, uint64_t offset, size_t size, bool writable, void **pointer)
+static int map(void *file, uint64_t offset, size_t size, bool writable, void **pointer)
 {
+	const struct open_node *node = file;
 	int protection = PROT_READ | (writable ? PROT_WRITE : 0);
 	void *mapping;
 
@@ -152,8 +156,16 @@ int node_map(const struct node *node, uint64_t offset, size_t size, bool writabl
 	return 0;
 }
 
-void node_unmap(const struct node *node, const void *pointer, size_t size)
+static void unmap(void *file, const void *pointer, size_t size)
 {
-	if (pointer)
-		munmap((void *)pointer, size);
+	munmap((void *)pointer, size);
 }
+
+const struct backend drm_backend = {
+	.scan = scan_nodes,
+	.open = open_node,
+	.close = close_node,
+	.ioctl = call_driver,
+	.map = map,
+	.unmap = unmap,
+};

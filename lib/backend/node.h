@@ -4,15 +4,17 @@
 #define ACCEL_BACKEND_NODE_H
 
 #include <accel.h>
-#include <sys/queue.h>
 
 struct node {
-	int fd;
-	LIST_ENTRY(node) link;
+	const struct backend *backend;
+	void *file;
 };
 
+/* The first call of any of these three settles which backend the process uses. */
 int node_count(void);
-/* Also fills in the name, node and bus_id of info. */
+/* Fills in the name, node, bus_id and type of info. */
+int node_identify(unsigned int index, struct accel_device_info *info);
+/* Also does what node_identify() does. */
 int node_open(unsigned int index, struct node *node, struct accel_device_info *info);
 void node_close(struct node *node);
 

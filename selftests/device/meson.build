@@ -27,6 +27,5 @@ foreach name, programs : device_tests
   device_test = executable(name, name + '.c', link_with: rig,
                            c_args: '-DKERNELS="@0@"'.format(meson.current_build_dir()),
                            dependencies: [tools_test_dep, libaccel_dep, m_dep])
-  test(name, accel_vm, args: ['--', device_test], depends: elves,
-       suite: 'device', protocol: 'tap', timeout: 300)
+  backend_tests += {'suite': 'device', 'name': name, 'program': device_test, 'depends': elves}
 endforeach

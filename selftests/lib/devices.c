@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Runs as root, with the two devices that meson.build describes. */
-#include <fcntl.h>
+/* Runs with the two devices that meson.build describes. */
 #include <pthread.h>
-#include <sys/stat.h>
 
+#include "capture.h"
 #include "rig.h"
-
-#define NOBODY 65534
 
 static struct accel_device_info info_of(struct __test_metadata *_metadata,
 					struct accel_device *device)
@@ -15,14 +12,6 @@ static struct accel_device_info info_of(struct __test_metadata *_metadata,
 
 	ASSERT_OK(accel_device_get_info(device, &info));
 	return info;
-}
-
-static void write_sysfs(struct __test_metadata *_metadata, const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY);
-
-	ASSERT_EQ(strlen(text), write(fd, text, strlen(text)));
-	close(fd);
 }
 
 TEST(devices_are_listed_and_described)
@@ -34,10 +23,10 @@ TEST(devices_are_listed_and_described)
 	EXPECT_TRUE(info.clusters == 1 && info.cluster_cores == 2 && info.host_threads == 1);
 	EXPECT_EQ(64 * MIB, info.memory_size);
 	EXPECT_EQ(256 * KIB, info.vmem_size);
-	EXPECT_EQ(3, info.interrupt_vectors);
+	EXPECT_EQ(rig_is_emu() ? 1 : 3, info.interrupt_vectors);
 	EXPECT_STREQ("rvaccel", info.name);
 	EXPECT_STREQ("rv64imafdc", info.isa);
-	EXPECT_STREQ("/dev/accel/accel0", info.node);
+	EXPECT_STREQ(rig_is_emu() ? "emu0" : "/dev/accel/accel0", info.node);
 	ASSERT_OK(accel_device_describe(1, &info));
 	EXPECT_TRUE(info.index == 1 && info.clusters == 8 && info.cluster_cores == 8);
 	EXPECT_ERROR(ENODEV, "no device 2", accel_device_describe(2, &info));
@@ -150,68 +139,6 @@ TEST(null_is_an_error_and_errors_are_per_thread)
 	EXPECT_ERROR_HAS("accel_buffer_write");
 }
 
-TEST(forbidden_node_names_the_remedy)
-{
-	struct accel_device *device;
-	struct stat node;
-
-	ASSERT_EQ(0, stat("/dev/accel/accel0", &node));
-	ASSERT_EQ(0, chmod("/dev/accel/accel0", 0));
-	ASSERT_EQ(0, seteuid(NOBODY));
-	EXPECT_ERROR(EACCES, "/dev/accel/accel0; join the group",
-		     accel_device_open_index(0, NULL, &device));
-	ASSERT_EQ(0, seteuid(0));
-	ASSERT_EQ(0, chmod("/dev/accel/accel0", node.st_mode));
-}
-
-TEST(reset_fails_the_old_handle_and_not_a_new_one)
-{
-	struct accel_buffer *buffer;
-	struct accel_group *group;
-	struct rig rig;
-
-	rig_open(_metadata, &rig, NULL);
-	buffer = rig_buffer(&rig, 4, ACCEL_MEM_DEVICE);
-	group = rig_spinning_group(&rig, 2);
-	write_sysfs(_metadata, "/sys/class/accel/accel0/device/reset", "1");
-	EXPECT_ERROR(EIO, "was reset", accel_group_wait(group, PATIENCE));
-	EXPECT_ERROR(EIO, "was reset", accel_buffer_write(buffer, 0, "abc", 4));
-	EXPECT_EQ(-EIO, accel_device_wait_idle(rig.device, 0));
-	EXPECT_EQ(-EIO, accel_core_write_param_u32(accel_group_core(group, 0), 0, 0));
-	accel_device_close(rig.device);
-
-	rig_open(_metadata, &rig, NULL);
-	rig_check_group(&rig, rig_group(&rig, 2));
-	accel_device_close(rig.device);
-}
-
-TEST(removal_fails_waits)
-{
-	struct accel_device_options options = { .size = sizeof(options), .clusters = 8 };
-	struct accel_device_info info;
-	struct accel_group *group;
-	struct rig rig;
-
-	rig_open(_metadata, &rig, &options);
-	info = info_of(_metadata, rig.device);
-	group = rig_spinning_group(&rig, 2);
-	write_sysfs(_metadata, "/sys/bus/pci/drivers/rvaccel/unbind", info.bus_id);
-	EXPECT_ERROR(ENODEV, "was removed", accel_group_wait(group, PATIENCE));
-	EXPECT_EQ(1, accel_device_count());
-	accel_device_close(rig.device);
-	write_sysfs(_metadata, "/sys/bus/pci/drivers/rvaccel/bind", info.bus_id);
-	EXPECT_EQ(2, accel_device_count());
-}
-
-/* Runs a shell command, and gives its exit status. */
-static int capture(const char *command, char *output, size_t size)
-{
-	FILE *pipe = popen(command, "r");
-
-	output[fread(output, 1, size - 1, pipe)] = '\0';
-	return WEXITSTATUS(pclose(pipe));
-}
-
 TEST(accelctl_prints_every_device)
 {
 	char output[4096];
@@ -222,17 +149,6 @@ TEST(accelctl_prints_every_device)
 	EXPECT_NE(NULL, strstr(output, "  cores:             64\n"));
 	EXPECT_EQ(2, capture("accelctl frob 2>&1 >/dev/null", output, sizeof(output)));
 	EXPECT_NE(NULL, strstr(output, "no command 'frob'"));
-}
-
-TEST(accelctl_says_when_there_is_no_device)
-{
-	char output[4096];
-
-	ASSERT_EQ(0, system("rmmod rvaccel"));
-	EXPECT_EQ(0, accel_device_count());
-	EXPECT_EQ(1, capture("accelctl info 2>&1 >/dev/null", output, sizeof(output)));
-	EXPECT_NE(NULL, strstr(output, "run the program under accel-vm"));
-	ASSERT_EQ(0, system("modprobe rvaccel"));
 }
 
 TEST_HARNESS_MAIN

@@ -122,9 +122,6 @@ TEST_F(group, objects_of_another_handle_are_refused)
 	EXPECT_ERROR(EINVAL, "another device handle",
 		     rig_start(&self->rig, group, "spin_on_memory",
 			       ARGS(ACCEL_ARG_BUFFER(theirs))));
-	EXPECT_ERROR(EINVAL, "different device handles",
-		     accel_buffer_copy(theirs, 0, rig_buffer(&self->rig, 4, ACCEL_MEM_DEVICE), 0,
-				       4));
 	EXPECT_ERROR(EFAULT, "unmapped",
 		     rig_run(&self->rig, group, "spin_on_memory",
 			     ARGS(ACCEL_ARG_ADDRESS(accel_buffer_address(theirs)))));

@@ -14,22 +14,34 @@ embedded_kernels = custom_target(input: 'kernels.c', output: 'embedded_kernels.o
 
 lib_tests = {}
 foreach name : ['buffers', 'copies', 'devices', 'faults', 'groups', 'interrupts', 'processes',
-                'programs']
+                'programs', 'deaths', 'nodes']
   lib_tests += {name: executable(name, name + '.c', name == 'programs' ? embedded_kernels : [],
                                  c_args: lib_test_args,
-                                 dependencies: [harness_dep, libaccel_dep, uapi_dep, threads_dep])}
+                                 dependencies: [tools_test_dep, libaccel_dep, uapi_dep,
+                                                threads_dep])}
 endforeach
 
-two_devices = ['--root', '--device', 'clusters=1,cores=2,memory=64M,threads=1',
-               '--device', 'clusters=8,cores=8']
-foreach name, program : lib_tests
-  test(name, accel_vm, args: [name == 'devices' ? two_devices : [], '--', program],
-       depends: [lib_test_programs, accelctl], suite: 'lib', protocol: 'tap', timeout: 300)
+small_device = 'clusters=1,cores=2,memory=64M,threads=1'
+large_device = 'clusters=8,cores=8'
+foreach name : ['buffers', 'copies', 'faults', 'groups', 'interrupts', 'processes', 'programs']
+  backend_tests += {'suite': 'lib', 'name': name, 'program': lib_tests[name],
+                    'depends': lib_test_programs}
 endforeach
+backend_tests += {'suite': 'lib', 'name': 'devices', 'program': lib_tests['devices'],
+                  'depends': lib_test_programs, 'devices': [small_device, large_device],
+                  'root': true}
 
-# Here the driver pins nothing, so every copy is staged.
-test('copies-bounced', accel_vm, args: ['--append', 'swiotlb=force', '--', lib_tests['copies']],
-     depends: lib_test_programs, suite: 'lib', protocol: 'tap', timeout: 300)
+lib_test_options = {'depends': [lib_test_programs, libaccel_emu, accelctl], 'suite': 'lib',
+                    'protocol': 'tap', 'timeout': 300}
+if have_guest
+  test('deaths.drm', accel_vm, args: ['--', lib_tests['deaths']], kwargs: lib_test_options)
+  test('nodes.drm', accel_vm, kwargs: lib_test_options,
+       args: ['--root', '--device', small_device, '--device', large_device, '--',
+              lib_tests['nodes']])
+  # Here the driver pins nothing, so every copy is staged.
+  test('copies-bounced.drm', accel_vm, kwargs: lib_test_options,
+       args: ['--append', 'swiotlb=force', '--', lib_tests['copies']])
+endif
 
 test('interface', find_program('interface.sh'),
      args: [clang.full_path(), files('../../lib/include/accel.h'), libaccel],

@@ -66,6 +66,14 @@ struct rig {
 	}                                              \
 	struct rig
 
+/* For the few things in which the backends differ. */
+static inline bool rig_is_emu(void)
+{
+	const char *name;
+
+	return !accel_backend_get_active(&name) && !strcmp(name, "emu");
+}
+
 static inline void rig_open(struct __test_metadata *_metadata, struct rig *rig,
 			    const struct accel_device_options *options)
 {

@@ -11,6 +11,10 @@ foreach name : ['cache', 'runner']
        suite: 'tools', protocol: 'tap', timeout: 120)
 endforeach
 
+if not have_guest
+  subdir_done()
+endif
+
 test('accel-vm', executable('accel-vm-test', 'accel-vm.c', dependencies: tools_test_dep),
      depends: accel_vm, suite: 'tools', protocol: 'tap', timeout: 600)
 

@@ -13,14 +13,33 @@ static const char usage[] = "Usage: accelctl COMMAND\n"
 			    "Look at rvaccel devices.\n"
 			    "\n"
 			    "  info       print each device's properties\n"
+			    "  backends   list the backends, and say which is used\n"
 			    "  --help     print this text\n"
 			    "  --version  print the version\n";
 
-static void print_info(const struct accel_device_info *info, uint64_t free_memory)
+static void print_grid_limits(const struct accel_device_info *info)
+{
+	printf("  multiprocessors:   %u\n", info->multiprocessors);
+	printf("  cores in each:     %u\n", info->multiprocessor_cores);
+	printf("  registers in each: %u of 32 bits\n", info->multiprocessor_registers);
+	printf("  warp size:         %u\n", info->warp_size);
+	printf("  threads per block: %u\n", info->max_block_threads);
+	printf("  shared per block:  %u KiB\n", info->max_block_shared_size >> 10);
+	printf("  largest block:     %zu x %zu x %zu\n", info->max_block.x, info->max_block.y,
+	       info->max_block.z);
+	printf("  largest grid:      %zu x %zu x %zu\n", info->max_grid.x, info->max_grid.y,
+	       info->max_grid.z);
+}
+
+static void print_info(const struct accel_device_info *info, const char *backend,
+		       uint64_t free_memory)
 {
 	printf("device %u: %s\n", info->index, info->name);
+	printf("  backend:           %s\n", backend);
+	printf("  type:              %s\n", info->type == ACCEL_DEVICE_PCI ? "PCI" : "emulated");
 	printf("  node:              %s\n", info->node);
-	printf("  PCI address:       %s\n", info->bus_id);
+	if (info->type == ACCEL_DEVICE_PCI)
+		printf("  PCI address:       %s\n", info->bus_id);
 	printf("  hardware version:  %u.%u\n", info->hardware_major, info->hardware_minor);
 	printf("  instruction set:   %s\n", info->isa);
 	printf("  cores:             %u\n", info->clusters * info->cluster_cores);
@@ -29,22 +48,25 @@ static void print_info(const struct accel_device_info *info, uint64_t free_memor
 	printf("  VMEM per core:     %u KiB\n", info->vmem_size >> 10);
 	printf("  memory:            %" PRIu64 " MiB\n", info->memory_size >> 20);
 	printf("  free memory:       %" PRIu64 " MiB\n", free_memory >> 20);
+	printf("  ECC:               %s\n", info->ecc ? "yes" : "no");
 	printf("  host threads:      %u\n", info->host_threads);
 	printf("  interrupt vectors: %u\n", info->interrupt_vectors);
 	printf("  ring size:         %u\n", info->ring_size);
+	print_grid_limits(info);
 }
 
 static bool show_device(unsigned int index)
 {
 	struct accel_device_info info = { .size = sizeof(info) };
 	struct accel_device *device;
+	const char *backend = NULL;
 	uint64_t free_memory = 0;
 	bool ok = !accel_device_open_index(index, NULL, &device) &&
-		  !accel_device_get_info(device, &info) &&
+		  !accel_backend_get_active(&backend) && !accel_device_get_info(device, &info) &&
 		  !accel_device_get_free_memory(device, &free_memory);
 
 	if (ok)
-		print_info(&info, free_memory);
+		print_info(&info, backend, free_memory);
 	else
 		warnx("%s", accel_last_error());
 	accel_device_close(device);
@@ -63,6 +85,43 @@ static bool show_devices(void)
 	return ok;
 }
 
+static bool show_backends(void)
+{
+	const char *active = NULL;
+	bool ok = !accel_backend_get_active(&active);
+
+	if (!ok)
+		warnx("%s", accel_last_error());
+	for (unsigned int i = 0; i < accel_backend_count(); i++) {
+		const char *name = accel_backend_name(i);
+
+		printf("%s%s: %s\n", name, ok && !strcmp(name, active) ? " (active)" : "",
+		       accel_backend_check(name) ? accel_last_error() : "available");
+	}
+	return ok;
+}
+
+static const struct command {
+	const char *name;
+	bool (*run)(void);
+} commands[] = {
+	{ "info", show_devices },
+	{ "backends", show_backends },
+};
+
+static bool run_command(const char *name, const char *argument)
+{
+	for (size_t i = 0; i < ACCEL_COUNT(commands); i++) {
+		if (strcmp(name, commands[i].name) != 0)
+			continue;
+		if (argument)
+			errx(EXIT_USAGE, "%s takes no argument, but was given '%s'", name,
+			     argument);
+		return commands[i].run();
+	}
+	errx(EXIT_USAGE, "there is no command '%s'; see accelctl --help", name);
+}
+
 int main(int argc, char **argv)
 {
 	bool ok = true;
@@ -75,12 +134,8 @@ int main(int argc, char **argv)
 		fputs(usage, stdout);
 	else if (!strcmp(argv[1], "--version"))
 		printf("accelctl %s\n", accel_version());
-	else if (strcmp(argv[1], "info") != 0)
-		errx(EXIT_USAGE, "there is no command '%s'; see accelctl --help", argv[1]);
-	else if (argc > 2)
-		errx(EXIT_USAGE, "info takes no argument, but was given '%s'", argv[2]);
 	else
-		ok = show_devices();
+		ok = run_command(argv[1], argv[2]);
 
 	if (fflush(stdout))
 		err(EXIT_FAILURE, "cannot write the output");

@@ -9,12 +9,24 @@
  */
 
 /**
+ * enum accel_device_type - What kind of thing a device is.
+ * @ACCEL_DEVICE_ANY: In a search, any kind.
+ * @ACCEL_DEVICE_PCI: An accelerator behind the kernel's driver.
+ * @ACCEL_DEVICE_EMULATED: One that runs on this process's own threads.
+ */
+enum accel_device_type {
+	ACCEL_DEVICE_ANY = 0,
+	ACCEL_DEVICE_PCI = 1,
+	ACCEL_DEVICE_EMULATED = 2,
+};
+
+/**
  * struct accel_device_info - What a device is.
  * @size: Set by the caller.
  * @index: Its place among the devices.
  * @name: Its model.
- * @node: The file that reaches it, such as "/dev/accel/accel0".
- * @bus_id: Its PCI address.
+ * @node: The file that reaches it, such as "/dev/accel/accel0", or a name such as "emu0".
+ * @bus_id: Its PCI address, or "".
  * @isa: The cores' instruction set, such as "rv64imafdc".
  * @memory_size: Bytes of device memory.
  * @clusters: Clusters of cores.
@@ -25,6 +37,18 @@
  * @ring_size: Slots in each descriptor ring.
  * @hardware_major: The hardware's major version.
  * @hardware_minor: Its minor version.
+ * @type: An &enum accel_device_type.
+ * @multiprocessors: How many blocks it holds at once. A block runs on one core, so this is all of
+ *                   them: @clusters times @cluster_cores.
+ * @multiprocessor_cores: How many of a block's threads run at the same instant, which is one.
+ * @multiprocessor_registers: A core's registers, integer and floating-point, counted in 32-bit
+ *                            words. Each thread has all of them while it runs.
+ * @warp_size: Lanes in a warp.
+ * @max_block_threads: The most threads in a block.
+ * @max_block_shared_size: The most bytes of shared memory in a block, static and dynamic together.
+ * @ecc: Whether its memory corrects errors, which it does not.
+ * @max_block: The largest block along each axis.
+ * @max_grid: The most blocks along each axis.
  */
 struct accel_device_info {
 	uint32_t size;
@@ -42,6 +66,16 @@ struct accel_device_info {
 	uint32_t ring_size;
 	uint32_t hardware_major;
 	uint32_t hardware_minor;
+	uint32_t type;
+	uint32_t multiprocessors;
+	uint32_t multiprocessor_cores;
+	uint32_t multiprocessor_registers;
+	uint32_t warp_size;
+	uint32_t max_block_threads;
+	uint32_t max_block_shared_size;
+	uint32_t ecc;
+	struct accel_dim3 max_block;
+	struct accel_dim3 max_grid;
 };
 
 /**
@@ -91,6 +125,28 @@ int accel_device_count(void);
 int accel_device_describe(unsigned int index, struct accel_device_info *info);
 
 /**
+ * accel_device_list() - List the devices of a name and a type, without opening any.
+ * @name: Part of a device's name, node or PCI address, in either case. NULL for any.
+ * @type: The type, or %ACCEL_DEVICE_ANY.
+ * @indices: Gets the first @room of their indices, in order. May be NULL if @room is zero.
+ * @room: How many it holds.
+ *
+ * Return: How many there are in all, which may be none, or a negative errno.
+ */
+int accel_device_list(const char *name, enum accel_device_type type, unsigned int *indices,
+		      size_t room);
+
+/**
+ * accel_device_find() - Pick one of the devices that accel_device_list() gives.
+ * @name: As there.
+ * @type: As there.
+ * @nth: Which of them, from zero.
+ *
+ * Return: Its index, -ENODEV if there are too few, or another negative errno.
+ */
+int accel_device_find(const char *name, enum accel_device_type type, unsigned int nth);
+
+/**
  * accel_device_open() - Open the first device that has at least the shape asked for.
  * @options: The shape, or NULL.
  * @device: Gets the handle.
@@ -109,6 +165,39 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
  */
 int accel_device_open_index(unsigned int index, const struct accel_device_options *options,
 			    struct accel_device **device);
+
+/**
+ * accel_device_get_shared() - Get the one handle of a device that the whole process shares.
+ * @index: As for accel_device_describe().
+ * @device: Gets the handle, which is opened on first use. It need not be closed. Closing it frees
+ *          all that it has, for every thread, and the next use opens another.
+ *
+ * Return: As accel_device_open().
+ */
+int accel_device_get_shared(unsigned int index, struct accel_device **device);
+
+/**
+ * accel_device_set_current() - Choose the calling thread's current device.
+ * @index: As for accel_device_describe().
+ *
+ * Return: As accel_device_get_shared(). A failure leaves the choice as it was.
+ */
+int accel_device_set_current(unsigned int index);
+
+/**
+ * accel_device_current_index() - Which device is current in the calling thread.
+ *
+ * Return: Its index, which is zero in a thread that has not chosen.
+ */
+unsigned int accel_device_current_index(void);
+
+/**
+ * accel_device_get_current() - Get the shared handle of the calling thread's current device.
+ * @device: Gets the handle.
+ *
+ * Return: As accel_device_get_shared().
+ */
+int accel_device_get_current(struct accel_device **device);
 
 /**
  * accel_device_close() - Abort a handle's work, and free it with all that it still has.

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+/* Hosts the model: gives it memory and commands, and serves its interrupts. */
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "emu.h"
+
+#define NS_PER_SECOND 1000000000
+
+static bool map_bus(void *opaque, uint64_t address, uint64_t size, uint32_t access,
+		    struct rv_range *range)
+{
+	*range = (struct rv_range){
+		.start = RVACCEL_PAGE_SIZE,
+		.size = (UINT64_C(1) << 63) - RVACCEL_PAGE_SIZE,
+		.host = (uint8_t *)RVACCEL_PAGE_SIZE,
+		.access = RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE,
+	};
+	return address - range->start < range->size;
+}
+
+static void raise_interrupt(void *opaque, uint32_t vector)
+{
+	struct emu_device *device = opaque;
+
+	pthread_mutex_lock(&device->interrupt_lock);
+	device->interrupt_count++;
+	pthread_mutex_unlock(&device->interrupt_lock);
+	pthread_cond_broadcast(&device->interrupt_raised);
+}
+
+/* Returns the count of interrupts once it is not the one seen. */
+static uint64_t await_interrupt(struct emu_device *device, uint64_t seen)
+{
+	pthread_mutex_lock(&device->interrupt_lock);
+	while (device->interrupt_count == seen)
+		pthread_cond_wait(&device->interrupt_raised, &device->interrupt_lock);
+	seen = device->interrupt_count;
+	pthread_mutex_unlock(&device->interrupt_lock);
+	return seen;
+}
+
+static void take_notifications(struct emu_device *device)
+{
+	uint32_t notification;
+
+	do {
+		uint32_t source;
+
+		notification = model_read(device->model, RVACCEL_REG_NOTIFY(0));
+		source = notification & RVACCEL_NOTIFY_SOURCE;
+		if (notification && source < RVACCEL_MAX_QUEUES && device->queues[source])
+			emu_queue_notify(device->queues[source]);
+	} while (notification & RVACCEL_NOTIFY_MORE);
+}
+
+static void *serve_interrupts(void *opaque)
+{
+	struct emu_device *device = opaque;
+
+	for (uint64_t seen = 0;;) {
+		seen = await_interrupt(device, seen);
+		pthread_mutex_lock(&device->lock);
+		take_notifications(device);
+		emu_finish_unbinds(device);
+		pthread_mutex_unlock(&device->lock);
+	}
+	return NULL;
+}
+
+/* It keeps the lock, and so serves the interrupts itself meanwhile. */
+int emu_device_run(struct emu_device *device, const struct rvaccel_command *command)
+{
+	struct rvaccel_command *slot =
+		&device->commands[device->command_count++ % RVACCEL_COMMAND_RING_SIZE];
+	uint16_t result = RVACCEL_RESULT_PENDING;
+
+	*slot = *command;
+	model_write(device->model, RVACCEL_REG_COMMAND_DOORBELL, device->command_count);
+	for (uint64_t seen = 0; result == RVACCEL_RESULT_PENDING;) {
+		seen = await_interrupt(device, seen);
+		take_notifications(device);
+		result = __atomic_load_n(&slot->result, __ATOMIC_ACQUIRE);
+	}
+	if (result == RVACCEL_RESULT_OK)
+		return 0;
+	return result == RVACCEL_RESULT_NO_MEMORY ? -ENOMEM : -EINVAL;
+}
+
+/* After this, every completion that a timeline has shown is in its queue's status too. */
+void emu_device_flush_writes(struct emu_device *device)
+{
+	model_read(device->model, RVACCEL_REG_STATUS);
+}
+
+/* Returns whether a counter has reached a value. If it has not, an interrupt comes when it does. */
+bool emu_device_watch(const __u64 *counter, __u64 *wake_at, uint64_t value)
+{
+	if (__atomic_load_n(counter, __ATOMIC_ACQUIRE) >= value)
+		return true;
+	if (value < *wake_at)
+		__atomic_store_n(wake_at, value, __ATOMIC_SEQ_CST);
+	return __atomic_load_n(counter, __ATOMIC_SEQ_CST) >= value;
+}
+
+/* Drops the lock meanwhile. It is -ETIME only if the deadline had passed already. */
+int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64_t deadline)
+{
+	const struct timespec time = { deadline / NS_PER_SECOND, deadline % NS_PER_SECOND };
+
+	if (deadline <= (int64_t)rv_time_ns())
+		return -ETIME;
+	pthread_cond_clockwait(condition, &device->lock, CLOCK_MONOTONIC, &time);
+	return 0;
+}
+
+void emu_device_set_translating(struct emu_device *device, bool translating)
+{
+	if (!translating)
+		model_prepare_exit(device->model);
+}
+
+static int start_interrupt_thread(struct emu_device *device)
+{
+	sigset_t all, saved;
+	pthread_t thread;
+	int error;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	error = pthread_create(&thread, NULL, serve_interrupts, device);
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	if (error)
+		return emu_fail(error, "cannot start the emulated device's thread: %s",
+				g_strerror(error));
+	pthread_setname_np(thread, "rvaccel-irq");
+	pthread_detach(thread);
+	return 0;
+}
+
+static void enable(struct emu_device *device)
+{
+	uint64_t ring;
+
+	device->commands = shared_alloc(RVACCEL_COMMAND_RING_SIZE, sizeof(*device->commands));
+	ring = bus_address(device->commands);
+	model_write(device->model, RVACCEL_REG_COMMAND_RING_LO, (uint32_t)ring);
+	model_write(device->model, RVACCEL_REG_COMMAND_RING_HI, ring >> 32);
+	model_write(device->model, RVACCEL_REG_CONTROL, RVACCEL_CONTROL_ENABLE);
+}
+
+static int start_model(struct emu_device *device, void *dram)
+{
+	const struct model_host host = {
+		.opaque = device,
+		.dram = dram,
+		.map = map_bus,
+		.interrupt = raise_interrupt,
+	};
+	g_autoptr(GError) error = NULL;
+	int ret;
+
+	device->model = model_new(&device->config, &host, &error);
+	if (!device->model)
+		return emu_fail(EAGAIN, "%s", error->message);
+	ret = start_interrupt_thread(device);
+	if (ret)
+		model_free(device->model);
+	else
+		enable(device);
+	return ret;
+}
+
+int emu_device_start(const struct model_config *config, struct emu_device **device)
+{
+	/* No page table leads here: memory.c gives each buffer pages of its own. */
+	void *dram = mmap(NULL, config->dram_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct emu_device *started;
+	int ret;
+
+	if (dram == MAP_FAILED)
+		return emu_fail(ENOMEM,
+				"cannot reserve %" G_GUINT64_FORMAT
+				" bytes of address space for the emulated device",
+				config->dram_size);
+
+	started = g_new0(struct emu_device, 1);
+	started->config = *config;
+	pthread_mutex_init(&started->lock, NULL);
+	pthread_mutex_init(&started->interrupt_lock, NULL);
+	pthread_cond_init(&started->interrupt_raised, NULL);
+	started->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE] = config->dram_size;
+	/* Half of the machine's memory, as with the driver. */
+	started->memory_free[DRM_RVACCEL_PLACEMENT_HOST] =
+		(uint64_t)sysconf(_SC_PHYS_PAGES) / 2 * getpagesize();
+
+	ret = start_model(started, dram);
+	if (ret) {
+		munmap(dram, config->dram_size);
+		g_free(started);
+		return ret;
+	}
+	*device = started;
+	return 0;
+}

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The ioctl contract over a device model in this process.
+ *
+ * A bus address is a pointer. One lock for each device guards all that is here, and functions expect
+ * it. Only the libaccel of the same version calls in, so an ioctl's own pointers, strides and
+ * reserved members are trusted.
+ */
+#ifndef ACCEL_EMU_H
+#define ACCEL_EMU_H
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "model.h"
+#include "rvaccel_op.h"
+#include "rvaccel_page_table.h"
+
+#ifndef RVACCEL_FILE_QUEUES
+#define RVACCEL_FILE_QUEUES 1024
+#define RVACCEL_FILE_TIMELINES 4096
+#endif
+#define WAKE_NEVER UINT64_MAX
+
+#define ARRAY_AT(array, type, index) ((type *)(uintptr_t)(array).pointer + (index))
+
+extern void (*emu_set_error)(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define emu_fail(code, ...) (emu_set_error(__VA_ARGS__), -(code))
+
+/* Once started, a device lasts as long as the process, and so do its translations. */
+struct emu_device {
+	struct model_config config;
+	struct model *model;
+
+	/* The model raises interrupts under its own lock, so they have one that is innermost. */
+	pthread_mutex_t interrupt_lock;
+	pthread_cond_t interrupt_raised;
+	uint64_t interrupt_count;
+
+	pthread_mutex_t lock;
+	struct rvaccel_command *commands;
+	uint32_t command_count;
+	uint64_t memory_free[2]; /* by enum drm_rvaccel_placement */
+	GQueue unbinding_files;
+	struct emu_file *files[RVACCEL_MAX_SPACES];
+	struct emu_queue *queues[RVACCEL_MAX_QUEUES];
+	uint32_t queue_count;
+	uint32_t virtual_cores;
+};
+
+/* Pages that both sides reach. Handles, bindings and mappings hold references. */
+struct emu_memory {
+	struct emu_file *file;
+	enum drm_rvaccel_placement placement;
+	void *pointer; /* also its offset for mapping */
+	uint64_t size;
+};
+
+struct emu_file {
+	struct emu_device *device;
+	uint16_t space;
+	uint32_t last_handle;
+	pthread_cond_t progressed; /* a timeline or a queue that was watched has moved */
+
+	GHashTable *buffers; /* by handle */
+	GHashTable *mappable; /* all its memory, by pointer; holds no references */
+
+	struct rvaccel_page_table tables;
+	GTree *bindings;
+	GQueue unbinds_after_work; /* each waits for no less than the one before */
+	GQueue unbinds_after_points;
+
+	struct emu_memory *timelines;
+	bool timeline_live[RVACCEL_FILE_TIMELINES];
+	uint32_t last_timeline;
+
+	GHashTable *queues; /* by handle */
+};
+
+/* Its handle holds a reference, and so does each call that drops the lock. */
+struct emu_queue {
+	struct emu_file *file;
+	uint32_t handle;
+	uint16_t id;
+	uint32_t cores;
+	bool destroyed;
+	struct emu_memory *mailboxes;
+	struct rvaccel_queue_status *status;
+
+	struct rvaccel_descriptor *ring;
+	struct rvaccel_segment *segments; /* for each slot, the list of its copy's user side */
+	uint64_t filled;
+	uint64_t *last_use; /* for each timeline, what filled was after its last descriptor */
+
+	pthread_cond_t event_posted;
+	struct rvaccel_event *events;
+	uint32_t event_tail;
+};
+
+#define EVENT_COUNT 256
+
+static inline uint64_t bus_address(const void *pointer)
+{
+	return (uintptr_t)pointer;
+}
+
+/* Zeroed, and aligned as the device wants its rings. Free it with g_aligned_free(). */
+static inline void *shared_alloc(size_t count, size_t size)
+{
+	return g_aligned_alloc0(count, size, 64);
+}
+
+/* config.c */
+int emu_config_parse(const char *text, GArray **configs);
+
+/* device.c: these two expect no lock. */
+int emu_device_start(const struct model_config *config, struct emu_device **device);
+void emu_device_set_translating(struct emu_device *device, bool translating);
+int emu_device_run(struct emu_device *device, const struct rvaccel_command *command);
+void emu_device_flush_writes(struct emu_device *device);
+bool emu_device_watch(const __u64 *counter, __u64 *wake_at, uint64_t value);
+int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64_t deadline);
+
+/* file.c: these three take the lock. */
+int emu_file_open(struct emu_device *device, struct emu_file **file);
+void emu_file_close(void *file);
+int emu_file_ioctl(void *file, unsigned long request, void *argument);
+uint32_t emu_file_new_handle(struct emu_file *file, GHashTable *table);
+
+/* memory.c: the first two take the lock. */
+int emu_memory_map(void *file, uint64_t offset, size_t size, bool writable, void **pointer);
+void emu_memory_unmap(void *file, const void *pointer, size_t size);
+struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
+				  enum drm_rvaccel_placement placement);
+void emu_memory_put(void *memory);
+int emu_buffer_create(struct emu_file *file, struct drm_rvaccel_bo_create *args);
+int emu_buffer_mmap_offset(struct emu_file *file, struct drm_rvaccel_bo_mmap_offset *args);
+int emu_buffer_close(struct emu_file *file, const struct drm_gem_close *args);
+
+/* space.c */
+int emu_space_create(struct emu_file *file);
+void emu_space_destroy(struct emu_file *file);
+int emu_space_bind(struct emu_file *file, const struct drm_rvaccel_vm_bind *args);
+int emu_space_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *args);
+void emu_finish_unbinds(struct emu_device *device);
+
+/* timeline.c */
+bool emu_timeline_is_live(const struct emu_file *file, uint32_t index);
+bool emu_timeline_is_abandoned(struct emu_file *file, uint32_t index);
+bool emu_timeline_watch(struct emu_file *file, const struct drm_rvaccel_point *point);
+int emu_timeline_create(struct emu_file *file, struct drm_rvaccel_timeline *args);
+int emu_timeline_destroy(struct emu_file *file, const struct drm_rvaccel_timeline *args);
+int emu_timeline_signal(struct emu_file *file, const struct drm_rvaccel_timeline_signal *args);
+int emu_timeline_wait(struct emu_file *file, struct drm_rvaccel_timeline_wait *args);
+
+/* queue.c */
+struct emu_queue *emu_queue_find(struct emu_file *file, uint32_t handle);
+void emu_queue_put(struct emu_queue *queue);
+bool emu_queue_has_completed(const struct emu_queue *queue, uint64_t position);
+bool emu_queue_watch(struct emu_queue *queue, uint64_t position);
+void emu_queue_notify(struct emu_queue *queue);
+void emu_queues_destroy_all(struct emu_file *file);
+int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *args);
+int emu_queue_destroy(struct emu_file *file, const struct drm_rvaccel_queue *args);
+int emu_queue_abort(struct emu_file *file, const struct drm_rvaccel_queue *args);
+int emu_queue_recover(struct emu_file *file, struct drm_rvaccel_queue_recover *args);
+int emu_core_resume(struct emu_file *file, const struct drm_rvaccel_core_resume *args);
+int emu_read_events(struct emu_file *file, struct drm_rvaccel_read_events *args);
+
+/* submit.c */
+int emu_queue_submit(struct emu_file *file, struct drm_rvaccel_queue_submit *args);
+
+#endif
