@@ -121,6 +121,17 @@ static int upload(struct accel_program *program, const struct accel_program_opti
 	return ret;
 }
 
+static void destroy(struct accel_program *program)
+{
+	if (program->lends_globals)
+		memory_free(&program->memory);
+	else
+		memory_free_unused(&program->memory);
+	image_fini(&program->image);
+	free(program->recipe.bytes);
+	free(program);
+}
+
 static int load(struct accel_device *device, const struct source *source,
 		const struct accel_program_options *options, struct accel_program **program)
 {
@@ -144,7 +155,7 @@ static int load(struct accel_device *device, const struct source *source,
 	if (!ret)
 		ret = check_needs(device, &loaded->image) ?: upload(loaded, &chosen);
 	if (ret) {
-		program_put(loaded);
+		destroy(loaded);
 		return ret;
 	}
 	for (size_t i = 0; i < loaded->image.kernel_count; i++)
@@ -178,6 +189,14 @@ int accel_program_load_memory(struct accel_device *device, const void *data, siz
 	return device_check(device) ?: load(device, &source, options, program);
 }
 
+int program_load_named(struct accel_device *device, const char *name, const void *data, size_t size,
+		       struct accel_program **program)
+{
+	const struct source source = { name, data, size };
+
+	return load(device, &source, NULL, program);
+}
+
 int accel_program_load_embedded(struct accel_device *device,
 				const struct accel_embedded_program *embedded,
 				const struct accel_program_options *options,
@@ -197,14 +216,8 @@ void program_get(struct accel_program *program)
 
 void program_put(struct accel_program *program)
 {
-	if (--program->references)
-		return;
-	if (program->lends_globals)
-		memory_free(&program->memory);
-	else
-		memory_free_unused(&program->memory);
-	image_fini(&program->image);
-	free(program);
+	if (!--program->references)
+		destroy(program);
 }
 
 void accel_program_free(struct accel_program *program)

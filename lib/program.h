@@ -8,15 +8,25 @@
 
 #include "image.h"
 
+/* The source and options that a program was built from. */
+struct recipe {
+	char *bytes;
+	size_t size;
+};
+
 struct accel_program {
 	struct accel_device *device;
 	LIST_ENTRY(accel_program) link;
 	atomic_uint references; /* the user's, and one for each group that runs it */
 	atomic_bool lends_globals; /* so other work may be using its memory */
+	struct recipe recipe; /* if accel_launch_source() keeps it; under the device's lock */
 	struct image image;
 	struct memory memory;
 };
 
+/* Loads bytes, which errors call by the name. */
+int program_load_named(struct accel_device *device, const char *name, const void *data, size_t size,
+		       struct accel_program **program);
 void program_get(struct accel_program *program);
 void program_put(struct accel_program *program);
 

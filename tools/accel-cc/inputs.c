@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: MIT
+/* Everything that a build's result depends on. */
+#include <glib/gstdio.h>
+
+#include "cache.h"
+#include "config.h"
+
+/* clang's options that name no file. */
+static const char plain_option[] =
+	"^-([DU].*|[Og][\\w-]*|w|pedantic.*|W[\\w+=-]*|"
+	"(?!f(auto-profile|profile|module|(pass-)?plugin)|f[\\w-]*list|mllvm)[fm][\\w+,=.-]+)$";
+static const char directory_option[] = "^-(?:I|iquote|isystem|idirafter)(.*)$";
+static const char header_option[] = "^-(?:include|imacros)(?!-pch)(.*)$";
+
+/* Text that reads the clock, or files that clang does not report. */
+static const char unfollowed_text[] =
+	"define\\s+__has_include(*SKIP)(*FAIL)|__has_(include|embed)\\w*\\s*\\(\\s*\\w|"
+	"__(DATE|TIME|TIMESTAMP)__|\\.incbin\\b|\\.include\\s*\\\\?\"|^!<thin>";
+/* A header's name and the sign before it. Neither is there if the name comes from a macro. */
+static const char header_text[] = "(?:#\\s*|__has_)(?:include|include_next|import|embed)\\b[\\s(]*"
+				  "(?:([<\"])([^>\"\\n]+)|\\w)";
+
+struct survey {
+	GHashTable *digests; /* by path */
+	GPtrArray *directories; /* where the options say to look for headers */
+	GPtrArray *reported; /* the files that clang read */
+	gint64 start;
+	bool is_reliable;
+};
+
+static GRegex *regex(const char *pattern)
+{
+	static GHashTable *compiled;
+
+	if (!compiled)
+		compiled = g_hash_table_new(NULL, NULL);
+	if (!g_hash_table_contains(compiled, pattern))
+		g_hash_table_insert(compiled, (char *)pattern,
+				    g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
+	return g_hash_table_lookup(compiled, pattern);
+}
+
+static bool matches(const char *pattern, const void *text, gssize size)
+{
+	return g_regex_match_full(regex(pattern), text ?: "", size, 0, 0, NULL, NULL);
+}
+
+/* The value of the option at *word, which may be in the next word; NULL for another option. */
+static char *take_option(const char *pattern, char ***word)
+{
+	GMatchInfo *match;
+	char *value;
+
+	if (!g_regex_match(regex(pattern), **word, 0, &match))
+		return NULL;
+	value = g_match_info_fetch(match, 1);
+	return *value || !(*word)[1] ? value : *++*word;
+}
+
+/* Adds the paths that clang's options name. Returns false at one that is not understood. */
+static bool read_compiler_flags(const struct options *options, GPtrArray *directories,
+				GPtrArray *headers)
+{
+	for (char **word = (char **)options->compiler_flags->pdata; *word; word++) {
+		char *value;
+
+		if ((value = take_option(directory_option, &word)))
+			g_ptr_array_add(directories, value);
+		else if ((value = take_option(header_option, &word)))
+			g_ptr_array_add(headers, value);
+		else if (!matches(plain_option, *word, -1) || matches(unfollowed_text, *word, -1))
+			return false;
+		else if (strlen(*word) == 2 && strchr("DU", (*word)[1]) &&
+			 matches(unfollowed_text, *++word, -1))
+			return false;
+	}
+	return true;
+}
+
+static bool can_follow_options(const struct options *options)
+{
+	for (char **word = (char **)options->linker_flags->pdata; *word; word++)
+		if (!g_regex_match_simple("^-[Ll].", *word, G_REGEX_RAW, 0))
+			return false;
+	return !options->verbose &&
+	       read_compiler_flags(options, g_ptr_array_new(), g_ptr_array_new());
+}
+
+static char *digest(const void *data, size_t size)
+{
+	return g_compute_checksum_for_data(G_CHECKSUM_SHA256, data, size);
+}
+
+/* NULL unless it is a regular file that can be read. */
+static GByteArray *read_input(const char *path)
+{
+	char *contents;
+	size_t size;
+
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+	    !g_file_get_contents(path, &contents, &size, NULL))
+		return NULL;
+	return g_byte_array_new_take((guint8 *)contents, size);
+}
+
+static const char *digest_file(const char *path)
+{
+	const GByteArray *contents = read_input(path);
+
+	return contents ? digest(contents->data, contents->len) : "";
+}
+
+/* For the system's files, which are too large to read on every build. */
+static char *stamp_file(const char *path)
+{
+	GStatBuf status = { 0 };
+
+	g_stat(path, &status);
+	return g_strdup_printf("%s %jd %jd.%ld", path, (intmax_t)status.st_size,
+			       (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+static void add_to_key(GChecksum *key, const char *text)
+{
+	g_checksum_update(key, (const guchar *)text, (gssize)strlen(text) + 1);
+}
+
+char *inputs_key(const struct options *options, char **arguments, const GByteArray *source)
+{
+	static const char *const system_files[] = { CLANG, LLD, LIBC, LIBGCC };
+	GChecksum *key = g_checksum_new(G_CHECKSUM_SHA256);
+
+	if (!can_follow_options(options))
+		return NULL;
+	for (size_t i = 0; i < G_N_ELEMENTS(system_files); i++)
+		add_to_key(key, stamp_file(system_files[i]));
+	add_to_key(key, digest_file("/proc/self/exe"));
+	add_to_key(key, digest_file(runtime_path("libaccel-device.a")));
+	add_to_key(key, digest_file(runtime_path("program.ld")));
+	add_to_key(key, runtime_path("include"));
+
+	/* Debugging information names the directory; an object brings its own. */
+	add_to_key(key, options->keep_debug || options->inputs->len > 1 ? g_get_current_dir() : "");
+	add_to_key(key, digest(source->data, source->len));
+	for (char **argument = arguments; *argument; argument++)
+		add_to_key(key, *argument);
+	return g_strdup(g_checksum_get_string(key));
+}
+
+bool inputs_are_unchanged(GVariant *inputs)
+{
+	const char *path, *expected;
+	GVariantIter iterator;
+
+	g_variant_iter_init(&iterator, inputs);
+	while (g_variant_iter_next(&iterator, "(^&ay&s)", &path, &expected))
+		if (!g_str_equal(digest_file(path), expected))
+			return false;
+	return true;
+}
+
+/* The prerequisites of the rules for make that clang wrote. */
+static GPtrArray *parse_rules(const char *rules)
+{
+	GRegex *escape = regex("\\\\([ #])|\\$(\\$)");
+	GPtrArray *paths = g_ptr_array_new();
+	GMatchInfo *match;
+
+	g_regex_match(regex("(?m)^[^ :]+:(*SKIP)(*FAIL)|(?:\\\\[ #]|[^ \\n\\\\])+"), rules, 0,
+		      &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+		g_ptr_array_add(paths, g_regex_replace(escape, g_match_info_fetch(match, 0), -1, 0,
+						       "\\1\\2", 0, NULL));
+	return paths;
+}
+
+static bool changed_since(const char *path, gint64 start)
+{
+	GStatBuf status;
+
+	return !g_stat(path, &status) && !S_ISDIR(status.st_mode) &&
+	       status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 >= start;
+}
+
+/* Records a file that the build read. Returns its contents, or NULL if they cannot be relied on. */
+static GByteArray *note_read(struct survey *survey, const char *path)
+{
+	GByteArray *contents = read_input(path);
+
+	if (!contents || changed_since(path, survey->start) ||
+	    matches(unfollowed_text, contents->data, contents->len)) {
+		survey->is_reliable = false;
+		return NULL;
+	}
+	g_hash_table_insert(survey->digests, (char *)path, digest(contents->data, contents->len));
+	return contents;
+}
+
+/* Records a place where a new header would be found before the one that was, or instead of none. */
+static void note_place(struct survey *survey, const char *directory, const char *name)
+{
+	char *path = g_build_filename(g_path_is_absolute(name) ? "" : directory, name, NULL);
+
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		g_hash_table_insert(survey->digests, path, "");
+	else if (changed_since(path, survey->start))
+		survey->is_reliable = false;
+}
+
+/* The directory beside is NULL for a name in angle brackets. */
+static void note_search(struct survey *survey, const char *beside, const char *name)
+{
+	if (beside || g_path_is_absolute(name))
+		note_place(survey, beside, name);
+	for (guint i = 0; i < survey->directories->len; i++)
+		note_place(survey, survey->directories->pdata[i], name);
+}
+
+/* A name that a macro made is the end of the path of some file that was read. */
+static void note_any_search(struct survey *survey, const char *beside)
+{
+	for (guint i = 0; i < survey->reported->len; i++) {
+		const char *name = survey->reported->pdata[i];
+
+		for (note_search(survey, beside, name); (name = strchr(name, '/'));)
+			note_search(survey, beside, ++name);
+	}
+}
+
+static void note_searches(struct survey *survey, const char *directory, const GByteArray *text)
+{
+	GMatchInfo *match;
+
+	if (!text || !text->len)
+		return;
+	g_regex_match_full(regex(header_text), (char *)text->data, text->len, 0, 0, &match, NULL);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		const char *sign = g_match_info_fetch(match, 1);
+
+		if (sign && *sign)
+			note_search(survey, *sign == '"' ? directory : NULL,
+				    g_match_info_fetch(match, 2));
+		else
+			note_any_search(survey, directory);
+	}
+}
+
+/* Every file that an -l could name, in every -L. */
+static void note_libraries(struct survey *survey, char **flags)
+{
+	for (char **library = flags; *library; library++) {
+		const char *name = *library + strlen("-l");
+		char *file;
+
+		if (!g_str_has_prefix(*library, "-l"))
+			continue;
+		file = *name == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".a", NULL);
+		for (char **flag = flags; *flag; flag++) {
+			const char *directory = *flag + strlen("-L");
+			char *path = g_build_filename(directory, file, NULL);
+
+			if (!g_str_has_prefix(*flag, "-L"))
+				continue;
+			if (g_file_test(path, G_FILE_TEST_EXISTS))
+				note_read(survey, path);
+			else
+				note_place(survey, directory, file);
+		}
+	}
+}
+
+static GVariant *pack_digests(GHashTable *digests)
+{
+	GVariantBuilder *inputs = g_variant_builder_new(G_VARIANT_TYPE(INPUTS_TYPE));
+	GHashTableIter iterator;
+	void *path, *value;
+
+	g_hash_table_iter_init(&iterator, digests);
+	while (g_hash_table_iter_next(&iterator, &path, &value))
+		g_variant_builder_add(inputs, "(^ays)", path, value);
+	return g_variant_builder_end(inputs);
+}
+
+GVariant *inputs_list(const struct options *options, const GByteArray *source, const char *rules,
+		      gint64 start)
+{
+	struct survey survey = {
+		.digests = g_hash_table_new(g_str_hash, g_str_equal),
+		.directories = g_ptr_array_new(),
+		.reported = parse_rules(rules),
+		.start = start,
+		.is_reliable = !matches(unfollowed_text, source->data, source->len),
+	};
+	GPtrArray *headers = g_ptr_array_new();
+
+	read_compiler_flags(options, survey.directories, headers);
+	for (guint i = 0; i < headers->len; i++)
+		note_search(&survey, ".", headers->pdata[i]);
+	note_searches(&survey, ".", source);
+	for (guint i = 0; i < survey.reported->len; i++) {
+		const char *path = survey.reported->pdata[i];
+
+		note_searches(&survey, g_path_get_dirname(path), note_read(&survey, path));
+	}
+	/* The first is the source. */
+	for (guint i = 1; i < options->inputs->len; i++)
+		note_read(&survey, g_array_index(options->inputs, struct input, i).path);
+	note_libraries(&survey, (char **)options->linker_flags->pdata);
+	return survey.is_reliable ? pack_digests(survey.digests) : NULL;
+}

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+/* Building source for libaccel, as rvaccel_build.h describes. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "cache.h"
+#include "rvaccel_build.h"
+
+enum {
+	ARGUMENT_MODE = 1,
+	ARGUMENT_NAME,
+	ARGUMENT_LANGUAGE,
+	ARGUMENT_OPTIONS
+};
+
+static const char output_name[] = "program";
+
+bool is_called_by_library(int argc, char **argv)
+{
+	return argc >= ARGUMENT_OPTIONS &&
+	       (g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED) ||
+		g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_AFRESH));
+}
+
+static void read_options(char **argv, struct options *options)
+{
+	GStrvBuilder *builder = g_strv_builder_new();
+	char **words;
+
+	g_strv_builder_add_many(builder, argv[0], "-x", argv[ARGUMENT_LANGUAGE], "-", "-xnone",
+				"-o", output_name, NULL);
+	g_strv_builder_addv(builder, (const char **)argv + ARGUMENT_OPTIONS);
+	words = g_strv_builder_end(builder);
+	parse_options((int)g_strv_length(words), words, options);
+
+	if (options->stop_flag)
+		fail("%s cannot be used: a build makes a whole program", options->stop_flag);
+	if (!g_str_equal(options->output, output_name) || options->embed_name ||
+	    options->dependency_file)
+		fail("-o, --embed, -MD and -MMD cannot be used: a build writes no files");
+}
+
+/* What is set up for the host's compiler has no bearing on the device's code. */
+static void isolate_compiler(struct options *options)
+{
+	static const char *const variables[] = { "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+						 "CCC_OVERRIDE_OPTIONS" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+		g_unsetenv(variables[i]);
+	g_ptr_array_add(options->compiler_flags, "--no-default-config");
+}
+
+static GByteArray *read_stream(int fd)
+{
+	return read_file(g_strdup_printf("/proc/self/fd/%d", fd));
+}
+
+static GByteArray *compile_and_link(struct options options, const char *name, GString *rules)
+{
+	char **objects;
+
+	options.compiler_flags = g_ptr_array_copy(options.compiler_flags, NULL, NULL);
+	isolate_compiler(&options);
+	g_ptr_array_add(options.compiler_flags, "-MD");
+	options.dependency_file = "unwritten";
+	objects = compile_inputs(&options, rules);
+
+	/* From here on, the path is only for messages. */
+	g_array_index(options.inputs, struct input, 0).path = name;
+	return link_program(&options, objects);
+}
+
+static void send_program(const GByteArray *program)
+{
+	const struct rvaccel_embedded_program header = { .size = program->len };
+	FILE *file = fdopen(RVACCEL_BUILD_PROGRAM_FD, "w");
+
+	if (!file || !fwrite(&header, sizeof(header), 1, file) ||
+	    !fwrite(program->data, program->len, 1, file) || fclose(file))
+		fail("cannot pass the program to libaccel: %s", g_strerror(errno));
+}
+
+void build_for_library(char **argv)
+{
+	const GByteArray *source = read_stream(fileno(stdin));
+	GString *rules = g_string_new(NULL);
+	struct options options;
+	struct build build;
+	char *key = NULL;
+	gint64 start;
+
+	read_options(argv, &options);
+	if (g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED))
+		key = inputs_key(&options, argv + ARGUMENT_NAME, source);
+	if (key && cache_load(key, &build) && inputs_are_unchanged(build.inputs)) {
+		fwrite(build.log->data, 1, build.log->len, stderr);
+		send_program(build.program);
+		return;
+	}
+
+	start = g_get_real_time();
+	build.program = compile_and_link(options, argv[ARGUMENT_NAME], rules);
+	build.log = read_stream(fileno(stderr));
+	build.inputs = key ? inputs_list(&options, source, rules->str, start) : NULL;
+	if (build.inputs)
+		cache_store(key, &build);
+	send_program(build.program);
+}
