@@ -12,6 +12,7 @@
 #define SPACE_START (SPACE_END / 2)
 
 struct address_pool address_space = { SPACE_START, SPACE_END, SPACE_START, NULL };
+struct address_pool mapped_buffers;
 
 /* Guards every pool. Nothing is taken under it. */
 static pthread_mutex_t pools_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -26,10 +27,17 @@ static void unlock_pools(void)
 	pthread_mutex_unlock(&pools_lock);
 }
 
+/* A child has none of the mappings, and may get other memory at their addresses. */
+static void unlock_pools_in_child(void)
+{
+	mapped_buffers.tree = NULL;
+	unlock_pools();
+}
+
 /* A child may open a device, so it must not inherit the lock from another thread. */
 static __attribute__((constructor)) void hold_pools_across_fork(void)
 {
-	pthread_atfork(lock_pools, unlock_pools, unlock_pools);
+	pthread_atfork(lock_pools, unlock_pools, unlock_pools_in_child);
 }
 
 bool accel_is_device_address(uint64_t address)
@@ -124,17 +132,34 @@ void address_release(struct address_pool *pool, struct address_range *range)
 	unlock_pools();
 }
 
+/* A copy of the range that holds an address, or zeroes. */
+static struct address_range look_up(struct address_pool *pool, uint64_t address)
+{
+	struct address_range found = { 0 };
+	const struct address_range *range;
+
+	lock_pools();
+	range = address < SPACE_END ? find_overlap(pool, address, 1) : NULL;
+	if (range)
+		found = *range;
+	unlock_pools();
+	return found;
+}
+
 struct memory *address_find(struct address_pool *pool, const struct accel_device *device,
 			    uint64_t address)
 {
-	const struct address_range *range;
-	struct memory *memory;
+	const struct address_range range = look_up(pool, address);
 
-	if (!accel_is_device_address(address))
-		return NULL;
-	lock_pools();
-	range = find_overlap(pool, address, 1);
-	memory = range && range->device == device ? range->memory : NULL;
-	unlock_pools();
-	return memory;
+	return range.device == device ? range.memory : NULL;
+}
+
+struct accel_device *address_owner(uint64_t address)
+{
+	return look_up(&address_space, address).device;
+}
+
+struct memory *address_find_mapped(uint64_t pointer)
+{
+	return look_up(&mapped_buffers, pointer).memory;
 }

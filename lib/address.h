@@ -12,7 +12,7 @@ struct memory;
 struct address_range {
 	uint64_t start;
 	uint64_t size;
-	const struct accel_device *device;
+	struct accel_device *device;
 	struct memory *memory; /* NULL for a handle's code region */
 };
 
@@ -26,6 +26,8 @@ struct address_pool {
 
 /* Holds buffers and code regions. */
 extern struct address_pool address_space;
+/* Holds the CPU's addresses of the buffers that the user has mapped. */
+extern struct address_pool mapped_buffers;
 
 static inline uint64_t align_up(uint64_t value, uint64_t alignment)
 {
@@ -53,5 +55,9 @@ void address_release(struct address_pool *pool, struct address_range *range);
 /* The handle's memory that holds an address, or NULL. */
 struct memory *address_find(struct address_pool *pool, const struct accel_device *device,
 			    uint64_t address);
+/* The handle that has a device address, or NULL. */
+struct accel_device *address_owner(uint64_t address);
+/* The memory of the mapped buffer that holds a pointer, or NULL. */
+struct memory *address_find_mapped(uint64_t pointer);
 
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "buffer.h"
+#include "layout.h"
 #include "program.h"
 
 static uint32_t param_kind_for(const struct accel_arg *arg)
@@ -46,7 +47,7 @@ static const char *describe(uint32_t kind, size_t size, char text[DESCRIPTION_SI
 
 static bool is_well_formed(const struct accel_arg *arg)
 {
-	if (arg->kind < ACCEL_ARG_KIND_BUFFER || arg->kind > ACCEL_ARG_KIND_BYTES || arg->reserved)
+	if (arg->kind < ACCEL_ARG_KIND_BUFFER || arg->kind > ACCEL_ARG_KIND_IMAGE || arg->reserved)
 		return false;
 	return arg->kind == ACCEL_ARG_KIND_BYTES || arg->size <= sizeof(arg->integer);
 }
@@ -59,6 +60,12 @@ static int check(const struct kernel_param *param, const struct accel_arg *arg)
 
 	if (!is_well_formed(arg))
 		return fail(EINVAL, "was not made by an ACCEL_ARG macro");
+	if (arg->kind == ACCEL_ARG_KIND_IMAGE) {
+		if (param->kind == RVACCEL_PARAM_BYTES && param->size == sizeof(struct accel_image))
+			return 0;
+		return fail(EINVAL, "is %s, but was given an image",
+			    describe(param->kind, param->size, expected));
+	}
 	if (arg->size != param->size || (kind != param->kind && kind != RVACCEL_PARAM_BYTES))
 		return fail(EINVAL, "is %s, but was given %s",
 			    describe(param->kind, param->size, expected),
@@ -83,6 +90,21 @@ static int buffer_address(const struct accel_device *device, const struct accel_
 	return 0;
 }
 
+static int store_image(const struct accel_device *device, const struct accel_arg *arg,
+		       uint8_t *place)
+{
+	struct accel_image image;
+	uint64_t address;
+	int ret;
+
+	if (!arg->object)
+		return fail(EINVAL, "was given a NULL image");
+	ret = buffer_address(device, arg, &address) ?: layout_describe_image(arg->object, &image);
+	if (!ret)
+		memcpy(place, &image, sizeof(image));
+	return ret;
+}
+
 static int store(const struct accel_device *device, const struct accel_arg *arg, uint8_t *place)
 {
 	/* Little-endian, so a narrow integer is the start of the wide one. */
@@ -90,6 +112,8 @@ static int store(const struct accel_device *device, const struct accel_arg *arg,
 	const void *bytes = &integer;
 	float single = (float)arg->real;
 
+	if (arg->kind == ACCEL_ARG_KIND_IMAGE)
+		return store_image(device, arg, place);
 	if (arg->kind == ACCEL_ARG_KIND_BUFFER) {
 		int ret = buffer_address(device, arg, &integer);
 

@@ -5,32 +5,22 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "copy.h"
 #include "device.h"
+#include "element.h"
 #include "sized.h"
 
 #define MAX_ALIGNMENT (UINT64_C(1) << 30)
 
-size_t accel_type_size(enum accel_type type)
-{
-	static const uint8_t sizes[] = {
-		[ACCEL_TYPE_U8] = 1,  [ACCEL_TYPE_I8] = 1,  [ACCEL_TYPE_U16] = 2,
-		[ACCEL_TYPE_I16] = 2, [ACCEL_TYPE_U32] = 4, [ACCEL_TYPE_I32] = 4,
-		[ACCEL_TYPE_U64] = 8, [ACCEL_TYPE_I64] = 8, [ACCEL_TYPE_F32] = 4,
-		[ACCEL_TYPE_F64] = 8,
-	};
-
-	return (size_t)type < ACCEL_COUNT(sizes) ? sizes[type] : 0;
-}
-
 static int set_shape(struct accel_buffer *buffer, enum accel_type type, const size_t *shape,
 		     size_t rank)
 {
+	int ret = element_check(type, 1);
+
+	if (ret)
+		return ret;
 	buffer->type = type;
 	buffer->rank = rank;
 	buffer->size = accel_type_size(type);
-	if (!buffer->size)
-		return fail(EINVAL, "there is no element type %d", type);
 	if (rank > ACCEL_MAX_RANK)
 		return fail(EINVAL, "a tensor has at most %d axes, not %zu", ACCEL_MAX_RANK, rank);
 	if (rank && !shape)
@@ -62,6 +52,15 @@ static int allocate(struct accel_buffer *buffer, const struct accel_buffer_optio
 			    chosen.alignment);
 }
 
+void buffer_publish(struct accel_buffer *buffer)
+{
+	buffer->references = 1;
+	buffer->memory.buffer = buffer;
+	device_lock(buffer->device);
+	LIST_INSERT_HEAD(&buffer->device->buffers, buffer, link);
+	device_unlock(buffer->device);
+}
+
 int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 			      const size_t *shape, size_t rank, enum accel_memory memory,
 			      const struct accel_buffer_options *options,
@@ -86,10 +85,7 @@ int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 		free(created);
 		return ret;
 	}
-	created->memory.buffer = created;
-	device_lock(device);
-	LIST_INSERT_HEAD(&device->buffers, created, link);
-	device_unlock(device);
+	buffer_publish(created);
 	*buffer = created;
 	return 0;
 }
@@ -126,10 +122,24 @@ int accel_buffer_alloc_copy(struct accel_device *device, const void *data, size_
 					      options, buffer);
 }
 
+struct accel_buffer *accel_buffer_retain(struct accel_buffer *buffer)
+{
+	if (buffer)
+		buffer->references++;
+	return buffer;
+}
+
+size_t accel_buffer_reference_count(const struct accel_buffer *buffer)
+{
+	return buffer->references;
+}
+
 void accel_buffer_free(struct accel_buffer *buffer)
 {
-	if (!buffer || device_is_inherited(buffer->device))
+	if (!buffer || device_is_inherited(buffer->device) || --buffer->references)
 		return;
+	if (buffer->mapped.size)
+		address_release(&mapped_buffers, &buffer->mapped);
 	device_lock(buffer->device);
 	LIST_REMOVE(buffer, link);
 	device_unlock(buffer->device);
@@ -167,6 +177,26 @@ size_t accel_buffer_extent(const struct accel_buffer *buffer, size_t axis)
 	return axis < buffer->rank ? buffer->shape[axis] : 1;
 }
 
+/* So that a copy can tell a pointer into the buffer. */
+static int list_mapping(struct accel_buffer *buffer)
+{
+	struct memory *memory = &buffer->memory;
+	struct address_range other;
+	int ret;
+
+	if (buffer->mapped.size)
+		return 0;
+	buffer->mapped = (struct address_range){ ACCEL_HOST(memory->mapping), memory->range.size,
+						 buffer->device, memory };
+	ret = address_reserve_at(&mapped_buffers, &buffer->mapped, &other);
+	if (ret)
+		buffer->mapped.size = 0;
+	if (ret == -EEXIST)
+		return fail(EEXIST, "the program has unmapped the buffer that was at %#" PRIx64,
+			    other.start);
+	return ret;
+}
+
 int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
 {
 	int ret = object_check(buffer);
@@ -176,50 +206,10 @@ int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
 	if (!pointer)
 		return fail_null(pointer);
 	device_lock(buffer->device);
-	ret = memory_map(&buffer->memory);
+	ret = memory_map(&buffer->memory) ?: list_mapping(buffer);
 	*pointer = buffer->memory.mapping;
 	device_unlock(buffer->device);
 	return ret;
-}
-
-int accel_buffer_write(struct accel_buffer *buffer, size_t offset, const void *data, size_t size)
-{
-	int ret = object_check(buffer) ?:
-					 copy_check_range(offset, size, buffer->size, "the buffer");
-
-	if (ret)
-		return ret;
-	return copy_to_device(buffer->device, accel_buffer_address(buffer) + offset, data, size);
-}
-
-int accel_buffer_read(struct accel_buffer *buffer, size_t offset, void *data, size_t size)
-{
-	int ret = object_check(buffer) ?:
-					 copy_check_range(offset, size, buffer->size, "the buffer");
-
-	if (ret)
-		return ret;
-	return copy_from_device(buffer->device, accel_buffer_address(buffer) + offset, data, size);
-}
-
-int accel_buffer_copy(struct accel_buffer *destination, size_t destination_offset,
-		      struct accel_buffer *source, size_t source_offset, size_t size)
-{
-	int ret = object_check(destination) ?: object_check(source);
-
-	if (ret)
-		return ret;
-	if (destination->device != source->device)
-		return fail(EINVAL,
-			    "the source and destination belong to different device handles");
-	ret = copy_check_range(destination_offset, size, destination->size, "the destination");
-	if (!ret)
-		ret = copy_check_range(source_offset, size, source->size, "the source");
-	if (ret)
-		return ret;
-	return copy_within_device(source->device,
-				  accel_buffer_address(destination) + destination_offset,
-				  accel_buffer_address(source) + source_offset, size);
 }
 
 int accel_buffer_find(struct accel_device *device, uint64_t address, struct accel_buffer **buffer,
@@ -241,41 +231,4 @@ int accel_buffer_find(struct accel_device *device, uint64_t address, struct acce
 	if (offset)
 		*offset = address - memory->range.start;
 	return 0;
-}
-
-static int check_address_range(struct accel_device *device, uint64_t address, size_t size,
-			       uint32_t access)
-{
-	const struct memory *memory = memory_find(device, address);
-	uint64_t offset;
-	int ret;
-
-	if (!memory)
-		return fail(ENOENT,
-			    "no buffer or program of this handle holds the address %#" PRIx64,
-			    address);
-	offset = address - memory->range.start;
-	if (memory->buffer)
-		return copy_check_range(offset, size, memory->buffer->size, "the buffer");
-	ret = copy_check_range(offset, size, memory->range.size, "the program");
-	if (!ret && !(memory_access(memory, offset, size) & access))
-		return fail(EACCES, "the program's %zu bytes at %#" PRIx64 " cannot be %s", size,
-			    address, access == RVACCEL_ACCESS_WRITE ? "written" : "read");
-	return ret;
-}
-
-int accel_device_write(struct accel_device *device, uint64_t address, const void *data, size_t size)
-{
-	int ret = device_check(device) ?:
-			  check_address_range(device, address, size, RVACCEL_ACCESS_WRITE);
-
-	return ret ?: copy_to_device(device, address, data, size);
-}
-
-int accel_device_read(struct accel_device *device, uint64_t address, void *data, size_t size)
-{
-	int ret = device_check(device) ?:
-			  check_address_range(device, address, size, RVACCEL_ACCESS_READ);
-
-	return ret ?: copy_from_device(device, address, data, size);
 }

@@ -1,280 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "copy.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <sys/param.h>
-#include <unistd.h>
 
-#include "device.h"
-#include "fault.h"
-#include "memory.h"
-#include "queue.h"
-
-#define MAX_COPIERS 4
-/* One piece is pinned while the last is copied. Pieces shrink to suit RLIMIT_MEMLOCK. */
-#define MAX_PINNED_PIECE ((size_t)4 << 20)
-#define MIN_PINNED_PIECE ((size_t)256 << 10)
-#define STAGING_SIZE ((size_t)1 << 20)
-
-/* Each copy has a queue to itself, so it neither waits behind another nor takes its error. */
-struct copier {
-	SLIST_ENTRY(copier) link;
-	struct queue queue;
-	struct memory staging;
-};
-
-/* What is left of a copy between the caller's memory and the device. */
-struct transfer {
-	bool to_device;
-	uint64_t address;
-	uint8_t *data;
-	size_t size;
-};
-
-/* Needs the device's lock, once other threads can see the device. */
-static int add_copier(struct accel_device *device)
-{
-	struct copier *copier = calloc(1, sizeof(*copier));
-	int ret;
-
-	if (!copier)
-		return fail_memory();
-	ret = queue_init(&copier->queue, device, (struct drm_rvaccel_queue_create){ 0 });
-	if (ret) {
-		free(copier);
-		return ret;
-	}
-	SLIST_INSERT_HEAD(&device->idle_copiers, copier, link);
-	device->copier_count++;
-	return 0;
-}
-
-/* There is always one, so that groups cannot use up the queues and stop all copies. */
-int copiers_init(struct accel_device *device)
-{
-	return add_copier(device);
-}
-
-void copiers_fini(struct accel_device *device)
-{
-	while (!SLIST_EMPTY(&device->idle_copiers)) {
-		struct copier *copier = SLIST_FIRST(&device->idle_copiers);
-
-		SLIST_REMOVE_HEAD(&device->idle_copiers, link);
-		queue_fini(&copier->queue);
-		memory_free_unused(&copier->staging);
-		free(copier);
-	}
-}
-
-static struct copier *borrow_copier(struct accel_device *device)
-{
-	struct copier *copier;
-
-	device_lock(device);
-	while (SLIST_EMPTY(&device->idle_copiers)) {
-		if (device->copier_count == MAX_COPIERS || add_copier(device))
-			pthread_cond_wait(&device->copier_returned, &device->lock);
-	}
-	copier = SLIST_FIRST(&device->idle_copiers);
-	SLIST_REMOVE_HEAD(&device->idle_copiers, link);
-	device_unlock(device);
-	return copier;
-}
-
-static void return_copier(struct accel_device *device, struct copier *copier)
-{
-	device_lock(device);
-	SLIST_INSERT_HEAD(&device->idle_copiers, copier, link);
-	pthread_cond_signal(&device->copier_returned);
-	device_unlock(device);
-}
-
-static int submit(struct queue *queue, uint64_t destination, uint64_t source, size_t size,
-		  uint32_t flags)
-{
-	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_COPY);
-
-	op.copy = (struct drm_rvaccel_op_copy){
-		.destination = destination,
-		.source = source,
-		.size = size,
-		.flags = flags,
-	};
-	return queue_submit(queue, &op);
-}
-
-/* Waits for all that was submitted, and leaves the queue ready for more. */
-static int finish(struct queue *queue)
-{
-	struct rvaccel_event event;
-	struct failure failure;
-	int ret = queue_wait(queue, 0);
-
-	if (ret > 0) {
-		ret = queue_recover(queue, &event);
-		if (!ret) {
-			failure_from_fault(&failure, "the copy", &event.fault);
-			return failure_return(&failure);
-		}
-	}
-	return ret ? device_fail(queue->device, ret, "copy") : 0;
-}
-
-static int run(struct queue *queue, uint64_t destination, uint64_t source, size_t size)
-{
-	int ret = submit(queue, destination, source, size, 0);
-
-	return ret ? device_fail(queue->device, ret, "copy") : finish(queue);
-}
-
-static void advance(struct transfer *transfer, size_t size)
-{
-	transfer->address += size;
-	transfer->data += size;
-	transfer->size -= size;
-}
-
-static int submit_pinned(struct queue *queue, const struct transfer *transfer, size_t size)
-{
-	uintptr_t pointer = (uintptr_t)transfer->data;
-
-	if (transfer->to_device)
-		return submit(queue, transfer->address, pointer, size, DRM_RVACCEL_COPY_FROM_USER);
-	return submit(queue, pointer, transfer->address, size, DRM_RVACCEL_COPY_TO_USER);
-}
-
-/* Copies as much as the driver will pin. What it will not is left in transfer. */
-static int transfer_pinned(struct queue *queue, struct transfer *transfer)
-{
-	size_t piece = MIN(MAX_PINNED_PIECE, queue->device->limits.max_user_copy);
-	int ret = 0;
-
-	while (transfer->size) {
-		size_t size = MIN(piece, transfer->size);
-
-		/* A failure here is seen again by finish(). */
-		if (queue_wait(queue, 1))
-			break;
-		ret = submit_pinned(queue, transfer, size);
-		if (!ret)
-			advance(transfer, size);
-		else if (ret == -ENOMEM && size > MIN_PINNED_PIECE)
-			piece = size / 2;
-		else
-			break;
-	}
-	if (ret == -ENOMEM || ret == -EFAULT || ret == -EOPNOTSUPP)
-		ret = 0;
-	return finish(queue) ?: (ret ? device_fail(queue->device, ret, "copy") : 0);
-}
-
-/*
- * Like memcpy(), but the kernel does it, through a pipe. The driver cannot tell a bad pointer from
- * one that it cannot pin, and a bad one must be an error, not a crash.
- */
-static bool copy_checked(const int pipe_fds[2], uint8_t *destination, const uint8_t *source,
-			 size_t size)
-{
-	while (size) {
-		ssize_t count = write(pipe_fds[1], source, size);
-
-		if (count <= 0 || read(pipe_fds[0], destination, count) != count)
-			return false;
-		destination += count;
-		source += count;
-		size -= count;
-	}
-	return true;
-}
-
-static int stage_piece(struct copier *copier, const int pipe_fds[2],
-		       const struct transfer *transfer, size_t size)
-{
-	const struct memory *staging = &copier->staging;
-
-	if (transfer->to_device) {
-		if (copy_checked(pipe_fds, staging->mapping, transfer->data, size))
-			return run(&copier->queue, transfer->address, staging->range.start, size);
-	} else {
-		int ret = run(&copier->queue, staging->range.start, transfer->address, size);
-
-		if (ret || copy_checked(pipe_fds, transfer->data, staging->mapping, size))
-			return ret;
-	}
-	return fail(EFAULT, "cannot %s the %zu bytes of host memory at %p",
-		    transfer->to_device ? "read" : "write", size, (void *)transfer->data);
-}
-
-static int transfer_staged(struct copier *copier, struct transfer *transfer)
-{
-	int pipe_fds[2];
-	int ret = 0;
-
-	if (!copier->staging.device)
-		ret = memory_alloc(&copier->staging, copier->queue.device, STAGING_SIZE,
-				   ACCEL_MEM_HOST, 0);
-	if (!ret)
-		ret = memory_map(&copier->staging);
-	if (ret)
-		return ret;
-	if (pipe2(pipe_fds, O_CLOEXEC | O_NONBLOCK))
-		return fail_errno("cannot stage a copy");
-	while (!ret && transfer->size) {
-		size_t size = MIN(STAGING_SIZE, transfer->size);
-
-		ret = stage_piece(copier, pipe_fds, transfer, size);
-		advance(transfer, size);
-	}
-	close(pipe_fds[0]);
-	close(pipe_fds[1]);
-	return ret;
-}
-
-static int run_transfer(struct accel_device *device, struct transfer transfer)
-{
-	struct copier *copier;
-	int ret;
-
-	if (!transfer.size)
-		return 0;
-	if (!transfer.data)
-		return fail(EINVAL, "the host's side of a copy of %zu bytes is NULL",
-			    transfer.size);
-	copier = borrow_copier(device);
-	ret = transfer_pinned(&copier->queue, &transfer);
-	if (!ret && transfer.size)
-		ret = transfer_staged(copier, &transfer);
-	return_copier(device, copier);
-	return ret;
-}
-
-int copy_to_device(struct accel_device *device, uint64_t address, const void *data, size_t size)
-{
-	return run_transfer(device, (struct transfer){ true, address, (uint8_t *)data, size });
-}
-
-int copy_from_device(struct accel_device *device, uint64_t address, void *data, size_t size)
-{
-	return run_transfer(device, (struct transfer){ false, address, data, size });
-}
-
-int copy_within_device(struct accel_device *device, uint64_t destination, uint64_t source,
-		       size_t size)
-{
-	struct copier *copier;
-	int ret;
-
-	if (destination < source + size && source < destination + size)
-		return fail(EINVAL, "the source and destination of a copy of %zu bytes overlap",
-			    size);
-	copier = borrow_copier(device);
-	ret = run(&copier->queue, destination, source, size);
-	return_copier(device, copier);
-	return ret;
-}
+#include "buffer.h"
+#include "move.h"
+#include "stream.h"
 
 int copy_check_range(uint64_t offset, uint64_t size, uint64_t limit, const char *what)
 {
@@ -284,4 +15,255 @@ int copy_check_range(uint64_t offset, uint64_t size, uint64_t limit, const char 
 			    " do not fit in %s, which has %" PRIu64,
 			    size, offset, what, limit);
 	return 0;
+}
+
+static int check_address_range(struct accel_device *device, uint64_t address, uint64_t size,
+			       uint32_t access)
+{
+	const struct memory *memory = memory_find(device, address);
+	uint64_t offset;
+	int ret;
+
+	if (!memory)
+		return fail(ENOENT,
+			    "no buffer or program of this handle holds the address %#" PRIx64,
+			    address);
+	offset = address - memory->range.start;
+	if (memory->buffer)
+		return copy_check_range(offset, size, memory->buffer->size, "the buffer");
+	ret = copy_check_range(offset, size, memory->range.size, "the program");
+	if (!ret && !(memory_access(memory, offset, size) & access))
+		return fail(EACCES, "the program's %" PRIu64 " bytes at %#" PRIx64 " cannot be %s",
+			    size, address, access == RVACCEL_ACCESS_WRITE ? "written" : "read");
+	return ret;
+}
+
+int copy_resolve_address(struct box *box, struct box_size size, uint32_t access)
+{
+	const uint64_t span = box_span(box, size);
+
+	if (box->device)
+		return 0;
+	if (!box->start)
+		return fail(EINVAL, "the %s of %" PRIu64 " bytes is NULL",
+			    access == RVACCEL_ACCESS_WRITE ? "destination" : "source",
+			    box_bytes(size));
+	if (!range_fits(box->start, span, UINT64_MAX))
+		return fail(ERANGE, "%" PRIu64 " bytes at %#" PRIx64 " run past the last address",
+			    span, box->start);
+	if (!accel_is_device_address(box->start))
+		return 0;
+	box->device = address_owner(box->start);
+	if (!box->device)
+		return fail(ENOENT, "no buffer or program holds the address %#" PRIx64, box->start);
+	return device_check_usable(box->device) ?:
+		       check_address_range(box->device, box->start, span, access);
+}
+
+int copy_resolve_mapping(struct box *box, struct box_size size, const struct accel_device *device)
+{
+	const struct memory *memory = box->device ? NULL : address_find_mapped(box->start);
+	uint64_t offset;
+
+	if (!memory || (device && memory->device != device))
+		return 0;
+	offset = box->start - ACCEL_HOST(memory->mapping);
+	box->device = memory->device;
+	box->start = memory->range.start + offset;
+	return device_check_usable(box->device) ?:
+		       copy_check_range(offset, box_span(box, size), memory->buffer->size,
+					"the mapped buffer");
+}
+
+/* Another handle's mapping stays a pointer, which is quicker than a copy between handles. */
+static int resolve_mappings(struct copy *copy, const struct accel_stream *stream)
+{
+	const struct accel_device *device = copy->to.device ?: copy->from.device;
+
+	if (!device && stream)
+		device = stream->device;
+	return copy_resolve_mapping(&copy->to, copy->size, device) ?:
+		       copy_resolve_mapping(&copy->from, copy->size, device ?: copy->to.device);
+}
+
+static int perform_in_order(const struct copy *copy, struct order order)
+{
+	struct accel_device *to = copy->to.device, *from = copy->from.device;
+	struct accel_stream *stream = order.stream;
+	int ret = 0;
+
+	if (stream && (!(to || from) || stream->device == to || stream->device == from))
+		return move_on_stream(copy, stream);
+	if (stream || (order.async && (to && from ? to == from : to || from)))
+		return stream_resolve(to ?: from, &stream) ?: move_on_stream(copy, stream);
+	if (from)
+		ret = streams_synchronise(from);
+	if (!ret && to && to != from)
+		ret = streams_synchronise(to);
+	return ret ?: move_now(copy);
+}
+
+int copy_perform(struct copy copy, struct order order)
+{
+	int ret = order.stream ? device_check_usable(order.stream->device) : 0;
+
+	if (ret || !copy.size.row_bytes)
+		return ret;
+	copy_simplify(&copy);
+	ret = copy_resolve_address(&copy.to, copy.size, RVACCEL_ACCESS_WRITE);
+	if (!ret)
+		ret = copy_resolve_address(&copy.from, copy.size, RVACCEL_ACCESS_READ);
+	if (!ret)
+		ret = resolve_mappings(&copy, order.stream);
+	if (ret)
+		return ret;
+	if (copy_overlaps(&copy))
+		return fail(EINVAL,
+			    "the source and destination of a copy of %" PRIu64 " bytes overlap",
+			    box_bytes(copy.size));
+	return perform_in_order(&copy, order);
+}
+
+int copy_to_device(struct accel_device *device, uint64_t address, const void *data, size_t size)
+{
+	return copy_perform(copy_range(device, address, NULL, ACCEL_HOST(data), size), ORDER_NOW);
+}
+
+int copy_from_device(struct accel_device *device, uint64_t address, void *data, size_t size)
+{
+	return copy_perform(copy_range(NULL, ACCEL_HOST(data), device, address, size), ORDER_NOW);
+}
+
+int accel_device_write(struct accel_device *device, uint64_t address, const void *data, size_t size)
+{
+	int ret = device_check(device) ?:
+			  check_address_range(device, address, size, RVACCEL_ACCESS_WRITE);
+
+	return ret ?: copy_to_device(device, address, data, size);
+}
+
+int accel_device_read(struct accel_device *device, uint64_t address, void *data, size_t size)
+{
+	int ret = device_check(device) ?:
+			  check_address_range(device, address, size, RVACCEL_ACCESS_READ);
+
+	return ret ?: copy_from_device(device, address, data, size);
+}
+
+static int check_side(uint64_t address, bool on_device, const char *side)
+{
+	if (accel_is_device_address(address) != on_device)
+		return fail(EINVAL,
+			    "the kind of copy needs a %s as its %s, and %#" PRIx64 " is not one",
+			    on_device ? "device address" : "host pointer", side, address);
+	return 0;
+}
+
+static int check_kind(uint64_t destination, uint64_t source, enum accel_copy_kind kind)
+{
+	const bool both = kind == ACCEL_COPY_DEVICE_TO_DEVICE;
+
+	if ((unsigned int)kind > ACCEL_COPY_DEVICE_TO_DEVICE)
+		return fail(EINVAL, "there is no kind of copy %d", kind);
+	if (kind == ACCEL_COPY_INFERRED)
+		return 0;
+	return check_side(destination, both || kind == ACCEL_COPY_HOST_TO_DEVICE, "destination") ?:
+		       check_side(source, both || kind == ACCEL_COPY_DEVICE_TO_HOST, "source");
+}
+
+static int copy_addresses(uint64_t destination, uint64_t source, size_t size,
+			  enum accel_copy_kind kind, struct order order)
+{
+	/* An empty array often has no address. */
+	int ret = size ? check_kind(destination, source, kind) : 0;
+
+	return ret ?: copy_perform(copy_range(NULL, destination, NULL, source, size), order);
+}
+
+int accel_copy(uint64_t destination, uint64_t source, size_t size, enum accel_copy_kind kind)
+{
+	return copy_addresses(destination, source, size, kind, ORDER_NOW);
+}
+
+int accel_copy_async(uint64_t destination, uint64_t source, size_t size, enum accel_copy_kind kind,
+		     struct accel_stream *stream)
+{
+	return copy_addresses(destination, source, size, kind, ORDER_ON(stream));
+}
+
+static int write_buffer(struct accel_buffer *buffer, size_t offset, const void *data, size_t size,
+			struct order order)
+{
+	const uint64_t address = accel_buffer_address(buffer) + offset;
+
+	return copy_check_range(offset, size, buffer->size, "the buffer") ?:
+		       copy_perform(copy_range(buffer->device, address, NULL, ACCEL_HOST(data),
+					       size),
+				    order);
+}
+
+int accel_buffer_write(struct accel_buffer *buffer, size_t offset, const void *data, size_t size)
+{
+	return object_check(buffer) ?: write_buffer(buffer, offset, data, size, ORDER_NOW);
+}
+
+int accel_buffer_write_async(struct accel_buffer *buffer, size_t offset, const void *data,
+			     size_t size, struct accel_stream *stream)
+{
+	return object_check(buffer) ?: write_buffer(buffer, offset, data, size, ORDER_ON(stream));
+}
+
+static int read_buffer(struct accel_buffer *buffer, size_t offset, void *data, size_t size,
+		       struct order order)
+{
+	const uint64_t address = accel_buffer_address(buffer) + offset;
+
+	return copy_check_range(offset, size, buffer->size, "the buffer") ?:
+		       copy_perform(copy_range(NULL, ACCEL_HOST(data), buffer->device, address,
+					       size),
+				    order);
+}
+
+int accel_buffer_read(struct accel_buffer *buffer, size_t offset, void *data, size_t size)
+{
+	return object_check(buffer) ?: read_buffer(buffer, offset, data, size, ORDER_NOW);
+}
+
+int accel_buffer_read_async(struct accel_buffer *buffer, size_t offset, void *data, size_t size,
+			    struct accel_stream *stream)
+{
+	return object_check(buffer) ?: read_buffer(buffer, offset, data, size, ORDER_ON(stream));
+}
+
+static int copy_buffer(struct accel_buffer *to, size_t to_offset, struct accel_buffer *from,
+		       size_t from_offset, size_t size, struct order order)
+{
+	const struct copy copy = copy_range(to->device, accel_buffer_address(to) + to_offset,
+					    from->device, accel_buffer_address(from) + from_offset,
+					    size);
+	int ret = copy_check_range(to_offset, size, to->size, "the destination") ?:
+			  copy_check_range(from_offset, size, from->size, "the source");
+
+	return ret ?: copy_perform(copy, order);
+}
+
+int accel_buffer_copy(struct accel_buffer *destination, size_t destination_offset,
+		      struct accel_buffer *source, size_t source_offset, size_t size)
+{
+	int ret = object_check(destination) ?: object_check(source);
+
+	return ret   ?:
+		       copy_buffer(destination, destination_offset, source, source_offset, size,
+				   ORDER_NOW);
+}
+
+int accel_buffer_copy_async(struct accel_buffer *destination, size_t destination_offset,
+			    struct accel_buffer *source, size_t source_offset, size_t size,
+			    struct accel_stream *stream)
+{
+	int ret = object_check(destination) ?: object_check(source);
+
+	return ret   ?:
+		       copy_buffer(destination, destination_offset, source, source_offset, size,
+				   ORDER_ON(stream));
 }

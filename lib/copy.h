@@ -1,17 +1,29 @@
 /* SPDX-License-Identifier: MIT */
-/* Synchronous copies by the DMA engine. Callers have checked the device's ranges. */
+/* Finds what a copy's addresses name, and whose streams it is ordered with. */
 #ifndef ACCEL_COPY_H
 #define ACCEL_COPY_H
 
-#include <accel.h>
+#include "box.h"
+#include "copier.h"
 
-int copiers_init(struct accel_device *device);
-void copiers_fini(struct accel_device *device);
+/* When a copy or fill happens. */
+struct order {
+	bool async;
+	struct accel_stream *stream; /* NULL for the default stream */
+};
 
+#define ORDER_NOW ((struct order){ false, NULL })
+#define ORDER_ON(stream) ((struct order){ true, stream })
+
+/* A side that has a device has been checked. The other's address is looked up. */
+int copy_perform(struct copy copy, struct order order);
 int copy_to_device(struct accel_device *device, uint64_t address, const void *data, size_t size);
 int copy_from_device(struct accel_device *device, uint64_t address, void *data, size_t size);
-int copy_within_device(struct accel_device *device, uint64_t destination, uint64_t source,
-		       size_t size);
+
+/* If the box is at a device address, checks it for an enum rvaccel_access and sets its device. */
+int copy_resolve_address(struct box *box, struct box_size size, uint32_t access);
+/* Moves a box from a buffer's mapping to its device address, unless that is not on a given device. */
+int copy_resolve_mapping(struct box *box, struct box_size size, const struct accel_device *device);
 
 /* Refuses a range that does not fit in something of limit bytes, such as "the buffer". */
 int copy_check_range(uint64_t offset, uint64_t size, uint64_t limit, const char *what);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Carries out copies that have been checked: splits them, pins the caller's pages, or stages. */
+#ifndef ACCEL_MOVE_H
+#define ACCEL_MOVE_H
+
+#include "box.h"
+
+/* Returns when the copy is complete, and waits for no stream. */
+int move_now(const struct copy *copy);
+/* What the stream cannot do is done by the caller, once the stream's earlier work is over. */
+int move_on_stream(const struct copy *copy, struct accel_stream *stream);
+
+#endif
