@@ -7,14 +7,14 @@ static uint32_t translate_stack(struct core *core, uint64_t address, uint32_t ac
 {
 	const struct queue *queue = core->task.queue;
 	const struct kernel_progress *kernel = &queue->progress.kernel;
-	const uint64_t owner = (address - RVACCEL_APERTURE_STACK) / RVACCEL_STACK_STRIDE;
-	const uint64_t bottom = RVACCEL_APERTURE_STACK + owner * RVACCEL_STACK_STRIDE +
+	const uint64_t index = (address - RVACCEL_APERTURE_STACK) / RVACCEL_STACK_STRIDE;
+	const uint64_t bottom = RVACCEL_APERTURE_STACK + index * RVACCEL_STACK_STRIDE +
 				RVACCEL_STACK_TOP - kernel->stack_size;
-	const uint64_t backing = kernel->stacks + owner * kernel->stack_size;
+	const uint64_t backing = kernel->stacks + index * kernel->stack_size;
 	const uint64_t offset = address - bottom;
 	uint32_t error;
 
-	if (owner >= queue->core_count || kernel->stacks >= ADDRESS_LIMIT)
+	if (index >= kernel->stack_count || kernel->stacks >= ADDRESS_LIMIT)
 		return RVACCEL_ERROR_UNMAPPED;
 	if (offset >= kernel->stack_size)
 		return RVACCEL_ERROR_STACK_OVERFLOW;

@@ -100,7 +100,7 @@ void *control_main(void *opaque)
 	pthread_mutex_lock(&model->lock);
 	while (!model->exiting) {
 		const bool busy = step(model);
-		const int64_t deadline = model->paused ? 0 : text_timers_run(model);
+		const int64_t deadline = timers_run(model);
 
 		workers_wake(model);
 		if (!busy)

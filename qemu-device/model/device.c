@@ -65,8 +65,8 @@ static void unlock_and_continue(struct model *model)
 void model_set_paused(struct model *model, bool paused)
 {
 	pthread_mutex_lock(&model->lock);
-	if (model->paused && !paused)
-		text_timers_restart(model);
+	if (model->paused != paused)
+		timers_set_paused(model, paused);
 	model->paused = paused;
 	model->pause_epoch++;
 	if (paused)
@@ -135,7 +135,7 @@ struct model *model_new(const struct model_config *config, const struct model_ho
 	model->vector_count = 1;
 	model->notify_lists = g_new0(struct notify_list, resolved.vectors);
 	model->pool.workers = g_new0(struct worker, resolved.threads);
-	TAILQ_INIT(&model->text_waiters);
+	TAILQ_INIT(&model->timers.running);
 	runqueue_init(&model->runnable_spaces);
 
 	/* With huge pages, each scattered byte would cost the host 2 MiB. */

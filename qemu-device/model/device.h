@@ -18,6 +18,7 @@
 #include <sys/queue.h>
 
 #include "model.h"
+#include "progress.h"
 #include "runqueue.h"
 
 #define ADDRESS_LIMIT (1ULL << RVACCEL_ADDRESS_BITS)
@@ -63,6 +64,20 @@ struct task {
 	TAILQ_ENTRY(task) link;
 };
 
+struct timer {
+	struct queue *queue; /* NULL unless it is running */
+	void (*expire)(struct queue *queue);
+	uint64_t deadline;
+	TAILQ_ENTRY(timer) link;
+};
+
+struct timers {
+	TAILQ_HEAD(timer_list, timer) running; /* by deadline */
+	uint64_t next_run; /* when the control thread will look; no deadline is earlier */
+	uint64_t paused_at;
+	uint64_t paused_ns; /* in all pauses that have ended */
+};
+
 struct space {
 	struct model *model;
 	uint64_t page_table;
@@ -86,23 +101,9 @@ struct space {
 enum {
 	REGISTER_RA = 1,
 	REGISTER_SP = 2,
+	REGISTER_GP = 3,
 	REGISTER_TP = 4,
 	REGISTER_A0 = 10
-};
-
-enum core_state {
-	CORE_ENDED,
-	CORE_RUNNABLE,
-	CORE_AT_BARRIER,
-	CORE_INTERRUPTING,
-	CORE_RING_FULL,
-};
-
-struct core_progress {
-	enum core_state state;
-	bool begun; /* registers and VMEM are set up for this kernel */
-	uint16_t text_lost;
-	struct rv_hart hart;
 };
 
 /* A virtual core. During its turn, all but progress.state belongs to the worker. */
@@ -114,56 +115,11 @@ struct core {
 	uint8_t *vmem;
 
 	struct worker *worker;
-	struct rv_context *context;
+	struct rv_context *context; /* NULL until its first turn */
 	uint64_t generation; /* the space's when the context was last flushed, or zero */
 	struct rv_stop stop;
 	uint8_t text_size;
 	uint8_t text[RVACCEL_EVENT_TEXT_SIZE];
-};
-
-struct kernel_progress {
-	uint32_t ended;
-	uint32_t at_barrier;
-	/* These outlast the kernel, so that the next knows what it must undo. */
-	uint64_t stacks;
-	uint32_t stack_size;
-	uint32_t args_size;
-	_Alignas(uint64_t) uint8_t args[RVACCEL_MAX_ARGS_SIZE];
-};
-
-/* Where one side of a copy is in its list. */
-struct list_cursor {
-	uint64_t next; /* bus address of the segment after this one */
-	uint64_t offset; /* of this segment in the side */
-	uint32_t count;
-	struct rvaccel_segment segment;
-};
-
-struct copy_progress {
-	uint64_t copied;
-	struct list_cursor source;
-	struct list_cursor destination;
-	struct rvaccel_fault fault;
-};
-
-/* With its cores' progress and VMEM, all that a queue has done so far. Plain data. */
-struct queue_progress {
-	uint32_t doorbell;
-	uint64_t completed;
-
-	bool active; /* the descriptor has been read and has not completed */
-	struct rvaccel_descriptor descriptor;
-	uint32_t slots;
-	uint32_t vector; /* for its completion */
-	struct copy_progress copy;
-	struct kernel_progress kernel;
-
-	struct rvaccel_event fault; /* its kind is zero while the queue is well */
-	bool fault_posted;
-
-	uint32_t event_head;
-	uint32_t event_tail;
-	bool dropping_text;
 };
 
 struct queue {
@@ -182,12 +138,12 @@ struct queue {
 	TAILQ_HEAD(, task) tasks;
 	uint32_t running; /* turns under way */
 	struct task ring_task;
-	struct task copy_task;
+	struct task dma_task;
 
 	bool waiting;
 	LIST_ENTRY(queue) waiter_link;
-	int64_t text_deadline; /* g_get_monotonic_time(); zero unless text waits for room */
-	TAILQ_ENTRY(queue) text_link;
+	struct timer text_timer; /* runs while text waits for room */
+	struct timer kernel_timer;
 
 	uint8_t *vmem;
 	uint32_t core_count;
@@ -276,7 +232,7 @@ struct model {
 	uint32_t virtual_cores;
 	uint32_t next_physical_core;
 	LIST_HEAD(, window) windows;
-	TAILQ_HEAD(, queue) text_waiters; /* by deadline */
+	struct timers timers;
 	uint64_t bus_epoch; /* rises with each revocation */
 	uint64_t pause_epoch; /* rises with each pause, and each end of one */
 	atomic_size_t code_bytes;
@@ -405,18 +361,32 @@ void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t 
 void event_notify(struct queue *queue, const struct rvaccel_event *event);
 bool event_post(struct queue *queue, const struct rvaccel_event *event);
 void event_set_tail(struct queue *queue, uint32_t value);
-void text_timer_start(struct queue *queue);
-void text_timer_stop(struct queue *queue);
-void text_timers_restart(struct model *model);
-int64_t text_timers_run(struct model *model);
+void event_await_text_room(struct queue *queue);
 
-/* copy.c */
+/* timer.c */
+void timer_start(struct timer *timer, struct queue *queue, uint64_t ns,
+		 void (*expire)(struct queue *queue));
+void timer_stop(struct timer *timer);
+void timers_set_paused(struct model *model, bool paused);
+int64_t timers_run(struct model *model);
+
+/* side.c */
+bool side_init(struct side *side, const struct rvaccel_copy_side *place, uint32_t access,
+	       uint64_t size, const struct rvaccel_repeat *repeat,
+	       const struct rvaccel_pitches *pitches);
+uint32_t side_translate(struct worker *worker, struct space *space, struct side *side,
+			struct rv_range *range);
+
+/* dma.c */
 extern const struct descriptor_kind copy_descriptor;
+extern const struct descriptor_kind fill_descriptor;
+extern const struct descriptor_kind timestamp_descriptor;
 
 /* kernel.c */
 extern const struct descriptor_kind start_descriptor;
 void kernel_resume(struct queue *queue, uint32_t index);
 void kernel_wake(struct queue *queue, enum core_state state);
+void kernel_locate_fault(struct queue *queue);
 void kernel_settle(struct task *task);
 
 /* vcore.c */

@@ -2,7 +2,7 @@
 /* Event rings, and the timer that stops unread text from holding a kernel up. */
 #include "device.h"
 
-#define TEXT_PATIENCE_US G_USEC_PER_SEC
+#define TEXT_PATIENCE_NS 1000000000
 
 void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t kind, uint32_t core)
 {
@@ -56,51 +56,17 @@ void event_set_tail(struct queue *queue, uint32_t value)
 	}
 	progress->event_tail = value;
 	progress->dropping_text = false;
-	text_timer_stop(queue);
+	timer_stop(&queue->text_timer);
 	kernel_wake(queue, CORE_RING_FULL);
 }
 
-void text_timer_start(struct queue *queue)
+static void drop_text(struct queue *queue)
 {
-	struct model *model = queue->model;
-
-	if (queue->text_deadline)
-		return;
-	if (TAILQ_EMPTY(&model->text_waiters))
-		pthread_cond_broadcast(&model->changed);
-	queue->text_deadline = g_get_monotonic_time() + TEXT_PATIENCE_US;
-	TAILQ_INSERT_TAIL(&model->text_waiters, queue, text_link);
+	queue->progress.dropping_text = true;
+	kernel_wake(queue, CORE_RING_FULL);
 }
 
-void text_timer_stop(struct queue *queue)
+void event_await_text_room(struct queue *queue)
 {
-	if (!queue->text_deadline)
-		return;
-	queue->text_deadline = 0;
-	TAILQ_REMOVE(&queue->model->text_waiters, queue, text_link);
-}
-
-/* The driver could not read while the machine was paused. */
-void text_timers_restart(struct model *model)
-{
-	const int64_t deadline = g_get_monotonic_time() + TEXT_PATIENCE_US;
-	struct queue *queue;
-
-	TAILQ_FOREACH(queue, &model->text_waiters, text_link)
-		queue->text_deadline = deadline;
-}
-
-/* Returns when to call it again, or zero. */
-int64_t text_timers_run(struct model *model)
-{
-	while (!TAILQ_EMPTY(&model->text_waiters)) {
-		struct queue *queue = TAILQ_FIRST(&model->text_waiters);
-
-		if (queue->text_deadline > g_get_monotonic_time())
-			return queue->text_deadline;
-		text_timer_stop(queue);
-		queue->progress.dropping_text = true;
-		kernel_wake(queue, CORE_RING_FULL);
-	}
-	return 0;
+	timer_start(&queue->text_timer, queue, TEXT_PATIENCE_NS, drop_text);
 }

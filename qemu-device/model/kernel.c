@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * A kernel on all a queue's cores: its start, and the instructions that involve other cores or the
+ * A kernel on a queue's cores: its start, and the instructions that involve other cores or the
  * host. A core that finds the event ring full stays at its instruction and runs it again later.
  */
 #include "device.h"
@@ -28,7 +28,7 @@ static void release_barrier_if_complete(struct queue *queue)
 {
 	struct kernel_progress *kernel = &queue->progress.kernel;
 
-	if (kernel->at_barrier && kernel->at_barrier + kernel->ended == queue->core_count) {
+	if (kernel->at_barrier && kernel->at_barrier + kernel->ended == kernel->cores) {
 		kernel->at_barrier = 0;
 		kernel_wake(queue, CORE_AT_BARRIER);
 	}
@@ -40,6 +40,11 @@ static bool post_or_park(struct core *core, const struct rvaccel_event *event)
 		return true;
 	core->progress.state = CORE_RING_FULL;
 	return false;
+}
+
+static bool start_is_done(struct queue *queue)
+{
+	return queue->progress.kernel.ended == queue->progress.kernel.cores;
 }
 
 static void end(struct core *core)
@@ -56,6 +61,8 @@ static void end(struct core *core)
 	core->progress.state = CORE_ENDED;
 	queue->progress.kernel.ended++;
 	queue->progress.vector = core->vector;
+	if (start_is_done(queue))
+		timer_stop(&queue->kernel_timer);
 	release_barrier_if_complete(queue);
 }
 
@@ -92,7 +99,7 @@ static void print(struct core *core)
 		core->progress.text_lost =
 			MIN(core->progress.text_lost + core->text_size, UINT16_MAX);
 	} else if (!post_or_park(core, &event)) {
-		text_timer_start(queue);
+		event_await_text_room(queue);
 		return;
 	}
 	core_retire(core, core->text_size);
@@ -101,16 +108,49 @@ static void print(struct core *core)
 
 static void fail(struct core *core)
 {
-	const struct rv_hart *hart = &core->progress.hart;
 	const struct rvaccel_fault fault = {
 		.error = core->stop.error,
 		.access = core->stop.access,
 		.address = core->stop.address,
-		.pc = hart->pc,
-		.return_address = hart->x[REGISTER_RA],
 	};
 
 	queue_fail(core->task.queue, core->index, &fault);
+}
+
+/* Blames a core that can run, or else one that waits. */
+static void time_out(struct queue *queue)
+{
+	uint32_t culprit = RVACCEL_NO_CORE;
+
+	for (uint32_t i = 0; i < queue->core_count; i++) {
+		const enum core_state state = queue->cores[i].progress.state;
+
+		if (state == CORE_RUNNABLE) {
+			culprit = i;
+			break;
+		}
+		if (state != CORE_ENDED && culprit == RVACCEL_NO_CORE)
+			culprit = i;
+	}
+	queue_fail(queue, culprit, &(struct rvaccel_fault){ .error = RVACCEL_ERROR_TIMEOUT });
+}
+
+/* Adds where the fault's core was, which is known only once the queue's turns have ended. */
+void kernel_locate_fault(struct queue *queue)
+{
+	struct rvaccel_event *event = &queue->progress.fault;
+	const struct core_progress *core;
+
+	if (event->core == RVACCEL_NO_CORE)
+		return;
+	core = &queue->cores[event->core].progress;
+	if (event->fault.error == RVACCEL_ERROR_TIMEOUT && !core->begun) {
+		event->core = RVACCEL_NO_CORE;
+		return;
+	}
+	event->fault.pc = core->hart.pc;
+	event->fault.return_address = core->hart.x[REGISTER_RA];
+	event->fault.thread = core->hart.x[REGISTER_GP];
 }
 
 void kernel_settle(struct task *task)
@@ -146,12 +186,25 @@ void kernel_settle(struct task *task)
 	}
 }
 
+/* Cores that sit this kernel out must forget the old stacks too. */
+static void set_stacks(struct queue *queue, const struct rvaccel_start *start)
+{
+	struct kernel_progress *kernel = &queue->progress.kernel;
+	const uint32_t count = kernel->cores * MAX(start->core_stacks, 1);
+
+	if (start->stacks != kernel->stacks || start->stack_size != kernel->stack_size ||
+	    count < kernel->stack_count)
+		for (uint32_t i = 0; i < queue->core_count; i++)
+			queue->cores[i].generation = 0;
+	kernel->stacks = start->stacks;
+	kernel->stack_size = start->stack_size;
+	kernel->stack_count = count;
+}
+
 static bool start_begin(struct queue *queue)
 {
 	const struct rvaccel_start *start = &queue->progress.descriptor.start;
 	struct kernel_progress *kernel = &queue->progress.kernel;
-	const bool same_stacks = kernel->stacks == start->stacks &&
-				 kernel->stack_size == start->stack_size;
 
 	if (!rvaccel_start_is_valid(start, RVACCEL_VMEM_SIZE, queue->core_count))
 		return false;
@@ -159,29 +212,24 @@ static bool start_begin(struct queue *queue)
 	memset(kernel->args, 0, kernel->args_size);
 	queue_read_slots(queue, 1, kernel->args, start->args_size);
 	kernel->args_size = start->args_size;
-	kernel->stacks = start->stacks;
-	kernel->stack_size = start->stack_size;
+	kernel->cores = start->cores ? start->cores : queue->core_count;
 	kernel->ended = 0;
 	kernel->at_barrier = 0;
+	kernel->claimed = 0;
+	set_stacks(queue, start);
 
-	for (uint32_t i = 0; i < queue->core_count; i++) {
-		struct core *core = &queue->cores[i];
-
-		if (!same_stacks)
-			core->generation = 0;
-		core->progress.begun = false;
-		make_runnable(core);
+	for (uint32_t i = 0; i < kernel->cores; i++) {
+		queue->cores[i].progress.begun = false;
+		make_runnable(&queue->cores[i]);
 	}
+	if (start->time_limit)
+		timer_start(&queue->kernel_timer, queue, start->time_limit, time_out);
 	return true;
-}
-
-static bool start_is_done(struct queue *queue)
-{
-	return queue->progress.kernel.ended == queue->core_count;
 }
 
 static void start_cancel(struct queue *queue)
 {
+	timer_stop(&queue->kernel_timer);
 	for (uint32_t i = 0; i < queue->core_count; i++)
 		queue->cores[i].progress.state = CORE_ENDED;
 }

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: MIT
 
-model_sources = files('aperture.c', 'bus.c', 'command.c', 'config.c', 'control.c', 'copy.c',
-                      'device.c', 'event.c', 'kernel.c', 'mmu.c', 'notify.c', 'queue.c',
-                      'registers.c', 'runqueue.c', 'scheduler.c', 'space.c', 'timeline.c',
-                      'vcore.c', 'worker.c')
+model_sources = files('aperture.c', 'bus.c', 'command.c', 'config.c', 'control.c', 'device.c',
+                      'dma.c', 'event.c', 'kernel.c', 'mmu.c', 'notify.c', 'queue.c',
+                      'registers.c', 'runqueue.c', 'scheduler.c', 'side.c', 'space.c', 'stride.c',
+                      'timeline.c', 'timer.c', 'vcore.c', 'worker.c')
 model_needs = [uapi_dep, core_dep, glib_dep, threads_dep]
 
 model_dep = declare_dependency(

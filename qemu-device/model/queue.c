@@ -11,6 +11,8 @@ static const struct descriptor_kind *const kinds[] = {
 	[RVACCEL_DESCRIPTOR_WAIT] = &wait_descriptor,
 	[RVACCEL_DESCRIPTOR_COPY] = &copy_descriptor,
 	[RVACCEL_DESCRIPTOR_START] = &start_descriptor,
+	[RVACCEL_DESCRIPTOR_FILL] = &fill_descriptor,
+	[RVACCEL_DESCRIPTOR_TIMESTAMP] = &timestamp_descriptor,
 };
 
 static const struct rvaccel_fault bad_descriptor = { .error = RVACCEL_ERROR_BAD_DESCRIPTOR };
@@ -30,7 +32,7 @@ static void cancel_work(struct queue *queue)
 	if (kind && kind->cancel)
 		kind->cancel(queue);
 	scheduler_remove_tasks(queue);
-	text_timer_stop(queue);
+	timer_stop(&queue->text_timer);
 }
 
 static bool open_windows(struct queue *queue, const struct rvaccel_command *command)
@@ -205,6 +207,7 @@ void queue_advance(struct queue *queue)
 
 	while (!queue->running) {
 		if (queue_has_failed(queue) && !progress->fault_posted) {
+			kernel_locate_fault(queue);
 			publish_fault(queue);
 			if (!event_post(queue, &progress->fault))
 				event_notify(queue, &progress->fault);

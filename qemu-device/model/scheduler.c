@@ -5,16 +5,23 @@
  */
 #include "device.h"
 
-#define NORMAL_COST 4
-#define NORMAL_SLICE ((int64_t)NORMAL_COST * TIME_SLICE_NS)
-
-static const struct {
+struct weight {
 	int64_t cost; /* of a nanosecond */
 	int64_t lead; /* over those that have been running, on waking */
+};
+
+#define NORMAL_COST 16
+#define NORMAL_SLICE ((int64_t)NORMAL_COST * TIME_SLICE_NS)
+
+/* A high priority counts for more against its own space's queues than against other spaces. */
+static const struct {
+	struct weight queue;
+	struct weight space;
 } priorities[] = {
-	[RVACCEL_PRIORITY_LOW] = { 16, NORMAL_SLICE / 2 },
-	[RVACCEL_PRIORITY_NORMAL] = { NORMAL_COST, NORMAL_SLICE },
-	[RVACCEL_PRIORITY_HIGH] = { 1, 2 * NORMAL_SLICE },
+	[RVACCEL_PRIORITY_LOW] = { { 64, NORMAL_SLICE / 2 }, { 64, NORMAL_SLICE / 2 } },
+	[RVACCEL_PRIORITY_NORMAL] = { { NORMAL_COST, NORMAL_SLICE },
+				      { NORMAL_COST, NORMAL_SLICE } },
+	[RVACCEL_PRIORITY_HIGH] = { { 1, 4 * NORMAL_SLICE }, { 4, 2 * NORMAL_SLICE } },
 };
 
 static void update_space(struct space *space, int64_t lead)
@@ -30,14 +37,13 @@ static void update_space(struct space *space, int64_t lead)
 void scheduler_add(struct task *task)
 {
 	struct queue *queue = task->queue;
-	const int64_t lead = priorities[queue->priority].lead;
 
 	if (task->runnable)
 		return;
 	task->runnable = true;
 	TAILQ_INSERT_TAIL(&queue->tasks, task, link);
-	runqueue_add(&queue->space->queues, &queue->share, lead);
-	update_space(queue->space, lead);
+	runqueue_add(&queue->space->queues, &queue->share, priorities[queue->priority].queue.lead);
+	update_space(queue->space, priorities[queue->priority].space.lead);
 }
 
 static struct task *take_first_task(struct queue *queue)
@@ -81,9 +87,10 @@ struct task *scheduler_take(struct model *model)
 void scheduler_charge(struct queue *queue, uint64_t ns)
 {
 	/* A turn overruns when the host deschedules its worker, which is not the queue's doing. */
-	const int64_t amount =
-		(int64_t)MIN(ns, 4ULL * TIME_SLICE_NS) * priorities[queue->priority].cost;
+	const int64_t time = (int64_t)MIN(ns, 4ULL * TIME_SLICE_NS);
 
-	runqueue_charge(&queue->space->queues, &queue->share, amount);
-	runqueue_charge(&queue->model->runnable_spaces, &queue->space->share, amount);
+	runqueue_charge(&queue->space->queues, &queue->share,
+			time * priorities[queue->priority].queue.cost);
+	runqueue_charge(&queue->model->runnable_spaces, &queue->space->share,
+			time * priorities[queue->priority].space.cost);
 }

@@ -56,7 +56,10 @@ bool timeline_signal(struct space *space, uint32_t index, uint64_t value, uint32
 
 static bool wait_begin(struct queue *queue)
 {
-	return timeline_exists(queue->space, queue->progress.descriptor.wait.timeline);
+	const struct rvaccel_descriptor *descriptor = &queue->progress.descriptor;
+
+	return timeline_exists(queue->space, descriptor->wait.timeline) &&
+	       !(descriptor->wait.flags & ~RVACCEL_WAIT_IGNORE_ERROR);
 }
 
 static bool wait_is_done(struct queue *queue)
@@ -72,7 +75,8 @@ static bool wait_is_done(struct queue *queue)
 				 waiter_link);
 		return false;
 	}
-	if (rvaccel_point_error(timeline, point))
+	if (!(queue->progress.descriptor.wait.flags & RVACCEL_WAIT_IGNORE_ERROR) &&
+	    rvaccel_point_error(timeline, point))
 		queue_fail(queue, RVACCEL_NO_CORE,
 			   &(struct rvaccel_fault){ .error = RVACCEL_ERROR_DEPENDENCY,
 						    .address = index });
@@ -80,7 +84,7 @@ static bool wait_is_done(struct queue *queue)
 }
 
 const struct descriptor_kind wait_descriptor = {
-	.size = sizeof(__u64) + sizeof(__u32),
+	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, wait),
 	.begin = wait_begin,
 	.is_done = wait_is_done,
 	.cancel = stop_waiting,

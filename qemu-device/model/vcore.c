@@ -53,6 +53,32 @@ static void gather_text(struct core *core)
 		core_retire(core, 0);
 }
 
+static void abort_kernel(struct core *core)
+{
+	static const uint32_t errors[] = {
+		[RVACCEL_ABORT_KERNEL] = RVACCEL_ERROR_KERNEL_ABORT,
+		[RVACCEL_ABORT_BAD_OPERAND] = RVACCEL_ERROR_BAD_OPERAND,
+		[RVACCEL_ABORT_DEADLOCK] = RVACCEL_ERROR_BARRIER_DEADLOCK,
+	};
+	const uint64_t reason = custom_rs1(core);
+
+	fault(core, errors[reason < G_N_ELEMENTS(errors) ? reason : RVACCEL_ABORT_KERNEL],
+	      custom_rs2(core));
+}
+
+/* The counter saturates, so that nothing is ever claimed twice. */
+static void claim(struct core *core)
+{
+	uint64_t *claimed = &core->task.queue->progress.kernel.claimed;
+	uint64_t old = __atomic_load_n(claimed, __ATOMIC_RELAXED);
+	const uint64_t amount = custom_rs1(core);
+
+	while (!__atomic_compare_exchange_n(claimed, &old, old + MIN(amount, UINT64_MAX - old),
+					    true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+		continue;
+	core_retire(core, old);
+}
+
 /* Retires the instruction, faults, or leaves it for kernel_settle(). */
 static void run_custom(struct core *core)
 {
@@ -63,12 +89,18 @@ static void run_custom(struct core *core)
 
 	switch (custom_operation(core)) {
 	case RVACCEL_INSN_EXIT:
-	case RVACCEL_INSN_BARRIER:
-	case RVACCEL_INSN_INTERRUPT:
 	case RVACCEL_INSN_YIELD:
 		break;
+	case RVACCEL_INSN_BARRIER:
+	case RVACCEL_INSN_INTERRUPT:
+		if (core->task.queue->progress.descriptor.start.flags & RVACCEL_START_INDEPENDENT)
+			fault(core, RVACCEL_ERROR_GROUP_ONLY, 0);
+		break;
 	case RVACCEL_INSN_ABORT:
-		fault(core, RVACCEL_ERROR_KERNEL_ABORT, 0);
+		abort_kernel(core);
+		break;
+	case RVACCEL_INSN_CLAIM:
+		claim(core);
 		break;
 	case RVACCEL_INSN_PARAM_READ:
 		access_parameter(core, false);
@@ -89,18 +121,19 @@ static bool begin_kernel(struct core *core)
 {
 	const struct queue *queue = core->task.queue;
 	const struct rvaccel_start *start = &queue->progress.descriptor.start;
+	const uint64_t first_stack = (uint64_t)core->index * MAX(start->core_stacks, 1);
 
 	core->progress.hart = (struct rv_hart){
 		.pc = start->entry,
 		.x = {
 			[REGISTER_SP] = RVACCEL_APERTURE_STACK + RVACCEL_STACK_TOP +
-					(uint64_t)core->index * RVACCEL_STACK_STRIDE,
+					first_stack * RVACCEL_STACK_STRIDE,
 			[REGISTER_TP] = RVACCEL_APERTURE_VMEM,
 			[REGISTER_A0] = RVACCEL_APERTURE_ARGS,
 		},
 		.csr = {
 			[RVACCEL_CSR_CORE_INDEX - RVACCEL_CSR_FIRST] = core->index,
-			[RVACCEL_CSR_CORE_COUNT - RVACCEL_CSR_FIRST] = queue->core_count,
+			[RVACCEL_CSR_CORE_COUNT - RVACCEL_CSR_FIRST] = queue->progress.kernel.cores,
 			[RVACCEL_CSR_CLUSTER_CORES - RVACCEL_CSR_FIRST] = start->cluster_cores,
 			[RVACCEL_CSR_VMEM_SIZE - RVACCEL_CSR_FIRST] = RVACCEL_VMEM_SIZE,
 			[RVACCEL_CSR_VMEM_USED - RVACCEL_CSR_FIRST] = start->vmem_used,
@@ -122,6 +155,8 @@ static void core_run(struct worker *worker, struct task *task)
 	int64_t budget = STEP_BUDGET;
 
 	core->worker = worker;
+	if (!core->context)
+		core->context = rv_context_new(worker->model->engine, &core_memory_ops, core);
 	if (!core->progress.begun && !begin_kernel(core))
 		return;
 	if (core->generation != space->generation) {
@@ -158,7 +193,6 @@ static uint32_t take_vector(struct model *model)
 	return rvaccel_core_vector(physical, model->vector_count);
 }
 
-/* After a failure, the caller still calls cores_free(). */
 bool cores_create(struct queue *queue)
 {
 	struct model *model = queue->model;
@@ -174,6 +208,7 @@ bool cores_create(struct queue *queue)
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (vmem == MAP_FAILED)
 		return false;
+	madvise(vmem, (size_t)queue->core_count * RVACCEL_VMEM_SIZE, MADV_NOHUGEPAGE);
 	queue->vmem = vmem;
 	model->virtual_cores += queue->core_count;
 
@@ -184,9 +219,6 @@ bool cores_create(struct queue *queue)
 		core->index = i;
 		core->vector = take_vector(model);
 		core->vmem = queue->vmem + (size_t)i * RVACCEL_VMEM_SIZE;
-		core->context = rv_context_new(model->engine, &core_memory_ops, core);
-		if (!core->context)
-			return false;
 	}
 	return true;
 }

@@ -6,9 +6,6 @@
 
 DEVICE_FIXTURE(cores, CORES)
 
-#define STACK_TOP(core) \
-	(RVACCEL_APERTURE_STACK + (uint64_t)(core) * RVACCEL_STACK_STRIDE + RVACCEL_STACK_TOP)
-
 /* What every core loads from an address, or all ones if they fail or differ. */
 static uint64_t load_with(struct rig_queue *queue, struct rvaccel_descriptor descriptor,
 			  uint64_t address)
@@ -142,7 +139,8 @@ TEST_F(cores, bad_accesses_name_their_kind_and_address)
 		{ KERNEL_LOAD, -8ULL, RVACCEL_ERROR_UNMAPPED, R },
 		{ KERNEL_STORE, CODE, RVACCEL_ERROR_PROTECTION, W },
 		{ KERNEL_STORE, RVACCEL_APERTURE_ARGS, RVACCEL_ERROR_PROTECTION, W },
-		{ KERNEL_LOAD, RVACCEL_APERTURE_ARGS + PAGE, RVACCEL_ERROR_UNMAPPED, R },
+		{ KERNEL_LOAD, RVACCEL_APERTURE_ARGS + RVACCEL_MAX_ARGS_SIZE,
+		  RVACCEL_ERROR_UNMAPPED, R },
 		{ KERNEL_LOAD, RVACCEL_APERTURE_VMEM + RVACCEL_VMEM_SIZE, RVACCEL_ERROR_UNMAPPED,
 		  R },
 		{ KERNEL_STORE, STACK_TOP(1) - PAGE - 8, RVACCEL_ERROR_STACK_OVERFLOW, W },

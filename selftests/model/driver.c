@@ -84,6 +84,21 @@ void map_pages(const struct rig_space *space, uint64_t address, enum rvaccel_tar
 		      rvaccel_pte_page(target, target_address + offset, access));
 }
 
+/* Maps half a terabyte at FREE_ADDRESS, every page of it to FREE_DRAM. Returns the size. */
+uint64_t map_endless(const struct rig_space *space)
+{
+	for (uint64_t offset = 0; offset < 2 * MIB; offset += PAGE)
+		map_pages(space, FREE_ADDRESS + offset, RVACCEL_TARGET_DRAM, FREE_DRAM, PAGE,
+			  R | W);
+	for (unsigned int level = 1; level < RVACCEL_ROOT_LEVEL; level++) {
+		__u64 *table = table_entry(space, FREE_ADDRESS, level);
+
+		for (uint32_t i = 1; i < RVACCEL_TABLE_ENTRIES; i++)
+			STORE(table[i], table[0]);
+	}
+	return rvaccel_level_size(RVACCEL_ROOT_LEVEL);
+}
+
 void space_open(struct rig_space *space)
 {
 	const uint64_t timelines = ram_alloc(TIMELINES * sizeof(struct rvaccel_timeline));
@@ -249,6 +264,26 @@ struct rvaccel_descriptor copy(uint64_t destination, uint64_t source, uint64_t s
 	descriptor.copy.destination.address = destination;
 	descriptor.copy.source.address = source;
 	descriptor.copy.size = size;
+	return descriptor;
+}
+
+struct rvaccel_descriptor fill(uint64_t address, uint64_t size, const void *pattern,
+			       uint32_t pattern_size)
+{
+	struct rvaccel_descriptor descriptor = blank(RVACCEL_DESCRIPTOR_FILL);
+
+	descriptor.fill.address = address;
+	descriptor.fill.size = size;
+	descriptor.fill.pattern_size = pattern_size;
+	memcpy(descriptor.fill.pattern, pattern, pattern_size);
+	return descriptor;
+}
+
+struct rvaccel_descriptor timestamp(uint64_t address)
+{
+	struct rvaccel_descriptor descriptor = blank(RVACCEL_DESCRIPTOR_TIMESTAMP);
+
+	descriptor.timestamp.address = address;
 	return descriptor;
 }
 

@@ -46,6 +46,8 @@ static void send_descriptor(GRand *random, struct rig_queue *queue)
 		nop(),
 		wait_for(queue->timeline, 1),
 		copy(any_word(random), any_word(random), any_word(random)),
+		fill(any_word(random), any_word(random) & -4ULL, "fill", 4),
+		timestamp(any_word(random)),
 		start(queue, g_rand_int(random) % KERNEL_DUMP & -64),
 		start(queue, g_rand_int(random) % KERNEL_DUMP & -2),
 	};
@@ -53,8 +55,8 @@ static void send_descriptor(GRand *random, struct rig_queue *queue)
 	uint64_t *args = (uint64_t *)&queue->ring[(queue->doorbell + 1) % RING_SIZE];
 	struct rvaccel_descriptor descriptor = seeds[g_rand_int(random) % ARRAY_SIZE(seeds)];
 
-	if (g_rand_boolean(random))
-		corrupt(random, &descriptor, sizeof(descriptor) / 2);
+	while (g_rand_boolean(random))
+		corrupt(random, &descriptor, offsetof(struct rvaccel_descriptor, words[11]));
 	*slot = descriptor;
 	args[0] = any_word(random);
 	args[1] = any_word(random);

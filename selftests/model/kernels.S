@@ -131,6 +131,25 @@
 	bne a1, a2, 1b
 	EXIT
 
+	kernel KERNEL_ABORT_WITH
+	li gp, 77
+	CUSTOM(ABORT, x0, a1, a2)
+
+	kernel KERNEL_CLAIM
+1:	CUSTOM(CLAIM, t0, a1, x0)
+	add t1, t1, t0
+	addi a2, a2, -1
+	bnez a2, 1b
+	CUSTOM(PARAM_WRITE, x0, x0, t1)
+	CUSTOM(PARAM_WRITE, x0, s2, t0)
+	EXIT
+
+	kernel KERNEL_AWAIT
+	CUSTOM(PARAM_WRITE, x0, x0, s2)
+1:	ld t0, 0(a1)
+	beqz t0, 1b
+	EXIT
+
 	.org KERNEL_DUMP
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 	sd x\n, 8 * \n - DUMP_SIZE(sp)

@@ -20,7 +20,10 @@
 #define KERNEL_NEIGHBOUR 0x380 /* parameter 0 = the index that the next core left on its stack */
 #define KERNEL_BARRIER 0x400 /* B rounds of counting in *A; aborts if a count is short */
 #define KERNEL_SWEEP 0x480 /* loads from each of the B pages at A */
-#define KERNEL_DUMP 0x4c0 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
+#define KERNEL_ABORT_WITH 0x4c0 /* sets gp to 77, and aborts for reason A with address B */
+#define KERNEL_CLAIM 0x500 /* claims A at a time, B times; parameters 0 and 1 = the sum, the last */
+#define KERNEL_AWAIT 0x540 /* spins until *A is not zero */
+#define KERNEL_DUMP 0x580 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
 
 #define DUMP_SIZE 512
 

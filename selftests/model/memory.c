@@ -17,17 +17,6 @@ static uint32_t try_read(struct rig_queue *queue, uint64_t address)
 	return recover(queue).error;
 }
 
-static void randomise(GRand *random, uint8_t *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		bytes[i] = g_rand_int(random);
-}
-
-static uint32_t below(GRand *random, uint64_t limit)
-{
-	return g_rand_int(random) % limit;
-}
-
 /* Sizes of every magnitude, up to a limit. */
 static uint32_t any_size(GRand *random, uint64_t most)
 {

@@ -11,8 +11,8 @@ model_rig = static_library('rig', 'driver.c', 'host.c',
                            c_args: '-DKERNELS="@0@"'.format(model_kernels.full_path()),
                            dependencies: model_dep)
 
-foreach name : ['commands', 'cores', 'garbage', 'memory', 'queues', 'registers', 'scheduler',
-                'stopping']
+foreach name : ['commands', 'cores', 'garbage', 'memory', 'queues', 'regions', 'registers',
+                'scheduler', 'starts', 'stopping']
   test(name, executable(name, name + '.c', link_with: model_rig,
                         dependencies: [harness_dep, model_dep]),
        suite: 'model', protocol: 'tap', timeout: 120, depends: model_kernels)

@@ -8,15 +8,6 @@ DEVICE_FIXTURE(queues, 1)
 
 #define SPARE_TIMELINE (TIMELINES - 1)
 
-/* Submits the variable `good` with one member changed. */
-#define EXPECT_REFUSED(member, value)                                                 \
-	do {                                                                          \
-		struct rvaccel_descriptor changed = good;                             \
-		changed.member = (value);                                             \
-		submit(&self->queue, changed, NULL);                                  \
-		EXPECT_EQ(RVACCEL_ERROR_BAD_DESCRIPTOR, recover(&self->queue).error); \
-	} while (0)
-
 /* Returns once the device has looked at all that was submitted to any queue of the space. */
 static void let_the_device_catch_up(struct rig_space *space)
 {
@@ -53,7 +44,7 @@ TEST_F(queues, unknown_and_untidy_descriptors_are_refused)
 	const struct rvaccel_descriptor good = nop();
 
 	EXPECT_REFUSED(opcode, 0);
-	EXPECT_REFUSED(opcode, 5);
+	EXPECT_REFUSED(opcode, 7);
 	EXPECT_REFUSED(opcode, UINT32_MAX);
 	EXPECT_REFUSED(words[0], 1);
 	EXPECT_REFUSED(words[13], 1ULL << 63);
@@ -65,6 +56,7 @@ TEST_F(queues, bad_waits_are_refused)
 
 	EXPECT_REFUSED(wait.timeline, RVACCEL_NO_TIMELINE);
 	EXPECT_REFUSED(wait.timeline, TIMELINES);
+	EXPECT_REFUSED(wait.flags, 2);
 	EXPECT_REFUSED(words[2], 1);
 	submit(&self->queue, good, NULL);
 	EXPECT_EQ(0, finish(&self->queue));
@@ -85,7 +77,9 @@ TEST_F(queues, bad_starts_are_refused)
 	EXPECT_REFUSED(start.cluster_cores, 0);
 	EXPECT_REFUSED(start.cluster_cores, RVACCEL_MAX_CORES + 1);
 	EXPECT_REFUSED(start.flags, 1U << 31);
-	EXPECT_REFUSED(words[6], 1);
+	EXPECT_REFUSED(start.cores, 2);
+	EXPECT_REFUSED(start.core_stacks, RVACCEL_MAX_CORE_STACKS + 1);
+	EXPECT_REFUSED(words[8], 1);
 	submit(&self->queue, good, NULL);
 	EXPECT_EQ(0, finish(&self->queue));
 }
@@ -172,6 +166,49 @@ TEST_F(queues, a_timeline_never_falls_and_keeps_its_first_error)
 	EXPECT_EQ(0, finish(&self->queue));
 	submit(&self->queue, wait_for(SPARE_TIMELINE, 6), NULL);
 	EXPECT_EQ(RVACCEL_ERROR_DEPENDENCY, finish(&self->queue));
+}
+
+TEST_F(queues, a_wait_that_ignores_errors_only_orders)
+{
+	struct rvaccel_descriptor wait = wait_for(SPARE_TIMELINE, 1);
+
+	wait.wait.flags = RVACCEL_WAIT_IGNORE_ERROR;
+	submit(&self->queue, wait, NULL);
+	let_the_device_catch_up(&self->space);
+	EXPECT_FALSE(is_finished(&self->queue));
+	host_signal(&self->space, SPARE_TIMELINE, 1, RVACCEL_ERROR_CANCELLED);
+	EXPECT_EQ(0, finish(&self->queue));
+}
+
+TEST_F(queues, a_timestamp_is_taken_when_the_queue_reaches_it)
+{
+	const uint64_t submitted = rv_time_ns();
+	uint64_t released;
+
+	submit(&self->queue, timestamp(DATA), NULL);
+	ASSERT_EQ(0, finish(&self->queue));
+	submit(&self->queue, wait_for(SPARE_TIMELINE, 1), NULL);
+	submit(&self->queue, timestamp(DATA + 8), NULL);
+	let_the_device_catch_up(&self->space);
+	released = rv_time_ns();
+	host_signal(&self->space, SPARE_TIMELINE, 1, 0);
+	ASSERT_EQ(0, finish(&self->queue));
+
+	EXPECT_LE(submitted, self->space.data[0]);
+	EXPECT_LE(self->space.data[0], released);
+	EXPECT_LE(released, self->space.data[1]);
+	EXPECT_LE(self->space.data[1], rv_time_ns());
+	EXPECT_EQ(0, self->space.data[2]);
+}
+
+TEST_F(queues, a_timestamp_needs_an_aligned_writable_word)
+{
+	const struct rvaccel_descriptor good = timestamp(CODE);
+
+	EXPECT_REFUSED(timestamp.address, DATA + 4);
+	EXPECT_REFUSED(words[1], 1);
+	submit(&self->queue, good, NULL);
+	EXPECT_EQ(RVACCEL_ERROR_PROTECTION, finish(&self->queue));
 }
 
 TEST_F(queues, work_that_depends_on_two_failures_reports_one)

@@ -38,6 +38,9 @@
 #define LOAD(lvalue) __atomic_load_n(&(lvalue), __ATOMIC_ACQUIRE)
 #define STORE(lvalue, value) __atomic_store_n(&(lvalue), value, __ATOMIC_SEQ_CST)
 
+#define STACK_TOP(index) \
+	(RVACCEL_APERTURE_STACK + (uint64_t)(index) * RVACCEL_STACK_STRIDE + RVACCEL_STACK_TOP)
+
 /* The harness's time limit fails a test that waits in vain. */
 #define AWAIT(condition)     \
 	while (!(condition)) \
@@ -90,6 +93,17 @@ struct rig_queue {
 	uint64_t point; /* the last one submitted */
 };
 
+static inline uint32_t below(GRand *random, uint64_t limit)
+{
+	return g_rand_int(random) % limit;
+}
+
+static inline void randomise(GRand *random, uint8_t *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		bytes[i] = g_rand_int(random);
+}
+
 /* host.c */
 void rig_create(uint32_t threads, const char *engine, bool scattered);
 void rig_destroy(void);
@@ -109,6 +123,7 @@ void host_signal(const struct rig_space *space, uint32_t timeline, uint64_t valu
 
 void space_open(struct rig_space *space);
 __u64 *table_entry(const struct rig_space *space, uint64_t address, unsigned int level);
+uint64_t map_endless(const struct rig_space *space);
 void map_pages(const struct rig_space *space, uint64_t address, enum rvaccel_target target,
 	       uint64_t target_address, uint64_t size, uint32_t access);
 
@@ -128,9 +143,21 @@ struct rvaccel_event next_event(struct rig_queue *queue);
 struct rvaccel_descriptor nop(void);
 struct rvaccel_descriptor wait_for(uint32_t timeline, uint64_t value);
 struct rvaccel_descriptor copy(uint64_t destination, uint64_t source, uint64_t size);
+struct rvaccel_descriptor fill(uint64_t address, uint64_t size, const void *pattern,
+			       uint32_t pattern_size);
+struct rvaccel_descriptor timestamp(uint64_t address);
 struct rvaccel_descriptor start(const struct rig_queue *queue, uint64_t kernel);
 void launch(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
 uint32_t run_kernel(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
+
+/* Submits the variable `good` to the fixture's queue with one member changed. */
+#define EXPECT_REFUSED(member, value)                                                 \
+	do {                                                                          \
+		struct rvaccel_descriptor changed = good;                             \
+		changed.member = (value);                                             \
+		submit(&self->queue, changed, NULL);                                  \
+		EXPECT_EQ(RVACCEL_ERROR_BAD_DESCRIPTOR, recover(&self->queue).error); \
+	} while (0)
 
 /* A fixture with an enabled device, a space, and a queue with some cores, on two kinds of host. */
 #define DEVICE_FIXTURE(name, cores)                                     \

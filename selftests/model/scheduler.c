@@ -116,6 +116,23 @@ TEST_F(scheduler, each_priority_gets_four_times_the_one_below)
 	EXPECT_SLICES(1600, high);
 }
 
+TEST_F(scheduler, a_high_priority_overtakes_its_own_space)
+{
+	uint32_t high;
+
+	for (int i = 0; i < 4; i++)
+		add(self, 0, TASKS, RVACCEL_PRIORITY_NORMAL);
+	run_for(self, 1000);
+	high = add(self, 0, TASKS, RVACCEL_PRIORITY_HIGH);
+	run_for(self, 50);
+	EXPECT_EQ(50 * TIME_SLICE_NS, self->time[high]);
+
+	run_for(self, 100);
+	run_for(self, 400);
+	EXPECT_SLICES(320, high);
+	EXPECT_SLICES(20, 0);
+}
+
 TEST_F(scheduler, a_newcomer_goes_first_but_is_owed_nothing)
 {
 	uint32_t newcomer;

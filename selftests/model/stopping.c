@@ -13,23 +13,6 @@ static void hang(struct rig_queue *queue)
 		AWAIT(LOAD(queue->mailboxes[core].params[0]));
 }
 
-/* Half a terabyte, through one table whose entries are all the same page. */
-static void copy_for_minutes(struct rig_queue *queue)
-{
-	const uint64_t size = rvaccel_level_size(RVACCEL_ROOT_LEVEL);
-
-	for (uint64_t offset = 0; offset < 2 * MIB; offset += PAGE)
-		map_pages(queue->space, FREE_ADDRESS + offset, RVACCEL_TARGET_DRAM, FREE_DRAM, PAGE,
-			  R | W);
-	for (unsigned int level = 1; level < RVACCEL_ROOT_LEVEL; level++) {
-		__u64 *table = table_entry(queue->space, FREE_ADDRESS, level);
-
-		for (uint32_t i = 1; i < RVACCEL_TABLE_ENTRIES; i++)
-			STORE(table[i], table[0]);
-	}
-	submit(queue, copy(FREE_ADDRESS, FREE_ADDRESS + 1, size - 1), NULL);
-}
-
 /* Returns with the big lock held, and a worker waiting for it. */
 static void trap_a_worker(struct rig_queue *queue)
 {
@@ -58,6 +41,25 @@ TEST_F(stopping, spinning_cores_leave_time_for_others)
 	EXPECT_EQ(0, run_kernel(&self->queue, KERNEL_BARRIER, DATA, 100));
 }
 
+TEST_F(stopping, other_queues_release_a_spinning_kernel)
+{
+	const struct rvaccel_descriptor releases[] = { fill(DATA, 1, "x", 1), copy(DATA, CODE, 4),
+						       start(&self->queue, KERNEL_STORE) };
+	struct rig_queue other;
+
+	queue_open(&other, &self->space, CORES, 2);
+	for (size_t i = 0; i < ARRAY_SIZE(releases); i++) {
+		self->space.data[0] = 0;
+		self->queue.mailboxes[0].params[0] = 0;
+		launch(&self->queue, KERNEL_AWAIT, DATA, 0);
+		AWAIT(LOAD(self->queue.mailboxes[0].params[0]));
+		EXPECT_FALSE(is_finished(&self->queue));
+		submit(&other, releases[i], (uint64_t[]){ DATA, 1 });
+		EXPECT_EQ(0, finish(&self->queue));
+		EXPECT_EQ(0, finish(&other));
+	}
+}
+
 TEST_F(stopping, a_low_priority_is_never_starved)
 {
 	struct rig_queue high, low;
@@ -78,7 +80,7 @@ TEST_F(stopping, a_long_copy_is_preempted_and_aborted)
 	struct rig_queue copier;
 
 	queue_open(&copier, &self->space, 0, 2);
-	copy_for_minutes(&copier);
+	submit(&copier, copy(FREE_ADDRESS, FREE_ADDRESS + 1, map_endless(&self->space) - 1), NULL);
 	hang(&self->queue);
 	EXPECT_FALSE(is_finished(&copier));
 	ASSERT_EQ(RVACCEL_RESULT_OK, queue_command(&copier, RVACCEL_COMMAND_QUEUE_ABORT));
