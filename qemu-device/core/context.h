@@ -15,8 +15,10 @@
 
 #define RV_TLB_ENTRIES 16384
 #define RV_TLB_PAGE_SHIFT 12
-/* Folding these bits into the index keeps the starts of the apertures apart. */
+/* Adding these bits to the index keeps the starts of the apertures apart. */
 #define RV_TLB_APERTURE_SHIFT 39
+/* Stacks lie this many entries apart: odd, and few enough that all of a core's fit. */
+#define RV_TLB_STACK_PAGES 15
 #define RV_RECENT_RANGES 8
 /* Each fill may dirty a page. Between runs, only so many contexts keep a TLB that has had more. */
 #define RV_SMALL_TLB_FILLS 16
@@ -83,7 +85,8 @@ bool rv_fault(struct rv_context *context, uint32_t error, uint32_t access, uint6
 static inline struct rv_window *rv_tlb_entry(struct rv_context *context,
 					     enum rv_direction direction, uint64_t address)
 {
-	uint64_t hash = address >> RV_TLB_PAGE_SHIFT ^ address >> RV_TLB_APERTURE_SHIFT;
+	uint64_t hash = (address >> RV_TLB_PAGE_SHIFT) + (address >> RV_TLB_APERTURE_SHIFT) +
+			address / RVACCEL_STACK_STRIDE * RV_TLB_STACK_PAGES;
 
 	return &context->tlb[direction][hash % RV_TLB_ENTRIES];
 }

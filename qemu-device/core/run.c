@@ -40,9 +40,10 @@ static void warm(struct rv_context *context, uint32_t offset, enum rv_variant va
 		/* One unit is left, so that the hart moves on even if no translation came. */
 		int64_t cost = MIN(RV_TRANSLATION_COST, context->budget - 1);
 
-		rv_translate_now(context->code, offset, variant);
-		context->budget -= cost;
-		context->waiting_cost += cost;
+		if (rv_translate_now(context->code, offset, variant)) {
+			context->budget -= cost;
+			context->waiting_cost += cost;
+		}
 	} else if (heat < RV_HOT) {
 		rv_relaxed_store(profile->heat, heat + 1);
 		if (heat + 1 == RV_HOT)

@@ -104,8 +104,10 @@ static LLVMValueRef bit_field(struct ir *ir, LLVMValueRef value, unsigned int lo
 /* As rv_tlb_entry(). */
 static LLVMValueRef tlb_entry(struct ir *ir, LLVMValueRef direction, LLVMValueRef address)
 {
-	LLVMValueRef hash = IR(ir, Xor, IR(ir, LShr, address, ir_u64(ir, RV_TLB_PAGE_SHIFT)),
+	LLVMValueRef page = IR(ir, Add, IR(ir, LShr, address, ir_u64(ir, RV_TLB_PAGE_SHIFT)),
 			       IR(ir, LShr, address, ir_u64(ir, RV_TLB_APERTURE_SHIFT)));
+	LLVMValueRef stack = IR(ir, UDiv, address, ir_u64(ir, RVACCEL_STACK_STRIDE));
+	LLVMValueRef hash = IR(ir, Add, page, IR(ir, Mul, stack, ir_u64(ir, RV_TLB_STACK_PAGES)));
 	LLVMValueRef entries = ir_u64(ir, RV_TLB_ENTRIES);
 	LLVMValueRef index =
 		IR(ir, Add, IR(ir, Mul, direction, entries), IR(ir, URem, hash, entries));

@@ -23,7 +23,7 @@ struct rv_translator {
 	GCond changed;
 	GQueue turns; /* code with jobs, which gets one done at each turn */
 	GThread *thread;
-	bool draining, stopping;
+	bool disabled, stopping;
 };
 
 static void cool(struct rv_code *code, uint32_t offset)
@@ -102,7 +102,7 @@ static void *work(void *opaque)
 	while (!translator->stopping) {
 		struct rv_code *code = g_queue_peek_head(&translator->turns);
 		struct job *job = code ? g_queue_peek_head(&code->jobs) : NULL;
-		bool dropped = translator->draining;
+		bool dropped = translator->disabled;
 
 		if (!job) {
 			g_cond_wait(&translator->changed, &translator->lock);
@@ -137,9 +137,9 @@ static void submit(struct job job)
 	struct rv_translator *translator = job.code->engine->translator;
 
 	g_mutex_lock(&translator->lock);
-	if (!translator->thread)
+	if (!translator->thread && !translator->disabled)
 		translator->thread = start_thread(translator);
-	if (translator->thread && job.code->jobs.length < MAX_QUEUED) {
+	if (translator->thread && !translator->disabled && job.code->jobs.length < MAX_QUEUED) {
 		rv_code_ref(job.code);
 		if (!job.code->jobs.length)
 			g_queue_push_tail(&translator->turns, job.code);
@@ -158,11 +158,12 @@ void rv_translate_later(struct rv_code *code, uint32_t offset, enum rv_variant v
 	submit((struct job){ code, offset, variant, NULL });
 }
 
-void rv_translate_now(struct rv_code *code, uint32_t offset, enum rv_variant variant)
+bool rv_translate_now(struct rv_code *code, uint32_t offset, enum rv_variant variant)
 {
 	bool done = false;
 
 	submit((struct job){ code, offset, variant, &done });
+	return done;
 }
 
 uint64_t rv_translator_enter(const struct rv_translator *translator, struct rv_context *context,
@@ -180,13 +181,12 @@ struct rv_translator *rv_translator_new(void)
 	return translator;
 }
 
-void rv_translator_drain(struct rv_translator *translator)
+void rv_translator_set_enabled(struct rv_translator *translator, bool enabled)
 {
 	g_mutex_lock(&translator->lock);
-	translator->draining = true;
-	while (translator->turns.length)
+	translator->disabled = !enabled;
+	while (translator->disabled && translator->turns.length)
 		g_cond_wait(&translator->changed, &translator->lock);
-	translator->draining = false;
 	g_mutex_unlock(&translator->lock);
 }
 

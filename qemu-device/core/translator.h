@@ -6,15 +6,15 @@
 #include "jit.h"
 
 struct rv_translator *rv_translator_new(void);
-/* Both wait for the translation under way, and drop the rest. The second is final. */
-void rv_translator_drain(struct rv_translator *translator);
+/* Disabling and stopping wait for the translation under way, and drop the rest. A stop is final. */
+void rv_translator_set_enabled(struct rv_translator *translator, bool enabled);
 void rv_translator_stop(struct rv_translator *translator);
 /* Comes after the stop, once every translation has been freed. */
 void rv_translator_free(struct rv_translator *translator);
 
-/* Both ask for an entry at the offset, which may be refused. */
+/* Both ask for an entry at the offset, which may be refused. The second says if it waited. */
 void rv_translate_later(struct rv_code *code, uint32_t offset, enum rv_variant variant);
-void rv_translate_now(struct rv_code *code, uint32_t offset, enum rv_variant variant);
+bool rv_translate_now(struct rv_code *code, uint32_t offset, enum rv_variant variant);
 
 /* As an rv_enter_fn. */
 uint64_t rv_translator_enter(const struct rv_translator *translator, struct rv_context *context,

@@ -225,6 +225,22 @@ TEST(cold_code_is_not_translated)
 	machine_free(machine);
 }
 
+TEST(harts_go_on_while_translation_is_off)
+{
+	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, DATA_SIZE);
+
+	LOAD(machine, ADDI_A0_1, INSN_EXIT);
+	for (int on = 0; on < 2; on++) {
+		struct rv_hart hart = machine_hart(machine, 0, 0, 0);
+
+		rv_engine_set_translating(machine->engine, on);
+		machine_run(machine, &hart, ENDLESS);
+		EXPECT_EQ(1, hart.x[A0]);
+		EXPECT_EQ(on, machine_stats(machine).translations);
+	}
+	machine_free(machine);
+}
+
 TEST(an_engine_can_go_while_it_translates)
 {
 	for (int turn = 0; turn < 8; turn++) {
@@ -235,7 +251,7 @@ TEST(an_engine_can_go_while_it_translates)
 		EXPECT_EQ(RV_STOP_BUDGET, machine_run(machine, &hart, 20 * RV_HOT).reason);
 		g_usleep(300 * turn);
 		if (turn % 2) {
-			rv_engine_drain(machine->engine);
+			rv_engine_set_translating(machine->engine, false);
 			EXPECT_EQ(1, machine->code->references);
 		}
 		machine_free(machine);

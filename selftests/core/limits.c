@@ -119,7 +119,7 @@ TEST(programs_take_turns_at_the_translator)
 	}
 	before = machine_stats(machine).translations;
 	rv_translate_now(machine->code, 0, RV_VARIANT_HOST_FLOAT);
-	rv_engine_drain(machine->engine);
+	rv_engine_set_translating(machine->engine, false);
 	EXPECT_NE(NULL, machine->code->entries[RV_VARIANT_HOST_FLOAT][0]);
 	EXPECT_GT(JOBS / 2, machine_stats(machine).translations - before);
 	rv_code_put(greedy);
@@ -198,6 +198,23 @@ TEST(only_so_many_contexts_keep_a_large_tlb)
 	for (unsigned int i = 0; i < RV_LARGE_TLBS; i++)
 		rv_context_free(contexts[i]);
 	EXPECT_EQ(1, machine->engine->large_tlbs);
+	machine_free(machine);
+}
+
+TEST(a_cores_stacks_do_not_collide_in_the_tlb)
+{
+	struct machine *machine = machine_new(RV_ENGINE_INTERPRET, RVACCEL_PAGE_SIZE);
+	g_autoptr(GHashTable) entries = g_hash_table_new(NULL, NULL);
+
+	for (uint64_t stack = 3000; stack < 3000 + RVACCEL_MAX_CORE_STACKS; stack++) {
+		uint64_t top =
+			RVACCEL_APERTURE_STACK + stack * RVACCEL_STACK_STRIDE + RVACCEL_STACK_TOP;
+
+		for (uint64_t page = 1; page <= 8; page++)
+			ASSERT_TRUE(g_hash_table_add(entries,
+						     rv_tlb_entry(machine->context, RV_READ_WRITE,
+								  top - page * RVACCEL_PAGE_SIZE)));
+	}
 	machine_free(machine);
 }
 
