@@ -12,10 +12,11 @@ typedef unsigned __int128 wide;
 
 static uint32_t held;
 
+/* The holder never waits, so it is on another core. */
 static void lock(void)
 {
 	while (accel_atomic_exchange(&held, 1))
-		accel_yield();
+		__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
 }
 
 static void unlock(void)

@@ -18,14 +18,15 @@ device_flags = [
 ]
 
 runtime_objects = []
-foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'half.c', 'memory.c',
-                  'nearbyint.c']
+foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c', 'memory.c',
+                  'nearbyint.c', 'shared.S', 'switch.S', 'thread.c', 'warp.c']
   runtime_objects += custom_target(
     input: source,
     output: '@BASENAME@.o',
     command: [clang, device_flags, '-g', '-Wall', '-Wextra', '-Wno-unused-parameter',
               get_option('werror') ? '-Werror' : [], '-I', meson.current_build_dir() / 'include',
-              '-c', '@INPUT@', '-o', '@OUTPUT@'],
+              '-I', meson.project_source_root() / 'uapi', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    depend_files: ['thread.h', '../../uapi/rvaccel_program.h'],
     depends: device_headers)
 endforeach
 

@@ -24,11 +24,11 @@ SECTIONS {
 
 	. = ALIGN(4096);
 	.tdata : { *(.tdata .tdata.*) } :data :vmem
-	.tbss : { *(.tbss .tbss.*) } :data :vmem
+	.tbss : { *(.tbss .tbss.*) *(.accel_dynamic_shared) } :data :vmem
 	.data : { *(.data .data.* .sdata .sdata.*) } :data
 	.bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
 	/* Left to itself, the linker would put sections of other names among the constants. */
 	.data.named : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }
 
-	/DISCARD/ : { *(.eh_frame .comment .accel_signatures) }
+	/DISCARD/ : { *(.eh_frame .comment .accel_signatures .accel_extern_shared) }
 }

@@ -11,6 +11,8 @@
 		ASSERT_COMPILES(file, "-o", "k.elf");  \
 	} while (0)
 
+#define RUNTIME_STACK 3000
+
 FIXTURE(notes){};
 
 FIXTURE_SETUP(notes)
@@ -26,10 +28,11 @@ TEST_F(notes, describe_the_program)
 {
 	ASSERT_BUILDS("k.c", "ACCEL_KERNEL void k() {}");
 	EXPECT_EQ(1, program_note("k.elf").version);
-	EXPECT_EQ(0, program_note("k.elf").flags);
+	EXPECT_EQ(RVACCEL_PROGRAM_SILENT, program_note("k.elf").flags);
 	EXPECT_EQ(0x112d, program_note("k.elf").isa);
 	EXPECT_STREQ("k()\n", signatures("k.elf"));
 	EXPECT_EQ(PF_R | PF_X, segment_flags("k.elf", kernel_note("k.elf", "k").entry));
+	EXPECT_EQ(symbol_address("k.elf", "k.grid"), kernel_note("k.elf", "k").grid_entry);
 }
 
 TEST_F(notes, describe_scalars)
@@ -145,20 +148,69 @@ TEST_F(notes, measure_each_kernels_own_stack)
 			uint32_t size = kernel_note("k.elf", cases[i].kernel).stack_size;
 
 			EXPECT_GE(size, cases[i].arrays);
-			EXPECT_LE(size, cases[i].arrays * 2 + 128);
+			EXPECT_LE(size, cases[i].arrays * 2 + RUNTIME_STACK);
 		}
 	}
+}
+
+TEST_F(notes, one_stack_is_enough_only_if_no_thread_can_wait)
+{
+	const char *const *alone = ARGV("plain", "wide_atomic", "assembly");
+	const char *const *waiting =
+		ARGV("barrier", "shuffle", "yields", "calls", "pointer", "branches", "runs_on");
+
+	write_file("k.c", INCLUDE
+		   "__attribute__((noinline)) void helper(void) { accel_warp_barrier(1); }"
+		   "ACCEL_KERNEL void plain(int *p) { p[accel_lane_index()] = 1; }"
+		   "ACCEL_KERNEL void wide_atomic(_Atomic __int128 *p) { *p = 1; }"
+		   "ACCEL_KERNEL void barrier(void) { accel_block_barrier(); }"
+		   "ACCEL_KERNEL void shuffle(int *p) { *p = accel_shuffle(*p, 0); }"
+		   "ACCEL_KERNEL void yields(void) { accel_yield(); }"
+		   "ACCEL_KERNEL void calls(void) { helper(); }"
+		   "void (*hook)(void) = helper; ACCEL_KERNEL void pointer(void) { hook(); }");
+	write_file("a.S", INCLUDE "ACCEL_KERNEL(branches, u32 n)\nbnez a0, 1f\nret\n"
+				  "ACCEL_KERNEL(assembly)\nret\n"
+				  "ACCEL_KERNEL(runs_on)\nli a0, 1\n"
+				  ".globl next\nnext:\n1: tail accel_block_barrier\n");
+	ASSERT_COMPILES("-Wno-atomic-alignment", "k.c", "a.S", "-o", "k.elf");
+	for (; *alone; alone++)
+		EXPECT_EQ(RVACCEL_KERNEL_ONE_STACK, kernel_note("k.elf", *alone).flags)
+	TH_LOG("%s", *alone);
+	for (; *waiting; waiting++) {
+		EXPECT_NE(0, kernel_note("k.elf", *waiting).grid_entry);
+		EXPECT_EQ(0, kernel_note("k.elf", *waiting).flags)
+		TH_LOG("%s", *waiting);
+	}
+}
+
+TEST_F(notes, a_program_that_can_print_is_not_silent)
+{
+	ASSERT_BUILDS("k.c", "ACCEL_KERNEL void k(int n) { assert(n); }");
+	EXPECT_EQ(0, program_note("k.elf").flags);
+	ASSERT_BUILDS("k.S", "ACCEL_KERNEL(k, ptr p)\nACCEL_INSN(PRINT, a0, a0, a1)\nret");
+	EXPECT_EQ(0, program_note("k.elf").flags);
+}
+
+TEST_F(notes, only_cuda_source_may_leave_shared_arrays_undefined)
+{
+	ASSERT_BUILDS("k.cpp",
+		      "#include <accel/cuda.h>\n__shared__ char fixed[20];"
+		      "__global__ void k(int *p) { extern __shared__ int s[]; *p = s[*p]; }");
+	EXPECT_EQ(32, kernel_note("k.elf", "k").vmem_size);
+	EXPECT_EQ(32, symbol_address("k.elf", "s"));
+	write_file("k.c", INCLUDE "extern ACCEL_VMEM int s; ACCEL_KERNEL void k(void) { s++; }");
+	EXPECT_NE(NULL, strstr(ACCEL_CC("k.c", "-o", "k.elf").err, "undefined symbol: s"));
 }
 
 TEST_F(notes, ask_for_exact_flags_if_code_reads_them)
 {
 	ASSERT_BUILDS("k.c", "#include <fenv.h>\n"
 			     "ACCEL_KERNEL void k(int *p) { *p = fetestexcept(FE_INEXACT); }");
-	EXPECT_EQ(RVACCEL_PROGRAM_EXACT_FP_FLAGS, program_note("k.elf").flags);
+	EXPECT_TRUE(program_note("k.elf").flags & RVACCEL_PROGRAM_EXACT_FP_FLAGS);
 	ASSERT_BUILDS("k.S", "ACCEL_KERNEL(k, ptr p)\nfrcsr t0\nsw t0, (a0)\nret");
-	EXPECT_EQ(RVACCEL_PROGRAM_EXACT_FP_FLAGS, program_note("k.elf").flags);
+	EXPECT_TRUE(program_note("k.elf").flags & RVACCEL_PROGRAM_EXACT_FP_FLAGS);
 	ASSERT_BUILDS("k.S", "ACCEL_KERNEL(k, ptr p)\nfsflags t0, zero\nsw t0, (a0)\nret");
-	EXPECT_EQ(RVACCEL_PROGRAM_EXACT_FP_FLAGS, program_note("k.elf").flags);
+	EXPECT_TRUE(program_note("k.elf").flags & RVACCEL_PROGRAM_EXACT_FP_FLAGS);
 }
 
 TEST_F(notes, do_not_ask_for_exact_flags_otherwise)

@@ -151,16 +151,21 @@ struct kernel {
 	GArray *params;
 	uint32_t args_size;
 	uint32_t args_alignment;
-	const char *entry_symbol;
-	uint64_t entry;
+	uint64_t entry, grid_entry;
 	uint32_t stack_size;
+	uint32_t flags;
 };
 
 void find_kernels(struct elf_file *object, GPtrArray *kernels);
 
 /* stub.c */
 
-void write_stub(struct writer *writer, GByteArray *code, struct kernel *kernel);
+/* Each stub's symbol is the kernel's with one of these. */
+#define CALL_STUB ".call"
+#define ENTRY_STUB ".entry"
+#define GRID_ENTRY_STUB ".grid"
+
+void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct kernel *kernel);
 
 /* code.c */
 
@@ -168,7 +173,11 @@ struct code;
 
 struct code *analyse_code(const struct elf_file *program);
 bool code_reads_fp_flags(const struct code *code);
+bool code_prints(const struct code *code);
+/* Says that the function's indirect calls, or those to it, are accounted for in another way. */
+void code_ignore_pointers(struct code *code, uint64_t address);
 uint64_t code_stack_size(struct code *code, uint64_t entry);
+bool code_reaches(struct code *code, uint64_t entry, uint64_t address);
 
 /* compile.c and link.c */
 
@@ -180,6 +189,16 @@ char *compile_object(const struct options *options, const struct input *input,
 		     GString *dependencies);
 /* The objects correspond to the options' inputs. */
 GByteArray *link_program(const struct options *options, char **objects);
+
+/* main.c */
+
+/* Returns an object's path for each input. */
+char **compile_inputs(const struct options *options, GString *dependencies);
+
+/* library.c */
+
+bool is_called_by_library(int argc, char **argv);
+void build_for_library(char **argv);
 
 /* embed.c */
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * What the notes say of the linked code: how much stack a kernel needs, and whether anything reads
- * the floating-point flags. Reading the instructions covers libraries and assembly too.
+ * What the notes say of the linked code: what a kernel can reach and how much stack that needs, and
+ * whether anything prints or reads the floating-point flags. Reading the instructions covers
+ * libraries and assembly too.
  */
 #include "accel-cc.h"
 #include "riscv.h"
@@ -34,13 +35,15 @@ struct function {
 	GArray *targets; /* addresses that it jumps to */
 	bool jumps_indirectly;
 	bool address_taken;
-	uint64_t counted_for; /* the entry that last reached it */
+	bool sized; /* otherwise it may run on into the next */
+	bool reached; /* in the last walk */
 };
 
 struct code {
 	GArray *functions; /* sorted by address */
 	GArray *addresses; /* that code computes or data holds, and so might be called */
 	bool reads_fp_flags;
+	bool prints;
 };
 
 /* Registers that hold known values, which is how large frames and addresses are made. */
@@ -79,6 +82,9 @@ static struct instruction decode_full(uint32_t word)
 	else if (insn.opcode == OP_JAL)
 		insn.immediate = sign(word, 31, 20) | bits(word, 19, 12) << 12 |
 				 bits(word, 20, 20) << 11 | bits(word, 30, 21) << 1;
+	else if (insn.opcode == OP_BRANCH)
+		insn.immediate = sign(word, 31, 12) | bits(word, 7, 7) << 11 |
+				 bits(word, 30, 25) << 5 | bits(word, 11, 8) << 1;
 	return insn;
 }
 
@@ -111,6 +117,12 @@ static struct instruction decode_compressed(uint32_t word)
 				 bits(word, 10, 9) << 8 | bits(word, 6, 6) << 7 |
 				 bits(word, 7, 7) << 6 | bits(word, 2, 2) << 5 |
 				 bits(word, 11, 11) << 4 | bits(word, 5, 3) << 1;
+		break;
+	case 016: /* c.beqz */
+	case 017: /* c.bnez */
+		insn.opcode = OP_BRANCH;
+		insn.immediate = sign(word, 12, 8) | bits(word, 6, 5) << 6 | bits(word, 2, 2) << 5 |
+				 bits(word, 11, 10) << 3 | bits(word, 4, 3) << 1;
 		break;
 	case 024: /* c.mv and c.add, or c.jr and c.jalr */
 		if (rs2) {
@@ -196,7 +208,7 @@ static void note_jump(struct function *function, const struct instruction *insn,
 		}
 		target += previous->immediate - previous->size;
 	}
-	if (insn->rd == T0)
+	if (insn->opcode != OP_BRANCH && insn->rd == T0)
 		function->frame += SHARED_PROLOGUE_FRAME;
 	g_array_append_val(function->targets, target);
 }
@@ -226,18 +238,28 @@ static void scan_function(struct code *code, struct function *function, const ui
 {
 	struct constants constants = { .known[ZERO] = true };
 	struct instruction previous = { 0 };
+	uint64_t pc = function->start;
+	bool runs_on = false;
 
-	for (uint64_t pc = function->start; bytes < end; pc += previous.size) {
+	for (; bytes < end; pc += previous.size) {
 		struct instruction insn = decode(bytes, end);
+		bool jumps = insn.opcode == OP_JAL || insn.opcode == OP_JALR;
 
 		bytes += insn.size;
 		code->reads_fp_flags |= reads_fp_flags(&insn, bytes, end);
 		function->frame += stack_taken(&insn, &constants);
-		if (insn.opcode == OP_JAL || insn.opcode == OP_JALR)
+		code->prints |= insn.opcode == RVACCEL_OPCODE_CUSTOM &&
+				insn.funct7 == RVACCEL_INSN_PRINT;
+		if (jumps || insn.opcode == OP_BRANCH)
 			note_jump(function, &insn, pc, &previous);
+		/* Padding is zeroes or no-ops. */
+		if (jumps || insn.rd != ZERO || (insn.opcode && insn.opcode != OP_IMM))
+			runs_on = !jumps || insn.rd != ZERO;
 		track_constants(code, &constants, &insn, pc);
 		previous = insn;
 	}
+	if (runs_on && !function->sized)
+		g_array_append_val(function->targets, pc);
 }
 
 static int compare_functions(const void *first, const void *second)
@@ -257,7 +279,7 @@ static void scan_section(struct code *code, const struct elf_file *program, Elf_
 
 	for (size_t i = 0; i < program->symbol_count; i++) {
 		const struct symbol *symbol = &program->symbols[i];
-		struct function function = { .start = symbol->value };
+		struct function function = { .start = symbol->value, .sized = symbol->size };
 
 		if (symbol->section == elf_ndxscn(section) &&
 		    symbol->value - header->sh_addr < end &&
@@ -326,10 +348,23 @@ bool code_reads_fp_flags(const struct code *code)
 	return code->reads_fp_flags;
 }
 
-static void reach(GQueue *pending, struct function *function, uint64_t entry)
+bool code_prints(const struct code *code)
 {
-	if (function->counted_for != entry) {
-		function->counted_for = entry;
+	return code->prints;
+}
+
+void code_ignore_pointers(struct code *code, uint64_t address)
+{
+	struct function *function = function_at(code, address);
+
+	function->jumps_indirectly = false;
+	function->address_taken = false;
+}
+
+static void reach(GQueue *pending, struct function *function)
+{
+	if (!function->reached) {
+		function->reached = true;
 		g_queue_push_tail(pending, function);
 	}
 }
@@ -342,13 +377,14 @@ uint64_t code_stack_size(struct code *code, uint64_t entry)
 	struct function *function;
 	uint64_t size = 0;
 
-	reach(&pending, function_at(code, entry), entry);
+	for (guint i = 0; i < code->functions->len; i++)
+		g_array_index(code->functions, struct function, i).reached = false;
+	reach(&pending, function_at(code, entry));
 	while ((function = g_queue_pop_head(&pending))) {
 		size += function->frame;
 		for (guint i = 0; i < function->targets->len; i++)
 			reach(&pending,
-			      function_at(code, g_array_index(function->targets, uint64_t, i)),
-			      entry);
+			      function_at(code, g_array_index(function->targets, uint64_t, i)));
 		if (!function->jumps_indirectly || jumps_anywhere)
 			continue;
 		jumps_anywhere = true;
@@ -357,8 +393,14 @@ uint64_t code_stack_size(struct code *code, uint64_t entry)
 				&g_array_index(code->functions, struct function, i);
 
 			if (other->address_taken)
-				reach(&pending, other, entry);
+				reach(&pending, other);
 		}
 	}
 	return size;
+}
+
+bool code_reaches(struct code *code, uint64_t entry, uint64_t address)
+{
+	code_stack_size(code, entry);
+	return function_at(code, address)->reached;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From objects to a program that describes itself. */
+#include <accel/sections.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -66,6 +67,8 @@ static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, u
 		.args_size = kernel->args_size,
 		.stack_size = kernel->stack_size,
 		.vmem_size = vmem_size,
+		.flags = kernel->flags,
+		.grid_entry = kernel->grid_entry,
 	};
 	GByteArray *data = g_byte_array_new();
 
@@ -111,7 +114,7 @@ static char *write_stubs(const struct program *program)
 	GByteArray *object;
 
 	for (guint i = 0; i < program->kernels->len; i++)
-		write_stub(writer, text.bytes, program->kernels->pdata[i]);
+		write_kernel_stubs(writer, text.bytes, program->kernels->pdata[i]);
 	writer_add_section(writer, text);
 	writer_add_section(writer,
 			   (struct section){ NOTE_SECTION, SHT_NOTE, 0, make_notes(program) });
@@ -145,6 +148,31 @@ static void keep_variables(GStrvBuilder *command, const struct elf_file *object)
 		    (symbol->type == STT_OBJECT || symbol->type == STT_TLS))
 			g_strv_builder_add_many(command, "--undefined", symbol->name, NULL);
 	}
+}
+
+/* PROVIDE leaves alone what another object or a library defines. */
+static void provide_extern_shared(GStrvBuilder *command, const struct program *program)
+{
+	GString *script = g_string_new(NULL);
+	char *path = temporary_path("shared.ld");
+
+	for (guint i = 0; i < program->objects->len; i++) {
+		const struct elf_file *object = program->objects->pdata[i];
+
+		if (!elf_file_find_section(object, G_STRINGIFY(__ACCEL_EXTERN_SHARED_SECTION)))
+			continue;
+		for (size_t j = 0; j < object->symbol_count; j++)
+			if (object->symbols[j].type == STT_TLS &&
+			    object->symbols[j].section == SHN_UNDEF)
+				g_string_append_printf(
+					script, "PROVIDE(\"%s\" = __accel_dynamic_shared);\n",
+					object->symbols[j].name);
+	}
+	if (!script->len)
+		return;
+	write_file(path, script->str, script->len);
+	g_strv_builder_add_many(command, "--undefined=__accel_dynamic_shared", "--script", path,
+				NULL);
 }
 
 /* The linker names only what the C library lacks underneath, such as __heap_start for malloc. */
@@ -185,6 +213,7 @@ static char *run_linker(const struct options *options, const struct program *pro
 	}
 	for (guint i = 0; i < program->objects->len; i++)
 		keep_variables(command, program->objects->pdata[i]);
+	provide_extern_shared(command, program);
 	if (!keep_debug)
 		g_strv_builder_add(command, "--strip-debug");
 	g_strv_builder_addv(command, (const char **)options->linker_flags->pdata);
@@ -218,33 +247,68 @@ static uint32_t measure_vmem(const struct elf_file *linked)
 	     size, RVACCEL_VMEM_SIZE, largest.name, largest.size);
 }
 
-static void locate_kernel(struct kernel *kernel, const struct elf_file *linked, struct code *code)
+/* Returns zero if the program does not have it. */
+static uint64_t find_symbol(const struct elf_file *linked, const char *name)
 {
-	uint64_t stack_size;
+	for (size_t i = 0; i < linked->symbol_count; i++)
+		if (g_str_equal(linked->symbols[i].name, name))
+			return linked->symbols[i].value;
+	return 0;
+}
 
-	for (size_t i = 0; i < linked->symbol_count && !kernel->entry; i++)
-		if (g_str_equal(linked->symbols[i].name, kernel->entry_symbol))
-			kernel->entry = linked->symbols[i].value;
-	if (!kernel->entry)
-		fail("the linker's options dropped the symbol %s", kernel->entry_symbol);
+static uint64_t require_symbol(const struct elf_file *linked, const char *stem, const char *suffix)
+{
+	const char *name = g_strconcat(stem, suffix, NULL);
+	uint64_t address = find_symbol(linked, name);
 
-	stack_size = code_stack_size(code, kernel->entry);
+	if (!address)
+		fail("the linker's options dropped the symbol %s", name);
+	return address;
+}
+
+/* The runtime calls only the running kernel's stub by pointer, and nothing else calls one so. */
+static struct code *analyse_program(const struct program *program, const struct elf_file *linked)
+{
+	struct code *code = analyse_code(linked);
+
+	for (guint i = 0; i < program->kernels->len; i++) {
+		struct kernel *kernel = program->kernels->pdata[i];
+
+		kernel->entry = require_symbol(linked, kernel->symbol, ENTRY_STUB);
+		kernel->grid_entry = require_symbol(linked, kernel->symbol, GRID_ENTRY_STUB);
+		code_ignore_pointers(code, require_symbol(linked, kernel->symbol, CALL_STUB));
+	}
+	code_ignore_pointers(code, require_symbol(linked, "__accel_run_threads", ""));
+	return code;
+}
+
+static void measure_kernel(struct kernel *kernel, const struct elf_file *linked, struct code *code)
+{
+	uint64_t second_stack = find_symbol(linked, "__accel_start_stack");
+	uint64_t stack_size =
+		code_stack_size(code, kernel->entry) + code_stack_size(code, kernel->grid_entry);
+
 	if (stack_size > RVACCEL_MAX_STACK_SIZE)
 		fail("%s: kernel %s needs %" PRIu64 " bytes of stack; the limit is %d",
 		     kernel->file, kernel->name, stack_size, RVACCEL_MAX_STACK_SIZE);
 	kernel->stack_size = stack_size;
+	if (!second_stack || !code_reaches(code, kernel->entry, second_stack))
+		kernel->flags |= RVACCEL_KERNEL_ONE_STACK;
 }
 
 static void complete_notes(struct program *program, struct elf_file *linked)
 {
 	const Elf64_Shdr *section = elf_file_find_section(linked, NOTE_SECTION);
-	struct code *code = analyse_code(linked);
+	struct code *code = analyse_program(program, linked);
 	GByteArray *notes;
 
-	program->flags = code_reads_fp_flags(code) ? RVACCEL_PROGRAM_EXACT_FP_FLAGS : 0;
+	if (code_reads_fp_flags(code))
+		program->flags |= RVACCEL_PROGRAM_EXACT_FP_FLAGS;
+	if (!code_prints(code))
+		program->flags |= RVACCEL_PROGRAM_SILENT;
 	program->vmem_size = measure_vmem(linked);
 	for (guint i = 0; i < program->kernels->len; i++)
-		locate_kernel(program->kernels->pdata[i], linked, code);
+		measure_kernel(program->kernels->pdata[i], linked, code);
 
 	notes = make_notes(program);
 	if (!section || section->sh_size != notes->len)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A kernel's entry stub: it moves each argument from the block to where the lp64d calling
- * convention puts it, calls the kernel, and exits. The code is written directly, since assembling
- * it would take another run of clang.
+ * A kernel's stubs. One moves each argument from the block to where the lp64d calling convention
+ * puts it, and calls the kernel. The two entries run that for a group or a grid, and exit. The code
+ * is written directly, since assembling it would take another run of clang.
  */
 #include "accel-cc.h"
 #include "riscv.h"
@@ -10,6 +10,11 @@
 #define ARGUMENT_REGISTERS 8
 #define IMMEDIATE_LIMIT 2048
 #define FUNCT3_UNSIGNED 4
+
+/* Every thread copies its arguments, so blocks up to this size are copied without a call. */
+#define INLINE_COPY_LIMIT 256
+/* Bytes from a grid entry's auipc to its end: that, an addi, a fixed jump and the exit. */
+#define GRID_ENTRY_TAIL (5 * sizeof(uint32_t))
 
 /* What the stub keeps in its temporary registers. */
 enum {
@@ -41,6 +46,7 @@ struct call {
 struct stub {
 	struct writer *writer;
 	GByteArray *code;
+	uint32_t start;
 	int32_t bias; /* of BLOCK, so that immediates reach all of a large block */
 };
 
@@ -100,6 +106,11 @@ static void assign(struct call *call, const struct param *param)
 	}
 }
 
+static unsigned int load_width(uint32_t size)
+{
+	return g_bit_nth_msf(size, -1);
+}
+
 static void emit(struct stub *stub, uint32_t instruction)
 {
 	g_byte_array_append(stub->code, (const guint8 *)&instruction, sizeof(instruction));
@@ -130,12 +141,32 @@ static void emit_constant(struct stub *stub, unsigned int rd, int32_t value)
 	emit_addi(stub, rd, rd, value - upper);
 }
 
-static void emit_call(struct stub *stub, const char *symbol)
+static void emit_load_register(struct stub *stub, unsigned int rd, unsigned int base,
+			       int32_t offset)
+{
+	emit_i(stub, OP_LOAD, load_width(REGISTER_SIZE), rd, base, offset);
+}
+
+static void emit_store_register(struct stub *stub, unsigned int rs, unsigned int base,
+				uint32_t offset)
+{
+	emit_r(stub, OP_STORE, load_width(REGISTER_SIZE), offset / 32, offset % 32, base, rs);
+}
+
+/* The linker leaves this one two instructions long. */
+static void emit_fixed_jump(struct stub *stub, unsigned int link, const char *symbol)
 {
 	writer_relocate(stub->writer, stub->code->len, R_RISCV_CALL_PLT, symbol);
-	writer_relocate(stub->writer, stub->code->len, R_RISCV_RELAX, NULL);
-	emit(stub, RA << 7 | OP_AUIPC);
-	emit_i(stub, OP_JALR, 0, RA, RA, 0);
+	emit(stub, SCRATCH << 7 | OP_AUIPC);
+	emit_i(stub, OP_JALR, 0, link, SCRATCH, 0);
+}
+
+static void emit_jump(struct stub *stub, unsigned int link, const char *symbol)
+{
+	uint32_t offset = stub->code->len;
+
+	emit_fixed_jump(stub, link, symbol);
+	writer_relocate(stub->writer, offset, R_RISCV_RELAX, NULL);
 }
 
 static void emit_reserve(struct stub *stub, uint32_t size)
@@ -152,13 +183,15 @@ static void emit_block_copy(struct stub *stub, const struct kernel *kernel)
 	emit_r(stub, OP_REG, FUNCT3_AND, 0, SP, SP, SCRATCH);
 	emit_addi(stub, A1, A0, 0);
 	emit_addi(stub, A0, SP, 0);
-	emit_constant(stub, A2, kernel->args_size);
-	emit_call(stub, "memcpy");
-}
-
-static unsigned int load_width(uint32_t size)
-{
-	return g_bit_nth_msf(size, -1);
+	if (kernel->args_size > INLINE_COPY_LIMIT) {
+		emit_constant(stub, A2, kernel->args_size);
+		emit_jump(stub, RA, "memcpy");
+		return;
+	}
+	for (uint32_t offset = 0; offset < kernel->args_size; offset += REGISTER_SIZE) {
+		emit_load_register(stub, VALUE, A1, offset);
+		emit_store_register(stub, VALUE, A0, offset);
+	}
 }
 
 static void emit_load(struct stub *stub, unsigned int rd, const struct piece *piece)
@@ -219,31 +252,83 @@ static void emit_pieces(struct stub *stub, const struct call *call)
 				  (piece->index - slot) * REGISTER_SIZE);
 			slot = piece->index;
 			emit_load(stub, VALUE, piece);
-			emit_r(stub, OP_STORE, load_width(REGISTER_SIZE), 0, 0, NEXT_SLOT, VALUE);
+			emit_store_register(stub, VALUE, NEXT_SLOT, 0);
 			break;
 		}
 	}
 }
 
-void write_stub(struct writer *writer, GByteArray *code, struct kernel *kernel)
+static void emit_unpacking(struct stub *stub, const struct kernel *kernel, const struct call *call)
+{
+	if (call->takes_address)
+		emit_block_copy(stub, kernel);
+	emit_addi(stub, BLOCK, A0, 0);
+	for (; stub->bias + IMMEDIATE_LIMIT < (int32_t)kernel->args_size;
+	     stub->bias += IMMEDIATE_LIMIT / 2)
+		emit_addi(stub, BLOCK, BLOCK, IMMEDIATE_LIMIT / 2);
+	emit_pieces(stub, call);
+}
+
+/* A function of the argument block. Where it can, it ends in a jump, which is translated as one. */
+static void emit_kernel_call(struct stub *stub, const struct kernel *kernel)
 {
 	struct call call = { .pieces = g_array_new(false, false, sizeof(struct piece)) };
-	struct stub stub = { .writer = writer, .code = code };
-	uint32_t start = code->len;
 
 	for (guint i = 0; i < kernel->params->len; i++)
 		assign(&call, &g_array_index(kernel->params, struct param, i));
+	if (!call.takes_address && !call.slots) {
+		emit_unpacking(stub, kernel, &call);
+		emit_jump(stub, ZERO, kernel->symbol);
+		return;
+	}
 
-	if (call.takes_address)
-		emit_block_copy(&stub, kernel);
-	emit_addi(&stub, BLOCK, A0, 0);
-	for (; stub.bias + IMMEDIATE_LIMIT < (int32_t)kernel->args_size;
-	     stub.bias += IMMEDIATE_LIMIT / 2)
-		emit_addi(&stub, BLOCK, BLOCK, IMMEDIATE_LIMIT / 2);
-	emit_pieces(&stub, &call);
-	emit_call(&stub, kernel->symbol);
-	emit_r(&stub, RVACCEL_OPCODE_CUSTOM, 0, RVACCEL_INSN_EXIT, ZERO, ZERO, ZERO);
+	emit_addi(stub, SP, SP, -STACK_ALIGNMENT);
+	emit_store_register(stub, RA, SP, 0);
+	emit_store_register(stub, S0, SP, REGISTER_SIZE);
+	emit_addi(stub, S0, SP, 0);
+	emit_unpacking(stub, kernel, &call);
+	emit_jump(stub, RA, kernel->symbol);
+	emit_addi(stub, SP, S0, 0);
+	emit_load_register(stub, RA, SP, 0);
+	emit_load_register(stub, S0, SP, REGISTER_SIZE);
+	emit_addi(stub, SP, SP, STACK_ALIGNMENT);
+	emit_i(stub, OP_JALR, 0, ZERO, RA, 0);
+}
 
-	kernel->entry_symbol = g_strconcat(kernel->symbol, ".entry", NULL);
-	writer_define(writer, kernel->entry_symbol, STT_FUNC, start, code->len - start);
+static void emit_exit(struct stub *stub)
+{
+	emit_r(stub, RVACCEL_OPCODE_CUSTOM, 0, RVACCEL_INSN_EXIT, ZERO, ZERO, ZERO);
+}
+
+/* Names all the code since the last definition. */
+static char *define(struct stub *stub, const struct kernel *kernel, const char *suffix)
+{
+	char *symbol = g_strconcat(kernel->symbol, suffix, NULL);
+
+	writer_define(stub->writer, symbol, STT_FUNC, stub->start, stub->code->len - stub->start);
+	stub->start = stub->code->len;
+	return symbol;
+}
+
+void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct kernel *kernel)
+{
+	struct stub stub = { .writer = writer, .code = code, .start = code->len };
+	const char *call;
+
+	/* The runtime gets the argument block, the call stub that follows this one, and the grid. */
+	emit_constant(&stub, A2, ALIGN_UP(kernel->args_size, sizeof(uint64_t)));
+	emit_r(&stub, OP_REG, FUNCT3_ADD, 0, A2, A2, A0);
+	emit(&stub, A1 << 7 | OP_AUIPC);
+	emit_addi(&stub, A1, A1, GRID_ENTRY_TAIL);
+	emit_fixed_jump(&stub, RA, "__accel_enter_grid");
+	emit_exit(&stub);
+	define(&stub, kernel, GRID_ENTRY_STUB);
+
+	emit_kernel_call(&stub, kernel);
+	call = define(&stub, kernel, CALL_STUB);
+
+	emit_jump(&stub, RA, "__accel_enter_group");
+	emit_jump(&stub, RA, call);
+	emit_exit(&stub);
+	define(&stub, kernel, ENTRY_STUB);
 }

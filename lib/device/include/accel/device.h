@@ -57,7 +57,7 @@
  * define ACCEL_KERNEL - Marks a function that the host can start.
  *
  * It returns void and is neither static nor variadic. Its parameters may have any type, and take
- * at most %RVACCEL_MAX_ARGS_SIZE bytes together.
+ * at most %RVACCEL_MAX_PARAMS_SIZE bytes together.
  */
 #define ACCEL_KERNEL __attribute__((used, section(__ACCEL_STRING(__ACCEL_KERNEL_SECTION))))
 
@@ -173,14 +173,6 @@ static inline void accel_group_barrier(void)
 static inline void accel_interrupt_host(uint32_t code)
 {
 	__ACCEL_PERFORM(RVACCEL_INSN_INTERRUPT, code, 0);
-}
-
-/**
- * accel_yield() - Let other work have the physical core. Call it in a loop that polls.
- */
-static inline void accel_yield(void)
-{
-	__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
 }
 
 /**
@@ -313,6 +305,10 @@ static inline void accel_param_write_f64(uint32_t index, double value)
 	__builtin_memcpy(&bits, &value, sizeof(bits));
 	accel_param_write_u64(index, bits);
 }
+
+/* These build on the above. */
+#include <accel/grid.h>
+#include <accel/warp.h>
 
 #endif /* __ASSEMBLER__ */
 #endif

@@ -9,4 +9,7 @@
 /* For each kernel in assembly, a string: its name and parameters, separated by commas. */
 #define __ACCEL_SIGNATURE_SECTION .accel_signatures
 
+/* An object that has this means dynamic shared memory by any VMEM variable that none defines. */
+#define __ACCEL_EXTERN_SHARED_SECTION .accel_extern_shared
+
 #endif

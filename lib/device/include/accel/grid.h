@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A thread's place in its grid, and what a block's threads share. <accel/device.h> includes this.
+ *
+ * In a group, each core is a block of one thread.
+ */
+#ifndef ACCEL_GRID_H
+#define ACCEL_GRID_H
+
+#include <accel/state.h>
+#include <stdbool.h>
+
+/* As in <accel.h>. */
+#define ACCEL_WARP_SIZE 32
+#define ACCEL_FULL_MASK 0xffffffffU
+#define ACCEL_SHARED_BANKS 32
+#define ACCEL_MAX_BLOCK_X 1024
+#define ACCEL_MAX_BLOCK_Y 1024
+#define ACCEL_MAX_BLOCK_Z 64
+#define ACCEL_MAX_BLOCK_THREADS 1024
+#define ACCEL_MAX_GRID_X 2147483647
+#define ACCEL_MAX_GRID_Y 65535
+#define ACCEL_MAX_GRID_Z 65535
+#define ACCEL_MAX_GRID_THREADS INT64_MAX
+
+/**
+ * define ACCEL_SHARED - Declares a variable that a block's threads share, in or out of a function.
+ *
+ * It is in VMEM, and holds nothing defined when a block starts.
+ */
+#define ACCEL_SHARED static __thread
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/**
+ * struct accel_dim3 - A size or a place in three dimensions.
+ * @x: Along the axis that varies fastest.
+ * @y: Along the second.
+ * @z: Along the third.
+ */
+struct accel_dim3 {
+	size_t x;
+	size_t y;
+	size_t z;
+};
+
+#define __ACCEL_DIM3(of, array)                          \
+	__extension__(struct accel_dim3)                 \
+	{                                                \
+		of(array[0]), of(array[1]), of(array[2]) \
+	}
+
+/**
+ * accel_thread_index() - This thread's place in its block.
+ *
+ * Return: Below accel_block_size() along each axis.
+ */
+static inline struct accel_dim3 accel_thread_index(void)
+{
+	return __ACCEL_DIM3(__ACCEL_OF_THREAD, index);
+}
+
+/**
+ * accel_block_index() - This block's place in the grid.
+ *
+ * Return: Below accel_grid_size() along each axis.
+ */
+static inline struct accel_dim3 accel_block_index(void)
+{
+	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, index);
+}
+
+/**
+ * accel_block_size() - The size of a block.
+ *
+ * Return: Threads along each axis, even if the launch's global size cuts this block short.
+ */
+static inline struct accel_dim3 accel_block_size(void)
+{
+	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, size);
+}
+
+/**
+ * accel_grid_size() - The size of the grid.
+ *
+ * Return: Blocks along each axis.
+ */
+static inline struct accel_dim3 accel_grid_size(void)
+{
+	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, grid_size);
+}
+
+/**
+ * accel_global_size() - The size of the launch.
+ *
+ * Return: Threads that run along each axis.
+ */
+static inline struct accel_dim3 accel_global_size(void)
+{
+	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, global_size);
+}
+
+/**
+ * accel_global_offset() - The launch's global offset.
+ *
+ * Return: The global index of its first thread.
+ */
+static inline struct accel_dim3 accel_global_offset(void)
+{
+	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, global_offset);
+}
+
+/**
+ * accel_global_index() - This thread's place among all threads.
+ *
+ * Return: The block's index times its size, plus the thread's index and the global offset.
+ */
+static inline struct accel_dim3 accel_global_index(void)
+{
+	struct accel_dim3 index = __ACCEL_DIM3(__ACCEL_OF_BLOCK, origin);
+
+	index.x += accel_thread_index().x;
+	index.y += accel_thread_index().y;
+	index.z += accel_thread_index().z;
+	return index;
+}
+
+/**
+ * accel_thread_rank() - This thread's number in its block, with x varying fastest.
+ *
+ * Return: Below accel_block_threads().
+ */
+static inline uint32_t accel_thread_rank(void)
+{
+	return (uint32_t)(__ACCEL_OF_THREAD(row_rank) + accel_thread_index().x);
+}
+
+/**
+ * accel_block_threads() - Count the threads of a block.
+ *
+ * Return: The product of accel_block_size().
+ */
+static inline uint32_t accel_block_threads(void)
+{
+	return (uint32_t)(accel_block_size().x * accel_block_size().y * accel_block_size().z);
+}
+
+/**
+ * accel_dynamic_shared() - The block's dynamic shared memory, which follows the static.
+ *
+ * It holds nothing defined when a block starts.
+ *
+ * Return: Its address, aligned to 16 bytes.
+ */
+static inline void *accel_dynamic_shared(void)
+{
+	return accel_vmem_scratch();
+}
+
+/**
+ * accel_dynamic_shared_size() - The size of accel_dynamic_shared().
+ *
+ * Return: The launch's shared_size, or in a group accel_vmem_scratch_size().
+ */
+static inline size_t accel_dynamic_shared_size(void)
+{
+	return __ACCEL_OF_BLOCK(dynamic_shared_size);
+}
+
+/**
+ * accel_block_barrier() - Wait until every thread of the block has arrived or returned.
+ *
+ * What any of them wrote before the barrier is visible to all after it.
+ */
+void accel_block_barrier(void);
+
+/**
+ * accel_block_barrier_count() - accel_block_barrier(), with a poll.
+ * @predicate: This thread's answer.
+ *
+ * Return: How many of the threads that arrived answered true.
+ */
+uint32_t accel_block_barrier_count(bool predicate);
+
+/**
+ * accel_block_barrier_and() - accel_block_barrier(), with a poll.
+ * @predicate: This thread's answer.
+ *
+ * Return: Whether all the threads that arrived answered true.
+ */
+static inline bool accel_block_barrier_and(bool predicate)
+{
+	return !accel_block_barrier_count(!predicate);
+}
+
+/**
+ * accel_block_barrier_or() - accel_block_barrier(), with a poll.
+ * @predicate: This thread's answer.
+ *
+ * Return: Whether any thread answered true.
+ */
+static inline bool accel_block_barrier_or(bool predicate)
+{
+	return accel_block_barrier_count(predicate) != 0;
+}
+
+/**
+ * accel_block_fence() - Order this thread's loads and stores, for its own block only.
+ */
+static inline void accel_block_fence(void)
+{
+	__atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/**
+ * accel_yield() - Let the block's other threads run, and other work have the physical core.
+ *
+ * Call it in a loop that polls: a block's threads take turns only when one waits or yields.
+ */
+void accel_yield(void);
+
+/**
+ * accel_interleave() - Spread the indices of a shared array, as code for banked memory does.
+ * @index: An index.
+ *
+ * Return: The index, with one element skipped after every %ACCEL_SHARED_BANKS.
+ */
+static inline size_t accel_interleave(size_t index)
+{
+	return index + index / ACCEL_SHARED_BANKS;
+}
+
+/**
+ * define accel_load_read_only - Load a value of any type that nothing writes during the kernel.
+ * @address: Where it is.
+ */
+#define accel_load_read_only(address) (*(const __typeof__(*(address)) *)(address))
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* How the device's headers find the running thread. Not for programs to use. */
+#ifndef ACCEL_STATE_H
+#define ACCEL_STATE_H
+
+#include <rvaccel_isa.h>
+
+/* The top of every stack holds its thread, so that threads take neither VMEM nor a register. */
+#define __ACCEL_THREAD_SIZE 128
+
+#ifndef __ASSEMBLER__
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Each array has x first. The runtime keeps more after each of these structs. */
+struct __accel_block {
+	size_t index[3];
+	size_t origin[3]; /* the global index of its first thread */
+	size_t size[3];
+	size_t grid_size[3];
+	size_t global_size[3];
+	size_t global_offset[3];
+	size_t dynamic_shared_size;
+};
+
+struct __accel_thread {
+	struct __accel_block *block;
+	size_t index[3];
+	size_t row_rank; /* its rank, less its x */
+};
+
+static inline struct __accel_thread *__accel_thread(void)
+{
+	uintptr_t stride;
+
+	__asm__("srli %0, sp, %1" : "=r"(stride) : "i"(__builtin_ctzll(RVACCEL_STACK_STRIDE)));
+	return (struct __accel_thread *)(stride * RVACCEL_STACK_STRIDE + RVACCEL_STACK_TOP -
+					 __ACCEL_THREAD_SIZE);
+}
+
+/* These never change under a thread. Assembly hides the load, so no store makes it happen again. */
+#define __ACCEL_CONSTANT(type, base, member)                              \
+	__extension__({                                                   \
+		size_t __constant;                                        \
+		__asm__("ld %0, %2(%1)"                                   \
+			: "=r"(__constant)                                \
+			: "r"(base), "i"(offsetof(struct type, member))); \
+		__constant;                                               \
+	})
+
+#define __ACCEL_OF_THREAD(member) __ACCEL_CONSTANT(__accel_thread, __accel_thread(), member)
+
+static inline size_t __accel_block_address(void)
+{
+	return __ACCEL_OF_THREAD(block);
+}
+
+#define __ACCEL_OF_BLOCK(member) __ACCEL_CONSTANT(__accel_block, __accel_block_address(), member)
+
+#endif /* __ASSEMBLER__ */
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT */
+/* All that moves the stack pointer to or from the top of a stack. thread.h has the declarations. */
+#include "thread.h"
+
+/* ra, gp, s0 to s11, and fs0 to fs11. */
+#define SAVED_SIZE (26 * 8)
+
+.macro function name
+	.section .text.\name, "ax"
+	.balign 2
+	.globl \name
+	.type \name, @function
+\name:
+.endm
+
+.macro each_saved integer, float
+	\integer ra, 0(sp)
+	\integer gp, 8(sp)
+	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
+	\integer s\n, (2 + \n) * 8(sp)
+	\float fs\n, (14 + \n) * 8(sp)
+	.endr
+.endm
+
+.macro suspend
+	addi	sp, sp, -SAVED_SIZE
+	each_saved sd, fsd
+	sd	sp, (a0)
+.endm
+
+function __accel_switch
+	suspend
+	mv	sp, a1
+	each_saved ld, fld
+	addi	sp, sp, SAVED_SIZE
+	ret
+	.size __accel_switch, . - __accel_switch
+
+/* A kernel that cannot reach this needs only one stack. accel-cc knows it by name. */
+function __accel_start_stack
+	suspend
+	mv	sp, a1
+	mv	a0, a1
+	li	ra, 0
+	tail	__accel_run_stack
+	.size __accel_start_stack, . - __accel_start_stack
+
+/* Entry stubs call these two with an empty stack, and exit when the kernel is done. */
+function __accel_enter_group
+	addi	sp, sp, -(__ACCEL_THREAD_SIZE + BLOCK_SIZE)
+	tail	__accel_join_group
+	.size __accel_enter_group, . - __accel_enter_group
+
+function __accel_enter_grid
+	addi	sp, sp, -(__ACCEL_THREAD_SIZE + BLOCK_SIZE)
+	tail	__accel_run_grid
+	.size __accel_enter_grid, . - __accel_enter_grid

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: MIT
+/* Taking turns among a block's threads. */
+#include "thread.h"
+
+static __attribute__((noreturn, noinline)) void barrier_deadlock(const struct block *block)
+{
+	const struct thread *stuck = block->waited;
+
+	while (stuck->phase != AFTER_WARP)
+		stuck = stuck->next;
+	announce_thread(block->first_number + rank_of(stuck));
+	__ACCEL_PERFORM(RVACCEL_INSN_ABORT, RVACCEL_ABORT_DEADLOCK, (uint64_t)stuck->mask);
+	__builtin_unreachable();
+}
+
+/* Makes at least one thread able to run. */
+static __attribute__((noinline)) void end_round(struct block *block)
+{
+	bool warps_completed = block->warp_waiters && __accel_complete_warps(block);
+
+	if (block->yielded) {
+		block->yielded = false;
+		__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
+	} else if (!block->warp_waiters && !warps_completed) {
+		block->phase++;
+		block->last_count = block->count;
+		block->count = 0;
+	} else if (!warps_completed) {
+		barrier_deadlock(block);
+	}
+}
+
+/* The first thread from the link on that can run in this round, or NULL. */
+static inline struct thread *find_turn(struct block *block, struct thread **link)
+{
+	while (*link && (*link)->phase > block->phase)
+		link = &(*link)->next;
+	block->turn = link;
+	return *link;
+}
+
+static inline void resume(struct thread *thread, struct thread *next)
+{
+	if (next != thread)
+		__accel_switch(&thread->sp, next->sp);
+}
+
+static __attribute__((noinline)) void start_round(struct thread *thread, struct block *block)
+{
+	if (block->waited)
+		end_round(block);
+	resume(thread, find_turn(block, &block->waited) ?: block->home);
+}
+
+/* Only tail calls, so that the usual way through has no frame. */
+static inline void pass_turn(struct thread *thread, struct thread **link)
+{
+	struct block *block = block_of(thread);
+	struct thread *next = find_turn(block, link);
+
+	if (next)
+		__accel_switch(&thread->sp, next->sp);
+	else
+		start_round(thread, block);
+}
+
+static __attribute__((noinline)) void wait_first(struct thread *thread)
+{
+	struct block *block = block_of(thread);
+	struct thread *successor = (struct thread *)((char *)thread + RVACCEL_STACK_STRIDE);
+	const size_t *own = thread->place.index;
+	size_t index[3] = { own[0], own[1], own[2] };
+
+	thread->row_end = 0;
+	thread->next = NULL;
+	*block->turn = thread;
+	block->turn = &thread->next;
+	if (!next_place(index, block->extent)) {
+		start_round(thread, block);
+		return;
+	}
+	successor->place =
+		(struct __accel_thread){ &block->place, { index[0], index[1], index[2] }, 0 };
+	__accel_start_stack(&thread->sp, successor);
+}
+
+void __accel_wait(struct thread *thread, uint64_t phase)
+{
+	thread->phase = phase;
+	if (thread->row_end)
+		wait_first(thread);
+	else
+		pass_turn(thread, &thread->next);
+}
+
+void __accel_retire(struct thread *thread)
+{
+	struct thread **link = block_of(thread)->turn;
+
+	if (!thread->row_end)
+		*link = thread->next;
+	pass_turn(thread, link);
+}
+
+/* The whole life of each stack but the first. */
+void __accel_run_stack(struct thread *thread)
+{
+	__accel_run_threads(thread);
+	__accel_retire(thread);
+}
+
+void accel_yield(void)
+{
+	struct thread *thread = this_thread();
+
+	block_of(thread)->yielded = true;
+	__accel_wait(thread, 0);
+}
+
+void accel_block_barrier(void)
+{
+	struct thread *thread = this_thread();
+
+	__accel_wait(thread, block_of(thread)->phase + 1);
+}
+
+uint32_t accel_block_barrier_count(bool predicate)
+{
+	struct block *block = block_of(this_thread());
+
+	block->count += predicate;
+	accel_block_barrier();
+	return block->last_count;
+}

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The threads of a block, which take turns on one core.
+ *
+ * One stack runs thread after thread until one of them waits. That one keeps the stack, and the
+ * next stack goes on with the rest. Those that have waited then run in rounds, in order of rank.
+ * Barriers complete only between rounds, when every thread that has not returned is waiting, so
+ * nothing needs to count the threads that return.
+ */
+#ifndef ACCEL_RUNTIME_THREAD_H
+#define ACCEL_RUNTIME_THREAD_H
+
+#include <accel/state.h>
+
+/* What the first stack keeps below its thread. */
+#define BLOCK_SIZE 272
+
+#ifndef __ASSEMBLER__
+
+#include <accel/device.h>
+
+/* The phase of a thread that waits for other lanes. */
+#define AFTER_WARP UINT64_MAX
+
+/* Unpacks the argument block and runs the kernel. accel-cc writes one for each. */
+typedef void kernel_call(const void *args);
+
+struct thread {
+	struct __accel_thread place;
+	size_t row_end; /* the x at which its stack's loop ends: zero once it has waited */
+	void *sp; /* while it is not running */
+	struct thread *next; /* of those that have waited */
+	uint64_t phase; /* the first of its block's in which it can run */
+
+	/* What it asks of its warp. */
+	uintptr_t operation;
+	uint32_t mask, source;
+	uint64_t value; /* becomes the answer */
+};
+
+struct block {
+	struct __accel_block place;
+	size_t extent[3]; /* threads that run along each axis */
+	uint64_t first_number; /* of its first thread, among the grid's */
+	kernel_call *call;
+	const void *args;
+
+	struct thread *waited; /* and have not returned */
+	struct thread *
+		*turn; /* the link to the running thread, or the last if that has not waited */
+	uint64_t phase; /* how many block barriers have completed */
+	uint32_t count, last_count; /* of true predicates, at this barrier and at the last */
+	uint32_t warp_waiters;
+	bool yielded; /* in this round */
+	struct thread *home; /* on the core's first stack */
+};
+
+_Static_assert(sizeof(struct thread) <= __ACCEL_THREAD_SIZE, "a thread fits above its stack");
+_Static_assert(sizeof(struct block) <= BLOCK_SIZE, "a block fits below its first thread");
+
+static inline struct thread *this_thread(void)
+{
+	return (struct thread *)__accel_thread();
+}
+
+static inline struct block *block_of(const struct thread *thread)
+{
+	return (struct block *)thread->place.block;
+}
+
+static inline size_t rank_of(const struct thread *thread)
+{
+	return thread->place.row_rank + thread->place.index[0];
+}
+
+/* These step through a box with x fastest, and return false at its end. */
+static inline bool next_row(size_t *index, const size_t *size)
+{
+	if (++index[1] < size[1])
+		return true;
+	index[1] = 0;
+	return ++index[2] < size[2];
+}
+
+static inline bool next_place(size_t *index, const size_t *size)
+{
+	if (++index[0] < size[0])
+		return true;
+	index[0] = 0;
+	return next_row(index, size);
+}
+
+/* A fault reports gp, which tells the host the block and the thread. */
+static inline void announce_thread(uint64_t number)
+{
+	__asm__ volatile("mv gp, %0" : : "r"(number));
+}
+
+/* switch.S. Both return when something switches back to *from. */
+void __accel_switch(void **from, void *to);
+void __accel_start_stack(void **from, struct thread *thread);
+
+/* grid.c */
+void __accel_run_threads(struct thread *thread);
+
+/* thread.c */
+void __accel_wait(struct thread *thread, uint64_t phase);
+/* For a stack with no more threads to run. Returns, on the first stack only, when the block ends. */
+void __accel_retire(struct thread *thread);
+
+/* warp.c. Returns whether any thread can now run. */
+bool __accel_complete_warps(struct block *block);
+
+#endif /* __ASSEMBLER__ */
+#endif

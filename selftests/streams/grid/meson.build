@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+
+grid_kernels = custom_target(input: ['kernels.c', 'cuda.cpp'], output: 'kernels.elf',
+                             depfile: 'kernels.d', command: accel_cc_command)
+
+foreach name : ['blocks', 'warps']
+  program = executable(name, name + '.c', include_directories: '../../lib',
+                       c_args: ['-Wno-missing-field-initializers', '-Wno-sign-compare',
+                                '-DKERNELS_PATH="@0@"'.format(grid_kernels.full_path())],
+                       dependencies: [harness_dep, libaccel_dep])
+  backend_tests += {'suite': 'streams', 'name': 'grid-' + name, 'program': program,
+                    'depends': grid_kernels}
+endforeach
