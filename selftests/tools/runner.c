@@ -128,4 +128,32 @@ TEST(names_select_suites_and_programs)
 	EXPECT_CONTAINS(result.err, "host: a b\n  guest: a\n");
 }
 
+TEST(a_suffix_selects_one_backend)
+{
+	static const struct program programs[] = {
+		{ "a.emu", PASSES },
+		{ "b.emu", PASSES },
+		{ "c", PASSES },
+		{ "a.drm", PASSES, "--root" },
+	};
+
+	make_build(programs, ARRAY_SIZE(programs));
+	EXPECT_CONTAINS(RUN_TESTS(".", "a").out, "\nok 2 guest/a.drm\n2 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "a.emu").out, "\nok 1 host/a.emu\n1 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "host.emu").out, "\nok 2 host/b.emu\n2 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "drm").out, "\nok 1 guest/a.drm\n1 passed");
+	EXPECT_EQ(1, RUN_TESTS(".", "c.emu").status);
+}
+
+TEST(what_the_tests_depend_on_is_built_for_a_full_run_too)
+{
+	static const struct program program = { "a", PASSES };
+
+	make_build(&program, 1);
+	write_file("meson-info/intro-targets.json", "[{\"id\": \"k\", \"filename\": [\"k.elf\"]}]");
+	process_run(ARGV("sed", "-i", "s/\\[]}/[\"k\"]}/", "meson-info/intro-tests.json"));
+	EXPECT_STREQ("k.elf\n", RUN_TESTS("--targets", ".", "a").out);
+	EXPECT_STREQ("all\nk.elf\n", RUN_TESTS("--targets", ".").out);
+}
+
 TEST_HARNESS_MAIN
