@@ -39,9 +39,15 @@ static void unlock_choice(void)
 	pthread_mutex_unlock(&choice_lock);
 }
 
-static __attribute__((constructor)) void keep_choice_whole_in_children(void)
+/* Holding it across fork() would take it after a backend's own locks, which come second. */
+static void reset_lock(void)
 {
-	pthread_atfork(lock_choice, unlock_choice, unlock_choice);
+	pthread_mutex_init(&choice_lock, NULL);
+}
+
+static __attribute__((constructor)) void reset_lock_in_children(void)
+{
+	pthread_atfork(NULL, NULL, reset_lock);
 }
 
 static int find_candidate(const char *name, const char *source, const struct candidate **found)

@@ -32,6 +32,116 @@ TEST(devices_are_listed_and_described)
 	EXPECT_ERROR(ENODEV, "no device 2", accel_device_describe(2, &info));
 }
 
+TEST(grid_properties_follow_the_handles_shape)
+{
+	const struct accel_device_options options = { .size = sizeof(options), .clusters = 3 };
+	struct accel_device_info info = { .size = sizeof(info) };
+	struct accel_device *device;
+
+	ASSERT_OK(accel_device_describe(1, &info));
+	EXPECT_EQ(rig_is_emu() ? ACCEL_DEVICE_EMULATED : ACCEL_DEVICE_PCI, info.type);
+	EXPECT_TRUE(info.hardware_major == 1 && info.hardware_minor == 0 && !info.ecc);
+	EXPECT_TRUE(info.multiprocessors == 64 && info.multiprocessor_cores == 1);
+	EXPECT_TRUE(info.multiprocessor_registers == 128 && info.warp_size == 32);
+	EXPECT_TRUE(info.max_block_threads == 1024 && info.max_block_shared_size == 256 * KIB);
+	EXPECT_TRUE(info.max_block.x == 1024 && info.max_block.y == 1024 && info.max_block.z == 64);
+	EXPECT_TRUE(info.max_grid.x == INT32_MAX && info.max_grid.y == 65535 &&
+		    info.max_grid.z == 65535);
+	ASSERT_OK(accel_device_open(&options, &device));
+	EXPECT_EQ(24, info_of(_metadata, device).multiprocessors);
+	accel_device_close(device);
+}
+
+TEST(devices_are_picked_by_name_and_type)
+{
+	const enum accel_device_type ours = rig_is_emu() ? ACCEL_DEVICE_EMULATED : ACCEL_DEVICE_PCI;
+	const enum accel_device_type other = rig_is_emu() ? ACCEL_DEVICE_PCI :
+							    ACCEL_DEVICE_EMULATED;
+	const char *second = rig_is_emu() ? "EMU1" : "ACCEL1";
+	unsigned int indices[] = { 9, 9, 9 };
+
+	EXPECT_EQ(2, accel_device_list(NULL, ours, NULL, 0));
+	EXPECT_EQ(2, accel_device_list("RVacc", ACCEL_DEVICE_ANY, indices, 1));
+	EXPECT_TRUE(indices[0] == 0 && indices[1] == 9);
+	EXPECT_EQ(2, accel_device_list("", ours, indices, 3));
+	EXPECT_TRUE(indices[1] == 1 && indices[2] == 9);
+	EXPECT_EQ(0, accel_device_list(NULL, other, indices, 3));
+
+	EXPECT_EQ(1, accel_device_find(NULL, ours, 1));
+	EXPECT_EQ(1, accel_device_find(second, ACCEL_DEVICE_ANY, 0));
+	EXPECT_ERROR(ENODEV, "1 of them match", accel_device_find(second, ours, 1));
+	EXPECT_ERROR(ENODEV, "'tesla'", accel_device_find("tesla", ACCEL_DEVICE_ANY, 0));
+	EXPECT_ERROR(EINVAL, "type of device 3", accel_device_find(NULL, 3, 0));
+	EXPECT_ERROR(EINVAL, "'indices' is NULL", accel_device_list(NULL, ours, NULL, 1));
+}
+
+static void *get_current(void *unused)
+{
+	struct accel_device *device;
+
+	return accel_device_get_current(&device) ? NULL : device;
+}
+
+TEST(current_device_is_per_thread_and_its_handle_per_process)
+{
+	struct accel_device *first, *second;
+	pthread_t threads[4];
+
+	ASSERT_OK(accel_device_set_current(1));
+	for (size_t i = 0; i < ACCEL_COUNT(threads); i++)
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL, get_current, NULL));
+	ASSERT_OK(accel_device_get_shared(0, &first));
+	for (size_t i = 0; i < ACCEL_COUNT(threads); i++) {
+		void *theirs;
+
+		pthread_join(threads[i], &theirs);
+		EXPECT_EQ(first, theirs);
+	}
+
+	EXPECT_ERROR(ENODEV, "no device 2", accel_device_set_current(2));
+	EXPECT_EQ(1, accel_device_current_index());
+	ASSERT_OK(accel_device_get_shared(1, &second));
+	EXPECT_EQ(second, get_current(NULL));
+	EXPECT_EQ(0, info_of(_metadata, first).index);
+	EXPECT_EQ(1, info_of(_metadata, second).index);
+}
+
+TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
+{
+	struct rig rig = { .metadata = _metadata };
+	uint64_t available;
+	int status;
+
+	ASSERT_OK(accel_device_get_current(&rig.device));
+	available = rig_free_memory(&rig);
+	rig_buffer(&rig, 8 * MIB, ACCEL_MEM_DEVICE);
+	accel_device_close(rig.device);
+	ASSERT_OK(accel_device_get_current(&rig.device));
+	EVENTUALLY(rig_free_memory(&rig) >= available);
+
+	if (!fork())
+		_exit(accel_device_get_current(&rig.device) ||
+		      accel_device_get_free_memory(rig.device, &available));
+	ASSERT_GT(wait(&status), 0);
+	EXPECT_EQ(0, status);
+}
+
+TEST(handles_share_their_devices_memory_and_no_others)
+{
+	const struct accel_device_options large = { .size = sizeof(large), .clusters = 8 };
+	struct rig first, second, other;
+	uint64_t available, other_available;
+
+	rig_open(_metadata, &first, NULL);
+	rig_open(_metadata, &second, NULL);
+	rig_open(_metadata, &other, &large);
+	available = rig_free_memory(&second);
+	other_available = rig_free_memory(&other);
+	rig_buffer(&first, 8 * MIB, ACCEL_MEM_DEVICE);
+	EXPECT_EQ(available - 8 * MIB, rig_free_memory(&second));
+	EXPECT_EQ(other_available, rig_free_memory(&other));
+}
+
 TEST(shape_picks_the_device_and_limits_the_handle)
 {
 	struct accel_device_options options = { .size = sizeof(options),
@@ -147,6 +257,9 @@ TEST(accelctl_prints_every_device)
 	EXPECT_NE(NULL, strstr(output, "device 0: rvaccel\n"));
 	EXPECT_NE(NULL, strstr(output, "  memory:            64 MiB\n"));
 	EXPECT_NE(NULL, strstr(output, "  cores:             64\n"));
+	EXPECT_NE(NULL, strstr(output, "  largest block:     1024 x 1024 x 64\n"));
+	EXPECT_NE(NULL, strstr(output, "  shared per block:  256 KiB\n"));
+	EXPECT_EQ(2, capture("accelctl info 0 2>&1", output, sizeof(output)));
 	EXPECT_EQ(2, capture("accelctl frob 2>&1 >/dev/null", output, sizeof(output)));
 	EXPECT_NE(NULL, strstr(output, "no command 'frob'"));
 }

@@ -31,9 +31,25 @@ backend_tests += {'suite': 'lib', 'name': 'devices', 'program': lib_tests['devic
                   'depends': lib_test_programs, 'devices': [small_device, large_device],
                   'root': true}
 
-lib_test_options = {'depends': [lib_test_programs, libaccel_emu, accelctl], 'suite': 'lib',
-                    'protocol': 'tap', 'timeout': 300}
+emu_user = executable('emu_user', 'emu_user.c', c_args: lib_test_args, dependencies: libaccel_dep)
+sanitized_user = executable('emu_user-asan', 'emu_user.c', c_args: lib_test_args,
+                            dependencies: libaccel_dep, override_options: ['b_sanitize=address'])
+emu_test_args = lib_test_args
+foreach name, file : {'LIBRARY': libaccel, 'MODULE': libaccel_emu, 'USER': emu_user,
+                      'SANITIZED_USER': sanitized_user}
+  emu_test_args += '-D@0@_PATH="@1@"'.format(name, file.full_path())
+endforeach
+foreach name : ['backends', 'embedding']
+  test(name + '.emu',
+       executable(name, name + '.c', c_args: emu_test_args,
+                  dependencies: [tools_test_dep, libaccel_dep, threads_dep]),
+       env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ''}, suite: 'lib', protocol: 'tap',
+       depends: [lib_test_programs, libaccel_emu, accelctl, emu_user, sanitized_user], timeout: 300)
+endforeach
+
 if have_guest
+  lib_test_options = {'depends': [lib_test_programs, libaccel_emu, accelctl], 'suite': 'lib',
+                      'protocol': 'tap', 'timeout': 300}
   test('deaths.drm', accel_vm, args: ['--', lib_tests['deaths']], kwargs: lib_test_options)
   test('nodes.drm', accel_vm, kwargs: lib_test_options,
        args: ['--root', '--device', small_device, '--device', large_device, '--',
