@@ -213,10 +213,12 @@ void streams_abort_all(struct accel_device *device)
 
 void streams_free_all(struct accel_device *device)
 {
-	struct accel_stream *stream = NULL;
+	struct accel_stream *stream, *next;
 
-	while ((stream = stream_next(device, stream)))
+	for (stream = LIST_FIRST(&device->streams); stream; stream = next) {
+		next = LIST_NEXT(stream, link);
 		destroy(stream);
+	}
 }
 
 int accel_stream_abort(struct accel_stream *stream)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "libaccel/shapes.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

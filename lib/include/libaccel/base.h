@@ -55,18 +55,6 @@ int accel_check_at(int result, const char *file, int line);
 
 #define ACCEL_CHECK(call) accel_check_at(call, __FILE__, __LINE__)
 
-/**
- * struct accel_dim3 - A size or a place in three dimensions.
- * @x: Along the axis that varies fastest.
- * @y: Along the next.
- * @z: Along the slowest.
- */
-struct accel_dim3 {
-	size_t x;
-	size_t y;
-	size_t z;
-};
-
 static inline struct accel_dim3 accel_dim3_make(size_t x, size_t y, size_t z)
 {
 	struct accel_dim3 dim = { x, y, z };

@@ -8,20 +8,6 @@
  * and its VMEM, and the blocks spread over all the handle's cores.
  */
 
-#define ACCEL_WARP_SIZE 32
-#define ACCEL_FULL_MASK 0xffffffffU
-/* For code that pads shared arrays. VMEM has no bank conflicts. */
-#define ACCEL_SHARED_BANKS 32
-
-#define ACCEL_MAX_BLOCK_X 1024
-#define ACCEL_MAX_BLOCK_Y 1024
-#define ACCEL_MAX_BLOCK_Z 64
-#define ACCEL_MAX_BLOCK_THREADS 1024
-#define ACCEL_MAX_GRID_X 2147483647
-#define ACCEL_MAX_GRID_Y 65535
-#define ACCEL_MAX_GRID_Z 65535
-#define ACCEL_MAX_GRID_THREADS INT64_MAX
-
 /* Return only when the launch is complete, with the result of accel_stream_wait(). */
 #define ACCEL_LAUNCH_WAIT (1U << 0)
 
