@@ -130,7 +130,7 @@ enum rvaccel_command_opcode {
 	/* Aborts the queue. Once done, the device holds none of its memory. */
 	RVACCEL_COMMAND_QUEUE_DESTROY = 7,
 	/*
-	 * Fails the queue with RVACCEL_ERROR_CANCELLED unless it has failed already. Once done, its
+	 * Fails the queue with the command's error unless it has failed already. Once done, its
 	 * cores have stopped and every descriptor up to its doorbell has completed.
 	 */
 	RVACCEL_COMMAND_QUEUE_ABORT = 8,
@@ -183,6 +183,10 @@ struct rvaccel_command {
 			__u16 cores; /* virtual cores; none for a queue that only copies */
 			__u16 priority;
 		} queue_create;
+		struct {
+			/* RVACCEL_ERROR_CANCELLED, which zero means too, or RVACCEL_ERROR_TIMEOUT */
+			__u32 error;
+		} abort;
 		__u64 words[7];
 	};
 };

@@ -101,10 +101,16 @@ static enum rvaccel_command_result drain(struct queue *queue)
 static enum rvaccel_command_result abort_queue(struct model *model,
 					       const struct rvaccel_command *command)
 {
-	const struct rvaccel_fault cancelled = { .error = RVACCEL_ERROR_CANCELLED };
+	const uint32_t error = command->abort.error ? command->abort.error :
+						      RVACCEL_ERROR_CANCELLED;
 	struct queue *queue = model->queues[command->queue];
 
-	queue_fail(queue, RVACCEL_NO_CORE, &cancelled);
+	if (error == RVACCEL_ERROR_TIMEOUT)
+		kernel_time_out(queue);
+	else if (error == RVACCEL_ERROR_CANCELLED)
+		queue_fail(queue, RVACCEL_NO_CORE, &(struct rvaccel_fault){ .error = error });
+	else
+		return RVACCEL_RESULT_BAD_FIELD;
 	return drain(queue);
 }
 
@@ -150,7 +156,7 @@ static const struct command_kind {
 	[RVACCEL_COMMAND_SIGNAL] = { signal_timeline, SPACE_SUBJECT, END_OF(signal) },
 	[RVACCEL_COMMAND_QUEUE_CREATE] = { create_queue, SPACE_SUBJECT, END_OF(queue_create) },
 	[RVACCEL_COMMAND_QUEUE_DESTROY] = { destroy_queue, QUEUE_SUBJECT, END_OF(queue) },
-	[RVACCEL_COMMAND_QUEUE_ABORT] = { abort_queue, QUEUE_SUBJECT, END_OF(queue) },
+	[RVACCEL_COMMAND_QUEUE_ABORT] = { abort_queue, QUEUE_SUBJECT, END_OF(abort) },
 	[RVACCEL_COMMAND_QUEUE_RECOVER] = { recover_queue, QUEUE_SUBJECT, END_OF(queue) },
 };
 

@@ -74,9 +74,15 @@ void model_set_paused(struct model *model, bool paused)
 	unlock_and_continue(model);
 }
 
+void model_set_translating(struct model *model, bool translating)
+{
+	rv_engine_set_translating(model->engine, translating);
+}
+
 void model_prepare_exit(struct model *model)
 {
-	rv_engine_drain(model->engine);
+	model_set_translating(model, false);
+	model_set_translating(model, true);
 }
 
 void model_revoke(struct model *model, uint64_t first, uint64_t last)

@@ -386,6 +386,7 @@ extern const struct descriptor_kind timestamp_descriptor;
 extern const struct descriptor_kind start_descriptor;
 void kernel_resume(struct queue *queue, uint32_t index);
 void kernel_wake(struct queue *queue, enum core_state state);
+void kernel_time_out(struct queue *queue);
 void kernel_locate_fault(struct queue *queue);
 void kernel_settle(struct task *task);
 

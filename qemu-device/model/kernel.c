@@ -118,7 +118,7 @@ static void fail(struct core *core)
 }
 
 /* Blames a core that can run, or else one that waits. */
-static void time_out(struct queue *queue)
+void kernel_time_out(struct queue *queue)
 {
 	uint32_t culprit = RVACCEL_NO_CORE;
 
@@ -223,7 +223,7 @@ static bool start_begin(struct queue *queue)
 		make_runnable(&queue->cores[i]);
 	}
 	if (start->time_limit)
-		timer_start(&queue->kernel_timer, queue, start->time_limit, time_out);
+		timer_start(&queue->kernel_timer, queue, start->time_limit, kernel_time_out);
 	return true;
 }
 

@@ -70,7 +70,11 @@ void model_reset(struct model *model);
  * that takes memory away for a while pauses the device first.
  */
 void model_set_paused(struct model *model, bool paused);
-/* Waits for a paused device's last translation, since exit() destroys LLVM's globals. */
+/*
+ * Turning it off waits for the translation under way, and cores go on without new ones. Do so
+ * before fork(), and before exit(), which destroys LLVM's globals. It takes no lock of the model's.
+ */
+void model_set_translating(struct model *model, bool translating);
 void model_prepare_exit(struct model *model);
 /* On return, no earlier answer of map() for these bus addresses is in use. */
 void model_revoke(struct model *model, uint64_t first, uint64_t last);

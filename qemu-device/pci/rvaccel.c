@@ -78,23 +78,19 @@ static void rvaccel_vm_state_changed(void *opaque, bool running, RunState state)
 {
     RvaccelState *s = opaque;
 
-    rvaccel_update_paused(s);
-    if (state == RUN_STATE_SHUTDOWN) {
-        model_prepare_exit(s->model);
+    /* With -no-shutdown, the VM can run again. */
+    if (running) {
+        model_set_translating(s->model, true);
     }
+    rvaccel_update_paused(s);
 }
 
-/*
- * A VM that is stopped already changes state no more on its way out.  An exit
- * notifier would be too late: it runs after LLVM's destructors.
- */
+/* An exit notifier would be too late: it runs after LLVM's destructors. */
 static void rvaccel_shutdown_requested(Notifier *notifier, void *data)
 {
     RvaccelState *s = container_of(notifier, RvaccelState, shutdown);
 
-    if (!runstate_is_running()) {
-        model_prepare_exit(s->model);
-    }
+    model_set_translating(s->model, false);
 }
 
 static void rvaccel_config_write(PCIDevice *pci, uint32_t address,

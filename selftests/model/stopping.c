@@ -97,6 +97,20 @@ TEST_F(stopping, abort_ends_a_spinning_kernel)
 	EXPECT_EQ(0, run_kernel(&self->queue, KERNEL_BARRIER, DATA, 10));
 }
 
+TEST_F(stopping, abort_can_report_a_timeout)
+{
+	struct rvaccel_command abort = { .opcode = RVACCEL_COMMAND_QUEUE_ABORT, .words = { 0 } };
+
+	hang(&self->queue);
+	abort.abort.error = RVACCEL_ERROR_BUS;
+	EXPECT_EQ(RVACCEL_RESULT_BAD_FIELD, run_command(abort));
+	EXPECT_FALSE(is_finished(&self->queue));
+	abort.abort.error = RVACCEL_ERROR_TIMEOUT;
+	ASSERT_EQ(RVACCEL_RESULT_OK, run_command(abort));
+	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, finish(&self->queue));
+	EXPECT_EQ(CODE + KERNEL_HANG, recover(&self->queue).pc & -64ULL);
+}
+
 TEST_F(stopping, destroy_ends_a_spinning_kernel)
 {
 	hang(&self->queue);
