@@ -160,7 +160,7 @@ static int read_rest(int fd, size_t offset, char **bytes, size_t *size)
 	struct stat status;
 
 	if (fstat(fd, &status))
-		return fail_errno("cannot read accel-cc's output");
+		return fail(EIO, "cannot find the size of accel-cc's output");
 	*size = status.st_size - offset;
 	*bytes = calloc(*size + 1, 1);
 	if (!*bytes)
@@ -225,7 +225,7 @@ static int collect(const char *name, const struct files *files, int status,
 		   struct build_result *result)
 {
 	char *program = NULL;
-	size_t size;
+	size_t size = 0;
 	int ret = read_rest(files->log, 0, &result->log, &size);
 
 	if (ret)

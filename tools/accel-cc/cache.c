@@ -8,6 +8,7 @@
  */
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <utime.h>
 
 #include "cache.h"
 

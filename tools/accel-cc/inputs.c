@@ -7,8 +7,9 @@
 
 /* clang's options that name no file. */
 static const char plain_option[] =
-	"^-([DU].*|[Og][\\w-]*|w|pedantic.*|W[\\w+=-]*|"
+	"^-([Og][\\w-]*|w|pedantic.*|W[\\w+=-]*|"
 	"(?!f(auto-profile|profile|module|(pass-)?plugin)|f[\\w-]*list|mllvm)[fm][\\w+,=.-]+)$";
+static const char macro_option[] = "^-[DU](.*)$";
 static const char directory_option[] = "^-(?:I|iquote|isystem|idirafter)(.*)$";
 static const char header_option[] = "^-(?:include|imacros)(?!-pch)(.*)$";
 
@@ -62,16 +63,18 @@ static bool read_compiler_flags(const struct options *options, GPtrArray *direct
 				GPtrArray *headers)
 {
 	for (char **word = (char **)options->compiler_flags->pdata; *word; word++) {
+		bool understood = true;
 		char *value;
 
 		if ((value = take_option(directory_option, &word)))
 			g_ptr_array_add(directories, value);
 		else if ((value = take_option(header_option, &word)))
 			g_ptr_array_add(headers, value);
-		else if (!matches(plain_option, *word, -1) || matches(unfollowed_text, *word, -1))
-			return false;
-		else if (strlen(*word) == 2 && strchr("DU", (*word)[1]) &&
-			 matches(unfollowed_text, *++word, -1))
+		else if ((value = take_option(macro_option, &word)))
+			understood = !matches(unfollowed_text, value, -1);
+		else
+			understood = matches(plain_option, *word, -1);
+		if (!understood)
 			return false;
 	}
 	return true;

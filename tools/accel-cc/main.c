@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "accel-cc.h"
 
-static void build_program(const struct options *options)
+char **compile_inputs(const struct options *options, GString *dependencies)
 {
 	char **objects = g_new(char *, options->inputs->len);
-	GString *dependencies = g_string_new(NULL);
-	GByteArray *output;
 
 	for (guint i = 0; i < options->inputs->len; i++) {
 		const struct input *input = &g_array_index(options->inputs, struct input, i);
@@ -15,7 +13,13 @@ static void build_program(const struct options *options)
 		else
 			objects[i] = compile_object(options, input, dependencies);
 	}
-	output = link_program(options, objects);
+	return objects;
+}
+
+static void build_program(const struct options *options)
+{
+	GString *dependencies = g_string_new(NULL);
+	GByteArray *output = link_program(options, compile_inputs(options, dependencies));
 
 	if (options->embed_name && g_str_has_suffix(options->output, ".c"))
 		output = embed_as_source(options->embed_name, output);
@@ -31,8 +35,12 @@ int main(int argc, char **argv)
 {
 	struct options options;
 
-	parse_options(argc, argv, &options);
 	elf_version(EV_CURRENT);
+	if (is_called_by_library(argc, argv)) {
+		build_for_library(argv);
+		return 0;
+	}
+	parse_options(argc, argv, &options);
 	if (!options.stop_flag) {
 		build_program(&options);
 		return 0;

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+/* Guests and their host share one cache. */
+#include "builder.h"
+
+#define WITHOUT_CLANG "env", "TMPDIR=" NO_TMPDIR, BUILD_ONCE
+
+BUILD_FIXTURE(guests);
+
+TEST_F_TIMEOUT(guests, what_a_guest_builds_outlives_it, 240)
+{
+	struct result result;
+
+	/* Not under the current directory, which is writable anyway. */
+	g_mkdir("work", 0777);
+	ASSERT_EQ(0, chdir("work"));
+	EXPECT_NE(0, process_run(ARGV(WITHOUT_CLANG)).status);
+
+	result = process_run(ARGV("accel-vm", "--timeout", "110", "--", BUILD_ONCE));
+	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_EQ(0, process_run(ARGV(WITHOUT_CLANG)).status);
+	result = process_run(ARGV("accel-vm", "--timeout", "110", "--", WITHOUT_CLANG));
+	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+}
+
+TEST_HARNESS_MAIN
