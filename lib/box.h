@@ -53,6 +53,14 @@ static inline struct copy copy_range(struct accel_device *to_device, uint64_t to
 			      size };
 }
 
+/* The handle that can make a copy by itself. NULL if it has no side on one, or is between two. */
+static inline struct accel_device *copy_engine(const struct copy *copy)
+{
+	struct accel_device *to = copy->to.device, *from = copy->from.device;
+
+	return to && from && to != from ? NULL : to ?: from;
+}
+
 /* The rest need a box that is not empty and whose span does not overflow. */
 
 /* From the first byte to the last. */

@@ -38,7 +38,22 @@ static int check_address_range(struct accel_device *device, uint64_t address, ui
 	return ret;
 }
 
-int copy_resolve_address(struct box *box, struct box_size size, uint32_t access)
+static int resolve_mapping(struct box *box, struct box_size size)
+{
+	const struct memory *memory = address_find_mapped(box->start);
+	uint64_t offset;
+
+	if (!memory)
+		return 0;
+	offset = box->start - ACCEL_HOST(memory->mapping);
+	box->device = memory->device;
+	box->start = memory->range.start + offset;
+	return device_check_usable(box->device) ?:
+		       copy_check_range(offset, box_span(box, size), memory->buffer->size,
+					"the mapped buffer");
+}
+
+int copy_resolve(struct box *box, struct box_size size, uint32_t access)
 {
 	const uint64_t span = box_span(box, size);
 
@@ -52,7 +67,7 @@ int copy_resolve_address(struct box *box, struct box_size size, uint32_t access)
 		return fail(ERANGE, "%" PRIu64 " bytes at %#" PRIx64 " run past the last address",
 			    span, box->start);
 	if (!accel_is_device_address(box->start))
-		return 0;
+		return resolve_mapping(box, size);
 	box->device = address_owner(box->start);
 	if (!box->device)
 		return fail(ENOENT, "no buffer or program holds the address %#" PRIx64, box->start);
@@ -60,30 +75,12 @@ int copy_resolve_address(struct box *box, struct box_size size, uint32_t access)
 		       check_address_range(box->device, box->start, span, access);
 }
 
-int copy_resolve_mapping(struct box *box, struct box_size size, const struct accel_device *device)
+static int synchronise_sides(const struct copy *copy)
 {
-	const struct memory *memory = box->device ? NULL : address_find_mapped(box->start);
-	uint64_t offset;
+	struct accel_device *to = copy->to.device, *from = copy->from.device;
+	int ret = from ? streams_synchronise(from) : 0;
 
-	if (!memory || (device && memory->device != device))
-		return 0;
-	offset = box->start - ACCEL_HOST(memory->mapping);
-	box->device = memory->device;
-	box->start = memory->range.start + offset;
-	return device_check_usable(box->device) ?:
-		       copy_check_range(offset, box_span(box, size), memory->buffer->size,
-					"the mapped buffer");
-}
-
-/* Another handle's mapping stays a pointer, which is quicker than a copy between handles. */
-static int resolve_mappings(struct copy *copy, const struct accel_stream *stream)
-{
-	const struct accel_device *device = copy->to.device ?: copy->from.device;
-
-	if (!device && stream)
-		device = stream->device;
-	return copy_resolve_mapping(&copy->to, copy->size, device) ?:
-		       copy_resolve_mapping(&copy->from, copy->size, device ?: copy->to.device);
+	return ret || !to || to == from ? ret : streams_synchronise(to);
 }
 
 static int perform_in_order(const struct copy *copy, struct order order)
@@ -92,15 +89,13 @@ static int perform_in_order(const struct copy *copy, struct order order)
 	struct accel_stream *stream = order.stream;
 	int ret = 0;
 
-	if (stream && (!(to || from) || stream->device == to || stream->device == from))
-		return move_on_stream(copy, stream);
-	if (stream || (order.async && (to && from ? to == from : to || from)))
-		return stream_resolve(to ?: from, &stream) ?: move_on_stream(copy, stream);
-	if (from)
-		ret = streams_synchronise(from);
-	if (!ret && to && to != from)
-		ret = streams_synchronise(to);
-	return ret ?: move_now(copy);
+	/* With no handle or with two, there is no one default stream. */
+	if (!order.async || (!stream && !copy_engine(copy)))
+		return synchronise_sides(copy) ?: move_now(copy);
+	if (to || from)
+		ret = stream_resolve(!to || (stream && stream->device == from) ? from : to,
+				     &stream);
+	return ret ?: move_on_stream(copy, stream);
 }
 
 int copy_perform(struct copy copy, struct order order)
@@ -110,11 +105,8 @@ int copy_perform(struct copy copy, struct order order)
 	if (ret || !copy.size.row_bytes)
 		return ret;
 	copy_simplify(&copy);
-	ret = copy_resolve_address(&copy.to, copy.size, RVACCEL_ACCESS_WRITE);
-	if (!ret)
-		ret = copy_resolve_address(&copy.from, copy.size, RVACCEL_ACCESS_READ);
-	if (!ret)
-		ret = resolve_mappings(&copy, order.stream);
+	ret = copy_resolve(&copy.to, copy.size, RVACCEL_ACCESS_WRITE) ?:
+		      copy_resolve(&copy.from, copy.size, RVACCEL_ACCESS_READ);
 	if (ret)
 		return ret;
 	if (copy_overlaps(&copy))

@@ -20,10 +20,11 @@ int copy_perform(struct copy copy, struct order order);
 int copy_to_device(struct accel_device *device, uint64_t address, const void *data, size_t size);
 int copy_from_device(struct accel_device *device, uint64_t address, void *data, size_t size);
 
-/* If the box is at a device address, checks it for an enum rvaccel_access and sets its device. */
-int copy_resolve_address(struct box *box, struct box_size size, uint32_t access);
-/* Moves a box from a buffer's mapping to its device address, unless that is not on a given device. */
-int copy_resolve_mapping(struct box *box, struct box_size size, const struct accel_device *device);
+/*
+ * If the box is at a device address or in a mapped buffer, checks it for an enum rvaccel_access and
+ * gives it its device and its address there.
+ */
+int copy_resolve(struct box *box, struct box_size size, uint32_t access);
 
 /* Refuses a range that does not fit in something of limit bytes, such as "the buffer". */
 int copy_check_range(uint64_t offset, uint64_t size, uint64_t limit, const char *what);

@@ -41,8 +41,7 @@ int fill_perform(struct box box, struct box_size size, const void *pattern, size
 
 	if (!size.row_bytes)
 		return 0;
-	ret = copy_resolve_address(&box, size, RVACCEL_ACCESS_WRITE) ?:
-		      copy_resolve_mapping(&box, size, NULL);
+	ret = copy_resolve(&box, size, RVACCEL_ACCESS_WRITE);
 	if (ret)
 		return ret;
 	if (!box.device)

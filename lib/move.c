@@ -27,14 +27,6 @@ static bool is_done(const struct progress *progress)
 	return progress->done == box_bytes(progress->copy->size);
 }
 
-/* NULL for a copy that no one device can make. */
-static struct accel_device *engine_of(const struct copy *copy)
-{
-	struct accel_device *to = copy->to.device, *from = copy->from.device;
-
-	return to && from && to != from ? NULL : to ?: from;
-}
-
 static const struct box *host_side(const struct copy *copy)
 {
 	if (!copy->from.device)
@@ -73,7 +65,7 @@ static struct copy next_pinned_piece(const struct progress *progress, uint64_t m
 	if (!host)
 		return *copy;
 	return copy_piece(copy, progress->done, host,
-			  MIN(max_span, engine_of(copy)->limits.max_user_copy));
+			  MIN(max_span, copy_engine(copy)->limits.max_user_copy));
 }
 
 static bool is_worth_pinning(const struct copy *copy)
@@ -153,7 +145,7 @@ static int run_staged(struct copier *copier, struct progress *progress)
 static int run_on_device(struct progress *progress)
 {
 	const struct copy *copy = progress->copy;
-	struct copier *copier = copier_borrow(engine_of(copy));
+	struct copier *copier = copier_borrow(copy_engine(copy));
 	int ret;
 
 	if (host_side(copy)) {
@@ -188,7 +180,7 @@ static int run_rest(struct progress *progress)
 {
 	const struct copy *copy = progress->copy;
 
-	if (engine_of(copy))
+	if (copy_engine(copy))
 		return run_on_device(progress);
 	return copy->to.device ? run_between_devices(progress) : host_copy(copy);
 }
@@ -223,7 +215,7 @@ int move_on_stream(const struct copy *copy, struct accel_stream *stream)
 
 	if (ret)
 		return ret;
-	if (engine_of(copy))
+	if (copy_engine(copy))
 		ret = queue_pinned(stream, &progress);
 	stream_end(stream);
 	if (ret || is_done(&progress))

@@ -85,6 +85,19 @@ static int check_fit(const struct side *side, struct accel_dim3 extent)
 	return ret ?: check_axis(side, 'z', origin.z, extent.z, limit.z);
 }
 
+/* A wrong shape must not carry a region out of its array's buffer and into another. */
+static int check_reach(const struct side *side, uint64_t start)
+{
+	const uint64_t address = side->view->address;
+	struct box reach = { .start = address };
+
+	if (!address)
+		return fail(EINVAL, "%s is NULL", side->name);
+	if (!accel_is_device_address(address) && accel_is_device_address(start))
+		return fail(ERANGE, "the region of %s is beyond the host's memory", side->name);
+	return copy_resolve(&reach, box_row(start - address + 1), RVACCEL_ACCESS_READ);
+}
+
 /* An empty region has rows of no bytes. */
 static int locate(const struct side *side, struct accel_dim3 extent, struct box *box,
 		  struct box_size *size)
@@ -110,23 +123,11 @@ static int locate(const struct side *side, struct accel_dim3 extent, struct box 
 	box->start = view->address + view->origin.z * pitches->slice +
 		     view->origin.y * pitches->row + view->origin.x * element_size(side);
 
-	if (view->buffer) {
-		ret = copy_check_range(box->start, box_span(box, *size), view->buffer->size,
-				       side->name);
-		box->device = view->buffer->device;
-		box->start += accel_buffer_address(view->buffer);
-	} else if (!view->address) {
-		ret = fail(EINVAL, "%s is NULL", side->name);
-	} else if (accel_is_device_address(view->address) || accel_is_device_address(box->start)) {
-		/* A wrong shape must not carry the region into some other buffer. */
-		struct box from_array = { .start = view->address };
-
-		ret = copy_resolve_address(&from_array, box_row(box->start - view->address + 1),
-					   RVACCEL_ACCESS_READ);
-		if (!ret && !from_array.device)
-			ret = fail(ERANGE, "the region of %s is beyond the host's memory",
-				   side->name);
-	}
+	if (!view->buffer)
+		return check_reach(side, box->start);
+	ret = copy_check_range(box->start, box_span(box, *size), view->buffer->size, side->name);
+	box->device = view->buffer->device;
+	box->start += accel_buffer_address(view->buffer);
 	return ret;
 }
 

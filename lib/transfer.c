@@ -32,7 +32,7 @@ static int check_end(const struct end *end, size_t bytes, uint32_t access)
 		return fail(EINVAL,
 			    "a transfer needs a device address, and %#" PRIx64 " is not one",
 			    end->address);
-	return copy_resolve_address(&box, box_row(bytes), access);
+	return copy_resolve(&box, box_row(bytes), access);
 }
 
 static int check(const struct transfer *transfer)
