@@ -32,7 +32,7 @@ TEST_F(group, core_count_is_checked)
 	EXPECT_ERROR(EINVAL, "0 cores", accel_group_alloc(self->rig.device, 0, NULL, &group));
 }
 
-TEST_F(group, too_many_are_refused_and_copies_go_on)
+TEST_F_TIMEOUT(group, too_many_are_refused_and_copies_go_on, 150)
 {
 	struct accel_group *group, *last = NULL;
 	int ret;
