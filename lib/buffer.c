@@ -142,8 +142,9 @@ void accel_buffer_free(struct accel_buffer *buffer)
 		address_release(&mapped_buffers, &buffer->mapped);
 	device_lock(buffer->device);
 	LIST_REMOVE(buffer, link);
-	device_unlock(buffer->device);
+	/* Under the lock, since importing the same dma-buf again would give this GEM handle. */
 	memory_free(&buffer->memory);
+	device_unlock(buffer->device);
 	free(buffer);
 }
 
