@@ -3,10 +3,9 @@
  * Filters a 3-D image with kernels that are built from source at run time: a box blur, and then an
  * enlargement by linear sampling. The first run compiles them, and later ones use the cache.
  */
-#include <accel.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+
+#include "../example.h"
 
 enum {
 	WIDTH = 37,
@@ -42,21 +41,13 @@ static const char source[] =
 static uint8_t input[DEPTH][HEIGHT][WIDTH];
 static float output[ZOOM * DEPTH][ZOOM * HEIGHT][ZOOM * WIDTH];
 
-static void check(int result)
-{
-	if (result) {
-		fprintf(stderr, "filter3d: %s\n", accel_last_error());
-		exit(EXIT_FAILURE);
-	}
-}
-
 static struct accel_buffer *new_image(struct accel_device *device, enum accel_type type,
 				      struct accel_dim3 extent)
 {
 	const struct accel_layout layout = accel_layout_make(type, 1, extent);
 	struct accel_buffer *image;
 
-	check(accel_buffer_alloc_image(device, &layout, ACCEL_MEM_DEVICE, NULL, &image));
+	MUST(accel_buffer_alloc_image(device, &layout, ACCEL_MEM_DEVICE, NULL, &image));
 	return image;
 }
 
@@ -71,7 +62,7 @@ static void launch(struct accel_device *device, const char *kernel, struct accel
 						     .arguments = arguments };
 
 	snprintf(radius, sizeof(radius), "-DRADIUS=%d", RADIUS);
-	check(accel_launch_source(device, source, &options, kernel, &config, args, count));
+	MUST(accel_launch_source(device, source, &options, kernel, &config, args, count));
 }
 
 static void filter_on_device(struct accel_device *device)
@@ -85,13 +76,13 @@ static void filter_on_device(struct accel_device *device)
 	const struct accel_arg enlarge[] = { ACCEL_ARG_IMAGE(blurred), ACCEL_ARG_IMAGE(enlarged),
 					     ACCEL_ARG_F32(ZOOM) };
 
-	check(accel_copy_region(accel_view_buffer(original, ACCEL_ORIGIN),
-				accel_view_packed(ACCEL_HOST(input)), small));
+	MUST(accel_copy_region(accel_view_buffer(original, ACCEL_ORIGIN),
+			       accel_view_packed(ACCEL_HOST(input)), small));
 	launch(device, "blur", small, blur, ACCEL_COUNT(blur));
 	launch(device, "enlarge", large, enlarge, ACCEL_COUNT(enlarge));
-	check(accel_device_wait_idle(device, ACCEL_FOREVER));
-	check(accel_copy_region(accel_view_packed(ACCEL_HOST(output)),
-				accel_view_buffer(enlarged, ACCEL_ORIGIN), large));
+	MUST(accel_device_wait_idle(device, ACCEL_FOREVER));
+	MUST(accel_copy_region(accel_view_packed(ACCEL_HOST(output)),
+			       accel_view_buffer(enlarged, ACCEL_ORIGIN), large));
 }
 
 static int clamp(int index, int extent)
@@ -140,7 +131,7 @@ int main(void)
 	for (size_t i = 0; i < sizeof(input); i++)
 		((uint8_t *)input)[i] = (uint8_t)(i * i * 2654435761U >> 24);
 
-	check(accel_device_open(NULL, &device));
+	MUST(accel_device_open(NULL, &device));
 	filter_on_device(device);
 	accel_device_close(device);
 
