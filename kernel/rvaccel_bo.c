@@ -10,6 +10,7 @@
 
 #include "rvaccel_bo.h"
 #include "rvaccel_device.h"
+#include "rvaccel_prime.h"
 
 /* Buffers are mostly read and written from end to end. */
 #define RVACCEL_PREFAULT_PAGES 64
@@ -88,6 +89,8 @@ static void rvaccel_bo_free(struct drm_gem_object *gem)
 static const struct drm_gem_object_funcs rvaccel_bo_funcs = {
 	.free = rvaccel_bo_free,
 	.print_info = drm_gem_ttm_print_info,
+	.export = rvaccel_prime_export,
+	.get_sg_table = rvaccel_prime_get_sg_table,
 	.mmap = rvaccel_bo_mmap,
 	.vm_ops = &rvaccel_bo_vm_ops,
 };
@@ -138,7 +141,7 @@ static struct rvaccel_bo *rvaccel_bo_create(struct rvaccel_device *rdev, u64 siz
 
 /**
  * rvaccel_bo_pte() - Describe part of a buffer to the device.
- * @bo: The buffer.
+ * @gem: The buffer, which may be imported.
  * @offset: A page in it.
  * @limit: How many bytes from there are of interest.
  * @access: &enum rvaccel_access bits.
@@ -146,12 +149,16 @@ static struct rvaccel_bo *rvaccel_bo_create(struct rvaccel_device *rdev, u64 siz
  *
  * Return: The page table entry for the first page.
  */
-u64 rvaccel_bo_pte(struct rvaccel_bo *bo, u64 offset, u64 limit, u32 access, u64 *contiguous)
+u64 rvaccel_bo_pte(struct drm_gem_object *gem, u64 offset, u64 limit, u32 access, u64 *contiguous)
 {
+	const dma_addr_t *pages = rvaccel_prime_imported_pages(gem);
+	struct rvaccel_bo *bo = to_rvaccel_bo(gem);
 	u64 address;
 
-	if (bo->base.resource->mem_type == TTM_PL_TT) {
-		address = rvaccel_host_locate(bo->base.ttm, offset, limit, contiguous);
+	if (!pages && bo->base.resource->mem_type == TTM_PL_TT)
+		pages = bo->base.ttm->dma_address;
+	if (pages) {
+		address = rvaccel_host_locate(pages, offset, limit, contiguous);
 		return rvaccel_pte_page(RVACCEL_TARGET_HOST, address, access);
 	}
 	address = rvaccel_dram_locate(bo->base.resource, offset, contiguous);

@@ -44,7 +44,7 @@ struct rvaccel_shared {
 };
 
 int rvaccel_bo_init(struct rvaccel_device *rdev);
-u64 rvaccel_bo_pte(struct rvaccel_bo *bo, u64 offset, u64 limit, u32 access, u64 *contiguous);
+u64 rvaccel_bo_pte(struct drm_gem_object *gem, u64 offset, u64 limit, u32 access, u64 *contiguous);
 
 int rvaccel_shared_init(struct rvaccel_shared *shared, struct drm_file *drm_file, size_t size,
 			struct page *unplugged_page);

@@ -14,6 +14,7 @@
 #include "rvaccel_file.h"
 #include "rvaccel_irq.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_sched.h"
 #include "rvaccel_userptr.h"
 
 static int rvaccel_device_enable(struct rvaccel_device *rdev)
@@ -32,7 +33,10 @@ static int rvaccel_device_enable(struct rvaccel_device *rdev)
 		return PTR_ERR(rdev->regs);
 
 	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
-	return dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
+	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
+	/* Only bouncing limits a mapping's size. */
+	rdev->bounces = dma_max_mapping_size(&pdev->dev) != SIZE_MAX;
+	return err;
 }
 
 static int rvaccel_device_identify(struct rvaccel_device *rdev)
@@ -91,6 +95,8 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	xa_init_flags(&rdev->queues, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ);
 	INIT_LIST_HEAD(&rdev->files);
 	mutex_init(&rdev->files_lock);
+	INIT_LIST_HEAD(&rdev->imports);
+	mutex_init(&rdev->imports_lock);
 	mutex_init(&rdev->counter_lock);
 	rvaccel_commands_init(&rdev->commands);
 	rvaccel_deferred_init(&rdev->deferred);
@@ -112,6 +118,9 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	if (err)
 		return err;
 	err = rvaccel_timelines_device_init(rdev);
+	if (err)
+		return err;
+	err = rvaccel_sched_device_init(rdev);
 	if (err)
 		return err;
 	return rvaccel_irq_init(rdev);

@@ -27,11 +27,14 @@
  * @drm: Its DRM device.
  * @regs: Its registers.
  * @info: Its properties. Constant after probing.
+ * @bounces: Its DMA reaches ordinary pages only through bounce buffers.
  * @ttm: Manages buffers.
  * @dram: Allocates the device's memory.
  * @host: Allocates the host's memory.
  * @commands: The command ring.
  * @deferred: Clean-ups whose work has completed.
+ * @fence_wq: Runs what fences depend on: holds, schedulers and timeouts. Nothing on it allocates.
+ * @imports: The buffers of other drivers that it has.
  * @status_pool: Holds each queue's &struct rvaccel_queue_status.
  * @segment_pool: Holds the pieces of segment lists.
  * @lost_timelines: What mappings of timelines show once the device is gone.
@@ -51,12 +54,17 @@ struct rvaccel_device {
 	struct drm_device drm;
 	void __iomem *regs;
 	struct drm_rvaccel_info info;
+	bool bounces;
 
 	struct ttm_device ttm;
 	struct rvaccel_dram dram;
 	struct rvaccel_host host;
 	struct rvaccel_commands commands;
 	struct rvaccel_deferred deferred;
+	struct workqueue_struct *fence_wq;
+	struct list_head imports;
+	/** @imports_lock: Guards @imports, and the detaching of those on it. */
+	struct mutex imports_lock;
 	struct dma_pool *status_pool;
 	struct dma_pool *segment_pool;
 	struct page *lost_timelines;

@@ -13,6 +13,7 @@
 #include "rvaccel_device.h"
 #include "rvaccel_event.h"
 #include "rvaccel_file.h"
+#include "rvaccel_prime.h"
 #include "rvaccel_query.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_submit.h"
@@ -103,32 +104,21 @@ static const struct file_operations rvaccel_fops = {
 	.fop_flags = FOP_UNSIGNED_OFFSET,
 };
 
-/* Without these two, DRM would share any buffer, and import ones that are not TTM's. */
-static int rvaccel_prime_handle_to_fd(struct drm_device *drm, struct drm_file *drm_file, u32 handle,
-				      u32 flags, int *fd)
-{
-	return -EOPNOTSUPP;
-}
-
-static int rvaccel_prime_fd_to_handle(struct drm_device *drm, struct drm_file *drm_file, int fd,
-				      u32 *handle)
-{
-	return -EOPNOTSUPP;
-}
-
 static const struct drm_driver rvaccel_drm_driver = {
-	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_GEM_GPUVA,
+	.driver_features = DRIVER_COMPUTE_ACCEL | DRIVER_GEM | DRIVER_GEM_GPUVA | DRIVER_SYNCOBJ |
+			   DRIVER_SYNCOBJ_TIMELINE,
 	.open = rvaccel_file_open,
 	.postclose = rvaccel_file_close,
 	.prime_handle_to_fd = rvaccel_prime_handle_to_fd,
 	.prime_fd_to_handle = rvaccel_prime_fd_to_handle,
+	.gem_prime_import = rvaccel_prime_import,
 	.ioctls = rvaccel_ioctls,
 	.num_ioctls = ARRAY_SIZE(rvaccel_ioctls),
 	.fops = &rvaccel_fops,
 	.name = DRM_RVACCEL_NAME,
 	.desc = "Many-core RISC-V accelerator",
 	.major = 1,
-	.minor = 0,
+	.minor = 1,
 };
 
 static int rvaccel_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -157,6 +147,7 @@ static void rvaccel_pci_remove(struct pci_dev *pdev)
 
 	rvaccel_reset_fini(rdev);
 	drm_dev_unplug(&rdev->drm);
+	rvaccel_prime_unplug(rdev);
 	rvaccel_host_unplug(rdev);
 }
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Buffers in the host's memory. The device and the CPU use them at the same time, so they are
- * coherent allocations, which never bounce. TTM's own pool would not charge them to a cgroup.
+ * Buffers in the host's memory. TTM's own pool would not charge them to a cgroup. They are ordinary
+ * pages, which other drivers can go on using after the device is gone. But the device and the CPU
+ * use them at the same time, so where DMA would bounce they are coherent allocations instead.
  */
 
 #include <linux/dma-mapping.h>
@@ -23,6 +24,7 @@ struct rvaccel_chunk {
 	void *cpu;
 	dma_addr_t bus;
 	size_t size;
+	bool mapped;
 };
 
 struct rvaccel_tt {
@@ -30,6 +32,7 @@ struct rvaccel_tt {
 	struct list_head node;
 	struct list_head chunks;
 	bool contiguous;
+	bool coherent;
 };
 
 static struct rvaccel_tt *to_rvaccel_tt(struct ttm_tt *tt)
@@ -52,6 +55,7 @@ struct ttm_tt *rvaccel_host_tt_create(struct ttm_buffer_object *bo, u32 page_fla
 	INIT_LIST_HEAD(&tt->node);
 	INIT_LIST_HEAD(&tt->chunks);
 	tt->contiguous = to_rvaccel_bo(&bo->base)->flags & RVACCEL_BO_CONTIGUOUS;
+	tt->coherent = tt->contiguous || ttm_to_rvaccel_device(bo->bdev)->bounces;
 	return &tt->base;
 }
 
@@ -61,12 +65,48 @@ void rvaccel_host_tt_destroy(struct ttm_device *ttm, struct ttm_tt *tt)
 	kfree(to_rvaccel_tt(tt));
 }
 
+static bool rvaccel_chunk_alloc(struct device *dev, struct rvaccel_chunk *chunk, bool coherent,
+				gfp_t gfp)
+{
+	struct page *page;
+
+	if (coherent) {
+		chunk->cpu = dma_alloc_coherent(dev, chunk->size, &chunk->bus, gfp);
+		return chunk->cpu;
+	}
+
+	page = alloc_pages(gfp | __GFP_ZERO | __GFP_COMP, get_order(chunk->size));
+	if (!page)
+		return false;
+	chunk->cpu = page_address(page);
+	chunk->bus = dma_map_page(dev, page, 0, chunk->size, DMA_BIDIRECTIONAL);
+	if (dma_mapping_error(dev, chunk->bus)) {
+		put_page(page);
+		return false;
+	}
+	return true;
+}
+
+/* Takes it from the device, which also frees it if it is coherent. */
+static void rvaccel_chunk_unmap(struct device *dev, struct rvaccel_chunk *chunk, bool coherent)
+{
+	if (!chunk->mapped)
+		return;
+	chunk->mapped = false;
+	if (coherent)
+		dma_free_coherent(dev, chunk->size, chunk->cpu, chunk->bus);
+	else
+		dma_unmap_page(dev, chunk->bus, chunk->size, DMA_BIDIRECTIONAL);
+}
+
 static void rvaccel_tt_free_chunks(struct rvaccel_device *rdev, struct rvaccel_tt *tt)
 {
 	struct rvaccel_chunk *chunk, *next;
 
 	list_for_each_entry_safe(chunk, next, &tt->chunks, node) {
-		dma_free_coherent(rdev->drm.dev, chunk->size, chunk->cpu, chunk->bus);
+		rvaccel_chunk_unmap(rdev->drm.dev, chunk, tt->coherent);
+		if (!tt->coherent)
+			put_page(virt_to_page(chunk->cpu));
 		list_del(&chunk->node);
 		kfree(chunk);
 		cond_resched();
@@ -81,11 +121,11 @@ static bool rvaccel_tt_add_chunk(struct rvaccel_device *rdev, struct rvaccel_tt 
 	if (!chunk)
 		return false;
 	chunk->size = size;
-	chunk->cpu = dma_alloc_coherent(rdev->drm.dev, size, &chunk->bus, gfp);
-	if (!chunk->cpu) {
+	if (!rvaccel_chunk_alloc(rdev->drm.dev, chunk, tt->coherent, gfp)) {
 		kfree(chunk);
 		return false;
 	}
+	chunk->mapped = true;
 	list_add_tail(&chunk->node, &tt->chunks);
 
 	for (size_t done = 0; done < size; done += PAGE_SIZE) {
@@ -156,21 +196,26 @@ void rvaccel_host_tt_unpopulate(struct ttm_device *ttm, struct ttm_tt *base)
 	rvaccel_tt_free_chunks(rdev, tt);
 }
 
-/* Buffers can outlive the PCI device, but DMA memory cannot. Nobody can reach it any more. */
+/* Buffers can outlive the PCI device, but DMA mappings cannot. The CPU's have been revoked. */
 void rvaccel_host_unplug(struct rvaccel_device *rdev)
 {
+	struct rvaccel_chunk *chunk;
 	struct rvaccel_tt *tt;
 
 	guard(mutex)(&rdev->host.lock);
 
-	list_for_each_entry(tt, &rdev->host.populated, node)
-		rvaccel_tt_free_chunks(rdev, tt);
+	list_for_each_entry(tt, &rdev->host.populated, node) {
+		list_for_each_entry(chunk, &tt->chunks, node) {
+			rvaccel_chunk_unmap(rdev->drm.dev, chunk, tt->coherent);
+			cond_resched();
+		}
+	}
 }
 
 /* Returns a page's bus address, and how many bytes are contiguous from there, up to @limit. */
-u64 rvaccel_host_locate(struct ttm_tt *tt, u64 offset, u64 limit, u64 *contiguous)
+u64 rvaccel_host_locate(const dma_addr_t *pages, u64 offset, u64 limit, u64 *contiguous)
 {
-	const dma_addr_t *bus = &tt->dma_address[offset >> PAGE_SHIFT];
+	const dma_addr_t *bus = &pages[offset >> PAGE_SHIFT];
 	u64 size = PAGE_SIZE;
 
 	while (size < limit && bus[size >> PAGE_SHIFT] == bus[0] + size)

@@ -32,7 +32,7 @@ int rvaccel_host_tt_populate(struct ttm_device *ttm, struct ttm_tt *tt,
 			     struct ttm_operation_ctx *ctx);
 void rvaccel_host_tt_unpopulate(struct ttm_device *ttm, struct ttm_tt *tt);
 
-u64 rvaccel_host_locate(struct ttm_tt *tt, u64 offset, u64 limit, u64 *contiguous);
+u64 rvaccel_host_locate(const dma_addr_t *pages, u64 offset, u64 limit, u64 *contiguous);
 void *rvaccel_host_cpu_address(struct ttm_tt *tt);
 
 #endif

@@ -29,7 +29,7 @@ static int rvaccel_op_encode_wait(const struct drm_rvaccel_op *op,
 				  const struct rvaccel_op_limits *limits,
 				  struct rvaccel_descriptor *descriptor)
 {
-	if (!rvaccel_op_uses_only(op, sizeof(op->wait)))
+	if (!rvaccel_op_uses_only(op, sizeof(op->wait)) || limits->timeout)
 		return -EINVAL;
 
 	descriptor->opcode = RVACCEL_DESCRIPTOR_WAIT;
@@ -81,6 +81,11 @@ static int rvaccel_op_encode_start(const struct drm_rvaccel_op *op,
 
 	descriptor->opcode = RVACCEL_DESCRIPTOR_START;
 	descriptor->start = op->start.kernel;
+	if (limits->timeout) {
+		descriptor->start.flags |= RVACCEL_START_INDEPENDENT;
+		if (!descriptor->start.time_limit || descriptor->start.time_limit > limits->timeout)
+			descriptor->start.time_limit = limits->timeout;
+	}
 	return 0;
 }
 

@@ -13,17 +13,21 @@
 #include "rvaccel_hw.h"
 
 #define RVACCEL_MAX_USER_COPY (64 << 20)
+#define RVACCEL_FILE_QUEUES 1024
+#define RVACCEL_FILE_TIMELINES 4096
 
 /**
  * struct rvaccel_op_limits - What a queue can run.
  * @cores: Its virtual cores.
  * @vmem_size: Bytes of VMEM in each.
+ * @timeout: Nanoseconds for each job if it is fenced, and otherwise zero.
  * @timeline_use: Returns false if the file has no such timeline. Otherwise the queue may name it.
  * @context: For @timeline_use.
  */
 struct rvaccel_op_limits {
 	__u32 cores;
 	__u32 vmem_size;
+	__u64 timeout;
 	bool (*timeline_use)(void *context, __u32 timeline);
 	void *context;
 };

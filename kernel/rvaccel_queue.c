@@ -7,6 +7,7 @@
 
 #include "rvaccel_file.h"
 #include "rvaccel_queue.h"
+#include "rvaccel_sched.h"
 
 /* A queue without cores reports only its faults. */
 #define RVACCEL_GROUP_EVENTS 256
@@ -28,6 +29,7 @@ static void rvaccel_queue_release(struct kref *ref)
 	struct rvaccel_device *rdev = queue->file->rdev;
 	struct device *dev = rdev->drm.dev;
 
+	rvaccel_sched_destroy(queue);
 	rvaccel_shared_fini(&queue->mailboxes, queue->file->drm);
 	if (queue->status)
 		dma_pool_free(rdev->status_pool, queue->status, queue->status_bus);
@@ -39,6 +41,7 @@ static void rvaccel_queue_release(struct kref *ref)
 
 	atomic_sub(queue->cores, &rdev->virtual_cores);
 	xa_erase_irq(&rdev->queues, queue->id);
+	mutex_destroy(&queue->command_lock);
 	mutex_destroy(&queue->event_lock);
 	mutex_destroy(&queue->submit_lock);
 	kfree(queue);
@@ -84,7 +87,8 @@ static int rvaccel_queue_alloc_memory(struct rvaccel_queue *queue)
 }
 
 /* Returns a queue with its number reserved and its memory, which the device does not know yet. */
-static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file, u32 cores)
+static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
+						 const struct drm_rvaccel_queue_create *args)
 {
 	struct rvaccel_queue *queue;
 	int err;
@@ -102,14 +106,20 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file, u32 
 	kref_init(&queue->ref);
 	mutex_init(&queue->submit_lock);
 	mutex_init(&queue->event_lock);
+	mutex_init(&queue->command_lock);
 	init_waitqueue_head(&queue->event_wait);
 	queue->file = file;
-	queue->cores = cores;
+	queue->cores = args->cores;
+	queue->ring_size = file->rdev->info.ring_size;
+	if (args->flags & DRM_RVACCEL_QUEUE_FENCED)
+		queue->timeout = args->timeout ?: DRM_RVACCEL_MAX_TIMEOUT;
 
-	if (atomic_add_return(cores, &file->rdev->virtual_cores) > RVACCEL_MAX_VIRTUAL_CORES)
+	if (atomic_add_return(queue->cores, &file->rdev->virtual_cores) > RVACCEL_MAX_VIRTUAL_CORES)
 		err = -ENOSPC;
 	else
 		err = rvaccel_queue_alloc_memory(queue);
+	if (!err && queue->timeout)
+		err = rvaccel_sched_create(queue);
 	if (err) {
 		rvaccel_queue_put(queue);
 		return ERR_PTR(err);
@@ -152,6 +162,8 @@ static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel
 		return err;
 	}
 
+	queue->on_device = true;
+
 	/* Both entries are reserved, so these cannot fail. */
 	xa_store_irq(&file->rdev->queues, queue->id, queue, GFP_KERNEL);
 	xa_store(&queues->handles, queue->handle, queue, GFP_KERNEL);
@@ -170,13 +182,15 @@ int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fi
 	struct rvaccel_queue *queue;
 	int err;
 
-	if (args->flags || args->cores > rvaccel_core_count(file->rdev) ||
-	    args->priority > RVACCEL_PRIORITY_HIGH)
+	if (args->timeout > (args->flags & DRM_RVACCEL_QUEUE_FENCED ? DRM_RVACCEL_MAX_TIMEOUT : 0))
+		return -EINVAL;
+	if ((args->flags & ~DRM_RVACCEL_QUEUE_FENCED) ||
+	    args->cores > rvaccel_core_count(file->rdev) || args->priority > RVACCEL_PRIORITY_HIGH)
 		return -EINVAL;
 	if (args->priority == RVACCEL_PRIORITY_HIGH && !capable(CAP_SYS_NICE))
 		return -EACCES;
 
-	queue = rvaccel_queue_alloc(file, args->cores);
+	queue = rvaccel_queue_alloc(file, args);
 	if (IS_ERR(queue))
 		return PTR_ERR(queue);
 
@@ -186,16 +200,28 @@ int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fi
 	return err;
 }
 
-static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_command_opcode opcode)
+static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_command_opcode opcode,
+				 enum rvaccel_error reason)
 {
-	const struct rvaccel_command command = { .opcode = opcode, .queue = queue->id };
+	const struct rvaccel_command command = { .opcode = opcode,
+						 .queue = queue->id,
+						 .abort.error = reason };
 	int err;
 
-	lockdep_assert_held(&queue->file->queues.lock);
+	guard(mutex)(&queue->command_lock);
 
+	if (!queue->on_device)
+		return -ENOENT;
+	queue->on_device = opcode != RVACCEL_COMMAND_QUEUE_DESTROY;
 	err = rvaccel_command_run(queue->file->rdev, &command);
 	rvaccel_queue_notify(queue);
 	return err;
+}
+
+/* Fails the queue's work, for no reason but the host's wish or else for a timeout. */
+int rvaccel_queue_abort(struct rvaccel_queue *queue, enum rvaccel_error reason)
+{
+	return rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_ABORT, reason);
 }
 
 static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
@@ -210,11 +236,12 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 	WRITE_ONCE(queue->destroyed, true);
 	mutex_unlock(&queue->submit_lock);
 
-	rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_DESTROY);
+	rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_DESTROY, RVACCEL_ERROR_NONE);
 	/* Hides it from interrupts, and leaves its number reserved. */
 	xa_store_irq(&file->rdev->queues, queue->id, NULL, GFP_KERNEL);
 
 	rvaccel_progress_fini(&file->monitor, &queue->progress);
+	rvaccel_sched_destroy(queue);
 	wake_up_all(&queue->event_wait);
 	rvaccel_queue_put(queue);
 }
@@ -251,7 +278,19 @@ int rvaccel_queue_abort_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	queue = xa_load(&file->queues.handles, args->queue);
 	if (!queue)
 		return -ENOENT;
-	return rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_ABORT);
+	return rvaccel_queue_abort(queue, RVACCEL_ERROR_NONE);
+}
+
+static int rvaccel_queue_recover(struct rvaccel_queue *queue)
+{
+	int err;
+
+	/* Each job must come wholly before this and fail, or wholly after. */
+	guard(mutex)(&queue->submit_lock);
+
+	err = rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_RECOVER, RVACCEL_ERROR_NONE);
+	rvaccel_sched_drain(queue);
+	return err;
 }
 
 int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
@@ -276,7 +315,7 @@ int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_f
 	/* The device writes the kind last. */
 	dma_rmb();
 	args->fault = queue->status->fault;
-	return rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_RECOVER);
+	return rvaccel_queue_recover(queue);
 }
 
 int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)

@@ -11,7 +11,7 @@
 #include "rvaccel_timeline.h"
 #include "rvaccel_waiter.h"
 
-#define RVACCEL_FILE_QUEUES 1024
+struct rvaccel_sched;
 
 /**
  * struct rvaccel_queues - A file's queues.
@@ -34,6 +34,9 @@ struct rvaccel_queues {
  * @handle: The file's number for it.
  * @id: The device's. It is not reused before @ref is gone, so a late register write is harmless.
  * @cores: Its virtual cores.
+ * @timeout: Nanoseconds for each job if it is fenced, and otherwise zero.
+ * @sched: Its scheduler if it is fenced, until it is destroyed.
+ * @on_device: The device knows it.
  * @mailboxes: Their parameter registers.
  * @status: What the device reports.
  * @status_bus: Its bus address.
@@ -43,6 +46,7 @@ struct rvaccel_queues {
  * @unbind_watched: The last completion that an unbind has watched.
  * @ring: Its descriptors.
  * @ring_bus: Their bus address.
+ * @ring_size: How many there are, a power of two.
  * @filled: Slots ever filled.
  * @submitted: How many of those the doorbell has announced. Also read without the lock.
  * @destroyed: Its handle is gone. Also read without the lock.
@@ -59,6 +63,11 @@ struct rvaccel_queue {
 	u32 handle;
 	u32 id;
 	u32 cores;
+	u64 timeout;
+	struct rvaccel_sched *sched;
+	/** @command_lock: Guards @on_device. Timeouts take it, so nothing is allocated under it. */
+	struct mutex command_lock;
+	bool on_device;
 	struct rvaccel_shared mailboxes;
 	struct rvaccel_queue_status *status;
 	dma_addr_t status_bus;
@@ -70,6 +79,7 @@ struct rvaccel_queue {
 	struct mutex submit_lock;
 	struct rvaccel_descriptor *ring;
 	dma_addr_t ring_bus;
+	u32 ring_size;
 	u64 filled;
 	u64 submitted;
 	bool destroyed;
@@ -89,6 +99,12 @@ static inline bool rvaccel_queue_has_events(const struct rvaccel_queue *queue)
 	return READ_ONCE(queue->status->event_head) != READ_ONCE(queue->event_tail);
 }
 
+static inline struct rvaccel_descriptor *rvaccel_queue_slot(struct rvaccel_queue *queue,
+							    u64 position)
+{
+	return &queue->ring[position & (queue->ring_size - 1)];
+}
+
 void rvaccel_queues_init(struct rvaccel_file *file);
 void rvaccel_queues_destroy_all(struct rvaccel_file *file);
 void rvaccel_queues_wake_readers(struct rvaccel_file *file);
@@ -99,6 +115,7 @@ int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter 
 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle);
 void rvaccel_queue_put(struct rvaccel_queue *queue);
+int rvaccel_queue_abort(struct rvaccel_queue *queue, enum rvaccel_error reason);
 void rvaccel_queue_notify(struct rvaccel_queue *queue);
 
 int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);

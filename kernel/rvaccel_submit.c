@@ -1,15 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns operations into descriptors. Only copies of user pages cost more than writing the ring. */
+/* Puts operations in a ring. Only user pages and fences cost more than writing it. */
 
+#include <linux/dma-fence.h>
 #include <linux/uaccess.h>
 
 #include "rvaccel_array.h"
 #include "rvaccel_file.h"
+#include "rvaccel_hold.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_sched.h"
 #include "rvaccel_submit.h"
+#include "rvaccel_syncobj.h"
 #include "rvaccel_userptr.h"
 
 #define RVACCEL_OP_MIN_SIZE offsetofend(struct drm_rvaccel_op, words)
+
+struct rvaccel_submit {
+	struct drm_rvaccel_queue_submit *args;
+	struct rvaccel_queue *queue;
+	/* Goes in before the first operation. */
+	struct rvaccel_hold *hold;
+	/* On a fenced queue, what has gone in since the queue was locked. */
+	struct rvaccel_job *job;
+	struct rvaccel_outputs outputs;
+};
 
 /* Notes that the queue uses the timeline, which keeps its slot from being reused. */
 static bool rvaccel_submit_use_timeline(void *context, u32 timeline)
@@ -22,72 +36,127 @@ static bool rvaccel_submit_use_timeline(void *context, u32 timeline)
 	return true;
 }
 
-static u32 rvaccel_ring_index(const struct rvaccel_queue *queue, u64 position)
+static int rvaccel_ring_write_args(struct rvaccel_queue *queue, u64 position,
+				   const void __user *args, u32 size)
 {
-	return position & (queue->file->rdev->info.ring_size - 1);
-}
+	struct rvaccel_descriptor *first = rvaccel_queue_slot(queue, position);
+	u32 room = (queue->ring + queue->ring_size - first) * sizeof(*first);
 
-/* Copies an argument block into the slots after the next descriptor's. */
-static int rvaccel_ring_write_args(struct rvaccel_queue *queue, const void __user *args, u32 size)
-{
-	u32 first = rvaccel_ring_index(queue, queue->filled + 1);
-	u32 room = (queue->file->rdev->info.ring_size - first) * sizeof(*queue->ring);
-	u32 before_wrap = min(size, room);
-
-	if (copy_from_user(&queue->ring[first], args, before_wrap))
+	if (copy_from_user(first, args, min(size, room)))
 		return -EFAULT;
 	if (size > room && copy_from_user(queue->ring, args + room, size - room))
 		return -EFAULT;
 	return 0;
 }
 
-static void rvaccel_ring_doorbell(struct rvaccel_queue *queue)
+/* Returns the number of free slots, or -EIO. */
+static int rvaccel_ring_room(struct rvaccel_queue *queue)
 {
-	if (queue->submitted == queue->filled)
+	u64 used = queue->filled - READ_ONCE(queue->status->completed);
+
+	if (used > queue->ring_size) {
+		rvaccel_reset_request(queue->file->rdev,
+				      "a queue's count of completions is impossible");
+		return -EIO;
+	}
+	return queue->ring_size - used;
+}
+
+/* Hands the device what has gone in. It comes before each unlocking of the queue. */
+static void rvaccel_submit_flush(struct rvaccel_submit *submit)
+{
+	bool complete = submit->args->taken == submit->args->ops.count;
+	struct rvaccel_queue *queue = submit->queue;
+	struct rvaccel_job *job = submit->job;
+
+	submit->job = NULL;
+	if (queue->submitted == queue->filled) {
+		if (job)
+			rvaccel_job_discard(job);
 		return;
+	}
+
+	if (job)
+		rvaccel_job_submit(job, complete ? &submit->outputs : NULL);
 	WRITE_ONCE(queue->submitted, queue->filled);
 	rvaccel_write(queue->file->rdev, RVACCEL_REG_DOORBELL(queue->id),
 		      lower_32_bits(queue->filled));
 }
 
-/* Returns the number of free slots, or -EIO. */
-static int rvaccel_ring_room(struct rvaccel_queue *queue)
-{
-	struct rvaccel_device *rdev = queue->file->rdev;
-	u64 used = queue->filled - READ_ONCE(queue->status->completed);
-
-	if (used > rdev->info.ring_size) {
-		rvaccel_reset_request(rdev, "a queue's count of completions is impossible");
-		return -EIO;
-	}
-	return rdev->info.ring_size - used;
-}
-
 /* Unlocks the queue meanwhile, so somebody else may take the room or destroy the queue. */
-static int rvaccel_ring_wait(struct rvaccel_queue *queue, u32 slots, s64 deadline)
+static int rvaccel_submit_wait_for_room(struct rvaccel_submit *submit, u32 slots)
 {
+	struct rvaccel_queue *queue = submit->queue;
 	struct rvaccel_file *file = queue->file;
 	struct rvaccel_waiter waiter;
 	struct rvaccel_watch watch;
 	int err;
 
-	rvaccel_ring_doorbell(queue);
+	rvaccel_submit_flush(submit);
 	rvaccel_waiter_init(&waiter, &file->monitor, &watch);
-	rvaccel_waiter_add(&waiter, &queue->progress,
-			   queue->filled + slots - file->rdev->info.ring_size);
+	rvaccel_waiter_add(&waiter, &queue->progress, queue->filled + slots - queue->ring_size);
 
 	mutex_unlock(&queue->submit_lock);
-	err = rvaccel_waiter_sleep(&waiter, 1, deadline);
+	err = rvaccel_waiter_sleep(&waiter, 1, submit->args->deadline);
 	mutex_lock(&queue->submit_lock);
 	return rvaccel_file_error(file) ?: err;
 }
 
-/* Queues the next operation and counts it, or else waits for room so that the caller can retry. */
-static int rvaccel_submit_next(struct rvaccel_queue *queue, struct drm_rvaccel_queue_submit *args)
+static int rvaccel_submit_open_job(struct rvaccel_submit *submit)
 {
+	struct dma_fence *dependency;
+	struct rvaccel_job *job;
+
+	if (submit->job || !submit->queue->sched)
+		return 0;
+
+	dependency = submit->hold ? rvaccel_hold_fence(submit->hold) : NULL;
+	job = rvaccel_job_create(submit->queue, dependency);
+	dma_fence_put(dependency);
+	if (IS_ERR(job))
+		return PTR_ERR(job);
+	submit->job = job;
+	return 0;
+}
+
+/* There is room. If this fails, nothing has gone in. */
+static int rvaccel_submit_put(struct rvaccel_submit *submit, const struct drm_rvaccel_op *op,
+			      const struct rvaccel_descriptor *descriptor,
+			      const struct rvaccel_op_pages *pages)
+{
+	struct rvaccel_queue *queue = submit->queue;
+	u64 position = queue->filled + !!submit->hold;
+	int err;
+
+	err = rvaccel_submit_open_job(submit);
+	if (err)
+		return err;
+
+	if (pages->side)
+		err = rvaccel_userptr_attach(queue, position + 1, pages);
+	else if (descriptor->opcode == RVACCEL_DESCRIPTOR_START)
+		err = rvaccel_ring_write_args(queue, position + 1, u64_to_user_ptr(op->start.args),
+					      descriptor->start.args_size);
+	if (err)
+		return err;
+
+	if (submit->hold)
+		rvaccel_hold_submit(submit->hold, queue);
+	submit->hold = NULL;
+	*rvaccel_queue_slot(queue, position) = *descriptor;
+	queue->filled += rvaccel_descriptor_slots(descriptor);
+	submit->args->taken++;
+	return 0;
+}
+
+/* Queues the next operation and counts it, or else waits for room so that the caller can retry. */
+static int rvaccel_submit_next(struct rvaccel_submit *submit)
+{
+	struct rvaccel_queue *queue = submit->queue;
 	const struct rvaccel_op_limits limits = {
 		.cores = queue->cores,
 		.vmem_size = queue->file->rdev->info.vmem_size,
+		.timeout = queue->timeout,
 		.timeline_use = rvaccel_submit_use_timeline,
 		.context = queue,
 	};
@@ -100,37 +169,66 @@ static int rvaccel_submit_next(struct rvaccel_queue *queue, struct drm_rvaccel_q
 	if (queue->destroyed)
 		return -ENOENT;
 
-	err = rvaccel_array_read(&args->ops, args->taken, &op, sizeof(op));
+	err = rvaccel_array_read(&submit->args->ops, submit->args->taken, &op, sizeof(op));
 	if (err)
 		return err;
 	err = rvaccel_op_encode(&op, &limits, &descriptor, &pages);
 	if (err)
 		return err;
 
-	slots = rvaccel_descriptor_slots(&descriptor);
+	/* A hold takes a slot before it, and the end of a job one after. */
+	slots = !!submit->hold + rvaccel_descriptor_slots(&descriptor) + !!queue->sched;
 	room = rvaccel_ring_room(queue);
 	if (room < 0)
 		return room;
 	if (room < slots)
-		return rvaccel_ring_wait(queue, slots, args->deadline);
+		return rvaccel_submit_wait_for_room(submit, slots);
+	return rvaccel_submit_put(submit, &op, &descriptor, &pages);
+}
 
-	if (pages.side)
-		err = rvaccel_userptr_attach(queue, queue->filled + 1, &pages);
-	else if (descriptor.opcode == RVACCEL_DESCRIPTOR_START)
-		err = rvaccel_ring_write_args(queue, u64_to_user_ptr(op.start.args),
-					      descriptor.start.args_size);
-	if (err)
+static int rvaccel_submit_get_syncobjs(struct rvaccel_submit *submit)
+{
+	const struct drm_rvaccel_queue_submit *args = submit->args;
+	struct rvaccel_file *file = submit->queue->file;
+	struct rvaccel_hold *hold;
+	int err;
+
+	if (!args->wait_syncobjs.count && !args->signal_syncobjs.count)
+		return 0;
+	if (args->taken == args->ops.count)
+		return -EINVAL;
+	if (args->signal_syncobjs.count && !submit->queue->timeout)
+		return -EINVAL;
+
+	err = rvaccel_outputs_get(&submit->outputs, file->drm, &args->signal_syncobjs);
+	/* A repeated call's waits went in with its first operation. */
+	if (err || args->taken)
 		return err;
-	queue->ring[rvaccel_ring_index(queue, queue->filled)] = descriptor;
-	queue->filled += slots;
-	args->taken++;
+
+	hold = rvaccel_hold_create(file, &args->wait_syncobjs);
+	if (IS_ERR(hold))
+		return PTR_ERR(hold);
+	submit->hold = hold;
 	return 0;
+}
+
+static int rvaccel_submit_all(struct rvaccel_submit *submit)
+{
+	int err = 0;
+
+	if (mutex_lock_interruptible(&submit->queue->submit_lock))
+		return -ERESTARTSYS;
+	while (!err && submit->args->taken < submit->args->ops.count)
+		err = rvaccel_submit_next(submit);
+	rvaccel_submit_flush(submit);
+	mutex_unlock(&submit->queue->submit_lock);
+	return err;
 }
 
 int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct drm_rvaccel_queue_submit *args = data;
-	struct rvaccel_queue *queue;
+	struct rvaccel_submit submit = { .args = args };
 	int err;
 
 	if (args->flags || args->reserved || args->taken > args->ops.count)
@@ -139,18 +237,16 @@ int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_fi
 	if (err)
 		return err;
 
-	queue = rvaccel_queue_get(drm_file->driver_priv, args->queue);
-	if (!queue)
+	submit.queue = rvaccel_queue_get(drm_file->driver_priv, args->queue);
+	if (!submit.queue)
 		return -ENOENT;
 
-	if (mutex_lock_interruptible(&queue->submit_lock)) {
-		err = -ERESTARTSYS;
-	} else {
-		while (!err && args->taken < args->ops.count)
-			err = rvaccel_submit_next(queue, args);
-		rvaccel_ring_doorbell(queue);
-		mutex_unlock(&queue->submit_lock);
-	}
-	rvaccel_queue_put(queue);
+	err = rvaccel_submit_get_syncobjs(&submit);
+	if (!err)
+		err = rvaccel_submit_all(&submit);
+
+	rvaccel_hold_destroy(submit.hold);
+	rvaccel_outputs_put(&submit.outputs);
+	rvaccel_queue_put(submit.queue);
 	return err;
 }

@@ -117,46 +117,72 @@ static int rvaccel_slot_install(struct rvaccel_file *file, struct rvaccel_slot *
 	timeline = rvaccel_timeline_at(file, *index);
 	memset(timeline, 0, sizeof(*timeline));
 	rvaccel_progress_init_timeline(&slot->progress, timeline);
-	set_bit(*index, timelines->live);
 	return 0;
 }
 
-int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+/* Makes a timeline that userspace cannot name. */
+int rvaccel_timeline_reserve(struct rvaccel_file *file, u32 *timeline)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_timeline *args = data;
-	struct rvaccel_slot *slot;
+	struct rvaccel_slot *slot = kzalloc(sizeof(*slot), RVACCEL_GFP);
 	int err;
 
-	if (args->flags)
-		return -EINVAL;
-
-	slot = kzalloc(sizeof(*slot), RVACCEL_GFP);
 	if (!slot)
 		return -ENOMEM;
 
-	err = rvaccel_slot_install(file, slot, &args->timeline);
+	err = rvaccel_slot_install(file, slot, timeline);
 	if (err == -ENOSPC) {
 		rvaccel_device_catch_up(file->rdev);
-		err = rvaccel_slot_install(file, slot, &args->timeline);
+		err = rvaccel_slot_install(file, slot, timeline);
 	}
 	if (err)
 		kfree(slot);
 	return err;
 }
 
-/* Nothing can signal the timeline now, so whatever still waits for it stops waiting. */
-static void rvaccel_slot_release(struct rvaccel_waiter *users)
+/* For a timeline that the caller has reserved. */
+void rvaccel_timeline_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline,
+			    u64 value)
 {
-	struct rvaccel_slot *slot = container_of(users, struct rvaccel_slot, users);
-	struct rvaccel_file *file = slot->file;
+	struct rvaccel_slot *slot = xa_load(&file->timelines.slots, timeline);
+
+	rvaccel_waiter_add(waiter, &slot->progress, value);
+}
+
+/* Nothing can signal it now, so whatever waits for it stops. Accepts %RVACCEL_NO_TIMELINE. */
+void rvaccel_timeline_release(struct rvaccel_file *file, u32 timeline)
+{
+	struct rvaccel_slot *slot;
 
 	guard(mutex)(&file->timelines.lock);
 
+	if (timeline == RVACCEL_NO_TIMELINE)
+		return;
+	slot = xa_erase(&file->timelines.slots, timeline);
 	rvaccel_progress_fini(&file->monitor, &slot->progress);
-	xa_erase(&file->timelines.slots, slot->index);
-	rvaccel_waiter_free(users);
+	rvaccel_waiter_free(&slot->users);
 	kfree(slot);
+}
+
+int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct rvaccel_file *file = drm_file->driver_priv;
+	struct drm_rvaccel_timeline *args = data;
+	int err;
+
+	if (args->flags)
+		return -EINVAL;
+
+	err = rvaccel_timeline_reserve(file, &args->timeline);
+	if (!err)
+		set_bit(args->timeline, file->timelines.live);
+	return err;
+}
+
+static void rvaccel_slot_release(struct rvaccel_waiter *users)
+{
+	struct rvaccel_slot *slot = container_of(users, struct rvaccel_slot, users);
+
+	rvaccel_timeline_release(slot->file, slot->index);
 }
 
 static struct rvaccel_slot *rvaccel_slot_find(struct rvaccel_timelines *timelines, u32 index)

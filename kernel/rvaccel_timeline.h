@@ -7,9 +7,8 @@
 #include <linux/xarray.h>
 
 #include "rvaccel_bo.h"
-#include "rvaccel_drm.h"
+#include "rvaccel_op.h"
 
-#define RVACCEL_FILE_TIMELINES 4096
 #define RVACCEL_POINT_MIN_SIZE offsetofend(struct drm_rvaccel_point, reserved)
 
 struct rvaccel_file;
@@ -18,7 +17,7 @@ struct rvaccel_waiter;
 /**
  * struct rvaccel_timelines - A file's timelines.
  * @array: Their values.
- * @slots: Those in use, which includes destroyed timelines that work may still name.
+ * @slots: Those in use, with the driver's own and destroyed ones that work may still name.
  * @next: Where to look for a free slot.
  * @live: A bit for each timeline that userspace has. Submitting reads it without @lock.
  */
@@ -45,6 +44,11 @@ void rvaccel_timelines_fini(struct rvaccel_file *file);
 void rvaccel_timelines_lose(struct rvaccel_file *file);
 int rvaccel_timelines_watch_highest(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
 				    const struct drm_rvaccel_array *array);
+
+int rvaccel_timeline_reserve(struct rvaccel_file *file, u32 *timeline);
+void rvaccel_timeline_release(struct rvaccel_file *file, u32 timeline);
+void rvaccel_timeline_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline,
+			    u64 value);
 
 int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);

@@ -203,8 +203,8 @@ int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 	struct rvaccel_userptr *userptr;
 	int err;
 
-	/* Only bouncing limits a mapping's size. Trying would just exhaust the bounce buffers. */
-	if (dma_max_mapping_size(file->rdev->drm.dev) != SIZE_MAX)
+	/* Trying would just exhaust the bounce buffers. */
+	if (file->rdev->bounces)
 		return -EOPNOTSUPP;
 	if (!access_ok(u64_to_user_ptr(side->address), pages->span))
 		return -EFAULT;

@@ -83,11 +83,9 @@ static void rvaccel_vm_unmap(struct rvaccel_vm *vm, u64 address, u64 size)
 
 static int rvaccel_vm_map(struct rvaccel_vm *vm, struct drm_gpuva *va, u32 access)
 {
-	struct rvaccel_bo *bo = to_rvaccel_bo(va->gem.obj);
-
 	for (u64 done = 0, size; done < va->va.range; done += size) {
-		u64 entry = rvaccel_bo_pte(bo, va->gem.offset + done, va->va.range - done, access,
-					   &size);
+		u64 entry = rvaccel_bo_pte(va->gem.obj, va->gem.offset + done, va->va.range - done,
+					   access, &size);
 
 		if (!rvaccel_page_table_map(&vm->tables, va->va.addr + done, size, entry)) {
 			int err = vm->table_room ? -ENOMEM : -ENOSPC;

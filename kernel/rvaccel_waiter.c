@@ -108,7 +108,12 @@ static void rvaccel_watch_end(struct rvaccel_watch *watch, const struct rvaccel_
 
 	if (waiter->task && (waiter->ended >= waiter->needed || !reached))
 		wake_up_process(waiter->task);
-	else if (waiter->run && waiter->ended == waiter->needed)
+	if (!waiter->run || waiter->ended != waiter->needed)
+		return;
+
+	if (waiter->urgent)
+		waiter->run(waiter);
+	else
 		rvaccel_deferred_add(waiter->monitor->deferred, waiter);
 }
 
@@ -399,4 +404,11 @@ void rvaccel_waiter_defer(struct rvaccel_waiter *waiter, void (*run)(struct rvac
 
 	if (ready)
 		run(waiter);
+}
+
+/* As rvaccel_waiter_defer(), but the function may be called in an interrupt, under the lock. */
+void rvaccel_waiter_notify(struct rvaccel_waiter *waiter, void (*run)(struct rvaccel_waiter *))
+{
+	waiter->urgent = true;
+	rvaccel_waiter_defer(waiter, run);
 }

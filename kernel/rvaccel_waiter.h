@@ -96,9 +96,10 @@ struct rvaccel_watch {
  * @abandoned: One of the values will never be reached.
  * @task: The task to wake, if one sleeps.
  * @run: Otherwise, the function to call.
+ * @urgent: @run is called at once, not from a worker.
  * @node: In &rvaccel_deferred.ready.
  *
- * Add its watches, then finish with one of rvaccel_waiter_sleep(), _defer() and _cancel().
+ * Add its watches, then finish with rvaccel_waiter_sleep(), _defer(), _notify() or _cancel().
  */
 struct rvaccel_waiter {
 	struct rvaccel_monitor *monitor;
@@ -110,6 +111,7 @@ struct rvaccel_waiter {
 	bool abandoned;
 	struct task_struct *task;
 	void (*run)(struct rvaccel_waiter *waiter);
+	bool urgent;
 	struct list_head node;
 };
 
@@ -135,6 +137,7 @@ void rvaccel_waiter_add(struct rvaccel_waiter *waiter, struct rvaccel_progress *
 			u64 value);
 int rvaccel_waiter_sleep(struct rvaccel_waiter *waiter, u32 needed, s64 deadline);
 void rvaccel_waiter_defer(struct rvaccel_waiter *waiter, void (*run)(struct rvaccel_waiter *));
+void rvaccel_waiter_notify(struct rvaccel_waiter *waiter, void (*run)(struct rvaccel_waiter *));
 void rvaccel_waiter_cancel(struct rvaccel_waiter *waiter);
 
 int rvaccel_schedule_until(s64 deadline);

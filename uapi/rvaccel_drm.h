@@ -287,17 +287,37 @@ struct drm_rvaccel_timeline_wait {
 	__u32 reserved;
 };
 
-/* Its work is scheduled against dma_fences. */
+/**
+ * DOC: Sharing
+ *
+ * A queue is long-running unless it is created fenced. Either kind can wait for syncobjs, but work
+ * that may wait for userspace must never be behind a dma_fence, so only a fenced queue signals them.
+ *
+ * On a fenced queue %DRM_RVACCEL_OP_WAIT is -EINVAL and every start is
+ * %RVACCEL_START_INDEPENDENT. The operations of one submit are a job, or several if the ring fills.
+ * A job's time starts when the job before it and its syncobjs are done. One that outlasts the
+ * queue's timeout fails the queue with %RVACCEL_ERROR_TIMEOUT. A job's fence signals soon after its
+ * last operation's point, and if the queue has failed its error is -ETIMEDOUT, -ECANCELED for an
+ * abort or a dependency, -ENODEV for a reset or removal, or else -EIO.
+ *
+ * DRM's PRIME ioctls export host buffers and import any dma-buf that the device can reach without
+ * bouncing. The rest are -EOPNOTSUPP. The driver neither waits for nor adds to a dma-buf's fences.
+ */
+
 #define DRM_RVACCEL_QUEUE_FENCED (1U << 0)
+/* Nanoseconds. */
+#define DRM_RVACCEL_MAX_TIMEOUT 10000000000ULL
 
 /**
  * struct drm_rvaccel_queue_create - Argument of DRM_IOCTL_RVACCEL_QUEUE_CREATE.
  * @cores: Virtual cores, at most as many as there are physical ones. A queue with some is a kernel
  *         group; one with none cannot start kernels.
  * @priority: An &enum rvaccel_priority. High is -EACCES without CAP_SYS_NICE.
- * @flags: None yet.
+ * @flags: %DRM_RVACCEL_QUEUE_FENCED.
  * @queue: Out, its handle, which is not zero and is not soon reused.
  * @mailboxes_offset: Out, where to mmap(), shared, its array of @cores &struct rvaccel_mailbox.
+ * @timeout: For a fenced queue, nanoseconds for each job: at most, and by default,
+ *           %DRM_RVACCEL_MAX_TIMEOUT. Otherwise zero.
  *
  * A queue runs its operations in order, for as long as they take. Creating one too many, for the
  * file or the device, is -ENOSPC, and so is exceeding the device's total of virtual cores.
@@ -308,6 +328,7 @@ struct drm_rvaccel_queue_create {
 	__u32 flags;
 	__u32 queue;
 	__u64 mailboxes_offset;
+	__u64 timeout;
 };
 
 /**
@@ -372,11 +393,10 @@ enum drm_rvaccel_op_type {
  * @destination_pitches: Where they go. They must give rvaccel_region_span() a result.
  * @source_pitches: Where they are, likewise.
  *
- * All the caller's pages that the region spans are pinned until the copy completes.
- * That is -E2BIG beyond
- * &drm_rvaccel_info.max_user_copy, -ENOMEM if the user's pins would exceed RLIMIT_MEMLOCK, -EFAULT
- * for memory that cannot be pinned, and -EOPNOTSUPP where the device could reach the pages only
- * through bounce buffers. Copy less at a time, or through a host buffer.
+ * All the caller's pages that the region spans are pinned until the copy completes. That is -E2BIG
+ * beyond &drm_rvaccel_info.max_user_copy, -ENOMEM if the user's pins would exceed RLIMIT_MEMLOCK,
+ * -EFAULT for memory that cannot be pinned, and -EOPNOTSUPP where the device could reach the pages
+ * only through bounce buffers. Copy less at a time, or through a host buffer.
  */
 struct drm_rvaccel_op_copy {
 	__u64 destination;
@@ -430,6 +450,18 @@ struct drm_rvaccel_op {
 };
 
 /**
+ * struct drm_rvaccel_syncobj - A place for a fence.
+ * @point: A point if the syncobj is used as a timeline, or zero if it is binary.
+ * @handle: The syncobj.
+ * @flags: None yet.
+ */
+struct drm_rvaccel_syncobj {
+	__u64 point;
+	__u32 handle;
+	__u32 flags;
+};
+
+/**
  * struct drm_rvaccel_queue_submit - Argument of DRM_IOCTL_RVACCEL_QUEUE_SUBMIT.
  * @ops: &struct drm_rvaccel_op.
  * @deadline: How long to wait for room in the ring.
@@ -439,6 +471,14 @@ struct drm_rvaccel_op {
  *         when the call fails, and then it is the index of the operation that the error is about.
  *         So repeating an interrupted call submits nothing twice.
  * @reserved: Zero.
+ * @wait_syncobjs: &struct drm_rvaccel_syncobj whose fences the first of @ops waits for. One without
+ *                 a fence yet is -EINVAL, and more than %DRM_RVACCEL_MAX_ARRAY_COUNT unfinished
+ *                 fences in all are -E2BIG. If one fails, so does the queue, with
+ *                 %RVACCEL_ERROR_DEPENDENCY. Ignored if the first is skipped.
+ * @signal_syncobjs: &struct drm_rvaccel_syncobj that get a fence for the last of @ops, if the call
+ *                   succeeds. -EINVAL unless the queue is fenced.
+ *
+ * Syncobjs with no operation to queue are -EINVAL.
  */
 struct drm_rvaccel_queue_submit {
 	struct drm_rvaccel_array ops;
@@ -447,6 +487,8 @@ struct drm_rvaccel_queue_submit {
 	__u32 flags;
 	__u32 taken;
 	__u32 reserved;
+	struct drm_rvaccel_array wait_syncobjs;
+	struct drm_rvaccel_array signal_syncobjs;
 };
 
 /**

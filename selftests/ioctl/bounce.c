@@ -2,6 +2,7 @@
 /* A guest whose streaming DMA goes through bounce buffers. */
 #include <kselftest_harness.h>
 
+#include "sharing.h"
 #include "system.h"
 
 TEST(user_copies_are_refused_and_lose_nothing)
@@ -17,6 +18,14 @@ TEST(user_copies_are_refused_and_lose_nothing)
 	EXPECT_TRUE(is_filled(data, buffer.size, 1));
 	EXPECT_EQ(0, pinned_bytes());
 	EXPECT_EQ(0, stream_run(stream, op_nop()));
+}
+
+TEST(sharing_is_refused)
+{
+	struct client *client = client_open();
+
+	EXPECT_EQ(-EOPNOTSUPP, bo_export(client, bo_create(client, PAGE, HOST)));
+	EXPECT_EQ(-EOPNOTSUPP, bo_import(client, udmabuf_create(PAGE, NULL)));
 }
 
 TEST_HARNESS_MAIN

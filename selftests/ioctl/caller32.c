@@ -64,10 +64,14 @@ static void round_trip(const __u32 *from, __u32 *to)
 	CALL(TIMELINE_CREATE, &timeline);
 
 	ops[0].type = ops[1].type = DRM_RVACCEL_OP_COPY;
-	ops[0].copy = (struct drm_rvaccel_op_copy){ ADDRESS, pointer(from), sizeof(*from),
-						    DRM_RVACCEL_COPY_FROM_USER, 0 };
-	ops[1].copy = (struct drm_rvaccel_op_copy){ pointer(to), ADDRESS, sizeof(*to),
-						    DRM_RVACCEL_COPY_TO_USER, 0 };
+	ops[0].copy = (struct drm_rvaccel_op_copy){ .destination = ADDRESS,
+						    .source = pointer(from),
+						    .size = sizeof(*from),
+						    .flags = DRM_RVACCEL_COPY_FROM_USER };
+	ops[1].copy = (struct drm_rvaccel_op_copy){ .destination = pointer(to),
+						    .source = ADDRESS,
+						    .size = sizeof(*to),
+						    .flags = DRM_RVACCEL_COPY_TO_USER };
 	ops[1].signal = (struct drm_rvaccel_point){ 1ULL << 40, timeline.timeline, 0 };
 	submit.ops = (struct drm_rvaccel_array){ pointer(ops), 2, sizeof(*ops) };
 	submit.queue = queue.queue;

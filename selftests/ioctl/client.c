@@ -308,7 +308,9 @@ struct drm_rvaccel_op op_copy(uint64_t destination, uint64_t source, uint64_t si
 	struct drm_rvaccel_op op = op_nop();
 
 	op.type = DRM_RVACCEL_OP_COPY;
-	op.copy = (struct drm_rvaccel_op_copy){ destination, source, size, 0, 0 };
+	op.copy = (struct drm_rvaccel_op_copy){ .destination = destination,
+						.source = source,
+						.size = size };
 	return op;
 }
 
@@ -325,6 +327,27 @@ struct drm_rvaccel_op op_download(void *destination, uint64_t source, uint64_t s
 	struct drm_rvaccel_op op = op_copy((uintptr_t)destination, source, size);
 
 	op.copy.flags = DRM_RVACCEL_COPY_TO_USER;
+	return op;
+}
+
+struct drm_rvaccel_op op_fill(uint64_t address, uint64_t size, const char *pattern)
+{
+	struct drm_rvaccel_op op = op_nop();
+
+	op.type = DRM_RVACCEL_OP_FILL;
+	op.fill.address = address;
+	op.fill.size = size;
+	op.fill.pattern_size = strlen(pattern);
+	memcpy(op.fill.pattern, pattern, op.fill.pattern_size);
+	return op;
+}
+
+struct drm_rvaccel_op op_timestamp(uint64_t address)
+{
+	struct drm_rvaccel_op op = op_nop();
+
+	op.type = DRM_RVACCEL_OP_TIMESTAMP;
+	op.timestamp = address;
 	return op;
 }
 
@@ -360,9 +383,9 @@ static void load_kernels(struct client *client)
 		     RVACCEL_ACCESS_READ | RVACCEL_ACCESS_EXECUTE));
 }
 
-struct stream *stream_create(struct client *client, uint32_t cores)
+static struct stream *stream_create_as(struct client *client, struct drm_rvaccel_queue_create args)
 {
-	struct drm_rvaccel_queue_create args = { .cores = cores };
+	const uint32_t cores = args.cores;
 	struct stream *stream = allocate(sizeof(*stream));
 	struct buffer stacks;
 
@@ -381,6 +404,20 @@ struct stream *stream_create(struct client *client, uint32_t cores)
 	stream->mailboxes =
 		map_shared(client, args.mailboxes_offset, cores * sizeof(struct rvaccel_mailbox));
 	return stream;
+}
+
+struct stream *stream_create(struct client *client, uint32_t cores)
+{
+	return stream_create_as(client, (struct drm_rvaccel_queue_create){ .cores = cores });
+}
+
+struct stream *stream_create_fenced(struct client *client, uint64_t timeout)
+{
+	const struct drm_rvaccel_queue_create args = { .cores = 1,
+						       .flags = DRM_RVACCEL_QUEUE_FENCED,
+						       .timeout = timeout };
+
+	return stream_create_as(client, args);
 }
 
 int stream_submit(struct stream *stream, struct drm_rvaccel_op op)

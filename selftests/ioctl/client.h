@@ -113,10 +113,14 @@ struct drm_rvaccel_op op_wait(uint32_t timeline, uint64_t value);
 struct drm_rvaccel_op op_copy(uint64_t destination, uint64_t source, uint64_t size);
 struct drm_rvaccel_op op_upload(uint64_t destination, const void *source, uint64_t size);
 struct drm_rvaccel_op op_download(void *destination, uint64_t source, uint64_t size);
+struct drm_rvaccel_op op_fill(uint64_t address, uint64_t size, const char *pattern);
+struct drm_rvaccel_op op_timestamp(uint64_t address);
 struct drm_rvaccel_op op_start(const struct stream *stream, uint32_t kernel, const void *args,
 			       uint32_t size);
 
 struct stream *stream_create(struct client *client, uint32_t cores);
+/* With one core. A timeout of zero is the default. */
+struct stream *stream_create_fenced(struct client *client, uint64_t timeout);
 int stream_submit(struct stream *stream, struct drm_rvaccel_op op);
 /* These two return the last operation's enum rvaccel_error, or a negative errno. */
 int stream_finish(struct stream *stream);

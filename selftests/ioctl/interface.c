@@ -180,15 +180,6 @@ TEST(bad_argument_pointer_is_refused)
 	EXPECT_EQ(-EFAULT, TRY(client_open(), BO_CREATE, NULL));
 }
 
-TEST(prime_is_refused)
-{
-	struct client *client = client_open();
-	struct drm_prime_handle args = { .handle = bo_create(client, PAGE, HOST) };
-
-	EXPECT_EQ(-EOPNOTSUPP, client_ioctl(client, DRM_IOCTL_PRIME_HANDLE_TO_FD, &args));
-	EXPECT_EQ(-EOPNOTSUPP, client_ioctl(client, DRM_IOCTL_PRIME_FD_TO_HANDLE, &args));
-}
-
 TEST(files_share_no_names)
 {
 	struct client *owner = client_open(), *other = client_open();

@@ -7,6 +7,7 @@
 #include <signal.h>
 
 #include "rvaccel_hw.h"
+#include "sharing.h"
 #include "system.h"
 
 #define DRIVER "/sys/bus/pci/drivers/rvaccel/"
@@ -232,6 +233,51 @@ TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
 	check_new_file_works(_metadata);
 }
 
+static void check_sharing_survives(struct __test_metadata *_metadata,
+				   void (*cause)(struct client *))
+{
+	struct client *client = client_open();
+	struct stream *stream = stream_create_fenced(client, 0);
+	struct drm_rvaccel_syncobj done = { .handle = syncobj_create(client, 0) };
+	struct foreign_fence foreign = foreign_fence_create(client);
+	struct buffer exported = buffer_create(client, MIB, HOST);
+	uint32_t imported = MUST(bo_import(client, udmabuf_create(MIB, NULL)));
+	int dma_buf = MUST(bo_export(client, exported.handle)), fence;
+	struct client *other;
+	struct buffer seen;
+
+	setenv("TEST_DEVICE", "1", true);
+	other = client_open();
+	seen = buffer_import(other, dma_buf, MIB);
+	setenv("TEST_DEVICE", "0", true);
+
+	memset(exported.data, 7, MIB);
+	MUST(vm_bind(client, imported, 0, PAGE, MIB, READ_WRITE));
+	MUST(stream_submit_synced(stream, op_nop(), &foreign.syncobj, &done));
+	fence = syncobj_to_sync_file(client, done);
+
+	cause(client);
+	EXPECT_EQ(-ENODEV, sync_file_wait(fence));
+	EXPECT_GT(0, bo_export(client, imported));
+	vgem_fence_signal(&foreign.vgem);
+	munmap(exported.data, MIB);
+	munmap(stream->mailboxes, PAGE);
+	client_close(client);
+
+	/* Whatever had been freed would be cleared for this. */
+	bo_create(other, 32 * MIB, HOST);
+	stream = stream_create(other, 0);
+	exported = buffer_create(other, MIB, DEVICE);
+	ASSERT_EQ(0, stream_run(stream, op_copy(exported.address, seen.address, MIB)));
+	EXPECT_TRUE(is_filled(exported.data, MIB, 7));
+	EXPECT_EQ(-ENODEV, sync_file_wait(fence));
+}
+
+TEST(reset_fails_fences_and_keeps_exported_memory)
+{
+	check_sharing_survives(_metadata, reset_function);
+}
+
 TEST(reset_keeps_points_that_had_succeeded)
 {
 	struct client *client = client_open();
@@ -270,6 +316,22 @@ TEST(sleeper_on_another_device_does_not_hold_up_removal)
 	write_file(DRIVER "bind", name);
 	ASSERT_EQ(0, timeline_signal(other, timeline, 1, 0));
 	EXPECT_EQ(0, sleeper_join(sleeper));
+}
+
+TEST(removal_fails_fences_and_keeps_exported_memory)
+{
+	int status;
+
+	/* The dma-buf keeps the old device, and its number, until its last user has gone. */
+	if (!fork()) {
+		check_sharing_survives(_metadata, remove_device);
+		_exit(_metadata->exit_code);
+	}
+	ASSERT_LT(0, wait(&status));
+	EXPECT_EQ(0, status);
+	EXPECT_TRUE(EVENTUALLY(buffer_objects() == 0));
+	write_file("/sys/bus/pci/rescan", "1");
+	check_new_file_works(_metadata);
 }
 
 TEST_HARNESS_MAIN

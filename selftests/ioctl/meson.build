@@ -2,7 +2,8 @@
 
 ioctl_libdrm = dependency('libdrm').partial_dependency(compile_args: true, includes: true)
 ioctl_deps = [uapi_dep, ioctl_libdrm, harness_dep, threads_dep]
-ioctl_client = static_library('client', 'client.c', 'system.c', dependencies: ioctl_deps)
+ioctl_client = static_library('client', 'client.c', 'others.c', 'sharing.c', 'system.c',
+                              dependencies: ioctl_deps)
 
 ioctl_clang = [clang, '-Wall', '-Wextra', '-Werror', '-nostdlib', '-static', '-fuse-ld=lld',
                '--ld-path=' + lld.full_path(), '-I', meson.project_source_root() / 'uapi',
@@ -19,8 +20,9 @@ ioctl_caller32 = custom_target(
             '-idirafter', '/usr/include/x86_64-linux-gnu'])
 
 ioctl_programs = {}
-foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'events', 'interface',
-                'lifecycle', 'limits', 'queues', 'refusals', 'timelines']
+foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'dma-buf', 'events',
+                'fences', 'interface', 'lifecycle', 'limits', 'operations', 'queues', 'refusals',
+                'timelines']
   # The harness's EXPECT_EQ() compares its operands in whatever types they have.
   ioctl_programs += {name: executable(name, name + '.c', c_args: '-Wno-sign-compare',
                                       link_with: ioctl_client, dependencies: ioctl_deps)}
@@ -38,11 +40,11 @@ ioctl_boots = [
   [['--append', 'iomem=relaxed'], [
     ['', 'ring-size=256', 'PCI-MSIX', 9,
      ['interface', 'refusals', 'buffers', 'bindings', 'copies', 'timelines', 'queues', 'events',
-      'lifecycle']],
+      'operations', 'fences', 'dma-buf', 'lifecycle']],
     ['', 'memory=34M,ring-size=64', 'PCI-MSIX', 9, ['limits', 'budgets']],
   ]],
   [['--iommu', '--append', 'iommu.strict=1 iomem=relaxed'], [
-    ['-iommu', 'ring-size=256', 'PCI-MSIX', 9, ['buffers', 'copies', 'lifecycle']],
+    ['-iommu', 'ring-size=256', 'PCI-MSIX', 9, ['buffers', 'copies', 'dma-buf', 'lifecycle']],
     ['-64-cores', 'clusters=8,cores=8', 'PCI-MSIX', 65, ['buffers', 'events']],
   ]],
   [['--memory', '5G', '--iommu', '--append', 'iommu=pt'], [

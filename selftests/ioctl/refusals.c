@@ -5,6 +5,7 @@
  */
 #include <kselftest_harness.h>
 
+#include "sharing.h"
 #include "system.h"
 
 #define UNKNOWN_FLAG (1U << 31)
@@ -40,11 +41,11 @@ static void add_unknown_member(struct drm_rvaccel_array *array)
 	element[array->stride - 1] = 1;
 }
 
-#define REFUSES_BAD_ARRAY(ioctl, array)                                       \
-	REFUSES(ioctl, bad_pointer, EFAULT, args.array.pointer = BAD_POINTER) \
-	REFUSES(ioctl, short_stride, EINVAL, args.array.stride--)             \
-	REFUSES(ioctl, huge_stride, EINVAL, args.array.stride = PAGE + 1)     \
-	REFUSES(ioctl, too_many, E2BIG, args.array.count = DRM_RVACCEL_MAX_ARRAY_COUNT + 1)
+#define REFUSES_BAD_ARRAY(ioctl, array)                                                  \
+	REFUSES(ioctl, bad_pointer_to_##array, EFAULT, args.array.pointer = BAD_POINTER) \
+	REFUSES(ioctl, short_stride_of_##array, EINVAL, args.array.stride--)             \
+	REFUSES(ioctl, huge_stride_of_##array, EINVAL, args.array.stride = PAGE + 1)     \
+	REFUSES(ioctl, too_many_##array, E2BIG, args.array.count = DRM_RVACCEL_MAX_ARRAY_COUNT + 1)
 
 #define OWN_POINT(args) ((struct drm_rvaccel_point *)own_element(&(args).points))
 #define REFUSES_BAD_POINTS(ioctl)                                                            \
@@ -185,6 +186,9 @@ static struct drm_rvaccel_queue_create valid_QUEUE_CREATE(struct client *client)
 }
 
 REFUSES(QUEUE_CREATE, flags, EINVAL, args.flags = UNKNOWN_FLAG)
+REFUSES(QUEUE_CREATE, timeout_unless_fenced, EINVAL, args.timeout = 1)
+REFUSES(QUEUE_CREATE, long_timeout, EINVAL,
+	(args.flags = DRM_RVACCEL_QUEUE_FENCED, args.timeout = DRM_RVACCEL_MAX_TIMEOUT + 1))
 REFUSES(QUEUE_CREATE, too_many_cores, EINVAL, args.cores++)
 REFUSES(QUEUE_CREATE, unknown_priority, EINVAL, args.priority = 1000)
 REFUSES(QUEUE_CREATE, high_priority_for_users, EACCES,
@@ -232,6 +236,7 @@ static struct drm_rvaccel_read_events valid_READ_EVENTS(struct client *client)
 }
 
 REFUSES(READ_EVENTS, flags, EINVAL, args.flags = UNKNOWN_FLAG)
+REFUSES(READ_EVENTS, room_for_nothing, EINVAL, args.flags = DRM_RVACCEL_READ_NOTHING)
 REFUSES(READ_EVENTS, reserved, EINVAL, args.reserved = 1)
 REFUSES(READ_EVENTS, no_room, EINVAL, args.events.count = 0)
 REFUSES(READ_EVENTS, unknown_queue, ENOENT, args.queue = UNKNOWN_HANDLE)
@@ -249,6 +254,37 @@ REFUSES(QUEUE_SUBMIT, unknown_queue, ENOENT, args.queue = UNKNOWN_HANDLE)
 REFUSES(QUEUE_SUBMIT, skipping_too_many, EINVAL, args.taken = 2)
 REFUSES(QUEUE_SUBMIT, unknown_op_member, E2BIG, add_unknown_member(&args.ops))
 REFUSES_BAD_ARRAY(QUEUE_SUBMIT, ops)
+
+#define DRM_IOCTL_RVACCEL_FENCED_SUBMIT DRM_IOCTL_RVACCEL_QUEUE_SUBMIT
+
+static struct drm_rvaccel_queue_submit valid_FENCED_SUBMIT(struct client *client)
+{
+	struct drm_rvaccel_queue_submit args = stream_nops(stream_create_fenced(client, 0), 1);
+	struct drm_rvaccel_syncobj *syncobjs = allocate(2 * sizeof(*syncobjs));
+
+	syncobjs[0].handle = syncobj_create(client, DRM_SYNCOBJ_CREATE_SIGNALED);
+	syncobjs[1].handle = syncobj_create(client, 0);
+	args.wait_syncobjs = ARRAY_OF(&syncobjs[0], 1);
+	args.signal_syncobjs = ARRAY_OF(&syncobjs[1], 1);
+	return args;
+}
+
+#define OWN_SYNCOBJ(array) ((struct drm_rvaccel_syncobj *)own_element(&(array)))
+#define REFUSES_BAD_SYNCOBJS(array)                                                               \
+	REFUSES_BAD_ARRAY(FENCED_SUBMIT, array)                                                   \
+	REFUSES(FENCED_SUBMIT, unknown_member_in_##array, E2BIG, add_unknown_member(&args.array)) \
+	REFUSES(FENCED_SUBMIT, flags_in_##array, EINVAL, OWN_SYNCOBJ(args.array)->flags = 1)      \
+	REFUSES(FENCED_SUBMIT, unknown_##array, ENOENT,                                           \
+		OWN_SYNCOBJ(args.array)->handle = UNKNOWN_HANDLE)
+
+REFUSES_BAD_SYNCOBJS(wait_syncobjs)
+REFUSES_BAD_SYNCOBJS(signal_syncobjs)
+REFUSES(FENCED_SUBMIT, no_operations, EINVAL, args.ops.count = 0)
+REFUSES(FENCED_SUBMIT, syncobj_without_fence, EINVAL, args.wait_syncobjs = args.signal_syncobjs)
+REFUSES(FENCED_SUBMIT, point_without_fence, EINVAL, OWN_SYNCOBJ(args.wait_syncobjs)->point = 1)
+REFUSES(FENCED_SUBMIT, long_running_queue, EINVAL, args.queue = MUST(queue_try_create(client, 0)))
+REFUSES(FENCED_SUBMIT, timeline_wait, EINVAL,
+	*(struct drm_rvaccel_op *)own_element(&args.ops) = op_wait(timeline_create(client), 0))
 
 static int submit_one(struct stream *stream, struct drm_rvaccel_op *op)
 {
@@ -280,6 +316,7 @@ static struct drm_rvaccel_op valid_NOP(struct stream *stream)
 
 OP_REFUSES(NOP, unknown_type, EINVAL, op.type = 1000)
 OP_REFUSES(NOP, flags, EINVAL, op.flags = UNKNOWN_FLAG)
+OP_REFUSES(NOP, flag_of_a_wait, EINVAL, op.flags = DRM_RVACCEL_OP_IGNORE_ERROR)
 OP_REFUSES(NOP, unused_words, EINVAL, op.words[0] = 1)
 OP_REFUSES(NOP, reserved_in_signal, EINVAL, op.signal.reserved = 1)
 OP_REFUSES(NOP, unknown_timeline, ENOENT, op.signal.timeline = UNKNOWN_HANDLE)
@@ -290,6 +327,7 @@ static struct drm_rvaccel_op valid_WAIT(struct stream *stream)
 	return op_wait(stream->timeline, 0);
 }
 
+OP_REFUSES(WAIT, flags, EINVAL, op.flags = UNKNOWN_FLAG)
 OP_REFUSES(WAIT, unused_words, EINVAL, op.words[2] = 1)
 OP_REFUSES(WAIT, reserved, EINVAL, op.wait.reserved = 1)
 OP_REFUSES(WAIT, unknown_timeline, ENOENT, op.wait.timeline = UNKNOWN_HANDLE)
@@ -301,6 +339,14 @@ static struct drm_rvaccel_op valid_COPY(struct stream *stream)
 			   buffer_create(stream->client, 2 * PAGE, DEVICE).address, 2 * PAGE);
 }
 
+static void make_rows(struct drm_rvaccel_op *op, uint64_t rows, uint64_t to_pitch,
+		      uint64_t from_pitch)
+{
+	op->copy.repeat.rows = rows;
+	op->copy.destination_pitches.row = to_pitch;
+	op->copy.source_pitches.row = from_pitch;
+}
+
 /* Two pages, of which the second has the given protection. */
 static uint64_t half_protected(int protection)
 {
@@ -310,7 +356,13 @@ static uint64_t half_protected(int protection)
 	return (uintptr_t)pages;
 }
 
-OP_REFUSES(COPY, unused_words, EINVAL, op.words[4] = 1)
+OP_REFUSES(COPY, unused_words, EINVAL, op.words[10] = 1)
+OP_REFUSES(COPY, overlapping_source_rows, EINVAL, make_rows(&op, 2, op.copy.size, op.copy.size - 1))
+OP_REFUSES(COPY, overlapping_destination_rows, EINVAL,
+	   make_rows(&op, 2, op.copy.size - 1, op.copy.size))
+OP_REFUSES(COPY, span_that_overflows, EINVAL, make_rows(&op, 3, op.copy.size, UINT64_C(1) << 63))
+OP_REFUSES(COPY, too_long_a_span, E2BIG,
+	   make_rows(&op, 2, stream->client->info.max_user_copy, op.copy.size))
 OP_REFUSES(COPY, flags, EINVAL, op.copy.flags |= UNKNOWN_FLAG)
 OP_REFUSES(COPY, reserved, EINVAL, op.copy.reserved = 1)
 OP_REFUSES(COPY, two_user_sides, EINVAL, op.copy.flags |= DRM_RVACCEL_COPY_FROM_USER)
@@ -324,6 +376,27 @@ OP_REFUSES(COPY, mapped_buffer, EFAULT,
 OP_REFUSES(COPY, more_than_memlock, ENOMEM,
 	   (limit_locked_memory(2 * PAGE), become_user(), op.copy.size++))
 
+static struct drm_rvaccel_op valid_FILL(struct stream *stream)
+{
+	return op_fill(buffer_create(stream->client, PAGE, DEVICE).address, 99, "abc");
+}
+
+OP_REFUSES(FILL, unused_words, EINVAL, op.words[11] = 1)
+OP_REFUSES(FILL, reserved, EINVAL, op.fill.reserved = 1)
+OP_REFUSES(FILL, no_pattern, EINVAL, op = op_fill(op.fill.address, 99, ""))
+OP_REFUSES(FILL, long_pattern, EINVAL, op.fill.pattern_size = RVACCEL_MAX_PATTERN_SIZE + 1)
+OP_REFUSES(FILL, part_of_a_pattern, EINVAL, op.fill.size++)
+OP_REFUSES(FILL, bytes_after_the_pattern, EINVAL, op.fill.pattern[3] = 1)
+OP_REFUSES(FILL, overlapping_slices, EINVAL, op.fill.repeat.slices = 2)
+
+static struct drm_rvaccel_op valid_TIMESTAMP(struct stream *stream)
+{
+	return op_timestamp(buffer_create(stream->client, PAGE, DEVICE).address);
+}
+
+OP_REFUSES(TIMESTAMP, unused_words, EINVAL, op.words[1] = 1)
+OP_REFUSES(TIMESTAMP, odd_address, EINVAL, op.timestamp += 4)
+
 static struct drm_rvaccel_op valid_START(struct stream *stream)
 {
 	uint64_t *args = allocate(2 * PAGE);
@@ -334,6 +407,9 @@ static struct drm_rvaccel_op valid_START(struct stream *stream)
 
 OP_REFUSES(START, unused_words, EINVAL, op.words[12] = 1)
 OP_REFUSES(START, flags, EINVAL, op.start.kernel.flags = UNKNOWN_FLAG)
+OP_REFUSES(START, too_many_cores, EINVAL, op.start.kernel.cores = 2)
+OP_REFUSES(START, too_many_stacks, EINVAL,
+	   op.start.kernel.core_stacks = RVACCEL_MAX_CORE_STACKS + 1)
 OP_REFUSES(START, odd_entry, EINVAL, op.start.kernel.entry++)
 OP_REFUSES(START, odd_stacks, EINVAL, op.start.kernel.stacks += 16)
 OP_REFUSES(START, no_stack, EINVAL, op.start.kernel.stack_size = 0)

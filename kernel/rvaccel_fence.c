@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The driver's dma_fences. Others can hold one for ever, so it refers to no queue or device. The
+ * scheduler's own fences point to their scheduler, which is why they are never handed out.
+ */
+
+#include <linux/module.h>
+
+#include "rvaccel_device.h"
+#include "rvaccel_fence.h"
+
+struct rvaccel_fence {
+	struct dma_fence base;
+	spinlock_t lock; /* for base */
+};
+
+/* dma_fence_free() frees it. */
+static_assert(offsetof(struct rvaccel_fence, base) == 0);
+
+static const char *rvaccel_fence_name(struct dma_fence *fence)
+{
+	return DRM_RVACCEL_NAME;
+}
+
+static void rvaccel_fence_release(struct dma_fence *fence)
+{
+	dma_fence_free(fence);
+	module_put(THIS_MODULE);
+}
+
+static const struct dma_fence_ops rvaccel_fence_ops = {
+	.use_64bit_seqno = true,
+	.get_driver_name = rvaccel_fence_name,
+	.get_timeline_name = rvaccel_fence_name,
+	.release = rvaccel_fence_release,
+};
+
+/* Returns NULL, or memory that needs either rvaccel_fence_init() or kfree(). */
+struct dma_fence *rvaccel_fence_alloc(void)
+{
+	struct rvaccel_fence *fence = kzalloc(sizeof(*fence), RVACCEL_GFP);
+
+	return fence ? &fence->base : NULL;
+}
+
+void rvaccel_fence_init(struct dma_fence *base, u64 context, u64 seqno)
+{
+	struct rvaccel_fence *fence = container_of(base, struct rvaccel_fence, base);
+
+	__module_get(THIS_MODULE);
+	spin_lock_init(&fence->lock);
+	dma_fence_init(base, &rvaccel_fence_ops, &fence->lock, context, seqno);
+}
+
+void rvaccel_fence_signal(struct dma_fence *fence, int error)
+{
+	/* A callback may cause the caller's reference to be dropped. */
+	dma_fence_get(fence);
+	if (error)
+		dma_fence_set_error(fence, error);
+	dma_fence_signal(fence);
+	dma_fence_put(fence);
+}

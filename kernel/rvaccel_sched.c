@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Fenced queues. A job is a run of descriptors that ends by signalling a timeline of the driver's,
+ * whose point gives the job's fence its result. The ring keeps jobs in order and behind their
+ * holds. The scheduler follows them one at a time, and ends the one that takes too long.
+ */
+
+#include <linux/wait_bit.h>
+
+#include <drm/drm_managed.h>
+
+#include "rvaccel_compat.h"
+#include "rvaccel_fence.h"
+#include "rvaccel_file.h"
+#include "rvaccel_sched.h"
+#include "rvaccel_syncobj.h"
+
+/* Lets the device end a kernel first, since it can say where the kernel was. */
+#define RVACCEL_TIMEOUT_GRACE (HZ / 4)
+
+struct rvaccel_sched {
+	struct drm_gpu_scheduler base;
+	struct drm_sched_entity entity;
+	struct rvaccel_queue *queue;
+	atomic_t jobs;
+	u64 context;
+	/* The queue's submit_lock guards these. A timeline that has failed stays so, and is replaced. */
+	u64 seqno;
+	u32 timeline;
+};
+
+struct rvaccel_job {
+	struct drm_sched_job base;
+	struct rvaccel_sched *sched;
+	struct dma_fence *fence;
+	struct rvaccel_waiter end;
+};
+
+static struct rvaccel_job *to_rvaccel_job(struct drm_sched_job *base)
+{
+	return container_of(base, struct rvaccel_job, base);
+}
+
+static int rvaccel_job_result(const struct rvaccel_watch *end)
+{
+	if (!end->reached)
+		return -ENODEV;
+
+	switch (end->error) {
+	case RVACCEL_ERROR_NONE:
+		return 0;
+	case RVACCEL_ERROR_TIMEOUT:
+		return -ETIMEDOUT;
+	case RVACCEL_ERROR_CANCELLED:
+	case RVACCEL_ERROR_DEPENDENCY:
+		return -ECANCELED;
+	case RVACCEL_ERROR_DEVICE_LOST:
+		return -ENODEV;
+	default:
+		return -EIO;
+	}
+}
+
+static void rvaccel_job_ended(struct rvaccel_waiter *end)
+{
+	struct rvaccel_job *job = container_of(end, struct rvaccel_job, end);
+
+	rvaccel_fence_signal(job->fence, rvaccel_job_result(&end->watches[0]));
+}
+
+static struct dma_fence *rvaccel_job_run(struct drm_sched_job *base)
+{
+	return dma_fence_get(to_rvaccel_job(base)->fence);
+}
+
+static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
+{
+	struct rvaccel_job *job = to_rvaccel_job(base);
+	struct rvaccel_sched *sched = job->sched;
+	struct rvaccel_monitor *monitor = &sched->queue->file->monitor;
+
+	/* It may only be the interrupt that is late. */
+	rvaccel_monitor_check(monitor, NULL);
+	/* If the device has stopped, the fences must not wait for the reset, which takes many locks. */
+	if (!dma_fence_is_signaled(job->fence) &&
+	    rvaccel_queue_abort(sched->queue, RVACCEL_ERROR_TIMEOUT) == -EIO)
+		rvaccel_monitor_close(monitor);
+
+	drm_sched_stop(&sched->base, base);
+	drm_sched_start(&sched->base);
+	return DRM_GPU_SCHED_STAT_NOMINAL;
+}
+
+static void rvaccel_job_free(struct drm_sched_job *base)
+{
+	struct rvaccel_job *job = to_rvaccel_job(base);
+	struct rvaccel_sched *sched = job->sched;
+
+	/* After a timeout the fence must signal, even if the device has not ended the job. */
+	rvaccel_waiter_cancel(&job->end);
+	if (!dma_fence_is_signaled(job->fence))
+		rvaccel_fence_signal(job->fence, -ECANCELED);
+
+	drm_sched_job_cleanup(base);
+	dma_fence_put(job->fence);
+	rvaccel_waiter_free(&job->end);
+	kfree(job);
+	if (atomic_dec_and_test(&sched->jobs))
+		wake_up_var(&sched->jobs);
+}
+
+static const struct drm_sched_backend_ops rvaccel_sched_ops = {
+	.run_job = rvaccel_job_run,
+	.timedout_job = rvaccel_job_timed_out,
+	.free_job = rvaccel_job_free,
+};
+
+/* For a job that was never submitted. */
+void rvaccel_job_discard(struct rvaccel_job *job)
+{
+	if (job->base.s_fence)
+		drm_sched_job_cleanup(&job->base);
+	kfree(job->fence);
+	rvaccel_waiter_free(&job->end);
+	kfree(job);
+}
+
+static int rvaccel_job_init(struct rvaccel_job *job, struct dma_fence *dependency)
+{
+	struct rvaccel_sched *sched = job->sched;
+	struct rvaccel_file *file = sched->queue->file;
+	int err;
+
+	if (!sched->timeline) {
+		err = rvaccel_timeline_reserve(file, &sched->timeline);
+		if (err)
+			return err;
+	}
+	job->fence = rvaccel_fence_alloc();
+	if (!job->fence)
+		return -ENOMEM;
+	err = rvaccel_waiter_alloc(&job->end, &file->monitor, 1);
+	if (err)
+		return err;
+	err = rvaccel_compat_job_init(&job->base, &sched->entity, file->drm);
+	if (err)
+		return err;
+	return drm_sched_job_add_dependency(&job->base, dma_fence_get(dependency));
+}
+
+/**
+ * rvaccel_job_create() - Prepare a job, so that submitting it cannot fail.
+ * @queue: A fenced queue, which stays locked for submitting until the job is submitted or discarded.
+ * @dependency: What must signal before the job's time starts, or NULL.
+ *
+ * Return: The job, or an error pointer.
+ */
+struct rvaccel_job *rvaccel_job_create(struct rvaccel_queue *queue, struct dma_fence *dependency)
+{
+	struct rvaccel_job *job = kzalloc(sizeof(*job), RVACCEL_GFP);
+	int err;
+
+	if (!job)
+		return ERR_PTR(-ENOMEM);
+	job->sched = queue->sched;
+	err = rvaccel_job_init(job, dependency);
+	if (err) {
+		rvaccel_job_discard(job);
+		return ERR_PTR(err);
+	}
+	return job;
+}
+
+/**
+ * rvaccel_job_submit() - End a job in its queue's next slot, which must be free.
+ * @job: The job, which then frees itself.
+ * @outputs: Who gets its fence, or NULL.
+ */
+void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_outputs *outputs)
+{
+	struct rvaccel_sched *sched = job->sched;
+	struct rvaccel_queue *queue = sched->queue;
+	struct rvaccel_descriptor *descriptor = rvaccel_queue_slot(queue, queue->filled++);
+
+	memset(descriptor, 0, sizeof(*descriptor));
+	descriptor->opcode = RVACCEL_DESCRIPTOR_NOP;
+	descriptor->signal_timeline = sched->timeline;
+	descriptor->signal_value = ++sched->seqno;
+
+	rvaccel_fence_init(job->fence, sched->context, sched->seqno);
+	rvaccel_timeline_watch(queue->file, &job->end, sched->timeline, sched->seqno);
+	rvaccel_waiter_notify(&job->end, rvaccel_job_ended);
+	if (outputs)
+		rvaccel_outputs_set(outputs, job->fence);
+
+	atomic_inc(&sched->jobs);
+	drm_sched_job_arm(&job->base);
+	drm_sched_entity_push_job(&job->base);
+}
+
+int rvaccel_sched_create(struct rvaccel_queue *queue)
+{
+	struct rvaccel_device *rdev = queue->file->rdev;
+	struct drm_gpu_scheduler *base;
+	struct rvaccel_sched *sched;
+	int err;
+
+	sched = kzalloc(sizeof(*sched), RVACCEL_GFP);
+	if (!sched)
+		return -ENOMEM;
+	base = &sched->base;
+	sched->queue = queue;
+	sched->context = dma_fence_context_alloc(1);
+
+	err = rvaccel_compat_sched_init(base, &rvaccel_sched_ops, rdev->fence_wq,
+					nsecs_to_jiffies(queue->timeout) + RVACCEL_TIMEOUT_GRACE,
+					DRM_RVACCEL_NAME, rdev->drm.dev);
+	if (err)
+		goto free;
+	err = drm_sched_entity_init(&sched->entity, DRM_SCHED_PRIORITY_KERNEL, &base, 1, NULL);
+	if (err)
+		goto fini;
+	queue->sched = sched;
+	return 0;
+
+fini:
+	drm_sched_fini(base);
+free:
+	kfree(sched);
+	return err;
+}
+
+/* The device has ended all the queue's work, and nobody is submitting. Signals every fence. */
+void rvaccel_sched_drain(struct rvaccel_queue *queue)
+{
+	if (!queue->sched)
+		return;
+	rvaccel_timeline_release(queue->file, queue->sched->timeline);
+	queue->sched->timeline = RVACCEL_NO_TIMELINE;
+}
+
+/* Likewise, and its holds have been passed, so no job still depends on another driver. */
+void rvaccel_sched_destroy(struct rvaccel_queue *queue)
+{
+	struct rvaccel_sched *sched = queue->sched;
+
+	if (!sched)
+		return;
+	rvaccel_sched_drain(queue);
+	wait_var_event(&sched->jobs, !atomic_read(&sched->jobs));
+	/* The clean-up of a hold may still be in the call that woke the scheduler. */
+	rvaccel_deferred_flush(&queue->file->rdev->deferred);
+	drm_sched_entity_fini(&sched->entity);
+	drm_sched_fini(&sched->base);
+	kfree(sched);
+	queue->sched = NULL;
+}
+
+static void rvaccel_sched_device_fini(struct drm_device *drm, void *workqueue)
+{
+	destroy_workqueue(workqueue);
+}
+
+int rvaccel_sched_device_init(struct rvaccel_device *rdev)
+{
+	rdev->fence_wq = alloc_ordered_workqueue("rvaccel-fences", WQ_MEM_RECLAIM);
+	if (!rdev->fence_wq)
+		return -ENOMEM;
+	return drmm_add_action_or_reset(&rdev->drm, rvaccel_sched_device_fini, rdev->fence_wq);
+}
