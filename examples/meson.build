@@ -2,3 +2,20 @@
 # first-program is built by hand, as its header says, and so by the tests.
 
 subdir('demo')
+subdir('filter3d')
+
+# These check their results against the CPU's. Each has its kernels linked in.
+self_checking_examples = [filter3d]
+foreach name, source : {
+  'histogram': 'kernels.c',
+  'matmul': 'kernels.c',
+  'overlap': 'kernels.c',
+  'reduce': 'kernels.cpp',
+  'scan': 'kernels.c',
+  'transpose': 'kernels.c',
+}
+  program = custom_target(input: name / source, output: name + '_program.o',
+                          depfile: name + '_program.d', command: accel_cc_command + ['--embed'])
+  self_checking_examples += executable(name, name / 'host.c', program,
+                                       dependencies: [libaccel_dep, m_dep])
+endforeach

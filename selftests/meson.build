@@ -11,12 +11,13 @@ subdir('model')
 subdir('tools')
 subdir('lib')
 subdir('cc')
+subdir('build')
 subdir('device')
 subdir('streams')
+subdir('sharing')
+subdir('examples')
 if have_guest
   subdir('ioctl')
-  subdir('build')
-  subdir('examples')
 endif
 
 foreach entry : backend_tests

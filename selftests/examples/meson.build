@@ -1,10 +1,19 @@
 # SPDX-License-Identifier: MIT
 
+backend_tests += {'suite': 'examples', 'name': 'self-checking',
+                  'program': find_program('self-checking.sh'), 'args': self_checking_examples,
+                  'depends': self_checking_examples}
+
 # On the host, since its three commands include accel-vm.
-test('first-program', executable('first-program', 'first-program.c', dependencies: tools_test_dep),
-     depends: [accel_cc, accel_vm, libaccel], suite: 'examples', protocol: 'tap', timeout: 300)
+first_program_test = executable('first-program', 'first-program.c', dependencies: tools_test_dep)
+test('first-program.emu', first_program_test, env: {'ACCEL_BACKEND': 'emu'},
+     depends: [accel_cc, libaccel, libaccel_emu], suite: 'examples', protocol: 'tap', timeout: 300)
+if have_guest
+  test('first-program.drm', first_program_test, env: {'ACCEL_BACKEND': 'drm'},
+       depends: [accel_cc, accel_vm, libaccel], suite: 'examples', protocol: 'tap', timeout: 300)
+endif
 
 demo_test = executable('demo', 'demo.c', c_args: '-DDEMO="@0@"'.format(accel_demo.full_path()),
                        dependencies: [tools_test_dep, png_dep, m_dep])
-test('demo', accel_vm, args: ['--', demo_test], depends: accel_demo,
-     suite: 'examples', protocol: 'tap', timeout: 600)
+backend_tests += {'suite': 'examples', 'name': 'demo', 'program': demo_test, 'depends': accel_demo,
+                  'timeout': 600}

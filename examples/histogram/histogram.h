@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HISTOGRAM_H
+#define HISTOGRAM_H
+
+#define BINS 256
+
+#endif
