@@ -84,9 +84,10 @@ static struct sum result_of(const struct sum *sums, struct rv_insn insn, uint16_
  * A group that straddles two ranges is left to the interpreter, so groups are short. Those on the
  * stack may be longer, to take in a whole frame.
  */
-static struct rv_group *join_group(struct rv_block *block, struct sum address, unsigned int size)
+static struct rv_group *join_group(struct rv_block *block, struct sum address, unsigned int size,
+				   bool on_stack)
 {
-	int64_t longest = RV_SITE_SPAN(address.terms[0] == RV_SP ? 2 : 1);
+	int64_t longest = RV_SITE_SPAN(on_stack ? 2 : 1);
 	struct rv_group *group;
 
 	for (group = block->groups; group < block->groups + block->group_count; group++) {
@@ -94,7 +95,7 @@ static struct rv_group *join_group(struct rv_block *block, struct sum address, u
 		int64_t high = MAX(group->high, address.constant + size);
 
 		if (!memcmp(group->terms, address.terms, sizeof(group->terms)) &&
-		    high - low <= longest) {
+		    group->on_stack == on_stack && high - low <= longest) {
 			group->low = low;
 			group->high = high;
 			return group;
@@ -104,6 +105,7 @@ static struct rv_group *join_group(struct rv_block *block, struct sum address, u
 		.terms = { address.terms[0], address.terms[1] },
 		.low = address.constant,
 		.high = address.constant + size,
+		.on_stack = on_stack,
 		.index = block->group_count++,
 	};
 	return group;
@@ -122,6 +124,24 @@ static bool accesses_memory(enum rv_operation operation)
 	}
 }
 
+/* Which registers point into the stack after the instruction. A thread finds itself by rounding sp. */
+static uint64_t follow_stack_pointers(uint64_t pointers, struct rv_insn insn)
+{
+	switch (insn.opcode) {
+	case RV_OP_ADD:
+	case RV_OP_ADDI:
+	case RV_OP_OR:
+	case RV_OP_SLLI:
+	case RV_OP_SRLI:
+		if (pointers & read_by(insn))
+			return pointers | written_by(insn);
+		break;
+	default:
+		break;
+	}
+	return (pointers & ~written_by(insn)) | RV_BIT(RV_SP);
+}
+
 /* Takes the sums as they are at the end of the group's block. */
 static void find_stride(struct rv_group *group, const struct sum *sums)
 {
@@ -138,6 +158,7 @@ static void group_accesses(struct rv_block *block)
 {
 	bool repeats = block->ending != RV_END_CALL &&
 		       (block->targets[0].block == block || block->targets[1].block == block);
+	uint64_t stack_pointers = RV_BIT(RV_SP);
 	struct sum sums[RV_FIRST_F];
 
 	for (unsigned int reg = 0; reg < RV_FIRST_F; reg++)
@@ -152,13 +173,15 @@ static void group_accesses(struct rv_block *block)
 
 			address.constant += step->insn.imm;
 			step->displacement = address.constant;
-			step->group = join_group(block, address, rv_insn_size(step->insn));
+			step->group = join_group(block, address, rv_insn_size(step->insn),
+						 stack_pointers & RV_BIT(step->insn.rs1));
 			step->group->writes |= operation != RV_LOAD && operation != RV_LOADU;
 			step->group->hoisted = repeats && address.terms[0] < RV_FIRST_F;
 			block->hoists |= step->group->hoisted;
 		}
 		if (destination && destination < RV_FIRST_F)
 			sums[destination] = result_of(sums, step->insn, RV_FIRST_F + i);
+		stack_pointers = follow_stack_pointers(stack_pointers, step->insn);
 	}
 	for (unsigned int i = 0; i < block->group_count; i++)
 		find_stride(&block->groups[i], sums);

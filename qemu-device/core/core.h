@@ -46,7 +46,6 @@ struct rv_engine *rv_engine_new(enum rv_engine_mode mode);
 void rv_engine_free(struct rv_engine *engine);
 /* Turning it off waits for the translation under way and drops the rest. Harts go on without. */
 void rv_engine_set_translating(struct rv_engine *engine, bool translating);
-void rv_engine_drain(struct rv_engine *engine);
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats);
 
 /*

@@ -134,7 +134,10 @@ static void branch(struct emitter *e, struct rv_insn insn)
 	}
 }
 
-/* A guest's call is a call on the host, which goes on here if it comes back where it should. */
+/*
+ * A guest's call is a call on the host, which goes on here if it comes back where it should. After
+ * a switch of threads it may not, and what it does come back to takes this frame's place.
+ */
 static void call(struct emitter *e, LLVMValueRef target)
 {
 	struct ir *ir = e->ir;
@@ -158,7 +161,7 @@ static void call(struct emitter *e, LLVMValueRef target)
 	next = IR(ir, ExtractValue, result, 0);
 	ir_store(ir, e->budget, IR(ir, ExtractValue, result, 1));
 	ir_store(ir, e->next, next);
-	ir_require(ir, IR(ir, ICmp, LLVMIntEQ, next, ir_u64(ir, edge->offset)), e->to_caller);
+	ir_require(ir, IR(ir, ICmp, LLVMIntEQ, next, ir_u64(ir, edge->offset)), e->to_other_region);
 	ir_goto(ir, edge->block ? e->entries[edge->block->index] : e->to_other_region);
 }
 

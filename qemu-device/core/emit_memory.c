@@ -8,7 +8,7 @@
 /* Few enough that their cost cannot overflow. */
 #define MAX_STRIDES INT32_MAX
 
-/* All groups on the stack share the first site of their kind. */
+/* All groups on the stack share one site, so that a switch of stacks costs one miss. */
 #define STACK_SITE 0
 
 void emit_assign_sites(struct emitter *e)
@@ -16,15 +16,16 @@ void emit_assign_sites(struct emitter *e)
 	for (unsigned int i = 0; i < e->block->group_count; i++) {
 		const struct rv_group *group = &e->block->groups[i];
 		struct rv_check check = {
-			.direction = group->writes ? RV_READ_WRITE : RV_READ_ONLY,
+			.direction = group->writes || group->on_stack ? RV_READ_WRITE :
+									RV_READ_ONLY,
 			.site = STACK_SITE,
 			.span = group->high - group->low,
 			.offset = e->block->offset,
 		};
 
-		while (check.span > RV_SITE_SPAN(check.class))
+		while (!group->on_stack && check.span > RV_SITE_SPAN(check.class))
 			check.class ++;
-		if (group->terms[0] != RV_SP)
+		if (!group->on_stack)
 			check.site +=
 				1 + e->next_site[check.direction][check.class]++ % (RV_SITES - 1);
 		e->groups[i] = (struct emit_group){
@@ -34,6 +35,18 @@ void emit_assign_sites(struct emitter *e)
 	}
 }
 
+/* Offsets below this pass the check. One on the stack may span more than its site allows for. */
+static LLVMValueRef site_size(struct ir *ir, struct rv_check check)
+{
+	LLVMValueRef size =
+		IR(ir, Load2, ir->i64, rv_window_field(ir, rv_check_site(ir, check), size));
+
+	if (check.span <= RV_SITE_SPAN(check.class))
+		return size;
+	return ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL,
+			    IR_VALUES(size, ir_u64(ir, check.span - RV_SITE_SPAN(check.class))));
+}
+
 static LLVMValueRef check_address(struct emitter *e, struct rv_check check, LLVMValueRef address)
 {
 	struct ir *ir = e->ir;
@@ -41,7 +54,7 @@ static LLVMValueRef check_address(struct emitter *e, struct rv_check check, LLVM
 	LLVMBasicBlockRef join = ir_block(ir), ways[2] = { NULL, ir_block(ir) };
 
 	offset = IR(ir, Sub, address, IR(ir, Load2, ir->i64, rv_window_field(ir, site, start)));
-	size = IR(ir, Load2, ir->i64, rv_window_field(ir, site, size));
+	size = site_size(ir, check);
 	ir_require(ir, IR(ir, ICmp, LLVMIntULT, offset, size), ways[1]);
 	ways[0] = ir_here(ir);
 	hosts[0] = ir_advance(ir, IR(ir, Load2, ir->ptr, rv_window_field(ir, site, host)), offset);
@@ -81,7 +94,7 @@ static LLVMValueRef strides_left(struct emitter *e, const struct rv_group *group
 		IR(ir, Sub, address, IR(ir, Load2, ir->i64, rv_window_field(ir, site, start)));
 
 	if (group->stride > 0) {
-		LLVMValueRef size = IR(ir, Load2, ir->i64, rv_window_field(ir, site, size));
+		LLVMValueRef size = site_size(ir, e->groups[group->index].check);
 
 		room = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL,
 				    IR_VALUES(size, IR(ir, Add, room, ir_u64(ir, 1))));

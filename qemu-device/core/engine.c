@@ -195,12 +195,6 @@ void rv_engine_set_translating(struct rv_engine *engine, bool translating)
 	rv_translator_set_enabled(engine->translator, translating);
 }
 
-void rv_engine_drain(struct rv_engine *engine)
-{
-	rv_engine_set_translating(engine, false);
-	rv_engine_set_translating(engine, true);
-}
-
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats)
 {
 	*stats = (struct rv_engine_stats){

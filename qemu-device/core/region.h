@@ -32,6 +32,7 @@ struct rv_group {
 	uint16_t terms[2];
 	int64_t low, high;
 	bool writes;
+	bool on_stack; /* very likely, but only speed depends on it */
 	bool hoisted; /* checked on the way into each iteration of its block */
 	bool strided; /* hoisted, and each iteration moves it by stride: one check covers many */
 	int64_t stride;

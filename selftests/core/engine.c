@@ -9,6 +9,7 @@
 /* As llvm-mc assembles them. */
 #define ADDI_A0_1 0x00150513
 #define ADDI_A1(imm) (0x00058593 | (uint32_t)(imm) << 20)
+#define ADDI_SP_8 0x00810113
 #define AMOADD_A0_A1 0x00c5b52f
 #define AUIPC_A0 0x00000517
 #define CSRR_A0(csr) (0x00002573 | (uint32_t)(csr) << 20)
@@ -21,7 +22,9 @@
 #define JAL_SELF 0x000000ef
 #define JR_A1 0x00058067
 #define LD_A0_A1 0x0005b503
+#define LD_A0_SP 0x00013503
 #define SD_A0_A1 0x00a5b023
+#define SD_A0_SP_400 0x18a13823
 
 #define DATA_SIZE 8192
 #define DATA_END (DATA_ADDRESS + DATA_SIZE)
@@ -114,6 +117,26 @@ TEST_F(engine, a_strided_loop_stops_at_the_edge_of_its_range)
 		EXPECT_EQ(address, hart.x[A1]);
 		EXPECT_EQ((int64_t)(address - first) / stride, hart.x[A0]);
 	}
+}
+
+TEST_F(engine, a_whole_frame_is_checked_at_the_edge_of_the_stack)
+{
+	struct rv_hart hart = machine_hart(self->machine, 0, 0, 0);
+
+	hart.x[RV_SP] = DATA_ADDRESS;
+	LOAD(self->machine, LD_A0_SP, SD_A0_SP_400, ADDI_SP_8, J_BACK_12);
+	EXPECT_EQ(DATA_END, machine_run(self->machine, &hart, ENDLESS).address);
+	EXPECT_EQ(DATA_END - 400, hart.x[RV_SP]);
+}
+
+TEST_F(engine, a_stack_that_is_only_read_need_not_be_writable)
+{
+	struct rv_hart hart = machine_hart(self->machine, 0, 0, 0);
+
+	hart.x[RV_SP] = CODE_ADDRESS;
+	LOAD(self->machine, LD_A0_SP, INSN_EXIT);
+	EXPECT_EQ(RV_STOP_CUSTOM, machine_run(self->machine, &hart, ENDLESS).reason);
+	EXPECT_EQ((uint64_t)INSN_EXIT << 32 | LD_A0_SP, hart.x[A0]);
 }
 
 TEST_F(engine, leaving_the_code_is_a_fetch_fault)
