@@ -20,6 +20,7 @@ __attribute__((noinline)) void __accel_run_threads(struct thread *thread)
 	const void *args = block->args;
 
 	thread->row_end = block->extent[0];
+	thread->next = NULL;
 	for (size_t x = index[0];; x = 0) {
 		size_t row = (index[2] * block->place.size[1] + index[1]) * block->place.size[0];
 		uint64_t row_number = block->first_number + row;
@@ -124,5 +125,6 @@ const void *__accel_join_group(const void *args)
 	block->first_number = accel_core_index();
 	thread->place.row_rank = 0;
 	thread->row_end = 1;
+	thread->next = NULL;
 	return args;
 }

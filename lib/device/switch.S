@@ -25,12 +25,16 @@
 .macro suspend
 	addi	sp, sp, -SAVED_SIZE
 	each_saved sd, fsd
-	sd	sp, (a0)
+	srli	t0, sp, __ACCEL_STACK_SHIFT
+	slli	t0, t0, __ACCEL_STACK_SHIFT
+	li	t1, __ACCEL_THREAD_OFFSET
+	add	t0, t0, t1
+	sd	sp, THREAD_SP(t0)
 .endm
 
 function __accel_switch
 	suspend
-	mv	sp, a1
+	mv	sp, a0
 	each_saved ld, fld
 	addi	sp, sp, SAVED_SIZE
 	ret
@@ -39,8 +43,7 @@ function __accel_switch
 /* A kernel that cannot reach this needs only one stack. accel-cc knows it by name. */
 function __accel_start_stack
 	suspend
-	mv	sp, a1
-	mv	a0, a1
+	mv	sp, a0
 	li	ra, 0
 	tail	__accel_run_stack
 	.size __accel_start_stack, . - __accel_start_stack

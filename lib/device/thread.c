@@ -42,7 +42,7 @@ static inline struct thread *find_turn(struct block *block, struct thread **link
 static inline void resume(struct thread *thread, struct thread *next)
 {
 	if (next != thread)
-		__accel_switch(&thread->sp, next->sp);
+		__accel_switch(next->sp);
 }
 
 static __attribute__((noinline)) void start_round(struct thread *thread, struct block *block)
@@ -59,7 +59,7 @@ static inline void pass_turn(struct thread *thread, struct thread **link)
 	struct thread *next = find_turn(block, link);
 
 	if (next)
-		__accel_switch(&thread->sp, next->sp);
+		__accel_switch(next->sp);
 	else
 		start_round(thread, block);
 }
@@ -72,7 +72,6 @@ static __attribute__((noinline)) void wait_first(struct thread *thread)
 	size_t index[3] = { own[0], own[1], own[2] };
 
 	thread->row_end = 0;
-	thread->next = NULL;
 	*block->turn = thread;
 	block->turn = &thread->next;
 	if (!next_place(index, block->extent)) {
@@ -81,12 +80,11 @@ static __attribute__((noinline)) void wait_first(struct thread *thread)
 	}
 	successor->place =
 		(struct __accel_thread){ &block->place, { index[0], index[1], index[2] }, 0 };
-	__accel_start_stack(&thread->sp, successor);
+	__accel_start_stack(successor);
 }
 
-void __accel_wait(struct thread *thread, uint64_t phase)
+void __accel_wait_slowly(struct thread *thread)
 {
-	thread->phase = phase;
 	if (thread->row_end)
 		wait_first(thread);
 	else
@@ -114,14 +112,14 @@ void accel_yield(void)
 	struct thread *thread = this_thread();
 
 	block_of(thread)->yielded = true;
-	__accel_wait(thread, 0);
+	wait_for(0);
 }
 
 void accel_block_barrier(void)
 {
 	struct thread *thread = this_thread();
 
-	__accel_wait(thread, block_of(thread)->phase + 1);
+	wait_for(block_of(thread)->phase + 1);
 }
 
 uint32_t accel_block_barrier_count(bool predicate)

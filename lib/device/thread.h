@@ -14,6 +14,8 @@
 
 /* What the first stack keeps below its thread. */
 #define BLOCK_SIZE 272
+/* Of sp in struct thread. */
+#define THREAD_SP 48
 
 #ifndef __ASSEMBLER__
 
@@ -29,7 +31,7 @@ struct thread {
 	struct __accel_thread place;
 	size_t row_end; /* the x at which its stack's loop ends: zero once it has waited */
 	void *sp; /* while it is not running */
-	struct thread *next; /* of those that have waited */
+	struct thread *next; /* of those that have waited; NULL until it has */
 	uint64_t phase; /* the first of its block's in which it can run */
 
 	/* What it asks of its warp. */
@@ -56,6 +58,8 @@ struct block {
 };
 
 _Static_assert(sizeof(struct thread) <= __ACCEL_THREAD_SIZE, "a thread fits above its stack");
+_Static_assert(offsetof(struct thread, sp) == THREAD_SP, "switch.S saves sp there");
+_Static_assert(1ULL << __ACCEL_STACK_SHIFT == RVACCEL_STACK_STRIDE, "sp names its stack");
 _Static_assert(sizeof(struct block) <= BLOCK_SIZE, "a block fits below its first thread");
 
 static inline struct thread *this_thread(void)
@@ -96,20 +100,40 @@ static inline void announce_thread(uint64_t number)
 	__asm__ volatile("mv gp, %0" : : "r"(number));
 }
 
-/* switch.S. Both return when something switches back to *from. */
-void __accel_switch(void **from, void *to);
-void __accel_start_stack(void **from, struct thread *thread);
+/* switch.S. Both return when something switches back to this thread. */
+void __accel_switch(void *sp);
+void __accel_start_stack(struct thread *thread);
 
 /* grid.c */
 void __accel_run_threads(struct thread *thread);
 
 /* thread.c */
-void __accel_wait(struct thread *thread, uint64_t phase);
+void __accel_wait_slowly(struct thread *thread);
 /* For a stack with no more threads to run. Returns, on the first stack only, when the block ends. */
 void __accel_retire(struct thread *thread);
 
 /* warp.c. Returns whether any thread can now run. */
 bool __accel_complete_warps(struct block *block);
+
+/* The usual way through makes one visit to each of the two stacks, since a visit is what costs. */
+static inline void wait_for(uint64_t phase)
+{
+	struct thread *thread = this_thread();
+	struct block *block = block_of(thread);
+	struct thread *next = thread->next;
+
+	thread->phase = phase;
+	if (next) {
+		void *sp = *(void *volatile *)&next->sp;
+
+		if (next->phase <= block->phase) {
+			block->turn = &thread->next;
+			__accel_switch(sp);
+			return;
+		}
+	}
+	__accel_wait_slowly(thread);
+}
 
 #endif /* __ASSEMBLER__ */
 #endif

@@ -100,8 +100,8 @@ static inline uint64_t ask(uintptr_t operation, uint32_t mask, uint64_t value, u
 	thread->source = source;
 	thread->value = value;
 	block_of(thread)->warp_waiters++;
-	__accel_wait(thread, AFTER_WARP);
-	return thread->value;
+	wait_for(AFTER_WARP);
+	return this_thread()->value;
 }
 
 static inline uint32_t checked(uint32_t mask)

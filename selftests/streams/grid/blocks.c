@@ -116,15 +116,6 @@ TEST_F(grid, in_a_group_each_core_is_a_block_of_one_thread)
 	EXPECT_EQ(2, ((struct place *)places.host)[2].core);
 }
 
-TEST_F(grid, has_the_hosts_limits)
-{
-	const uint64_t limits[] = LIMITS;
-	struct array out = array_new(&self->rig, sizeof(limits));
-
-	ASSERT_OK(run_grid(&self->rig, "report_limits", blocks_of(1, 1), ARGS(out.arg)));
-	EXPECT_EQ(0, memcmp(limits, out.host, sizeof(limits)));
-}
-
 TEST_F(grid, gives_each_thread_its_own_arguments)
 {
 	const uint64_t operands[5] = { [4] = 1000 };

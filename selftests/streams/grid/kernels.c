@@ -52,13 +52,6 @@ ACCEL_KERNEL void count_runs(uint32_t *runs)
 	accel_atomic_add(&runs[accel_global_index().x], 1);
 }
 
-ACCEL_KERNEL void report_limits(uint64_t *out)
-{
-	const uint64_t limits[] = LIMITS;
-
-	memcpy(out, limits, sizeof(limits));
-}
-
 struct operands {
 	uint64_t values[5];
 };

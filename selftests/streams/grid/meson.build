@@ -10,4 +10,8 @@ foreach name : ['blocks', 'warps']
                        dependencies: [harness_dep, libaccel_dep])
   backend_tests += {'suite': 'streams', 'name': 'grid-' + name, 'program': program,
                     'depends': grid_kernels}
+  # These kernels are too short to become hot, and threads must switch in translated code too.
+  test('grid-' + name + '-translated.emu', program, depends: [grid_kernels, libaccel_emu],
+       env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': 'engine=translator'},
+       suite: 'streams', protocol: 'tap', timeout: 300)
 endforeach

@@ -10,11 +10,6 @@ struct place {
 	uint32_t runs, core, rank, threads, lane, warp, warps;
 };
 
-#define LIMITS                                                                              \
-	{ ACCEL_WARP_SIZE,   ACCEL_FULL_MASK,	ACCEL_SHARED_BANKS,	 ACCEL_MAX_BLOCK_X, \
-	  ACCEL_MAX_BLOCK_Y, ACCEL_MAX_BLOCK_Z, ACCEL_MAX_BLOCK_THREADS, ACCEL_MAX_GRID_X,  \
-	  ACCEL_MAX_GRID_Y,  ACCEL_MAX_GRID_Z,	ACCEL_MAX_GRID_THREADS }
-
 #define PRIVATE_WORDS 3000
 
 struct totals {

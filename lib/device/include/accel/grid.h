@@ -8,20 +8,8 @@
 #define ACCEL_GRID_H
 
 #include <accel/state.h>
+#include <libaccel/shapes.h>
 #include <stdbool.h>
-
-/* As in <accel.h>. */
-#define ACCEL_WARP_SIZE 32
-#define ACCEL_FULL_MASK 0xffffffffU
-#define ACCEL_SHARED_BANKS 32
-#define ACCEL_MAX_BLOCK_X 1024
-#define ACCEL_MAX_BLOCK_Y 1024
-#define ACCEL_MAX_BLOCK_Z 64
-#define ACCEL_MAX_BLOCK_THREADS 1024
-#define ACCEL_MAX_GRID_X 2147483647
-#define ACCEL_MAX_GRID_Y 65535
-#define ACCEL_MAX_GRID_Z 65535
-#define ACCEL_MAX_GRID_THREADS INT64_MAX
 
 /**
  * define ACCEL_SHARED - Declares a variable that a block's threads share, in or out of a function.
@@ -33,18 +21,6 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/**
- * struct accel_dim3 - A size or a place in three dimensions.
- * @x: Along the axis that varies fastest.
- * @y: Along the second.
- * @z: Along the third.
- */
-struct accel_dim3 {
-	size_t x;
-	size_t y;
-	size_t z;
-};
 
 #define __ACCEL_DIM3(of, array)                          \
 	__extension__(struct accel_dim3)                 \

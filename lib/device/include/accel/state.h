@@ -7,6 +7,8 @@
 
 /* The top of every stack holds its thread, so that threads take neither VMEM nor a register. */
 #define __ACCEL_THREAD_SIZE 128
+#define __ACCEL_THREAD_OFFSET (RVACCEL_STACK_TOP - __ACCEL_THREAD_SIZE)
+#define __ACCEL_STACK_SHIFT 32
 
 #ifndef __ASSEMBLER__
 
@@ -32,11 +34,12 @@ struct __accel_thread {
 
 static inline struct __accel_thread *__accel_thread(void)
 {
-	uintptr_t stride;
+	struct __accel_thread *thread;
 
-	__asm__("srli %0, sp, %1" : "=r"(stride) : "i"(__builtin_ctzll(RVACCEL_STACK_STRIDE)));
-	return (struct __accel_thread *)(stride * RVACCEL_STACK_STRIDE + RVACCEL_STACK_TOP -
-					 __ACCEL_THREAD_SIZE);
+	__asm__("srli %0, sp, %1; slli %0, %0, %1; add %0, %0, %2"
+		: "=&r"(thread)
+		: "i"(__ACCEL_STACK_SHIFT), "r"((uintptr_t)__ACCEL_THREAD_OFFSET));
+	return thread;
 }
 
 /* These never change under a thread. Assembly hides the load, so no store makes it happen again. */

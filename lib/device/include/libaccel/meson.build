@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+device_headers += fs.copyfile('../../../include/libaccel/shapes.h')
