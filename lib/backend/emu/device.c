@@ -115,12 +115,6 @@ int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64
 	return 0;
 }
 
-void emu_device_set_translating(struct emu_device *device, bool translating)
-{
-	if (!translating)
-		model_prepare_exit(device->model);
-}
-
 static int start_interrupt_thread(struct emu_device *device)
 {
 	sigset_t all, saved;

@@ -16,10 +16,6 @@
 #include "rvaccel_op.h"
 #include "rvaccel_page_table.h"
 
-#ifndef RVACCEL_FILE_QUEUES
-#define RVACCEL_FILE_QUEUES 1024
-#define RVACCEL_FILE_TIMELINES 4096
-#endif
 #define WAKE_NEVER UINT64_MAX
 
 #define ARRAY_AT(array, type, index) ((type *)(uintptr_t)(array).pointer + (index))
@@ -113,23 +109,22 @@ static inline void *shared_alloc(size_t count, size_t size)
 /* config.c */
 int emu_config_parse(const char *text, GArray **configs);
 
-/* device.c: these two expect no lock. */
+/* device.c: the first expects no lock. */
 int emu_device_start(const struct model_config *config, struct emu_device **device);
-void emu_device_set_translating(struct emu_device *device, bool translating);
 int emu_device_run(struct emu_device *device, const struct rvaccel_command *command);
 void emu_device_flush_writes(struct emu_device *device);
 bool emu_device_watch(const __u64 *counter, __u64 *wake_at, uint64_t value);
 int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64_t deadline);
 
-/* file.c: these three take the lock. */
+/* file.c: the first three take the lock. */
 int emu_file_open(struct emu_device *device, struct emu_file **file);
-void emu_file_close(void *file);
-int emu_file_ioctl(void *file, unsigned long request, void *argument);
+void emu_file_close(void *opaque);
+int emu_file_ioctl(void *opaque, unsigned long request, void *argument);
 uint32_t emu_file_new_handle(struct emu_file *file, GHashTable *table);
 
 /* memory.c: the first two take the lock. */
-int emu_memory_map(void *file, uint64_t offset, size_t size, bool writable, void **pointer);
-void emu_memory_unmap(void *file, const void *pointer, size_t size);
+int emu_memory_map(void *opaque, uint64_t offset, size_t size, bool writable, void **pointer);
+void emu_memory_unmap(void *opaque, const void *pointer, size_t size);
 struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
 				  enum drm_rvaccel_placement placement);
 void emu_memory_put(void *memory);

@@ -29,7 +29,7 @@ static void for_each_started(void (*visit)(struct emu_device *))
 
 static void stop_translating(struct emu_device *device)
 {
-	emu_device_set_translating(device, false);
+	model_set_translating(device->model, false);
 }
 
 /*
@@ -63,12 +63,12 @@ static void freeze(struct emu_device *device)
 {
 	pthread_mutex_lock(&device->lock);
 	model_set_paused(device->model, true);
-	emu_device_set_translating(device, false);
+	model_set_translating(device->model, false);
 }
 
 static void thaw(struct emu_device *device)
 {
-	emu_device_set_translating(device, !exiting);
+	model_set_translating(device->model, !exiting);
 	model_set_paused(device->model, false);
 	pthread_mutex_unlock(&device->lock);
 }
