@@ -14,7 +14,6 @@ subdir('cc')
 subdir('build')
 subdir('device')
 subdir('streams')
-subdir('sharing')
 subdir('examples')
 if have_guest
   subdir('ioctl')
