@@ -49,6 +49,7 @@ libaccel_sources = files(
   'report.c',
   'service.c',
   'shape.c',
+  'share.c',
   'sized.c',
   'start.c',
   'stream.c',
