@@ -164,11 +164,12 @@ TEST_F(emu, both_sides_of_a_fork_go_on_translating)
 TEST_F_TIMEOUT(emu, exit_is_clean_with_work_running, 120)
 {
 	for (const char *const *mode = ARGV("leave", "close", "close-late"); *mode; mode++) {
-		for (const char *const *ms = ARGV("0", "4", "8", "16", "32", "64"); *ms; ms++) {
-			const struct result result = process_run(ARGV(USER_PATH, *mode, *ms));
+		for (int ms = 0; ms < 30; ms++) {
+			const struct result result =
+				process_run(ARGV(USER_PATH, *mode, g_strdup_printf("%d", ms)));
 
 			EXPECT_EQ(0, result.status)
-			TH_LOG("%s after %s ms: %s", *mode, *ms, result.err);
+			TH_LOG("%s after %d ms: %s", *mode, ms, result.err);
 		}
 	}
 }
