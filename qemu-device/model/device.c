@@ -79,12 +79,6 @@ void model_set_translating(struct model *model, bool translating)
 	rv_engine_set_translating(model->engine, translating);
 }
 
-void model_prepare_exit(struct model *model)
-{
-	model_set_translating(model, false);
-	model_set_translating(model, true);
-}
-
 void model_revoke(struct model *model, uint64_t first, uint64_t last)
 {
 	pthread_mutex_lock(&model->lock);

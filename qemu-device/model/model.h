@@ -75,7 +75,6 @@ void model_set_paused(struct model *model, bool paused);
  * before fork(), and before exit(), which destroys LLVM's globals. It takes no lock of the model's.
  */
 void model_set_translating(struct model *model, bool translating);
-void model_prepare_exit(struct model *model);
 /* On return, no earlier answer of map() for these bus addresses is in use. */
 void model_revoke(struct model *model, uint64_t first, uint64_t last);
 
