@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 backend_tests += {'suite': 'examples', 'name': 'self-checking',
-                  'program': find_program('self-checking.sh'), 'args': self_checking_examples,
+                  'program': files('self-checking.sh'), 'args': self_checking_examples,
                   'depends': self_checking_examples}
 
 # On the host, since its three commands include accel-vm.
