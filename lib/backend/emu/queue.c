@@ -102,7 +102,7 @@ int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *arg
 
 	if (args->flags & DRM_RVACCEL_QUEUE_FENCED)
 		return -EOPNOTSUPP;
-	if (args->flags || args->priority > RVACCEL_PRIORITY_HIGH ||
+	if (args->flags || args->timeout || args->priority > RVACCEL_PRIORITY_HIGH ||
 	    args->cores > device->config.clusters * device->config.cluster_cores)
 		return -EINVAL;
 	if (g_hash_table_size(file->queues) == RVACCEL_FILE_QUEUES ||

@@ -113,6 +113,8 @@ int emu_queue_submit(struct emu_file *file, struct drm_rvaccel_queue_submit *arg
 
 	if (!queue)
 		return -ENOENT;
+	if (args->wait_syncobjs.count || args->signal_syncobjs.count)
+		return -EOPNOTSUPP;
 	g_rc_box_acquire(queue);
 	while (!ret && args->taken < args->ops.count) {
 		ret = submit_op(queue, ARRAY_AT(args->ops, struct drm_rvaccel_op, args->taken),
