@@ -24,7 +24,7 @@ struct rvaccel_sched {
 	struct rvaccel_queue *queue;
 	atomic_t jobs;
 	u64 context;
-	/* The queue's submit_lock guards these. A timeline that has failed stays so, and is replaced. */
+	/* The queue's submit_lock guards these. Recovery replaces the failed timeline. */
 	u64 seqno;
 	u32 timeline;
 };
@@ -81,7 +81,7 @@ static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
 
 	/* It may only be the interrupt that is late. */
 	rvaccel_monitor_check(monitor, NULL);
-	/* If the device has stopped, the fences must not wait for the reset, which takes many locks. */
+	/* If the device has stopped, fences must not wait for the reset and its many locks. */
 	if (!dma_fence_is_signaled(job->fence) &&
 	    rvaccel_queue_abort(sched->queue, RVACCEL_ERROR_TIMEOUT) == -EIO)
 		rvaccel_monitor_close(monitor);
@@ -150,7 +150,7 @@ static int rvaccel_job_init(struct rvaccel_job *job, struct dma_fence *dependenc
 
 /**
  * rvaccel_job_create() - Prepare a job, so that submitting it cannot fail.
- * @queue: A fenced queue, which stays locked for submitting until the job is submitted or discarded.
+ * @queue: A fenced queue, locked for submitting until the job is submitted or discarded.
  * @dependency: What must signal before the job's time starts, or NULL.
  *
  * Return: The job, or an error pointer.

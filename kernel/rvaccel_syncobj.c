@@ -55,9 +55,10 @@ static int rvaccel_fences_add(struct rvaccel_fences *fences, struct drm_file *dr
 		return err;
 
 	/* The cursor holds a reference until the walk has ended. */
-	dma_fence_unwrap_for_each(fence, &cursor,
-				  container) if (!err && dma_fence_get_status(fence) != 1)
-		err = rvaccel_fences_append(fences, fence);
+	for (fence = dma_fence_unwrap_first(container, &cursor); fence;
+	     fence = dma_fence_unwrap_next(&cursor))
+		if (!err && dma_fence_get_status(fence) != 1)
+			err = rvaccel_fences_append(fences, fence);
 	dma_fence_put(container);
 	return err;
 }

@@ -67,16 +67,17 @@ TEST_F(queue, error_names_its_operation_and_earlier_ones_run)
 
 TEST_F(queue, argument_blocks_arrive_whole_wherever_the_ring_wraps)
 {
-	struct buffer out = buffer_create(self->client, 64 * PAGE, HOST);
-	uint64_t *blocks = allocate(out.size), *args = allocate(PAGE);
+	const uint64_t stride = RVACCEL_MAX_ARGS_SIZE;
+	struct buffer out = buffer_create(self->client, 64 * stride, HOST);
+	uint64_t *blocks = allocate(out.size), *args = allocate(stride);
 
 	for (uint32_t i = 0; i < 64; i++) {
 		uint32_t size = RVACCEL_MAX_ARGS_SIZE - 13 * i;
 
 		fill_random(args, size, i);
-		args[0] = out.address + i * PAGE;
+		args[0] = out.address + i * stride;
 		args[1] = size;
-		memcpy((char *)blocks + i * PAGE, args, size);
+		memcpy((char *)blocks + i * stride, args, size);
 		ASSERT_EQ(0, stream_submit(self->stream,
 					   op_start(self->stream, KERNEL_ECHO, args, size)));
 	}

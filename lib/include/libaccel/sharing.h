@@ -38,7 +38,7 @@ int accel_buffer_export(struct accel_buffer *buffer, uint32_t flags, int *fd);
  * Return: 0, or -EOPNOTSUPP if the device cannot reach the memory directly.
  */
 int accel_buffer_import(struct accel_device *device, int fd, uint32_t flags,
-                        struct accel_buffer **buffer);
+			struct accel_buffer **buffer);
 
 /**
  * accel_stream_export_sync_file() - Get a sync file for all the work that is on
@@ -69,8 +69,7 @@ int accel_stream_wait_sync_file(struct accel_stream *stream, int fd);
  *
  * Return: 0, or -EINVAL if the stream is not fenced.
  */
-int accel_stream_signal_syncobj(struct accel_stream *stream, int fd,
-                                uint64_t point);
+int accel_stream_signal_syncobj(struct accel_stream *stream, int fd, uint64_t point);
 
 /**
  * accel_stream_wait_syncobj() - Hold a stream's later work until a syncobj's
@@ -81,8 +80,7 @@ int accel_stream_signal_syncobj(struct accel_stream *stream, int fd,
  *
  * Return: 0, or -EBUSY if nothing has given the point a fence yet.
  */
-int accel_stream_wait_syncobj(struct accel_stream *stream, int fd,
-                              uint64_t point);
+int accel_stream_wait_syncobj(struct accel_stream *stream, int fd, uint64_t point);
 
 /**
  * accel_syncobj_create() - Create a syncobj with no fence, to use as a timeline
@@ -114,8 +112,7 @@ int accel_syncobj_signal(struct accel_device *device, int fd, uint64_t point);
  *
  * Return: 0, even if the work failed, or -ETIMEDOUT.
  */
-int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point,
-                       int64_t timeout);
+int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point, int64_t timeout);
 
 /**
  * accel_syncobj_get_point() - Find how far a timeline syncobj has got.
@@ -125,5 +122,4 @@ int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point,
  *
  * Return: 0 or a negative errno.
  */
-int accel_syncobj_get_point(struct accel_device *device, int fd,
-                            uint64_t *point);
+int accel_syncobj_get_point(struct accel_device *device, int fd, uint64_t *point);
