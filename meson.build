@@ -3,7 +3,7 @@
 project('rvaccel', 'c',
         version: '0.1.0',
         license: ['MIT', 'GPL-2.0', 'GPL-2.0-or-later'],
-        meson_version: '>= 1.5.0',
+        meson_version: '>= 1.6.0',
         default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'])
 
 fs = import('fs')

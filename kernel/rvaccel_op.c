@@ -92,19 +92,11 @@ static int rvaccel_op_encode_start(const struct drm_rvaccel_op *op,
 static int rvaccel_op_encode_fill(const struct drm_rvaccel_op *op,
 				  struct rvaccel_descriptor *descriptor)
 {
-	const struct rvaccel_fill *fill = &op->fill;
-	__u64 span;
-
-	if (!rvaccel_op_uses_only(op, sizeof(*fill)) || fill->reserved || !fill->pattern_size ||
-	    fill->pattern_size > RVACCEL_MAX_PATTERN_SIZE || fill->size % fill->pattern_size ||
-	    !rvaccel_region_span(fill->size, &fill->repeat, &fill->pitches, &span))
+	if (!rvaccel_op_uses_only(op, sizeof(op->fill)) || !rvaccel_fill_is_valid(&op->fill))
 		return -EINVAL;
-	for (__u32 i = fill->pattern_size; i < RVACCEL_MAX_PATTERN_SIZE; i++)
-		if (fill->pattern[i])
-			return -EINVAL;
 
 	descriptor->opcode = RVACCEL_DESCRIPTOR_FILL;
-	descriptor->fill = *fill;
+	descriptor->fill = op->fill;
 	return 0;
 }
 

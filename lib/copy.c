@@ -89,7 +89,11 @@ static int perform_in_order(const struct copy *copy, struct order order)
 	struct accel_stream *stream = order.stream;
 	int ret = 0;
 
-	/* With no handle or with two, there is no one default stream. */
+	if (order.async && !stream && !to && !from)
+		return fail(
+			EINVAL,
+			"a copy between two pointers shows no handle, so its stream cannot be NULL");
+	/* With two handles, there is no one default stream. */
 	if (!order.async || (!stream && !copy_engine(copy)))
 		return synchronise_sides(copy) ?: move_now(copy);
 	if (to || from)

@@ -224,6 +224,7 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 		return fail_memory();
 	*opened = (struct accel_device){
 		.fork_count = fork_count,
+		.import_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.group_changed = PTHREAD_COND_INITIALIZER,
 		.copier_returned = PTHREAD_COND_INITIALIZER,
@@ -281,7 +282,7 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
 void accel_device_close(struct accel_device *device)
 {
 	if (!device || device_is_inherited(device) || group_is_serving_device(device) ||
-	    print_handler_is_running())
+	    printer_is_caller(&device->printer))
 		return;
 	current_forget(device);
 	streams_abort_all(device);

@@ -22,6 +22,8 @@ struct accel_device {
 	struct address_pool code;
 	unsigned int fork_count; /* of the process that opened it */
 	struct printer printer;
+	/* Keeps two imports of the same memory from both finding that it has no buffer yet. */
+	pthread_mutex_t import_lock;
 	bool shared; /* by the whole process: current.c has it in a list */
 	LIST_ENTRY(accel_device) shared_link;
 

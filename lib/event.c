@@ -151,6 +151,18 @@ void events_free_all(struct accel_device *device)
 	}
 }
 
+void events_release_timelines(struct accel_device *device)
+{
+	struct accel_event *event;
+
+	device_lock(device);
+	LIST_FOREACH(event, &device->events, link) {
+		if (point_has_succeeded(event->point))
+			point_release(&event->point);
+	}
+	device_unlock(device);
+}
+
 static int record(struct accel_event *event, struct accel_stream *stream)
 {
 	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_TIMESTAMP);
@@ -220,6 +232,13 @@ static int depend(struct accel_stream *stream, struct accel_device *device, stru
 	int ret = stream ? device_check_usable(stream->device) :
 			   accel_stream_default(device, &stream);
 
+	if (!ret && stream_depends_on_host(stream, point)) {
+		struct failure failure;
+
+		ret = point_await(point, DRM_RVACCEL_NO_DEADLINE, &failure);
+		if (failure.result)
+			ret = 0; /* it is the stream that fails */
+	}
 	if (!ret)
 		ret = stream_begin(stream);
 	if (!ret) {

@@ -6,5 +6,7 @@
 #include <accel.h>
 
 void events_free_all(struct accel_device *device);
+/* Lets go of the timelines of events that have succeeded, which may be all that keeps them. */
+void events_release_timelines(struct accel_device *device);
 
 #endif

@@ -102,6 +102,7 @@ static void tear_down(struct accel_group *group)
 {
 	queue_fini(&group->queue);
 	pthread_join(group->thread, NULL);
+	point_release(&group->idle);
 	destroy(group);
 }
 

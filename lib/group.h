@@ -62,6 +62,7 @@ struct accel_group {
 	enum group_state state;
 	const struct accel_kernel *kernel; /* with a reference to its program, unless idle */
 	struct accel_stream *stream; /* where the last kernel was started, if anywhere */
+	struct point idle; /* what that stream waits for: the host signals it, after the handlers */
 	unsigned int cores_ended;
 	struct failure failure;
 	struct handler handler;
@@ -84,6 +85,8 @@ int group_reserve_stacks(struct accel_group *group, uint64_t size);
 
 /* Wakes whoever waits on the group's state or interrupts. */
 void group_notify(struct accel_group *group);
+/* -EDEADLK if a wait for the group, endless or not, could only hang. */
+int group_check_can_finish(const struct accel_group *group, bool endless);
 /* Stops a running kernel whose failure has been set. */
 int group_stop(struct accel_group *group);
 /* Stops the kernel, if one is running, as the user's abort. */

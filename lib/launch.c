@@ -71,18 +71,32 @@ int accel_launch_check(const struct accel_kernel *kernel, const struct accel_lau
 	return check(kernel, config, &chosen, &grid);
 }
 
+static bool has_room(struct accel_device *device, uint64_t size)
+{
+	uint64_t available;
+
+	return !accel_device_get_free_memory(device, &available) && available >= size;
+}
+
 /* Where memory is short, fewer cores run the grid. */
 static int reserve_stacks(struct accel_stream *stream, struct rvaccel_start *start)
 {
 	const uint64_t per_core = (uint64_t)start->stack_size * start->core_stacks;
 
 	while (per_core * start->cores > stream->stacks.range.size) {
+		const bool in_use = !point_is_reached(stream->queue.last);
 		int ret;
 
-		if (point_is_reached(stream->queue.last))
-			memory_free_unused(&stream->stacks);
-		else
+		/* Stacks that are in use give no memory back yet, so they go only for a gain. */
+		if (in_use && stream->stacks.range.size >= per_core &&
+		    !has_room(stream->device, per_core * start->cores)) {
+			start->cores = stream->stacks.range.size / per_core;
+			break;
+		}
+		if (in_use)
 			memory_free(&stream->stacks);
+		else
+			memory_free_unused(&stream->stacks);
 		ret = memory_alloc(&stream->stacks, stream->device, per_core * start->cores,
 				   ACCEL_MEM_DEVICE, 0);
 		if (ret == -ENOMEM && start->cores > 1)
@@ -147,8 +161,9 @@ int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_co
 	if (ret)
 		return ret;
 	ret = submit(chosen.stream, &launch, chosen.stack_size, block);
-	stream_end(chosen.stream);
 	if (!ret && chosen.flags & ACCEL_LAUNCH_WAIT)
-		ret = accel_stream_wait(chosen.stream, ACCEL_FOREVER);
+		return stream_wait_until(chosen.stream, stream_end_at(chosen.stream),
+					 DRM_RVACCEL_NO_DEADLINE);
+	stream_end(chosen.stream);
 	return ret;
 }

@@ -215,13 +215,14 @@ int move_on_stream(const struct copy *copy, struct accel_stream *stream)
 
 	if (ret)
 		return ret;
-	if (copy_engine(copy))
+	if (copy_engine(copy) && (!host_side(copy) || is_worth_pinning(copy)))
 		ret = queue_pinned(stream, &progress);
-	stream_end(stream);
-	if (ret || is_done(&progress))
+	if (ret || is_done(&progress)) {
+		stream_end(stream);
 		return ret;
+	}
 
-	last = stream_last(stream);
+	last = stream_end_at(stream);
 	ret = point_await(last, DRM_RVACCEL_NO_DEADLINE, &failure);
 	point_release(&last);
 	/* Nothing runs after a failure, and that is for the stream's wait to return. */

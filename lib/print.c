@@ -101,5 +101,4 @@ void output_finish(struct output *output, uint64_t point)
 		if (output->lines[i].point <= point)
 			flush(output, &output->lines[i]);
 	}
-	printer_catch_up(output->printer, output->ticket);
 }

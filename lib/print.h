@@ -25,7 +25,7 @@ struct output {
 void output_fini(struct output *output);
 /* Takes any event, since each may tell of lost text or end a line. */
 void output_add(struct output *output, const struct rvaccel_event *event);
-/* Ends the unfinished lines of the kernels up to a point, and lets the printer catch up. */
+/* Ends the unfinished lines of the kernels up to a point. */
 void output_finish(struct output *output, uint64_t point);
 
 #endif

@@ -18,11 +18,11 @@ struct queued_line {
 	char text[];
 };
 
-static _Thread_local bool is_printer_thread;
+static _Thread_local const struct printer *own_printer;
 
-bool print_handler_is_running(void)
+bool printer_is_caller(const struct printer *printer)
 {
-	return is_printer_thread;
+	return own_printer == printer;
 }
 
 static void print_to_stdout(const char *line, size_t length, void *data)
@@ -58,7 +58,7 @@ static void *print_lines(void *argument)
 {
 	struct printer *printer = argument;
 
-	is_printer_thread = true;
+	own_printer = printer;
 	pthread_mutex_lock(&printer->lock);
 	while (!printer->closing || !STAILQ_EMPTY(&printer->lines)) {
 		struct queued_line *line = STAILQ_FIRST(&printer->lines);
@@ -150,7 +150,7 @@ void printer_catch_up(struct printer *printer, uint64_t ticket)
 void printer_wait(struct printer *printer, uint64_t ticket, int64_t deadline)
 {
 	pthread_mutex_lock(&printer->lock);
-	while (printer->printed < ticket && !is_printer_thread &&
+	while (printer->printed < ticket && !printer_is_caller(printer) &&
 	       deadline_wait(&printer->changed, &printer->lock, deadline))
 		;
 	pthread_mutex_unlock(&printer->lock);

@@ -35,6 +35,7 @@ void printer_catch_up(struct printer *printer, uint64_t ticket);
 /* Waits until it is printed, or the deadline. */
 void printer_wait(struct printer *printer, uint64_t ticket, int64_t deadline);
 
-bool print_handler_is_running(void);
+/* Whether the caller is its print handler. */
+bool printer_is_caller(const struct printer *printer);
 
 #endif

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* What a stream's queue reports: its kernels' text, and why it failed. */
+#include <sys/param.h>
+
+#include "deadline.h"
+#include "group.h"
 #include "stream.h"
 #include "thread.h"
 
 #define EVENTS_PER_READ 64
+/* How often a wait looks whether the group that it is behind has got stuck. */
+#define DEADLOCK_CHECK_INTERVAL (100 * NS_PER_MS)
 
 static const struct pending *find_pending(const struct accel_stream *stream, uint64_t point)
 {
@@ -26,7 +32,7 @@ static void record_fault(struct accel_stream *stream, const struct rvaccel_event
 	pending = find_pending(stream, event->point);
 	if (timeline && !timeline->failure.result && !timeline->cause) {
 		if (pending && event->fault.error == RVACCEL_ERROR_DEPENDENCY)
-			timeline->cause = timeline_get(pending->dependency);
+			timeline->cause = timeline_get(pending->dependency.timeline);
 		else if (pending && pending->kernel)
 			failure_from_kernel(&timeline->failure, pending->kernel, &pending->grid,
 					    event);
@@ -92,7 +98,8 @@ int stream_listen(struct accel_stream *stream)
 }
 
 /* Lets the stream that signals a timeline, if there still is one, catch up with its events. */
-static void consult_owner(struct timeline *timeline, uint64_t finished, bool only_for_text)
+static void consult_owner(struct timeline *timeline, uint64_t finished, bool only_for_text,
+			  int64_t deadline)
 {
 	struct accel_stream *owner;
 
@@ -101,19 +108,22 @@ static void consult_owner(struct timeline *timeline, uint64_t finished, bool onl
 	if (owner)
 		owner->references++;
 	device_unlock(timeline->device);
-	if (owner && (!only_for_text || owner->has_listener))
+	if (owner && (!only_for_text || owner->has_listener)) {
 		stream_read_reports(owner, finished);
+		printer_wait(owner->output.printer, owner->output.ticket, deadline);
+	}
 	stream_put(owner);
 }
 
-static void explain(struct timeline *timeline, uint32_t error, struct failure *failure)
+static void explain(struct timeline *timeline, uint32_t error, int64_t deadline,
+		    struct failure *failure)
 {
 	struct accel_device *device = timeline->device;
 	const struct timeline *first = timeline, *last;
 
 	/* Each timeline keeps its cause alive. */
 	do {
-		consult_owner(timeline, UINT64_MAX, false);
+		consult_owner(timeline, UINT64_MAX, false, deadline);
 		last = timeline;
 		device_lock(device);
 		*failure = timeline->failure;
@@ -127,6 +137,48 @@ static void explain(struct timeline *timeline, uint32_t error, struct failure *f
 		failure_mark_indirect(failure);
 }
 
+/* The group that a point waits for next, through any number of streams. Needs the lock. */
+static const struct accel_group *find_group_ahead(struct point point)
+{
+	while (!point_is_reached(point) && point.timeline->owner) {
+		const struct pending *pending;
+
+		TAILQ_FOREACH(pending, &point.timeline->owner->pending, link) {
+			if (!point_is_reached(pending->dependency))
+				break;
+		}
+		if (!pending || pending->point > point.value)
+			return NULL;
+		point = pending->dependency;
+	}
+	return point_is_reached(point) ? NULL : point.timeline->group;
+}
+
+/* As point_wait(), or -EDEADLK with its sentence. */
+static int wait_unless_stuck(struct point point, int64_t deadline)
+{
+	struct accel_device *device = point.timeline->device;
+	int64_t until;
+	int ret;
+
+	do {
+		const struct accel_group *group;
+		bool has_groups;
+
+		device_lock(device);
+		has_groups = !LIST_EMPTY(&device->groups);
+		group = has_groups ? find_group_ahead(point) : NULL;
+		ret = group ? group_check_can_finish(group, deadline == DRM_RVACCEL_NO_DEADLINE) :
+			      0;
+		device_unlock(device);
+		until = has_groups ? MIN(deadline, deadline_after(DEADLOCK_CHECK_INTERVAL)) :
+				     deadline;
+		if (!ret)
+			ret = point_wait(point, until);
+	} while (ret == -ETIME && until < deadline);
+	return ret;
+}
+
 int point_await(struct point point, int64_t deadline, struct failure *failure)
 {
 	int ret;
@@ -134,7 +186,9 @@ int point_await(struct point point, int64_t deadline, struct failure *failure)
 	failure->result = 0;
 	if (!point.timeline)
 		return 0;
-	ret = point_wait(point, deadline);
+	ret = wait_unless_stuck(point, deadline);
+	if (ret == -EDEADLK)
+		return ret;
 	if (ret == -ETIME)
 		return fail(ETIMEDOUT, "timed out: the stream's work is not complete");
 	if (ret == RVACCEL_ERROR_DEVICE_LOST)
@@ -142,9 +196,9 @@ int point_await(struct point point, int64_t deadline, struct failure *failure)
 	if (ret < 0)
 		return device_fail(point.timeline->device, ret, "wait for the stream");
 	if (!ret) {
-		consult_owner(point.timeline, point.value, true);
+		consult_owner(point.timeline, point.value, true, deadline);
 		return 0;
 	}
-	explain(point.timeline, ret, failure);
+	explain(point.timeline, ret, deadline, failure);
 	return failure_return(failure);
 }

@@ -97,6 +97,7 @@ static void flush_lines(struct accel_group *group)
 {
 	device_unlock(group->device);
 	output_finish(&group->output, UINT64_MAX);
+	printer_catch_up(group->output.printer, group->output.ticket);
 	device_lock(group->device);
 }
 
@@ -104,6 +105,19 @@ static void begin_finishing(struct accel_group *group)
 {
 	group->state = GROUP_FINISHING;
 	group_drop_interrupts(group);
+}
+
+static void release_stream(struct accel_group *group)
+{
+	struct timeline *timeline = group->idle.timeline;
+
+	if (!timeline || !timeline->group)
+		return;
+	timeline->group = NULL;
+	timeline->failure = group->failure;
+	point_signal(group->idle, group->failure.result);
+	if (group->failure.result)
+		point_release(&group->idle);
 }
 
 static void go_idle(struct accel_group *group)
@@ -117,6 +131,7 @@ static void go_idle(struct accel_group *group)
 		group->failure.collected = true;
 	}
 	group->failure.collected |= group->abandoned;
+	release_stream(group);
 	program_put(group->kernel->program);
 	group->kernel = NULL;
 	group->state = GROUP_IDLE;
@@ -132,8 +147,8 @@ static void on_end(struct accel_group *group, struct accel_core *core)
 	/* The signal follows the last event closely. After it, freed memory goes back at once. */
 	device_unlock(group->device);
 	queue_wait(&group->queue, 0);
-	output_finish(&group->output, UINT64_MAX);
 	device_lock(group->device);
+	flush_lines(group);
 	go_idle(group);
 }
 
@@ -148,7 +163,6 @@ static void on_fault(struct accel_group *group, struct accel_core *core,
 	/* A fault that came before the user's abort is the better explanation. */
 	if (!aborted || (failure->result == -ECANCELED && core))
 		failure_from_kernel(failure, group->kernel, NULL, event);
-	group->queue.last.timeline->failure = *failure;
 	flush_lines(group);
 	if (core && !aborted)
 		raise_interrupt(core, ACCEL_INTERRUPT_FAULT, failure->fault.kind);

@@ -10,9 +10,6 @@
 #include "deadline.h"
 #include "stream.h"
 
-/* Keeps two imports of the same memory from both finding that its handle has no buffer yet. */
-static pthread_mutex_t import_lock = PTHREAD_MUTEX_INITIALIZER;
-
 static int check_sharing(struct accel_device *device, uint32_t flags)
 {
 	struct drm_get_cap capability = { .capability = DRM_CAP_PRIME };
@@ -154,9 +151,9 @@ int accel_buffer_import(struct accel_device *device, int fd, uint32_t flags,
 	ret = device_check(device) ?: check_sharing(device, flags);
 	if (ret)
 		return ret;
-	pthread_mutex_lock(&import_lock);
+	pthread_mutex_lock(&device->import_lock);
 	ret = import(device, fd, buffer);
-	pthread_mutex_unlock(&import_lock);
+	pthread_mutex_unlock(&device->import_lock);
 	return ret;
 }
 

@@ -38,7 +38,9 @@ static int submit(struct accel_group *group, const struct request *request)
 	start->flags |= RVACCEL_START_REPORT_END;
 	start->time_limit = request->options.time_limit ?:
 							  (stream ? stream->options.time_limit : 0);
-	if (stream && !point_has_succeeded(stream->last)) {
+	if (stream && !group->idle.timeline)
+		ret = timeline_create(group->device, &group->idle.timeline);
+	if (!ret && stream && !point_has_succeeded(stream->last)) {
 		struct drm_rvaccel_op wait = point_wait_op(stream->last);
 
 		ret = queue_submit(&group->queue, &wait);
@@ -77,8 +79,11 @@ static int start(struct accel_group *group, const struct request *request, struc
 		ret = submit(group, request);
 	if (!ret)
 		mark_running(group, request);
-	if (!ret && end)
-		*end = point_copy(group->queue.last);
+	if (!ret && end) {
+		group->idle.timeline->group = group;
+		group->idle.value++;
+		*end = point_copy(group->idle);
+	}
 	device_unlock(group->device);
 	return ret;
 }

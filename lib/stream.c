@@ -174,9 +174,11 @@ static void destroy(struct accel_stream *stream)
 {
 	struct accel_device *device = stream->device;
 	struct point last = stream_last(stream);
+	struct failure failure;
 
 	/* Those who wait for its events can then still learn why it failed. */
-	point_wait(last, DRM_RVACCEL_NO_DEADLINE);
+	if (point_await(last, DRM_RVACCEL_NO_DEADLINE, &failure) && !failure.result)
+		accel_stream_abort(stream);
 	stream_read_reports(stream, UINT64_MAX);
 	point_release(&last);
 

@@ -15,7 +15,7 @@ struct pending {
 	uint64_t point;
 	const struct accel_kernel *kernel; /* with a reference to its program */
 	struct rvaccel_grid grid;
-	struct timeline *dependency;
+	struct point dependency;
 };
 
 struct accel_stream {
@@ -71,6 +71,8 @@ void streams_free_all(struct accel_device *device);
 /* On failure, which has a sentence, stream_end() must not be called. */
 int stream_begin(struct accel_stream *stream);
 void stream_end(struct accel_stream *stream);
+/* Likewise, and gives a reference to the end of the work, before others can add or collect. */
+struct point stream_end_at(struct accel_stream *stream);
 /* These return the driver's negative errno and leave the sentence to the caller. */
 int stream_submit(struct accel_stream *stream, struct drm_rvaccel_op *op);
 /* Keeps a copy of pending, with references of its own, until the operation is over. */
@@ -81,12 +83,16 @@ int stream_submit_with(struct accel_stream *stream, struct drm_rvaccel_op *op,
 		       struct drm_rvaccel_queue_submit args);
 /* Makes later work wait for a point, and fail if it does. It has a sentence. */
 int stream_depend(struct accel_stream *stream, struct point point);
+/* Whether stream_depend() would have the caller wait, which is better done before. */
+bool stream_depends_on_host(const struct accel_stream *stream, struct point point);
 /* Makes the timeline fail, as an aborted queue has though its work may all have been over. */
 int stream_show_failure(struct accel_stream *stream);
 
 /* These need the device's lock. The first frees what operations that have succeeded kept. */
 void stream_retire(struct accel_stream *stream);
 void stream_forget_timeline(struct accel_stream *stream);
+/* For when waits that kept the order with the default stream may have been skipped. */
+void stream_forget_order(struct accel_stream *stream);
 
 /* A reference to the end of the stream's work. Needs no stream_begin(). */
 struct point stream_last(struct accel_stream *stream);
@@ -102,9 +108,11 @@ int point_await(struct point point, int64_t deadline, struct failure *failure);
 
 /* wait.c */
 
+/* As accel_stream_wait(), for the work up to a point, which it releases. */
+int stream_wait_until(struct accel_stream *stream, struct point last, int64_t deadline);
 /*
- * What a synchronous call does first. It waits for the blocking streams, and collects the default
- * stream's failure.
+ * What a synchronous call does first. It waits for the blocking streams, and returns the default
+ * stream's failure without collecting it.
  */
 int streams_synchronise(struct accel_device *device);
 

@@ -2,6 +2,7 @@
 /* Putting work on a stream, in order with the streams that it depends on. */
 #include <stdlib.h>
 
+#include "event.h"
 #include "program.h"
 #include "stream.h"
 
@@ -20,7 +21,7 @@ static void drop_pending(struct accel_stream *stream, struct pending *pending)
 	TAILQ_REMOVE(&stream->pending, pending, link);
 	if (pending->kernel)
 		program_put(pending->kernel->program);
-	timeline_put(pending->dependency);
+	point_release(&pending->dependency);
 	free(pending);
 }
 
@@ -61,6 +62,10 @@ static int ensure_timeline(struct accel_stream *stream)
 	if (stream->queue.last.timeline)
 		return 0;
 	ret = queue_ensure_timeline(&stream->queue);
+	if (ret == -ENOSPC) {
+		events_release_timelines(stream->device);
+		ret = queue_ensure_timeline(&stream->queue);
+	}
 	if (ret)
 		return ret;
 	device_lock(stream->device);
@@ -106,7 +111,7 @@ int stream_submit_pending(struct accel_stream *stream, struct drm_rvaccel_op *op
 	kept->point = stream->queue.last.value + 1;
 	if (kept->kernel)
 		program_get(kept->kernel->program);
-	timeline_get(kept->dependency);
+	kept->dependency = point_copy(pending->dependency);
 	device_lock(stream->device);
 	TAILQ_INSERT_TAIL(&stream->pending, kept, link);
 	device_unlock(stream->device);
@@ -128,7 +133,12 @@ int stream_show_failure(struct accel_stream *stream)
 	return ret ? device_fail(stream->device, ret, "abort the stream") : 0;
 }
 
-/* For a point that the device cannot wait for. */
+bool stream_depends_on_host(const struct accel_stream *stream, struct point point)
+{
+	return point.timeline && (point.timeline->device != stream->device ||
+				  stream->options.flags & ACCEL_STREAM_FENCED);
+}
+
 static int depend_on_host(struct accel_stream *stream, struct point point)
 {
 	struct failure failure = { 0 };
@@ -164,10 +174,10 @@ int stream_depend(struct accel_stream *stream, struct point point)
 
 	if (point_has_succeeded(point) || point.timeline == stream->queue.last.timeline)
 		return 0;
-	if (point.timeline->device != stream->device || stream->options.flags & ACCEL_STREAM_FENCED)
+	if (stream_depends_on_host(stream, point))
 		return depend_on_host(stream, point);
 	op = point_wait_op(point);
-	ret = stream_submit_pending(stream, &op, &(struct pending){ .dependency = point.timeline });
+	ret = stream_submit_pending(stream, &op, &(struct pending){ .dependency = point });
 	return ret ? device_fail(stream->device, ret, "make the stream wait") : 0;
 }
 
@@ -195,6 +205,17 @@ static bool take_predecessor(struct accel_stream *stream, struct point *point)
 	return other;
 }
 
+void stream_forget_order(struct accel_stream *stream)
+{
+	struct accel_stream *other;
+
+	stream->default_work_seen = 0;
+	if (!stream->is_default)
+		return;
+	LIST_FOREACH(other, &stream->device->streams, link)
+		other->ahead_of_default = other != stream && stream_is_blocking(other);
+}
+
 static int order_with_default(struct accel_stream *stream)
 {
 	struct point point;
@@ -205,7 +226,8 @@ static int order_with_default(struct accel_stream *stream)
 			struct drm_rvaccel_op op = point_wait_op(point);
 
 			op.flags = DRM_RVACCEL_OP_IGNORE_ERROR;
-			ret = stream_submit(stream, &op);
+			ret = stream_submit_pending(stream, &op,
+						    &(struct pending){ .dependency = point });
 		}
 		point_release(&point);
 	}
@@ -220,6 +242,9 @@ int stream_begin(struct accel_stream *stream)
 	ret = stream_is_blocking(stream) ? order_with_default(stream) : 0;
 	if (!ret)
 		return 0;
+	device_lock(stream->device);
+	stream_forget_order(stream);
+	device_unlock(stream->device);
 	stream_end(stream);
 	return device_fail(stream->device, ret, "add work to the stream");
 }
@@ -227,4 +252,12 @@ int stream_begin(struct accel_stream *stream)
 void stream_end(struct accel_stream *stream)
 {
 	pthread_mutex_unlock(&stream->submit_lock);
+}
+
+struct point stream_end_at(struct accel_stream *stream)
+{
+	const struct point last = point_copy(stream->queue.last);
+
+	stream_end(stream);
+	return last;
 }

@@ -94,6 +94,17 @@ int point_wait(struct point point, int64_t deadline)
 		       (int)args.error;
 }
 
+void point_signal(struct point point, bool failed)
+{
+	struct drm_rvaccel_timeline_signal args = {
+		.value = point.value,
+		.timeline = point.timeline->index,
+		.flags = failed ? DRM_RVACCEL_SIGNAL_FAILED : 0,
+	};
+
+	device_ioctl(point.timeline->device, DRM_IOCTL_RVACCEL_TIMELINE_SIGNAL, &args);
+}
+
 struct drm_rvaccel_op point_wait_op(struct point point)
 {
 	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_WAIT);

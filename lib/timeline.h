@@ -14,6 +14,7 @@ struct timeline {
 
 	/* Why it failed, once that is known. The device's lock guards these. */
 	struct accel_stream *owner; /* whose unread events may say */
+	struct accel_group *group; /* that signals it, while its kernel runs */
 	struct timeline *cause; /* if it failed because that one did */
 	struct failure failure;
 };
@@ -36,6 +37,8 @@ bool point_is_reached(struct point point);
 bool point_has_succeeded(struct point point);
 /* Returns the point's enum rvaccel_error, or the driver's negative errno, such as -ETIME. */
 int point_wait(struct point point, int64_t deadline);
+/* Leaves no sentence, since it fails only if the device is lost. */
+void point_signal(struct point point, bool failed);
 /* An operation that makes a queue wait for the point. */
 struct drm_rvaccel_op point_wait_op(struct point point);
 

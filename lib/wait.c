@@ -5,6 +5,8 @@
 #include "image.h"
 #include "stream.h"
 
+#define KEPT_STACKS_DIVISOR 16
+
 /* A core with a software interrupt that no handler, and no thread but the caller, will clear. */
 static const struct accel_core *find_unserved_core(const struct accel_group *group)
 {
@@ -23,9 +25,9 @@ static const struct accel_core *find_unserved_core(const struct accel_group *gro
 	return NULL;
 }
 
-static int check_can_finish(const struct accel_group *group, int64_t timeout)
+int group_check_can_finish(const struct accel_group *group, bool endless)
 {
-	const struct accel_core *core = timeout == ACCEL_FOREVER ? find_unserved_core(group) : NULL;
+	const struct accel_core *core = endless ? find_unserved_core(group) : NULL;
 
 	if (group->state != GROUP_IDLE && group_awaits_caller(group))
 		return fail(
@@ -59,7 +61,7 @@ static int collect(struct failure *failure)
 	return failure_return(failure);
 }
 
-static int wait_group(struct accel_group *group, int64_t timeout, int64_t deadline)
+static int wait_group(struct accel_group *group, int64_t deadline)
 {
 	struct group_waiter waiter = { .done = false };
 	bool in_time = true;
@@ -69,7 +71,8 @@ static int wait_group(struct accel_group *group, int64_t timeout, int64_t deadli
 		return collect(&group->failure);
 	LIST_INSERT_HEAD(&group->waiters, &waiter, link);
 	while (!waiter.done && !ret) {
-		ret = in_time ? check_can_finish(group, timeout) : fail_timeout(group);
+		ret = in_time ? group_check_can_finish(group, deadline == DRM_RVACCEL_NO_DEADLINE) :
+				fail_timeout(group);
 		if (!ret)
 			in_time = group_await_change(group, deadline);
 	}
@@ -85,7 +88,7 @@ int accel_group_wait(struct accel_group *group, int64_t timeout)
 	if (ret)
 		return ret;
 	device_lock(group->device);
-	ret = wait_group(group, timeout, deadline);
+	ret = wait_group(group, deadline);
 	device_unlock(group->device);
 	/* Where the reader is slow, a program that exits after its wait must not lose output. */
 	printer_wait(group->output.printer, group->output.ticket, deadline);
@@ -94,7 +97,7 @@ int accel_group_wait(struct accel_group *group, int64_t timeout)
 
 /* Waits for the groups that were started on a stream or, with no stream, for all. */
 static int wait_groups(struct accel_device *device, const struct accel_stream *stream,
-		       int64_t timeout, int64_t deadline)
+		       int64_t deadline)
 {
 	struct accel_group *busy, *group;
 	bool in_time = true;
@@ -105,7 +108,8 @@ static int wait_groups(struct accel_device *device, const struct accel_stream *s
 		ret = in_time ? 0 : fail_timeout(busy);
 		LIST_FOREACH(group, &device->groups, link) {
 			if (!ret && (!stream || group->stream == stream))
-				ret = check_can_finish(group, timeout);
+				ret = group_check_can_finish(group,
+							     deadline == DRM_RVACCEL_NO_DEADLINE);
 		}
 		if (!ret)
 			in_time = group_await_change(busy, deadline);
@@ -139,52 +143,66 @@ static void recover_stream(struct accel_stream *stream, const struct timeline *f
 		queue_recover(&stream->queue, &event);
 		device_lock(stream->device);
 		stream_forget_timeline(stream);
+		stream_forget_order(stream);
 		stream->fault = failure->fault;
 		device_unlock(stream->device);
 	}
 	pthread_mutex_unlock(&stream->submit_lock);
 }
 
-/* Returns an error only if the work is not over. */
-static int finish_stream(struct accel_stream *stream, int64_t timeout, int64_t deadline,
-			 struct point *last, struct failure *failure)
+/* A grid with large stacks would otherwise keep much of the device's memory for good. */
+static void release_large_stacks(struct accel_stream *stream)
 {
-	int ret = wait_groups(stream->device, stream, timeout, deadline);
-
-	*last = stream_last(stream);
-	failure->result = 0;
-	if (!ret)
-		ret = point_await(*last, deadline, failure);
-	return failure->result ? 0 : ret;
+	if (pthread_mutex_trylock(&stream->submit_lock))
+		return;
+	if (stream->stacks.range.size > stream->device->info.memory_size / KEPT_STACKS_DIVISOR &&
+	    point_is_reached(stream->queue.last))
+		memory_free_unused(&stream->stacks);
+	pthread_mutex_unlock(&stream->submit_lock);
 }
 
-static int wait_stream(struct accel_stream *stream, int64_t timeout, int64_t deadline)
+int stream_wait_until(struct accel_stream *stream, struct point last, int64_t deadline)
 {
 	struct failure failure;
-	struct point last;
-	int ret = finish_stream(stream, timeout, deadline, &last, &failure);
+	int ret = point_await(last, deadline, &failure);
 
-	if (failure.result)
-		recover_stream(stream, last.timeline, &failure);
+	/* After a failure the stream no longer waits for its groups, which must stop too. */
+	if (failure.result) {
+		ret = wait_groups(stream->device, stream, deadline);
+		if (!ret)
+			recover_stream(stream, last.timeline, &failure);
+	}
 	point_release(&last);
 	if (ret)
 		return ret;
+	release_large_stacks(stream);
 	device_lock(stream->device);
 	stream_retire(stream);
-	ret = collect_groups(stream->device, stream);
+	if (failure.result)
+		collect_groups(stream->device, stream);
 	device_unlock(stream->device);
-	return failure.result ? failure_return(&failure) : ret;
+	return failure.result ? failure_return(&failure) : 0;
 }
 
-static int wait_stream_without_collecting(struct accel_stream *stream, int64_t timeout,
-					  int64_t deadline)
+static int wait_stream(struct accel_stream *stream, int64_t deadline)
 {
+	return stream_wait_until(stream, stream_last(stream), deadline);
+}
+
+static int wait_without_collecting(struct accel_stream *stream, int64_t deadline,
+				   bool return_failure)
+{
+	struct point last = stream_last(stream);
 	struct failure failure;
-	struct point last;
-	int ret = finish_stream(stream, timeout, deadline, &last, &failure);
+	int ret = point_await(last, deadline, &failure);
 
 	point_release(&last);
-	return ret;
+	return failure.result && !return_failure ? 0 : ret;
+}
+
+static int wait_quietly(struct accel_stream *stream, int64_t deadline)
+{
+	return wait_without_collecting(stream, deadline, false);
 }
 
 int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
@@ -192,41 +210,35 @@ int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
 	int64_t deadline;
 	int ret = object_check(stream) ?: deadline_from_timeout(timeout, &deadline);
 
-	if (ret)
-		return ret;
-	ret = wait_stream(stream, timeout, deadline);
-	printer_wait(stream->output.printer, stream->output.ticket, deadline);
-	return ret;
+	return ret ?: wait_stream(stream, deadline);
 }
 
 /* Stops at the first error. */
-static int wait_streams(struct accel_device *device, int64_t timeout, int64_t deadline,
-			int (*wait)(struct accel_stream *stream, int64_t timeout, int64_t deadline))
+static int wait_streams(struct accel_device *device, int64_t deadline,
+			int (*wait)(struct accel_stream *stream, int64_t deadline))
 {
 	struct accel_stream *stream = NULL;
 	int ret = 0;
 
 	while (!ret && (stream = stream_next(device, stream)))
-		ret = wait(stream, timeout, deadline);
+		ret = wait(stream, deadline);
 	stream_put(stream);
 	return ret;
 }
 
-static int wait_if_blocking(struct accel_stream *stream, int64_t timeout, int64_t deadline)
+static int wait_if_blocking(struct accel_stream *stream, int64_t deadline)
 {
 	if (!stream_is_blocking(stream))
 		return 0;
-	if (stream->is_default)
-		return wait_stream(stream, timeout, deadline);
-	return wait_stream_without_collecting(stream, timeout, deadline);
+	return wait_without_collecting(stream, deadline, stream->is_default);
 }
 
 int streams_synchronise(struct accel_device *device)
 {
 	/* A stream may be waiting for the handler. */
-	if (group_is_serving_device(device) || print_handler_is_running())
+	if (group_is_serving_device(device) || printer_is_caller(&device->printer))
 		return 0;
-	return wait_streams(device, ACCEL_FOREVER, DRM_RVACCEL_NO_DEADLINE, wait_if_blocking);
+	return wait_streams(device, DRM_RVACCEL_NO_DEADLINE, wait_if_blocking);
 }
 
 int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
@@ -239,11 +251,11 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 	if (group_is_serving_device(device))
 		return fail(EDEADLK, "a handler cannot wait for its own device to be idle");
 	/* All is idle before the first failure is returned. */
-	ret = wait_groups(device, NULL, timeout, deadline);
+	ret = wait_groups(device, NULL, deadline);
 	if (!ret)
-		ret = wait_streams(device, timeout, deadline, wait_stream_without_collecting);
+		ret = wait_streams(device, deadline, wait_quietly);
 	if (!ret)
-		ret = wait_streams(device, timeout, deadline, wait_stream);
+		ret = wait_streams(device, deadline, wait_stream);
 	if (!ret) {
 		device_lock(device);
 		ret = collect_groups(device, NULL);

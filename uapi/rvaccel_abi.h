@@ -238,6 +238,26 @@ static inline int rvaccel_region_span(__u64 size, const struct rvaccel_repeat *r
 	return 1;
 }
 
+/**
+ * rvaccel_fill_is_valid() - Check a fill against the limits that its members state.
+ * @fill: The fill.
+ *
+ * Return: Nonzero if the device would accept it.
+ */
+static inline int rvaccel_fill_is_valid(const struct rvaccel_fill *fill)
+{
+	__u64 span;
+
+	if (!fill->pattern_size || fill->pattern_size > RVACCEL_MAX_PATTERN_SIZE)
+		return 0;
+	for (__u32 i = fill->pattern_size; i < RVACCEL_MAX_PATTERN_SIZE; i++) {
+		if (fill->pattern[i])
+			return 0;
+	}
+	return !fill->reserved && !(fill->size % fill->pattern_size) &&
+	       rvaccel_region_span(fill->size, &fill->repeat, &fill->pitches, &span);
+}
+
 /* A wait that only orders: the queue goes on even if the point fails. */
 #define RVACCEL_WAIT_IGNORE_ERROR (1U << 0)
 

@@ -228,10 +228,7 @@ static bool fill_begin(struct queue *queue)
 {
 	const struct rvaccel_fill *fill = &queue->progress.descriptor.fill;
 
-	return fill->pattern_size && fill->pattern_size <= RVACCEL_MAX_PATTERN_SIZE &&
-	       !(fill->size % fill->pattern_size) && !fill->reserved &&
-	       bytes_are_zero(fill->pattern, fill->pattern_size, sizeof(fill->pattern)) &&
-	       start_fill(queue, fill);
+	return rvaccel_fill_is_valid(fill) && start_fill(queue, fill);
 }
 
 /* The time is that at which the queue got here, however long the write waits for its turn. */

@@ -186,6 +186,7 @@ TEST_F(copy, nothing_is_copied_after_a_failure)
 	stage_launch(stage, NULL, "crash", 64);
 	EXPECT_ERROR(EFAULT, "crash", accel_buffer_read(stage->buffer, 0, text, 4));
 	EXPECT_STREQ("old", text);
+	EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, 0));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, text, 4));
 }
 

@@ -182,4 +182,17 @@ TEST_F(event, of_another_handle_orders_and_fails_a_stream)
 	EXPECT_LOG(stage, "a");
 }
 
+/* Each failure ends a timeline, of which a handle has 4095. */
+TEST_F_TIMEOUT(event, more_are_kept_than_there_are_timelines, 150)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *stream = stage_stream(stage, 0);
+
+	for (int i = 0; i < 4200; i++) {
+		stage_record(stage, stream);
+		stage_launch(stage, stream, "crash", 0);
+		ASSERT_EQ(-EFAULT, accel_stream_wait(stream, PATIENCE));
+	}
+}
+
 TEST_HARNESS_MAIN

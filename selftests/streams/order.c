@@ -84,6 +84,7 @@ TEST_F(stream, synchronous_read_follows_the_default_stream_and_returns_its_failu
 	EXPECT_EQ('a', letter);
 	stage_launch(stage, NULL, "crash", 8);
 	EXPECT_ERROR(EFAULT, "kernel 'crash'", accel_buffer_read(stage->buffer, 0, &letter, 1));
+	EXPECT_EQ(-EFAULT, accel_stream_wait(stage_default_stream(stage), 0));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &letter, 1));
 }
 
@@ -378,6 +379,83 @@ TEST_F(stream, eight_threads_share_the_default_and_make_their_own)
 	for (int i = 0; i < 8; i++)
 		pthread_join(threads[i], NULL);
 	EXPECT_EQ(160, self->stage.board->length);
+}
+
+TEST_F(stream, order_with_the_default_outlasts_a_failure)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *streams[] = { stage_default_stream(stage), stage_stream(stage, 0) };
+
+	for (uint32_t i = 0; i < 2; i++) {
+		struct accel_stream *failing = streams[i], *spinning = streams[!i];
+
+		stage_launch(stage, failing, "crash", 0);
+		ASSERT_EQ(-EFAULT, accel_event_wait(stage_record(stage, failing), PATIENCE));
+		stage_launch(stage, spinning, "await_gate", i);
+		stage_launch(stage, failing, "note", 'X');
+		ASSERT_EQ(-EFAULT, accel_stream_wait(failing, PATIENCE));
+		stage_launch(stage, failing, "note", 'a');
+		EXPECT_HELD(failing);
+		stage->board->gates[i] = 1;
+		ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	}
+	EXPECT_LOG(stage, "aa");
+}
+
+TEST_F(stream, event_after_a_group_finds_it_idle_or_has_its_fault)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *stream = stage_stream(stage, 0);
+	struct accel_group *group = rig_group(&stage->rig, 2);
+
+	for (int i = 0; i < 30; i++) {
+		ASSERT_OK(stage_start(stage, group, stream, "note", 'a'));
+		ASSERT_OK(accel_event_wait(stage_record(stage, stream), PATIENCE));
+		ASSERT_OK(stage_start(stage, group, stream, "crash", 0));
+		EXPECT_ERROR(EFAULT, "'crash'",
+			     accel_event_wait(stage_record(stage, stream), PATIENCE));
+		ASSERT_EQ(-EFAULT, accel_stream_wait(stream, PATIENCE));
+	}
+}
+
+TEST_F(stream, wait_behind_an_unserved_interrupt_says_so)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *stream = stage_stream(stage, 0);
+
+	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), stream, "interrupt", 7));
+	EXPECT_ERROR(EDEADLK, "interrupt 7",
+		     accel_event_wait(stage_record(stage, NULL), ACCEL_FOREVER));
+	EXPECT_EQ(-EDEADLK, accel_stream_wait(stage_default_stream(stage), ACCEL_FOREVER));
+	accel_stream_free(stream);
+	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+}
+
+static void hold_line(const char *line, size_t length, void *data)
+{
+	struct stage *stage = data;
+
+	while (!stage->board->gates[3])
+		usleep(1000);
+}
+
+TEST_F(stream, poll_does_not_wait_for_the_print_handler)
+{
+	struct stage *stage = &self->stage;
+
+	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, hold_line, stage));
+	stage_launch(stage, NULL, "print", 3);
+	EVENTUALLY(!accel_stream_wait(stage_default_stream(stage), 0));
+	stage->board->gates[3] = 1;
+}
+
+TEST_F(stream, copy_between_pointers_needs_a_stream)
+{
+	char from = 'a', to = 0;
+
+	EXPECT_ERROR(EINVAL, "no handle",
+		     accel_copy_async(ACCEL_HOST(&to), ACCEL_HOST(&from), 1, ACCEL_COPY_INFERRED,
+				      NULL));
 }
 
 TEST_HARNESS_MAIN

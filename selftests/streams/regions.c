@@ -187,10 +187,15 @@ static void copy_at_random(struct rig *rig, struct array *to, const struct array
 	const struct accel_dim3 extent = pick_extent(seed, to->extent, from->extent);
 	const struct accel_dim3 at = pick_origin(seed, to->extent, extent);
 	const struct accel_dim3 origin = pick_origin(seed, from->extent, extent);
-	const int ret = pick(seed, 2) ?
-				accel_copy_region(view_at(to, at), view_at(from, origin), extent) :
-				accel_copy_region_async(view_at(to, at), view_at(from, origin),
-							extent, NULL);
+	struct accel_stream *stream;
+	int ret;
+
+	ASSERT_OK(accel_stream_default(rig->device, &stream));
+	if (pick(seed, 2))
+		ret = accel_copy_region(view_at(to, at), view_at(from, origin), extent);
+	else
+		ret = accel_copy_region_async(view_at(to, at), view_at(from, origin), extent,
+					      stream);
 
 	if (to == from && boxes_meet(at, origin, extent)) {
 		EXPECT_ERROR(EINVAL, "overlap", ret);

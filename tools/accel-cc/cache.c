@@ -10,6 +10,7 @@
 #include <glib/gstdio.h>
 #include <utime.h>
 
+#include "../cache_path.h"
 #include "cache.h"
 
 #define ENTRY_TYPE "(" INPUTS_TYPE "ayay)"
@@ -30,15 +31,6 @@ struct stored {
 	struct timespec used;
 };
 
-static char *cache_directory(void)
-{
-	const char *cache = g_getenv("ACCEL_CACHE_DIR");
-
-	if (cache && *cache)
-		return g_build_filename(cache, "kernels", NULL);
-	return g_build_filename(g_get_home_dir(), ".cache", "rvaccel", "kernels", NULL);
-}
-
 static uint64_t cache_limit(void)
 {
 	const char *text = g_getenv(LIMIT_VARIABLE);
@@ -53,7 +45,7 @@ static uint64_t cache_limit(void)
 
 static char *entry_path(const char *key)
 {
-	return g_strconcat(cache_directory(), "/", key, ENTRY_SUFFIX, NULL);
+	return g_strconcat(cache_entry_path(CACHE_KERNELS), "/", key, ENTRY_SUFFIX, NULL);
 }
 
 static const char *entry_digest(const char *key, const void *body, size_t size)
@@ -159,7 +151,7 @@ static GString *pack_entry(const char *key, const struct build *build)
 void cache_store(const char *key, const struct build *build)
 {
 	const GString *contents = pack_entry(key, build);
-	const char *directory = cache_directory();
+	const char *directory = cache_entry_path(CACHE_KERNELS);
 	const uint64_t limit = cache_limit();
 	GError *error = NULL;
 

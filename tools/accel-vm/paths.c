@@ -2,6 +2,7 @@
 /* Where things are on the host, and which of them the guest may write. */
 #include <errno.h>
 
+#include "../cache_path.h"
 #include "accel-vm.h"
 
 /* Each takes a slot on the guest's PCI bus. */
@@ -12,10 +13,7 @@ enum {
 /* Returns a directory in the cache, which it creates. */
 char *cache_directory(const char *name)
 {
-	const char *cache = getenv("ACCEL_CACHE_DIR");
-	char *path = cache && *cache ?
-			     g_build_filename(cache, name, NULL) :
-			     g_build_filename(g_get_home_dir(), ".cache", "rvaccel", name, NULL);
+	char *path = cache_entry_path(name);
 
 	if (g_mkdir_with_parents(path, 0777))
 		fail(errno, "cannot create %s (ACCEL_CACHE_DIR sets the cache's place)", path);
@@ -79,7 +77,7 @@ static void add_scratch(struct view *view, const char *path)
 
 void view_init(struct view *view, const struct options *options)
 {
-	g_autofree char *kernel_cache = cache_directory("kernels");
+	g_autofree char *kernel_cache = cache_directory(CACHE_KERNELS);
 
 	view->directory = real_directory(".");
 	if (!view->directory)

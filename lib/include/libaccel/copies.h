@@ -49,7 +49,7 @@ int accel_copy(uint64_t destination, uint64_t source, size_t size, enum accel_co
  * @source: Where from.
  * @size: How many bytes.
  * @kind: Which way.
- * @stream: A stream of either side's handle, or NULL.
+ * @stream: A stream of either side's handle, or NULL unless both sides are plain pointers.
  *
  * Return: As accel_copy().
  */

@@ -10,7 +10,9 @@
  * Each handle has a default stream, which NULL stands for wherever another argument shows the
  * handle. Its work starts after all earlier work on the handle's blocking streams, and theirs after
  * its. Calls that take no stream and return when complete, such as accel_buffer_read(), first wait
- * for the default and the blocking streams, except in an interrupt handler.
+ * for the default and the blocking streams, except in an interrupt handler. They count as work on
+ * the default stream, and so return its failure until that is collected. A group's start is on no
+ * stream unless its options name one.
  *
  * When something on a stream fails, nothing after it runs until accel_stream_wait() or
  * accel_device_wait_idle() has returned the error, which collects it. A stream that waits for an
