@@ -187,10 +187,11 @@ static void copy_at_random(struct rig *rig, struct array *to, const struct array
 	const struct accel_dim3 extent = pick_extent(seed, to->extent, from->extent);
 	const struct accel_dim3 at = pick_origin(seed, to->extent, extent);
 	const struct accel_dim3 origin = pick_origin(seed, from->extent, extent);
-	struct accel_stream *stream;
+	struct accel_stream *stream = NULL;
 	int ret;
 
-	ASSERT_OK(accel_stream_default(rig->device, &stream));
+	if (!to->buffer && !from->buffer)
+		ASSERT_OK(accel_stream_default(rig->device, &stream));
 	if (pick(seed, 2))
 		ret = accel_copy_region(view_at(to, at), view_at(from, origin), extent);
 	else
