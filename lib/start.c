@@ -92,8 +92,13 @@ static int start_on_stream(struct accel_group *group, struct request *request)
 {
 	struct accel_stream *stream = request->options.stream;
 	struct point end = { 0 };
-	int ret = stream_resolve(group->device, &stream) ?: stream_begin(stream);
+	int ret;
 
+	if (stream->options.flags & ACCEL_STREAM_FENCED)
+		return fail(
+			EINVAL,
+			"a group cannot start on a fenced stream, since it may wait for the host");
+	ret = stream_resolve(group->device, &stream) ?: stream_begin(stream);
 	if (ret)
 		return ret;
 	ret = start(group, request, &end) ?: stream_depend(stream, end);

@@ -2,6 +2,7 @@
 /* The life of a stream. */
 #include "stream.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "group.h"
@@ -81,6 +82,10 @@ int accel_stream_create(struct accel_device *device, const struct accel_stream_o
 	ret = kernel_check_time_limit(chosen.time_limit);
 	if (ret)
 		return ret;
+	if (chosen.flags & ACCEL_STREAM_FENCED &&
+	    (uint64_t)chosen.time_limit > DRM_RVACCEL_MAX_TIMEOUT)
+		return fail(EINVAL, "a fenced stream's time limit is at most %llu ns, not %" PRId64,
+			    DRM_RVACCEL_MAX_TIMEOUT, chosen.time_limit);
 	device_lock(device);
 	ret = create(device, &chosen, stream);
 	device_unlock(device);

@@ -263,4 +263,40 @@ TEST_F(notes, a_variable_in_a_named_section_is_writable)
 	EXPECT_EQ(PF_R | PF_W, segment_flags("k.elf", symbol_address("k.elf", "count")));
 }
 
+/* Frames near multiples of 2 KiB are made in several ways, some with shifts. */
+TEST_F(notes, measure_frames_of_every_form)
+{
+	GString *source = g_string_new(INCLUDE);
+	GArray *sizes = g_array_new(false, false, sizeof(uint32_t));
+
+	for (uint32_t base = 4096; base <= 65536; base += 7 * 2048) {
+		for (uint32_t size = base - 64; size < base + 2048; size += 16) {
+			g_array_append_val(sizes, size);
+			g_string_append_printf(
+				source,
+				"ACCEL_KERNEL void k%u(void) { char a[%u];"
+				"__asm__ volatile(\"\" : : \"r\"(a) : \"memory\", \"s1\"); }\n",
+				size, size);
+		}
+	}
+	write_file("k.c", source->str);
+	ASSERT_COMPILES("k.c", "-o", "k.elf");
+	for (guint i = 0; i < sizes->len; i++) {
+		uint32_t size = g_array_index(sizes, uint32_t, i);
+
+		ASSERT_GE(kernel_note("k.elf", g_strdup_printf("k%u", size)).stack_size, size);
+	}
+}
+
+TEST_F(notes, follow_an_address_past_other_instructions)
+{
+	write_file("a.S",
+		   INCLUDE "ACCEL_KERNEL(k)\n1: auipc a0, %pcrel_hi(waits)\n"
+			   "fmadd.s fa0, fa1, fa1, fa1\nmv a1, a0\n"
+			   "addi a1, a1, %pcrel_lo(1b)\njr a1\n"
+			   ".size k, . - k\n.globl waits\nwaits: tail accel_block_barrier\n");
+	ASSERT_COMPILES("a.S", "-o", "k.elf");
+	EXPECT_EQ(0, kernel_note("k.elf", "k").flags);
+}
+
 TEST_HARNESS_MAIN

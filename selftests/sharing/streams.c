@@ -199,4 +199,19 @@ TEST_F(share, bad_requests_are_refused_by_name)
 	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 }
 
+TEST_F(share, a_fenced_stream_refuses_groups_and_long_limits)
+{
+	const struct accel_stream_options options = { .size = sizeof(options),
+						      .flags = ACCEL_STREAM_FENCED,
+						      .time_limit = 60000 * MILLISECOND };
+	struct stage *stage = &self->stage;
+	struct accel_stream *stream;
+
+	EXPECT_ERROR(EINVAL, "at most 10000000000 ns, not 60000000000",
+		     accel_stream_create(stage->rig.device, &options, &stream));
+	EXPECT_ERROR(EINVAL, "fenced stream",
+		     stage_start(stage, rig_group(&stage->rig, 1), fenced_stream(stage), "note",
+				 'X'));
+}
+
 TEST_HARNESS_MAIN

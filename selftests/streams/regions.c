@@ -70,16 +70,6 @@ TEST_F(region, bad_layouts_are_refused)
 }
 
 /* An array of u16 components, and what it should hold. */
-struct array {
-	struct accel_view view;
-	struct accel_dim3 extent;
-	size_t pitch;
-	size_t components;
-	size_t size;
-	uint16_t *memory;
-	uint16_t *expected;
-};
-
 enum home {
 	IN_IMAGE,
 	IN_OTHER_HANDLE,
@@ -87,6 +77,17 @@ enum home {
 	IN_MAPPING,
 	IN_HOST,
 	HOMES,
+};
+
+struct array {
+	enum home home;
+	struct accel_view view;
+	struct accel_dim3 extent;
+	size_t pitch;
+	size_t components;
+	size_t size;
+	uint16_t *memory;
+	uint16_t *expected;
 };
 
 static size_t pick(uint64_t *seed, size_t count)
@@ -100,7 +101,7 @@ static void array_init(struct array *array, struct rig *rig, enum home home,
 	const bool is_image = home == IN_IMAGE || home == IN_OTHER_HANDLE;
 	struct accel_buffer *buffer = NULL;
 
-	*array = (struct array){ .extent = extent, .components = components };
+	*array = (struct array){ .home = home, .extent = extent, .components = components };
 	array->pitch = is_image ? roundup(extent.x, 64) : extent.x;
 	array->size = array->pitch * extent.y * extent.z * components * sizeof(uint16_t);
 	if (is_image)
@@ -120,9 +121,9 @@ static void array_init(struct array *array, struct rig *rig, enum home home,
 					       ACCEL_TYPE_U16, components, extent, ACCEL_ORIGIN);
 }
 
-static void array_fini(struct array *array, enum home home)
+static void array_fini(struct array *array)
 {
-	if (home == IN_HOST)
+	if (array->home == IN_HOST)
 		free(array->memory);
 	free(array->expected);
 }
@@ -190,7 +191,7 @@ static void copy_at_random(struct rig *rig, struct array *to, const struct array
 	struct accel_stream *stream = NULL;
 	int ret;
 
-	if (!to->buffer && !from->buffer)
+	if (to->home == IN_HOST && from->home == IN_HOST)
 		ASSERT_OK(accel_stream_default(rig->device, &stream));
 	if (pick(seed, 2))
 		ret = accel_copy_region(view_at(to, at), view_at(from, origin), extent);
@@ -251,7 +252,7 @@ static void check_random_regions(struct rig *rig, uint64_t seed)
 		TH_LOG("step %d, to home %d from %d", step, to, from);
 	}
 	for (enum home home = 0; home < HOMES; home++)
-		array_fini(&arrays[home], home);
+		array_fini(&arrays[home]);
 	accel_device_close(other.device);
 }
 
@@ -289,7 +290,7 @@ static void check_large_region(struct rig *rig, struct accel_dim3 extent)
 		ASSERT_EQ(0, memcmp(arrays[i].memory, arrays[i].expected, arrays[i].size));
 	}
 	for (size_t i = 0; i < ACCEL_COUNT(homes); i++)
-		array_fini(&arrays[i], homes[i]);
+		array_fini(&arrays[i]);
 	accel_device_close(other.device);
 }
 
@@ -350,8 +351,8 @@ TEST_F(region, many_rows_take_few_descriptors)
 	for (size_t row = 0; row < extent.y * extent.z; row++)
 		*expected_row(&host, ACCEL_ORIGIN, row % extent.y, row / extent.y) = 7;
 	EXPECT_EQ(0, memcmp(host.memory, host.expected, host.size));
-	array_fini(&image, IN_BUFFER);
-	array_fini(&host, IN_HOST);
+	array_fini(&image);
+	array_fini(&host);
 }
 
 #define EXPECT_FILL(type, c_type, value, ...)                                                  \

@@ -103,6 +103,14 @@ static struct instruction decode_compressed(uint32_t word)
 	case 011: /* c.addiw */
 		insn.opcode = OP_IMM;
 		break;
+	case 012: /* c.li */
+		insn.opcode = OP_IMM;
+		insn.rs1 = ZERO;
+		break;
+	case 020: /* c.slli */
+		insn.opcode = OP_IMM;
+		insn.funct3 = FUNCT3_SLL;
+		break;
 	case 013: /* c.lui, or c.addi16sp */
 		insn.opcode = rd == SP ? OP_IMM : OP_LUI;
 		insn.immediate = rd != SP ? insn.immediate * 4096 :
@@ -213,24 +221,54 @@ static void note_jump(struct function *function, const struct instruction *insn,
 	g_array_append_val(function->targets, target);
 }
 
+static bool writes_no_constant(const struct instruction *insn)
+{
+	switch (insn->opcode) {
+	case 0:
+	case OP_STORE:
+	case OP_STORE_FP:
+	case OP_LOAD_FP:
+	case OP_MADD:
+	case OP_MSUB:
+	case OP_NMSUB:
+	case OP_NMADD:
+	case OP_FP:
+	case OP_BRANCH:
+		return true;
+	default:
+		return insn->rd == ZERO;
+	}
+}
+
+/* Compilers make a constant from lui, additions and left shifts, and may then move it. */
 static void track_constants(struct code *code, struct constants *constants,
 			    const struct instruction *insn, uint64_t pc)
 {
-	bool adds = (insn->opcode == OP_IMM || insn->opcode == OP_IMM_32) &&
-		    insn->funct3 == FUNCT3_ADD;
-	int64_t sum = constants->value[insn->rs1] + insn->immediate;
+	const bool immediate = insn->opcode == OP_IMM || insn->opcode == OP_IMM_32;
+	const bool moves = insn->opcode == OP_REG && insn->funct3 == FUNCT3_ADD && !insn->funct7 &&
+			   insn->rs1 == ZERO;
+	const unsigned int source = moves ? insn->rs2 : insn->rs1;
+	bool known = constants->known[source], from_pc = false;
+	int64_t value = constants->value[source];
 
-	if (adds && constants->from_pc[insn->rs1])
-		g_array_append_val(code->addresses, sum);
-	if (!insn->opcode || insn->opcode == OP_STORE || insn->opcode == OP_STORE_FP ||
-	    insn->opcode == OP_LOAD_FP || insn->opcode == OP_FP || insn->opcode == OP_BRANCH ||
-	    insn->rd == ZERO)
+	if (writes_no_constant(insn))
 		return;
-	constants->known[insn->rd] = insn->opcode == OP_LUI ||
-				     (adds && constants->known[insn->rs1]);
-	constants->from_pc[insn->rd] = insn->opcode == OP_AUIPC;
-	constants->value[insn->rd] =
-		adds ? sum : insn->immediate + (insn->opcode == OP_AUIPC ? (int64_t)pc : 0);
+	if (moves) {
+		from_pc = constants->from_pc[source];
+	} else if (immediate && insn->funct3 == FUNCT3_ADD) {
+		value = (uint64_t)value + insn->immediate;
+		if (constants->from_pc[source])
+			g_array_append_val(code->addresses, value);
+	} else if (immediate && insn->funct3 == FUNCT3_SLL) {
+		value = (uint64_t)value << (insn->immediate & 63);
+	} else {
+		known = insn->opcode == OP_LUI;
+		from_pc = insn->opcode == OP_AUIPC;
+		value = insn->immediate + (from_pc ? (int64_t)pc : 0);
+	}
+	constants->known[insn->rd] = known;
+	constants->from_pc[insn->rd] = from_pc;
+	constants->value[insn->rd] = value;
 }
 
 static void scan_function(struct code *code, struct function *function, const uint8_t *bytes,

@@ -29,7 +29,8 @@ struct accel_group_options {
  * @size: Set by the caller.
  * @flags: None yet.
  * @stream: If not NULL, the kernel starts after the work that is on this stream, and later work
- *          there waits for it and fails with it. The group is busy from the call.
+ *          there waits for it and fails with it. The group is busy from the call. It must not be
+ *          fenced.
  * @time_limit: As in &struct accel_stream_options. By default the stream's, or none.
  */
 struct accel_start_options {
