@@ -8,6 +8,7 @@
 #include "buffer.h"
 #include "layout.h"
 #include "program.h"
+#include "sequence.h"
 
 static uint32_t param_kind_for(const struct accel_arg *arg)
 {
@@ -47,12 +48,23 @@ static const char *describe(uint32_t kind, size_t size, char text[DESCRIPTION_SI
 
 static bool is_well_formed(const struct accel_arg *arg)
 {
-	if (arg->kind < ACCEL_ARG_KIND_BUFFER || arg->kind > ACCEL_ARG_KIND_IMAGE || arg->reserved)
+	if (arg->kind < ACCEL_ARG_KIND_BUFFER || arg->kind > ACCEL_ARG_KIND_SEQUENCE ||
+	    arg->reserved)
 		return false;
 	return arg->kind == ACCEL_ARG_KIND_BYTES || arg->size <= sizeof(arg->integer);
 }
 
 /* The sentences of these functions go on from the argument's name. */
+static int check_structure(const struct kernel_param *param, size_t size, const char *given)
+{
+	char expected[DESCRIPTION_SIZE];
+
+	if (param->kind == RVACCEL_PARAM_BYTES && param->size == size)
+		return 0;
+	return fail(EINVAL, "is %s, but was given %s", describe(param->kind, param->size, expected),
+		    given);
+}
+
 static int check(const struct kernel_param *param, const struct accel_arg *arg)
 {
 	char expected[DESCRIPTION_SIZE], given[DESCRIPTION_SIZE];
@@ -60,12 +72,10 @@ static int check(const struct kernel_param *param, const struct accel_arg *arg)
 
 	if (!is_well_formed(arg))
 		return fail(EINVAL, "was not made by an ACCEL_ARG macro");
-	if (arg->kind == ACCEL_ARG_KIND_IMAGE) {
-		if (param->kind == RVACCEL_PARAM_BYTES && param->size == sizeof(struct accel_image))
-			return 0;
-		return fail(EINVAL, "is %s, but was given an image",
-			    describe(param->kind, param->size, expected));
-	}
+	if (arg->kind == ACCEL_ARG_KIND_IMAGE)
+		return check_structure(param, sizeof(struct accel_image), "an image");
+	if (arg->kind == ACCEL_ARG_KIND_SEQUENCE)
+		return check_structure(param, sizeof(struct accel_sequence_ref), "a sequence");
 	if (arg->size != param->size || (kind != param->kind && kind != RVACCEL_PARAM_BYTES))
 		return fail(EINVAL, "is %s, but was given %s",
 			    describe(param->kind, param->size, expected),
@@ -105,8 +115,25 @@ static int store_image(const struct accel_device *device, const struct accel_arg
 	return ret;
 }
 
-static int store(const struct accel_device *device, const struct accel_arg *arg, uint8_t *place)
+static int store_sequence(const struct accel_kernel *kernel, unsigned int cores,
+			  const struct accel_arg *arg, uint8_t *place)
 {
+	struct accel_sequence_ref ref;
+	int ret;
+
+	if (!arg->object)
+		return fail(EINVAL, "was given a NULL sequence");
+	ret = sequence_capture((struct accel_sequence *)arg->object, kernel, cores, &ref);
+	if (ret)
+		return fail(-ret, "was given a bad sequence: %s", accel_last_error());
+	memcpy(place, &ref, sizeof(ref));
+	return 0;
+}
+
+static int store(const struct accel_kernel *kernel, unsigned int cores, const struct accel_arg *arg,
+		 uint8_t *place)
+{
+	const struct accel_device *device = kernel->program->device;
 	/* Little-endian, so a narrow integer is the start of the wide one. */
 	uint64_t integer = arg->integer;
 	const void *bytes = &integer;
@@ -114,6 +141,8 @@ static int store(const struct accel_device *device, const struct accel_arg *arg,
 
 	if (arg->kind == ACCEL_ARG_KIND_IMAGE)
 		return store_image(device, arg, place);
+	if (arg->kind == ACCEL_ARG_KIND_SEQUENCE)
+		return store_sequence(kernel, cores, arg, place);
 	if (arg->kind == ACCEL_ARG_KIND_BUFFER) {
 		int ret = buffer_address(device, arg, &integer);
 
@@ -130,8 +159,8 @@ static int store(const struct accel_device *device, const struct accel_arg *arg,
 	return 0;
 }
 
-int arguments_pack(const struct accel_kernel *kernel, const struct accel_arg *args, size_t count,
-		   uint8_t *block)
+int arguments_pack(const struct accel_kernel *kernel, unsigned int cores,
+		   const struct accel_arg *args, size_t count, uint8_t *block)
 {
 	if (count != kernel->note.param_count)
 		return fail(EINVAL, "kernel '%s' takes %u argument%s, but was given %zu",
@@ -145,7 +174,7 @@ int arguments_pack(const struct accel_kernel *kernel, const struct accel_arg *ar
 	for (size_t i = 0; i < count; i++) {
 		const struct kernel_param *param = &kernel->params[i];
 		int ret = check(param, &args[i]) ?:
-				  store(kernel->program->device, &args[i], block + param->offset);
+				  store(kernel, cores, &args[i], block + param->offset);
 
 		if (ret)
 			return fail(-ret, "argument %zu ('%s') of kernel '%s' %s", i + 1,

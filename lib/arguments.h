@@ -5,8 +5,8 @@
 
 #include <accel.h>
 
-/* The block has room for RVACCEL_MAX_ARGS_SIZE bytes. */
-int arguments_pack(const struct accel_kernel *kernel, const struct accel_arg *args, size_t count,
-		   uint8_t *block);
+/* For a kernel that will run on that many cores. The block has room for RVACCEL_MAX_ARGS_SIZE bytes. */
+int arguments_pack(const struct accel_kernel *kernel, unsigned int cores,
+		   const struct accel_arg *args, size_t count, uint8_t *block);
 
 #endif

@@ -9,6 +9,8 @@
 #include "current.h"
 #include "event.h"
 #include "group.h"
+#include "pointer.h"
+#include "sequence.h"
 #include "sized.h"
 #include "stream.h"
 
@@ -122,6 +124,7 @@ static int connect_node(struct accel_device *device, unsigned int index)
 	}
 	name_isa(limits->isa, info->isa);
 	info->memory_size = limits->memory_size;
+	info->sram_size = limits->sram_size;
 	info->clusters = limits->clusters;
 	info->cluster_cores = limits->cluster_cores;
 	info->vmem_size = limits->vmem_size;
@@ -289,6 +292,8 @@ void accel_device_close(struct accel_device *device)
 	groups_free_all(device);
 	streams_free_all(device);
 	events_free_all(device);
+	sequences_free_all(device);
+	pointers_free_all(device);
 	printer_fini(&device->printer);
 	while (!LIST_EMPTY(&device->programs))
 		accel_program_free(LIST_FIRST(&device->programs));
@@ -314,7 +319,7 @@ unsigned int accel_device_core_count(const struct accel_device *device)
 	return device->info.clusters * device->info.cluster_cores;
 }
 
-int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes)
+static int get_free(struct accel_device *device, enum accel_memory kind, uint64_t *bytes)
 {
 	struct drm_rvaccel_state state = { 0 };
 	int ret = device_check(device);
@@ -326,8 +331,18 @@ int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes)
 	ret = query(device, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state));
 	if (ret)
 		return ret;
-	*bytes = state.memory_free;
+	*bytes = kind == ACCEL_MEM_SRAM ? state.sram_free : state.memory_free;
 	return 0;
+}
+
+int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes)
+{
+	return get_free(device, ACCEL_MEM_DEVICE, bytes);
+}
+
+int accel_device_get_free_sram(struct accel_device *device, uint64_t *bytes)
+{
+	return get_free(device, ACCEL_MEM_SRAM, bytes);
 }
 
 int accel_device_read_counters(struct accel_device *device, struct accel_counters *counters)

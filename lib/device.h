@@ -39,6 +39,8 @@ struct accel_device {
 	uint64_t stream_serial;
 	uint64_t default_work; /* operations ever put on the default stream */
 	LIST_HEAD(, accel_event) events;
+	LIST_HEAD(, accel_sequence) sequences;
+	LIST_HEAD(, accel_pointer) pointers;
 	SLIST_HEAD(, stamp_page) stamp_pages;
 	TAILQ_HEAD(, stamp) spare_stamps;
 	SLIST_HEAD(, copier) idle_copiers;

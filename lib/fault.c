@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "program.h"
+#include "rvaccel_sequence.h"
 #include "shape.h"
 
 #define INDIRECT_PREFIX "the stream waited for work that failed: "
@@ -42,6 +43,24 @@ static const struct fault_type fault_types[] = {
 		{ ACCEL_FAULT_BARRIER_DEADLOCK, EDEADLK, "barrier deadlock", false },
 	[RVACCEL_ERROR_GROUP_ONLY] =
 		{ ACCEL_FAULT_GROUP_ONLY, EPERM, "group barrier or host interrupt in a grid", false },
+	[RVACCEL_ERROR_SEQUENCE] = { ACCEL_FAULT_SEQUENCE, EPROTO, "misused DMA sequence", true },
+};
+
+static const char *const sequence_errors[] = {
+	[RVACCEL_SEQUENCE_NO_CHANNEL] = "too many DMA sequences open",
+	[RVACCEL_SEQUENCE_NOT_OPEN] = "DMA sequence not open",
+	[RVACCEL_SEQUENCE_NOT_SYNCED] = "DMA sequence's last trigger not synced",
+	[RVACCEL_SEQUENCE_NOT_TRIGGERED] = "DMA sequence synced with no trigger",
+	[RVACCEL_SEQUENCE_MID_PASS] = "DMA sequence flushed in the middle of a pass",
+	[RVACCEL_SEQUENCE_NOT_CLOSED] = "DMA sequence not closed at the kernel's end",
+	[RVACCEL_SEQUENCE_BAD_LENGTH] = "DMA sequence of no transfers or too many",
+	[RVACCEL_SEQUENCE_BAD_INDEX] = "DMA sequence has no such transfer or field",
+	[RVACCEL_SEQUENCE_BAD_TILE] = "DMA tile size out of range",
+	[RVACCEL_SEQUENCE_BAD_PITCH] = "DMA pitch out of range",
+	[RVACCEL_SEQUENCE_BAD_COUNT] = "DMA dimension's count out of range",
+	[RVACCEL_SEQUENCE_UNEQUAL_TOTALS] = "unequal DMA tile totals",
+	[RVACCEL_SEQUENCE_BAD_MODE] = "DMA mode unknown, or not continuous without VMEM",
+	[RVACCEL_SEQUENCE_BAD_RESERVED] = "malformed DMA sequence",
 };
 /* clang-format on */
 
@@ -54,12 +73,13 @@ static const struct fault_type *type_of(const struct rvaccel_fault *fault)
 	return &unknown;
 }
 
-#define DESCRIPTION_SIZE 96
+#define DESCRIPTION_SIZE 128
 
 static const char *describe(const struct rvaccel_fault *fault, char text[DESCRIPTION_SIZE])
 {
 	const struct fault_type *type = type_of(fault);
 	const char *verb = "reading";
+	int length;
 
 	if (fault->access & RVACCEL_ACCESS_WRITE)
 		verb = "writing";
@@ -67,13 +87,19 @@ static const char *describe(const struct rvaccel_fault *fault, char text[DESCRIP
 		verb = "executing";
 
 	if (fault->access)
-		snprintf(text, DESCRIPTION_SIZE, "%s, %s address 0x%" PRIx64, type->name, verb,
-			 (uint64_t)fault->address);
+		length = snprintf(text, DESCRIPTION_SIZE, "%s, %s address 0x%" PRIx64, type->name,
+				  verb, (uint64_t)fault->address);
+	else if (fault->error == RVACCEL_ERROR_SEQUENCE && fault->address &&
+		 fault->address < ACCEL_COUNT(sequence_errors))
+		length = snprintf(text, DESCRIPTION_SIZE, "%s", sequence_errors[fault->address]);
 	else if (type->has_value)
-		snprintf(text, DESCRIPTION_SIZE, "%s 0x%" PRIx64, type->name,
-			 (uint64_t)fault->address);
+		length = snprintf(text, DESCRIPTION_SIZE, "%s 0x%" PRIx64, type->name,
+				  (uint64_t)fault->address);
 	else
-		return type->name;
+		length = snprintf(text, DESCRIPTION_SIZE, "%s", type->name);
+	if (fault->transfer)
+		snprintf(text + length, DESCRIPTION_SIZE - length, ", in DMA transfer %u",
+			 fault->transfer - 1);
 	return text;
 }
 

@@ -264,7 +264,8 @@ int image_write(const struct image *image, uint8_t *destination, uint64_t base)
 	return ret;
 }
 
-int image_find_global(const struct image *image, const char *name, const Elf64_Sym **symbol)
+int image_find_variable(const struct image *image, const char *name, bool in_vmem,
+			const Elf64_Sym **symbol)
 {
 	const Elf64_Sym *found = NULL;
 	size_t matches = 0;
@@ -281,29 +282,51 @@ int image_find_global(const struct image *image, const char *name, const Elf64_S
 		found = candidate;
 	}
 	if (!found)
-		return fail(ENOENT, "%s has no global variable '%s'%s", image->name, name,
+		return fail(ENOENT, "%s has no %s variable '%s'%s", image->name,
+			    in_vmem ? "VMEM" : "global", name,
 			    image->symbol_count ? "" : ": its symbols were stripped");
 	if (matches > 1)
 		return fail(EINVAL, "%s has %zu static variables called '%s'", image->name, matches,
 			    name);
-	if (ELF64_ST_TYPE(found->st_info) == STT_TLS)
+	if (in_vmem && ELF64_ST_TYPE(found->st_info) != STT_TLS)
+		return fail(EINVAL, "the variable '%s' is not in VMEM; declare it with ACCEL_VMEM",
+			    name);
+	if (!in_vmem && ELF64_ST_TYPE(found->st_info) == STT_TLS)
 		return fail(EINVAL, "the variable '%s' is in VMEM, which only its core can reach",
 			    name);
-	if (!image_allows(image, found->st_value, found->st_size, RVACCEL_ACCESS_READ))
+	if (!in_vmem && !image_allows(image, found->st_value, found->st_size, RVACCEL_ACCESS_READ))
 		return fail_image(image, "is damaged: the variable '%s' is in no segment", name);
 	*symbol = found;
 	return 0;
 }
 
-const char *image_find_function(const struct image *image, uint64_t address)
+static const Elf64_Sym *find_symbol_at(const struct image *image, uint8_t type, uint64_t value)
 {
 	for (size_t i = 0; i < image->symbol_count; i++) {
 		const Elf64_Sym *symbol = &image->symbols[i];
 
-		if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
-		    address - symbol->st_value >= symbol->st_size)
-			continue;
-		return symbol_name(image, symbol);
+		if (ELF64_ST_TYPE(symbol->st_info) == type &&
+		    value - symbol->st_value < symbol->st_size)
+			return symbol;
 	}
 	return NULL;
+}
+
+const char *image_find_function(const struct image *image, uint64_t address)
+{
+	const Elf64_Sym *symbol = find_symbol_at(image, STT_FUNC, address);
+
+	return symbol ? symbol_name(image, symbol) : NULL;
+}
+
+const char *image_find_vmem_variable(const struct image *image, uint64_t offset, uint64_t *start,
+				     uint64_t *size)
+{
+	const Elf64_Sym *symbol = find_symbol_at(image, STT_TLS, offset);
+
+	if (!symbol)
+		return NULL;
+	*start = symbol->st_value;
+	*size = symbol->st_size;
+	return symbol_name(image, symbol);
 }

@@ -59,7 +59,12 @@ int image_write(const struct image *image, uint8_t *destination, uint64_t base);
 
 /* Whether a range lies within one segment that allows access. */
 bool image_allows(const struct image *image, uint64_t address, uint64_t size, uint32_t access);
-int image_find_global(const struct image *image, const char *name, const Elf64_Sym **symbol);
+/* A variable in VMEM has its offset there as its value. */
+int image_find_variable(const struct image *image, const char *name, bool in_vmem,
+			const Elf64_Sym **symbol);
+/* The name, offset and size of the variable at an offset in VMEM, or NULL. */
+const char *image_find_vmem_variable(const struct image *image, uint64_t offset, uint64_t *start,
+				     uint64_t *size);
 /* The function that holds an address, or NULL. */
 const char *image_find_function(const struct image *image, uint64_t address);
 

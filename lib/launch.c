@@ -71,6 +71,12 @@ int accel_launch_check(const struct accel_kernel *kernel, const struct accel_lau
 	return check(kernel, config, &chosen, &grid);
 }
 
+static unsigned int cores_for(const struct pending *launch)
+{
+	return MIN(accel_device_core_count(launch->kernel->program->device),
+		   shape_block_count(&launch->grid));
+}
+
 static bool has_room(struct accel_device *device, uint64_t size)
 {
 	uint64_t available;
@@ -123,8 +129,7 @@ static int submit(struct accel_stream *stream, const struct pending *launch, siz
 	start->args_size = grid_offset + sizeof(launch->grid);
 	start->flags |= RVACCEL_START_INDEPENDENT;
 	start->time_limit = stream->options.time_limit;
-	start->cores =
-		MIN(accel_device_core_count(stream->device), shape_block_count(&launch->grid));
+	start->cores = cores_for(launch);
 	start->core_stacks = kernel->note.flags & RVACCEL_KERNEL_ONE_STACK ?
 				     1 :
 				     shape_block_threads(&launch->grid);
@@ -153,7 +158,7 @@ int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_co
 	ret = device_check_usable(kernel->program->device) ?:
 		      check(kernel, config, &chosen, &launch.grid);
 	if (!ret)
-		ret = arguments_pack(kernel, args, count, block);
+		ret = arguments_pack(kernel, cores_for(&launch), args, count, block);
 	if (!ret)
 		ret = stream_resolve(kernel->program->device, &chosen.stream);
 	if (!ret)

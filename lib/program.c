@@ -287,8 +287,8 @@ int accel_program_find_kernel(struct accel_program *program, const char *name,
 	return fail_unknown_kernel(&program->image, name);
 }
 
-static int find_global(struct accel_program *program, const char *name, uint64_t *address,
-		       size_t *size)
+static int find_variable(struct accel_program *program, const char *name, bool in_vmem,
+			 uint64_t *address, size_t *size)
 {
 	const Elf64_Sym *symbol;
 	int ret = object_check(program);
@@ -297,11 +297,12 @@ static int find_global(struct accel_program *program, const char *name, uint64_t
 		return ret;
 	if (!name)
 		return fail_null(name);
-	ret = image_find_global(&program->image, name, &symbol);
+	ret = image_find_variable(&program->image, name, in_vmem, &symbol);
 	if (ret)
 		return ret;
 	if (address)
-		*address = accel_program_address(program) + symbol->st_value;
+		*address = (in_vmem ? RVACCEL_APERTURE_VMEM : accel_program_address(program)) +
+			   symbol->st_value;
 	if (size)
 		*size = symbol->st_size;
 	return 0;
@@ -310,11 +311,17 @@ static int find_global(struct accel_program *program, const char *name, uint64_t
 int accel_program_find_global(struct accel_program *program, const char *name, uint64_t *address,
 			      size_t *size)
 {
-	int ret = find_global(program, name, address, size);
+	int ret = find_variable(program, name, false, address, size);
 
 	if (!ret && address)
 		program->lends_globals = true;
 	return ret;
+}
+
+int accel_program_find_vmem(struct accel_program *program, const char *name, uint64_t *address,
+			    size_t *size)
+{
+	return find_variable(program, name, true, address, size);
 }
 
 static int locate_in_global(struct accel_program *program, const char *name, size_t offset,
@@ -322,7 +329,7 @@ static int locate_in_global(struct accel_program *program, const char *name, siz
 {
 	char what[ERROR_MESSAGE_SIZE / 2];
 	size_t limit;
-	int ret = find_global(program, name, address, &limit);
+	int ret = find_variable(program, name, false, address, &limit);
 
 	if (ret)
 		return ret;

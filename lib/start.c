@@ -126,7 +126,7 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
 	if (!ret)
 		ret = kernel_check_time_limit(request.options.time_limit);
 	if (!ret)
-		ret = arguments_pack(kernel, args, count, request.args);
+		ret = arguments_pack(kernel, group->core_count, args, count, request.args);
 	if (ret)
 		return ret;
 	return request.options.stream ? start_on_stream(group, &request) :

@@ -37,6 +37,8 @@
  * @RVACCEL_ERROR_BARRIER_DEADLOCK: A block's threads wait at barriers that cannot complete.
  * @RVACCEL_ERROR_GROUP_ONLY: A kernel started with %RVACCEL_START_INDEPENDENT used the group
  *                            barrier or interrupted the host.
+ * @RVACCEL_ERROR_SEQUENCE: A DMA sequence is malformed or was misused. The fault's address is an
+ *                          &enum rvaccel_sequence_error.
  */
 enum rvaccel_error {
 	RVACCEL_ERROR_NONE = 0,
@@ -56,6 +58,7 @@ enum rvaccel_error {
 	RVACCEL_ERROR_TIMEOUT = 14,
 	RVACCEL_ERROR_BARRIER_DEADLOCK = 15,
 	RVACCEL_ERROR_GROUP_ONLY = 16,
+	RVACCEL_ERROR_SEQUENCE = 17,
 };
 
 /**
@@ -258,6 +261,18 @@ static inline int rvaccel_fill_is_valid(const struct rvaccel_fill *fill)
 	       rvaccel_region_span(fill->size, &fill->repeat, &fill->pitches, &span);
 }
 
+/**
+ * struct rvaccel_sequence - Run one pass of a DMA sequence, all of whose transfers are continuous.
+ * @transfers: The device address of its &struct rvaccel_transfer, read when the pass starts.
+ * @transfer_count: From one to %RVACCEL_MAX_TRANSFERS.
+ * @reserved: Zero.
+ */
+struct rvaccel_sequence {
+	__u64 transfers;
+	__u32 transfer_count;
+	__u32 reserved;
+};
+
 /* A wait that only orders: the queue goes on even if the point fails. */
 #define RVACCEL_WAIT_IGNORE_ERROR (1U << 0)
 
@@ -284,6 +299,7 @@ enum rvaccel_event_kind {
  * @pc: The instruction that faulted, if a core did.
  * @return_address: That core's ra, which names the caller after a jump to nowhere.
  * @thread: That core's gp, where a grid keeps the number of the thread that it is running.
+ * @transfer: One more than the index of the sequence's transfer that it is about, or zero.
  * @reserved: Zero.
  */
 struct rvaccel_fault {
@@ -293,7 +309,8 @@ struct rvaccel_fault {
 	__u64 pc;
 	__u64 return_address;
 	__u64 thread;
-	__u64 reserved;
+	__u32 transfer;
+	__u32 reserved;
 };
 
 #define RVACCEL_NO_CORE 0xffff

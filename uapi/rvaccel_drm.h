@@ -92,6 +92,7 @@ struct drm_rvaccel_query {
  * @host_threads: How many cores can make progress at the same instant.
  * @max_queues: The most queues that a file can have.
  * @max_timelines: One more than the most timelines that a file can have.
+ * @sram_size: Bytes of SRAM.
  */
 struct drm_rvaccel_info {
 	__u64 memory_size;
@@ -107,6 +108,7 @@ struct drm_rvaccel_info {
 	__u32 host_threads;
 	__u32 max_queues;
 	__u32 max_timelines;
+	__u64 sram_size;
 };
 
 /* A reset has taken this file's address space, buffers' contents and queues. */
@@ -118,11 +120,13 @@ struct drm_rvaccel_info {
  *               to wait for are finished.
  * @queues: Queues on the whole device.
  * @flags: %DRM_RVACCEL_STATE_LOST.
+ * @sram_free: As @memory_free, for SRAM.
  */
 struct drm_rvaccel_state {
 	__u64 memory_free;
 	__u32 queues;
 	__u32 flags;
+	__u64 sram_free;
 };
 
 /**
@@ -141,10 +145,12 @@ struct drm_rvaccel_counters {
  * enum drm_rvaccel_placement - Where a buffer lives.
  * @DRM_RVACCEL_PLACEMENT_DEVICE: The device's DRAM.
  * @DRM_RVACCEL_PLACEMENT_HOST: The host's memory, which the device reaches by DMA.
+ * @DRM_RVACCEL_PLACEMENT_SRAM: The device's small on-chip memory, which all files share out.
  */
 enum drm_rvaccel_placement {
 	DRM_RVACCEL_PLACEMENT_DEVICE = 0,
 	DRM_RVACCEL_PLACEMENT_HOST = 1,
+	DRM_RVACCEL_PLACEMENT_SRAM = 2,
 };
 
 /**
@@ -368,6 +374,7 @@ struct drm_rvaccel_queue_recover {
  * @DRM_RVACCEL_OP_START: Runs a kernel on the queue's cores, until the last has finished.
  * @DRM_RVACCEL_OP_FILL: Fills device addresses with a pattern.
  * @DRM_RVACCEL_OP_TIMESTAMP: Writes the device's clock, in nanoseconds, to a device address.
+ * @DRM_RVACCEL_OP_SEQUENCE: Runs a DMA sequence.
  */
 enum drm_rvaccel_op_type {
 	DRM_RVACCEL_OP_NOP = 0,
@@ -376,6 +383,7 @@ enum drm_rvaccel_op_type {
 	DRM_RVACCEL_OP_START = 3,
 	DRM_RVACCEL_OP_FILL = 4,
 	DRM_RVACCEL_OP_TIMESTAMP = 5,
+	DRM_RVACCEL_OP_SEQUENCE = 6,
 };
 
 /* That side of the copy is a pointer into the caller's memory. At most one is. */
@@ -433,6 +441,7 @@ struct drm_rvaccel_op_start {
  * @start: For %DRM_RVACCEL_OP_START, which is -EINVAL on a queue without cores.
  * @fill: For %DRM_RVACCEL_OP_FILL.
  * @timestamp: For %DRM_RVACCEL_OP_TIMESTAMP: the address, a multiple of eight.
+ * @sequence: For %DRM_RVACCEL_OP_SEQUENCE.
  * @words: What @type does not use is zero.
  */
 struct drm_rvaccel_op {
@@ -445,6 +454,7 @@ struct drm_rvaccel_op {
 		struct drm_rvaccel_op_start start;
 		struct rvaccel_fill fill;
 		__u64 timestamp;
+		struct rvaccel_sequence sequence;
 		__u64 words[13];
 	};
 };

@@ -37,6 +37,26 @@
 /* rd = a counter that the kernel's cores share and that starts at zero; then adds rs1 to it. */
 #define RVACCEL_INSN_CLAIM 8
 
+/*
+ * DMA sequences: see rvaccel_sequence.h. In all but the first, rs1 is a channel. Breaking their rules
+ * is RVACCEL_ERROR_SEQUENCE.
+ */
+
+/* Reads the rs2 transfers at address rs1 into a free channel. rd = that, which is never zero. */
+#define RVACCEL_INSN_DMA_OPEN 9
+/* Starts the next step. When it moves is unspecified, up to its sync. */
+#define RVACCEL_INSN_DMA_TRIGGER 10
+/* Waits until the step has moved. A full memory fence. */
+#define RVACCEL_INSN_DMA_SYNC 11
+#define RVACCEL_INSN_DMA_CLOSE 12
+/* Holds rs2 for the transfer and field in rs1's high bits, until the next flush. */
+#define RVACCEL_INSN_DMA_UPDATE 13
+/* Between passes, applies what is held, and then triggers. */
+#define RVACCEL_INSN_DMA_FLUSH 14
+
+#define RVACCEL_DMA_CHANNELS 8
+#define RVACCEL_MAX_TRANSFERS 64
+
 /* Read-only CSRs, from the custom user range. They are constant while a kernel runs. */
 #define RVACCEL_CSR_FIRST 0xcc0
 #define RVACCEL_CSR_CORE_INDEX 0xcc0

@@ -24,6 +24,7 @@ extern "C" {
 #include "libaccel/launches.h"
 #include "libaccel/copies.h"
 #include "libaccel/images.h"
+#include "libaccel/sequences.h"
 #include "libaccel/build.h"
 #include "libaccel/sharing.h"
 

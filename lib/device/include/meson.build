@@ -2,6 +2,7 @@
 
 device_headers = [fs.copyfile('../../../uapi/rvaccel_isa.h')]
 device_headers += fs.copyfile('../../../uapi/rvaccel_image.h')
+device_headers += fs.copyfile('../../../uapi/rvaccel_sequence.h')
 subdir('accel')
 subdir('libaccel')
 

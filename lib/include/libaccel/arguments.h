@@ -18,6 +18,7 @@
  * @ACCEL_ARG_KIND_FLOAT: A float or a double.
  * @ACCEL_ARG_KIND_BYTES: Anything, as its bytes.
  * @ACCEL_ARG_KIND_IMAGE: A buffer with its layout, for a struct accel_image.
+ * @ACCEL_ARG_KIND_SEQUENCE: A DMA sequence.
  */
 enum accel_arg_kind {
 	ACCEL_ARG_KIND_BUFFER = 1,
@@ -27,6 +28,7 @@ enum accel_arg_kind {
 	ACCEL_ARG_KIND_FLOAT = 5,
 	ACCEL_ARG_KIND_BYTES = 6,
 	ACCEL_ARG_KIND_IMAGE = 7,
+	ACCEL_ARG_KIND_SEQUENCE = 8,
 };
 
 /**

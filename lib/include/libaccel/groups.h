@@ -54,6 +54,7 @@ struct accel_start_options {
  * @ACCEL_FAULT_TIME_LIMIT: It ran past its time limit, -ETIME.
  * @ACCEL_FAULT_BARRIER_DEADLOCK: A block's threads wait at barriers that cannot complete, -EDEADLK.
  * @ACCEL_FAULT_GROUP_ONLY: It used the group barrier or interrupted the host in a grid, -EPERM.
+ * @ACCEL_FAULT_SEQUENCE: It misused a DMA sequence, -EPROTO.
  */
 enum accel_fault_kind {
 	ACCEL_FAULT_OTHER = 0,
@@ -68,6 +69,7 @@ enum accel_fault_kind {
 	ACCEL_FAULT_TIME_LIMIT = 9,
 	ACCEL_FAULT_BARRIER_DEADLOCK = 10,
 	ACCEL_FAULT_GROUP_ONLY = 11,
+	ACCEL_FAULT_SEQUENCE = 12,
 };
 
 /**

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-foreach header : ['atomic.h', 'cuda.h', 'device.h', 'image.h', 'grid.h', 'sections.h', 'state.h', 'warp.h', 'vector.h']
+foreach header : ['atomic.h', 'cuda.h', 'device.h', 'image.h', 'grid.h', 'sections.h',
+                  'sequence.h', 'state.h', 'warp.h', 'vector.h']
   device_headers += fs.copyfile(header)
 endforeach

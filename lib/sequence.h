@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* A DMA sequence, and the tables in which submissions capture it. */
+#ifndef ACCEL_SEQUENCE_H
+#define ACCEL_SEQUENCE_H
+
+#include <accel.h>
+
+#include "rvaccel_sequence.h"
+
+/* Gives the argument for a kernel that will run on some cores. */
+int sequence_capture(struct accel_sequence *sequence, const struct accel_kernel *kernel,
+		     unsigned int cores, struct accel_sequence_ref *ref);
+void sequences_free_all(struct accel_device *device);
+
+#endif
