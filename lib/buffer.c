@@ -42,7 +42,7 @@ static int allocate(struct accel_buffer *buffer, const struct accel_buffer_optio
 
 	if (ret)
 		return ret;
-	if (buffer->kind != ACCEL_MEM_DEVICE && buffer->kind != ACCEL_MEM_HOST)
+	if (!memory_kind_exists(buffer->kind))
 		return fail(EINVAL, "there is no kind of memory %d", buffer->kind);
 	if (!powerof2(chosen.alignment) || chosen.alignment > MAX_ALIGNMENT)
 		return fail(EINVAL,

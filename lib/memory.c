@@ -12,20 +12,34 @@
 /* Addresses that we have released stay bound while older work runs, and are stepped over. */
 #define MAX_BIND_ATTEMPTS 1024
 
+static const enum drm_rvaccel_placement placements[] = {
+	[ACCEL_MEM_DEVICE] = DRM_RVACCEL_PLACEMENT_DEVICE,
+	[ACCEL_MEM_HOST] = DRM_RVACCEL_PLACEMENT_HOST,
+	[ACCEL_MEM_SRAM] = DRM_RVACCEL_PLACEMENT_SRAM,
+};
+
+bool memory_kind_exists(enum accel_memory kind)
+{
+	return (size_t)kind < ACCEL_COUNT(placements);
+}
+
 static int fail_exhausted(struct accel_device *device, uint64_t size, enum accel_memory kind)
 {
+	const bool sram = kind == ACCEL_MEM_SRAM;
 	uint64_t available;
 	int ret;
 
 	if (kind == ACCEL_MEM_HOST)
 		return fail(ENOMEM, "cannot allocate %" PRIu64 " bytes: out of host memory", size);
-	ret = accel_device_get_free_memory(device, &available);
+	ret = sram ? accel_device_get_free_sram(device, &available) :
+		     accel_device_get_free_memory(device, &available);
 	if (ret)
 		return ret;
 	return fail(ENOMEM,
-		    "cannot allocate %" PRIu64 " bytes: out of device memory, with %" PRIu64
-		    " of %" PRIu64 " bytes free",
-		    size, available, device->info.memory_size);
+		    "cannot allocate %" PRIu64 " bytes: out of %s, with %" PRIu64 " of %" PRIu64
+		    " bytes free",
+		    size, sram ? "SRAM" : "device memory", available,
+		    sram ? device->info.sram_size : device->info.memory_size);
 }
 
 int memory_create(struct memory *memory, struct accel_device *device, uint64_t size,
@@ -33,8 +47,7 @@ int memory_create(struct memory *memory, struct accel_device *device, uint64_t s
 {
 	struct drm_rvaccel_bo_create args = {
 		.size = size ?: 1, /* an empty buffer still has an address */
-		.placement = kind == ACCEL_MEM_HOST ? DRM_RVACCEL_PLACEMENT_HOST :
-						      DRM_RVACCEL_PLACEMENT_DEVICE,
+		.placement = placements[kind],
 	};
 	int ret = -ENOMEM;
 

@@ -24,6 +24,8 @@ struct memory {
 	struct segment whole;
 };
 
+bool memory_kind_exists(enum accel_memory kind);
+
 /* Creates the object alone. The structure must stay where it is until memory_free(). */
 int memory_create(struct memory *memory, struct accel_device *device, uint64_t size,
 		  enum accel_memory kind);

@@ -15,6 +15,7 @@
 #define RVACCEL_BAR_REGISTERS 0
 #define RVACCEL_BAR_MSIX 1
 #define RVACCEL_BAR_DRAM 2
+#define RVACCEL_BAR_SRAM 4
 
 /* Registers: 32 bits each, accessed whole. */
 
@@ -40,11 +41,14 @@
 #define RVACCEL_MAX_RING_SIZE 4096
 /* How many cores can make progress at the same instant. */
 #define RVACCEL_REG_HOST_THREADS 0x0024
+/* Bytes of SRAM, which fills its BAR. */
+#define RVACCEL_REG_SRAM_SIZE 0x0028
+#define RVACCEL_SRAM_SIZE (4U << 20)
 
 #define RVACCEL_REG_CONTROL 0x0040
 /* Starts the command ring, and fixes its address and the vector count until the next reset. */
 #define RVACCEL_CONTROL_ENABLE (1U << 0)
-/* Ends all work and forgets all state, DRAM included. Done when STATUS reads zero. */
+/* Ends all work and forgets all state, DRAM and SRAM included. Done when STATUS reads zero. */
 #define RVACCEL_CONTROL_RESET (1U << 1)
 /* A read waits for any completion that the device has begun to write. */
 #define RVACCEL_REG_STATUS 0x0044
@@ -139,6 +143,8 @@ enum rvaccel_command_opcode {
 	 * the fault in its status and lets later descriptors run.
 	 */
 	RVACCEL_COMMAND_QUEUE_RECOVER = 9,
+	/* As RVACCEL_COMMAND_DISCARD, for a range of SRAM. */
+	RVACCEL_COMMAND_DISCARD_SRAM = 10,
 };
 
 enum rvaccel_command_result {
@@ -164,7 +170,7 @@ struct rvaccel_command {
 			__u64 timelines; /* struct rvaccel_timeline[timeline_count] */
 			__u32 timeline_count;
 		} space_create;
-		/* Device addresses for INVALIDATE, offsets in DRAM for DISCARD. */
+		/* Device addresses for INVALIDATE, offsets in the memory for a discard. */
 		struct {
 			__u64 start;
 			__u64 size;
@@ -307,6 +313,7 @@ static inline __u32 rvaccel_descriptor_slots(const struct rvaccel_descriptor *de
 enum rvaccel_target {
 	RVACCEL_TARGET_HOST = 0, /* the entry holds a bus address */
 	RVACCEL_TARGET_DRAM = 1, /* the entry holds an offset in DRAM */
+	RVACCEL_TARGET_SRAM = 2, /* the entry holds an offset in SRAM */
 };
 
 /* Bytes that one entry of a level spans. */

@@ -54,13 +54,16 @@ static enum rvaccel_command_result invalidate(struct model *model,
 static enum rvaccel_command_result discard(struct model *model,
 					   const struct rvaccel_command *command)
 {
+	const enum rvaccel_target target = command->opcode == RVACCEL_COMMAND_DISCARD_SRAM ?
+						   RVACCEL_TARGET_SRAM :
+						   RVACCEL_TARGET_DRAM;
+	const uint64_t limit = own_memory(model, target).size;
 	const uint64_t start = command->range.start;
 	const uint64_t size = command->range.size;
 
-	if ((start | size) % RVACCEL_PAGE_SIZE || start > model->config.dram_size ||
-	    size > model->config.dram_size - start)
+	if ((start | size) % RVACCEL_PAGE_SIZE || start > limit || size > limit - start)
 		return RVACCEL_RESULT_BAD_FIELD;
-	dram_discard(model, start, size);
+	own_memory_discard(model, target, start, size);
 	return RVACCEL_RESULT_OK;
 }
 
@@ -158,6 +161,7 @@ static const struct command_kind {
 	[RVACCEL_COMMAND_QUEUE_DESTROY] = { destroy_queue, QUEUE_SUBJECT, END_OF(queue) },
 	[RVACCEL_COMMAND_QUEUE_ABORT] = { abort_queue, QUEUE_SUBJECT, END_OF(abort) },
 	[RVACCEL_COMMAND_QUEUE_RECOVER] = { recover_queue, QUEUE_SUBJECT, END_OF(queue) },
+	[RVACCEL_COMMAND_DISCARD_SRAM] = { discard, NO_SUBJECT, END_OF(range) },
 };
 
 static enum rvaccel_command_result run(struct model *model, const struct rvaccel_command *command)

@@ -5,13 +5,25 @@
 
 #include "device.h"
 
+/* All of the DRAM or the SRAM, from offset zero. It is empty for any other target. */
+struct rv_range own_memory(const struct model *model, enum rvaccel_target target)
+{
+	if (target == RVACCEL_TARGET_DRAM)
+		return (struct rv_range){ .size = model->config.dram_size,
+					  .host = model->host.dram };
+	if (target == RVACCEL_TARGET_SRAM)
+		return (struct rv_range){ .size = RVACCEL_SRAM_SIZE, .host = model->host.sram };
+	return (struct rv_range){ 0 };
+}
+
 /* Drops the lock meanwhile. The host's pages may be larger than the device's. */
-void dram_discard(struct model *model, uint64_t offset, uint64_t size)
+void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
+			uint64_t size)
 {
 	const uint64_t page_size = (uint64_t)getpagesize();
 	const uint64_t head = MIN(size, -offset % page_size);
 	const uint64_t tail = (size - head) % page_size;
-	uint8_t *start = model->host.dram + offset;
+	uint8_t *start = own_memory(model, target).host + offset;
 
 	pthread_mutex_unlock(&model->lock);
 	memset(start, 0, head);
@@ -44,7 +56,8 @@ static bool finish_reset(struct model *model)
 	if (model->running)
 		return false;
 	control_free_objects(model);
-	dram_discard(model, 0, model->config.dram_size);
+	own_memory_discard(model, RVACCEL_TARGET_DRAM, 0, model->config.dram_size);
+	own_memory_discard(model, RVACCEL_TARGET_SRAM, 0, RVACCEL_SRAM_SIZE);
 	model->status = 0;
 	return true;
 }

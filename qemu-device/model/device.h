@@ -304,7 +304,9 @@ G_GNUC_PRINTF(2, 3) void device_guest_error(struct model *model, const char *for
 /* control.c */
 void *control_main(void *opaque);
 void control_free_objects(struct model *model);
-void dram_discard(struct model *model, uint64_t offset, uint64_t size);
+struct rv_range own_memory(const struct model *model, enum rvaccel_target target);
+void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
+			uint64_t size);
 
 /* command.c */
 void command_doorbell(struct model *model, uint32_t value);

@@ -42,7 +42,7 @@ static uint32_t decode_page(const struct walker *walker, uint64_t entry, uint64_
 			    struct mapping *page)
 {
 	const uint32_t write_and_execute = RVACCEL_ACCESS_WRITE | RVACCEL_ACCESS_EXECUTE;
-	const uint64_t dram_size = walker->worker->model->config.dram_size;
+	uint64_t limit;
 
 	page->size = rvaccel_level_size(walker->level);
 	page->start = address & -page->size;
@@ -53,9 +53,9 @@ static uint32_t decode_page(const struct walker *walker, uint64_t entry, uint64_
 	if (walker->level > RVACCEL_MAX_PAGE_LEVEL || page->address & (page->size - 1) ||
 	    (page->access & write_and_execute) == write_and_execute)
 		return RVACCEL_ERROR_BUS;
+	limit = own_memory(walker->worker->model, page->target).size;
 	if (page->target == RVACCEL_TARGET_HOST ||
-	    (page->target == RVACCEL_TARGET_DRAM && page->address < dram_size &&
-	     page->size <= dram_size - page->address))
+	    (page->address < limit && page->size <= limit - page->address))
 		return RVACCEL_ERROR_NONE;
 	return RVACCEL_ERROR_BUS;
 }
@@ -128,9 +128,8 @@ static uint32_t find_backing(struct walker *walker, struct mapping *run, uint64_
 	const uint32_t access = run->access & RVACCEL_ACCESS_WRITE ? run->access :
 								     RVACCEL_ACCESS_READ;
 
-	if (run->target == RVACCEL_TARGET_DRAM) {
-		*range = (struct rv_range){ .size = model->config.dram_size,
-					    .host = model->host.dram };
+	if (run->target != RVACCEL_TARGET_HOST) {
+		*range = own_memory(model, run->target);
 		return RVACCEL_ERROR_NONE;
 	}
 	/* Behind an IOMMU, the host answers for no more than it is asked. */

@@ -36,6 +36,8 @@ struct model_host {
 	void *opaque;
 	/* dram_size bytes of a private anonymous mapping, which outlives the model. */
 	uint8_t *dram;
+	/* Likewise, RVACCEL_SRAM_SIZE bytes. */
+	uint8_t *sram;
 	/*
 	 * Finds whole pages of RAM that hold a bus address and allow access. The model wants size
 	 * bytes from there and takes fewer or more. The answer holds until model_revoke(). This may

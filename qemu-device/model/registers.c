@@ -71,6 +71,8 @@ static uint32_t read_register(struct model *model, uint32_t offset)
 		return config->ring_size;
 	case RVACCEL_REG_HOST_THREADS:
 		return config->threads;
+	case RVACCEL_REG_SRAM_SIZE:
+		return RVACCEL_SRAM_SIZE;
 	case RVACCEL_REG_CONTROL:
 		return model->status & RVACCEL_STATUS_ENABLED ? RVACCEL_CONTROL_ENABLE : 0;
 	case RVACCEL_REG_STATUS:

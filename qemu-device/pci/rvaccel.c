@@ -131,9 +131,15 @@ static bool rvaccel_check_properties(RvaccelState *s, Error **errp)
 
 static bool rvaccel_init_bars(RvaccelState *s, Error **errp)
 {
+    const uint8_t memory_bar = PCI_BASE_ADDRESS_SPACE_MEMORY |
+                               PCI_BASE_ADDRESS_MEM_TYPE_64 |
+                               PCI_BASE_ADDRESS_MEM_PREFETCH;
+
     if (!memory_region_init_ram_flags_nomigrate(
             &s->dram, OBJECT(s), "rvaccel-dram", s->config.dram_size,
-            RAM_NORESERVE, errp)) {
+            RAM_NORESERVE, errp) ||
+        !memory_region_init_ram_nomigrate(&s->sram, OBJECT(s), "rvaccel-sram",
+                                          RVACCEL_SRAM_SIZE, errp)) {
         return false;
     }
     memory_region_init(&s->dram_bar, OBJECT(s), "rvaccel-dram-bar",
@@ -144,11 +150,9 @@ static bool rvaccel_init_bars(RvaccelState *s, Error **errp)
 
     pci_register_bar(&s->parent_obj, RVACCEL_BAR_REGISTERS,
                      PCI_BASE_ADDRESS_SPACE_MEMORY, &s->registers);
-    pci_register_bar(&s->parent_obj, RVACCEL_BAR_DRAM,
-                     PCI_BASE_ADDRESS_SPACE_MEMORY |
-                         PCI_BASE_ADDRESS_MEM_TYPE_64 |
-                         PCI_BASE_ADDRESS_MEM_PREFETCH,
+    pci_register_bar(&s->parent_obj, RVACCEL_BAR_DRAM, memory_bar,
                      &s->dram_bar);
+    pci_register_bar(&s->parent_obj, RVACCEL_BAR_SRAM, memory_bar, &s->sram);
     return true;
 }
 
@@ -157,6 +161,7 @@ static bool rvaccel_init_model(RvaccelState *s, Error **errp)
     const struct model_host host = {
         .opaque = s,
         .dram = memory_region_get_ram_ptr(&s->dram),
+        .sram = memory_region_get_ram_ptr(&s->sram),
         .map = rvaccel_dma_map,
         .interrupt = rvaccel_interrupt,
         .guest_error = rvaccel_guest_error,
@@ -195,7 +200,7 @@ static void rvaccel_realize(PCIDevice *pci, Error **errp)
 }
 
 typedef struct RvaccelRemains {
-    RvaccelState *device; /* holds the DRAM, and what a late mapping reads */
+    RvaccelState *device; /* holds its memory, and what a late mapping reads */
     struct model *model;
 } RvaccelRemains;
 

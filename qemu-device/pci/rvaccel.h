@@ -28,6 +28,7 @@ struct RvaccelState {
     MemoryRegion registers;
     MemoryRegion dram;
     MemoryRegion dram_bar;
+    MemoryRegion sram;
     VMChangeStateEntry *vm_state;
     Notifier shutdown;
     bool paused;

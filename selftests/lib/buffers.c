@@ -47,6 +47,8 @@ TEST_F(buffer, bad_tensors_are_refused)
 	EXPECT_ERROR(EINVAL, "type 77",
 		     accel_buffer_alloc_tensor(device, 77, shape, 1, ACCEL_MEM_DEVICE, NULL,
 					       &tensor));
+	EXPECT_ERROR(EINVAL, "memory 3", accel_buffer_alloc(device, 1, 3, NULL, &tensor));
+	EXPECT_ERROR(EINVAL, "memory -1", accel_buffer_alloc(device, 1, -1, NULL, &tensor));
 	EXPECT_ERROR(EINVAL, "memory 9", accel_buffer_alloc(device, 1, 9, NULL, &tensor));
 	EXPECT_EQ(NULL, tensor);
 }
@@ -77,7 +79,7 @@ TEST_F(buffer, starts_as_zeroes_even_when_reused)
 	uint8_t *zeroes = calloc(1, MIB);
 
 	for (int i = 0; i < 6; i++) {
-		struct accel_buffer *buffer = rig_buffer(&self->rig, MIB, i & 1);
+		struct accel_buffer *buffer = rig_buffer(&self->rig, MIB, i % 3);
 		void *bytes = rig_map(&self->rig, buffer);
 
 		ASSERT_EQ(0, memcmp(bytes, zeroes, MIB));
@@ -91,7 +93,7 @@ TEST_F(buffer, mapping_is_shared_with_kernels)
 {
 	struct accel_group *group = rig_group(&self->rig, 3);
 
-	for (enum accel_memory kind = ACCEL_MEM_DEVICE; kind <= ACCEL_MEM_HOST; kind++) {
+	for (enum accel_memory kind = ACCEL_MEM_DEVICE; kind <= ACCEL_MEM_SRAM; kind++) {
 		struct accel_buffer *buffer = rig_buffer(&self->rig, 400000, kind);
 		uint32_t *values = rig_map(&self->rig, buffer);
 
@@ -146,6 +148,46 @@ TEST_F(buffer, exhaustion_is_an_error_that_passes)
 	EXPECT_ERROR(ENOMEM, "out of host memory",
 		     accel_buffer_alloc(self->rig.device, MIB * MIB, ACCEL_MEM_HOST, NULL, &more));
 	rig_check_group(&self->rig, rig_group(&self->rig, 2));
+}
+
+TEST_F(buffer, sram_is_a_small_pool_that_handles_share)
+{
+	const uint64_t available = rig_free_memory(&self->rig);
+	struct accel_device_info info = { .size = sizeof(info) };
+	struct accel_buffer *most = rig_buffer(&self->rig, 3 * MIB - 1, ACCEL_MEM_SRAM), *more;
+	struct accel_device *other;
+	uint64_t sram;
+
+	EXPECT_EQ(ACCEL_MEM_SRAM, accel_buffer_memory(most));
+	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	ASSERT_OK(accel_device_open(NULL, &other));
+	ASSERT_OK(accel_device_get_info(other, &info));
+	EXPECT_EQ(4 * MIB, info.sram_size);
+	EXPECT_ERROR(ENOMEM, "1048577 bytes: out of SRAM, with 1048576 of 4194304 bytes free",
+		     accel_buffer_alloc(other, MIB + 1, ACCEL_MEM_SRAM, NULL, &more));
+
+	accel_buffer_free(most);
+	ASSERT_OK(accel_buffer_alloc(other, 4 * MIB, ACCEL_MEM_SRAM, NULL, &more));
+	ASSERT_OK(accel_device_get_free_sram(self->rig.device, &sram));
+	EXPECT_EQ(0, sram);
+	accel_device_close(other);
+	ASSERT_OK(accel_device_get_free_sram(self->rig.device, &sram));
+	EXPECT_EQ(4 * MIB, sram);
+}
+
+TEST_F(buffer, sram_is_copied_to_and_from)
+{
+	const size_t size = 3 * MIB + 5;
+	uint8_t *bytes = random_bytes(size, 1), *back = malloc(size);
+	struct accel_buffer *buffer;
+
+	ASSERT_OK(accel_buffer_alloc_copy(self->rig.device, bytes, size, ACCEL_MEM_SRAM, NULL,
+					  &buffer));
+	ASSERT_OK(accel_buffer_read(buffer, 0, back, size));
+	EXPECT_EQ(0, memcmp(bytes, back, size));
+	EXPECT_EQ(0, memcmp(bytes, rig_map(&self->rig, buffer), size));
+	free(bytes);
+	free(back);
 }
 
 TEST_F(buffer, outlives_its_free_while_a_kernel_runs)

@@ -29,7 +29,7 @@ static size_t resident_pages(uint64_t offset, uint64_t size)
 TEST_F(commands, unknown_opcodes_are_refused_as_the_ring_wraps)
 {
 	EXPECT_EQ(RVACCEL_RESULT_BAD_OPCODE, run_command((struct rvaccel_command){ 0 }));
-	for (uint16_t opcode = 10; opcode < 200; opcode++)
+	for (uint16_t opcode = 11; opcode < 200; opcode++)
 		EXPECT_EQ(RVACCEL_RESULT_BAD_OPCODE,
 			  run_command((struct rvaccel_command){ .opcode = opcode }));
 }
@@ -117,6 +117,32 @@ TEST_F(commands, discard_zeroes_its_range_and_gives_it_back)
 	EXPECT_EQ(2, resident_pages(FREE_DRAM, 4 * MIB));
 	for (size_t i = 0; i < 4 * PAGE; i++)
 		ASSERT_EQ(i < PAGE || i >= 3 * PAGE, memory[i]);
+}
+
+TEST_F(commands, discard_of_sram_zeroes_only_its_range)
+{
+	const uint64_t start = SRAM_SIZE - 2 * PAGE;
+	const struct rvaccel_command good = { .opcode = RVACCEL_COMMAND_DISCARD_SRAM,
+					      .words = { start, PAGE } };
+
+	memset(rig.sram, 1, SRAM_SIZE);
+	rig.dram[start] = 1;
+	EXPECT_RESULT(BAD_FIELD, range.start, 1);
+	EXPECT_RESULT(BAD_FIELD, range.start, SRAM_SIZE);
+	EXPECT_RESULT(BAD_FIELD, range.size, 3 * PAGE);
+	EXPECT_RESULT(BAD_FIELD, range.size, -PAGE);
+
+	EXPECT_EQ(RVACCEL_RESULT_OK, run_command(good));
+	EXPECT_EQ(1, rig.dram[start]);
+	for (size_t i = 0; i < SRAM_SIZE; i++)
+		ASSERT_EQ(i < start || i >= start + PAGE, rig.sram[i]);
+}
+
+TEST_F(commands, reset_clears_sram)
+{
+	rig.sram[0] = rig.sram[SRAM_SIZE - 1] = 1;
+	rig_reset();
+	EXPECT_EQ(0, rig.sram[0] | rig.sram[SRAM_SIZE - 1]);
 }
 
 TEST_F(commands, reset_gives_all_dram_back)

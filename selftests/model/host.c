@@ -74,11 +74,14 @@ void rig_create(uint32_t threads, const char *engine, bool scattered)
 	rig.ram = mmap(NULL, RAM_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, rig.ram_fd, 0);
 	rig.dram = mmap(NULL, DRAM_SIZE, PROT_READ | PROT_WRITE,
 			MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	g_assert_true(rig.ram != MAP_FAILED && rig.dram != MAP_FAILED);
+	rig.sram =
+		mmap(NULL, SRAM_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	g_assert_true(rig.ram != MAP_FAILED && rig.dram != MAP_FAILED && rig.sram != MAP_FAILED);
 	if (scattered)
 		rig.scattered = scatter_ram();
 
 	host.dram = rig.dram;
+	host.sram = rig.sram;
 	rig.model = model_new(&config, &host, NULL);
 	g_assert_nonnull(rig.model);
 }

@@ -33,7 +33,10 @@ TEST_F(memory, malformed_entries_are_bus_errors)
 		{ 0, page | 0x40 },
 		{ 0, page | 0x800 },
 		{ 0, rvaccel_pte_page(RVACCEL_TARGET_DRAM, 0, R | W | X) },
-		{ 0, rvaccel_pte_page(2, 0, R) },
+		{ 0, rvaccel_pte_page(3, 0, R) },
+		{ 0, rvaccel_pte_page(RVACCEL_TARGET_SRAM, SRAM_SIZE, R) },
+		{ 0, rvaccel_pte_page(RVACCEL_TARGET_SRAM, -PAGE, R) },
+		{ 2, rvaccel_pte_page(RVACCEL_TARGET_SRAM, 0, R) },
 		{ 0, rvaccel_pte_page(RVACCEL_TARGET_DRAM, DRAM_SIZE, R) },
 		{ 0, rvaccel_pte_page(RVACCEL_TARGET_DRAM, -PAGE, R) },
 		{ 0, rvaccel_pte_page(RVACCEL_TARGET_HOST, NOT_RAM, R) },
@@ -92,6 +95,7 @@ TEST_F(memory, large_pages_map_all_their_bytes)
 	} cases[] = {
 		{ 1, RVACCEL_TARGET_DRAM, FREE_DRAM, rig.dram + FREE_DRAM },
 		{ 2, RVACCEL_TARGET_DRAM, GIB, rig.dram + GIB },
+		{ 1, RVACCEL_TARGET_SRAM, 2 * MIB, rig.sram + 2 * MIB },
 		{ 1, RVACCEL_TARGET_HOST, RAM_BASE + 8 * MIB, rig.ram + 8 * MIB },
 	};
 
@@ -118,6 +122,21 @@ TEST_F(memory, neighbours_keep_their_own_access)
 		launch(&self->queue, KERNEL_STORE, FREE_ADDRESS + page * PAGE, 1);
 		EXPECT_EQ(RVACCEL_ERROR_PROTECTION, recover(&self->queue).error);
 	}
+}
+
+/* The offsets follow each other, so only the targets tell the two pages apart. */
+TEST_F(memory, sram_is_not_dram)
+{
+	const uint64_t offset = SRAM_SIZE - PAGE;
+
+	map_pages(&self->space, FREE_ADDRESS, RVACCEL_TARGET_DRAM, offset - PAGE, PAGE, R | W);
+	map_pages(&self->space, FREE_ADDRESS + PAGE, RVACCEL_TARGET_SRAM, offset, PAGE, R | W);
+	memcpy(self->space.data, "dramsram", 8);
+	submit(&self->queue, copy(FREE_ADDRESS + PAGE - 4, DATA, 8), NULL);
+	ASSERT_EQ(0, run_kernel(&self->queue, KERNEL_STORE, FREE_ADDRESS + PAGE + 8, 42));
+	EXPECT_EQ(0, memcmp(rig.dram + offset - 4, "dram\0\0\0\0", 8));
+	EXPECT_EQ(0, memcmp(rig.sram + offset - 4, "\0\0\0\0sram", 8));
+	EXPECT_EQ(42, rig.sram[offset + 8]);
 }
 
 TEST_F(memory, spaces_are_separate)

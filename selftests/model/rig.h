@@ -19,6 +19,7 @@
 #define RAM_SIZE (16 * MIB)
 #define NOT_RAM (1ULL << 20)
 #define DRAM_SIZE (2048 * MIB)
+#define SRAM_SIZE (4 * MIB)
 #define CORES 8
 #define RING_SIZE 64
 #define TIMELINES 1024
@@ -49,6 +50,7 @@
 struct rig {
 	struct model *model;
 	uint8_t *dram;
+	uint8_t *sram;
 	uint8_t *ram;
 	/* Held around register accesses and needed for mapping, as in QEMU. */
 	pthread_mutex_t big_lock;

@@ -32,7 +32,7 @@ static void print_grid_limits(const struct accel_device_info *info)
 }
 
 static void print_info(const struct accel_device_info *info, const char *backend,
-		       uint64_t free_memory)
+		       uint64_t free_memory, uint64_t free_sram)
 {
 	printf("device %u: %s\n", info->index, info->name);
 	printf("  backend:           %s\n", backend);
@@ -48,6 +48,8 @@ static void print_info(const struct accel_device_info *info, const char *backend
 	printf("  VMEM per core:     %u KiB\n", info->vmem_size >> 10);
 	printf("  memory:            %" PRIu64 " MiB\n", info->memory_size >> 20);
 	printf("  free memory:       %" PRIu64 " MiB\n", free_memory >> 20);
+	printf("  SRAM:              %" PRIu64 " KiB\n", info->sram_size >> 10);
+	printf("  free SRAM:         %" PRIu64 " KiB\n", free_sram >> 10);
 	printf("  ECC:               %s\n", info->ecc ? "yes" : "no");
 	printf("  host threads:      %u\n", info->host_threads);
 	printf("  interrupt vectors: %u\n", info->interrupt_vectors);
@@ -60,13 +62,14 @@ static bool show_device(unsigned int index)
 	struct accel_device_info info = { .size = sizeof(info) };
 	struct accel_device *device;
 	const char *backend = NULL;
-	uint64_t free_memory = 0;
+	uint64_t free_memory = 0, free_sram = 0;
 	bool ok = !accel_device_open_index(index, NULL, &device) &&
 		  !accel_backend_get_active(&backend) && !accel_device_get_info(device, &info) &&
-		  !accel_device_get_free_memory(device, &free_memory);
+		  !accel_device_get_free_memory(device, &free_memory) &&
+		  !accel_device_get_free_sram(device, &free_sram);
 
 	if (ok)
-		print_info(&info, backend, free_memory);
+		print_info(&info, backend, free_memory, free_sram);
 	else
 		warnx("%s", accel_last_error());
 	accel_device_close(device);

@@ -144,11 +144,12 @@ static void enable(struct emu_device *device)
 	model_write(device->model, RVACCEL_REG_CONTROL, RVACCEL_CONTROL_ENABLE);
 }
 
-static int start_model(struct emu_device *device, void *dram)
+static int start_model(struct emu_device *device, uint8_t *memory)
 {
 	const struct model_host host = {
 		.opaque = device,
-		.dram = dram,
+		.dram = memory,
+		.sram = memory + device->config.dram_size,
 		.map = map_bus,
 		.interrupt = raise_interrupt,
 	};
@@ -168,16 +169,17 @@ static int start_model(struct emu_device *device, void *dram)
 
 int emu_device_start(const struct model_config *config, struct emu_device **device)
 {
+	const uint64_t size = config->dram_size + RVACCEL_SRAM_SIZE;
 	/* No page table leads here: memory.c gives each buffer pages of its own. */
-	void *dram = mmap(NULL, config->dram_size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct emu_device *started;
 	int ret;
 
-	if (dram == MAP_FAILED)
+	if (memory == MAP_FAILED)
 		return emu_fail(ENOMEM,
 				"cannot reserve %" G_GUINT64_FORMAT
 				" bytes of address space for the emulated device",
-				config->dram_size);
+				size);
 
 	started = g_new0(struct emu_device, 1);
 	started->config = *config;
@@ -185,13 +187,14 @@ int emu_device_start(const struct model_config *config, struct emu_device **devi
 	pthread_mutex_init(&started->interrupt_lock, NULL);
 	pthread_cond_init(&started->interrupt_raised, NULL);
 	started->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE] = config->dram_size;
+	started->memory_free[DRM_RVACCEL_PLACEMENT_SRAM] = RVACCEL_SRAM_SIZE;
 	/* Half of the machine's memory, as with the driver. */
 	started->memory_free[DRM_RVACCEL_PLACEMENT_HOST] =
 		(uint64_t)sysconf(_SC_PHYS_PAGES) / 2 * getpagesize();
 
-	ret = start_model(started, dram);
+	ret = start_model(started, memory);
 	if (ret) {
-		munmap(dram, config->dram_size);
+		munmap(memory, size);
 		g_free(started);
 		return ret;
 	}

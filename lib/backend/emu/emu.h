@@ -17,6 +17,7 @@
 #include "rvaccel_page_table.h"
 
 #define WAKE_NEVER UINT64_MAX
+#define PLACEMENT_COUNT (DRM_RVACCEL_PLACEMENT_SRAM + 1)
 
 #define ARRAY_AT(array, type, index) ((type *)(uintptr_t)(array).pointer + (index))
 
@@ -36,7 +37,7 @@ struct emu_device {
 	pthread_mutex_t lock;
 	struct rvaccel_command *commands;
 	uint32_t command_count;
-	uint64_t memory_free[2]; /* by enum drm_rvaccel_placement */
+	uint64_t memory_free[PLACEMENT_COUNT];
 	GQueue unbinding_files;
 	struct emu_file *files[RVACCEL_MAX_SPACES];
 	struct emu_queue *queues[RVACCEL_MAX_QUEUES];

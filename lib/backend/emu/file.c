@@ -81,6 +81,7 @@ static struct drm_rvaccel_info read_info(const struct emu_file *file)
 		.host_threads = config->threads,
 		.max_queues = RVACCEL_FILE_QUEUES,
 		.max_timelines = RVACCEL_FILE_TIMELINES,
+		.sram_size = model_read(model, RVACCEL_REG_SRAM_SIZE),
 	};
 }
 
@@ -123,6 +124,7 @@ static int query(struct emu_file *file, struct drm_rvaccel_query *args)
 		const struct drm_rvaccel_state state = {
 			.memory_free = device->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE],
 			.queues = device->queue_count,
+			.sram_free = device->memory_free[DRM_RVACCEL_PLACEMENT_SRAM],
 		};
 
 		return answer(args, &state, sizeof(state));

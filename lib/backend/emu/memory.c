@@ -99,7 +99,7 @@ int emu_buffer_create(struct emu_file *file, struct drm_rvaccel_bo_create *args)
 {
 	struct emu_memory *memory;
 
-	if (!args->size || args->flags || args->placement > DRM_RVACCEL_PLACEMENT_HOST)
+	if (!args->size || args->flags || args->placement >= PLACEMENT_COUNT)
 		return -EINVAL;
 	memory = emu_memory_new(file, args->size, args->placement);
 	if (!memory)

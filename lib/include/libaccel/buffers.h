@@ -11,13 +11,16 @@
  */
 
 /**
- * enum accel_memory - Where a buffer lives. Kernels and the CPU can reach either.
+ * enum accel_memory - Where a buffer lives. Kernels and the CPU can reach each.
  * @ACCEL_MEM_DEVICE: The device's own memory.
  * @ACCEL_MEM_HOST: The host's memory.
+ * @ACCEL_MEM_SRAM: The device's small on-chip memory, which all its users share out. It behaves as
+ *                  %ACCEL_MEM_DEVICE does.
  */
 enum accel_memory {
 	ACCEL_MEM_DEVICE = 0,
 	ACCEL_MEM_HOST = 1,
+	ACCEL_MEM_SRAM = 2,
 };
 
 /**

@@ -49,6 +49,7 @@ enum accel_device_type {
  * @ecc: Whether its memory corrects errors, which it does not.
  * @max_block: The largest block along each axis.
  * @max_grid: The most blocks along each axis.
+ * @sram_size: Bytes of SRAM.
  */
 struct accel_device_info {
 	uint32_t size;
@@ -76,6 +77,7 @@ struct accel_device_info {
 	uint32_t ecc;
 	struct accel_dim3 max_block;
 	struct accel_dim3 max_grid;
+	uint64_t sram_size;
 };
 
 /**
@@ -230,6 +232,15 @@ unsigned int accel_device_core_count(const struct accel_device *device);
  * Return: 0 or a negative errno.
  */
 int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes);
+
+/**
+ * accel_device_get_free_sram() - Find how much SRAM nobody holds.
+ * @device: The handle.
+ * @bytes: Gets the amount.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_device_get_free_sram(struct accel_device *device, uint64_t *bytes);
 
 /**
  * accel_device_read_counters() - Read a device's counters.
