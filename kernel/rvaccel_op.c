@@ -111,6 +111,18 @@ static int rvaccel_op_encode_timestamp(const struct drm_rvaccel_op *op,
 	return 0;
 }
 
+static int rvaccel_op_encode_sequence(const struct drm_rvaccel_op *op,
+				      struct rvaccel_descriptor *descriptor)
+{
+	if (!rvaccel_op_uses_only(op, sizeof(op->sequence)) ||
+	    !rvaccel_sequence_is_valid(&op->sequence))
+		return -EINVAL;
+
+	descriptor->opcode = RVACCEL_DESCRIPTOR_SEQUENCE;
+	descriptor->sequence = op->sequence;
+	return 0;
+}
+
 /**
  * rvaccel_op_encode() - Check an operation and make its descriptor.
  * @op: The operation.
@@ -155,6 +167,8 @@ int rvaccel_op_encode(const struct drm_rvaccel_op *op, const struct rvaccel_op_l
 		return rvaccel_op_encode_fill(op, descriptor);
 	case DRM_RVACCEL_OP_TIMESTAMP:
 		return rvaccel_op_encode_timestamp(op, descriptor);
+	case DRM_RVACCEL_OP_SEQUENCE:
+		return rvaccel_op_encode_sequence(op, descriptor);
 	default:
 		return -EINVAL;
 	}

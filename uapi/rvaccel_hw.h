@@ -224,6 +224,7 @@ enum rvaccel_descriptor_opcode {
 	RVACCEL_DESCRIPTOR_FILL = 5,
 	/* Writes the device's clock, in nanoseconds, to eight aligned bytes in the queue's space. */
 	RVACCEL_DESCRIPTOR_TIMESTAMP = 6,
+	RVACCEL_DESCRIPTOR_SEQUENCE = 7,
 };
 
 /*
@@ -274,9 +275,17 @@ struct rvaccel_descriptor {
 		struct {
 			__u64 address;
 		} timestamp;
+		struct rvaccel_sequence sequence;
 		__u64 words[14];
 	};
 };
+
+/* The driver and the device both check this. Only the device looks at the transfers. */
+static inline int rvaccel_sequence_is_valid(const struct rvaccel_sequence *sequence)
+{
+	return sequence->transfer_count && sequence->transfer_count <= RVACCEL_MAX_TRANSFERS &&
+	       !sequence->reserved;
+}
 
 /* Slots that a descriptor takes, itself included. */
 static inline __u32 rvaccel_descriptor_slots(const struct rvaccel_descriptor *descriptor)

@@ -41,10 +41,7 @@ static uint32_t translate(void *opaque, uint64_t address, uint32_t access, struc
 					    .host = queue->progress.kernel.args,
 					    .access = RVACCEL_ACCESS_READ };
 	else
-		*range = (struct rv_range){ .start = RVACCEL_APERTURE_VMEM,
-					    .size = RVACCEL_VMEM_SIZE,
-					    .host = core->vmem,
-					    .access = ACCESS_READ_WRITE };
+		*range = core_vmem_range(core);
 	if (!range_holds(range, address))
 		return RVACCEL_ERROR_UNMAPPED;
 	return access & ~range->access ? RVACCEL_ERROR_PROTECTION : RVACCEL_ERROR_NONE;

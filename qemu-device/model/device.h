@@ -28,6 +28,7 @@
 #define NOTIFY_SOURCES (RVACCEL_NOTIFY_COMMANDS + 1)
 #define WAITER_BUCKETS 256
 #define BUS_CACHE_SIZE 16
+#define RECENT_RANGES 8
 
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
@@ -106,6 +107,28 @@ enum {
 	REGISTER_A0 = 10
 };
 
+/* Translations that a mover has used in one direction. */
+struct recent_ranges {
+	uint32_t current;
+	uint32_t victim;
+	struct rv_range ranges[RECENT_RANGES];
+};
+
+/*
+ * What moving bytes needs, and what it has cached: good while the space's generation lasts. A
+ * function that takes one and returns false has set its fault, or else must be called again in a
+ * later turn.
+ */
+struct mover {
+	struct worker *worker;
+	struct space *space;
+	struct rv_range vmem; /* empty unless it works for a core */
+	uint64_t effort; /* since it last asked whether it may continue */
+	struct rvaccel_fault fault;
+	struct recent_ranges sources;
+	struct recent_ranges destinations;
+};
+
 /* A virtual core. During its turn, all but progress.state belongs to the worker. */
 struct core {
 	struct task task;
@@ -113,8 +136,10 @@ struct core {
 	uint32_t index;
 	uint32_t vector;
 	uint8_t *vmem;
+	struct channel *channels[RVACCEL_DMA_CHANNELS]; /* each NULL until it is first opened */
 
 	struct worker *worker;
+	struct mover mover;
 	struct rv_context *context; /* NULL until its first turn */
 	uint64_t generation; /* the space's when the context was last flushed, or zero */
 	struct rv_stop stop;
@@ -376,13 +401,30 @@ int64_t timers_run(struct model *model);
 bool side_init(struct side *side, const struct rvaccel_copy_side *place, uint32_t access,
 	       uint64_t size, const struct rvaccel_repeat *repeat,
 	       const struct rvaccel_pitches *pitches);
-uint32_t side_translate(struct worker *worker, struct space *space, struct side *side,
-			struct rv_range *range);
+void side_init_tiles(struct side *side, const struct rvaccel_transfer *transfer,
+		     const struct rvaccel_transfer_side *tiles, uint32_t access);
+uint32_t side_translate(const struct mover *mover, struct side *side, struct rv_range *range);
+
+/* mover.c: these run in a turn, as do the next two files'. */
+bool mover_run(struct mover *mover, struct dma_progress *dma);
+bool mover_fail(struct mover *mover, uint32_t error, uint32_t access, uint64_t address);
+
+/* sequence.c */
+bool sequence_fail(struct mover *mover, enum rvaccel_sequence_error error, uint32_t index);
+bool sequence_check(struct mover *mover, const struct rvaccel_transfer *transfer, uint32_t index);
+bool sequence_open(struct mover *mover, struct sequence *sequence, uint32_t length);
+bool sequence_step(struct mover *mover, const struct sequence *sequence,
+		   struct sequence_cursor *cursor);
+void sequence_poisoner(const struct sequence *sequence, struct sequence_cursor *poisoner);
+
+/* channel.c */
+void channel_run(struct core *core);
 
 /* dma.c */
 extern const struct descriptor_kind copy_descriptor;
 extern const struct descriptor_kind fill_descriptor;
 extern const struct descriptor_kind timestamp_descriptor;
+extern const struct descriptor_kind sequence_descriptor;
 
 /* kernel.c */
 extern const struct descriptor_kind start_descriptor;
@@ -396,6 +438,14 @@ void kernel_settle(struct task *task);
 bool cores_create(struct queue *queue);
 void cores_free(struct queue *queue);
 void core_retire(struct core *core, uint64_t result);
+
+static inline struct rv_range core_vmem_range(const struct core *core)
+{
+	return (struct rv_range){ .start = RVACCEL_APERTURE_VMEM,
+				  .size = RVACCEL_VMEM_SIZE,
+				  .host = core->vmem,
+				  .access = ACCESS_READ_WRITE };
+}
 
 /* Fields of the custom instruction that a core stopped at. */
 static inline uint32_t custom_operation(const struct core *core)

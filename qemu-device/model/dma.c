@@ -1,198 +1,48 @@
 // SPDX-License-Identifier: MIT
-/* The DMA engine: copies, fills and timestamps. It moves batches of equally spaced pieces. */
+/* The DMA engine's descriptors: copies, fills, timestamps and sequences. */
 #include "device.h"
-
-/* Effort is in bytes moved. This much lies between chances to be preempted. */
-#define STEP_EFFORT (512U << 10)
-#define LOOKUP_EFFORT RVACCEL_PAGE_SIZE
-#define BATCH_EFFORT 256
-#define MIN_PIECE_EFFORT 16
-
-/* A fill copies from this much of its pattern, which stays in the host's fastest cache. */
-#define TILE_SIZE 8192
-
-/* What lasts for one turn. */
-struct turn {
-	struct worker *worker;
-	struct space *space;
-	struct dma_progress *dma;
-	uint64_t effort;
-	struct rv_range source_range;
-	struct rv_range destination_range;
-	const uint8_t *tile; /* a fill's pattern, over and over; NULL for a copy */
-	uint64_t tile_size; /* a multiple of the pattern's, readable from any place in the first */
-};
-
-/* Finds the side's next byte, and lowers size to what follows it in the run and in the range. */
-static uint8_t *locate(struct turn *turn, struct side *side, struct rv_range *range, uint64_t *size)
-{
-	const uint64_t address = walk_address(&side->walk);
-
-	if (!range_holds(range, address)) {
-		const uint32_t error = side_translate(turn->worker, turn->space, side, range);
-
-		if (error && error != RV_ERROR_RETRY)
-			turn->dma->fault = (struct rvaccel_fault){ .error = error,
-								   .access = side->access,
-								   .address = address };
-		if (error)
-			return NULL;
-		turn->effort += LOOKUP_EFFORT;
-	}
-	*size = MIN(*size, MIN(walk_run_left(&side->walk), range_left(range, address)));
-	return range_pointer(range, address);
-}
-
-/* The side's next pieces of a size that locate() allowed, as far as they lie in the range. */
-static struct pieces pieces_in_range(const struct side *side, const struct rv_range *range,
-				     uint64_t size)
-{
-	const uint64_t room = range_left(range, walk_address(&side->walk)) - size;
-	struct pieces pieces = walk_pieces(&side->walk, size);
-
-	if (pieces.count > 1 && pieces.stride)
-		pieces.count = MIN(pieces.count, room / pieces.stride + 1);
-	return pieces;
-}
-
-struct batch {
-	uint8_t *to;
-	const uint8_t *from;
-	uint64_t to_stride;
-	uint64_t from_stride;
-	uint64_t count;
-};
-
-static inline __attribute__((always_inline)) void move_sized(struct batch batch, size_t size)
-{
-	for (uint64_t i = 0; i < batch.count; i++)
-		memmove(batch.to + i * batch.to_stride, batch.from + i * batch.from_stride, size);
-}
-
-/* With a constant size, a piece is one load and one store. */
-static void move(struct batch batch, size_t size)
-{
-	switch (size) {
-	case 1:
-		move_sized(batch, 1);
-		break;
-	case 2:
-		move_sized(batch, 2);
-		break;
-	case 4:
-		move_sized(batch, 4);
-		break;
-	case 8:
-		move_sized(batch, 8);
-		break;
-	case 16:
-		move_sized(batch, 16);
-		break;
-	default:
-		move_sized(batch, size);
-		break;
-	}
-}
-
-/* A small piece costs the memory around it too: a cache line, or a page that is new to the host. */
-static uint64_t piece_effort(uint64_t size, uint64_t stride)
-{
-	return MAX(size, CLAMP(stride, MIN_PIECE_EFFORT, RVACCEL_PAGE_SIZE));
-}
-
-/* Returns false if the turn is over. */
-static bool move_batch(struct turn *turn)
-{
-	struct dma_progress *dma = turn->dma;
-	struct pieces from = { .count = UINT64_MAX }, to;
-	uint64_t size = turn->tile ? turn->tile_size : STEP_EFFORT, effort;
-	struct batch batch;
-
-	if (turn->tile)
-		batch.from = turn->tile + dma->destination.walk.offset % dma->pattern_size;
-	else
-		batch.from = locate(turn, &dma->source, &turn->source_range, &size);
-	if (!batch.from)
-		return false;
-	batch.to = locate(turn, &dma->destination, &turn->destination_range, &size);
-	if (!batch.to)
-		return false;
-
-	/* A fill's piece that is not whole patterns ends its run or its range, so none follows. */
-	if (!turn->tile)
-		from = pieces_in_range(&dma->source, &turn->source_range, size);
-	to = pieces_in_range(&dma->destination, &turn->destination_range, size);
-	effort = piece_effort(size, MAX(from.stride, to.stride));
-	batch.from_stride = from.stride;
-	batch.to_stride = to.stride;
-	batch.count = MIN(MIN(from.count, to.count), STEP_EFFORT / effort);
-	move(batch, size);
-
-	if (!turn->tile)
-		walk_advance(&dma->source.walk, size, batch.count);
-	walk_advance(&dma->destination.walk, size, batch.count);
-	dma->left -= size * batch.count;
-	turn->effort += BATCH_EFFORT + effort * batch.count;
-	return true;
-}
-
-/* Returns the tile's size. */
-static uint64_t lay_tile(const struct dma_progress *dma, uint8_t *tile)
-{
-	const uint64_t most = MIN(dma->destination.walk.run_size, TILE_SIZE);
-	const uint64_t size = most - most % dma->pattern_size;
-	const uint64_t laid = size + dma->pattern_size;
-
-	memcpy(tile, dma->pattern, dma->pattern_size);
-	for (uint64_t done = dma->pattern_size; done < laid; done *= 2)
-		memcpy(tile + done, tile, MIN(done, laid - done));
-	return size;
-}
 
 static void dma_run(struct worker *worker, struct task *task)
 {
-	struct dma_progress *dma = &task->queue->progress.dma;
-	struct turn turn = { .worker = worker, .space = task->queue->space, .dma = dma };
-	uint8_t tile[TILE_SIZE + RVACCEL_MAX_PATTERN_SIZE];
+	struct queue_progress *progress = &task->queue->progress;
+	struct mover mover = { .worker = worker, .space = task->queue->space };
 
-	if (dma->pattern_size) {
-		turn.tile = tile;
-		turn.tile_size = lay_tile(dma, tile);
-	}
-	while (dma->left && move_batch(&turn)) {
-		if (turn.effort < STEP_EFFORT)
-			continue;
-		turn.effort = 0;
-		if (!worker_may_continue(worker))
-			return;
-	}
+	progress->dma_done = mover_run(&mover, &progress->dma);
+	progress->dma_fault = mover.fault;
 }
 
 static bool dma_is_done(struct queue *queue)
 {
-	return !queue->progress.dma.left;
+	return queue->progress.dma_done;
 }
 
 static void dma_settle(struct task *task)
 {
 	struct queue *queue = task->queue;
 
-	if (queue->progress.dma.fault.error)
-		queue_fail(queue, RVACCEL_NO_CORE, &queue->progress.dma.fault);
+	if (queue->progress.dma_fault.error)
+		queue_fail(queue, RVACCEL_NO_CORE, &queue->progress.dma_fault);
 	else if (!dma_is_done(queue))
 		scheduler_add(task);
 }
 
 static const struct task_ops dma_ops = { .run = dma_run, .settle = dma_settle };
 
+static void add_task(struct queue *queue, const struct task_ops *ops)
+{
+	queue->progress.dma_done = false;
+	queue->dma_task = (struct task){ .queue = queue, .ops = ops };
+	scheduler_add(&queue->dma_task);
+}
+
 /* The region has a span, so its bytes can be counted. */
 static void dma_start(struct queue *queue, uint64_t size, const struct rvaccel_repeat *repeat)
 {
 	queue->progress.dma.left = size * MAX(repeat->rows, 1) * MAX(repeat->slices, 1);
-	if (size) {
-		queue->dma_task = (struct task){ .queue = queue, .ops = &dma_ops };
-		scheduler_add(&queue->dma_task);
-	}
+	if (size)
+		add_task(queue, &dma_ops);
+	else
+		queue->progress.dma_done = true;
 }
 
 static bool copy_begin(struct queue *queue)
@@ -243,6 +93,56 @@ static bool timestamp_begin(struct queue *queue)
 	return !(fill.address % sizeof(now)) && start_fill(queue, &fill);
 }
 
+static bool read_table(struct mover *mover, uint64_t address, void *table, size_t size)
+{
+	for (size_t done = 0, piece; done < size; done += piece) {
+		struct rv_range range;
+		const uint32_t error = space_translate(mover->worker, mover->space, address + done,
+						       RVACCEL_ACCESS_READ, &range);
+
+		if (error)
+			return mover_fail(mover, error, RVACCEL_ACCESS_READ, address + done);
+		piece = MIN(size - done, range_left(&range, address + done));
+		memcpy((uint8_t *)table + done, range_pointer(&range, address + done), piece);
+	}
+	return true;
+}
+
+/* Makes the whole pass one step, whatever mode a dummy has. */
+static bool load_pass(struct mover *mover, struct sequence *sequence,
+		      const struct rvaccel_sequence *from)
+{
+	if (!read_table(mover, from->transfers, sequence->transfers,
+			from->transfer_count * sizeof(sequence->transfers[0])) ||
+	    !sequence_open(mover, sequence, from->transfer_count))
+		return false;
+	for (uint32_t i = 0; i < sequence->length; i++)
+		sequence->transfers[i].mode = RVACCEL_MODE_CONTINUOUS;
+	return true;
+}
+
+static void pass_run(struct worker *worker, struct task *task)
+{
+	struct queue_progress *progress = &task->queue->progress;
+	struct mover mover = { .worker = worker, .space = task->queue->space };
+	struct sequence *sequence = &progress->sequence;
+
+	if (sequence->length || load_pass(&mover, sequence, &progress->descriptor.sequence))
+		progress->dma_done = sequence_step(&mover, sequence, &sequence->cursor);
+	progress->dma_fault = mover.fault;
+}
+
+static const struct task_ops pass_ops = { .run = pass_run, .settle = dma_settle };
+
+static bool pass_begin(struct queue *queue)
+{
+	if (!rvaccel_sequence_is_valid(&queue->progress.descriptor.sequence))
+		return false;
+	queue->progress.sequence.length = 0;
+	add_task(queue, &pass_ops);
+	return true;
+}
+
 const struct descriptor_kind copy_descriptor = {
 	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, copy),
 	.begin = copy_begin,
@@ -258,5 +158,11 @@ const struct descriptor_kind fill_descriptor = {
 const struct descriptor_kind timestamp_descriptor = {
 	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, timestamp),
 	.begin = timestamp_begin,
+	.is_done = dma_is_done,
+};
+
+const struct descriptor_kind sequence_descriptor = {
+	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, sequence),
+	.begin = pass_begin,
 	.is_done = dma_is_done,
 };

@@ -112,6 +112,7 @@ static void fail(struct core *core)
 		.error = core->stop.error,
 		.access = core->stop.access,
 		.address = core->stop.address,
+		.transfer = core->mover.fault.transfer,
 	};
 
 	queue_fail(core->task.queue, core->index, &fault);

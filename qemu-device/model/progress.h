@@ -5,6 +5,7 @@
 
 #include "core.h"
 #include "rvaccel_hw.h"
+#include "rvaccel_sequence.h"
 #include "stride.h"
 
 enum core_state {
@@ -18,6 +19,7 @@ enum core_state {
 struct core_progress {
 	enum core_state state;
 	bool begun; /* registers and VMEM are set up for this kernel */
+	uint8_t open_channels; /* a bit each */
 	uint16_t text_lost;
 	struct rv_hart hart;
 };
@@ -46,7 +48,7 @@ struct list_cursor {
 /* What a transfer reads, or what it writes. */
 struct side {
 	struct walk walk; /* over device addresses, or offsets into the list */
-	uint64_t end; /* of the walk's last run */
+	uint64_t end; /* of the walk's last run, in a list */
 	uint32_t access;
 	bool listed;
 	struct list_cursor cursor;
@@ -58,10 +60,38 @@ struct dma_progress {
 	struct side destination;
 	uint32_t pattern_size; /* unless zero, the pattern takes the source's place */
 	uint8_t pattern[RVACCEL_MAX_PATTERN_SIZE];
-	struct rvaccel_fault fault;
 };
 
-/* With its cores' progress and VMEM, all that a queue has done so far. Plain data. */
+struct sequence_cursor {
+	uint32_t index; /* of the transfer */
+	uint32_t tiles; /* of that transfer, which have moved or are in dma */
+	bool in_part; /* dma has been given this step's share of the transfer */
+	struct dma_progress dma;
+};
+
+struct sequence {
+	uint32_t length; /* zero until the transfers have been read and checked */
+	bool poisons; /* some transfer asks for it */
+	struct sequence_cursor cursor;
+	struct rvaccel_transfer transfers[RVACCEL_MAX_TRANSFERS];
+};
+
+enum channel_state {
+	CHANNEL_IDLE,
+	CHANNEL_POISONING, /* the core is still at its trigger or flush */
+	CHANNEL_TRIGGERED,
+};
+
+/* A core's instance of a sequence. It means something only while its bit in open_channels is set. */
+struct channel {
+	enum channel_state state;
+	uint64_t updated; /* a bit for each transfer that the next flush takes from held */
+	struct sequence sequence;
+	struct sequence_cursor poisoner;
+	struct rvaccel_transfer held[RVACCEL_MAX_TRANSFERS];
+};
+
+/* With its cores' progress, channels and VMEM, all that a queue has done so far. Plain data. */
 struct queue_progress {
 	uint32_t doorbell;
 	uint64_t completed;
@@ -70,7 +100,10 @@ struct queue_progress {
 	struct rvaccel_descriptor descriptor;
 	uint32_t slots;
 	uint32_t vector; /* for its completion */
+	bool dma_done; /* with dma, or with the sequence */
+	struct rvaccel_fault dma_fault;
 	struct dma_progress dma;
+	struct sequence sequence;
 	struct kernel_progress kernel;
 
 	struct rvaccel_event fault; /* its kind is zero while the queue is well */

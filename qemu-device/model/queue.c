@@ -13,6 +13,7 @@ static const struct descriptor_kind *const kinds[] = {
 	[RVACCEL_DESCRIPTOR_START] = &start_descriptor,
 	[RVACCEL_DESCRIPTOR_FILL] = &fill_descriptor,
 	[RVACCEL_DESCRIPTOR_TIMESTAMP] = &timestamp_descriptor,
+	[RVACCEL_DESCRIPTOR_SEQUENCE] = &sequence_descriptor,
 };
 
 static const struct rvaccel_fault bad_descriptor = { .error = RVACCEL_ERROR_BAD_DESCRIPTOR };

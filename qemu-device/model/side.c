@@ -71,13 +71,30 @@ bool side_init(struct side *side, const struct rvaccel_copy_side *place, uint32_
 	return true;
 }
 
+G_STATIC_ASSERT(1 + RVACCEL_TRANSFER_DIMS <= WALK_MAX_AXES);
+
+/* The transfer has been checked, and is no dummy. */
+void side_init_tiles(struct side *side, const struct rvaccel_transfer *transfer,
+		     const struct rvaccel_transfer_side *tiles, uint32_t access)
+{
+	side->access = access;
+	side->listed = false;
+	walk_init(&side->walk, tiles->address, transfer->width);
+	walk_repeat(&side->walk, transfer->height, tiles->pitch);
+	for (int dim = 0; dim < RVACCEL_TRANSFER_DIMS; dim++)
+		walk_repeat(&side->walk, tiles->counts[dim], (uint64_t)tiles->advances[dim]);
+}
+
 /* Finds a range, of device addresses or of offsets into the list, that holds the next byte. */
-uint32_t side_translate(struct worker *worker, struct space *space, struct side *side,
-			struct rv_range *range)
+uint32_t side_translate(const struct mover *mover, struct side *side, struct rv_range *range)
 {
 	const uint64_t address = walk_address(&side->walk);
 
 	if (side->listed)
-		return translate_list(worker, side, address, range);
-	return space_translate(worker, space, address, side->access, range);
+		return translate_list(mover->worker, side, address, range);
+	if (range_holds(&mover->vmem, address)) {
+		*range = mover->vmem;
+		return RVACCEL_ERROR_NONE;
+	}
+	return space_translate(mover->worker, mover->space, address, side->access, range);
 }

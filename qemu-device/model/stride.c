@@ -28,8 +28,8 @@ struct pieces walk_pieces(const struct walk *walk, uint64_t size)
 	const struct walk_axis *inner = &walk->axes[0];
 
 	if (size == walk->run_size && walk->axis_count)
-		return (struct pieces){ inner->count - inner->index, inner->stride };
-	return (struct pieces){ walk_run_left(walk) / size, size };
+		return (struct pieces){ inner->count - inner->index, (int64_t)inner->stride };
+	return (struct pieces){ walk_run_left(walk) / size, (int64_t)size };
 }
 
 /* After its last byte, a walk is back at its first. */

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* A walk over equal runs of bytes that nested strides lay out. Plain data; addresses wrap. */
+/*
+ * A walk over equal runs of bytes that nested strides lay out. Plain data. Addresses wrap, so a
+ * stride may be negative, and runs may overlap or repeat.
+ */
 #ifndef RVACCEL_STRIDE_H
 #define RVACCEL_STRIDE_H
 
 #include <stdint.h>
 
-#define WALK_MAX_AXES 2
+#define WALK_MAX_AXES 4
 
 struct walk_axis {
 	uint64_t count;
@@ -24,7 +27,7 @@ struct walk {
 /* Pieces of one size at equal distances. */
 struct pieces {
 	uint64_t count;
-	uint64_t stride;
+	int64_t stride;
 };
 
 void walk_init(struct walk *walk, uint64_t address, uint64_t run_size);

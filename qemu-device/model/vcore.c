@@ -89,6 +89,9 @@ static void run_custom(struct core *core)
 
 	switch (custom_operation(core)) {
 	case RVACCEL_INSN_EXIT:
+		if (core->progress.open_channels)
+			fault(core, RVACCEL_ERROR_SEQUENCE, RVACCEL_SEQUENCE_NOT_CLOSED);
+		break;
 	case RVACCEL_INSN_YIELD:
 		break;
 	case RVACCEL_INSN_BARRIER:
@@ -111,6 +114,14 @@ static void run_custom(struct core *core)
 	case RVACCEL_INSN_PRINT:
 		gather_text(core);
 		break;
+	case RVACCEL_INSN_DMA_OPEN:
+	case RVACCEL_INSN_DMA_TRIGGER:
+	case RVACCEL_INSN_DMA_SYNC:
+	case RVACCEL_INSN_DMA_CLOSE:
+	case RVACCEL_INSN_DMA_UPDATE:
+	case RVACCEL_INSN_DMA_FLUSH:
+		channel_run(core);
+		break;
 	default:
 		fault(core, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, core->stop.instruction);
 		break;
@@ -123,6 +134,7 @@ static bool begin_kernel(struct core *core)
 	const struct rvaccel_start *start = &queue->progress.descriptor.start;
 	const uint64_t first_stack = (uint64_t)core->index * MAX(start->core_stacks, 1);
 
+	core->progress.open_channels = 0;
 	core->progress.hart = (struct rv_hart){
 		.pc = start->entry,
 		.x = {
@@ -151,10 +163,11 @@ static bool begin_kernel(struct core *core)
 static void core_run(struct worker *worker, struct task *task)
 {
 	struct core *core = container_of(task, struct core, task);
-	const struct space *space = task->queue->space;
+	struct space *space = task->queue->space;
 	int64_t budget = STEP_BUDGET;
 
 	core->worker = worker;
+	core->mover.fault = (struct rvaccel_fault){ 0 };
 	if (!core->context)
 		core->context = rv_context_new(worker->model->engine, &core_memory_ops, core);
 	if (!core->progress.begun && !begin_kernel(core))
@@ -162,7 +175,9 @@ static void core_run(struct worker *worker, struct task *task)
 	if (core->generation != space->generation) {
 		core->generation = space->generation;
 		rv_context_flush(core->context);
+		core->mover = (struct mover){ .space = space, .vmem = core_vmem_range(core) };
 	}
+	core->mover.worker = worker;
 
 	for (;;) {
 		rv_run(core->context, &core->progress.hart, &budget, &core->stop);
@@ -227,8 +242,11 @@ void cores_free(struct queue *queue)
 {
 	if (!queue->vmem)
 		return;
-	for (uint32_t i = 0; i < queue->core_count; i++)
+	for (uint32_t i = 0; i < queue->core_count; i++) {
 		g_clear_pointer(&queue->cores[i].context, rv_context_free);
+		for (uint32_t channel = 0; channel < RVACCEL_DMA_CHANNELS; channel++)
+			g_free(queue->cores[i].channels[channel]);
+	}
 	munmap(queue->vmem, (size_t)queue->core_count * RVACCEL_VMEM_SIZE);
 	queue->model->virtual_cores -= queue->core_count;
 }

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+/* Going through a sequence. A step has one part in each transfer that it reaches. */
+#include "device.h"
+
+/* In the mover's units: what it costs to compare two sides' extents. */
+#define OVERLAP_EFFORT 256
+
+bool sequence_fail(struct mover *mover, enum rvaccel_sequence_error error, uint32_t index)
+{
+	mover->fault = (struct rvaccel_fault){ .error = RVACCEL_ERROR_SEQUENCE,
+					       .address = error,
+					       .transfer = index + 1 };
+	return false;
+}
+
+bool sequence_check(struct mover *mover, const struct rvaccel_transfer *transfer, uint32_t index)
+{
+	const enum rvaccel_sequence_error error = rvaccel_transfer_check(transfer);
+
+	return !error || sequence_fail(mover, error, index);
+}
+
+/* The transfers have been read into place. */
+bool sequence_open(struct mover *mover, struct sequence *sequence, uint32_t length)
+{
+	sequence->poisons = false;
+	for (uint32_t i = 0; i < length; i++) {
+		if (!sequence_check(mover, &sequence->transfers[i], i))
+			return false;
+		if (sequence->transfers[i].flags & RVACCEL_TRANSFER_POISON)
+			sequence->poisons = true;
+	}
+	sequence->length = length;
+	sequence->cursor = (struct sequence_cursor){ 0 };
+	return true;
+}
+
+static uint32_t part_tiles(const struct rvaccel_transfer *transfer)
+{
+	const bool by_source = rvaccel_is_vmem(transfer->source.address) &&
+			       !rvaccel_is_vmem(transfer->destination.address);
+	const struct rvaccel_transfer_side *side = by_source ? &transfer->source :
+							       &transfer->destination;
+
+	switch (transfer->mode) {
+	case RVACCEL_MODE_TILE:
+		return 1;
+	case RVACCEL_MODE_DIM1:
+		return side->counts[0];
+	case RVACCEL_MODE_DIM2:
+		return (uint32_t)side->counts[0] * side->counts[1];
+	default:
+		return rvaccel_side_tiles(side);
+	}
+}
+
+/* Addresses that may wrap. */
+struct extent {
+	uint64_t start;
+	uint64_t size;
+};
+
+static struct extent extent_of(const struct rvaccel_transfer *transfer,
+			       const struct rvaccel_transfer_side *side)
+{
+	uint64_t below, above;
+
+	rvaccel_side_reach(transfer, side, &below, &above);
+	return (struct extent){ side->address - below, below + above };
+}
+
+/* Only a source that is read before the transfer has written matters: later ones see its result. */
+static bool may_poison(struct mover *mover, const struct sequence *sequence, uint32_t index)
+{
+	const struct rvaccel_transfer *transfer = &sequence->transfers[index];
+	struct extent written;
+
+	if (!transfer->width || !(transfer->flags & RVACCEL_TRANSFER_POISON))
+		return false;
+	written = extent_of(transfer, &transfer->destination);
+	for (uint32_t i = sequence->cursor.index; i <= index; i++) {
+		const struct rvaccel_transfer *reader = &sequence->transfers[i];
+		struct extent read;
+
+		if (!reader->width)
+			continue;
+		mover->effort += OVERLAP_EFFORT;
+		read = extent_of(reader, &reader->source);
+		if (read.start - written.start < written.size ||
+		    written.start - read.start < read.size)
+			return false;
+	}
+	return true;
+}
+
+static void begin_part(struct mover *mover, const struct sequence *sequence,
+		       struct sequence_cursor *cursor)
+{
+	const struct rvaccel_transfer *transfer = &sequence->transfers[cursor->index];
+	const uint32_t tiles = part_tiles(transfer);
+	struct dma_progress *dma = &cursor->dma;
+
+	if (!cursor->tiles && transfer->width) {
+		side_init_tiles(&dma->source, transfer, &transfer->source, RVACCEL_ACCESS_READ);
+		side_init_tiles(&dma->destination, transfer, &transfer->destination,
+				RVACCEL_ACCESS_WRITE);
+	}
+	dma->left = (uint64_t)tiles * transfer->width * transfer->height;
+	if (dma->pattern_size && !may_poison(mover, sequence, cursor->index))
+		dma->left = 0;
+	cursor->tiles += tiles;
+	cursor->in_part = true;
+}
+
+/* Takes a cursor to the end of its step: the sequence's own, or its sequence_poisoner(). */
+bool sequence_step(struct mover *mover, const struct sequence *sequence,
+		   struct sequence_cursor *cursor)
+{
+	const struct rvaccel_transfer *transfer;
+
+	do {
+		transfer = &sequence->transfers[cursor->index];
+		if (!cursor->in_part)
+			begin_part(mover, sequence, cursor);
+		if (!mover_run(mover, &cursor->dma)) {
+			if (mover->fault.error)
+				mover->fault.transfer = cursor->index + 1;
+			return false;
+		}
+		cursor->in_part = false;
+		if (cursor->tiles == rvaccel_side_tiles(&transfer->source)) {
+			cursor->tiles = 0;
+			if (++cursor->index == sequence->length)
+				cursor->index = 0;
+		}
+	} while (transfer->mode == RVACCEL_MODE_CONTINUOUS && cursor->index);
+	return true;
+}
+
+/* Makes a cursor whose one step writes poison where the sequence's next will write. */
+void sequence_poisoner(const struct sequence *sequence, struct sequence_cursor *poisoner)
+{
+	*poisoner = sequence->cursor;
+	poisoner->dma.pattern_size = 1;
+	poisoner->dma.pattern[0] = RVACCEL_POISON;
+}
