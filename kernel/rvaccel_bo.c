@@ -153,6 +153,7 @@ u64 rvaccel_bo_pte(struct drm_gem_object *gem, u64 offset, u64 limit, u32 access
 {
 	const dma_addr_t *pages = rvaccel_prime_imported_pages(gem);
 	struct rvaccel_bo *bo = to_rvaccel_bo(gem);
+	struct rvaccel_pool *pool;
 	u64 address;
 
 	if (!pages && bo->base.resource->mem_type == TTM_PL_TT)
@@ -161,9 +162,10 @@ u64 rvaccel_bo_pte(struct drm_gem_object *gem, u64 offset, u64 limit, u32 access
 		address = rvaccel_host_locate(pages, offset, limit, contiguous);
 		return rvaccel_pte_page(RVACCEL_TARGET_HOST, address, access);
 	}
-	address = rvaccel_dram_locate(bo->base.resource, offset, contiguous);
+	pool = rvaccel_pool_of(bo->base.bdev, bo->base.resource);
+	address = rvaccel_pool_locate(bo->base.resource, offset, contiguous);
 	*contiguous = min(*contiguous, limit);
-	return rvaccel_pte_page(RVACCEL_TARGET_DRAM, address, access);
+	return rvaccel_pte_page(pool->kind->target, address, access);
 }
 
 /* See &rvaccel_bo.unplugged_page, which may be NULL. */
@@ -217,6 +219,9 @@ int rvaccel_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file 
 	case DRM_RVACCEL_PLACEMENT_HOST:
 		mem_type = TTM_PL_TT;
 		break;
+	case DRM_RVACCEL_PLACEMENT_SRAM:
+		mem_type = RVACCEL_PL_SRAM;
+		break;
 	default:
 		return -EINVAL;
 	}
@@ -258,7 +263,7 @@ static int rvaccel_bo_move(struct ttm_buffer_object *bo, bool evict, struct ttm_
 
 static int rvaccel_bo_io_mem_reserve(struct ttm_device *ttm, struct ttm_resource *resource)
 {
-	if (resource->mem_type == TTM_PL_VRAM) {
+	if (rvaccel_pool_of(ttm, resource)) {
 		resource->bus.is_iomem = true;
 		resource->bus.caching = ttm_write_combined;
 	}
@@ -268,10 +273,11 @@ static int rvaccel_bo_io_mem_reserve(struct ttm_device *ttm, struct ttm_resource
 static unsigned long rvaccel_bo_io_mem_pfn(struct ttm_buffer_object *bo, unsigned long page)
 {
 	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(bo->bdev));
+	struct rvaccel_pool *pool = rvaccel_pool_of(bo->bdev, bo->resource);
 	u64 contiguous;
 
-	return PHYS_PFN(pci_resource_start(pdev, RVACCEL_BAR_DRAM) +
-			rvaccel_dram_locate(bo->resource, PFN_PHYS(page), &contiguous));
+	return PHYS_PFN(pci_resource_start(pdev, pool->kind->bar) +
+			rvaccel_pool_locate(bo->resource, PFN_PHYS(page), &contiguous));
 }
 
 static const struct ttm_device_funcs rvaccel_ttm_funcs = {
@@ -311,7 +317,7 @@ int rvaccel_bo_init(struct rvaccel_device *rdev)
 	err = rvaccel_host_init(rdev);
 	if (err)
 		return err;
-	err = rvaccel_dram_init(rdev);
+	err = rvaccel_pools_init(rdev);
 	if (err)
 		return err;
 

@@ -52,7 +52,7 @@ int rvaccel_commands_start(struct rvaccel_device *rdev)
 
 	guard(mutex)(&commands->lock);
 
-	/* This also clears the DRAM that was freed, and so not discarded, since the last stop. */
+	/* This also clears the memory that was freed, and so not discarded, since the last stop. */
 	err = rvaccel_hardware_reset(rdev);
 	if (err)
 		return err;

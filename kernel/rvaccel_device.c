@@ -59,6 +59,7 @@ static int rvaccel_device_identify(struct rvaccel_device *rdev)
 	info->cluster_cores = rvaccel_read(rdev, RVACCEL_REG_CLUSTER_CORES);
 	info->vmem_size = rvaccel_read(rdev, RVACCEL_REG_VMEM_SIZE);
 	info->memory_size = lo_hi_readq(rdev->regs + RVACCEL_REG_DRAM_SIZE_LO);
+	info->sram_size = rvaccel_read(rdev, RVACCEL_REG_SRAM_SIZE);
 	info->ring_size = rvaccel_read(rdev, RVACCEL_REG_RING_SIZE);
 	info->host_threads = rvaccel_read(rdev, RVACCEL_REG_HOST_THREADS);
 
@@ -72,6 +73,10 @@ static int rvaccel_device_identify(struct rvaccel_device *rdev)
 	    info->memory_size > pci_resource_len(rvaccel_pci(rdev), RVACCEL_BAR_DRAM))
 		return dev_err_probe(dev, -EIO, "%llu bytes of memory do not fit the BAR\n",
 				     info->memory_size);
+	if (!info->sram_size || !PAGE_ALIGNED(info->sram_size) ||
+	    info->sram_size > pci_resource_len(rvaccel_pci(rdev), RVACCEL_BAR_SRAM))
+		return dev_err_probe(dev, -EIO, "%llu bytes of SRAM do not fit the BAR\n",
+				     info->sram_size);
 	return 0;
 }
 

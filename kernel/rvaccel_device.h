@@ -13,10 +13,10 @@
 #include <drm/ttm/ttm_device.h>
 
 #include "rvaccel_command.h"
-#include "rvaccel_dram.h"
 #include "rvaccel_drm.h"
 #include "rvaccel_host.h"
 #include "rvaccel_hw.h"
+#include "rvaccel_pool.h"
 #include "rvaccel_waiter.h"
 
 /* For memory that userspace asks for: it is charged, and running out is only an error. */
@@ -30,6 +30,7 @@
  * @bounces: Its DMA reaches ordinary pages only through bounce buffers.
  * @ttm: Manages buffers.
  * @dram: Allocates the device's memory.
+ * @sram: Allocates its SRAM.
  * @host: Allocates the host's memory.
  * @commands: The command ring.
  * @deferred: Clean-ups whose work has completed.
@@ -57,7 +58,8 @@ struct rvaccel_device {
 	bool bounces;
 
 	struct ttm_device ttm;
-	struct rvaccel_dram dram;
+	struct rvaccel_pool dram;
+	struct rvaccel_pool sram;
 	struct rvaccel_host host;
 	struct rvaccel_commands commands;
 	struct rvaccel_deferred deferred;

@@ -35,7 +35,8 @@ static int rvaccel_query_state(struct rvaccel_file *file, struct drm_rvaccel_que
 	struct drm_rvaccel_state state = {};
 
 	rvaccel_device_catch_up(rdev);
-	state.memory_free = rvaccel_dram_available(rdev);
+	state.memory_free = rvaccel_pool_available(&rdev->dram);
+	state.sram_free = rvaccel_pool_available(&rdev->sram);
 	state.queues = atomic_read(&rdev->queue_count);
 	if (rvaccel_file_error(file))
 		state.flags |= DRM_RVACCEL_STATE_LOST;

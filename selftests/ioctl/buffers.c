@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Buffers in both placements, and what the device sees of them. It runs on every kind of guest. */
+/* Buffers in each placement, and what the device sees of them. It runs on every kind of guest. */
 #include <kselftest_harness.h>
 
 #include "system.h"
@@ -13,10 +13,12 @@ FIXTURE(buffer)
 FIXTURE_VARIANT(buffer)
 {
 	uint32_t placement;
+	uint64_t large; /* a size of which two buffers fit, with some pages more */
 };
 
-FIXTURE_VARIANT_ADD(buffer, device){ DEVICE };
-FIXTURE_VARIANT_ADD(buffer, host){ HOST };
+FIXTURE_VARIANT_ADD(buffer, device){ DEVICE, 4 * MIB };
+FIXTURE_VARIANT_ADD(buffer, host){ HOST, 4 * MIB };
+FIXTURE_VARIANT_ADD(buffer, sram){ SRAM, MIB };
 
 FIXTURE_SETUP(buffer)
 {
@@ -73,7 +75,7 @@ TEST_F(buffer, private_and_oversized_mappings_are_refused)
 
 TEST_F(buffer, copies_to_and_from_the_other_placement)
 {
-	const uint64_t size = 4 * MIB + 5 * PAGE;
+	const uint64_t size = variant->large + 5 * PAGE;
 	struct buffer from = buffer_create(self->client, size, variant->placement);
 	struct buffer via =
 		buffer_create(self->client, size, variant->placement == HOST ? DEVICE : HOST);
@@ -103,7 +105,7 @@ TEST_F(buffer, shows_what_every_core_stored)
 TEST_F(buffer, binds_at_any_alignment)
 {
 	static const uint64_t shifts[][2] = { { 0, PAGE }, { PAGE, 0 }, { 3 * PAGE, 3 * PAGE } };
-	const uint64_t size = 4 * MIB;
+	const uint64_t size = variant->large;
 	struct buffer from = buffer_create(self->client, size + 3 * PAGE, variant->placement);
 	struct buffer to = buffer_create(self->client, size, HOST);
 

@@ -13,7 +13,7 @@
 #define CALL(name, args) CHECK(!device_ioctl(DRM_IOCTL_RVACCEL_##name, args))
 
 /* 64-bit members are aligned differently here, so any implicit padding would change these. */
-_Static_assert(sizeof(struct drm_rvaccel_info) == 64, "one layout");
+_Static_assert(sizeof(struct drm_rvaccel_info) == 72, "one layout");
 _Static_assert(sizeof(struct drm_rvaccel_op) == 128, "one layout");
 _Static_assert(sizeof(struct drm_rvaccel_event) == 72, "one layout");
 

@@ -22,6 +22,7 @@
 
 #define DEVICE DRM_RVACCEL_PLACEMENT_DEVICE
 #define HOST DRM_RVACCEL_PLACEMENT_HOST
+#define SRAM DRM_RVACCEL_PLACEMENT_SRAM
 #define READ_WRITE (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE)
 
 #define ARRAY_OF(first, n) ((struct drm_rvaccel_array){ (uintptr_t)(first), n, sizeof(*(first)) })

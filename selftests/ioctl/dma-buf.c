@@ -112,6 +112,7 @@ TEST(export_refuses_device_memory_and_unknown_handles)
 	struct client *client = client_open();
 
 	EXPECT_EQ(-EOPNOTSUPP, bo_export(client, bo_create(client, PAGE, DEVICE)));
+	EXPECT_EQ(-EOPNOTSUPP, bo_export(client, bo_create(client, PAGE, SRAM)));
 	EXPECT_EQ(-ENOENT, bo_export(client, 1000));
 }
 

@@ -25,6 +25,7 @@ TEST(info_describes_the_default_device)
 	struct drm_rvaccel_info info = client_open()->info;
 
 	EXPECT_EQ(4 * GIB, info.memory_size);
+	EXPECT_EQ(4 * MIB, info.sram_size);
 	EXPECT_EQ(2, info.clusters);
 	EXPECT_EQ(4, info.cluster_cores);
 	EXPECT_EQ(9, info.vectors);
@@ -40,10 +41,12 @@ TEST(state_counts_every_files_memory_and_queues)
 
 	bo_create(other, 3 * PAGE, DEVICE);
 	bo_create(other, PAGE, HOST);
+	bo_create(other, 5 * PAGE, SRAM);
 	MUST(queue_try_create(other, 0));
 	MUST(queue_try_create(client, 1));
 
 	EXPECT_EQ(client->info.memory_size - 3 * PAGE, client_state(client).memory_free);
+	EXPECT_EQ(4 * MIB - 5 * PAGE, client_state(client).sram_free);
 	EXPECT_EQ(2, client_state(client).queues);
 	EXPECT_EQ(0, client_state(client).flags);
 }

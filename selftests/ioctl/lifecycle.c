@@ -19,6 +19,7 @@ struct busy_file {
 	struct stream *blocked;
 	struct buffer device;
 	struct buffer host;
+	struct buffer sram;
 };
 
 static struct busy_file get_busy(void)
@@ -30,11 +31,13 @@ static struct busy_file get_busy(void)
 		.blocked = stream_create(client, 1),
 		.device = buffer_create(client, MIB, DEVICE),
 		.host = buffer_create(client, MIB, HOST),
+		.sram = buffer_create(client, MIB, SRAM),
 	};
 	uint64_t count = 1;
 
 	memset(file.device.data, 1, MIB);
 	memset(file.host.data, 1, MIB);
+	memset(file.sram.data, 1, MIB);
 	MUST(stream_run(file.spinning, op_nop()));
 	MUST(stream_submit(file.spinning, op_start(file.spinning, KERNEL_SPIN, NULL, 0)));
 	MUST(stream_submit(file.spinning, op_download(allocate(MIB), file.device.address, MIB)));
@@ -49,9 +52,11 @@ static void check_new_file_works(struct __test_metadata *_metadata)
 	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 1);
 	struct buffer out = buffer_create(client, 4 * MIB, DEVICE);
+	struct buffer sram = buffer_create(client, client_state(client).sram_free, SRAM);
 	uint64_t args[] = { out.address, 5 };
 
 	EXPECT_TRUE(is_filled(out.data, out.size, 0));
+	EXPECT_TRUE(is_filled(sram.data, sram.size, 0));
 	ASSERT_EQ(0, stream_run(stream, op_start(stream, KERNEL_STORE, args, sizeof(args))));
 	EXPECT_EQ(5, *(uint64_t *)out.data);
 }
@@ -89,6 +94,7 @@ TEST(kill_frees_everything)
 	EXPECT_TRUE(EVENTUALLY(buffer_objects() == buffers));
 	EXPECT_EQ(pinned, pinned_pages());
 	EXPECT_EQ(client->info.memory_size, client_state(client).memory_free);
+	EXPECT_EQ(client->info.sram_size, client_state(client).sram_free);
 	EXPECT_EQ(0, client_state(client).queues);
 	EXPECT_EQ(0, client_state(client).flags);
 	check_new_file_works(_metadata);
@@ -191,9 +197,8 @@ static void scribble_and_close(const struct busy_file *file)
 		void *data;
 		size_t size;
 	} mappings[] = {
-		{ file->device.data, MIB },
-		{ file->host.data, MIB },
-		{ file->spinning->mailboxes, mailboxes },
+		{ file->device.data, MIB },	    { file->host.data, MIB },
+		{ file->sram.data, MIB },	    { file->spinning->mailboxes, mailboxes },
 		{ file->blocked->mailboxes, PAGE },
 	};
 

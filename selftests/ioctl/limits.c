@@ -42,6 +42,25 @@ TEST(fragments_of_dram_make_a_buffer_and_are_all_cleared)
 	EXPECT_TRUE(is_filled(buffer_create(client, size, DEVICE).data, size, 0));
 }
 
+TEST(all_of_sram_can_be_had_beside_all_of_dram)
+{
+	struct client *client = client_open();
+	struct stream *stream = stream_create(client, 0);
+	struct buffer dram = buffer_create(client, client->info.memory_size, DEVICE);
+	struct buffer sram = buffer_create(client, 4 * MIB, SRAM);
+
+	EXPECT_EQ(0, client_state(client).sram_free);
+	EXPECT_EQ(-ENOMEM, bo_try_create(client_open(), 1, SRAM));
+	memset(dram.data, 'd', sram.size);
+	ASSERT_EQ(0, stream_run(stream, op_fill(sram.address, sram.size, "s")));
+	EXPECT_TRUE(is_filled(sram.data, sram.size, 's'));
+
+	buffer_orphan(client, &sram);
+	ASSERT_EQ(0, vm_unbind(client, sram.address, sram.size));
+	EXPECT_TRUE(is_filled(buffer_create(client, sram.size, SRAM).data, sram.size, 0));
+	EXPECT_TRUE(is_filled(dram.data, sram.size, 'd'));
+}
+
 TEST(another_files_finished_unbind_makes_room)
 {
 	struct client *client = client_open(), *other = client_open();

@@ -5,6 +5,7 @@
  */
 #include <kselftest_harness.h>
 
+#include "rvaccel_sequence.h"
 #include "sharing.h"
 #include "system.h"
 
@@ -81,6 +82,7 @@ REFUSES(BO_CREATE, flags, EINVAL, args.flags = UNKNOWN_FLAG)
 REFUSES(BO_CREATE, reserved, EINVAL, args.reserved = 1)
 REFUSES(BO_CREATE, no_size, EINVAL, args.size = 0)
 REFUSES(BO_CREATE, unknown_placement, EINVAL, args.placement = 1000)
+REFUSES(BO_CREATE, more_than_sram, ENOMEM, (args.placement = SRAM, args.size = 4 * MIB + 1))
 REFUSES(BO_CREATE, more_than_dram, ENOMEM, args.size = client->info.memory_size + 1)
 REFUSES(BO_CREATE, size_that_wraps, ENOMEM, args.size = UINT64_MAX)
 REFUSES(BO_CREATE, more_than_ram, ENOMEM, (args.placement = HOST, args.size = 1024 * GIB))
@@ -396,6 +398,26 @@ static struct drm_rvaccel_op valid_TIMESTAMP(struct stream *stream)
 
 OP_REFUSES(TIMESTAMP, unused_words, EINVAL, op.words[1] = 1)
 OP_REFUSES(TIMESTAMP, odd_address, EINVAL, op.timestamp += 4)
+
+static struct drm_rvaccel_op valid_SEQUENCE(struct stream *stream)
+{
+	const struct buffer table = buffer_create(stream->client, PAGE, DEVICE);
+	struct drm_rvaccel_op op = op_nop();
+
+	*(struct rvaccel_transfer *)table.data = (struct rvaccel_transfer){
+		.source.counts = { 1, 1, 1 },
+		.destination.counts = { 1, 1, 1 },
+	};
+	op.type = DRM_RVACCEL_OP_SEQUENCE;
+	op.sequence.transfers = table.address;
+	op.sequence.transfer_count = 1;
+	return op;
+}
+
+OP_REFUSES(SEQUENCE, unused_words, EINVAL, op.words[2] = 1)
+OP_REFUSES(SEQUENCE, reserved, EINVAL, op.sequence.reserved = 1)
+OP_REFUSES(SEQUENCE, no_transfers, EINVAL, op.sequence.transfer_count = 0)
+OP_REFUSES(SEQUENCE, too_many, EINVAL, op.sequence.transfer_count = RVACCEL_MAX_TRANSFERS + 1)
 
 static struct drm_rvaccel_op valid_START(struct stream *stream)
 {

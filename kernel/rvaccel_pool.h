@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_POOL_H
+#define RVACCEL_POOL_H
+
+#include <linux/mutex.h>
+
+#include <drm/ttm/ttm_placement.h>
+#include <drm/ttm/ttm_resource.h>
+
+#include "rvaccel_compat.h"
+#include "rvaccel_hw.h"
+
+#define RVACCEL_PL_SRAM TTM_PL_PRIV
+
+struct rvaccel_device;
+
+/**
+ * struct rvaccel_pool_kind - What sets DRAM and SRAM apart.
+ * @mem_type: TTM's number for it.
+ * @bar: Where the CPU reaches it.
+ * @target: Its name in page tables.
+ * @discard: The command that zeroes a range of it.
+ */
+struct rvaccel_pool_kind {
+	u32 mem_type;
+	int bar;
+	enum rvaccel_target target;
+	enum rvaccel_command_opcode discard;
+};
+
+/**
+ * struct rvaccel_pool - The device's DRAM, or its SRAM. Whatever is free holds zeroes.
+ * @kind: Which.
+ * @manager: TTM's view of it.
+ * @buddy: The allocator.
+ */
+struct rvaccel_pool {
+	const struct rvaccel_pool_kind *kind;
+	struct ttm_resource_manager manager;
+	/** @lock: Guards @buddy. */
+	struct mutex lock;
+	struct gpu_buddy buddy;
+};
+
+int rvaccel_pools_init(struct rvaccel_device *rdev);
+struct rvaccel_pool *rvaccel_pool_of(struct ttm_device *ttm, struct ttm_resource *resource);
+u64 rvaccel_pool_available(struct rvaccel_pool *pool);
+u64 rvaccel_pool_locate(struct ttm_resource *resource, u64 offset, u64 *contiguous);
+
+#endif
