@@ -89,7 +89,7 @@ static int rvaccel_pool_take_blocks(struct rvaccel_pool *pool, u64 size, struct 
 
 	if (size > pool->buddy.avail)
 		return -ENOSPC;
-	/* The largest blocks come first, so each is as aligned in the buffer as it is in the pool. */
+	/* The largest blocks come first, so each is as aligned in the buffer as in the pool. */
 	return gpu_buddy_alloc_blocks(&pool->buddy, 0, pool->buddy.size, size, PAGE_SIZE, blocks,
 				      0);
 }
