@@ -4,11 +4,13 @@
 subdir('demo')
 subdir('filter3d')
 
-# These check their results against the CPU's. Each has its kernels linked in.
-self_checking_examples = [filter3d]
+# These check their results against the CPU's. Those in the table have their kernels linked in.
+self_checking_examples = [filter3d, executable('nchw', 'nchw/host.c', dependencies: libaccel_dep)]
 foreach name, source : {
+  'convolve': 'kernels.c',
   'histogram': 'kernels.c',
   'matmul': 'kernels.c',
+  'network': 'kernels.c',
   'overlap': 'kernels.c',
   'reduce': 'kernels.cpp',
   'scan': 'kernels.c',

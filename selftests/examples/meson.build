@@ -4,6 +4,18 @@ backend_tests += {'suite': 'examples', 'name': 'self-checking',
                   'program': files('self-checking.sh'), 'args': self_checking_examples,
                   'depends': self_checking_examples}
 
+# With poisoned destinations, and another number of cores.
+sequence_examples = []
+foreach example : self_checking_examples
+  if example.name() in ['convolve', 'nchw', 'network']
+    sequence_examples += example
+  endif
+endforeach
+backend_tests += {'suite': 'examples', 'name': 'checked-sequences',
+                  'program': files('self-checking.sh'),
+                  'args': ['--check-sequences', sequence_examples], 'depends': sequence_examples,
+                  'devices': ['clusters=1,cores=5']}
+
 # On the host, since its three commands include accel-vm.
 first_program_test = executable('first-program', 'first-program.c', dependencies: tools_test_dep)
 test('first-program.emu', first_program_test, env: {'ACCEL_BACKEND': 'emu'},
