@@ -11,9 +11,18 @@ foreach name : ['cache', 'runner']
        suite: 'tools', protocol: 'tap', timeout: 120)
 endforeach
 
+# On the host for both backends, since it starts its own guest.
+bench_test = executable('accel-bench-test', 'accel-bench.c', dependencies: tools_test_dep,
+                        c_args: '-DACCEL_BENCH="@0@"'.format(accel_bench.full_path()))
+test('accel-bench.emu', bench_test, env: {'ACCEL_BACKEND': 'emu'},
+     depends: [accel_bench, libaccel_emu], suite: 'tools', protocol: 'tap', timeout: 300)
+
 if not have_guest
   subdir_done()
 endif
+
+test('accel-bench.drm', bench_test, env: {'ACCEL_BACKEND': 'drm'},
+     depends: [accel_bench, accel_vm], suite: 'tools', protocol: 'tap', timeout: 300)
 
 test('accel-vm', executable('accel-vm-test', 'accel-vm.c', dependencies: tools_test_dep),
      depends: accel_vm, suite: 'tools', protocol: 'tap', timeout: 600)

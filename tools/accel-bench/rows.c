@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: MIT
+/* What is measured, and against what. */
+#include "bench.h"
+
+const struct row rows[] = {
+	{ "tiles-stream-256", "GB/s", &tiles_on_stream, &host_memcpy, 256, 0.5 },
+	{ "tiles-stream-1024", "GB/s", &tiles_on_stream, &host_memcpy, 1024, 0.5 },
+	{ "tiles-stream-4096", "GB/s", &tiles_on_stream, &host_memcpy, 4096, 0.5 },
+	{ "tiles-to-vmem-256", "GB/s", &tiles_to_vmem, &host_memcpy, 256, 0.5 },
+	{ "tiles-to-vmem-1024", "GB/s", &tiles_to_vmem, &host_memcpy, 1024, 0.5 },
+	{ "tiles-to-vmem-4096", "GB/s", &tiles_to_vmem, &host_memcpy, 4096, 0.5 },
+	{ "tiles-from-vmem-256", "GB/s", &tiles_from_vmem, &host_memcpy, 256, 0.5 },
+	{ "tiles-from-vmem-1024", "GB/s", &tiles_from_vmem, &host_memcpy, 1024, 0.5 },
+	{ "tiles-from-vmem-4096", "GB/s", &tiles_from_vmem, &host_memcpy, 4096, 0.5 },
+};
+
+const size_t row_count = ACCEL_COUNT(rows);
