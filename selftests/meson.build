@@ -14,6 +14,7 @@ subdir('cc')
 subdir('build')
 subdir('device')
 subdir('streams')
+subdir('sequences')
 subdir('sharing')
 subdir('examples')
 if have_guest
