@@ -113,14 +113,14 @@ TEST(without_a_node_drm_says_so_and_the_default_is_emu)
 {
 	char output[4096];
 
-	ASSERT_EQ(0, system("rmmod rvaccel"));
+	ASSERT_EQ(0, system("/sbin/rmmod rvaccel"));
 	EXPECT_EQ(0, accel_device_count());
 	EXPECT_EQ(1, capture("accelctl info 2>&1 >/dev/null", output, sizeof(output)));
 	EXPECT_NE(NULL, strstr(output, "run the program under accel-vm"));
 	EXPECT_ERROR(ENODEV, "no rvaccel device", accel_backend_check("drm"));
 	EXPECT_EQ(0, capture("ACCEL_BACKEND= accelctl info", output, sizeof(output)));
 	EXPECT_NE(NULL, strstr(output, "  backend:           emu\n"));
-	ASSERT_EQ(0, system("modprobe rvaccel"));
+	ASSERT_EQ(0, system("/sbin/modprobe rvaccel"));
 }
 
 TEST_HARNESS_MAIN
