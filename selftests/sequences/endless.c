@@ -121,6 +121,15 @@ TEST_F(endless, on_a_stream_is_preempted_and_aborted)
 	EXPECT_TRUE(bench_matches(bench));
 }
 
+TEST_F(endless, on_a_stream_runs_out_of_time)
+{
+	struct accel_stream *stream = bench_stream(&self->bench, 50 * MILLISECOND);
+
+	ASSERT_OK(accel_sequence_submit(self->sequence, stream));
+	EXPECT_ERROR(ETIME, "time limit", accel_stream_wait(stream, PATIENCE));
+	EXPECT_STOPPED();
+}
+
 TEST_F(endless, ends_with_its_handle)
 {
 	struct bench *bench = &self->bench;
