@@ -283,6 +283,7 @@ int accel_sequence_submit(struct accel_sequence *sequence, struct accel_stream *
 	op.sequence.transfers =
 		tables + (count - 1) * sequence->length * sizeof(struct rvaccel_transfer);
 	op.sequence.transfer_count = sequence->length;
+	op.sequence.time_limit = stream->options.time_limit;
 	ret = stream_submit(stream, &op);
 	stream_end(stream);
 	return ret ? device_fail(sequence->device, ret, "submit the sequence") : 0;

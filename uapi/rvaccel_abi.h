@@ -266,11 +266,13 @@ static inline int rvaccel_fill_is_valid(const struct rvaccel_fill *fill)
  * @transfers: The device address of its &struct rvaccel_transfer, read when the pass starts.
  * @transfer_count: From one to %RVACCEL_MAX_TRANSFERS.
  * @reserved: Zero.
+ * @time_limit: As in &struct rvaccel_start.
  */
 struct rvaccel_sequence {
 	__u64 transfers;
 	__u32 transfer_count;
 	__u32 reserved;
+	__u64 time_limit;
 };
 
 /* A wait that only orders: the queue goes on even if the point fails. */

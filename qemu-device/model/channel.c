@@ -120,7 +120,7 @@ static bool update(struct core *core, struct channel *channel, uint64_t selector
 	enum rvaccel_sequence_error error;
 
 	if (index >= channel->sequence.length)
-		return refuse(core, RVACCEL_SEQUENCE_BAD_INDEX);
+		return sequence_fail(&core->mover, RVACCEL_SEQUENCE_BAD_INDEX, index);
 	if (!(channel->updated >> index & 1))
 		channel->held[index] = channel->sequence.transfers[index];
 	channel->updated |= 1ULL << index;

@@ -168,7 +168,7 @@ struct queue {
 	bool waiting;
 	LIST_ENTRY(queue) waiter_link;
 	struct timer text_timer; /* runs while text waits for room */
-	struct timer kernel_timer;
+	struct timer kernel_timer; /* for a start's time limit, or a sequence's */
 
 	uint8_t *vmem;
 	uint32_t core_count;

@@ -132,12 +132,28 @@ static void pass_run(struct worker *worker, struct task *task)
 	progress->dma_fault = mover.fault;
 }
 
-static const struct task_ops pass_ops = { .run = pass_run, .settle = dma_settle };
+static void pass_cancel(struct queue *queue)
+{
+	timer_stop(&queue->kernel_timer);
+}
+
+static void pass_settle(struct task *task)
+{
+	if (dma_is_done(task->queue))
+		timer_stop(&task->queue->kernel_timer);
+	dma_settle(task);
+}
+
+static const struct task_ops pass_ops = { .run = pass_run, .settle = pass_settle };
 
 static bool pass_begin(struct queue *queue)
 {
-	if (!rvaccel_sequence_is_valid(&queue->progress.descriptor.sequence))
+	const struct rvaccel_sequence *pass = &queue->progress.descriptor.sequence;
+
+	if (!rvaccel_sequence_is_valid(pass))
 		return false;
+	if (pass->time_limit)
+		timer_start(&queue->kernel_timer, queue, pass->time_limit, kernel_time_out);
 	queue->progress.sequence.length = 0;
 	add_task(queue, &pass_ops);
 	return true;
@@ -165,4 +181,5 @@ const struct descriptor_kind sequence_descriptor = {
 	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, sequence),
 	.begin = pass_begin,
 	.is_done = dma_is_done,
+	.cancel = pass_cancel,
 };

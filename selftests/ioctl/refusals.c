@@ -414,7 +414,7 @@ static struct drm_rvaccel_op valid_SEQUENCE(struct stream *stream)
 	return op;
 }
 
-OP_REFUSES(SEQUENCE, unused_words, EINVAL, op.words[2] = 1)
+OP_REFUSES(SEQUENCE, unused_words, EINVAL, op.words[3] = 1)
 OP_REFUSES(SEQUENCE, reserved, EINVAL, op.sequence.reserved = 1)
 OP_REFUSES(SEQUENCE, no_transfers, EINVAL, op.sequence.transfer_count = 0)
 OP_REFUSES(SEQUENCE, too_many, EINVAL, op.sequence.transfer_count = RVACCEL_MAX_TRANSFERS + 1)

@@ -46,7 +46,7 @@ enum accel_priority {
  * @flags: %ACCEL_STREAM_NON_BLOCKING and %ACCEL_STREAM_FENCED.
  * @priority: An &enum accel_priority.
  * @reserved: Zero.
- * @time_limit: Nanoseconds that each kernel may take from its start, or it fails with
+ * @time_limit: Nanoseconds that each kernel or sequence may take from its start, or it fails with
  *              %ACCEL_FAULT_TIME_LIMIT. By default there is no limit.
  */
 struct accel_stream_options {
