@@ -287,6 +287,15 @@ struct rvaccel_descriptor timestamp(uint64_t address)
 	return descriptor;
 }
 
+struct rvaccel_descriptor pass(uint64_t table, uint32_t length)
+{
+	struct rvaccel_descriptor descriptor = blank(RVACCEL_DESCRIPTOR_SEQUENCE);
+
+	descriptor.sequence.transfers = table;
+	descriptor.sequence.transfer_count = length;
+	return descriptor;
+}
+
 /* It takes two arguments, and has a page of stack for each core. */
 struct rvaccel_descriptor start(const struct rig_queue *queue, uint64_t kernel)
 {

@@ -48,6 +48,7 @@ static void send_descriptor(GRand *random, struct rig_queue *queue)
 		copy(any_word(random), any_word(random), any_word(random)),
 		fill(any_word(random), any_word(random) & -4ULL, "fill", 4),
 		timestamp(any_word(random)),
+		pass(any_word(random), any_word(random)),
 		start(queue, g_rand_int(random) % KERNEL_DUMP & -64),
 		start(queue, g_rand_int(random) % KERNEL_DUMP & -2),
 	};

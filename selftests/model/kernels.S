@@ -150,6 +150,28 @@
 	beqz t0, 1b
 	EXIT
 
+.macro dma_if_wanted operation
+	li t3, \operation
+	bne t0, t3, 2f
+	.insn r RVACCEL_OPCODE_CUSTOM, 0, \operation, x0, t1, t2
+2:
+.endm
+
+	kernel KERNEL_DMA
+1:	ld t0, 0(a1)
+	ld t1, 8(a1)
+	ld t2, 16(a1)
+	dma_if_wanted RVACCEL_INSN_DMA_OPEN
+	dma_if_wanted RVACCEL_INSN_DMA_TRIGGER
+	dma_if_wanted RVACCEL_INSN_DMA_SYNC
+	dma_if_wanted RVACCEL_INSN_DMA_CLOSE
+	dma_if_wanted RVACCEL_INSN_DMA_UPDATE
+	dma_if_wanted RVACCEL_INSN_DMA_FLUSH
+	addi a1, a1, 24
+	addi a2, a2, -1
+	bnez a2, 1b
+	EXIT
+
 	.org KERNEL_DUMP
 .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 	sd x\n, 8 * \n - DUMP_SIZE(sp)

@@ -23,7 +23,8 @@
 #define KERNEL_ABORT_WITH 0x4c0 /* sets gp to 77, and aborts for reason A with address B */
 #define KERNEL_CLAIM 0x500 /* claims A at a time, B times; parameters 0 and 1 = the sum, the last */
 #define KERNEL_AWAIT 0x540 /* spins until *A is not zero */
-#define KERNEL_DUMP 0x580 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
+#define KERNEL_DMA 0x580 /* runs the B DMA instructions at A: each is funct7, rs1 and rs2 */
+#define KERNEL_DUMP 0x600 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
 
 #define DUMP_SIZE 512
 

@@ -12,7 +12,7 @@ model_rig = static_library('rig', 'driver.c', 'host.c',
                            dependencies: model_dep)
 
 foreach name : ['commands', 'cores', 'garbage', 'memory', 'queues', 'regions', 'registers',
-                'scheduler', 'starts', 'stopping']
+                'scheduler', 'sequences', 'starts', 'stopping']
   test(name, executable(name, name + '.c', link_with: model_rig,
                         dependencies: [harness_dep, model_dep]),
        suite: 'model', protocol: 'tap', timeout: 120, depends: model_kernels)

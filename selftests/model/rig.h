@@ -148,6 +148,7 @@ struct rvaccel_descriptor copy(uint64_t destination, uint64_t source, uint64_t s
 struct rvaccel_descriptor fill(uint64_t address, uint64_t size, const void *pattern,
 			       uint32_t pattern_size);
 struct rvaccel_descriptor timestamp(uint64_t address);
+struct rvaccel_descriptor pass(uint64_t table, uint32_t length);
 struct rvaccel_descriptor start(const struct rig_queue *queue, uint64_t kernel);
 void launch(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
 uint32_t run_kernel(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
