@@ -125,7 +125,7 @@ void accel_sequence_free(struct accel_sequence *sequence);
  *
  * Return: Its index, by which kernels know it too; -EINVAL for a field out of range; -ENOENT for an
  * address that holds nothing; -ERANGE for a side that leaves its buffer; or -ENOSPC beyond
- * %ACCEL_MAX_TRANSFERS.
+ * %ACCEL_MAX_TRANSFERS. Offset pointers and VMEM variables are checked when it is captured.
  */
 int accel_sequence_add(struct accel_sequence *sequence, const struct accel_tile_transfer *transfer);
 
