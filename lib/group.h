@@ -85,8 +85,8 @@ int group_reserve_stacks(struct accel_group *group, uint64_t size);
 
 /* Wakes whoever waits on the group's state or interrupts. */
 void group_notify(struct accel_group *group);
-/* -EDEADLK if a wait for the group, endless or not, could only hang. */
-int group_check_can_finish(const struct accel_group *group, bool endless);
+/* -EDEADLK if a wait for the group until the deadline could only hang. */
+int group_check_can_finish(const struct accel_group *group, int64_t deadline);
 /* Stops a running kernel whose failure has been set. */
 int group_stop(struct accel_group *group);
 /* Stops the kernel, if one is running, as the user's abort. */

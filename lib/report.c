@@ -168,8 +168,7 @@ static int wait_unless_stuck(struct point point, int64_t deadline)
 		device_lock(device);
 		has_groups = !LIST_EMPTY(&device->groups);
 		group = has_groups ? find_group_ahead(point) : NULL;
-		ret = group ? group_check_can_finish(group, deadline == DRM_RVACCEL_NO_DEADLINE) :
-			      0;
+		ret = group ? group_check_can_finish(group, deadline) : 0;
 		device_unlock(device);
 		until = has_groups ? MIN(deadline, deadline_after(DEADLOCK_CHECK_INTERVAL)) :
 				     deadline;

@@ -25,8 +25,9 @@ static const struct accel_core *find_unserved_core(const struct accel_group *gro
 	return NULL;
 }
 
-int group_check_can_finish(const struct accel_group *group, bool endless)
+int group_check_can_finish(const struct accel_group *group, int64_t deadline)
 {
+	const bool endless = deadline == DRM_RVACCEL_NO_DEADLINE;
 	const struct accel_core *core = endless ? find_unserved_core(group) : NULL;
 
 	if (group->state != GROUP_IDLE && group_awaits_caller(group))
@@ -71,8 +72,7 @@ static int wait_group(struct accel_group *group, int64_t deadline)
 		return collect(&group->failure);
 	LIST_INSERT_HEAD(&group->waiters, &waiter, link);
 	while (!waiter.done && !ret) {
-		ret = in_time ? group_check_can_finish(group, deadline == DRM_RVACCEL_NO_DEADLINE) :
-				fail_timeout(group);
+		ret = in_time ? group_check_can_finish(group, deadline) : fail_timeout(group);
 		if (!ret)
 			in_time = group_await_change(group, deadline);
 	}
@@ -108,8 +108,7 @@ static int wait_groups(struct accel_device *device, const struct accel_stream *s
 		ret = in_time ? 0 : fail_timeout(busy);
 		LIST_FOREACH(group, &device->groups, link) {
 			if (!ret && (!stream || group->stream == stream))
-				ret = group_check_can_finish(group,
-							     deadline == DRM_RVACCEL_NO_DEADLINE);
+				ret = group_check_can_finish(group, deadline);
 		}
 		if (!ret)
 			in_time = group_await_change(busy, deadline);
@@ -118,16 +117,28 @@ static int wait_groups(struct accel_device *device, const struct accel_stream *s
 	return ret;
 }
 
-/* Needs the lock. A stream's wait collects all its groups' failures, which are the stream's too. */
-static int collect_groups(struct accel_device *device, const struct accel_stream *stream)
+/* Needs the lock. Their failures are the stream's too, which its wait returns. */
+static void collect_groups_on_stream(const struct accel_stream *stream)
+{
+	struct accel_group *group;
+
+	LIST_FOREACH(group, &stream->device->groups, link) {
+		if (group->state == GROUP_IDLE && group->stream == stream)
+			collect(&group->failure);
+	}
+}
+
+static int collect_one_group(struct accel_device *device)
 {
 	struct accel_group *group;
 	int ret = 0;
 
+	device_lock(device);
 	LIST_FOREACH(group, &device->groups, link) {
-		if (group->state == GROUP_IDLE && (stream ? group->stream == stream : !ret))
-			ret = collect(&group->failure) ?: ret;
+		if (!ret && group->state == GROUP_IDLE)
+			ret = collect(&group->failure);
 	}
+	device_unlock(device);
 	return ret;
 }
 
@@ -179,7 +190,7 @@ int stream_wait_until(struct accel_stream *stream, struct point last, int64_t de
 	device_lock(stream->device);
 	stream_retire(stream);
 	if (failure.result)
-		collect_groups(stream->device, stream);
+		collect_groups_on_stream(stream);
 	device_unlock(stream->device);
 	return failure.result ? failure_return(&failure) : 0;
 }
@@ -256,11 +267,8 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 		ret = wait_streams(device, deadline, wait_quietly);
 	if (!ret)
 		ret = wait_streams(device, deadline, wait_stream);
-	if (!ret) {
-		device_lock(device);
-		ret = collect_groups(device, NULL);
-		device_unlock(device);
-	}
+	if (!ret)
+		ret = collect_one_group(device);
 	printer_wait(&device->printer, device->printer.queued, deadline);
 	return ret;
 }
