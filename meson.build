@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 project('rvaccel', 'c',
-        version: '0.1.0',
+        version: '0.2.0',
         license: ['MIT', 'GPL-2.0', 'GPL-2.0-or-later'],
         meson_version: '>= 1.6.0',
         default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'])
@@ -48,6 +48,7 @@ if have_kernel
 endif
 subdir('lib/device')
 subdir('lib')
+subdir('lib/il')
 subdir('tools')
 subdir('examples')
 if have_tests

@@ -54,6 +54,9 @@ static int allocate(struct accel_buffer *buffer, const struct accel_buffer_optio
 
 void buffer_publish(struct accel_buffer *buffer)
 {
+	static _Atomic uint64_t last_id;
+
+	buffer->id = ++last_id;
 	buffer->references = 1;
 	buffer->memory.buffer = buffer;
 	device_lock(buffer->device);
@@ -156,6 +159,11 @@ size_t accel_buffer_size(const struct accel_buffer *buffer)
 uint64_t accel_buffer_address(const struct accel_buffer *buffer)
 {
 	return buffer->memory.range.start;
+}
+
+uint64_t accel_buffer_id(const struct accel_buffer *buffer)
+{
+	return buffer->id;
 }
 
 enum accel_memory accel_buffer_memory(const struct accel_buffer *buffer)

@@ -12,6 +12,7 @@ struct accel_buffer {
 	struct accel_device *device;
 	LIST_ENTRY(accel_buffer) link;
 	atomic_size_t references;
+	uint64_t id;
 	struct memory memory;
 	struct address_range mapped; /* the CPU's addresses, once the user has them */
 	size_t size;

@@ -13,7 +13,7 @@ const char *accel_last_error(void)
 	return last_error;
 }
 
-void error_set(const char *format, ...)
+void accel_set_last_error(const char *format, ...)
 {
 	char message[ERROR_MESSAGE_SIZE];
 	va_list args;
@@ -33,12 +33,12 @@ void error_set_cause(int result, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(action, sizeof(action), format, args);
 	va_end(args);
-	error_set("%s: %s", action, strerror_r(-result, meaning, sizeof(meaning)));
+	accel_set_last_error("%s: %s", action, strerror_r(-result, meaning, sizeof(meaning)));
 }
 
 int accel_check_at(int result, const char *file, int line)
 {
 	if (result < 0)
-		error_set("%s:%d: %s", file, line, last_error);
+		accel_set_last_error("%s:%d: %s", file, line, last_error);
 	return result;
 }

@@ -3,15 +3,15 @@
 #ifndef ACCEL_ERROR_H
 #define ACCEL_ERROR_H
 
+#include <accel.h>
 #include <errno.h>
 
 #define ERROR_MESSAGE_SIZE 1024
 
-void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void error_set_cause(int result, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Records a sentence and gives the negative of code. */
-#define fail(code, ...) (error_set(__VA_ARGS__), -(code))
+#define fail(code, ...) (accel_set_last_error(__VA_ARGS__), -(code))
 
 /* Gives result, the negative errno of a system call, and adds its meaning to the sentence. */
 #define fail_call(result, ...) (error_set_cause(result, __VA_ARGS__), (result))

@@ -31,7 +31,7 @@ void failure_mark_indirect(struct failure *failure);
 /* Makes it the calling thread's last error, and gives its result. */
 static inline int failure_return(const struct failure *failure)
 {
-	error_set("%s", failure->message);
+	accel_set_last_error("%s", failure->message);
 	return failure->result;
 }
 

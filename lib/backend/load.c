@@ -21,7 +21,7 @@ static int load_module(const char *path, const struct backend **backend)
 	if (strcmp(module->version, RVACCEL_VERSION) != 0)
 		return fail(ELIBACC, "%s is of version %s, but libaccel is of " RVACCEL_VERSION,
 			    path, module->version);
-	*backend = module->init(error_set);
+	*backend = module->init(accel_set_last_error);
 	return 0;
 }
 

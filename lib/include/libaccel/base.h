@@ -37,6 +37,13 @@ struct accel_event;
 const char *accel_last_error(void);
 
 /**
+ * accel_set_last_error() - Give this thread's last error, for a library that builds on this one.
+ * @format: The sentence, as for printf().
+ * @...: What the format takes, which may include accel_last_error().
+ */
+void accel_set_last_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/**
  * accel_version() - The library's version.
  *
  * Return: A string such as "0.1.0".

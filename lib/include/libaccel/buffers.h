@@ -174,6 +174,14 @@ size_t accel_buffer_size(const struct accel_buffer *buffer);
 uint64_t accel_buffer_address(const struct accel_buffer *buffer);
 
 /**
+ * accel_buffer_id() - Tell a buffer from those that had its address before, or have it elsewhere.
+ * @buffer: The buffer.
+ *
+ * Return: A number above zero that no other buffer of this process has had.
+ */
+uint64_t accel_buffer_id(const struct accel_buffer *buffer);
+
+/**
  * accel_buffer_memory() - Where a buffer lives.
  * @buffer: The buffer.
  *

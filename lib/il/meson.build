@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: MIT
+
+# Generated source starts with these, so the library needs no files and the cache sees changes.
+prelude = ''
+foreach part : ['binding.h', 'lanes.h', 'memory.h']
+  prelude += fs.read('device' / part)
+endforeach
+prelude_data = configuration_data()
+prelude_data.set_quoted('PRELUDE', prelude.replace('\\', '\\\\').replace('\n', '\\n'))
+configure_file(output: 'prelude.h', configuration: prelude_data)
+
+libaccel_il_include = include_directories('include')
+
+libaccel_il = shared_library('accel-il',
+  'bind.c', 'code.c', 'declarations.c', 'fields.c', 'flow.c', 'lower.c', 'lower_instruction.c',
+  'memory.c', 'opcodes.c', 'operand.c', 'parse.c', 'print.c', 'registers.c', 'run.c', 'scan.c',
+  include_directories: libaccel_il_include,
+  dependencies: [libaccel_dep, threads_dep],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel-il.map',
+              '-Wl,--no-undefined-version'],
+  link_depends: files('libaccel-il.map'),
+  version: meson.project_version(),
+  soversion: 0,
+  install: true)
+
+install_headers('include/accel-il.h')
+libaccel_il_dep = declare_dependency(link_with: libaccel_il, dependencies: libaccel_dep,
+                                     include_directories: libaccel_il_include)
+
+pkgconfig.generate(libaccel_il, requires: 'libaccel', name: 'libaccel-il', filebase: 'libaccel-il',
+                   subdirs: ['.'], description: 'Generates rvaccel kernels at run time')
