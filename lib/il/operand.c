@@ -103,8 +103,8 @@ static int parse_lane_set(const char **text, uint8_t *lanes)
 {
 	*lanes = 0;
 	scan_space(text);
-	while (lane_named(**text) >= 0)
-		*lanes |= BIT(lane_named(*(*text)++));
+	for (int lane; (lane = lane_named(**text)) >= 0; (*text)++)
+		*lanes |= BIT(lane);
 	if (!*lanes || isalnum((unsigned char)**text))
 		return scan_fail(*text, "lanes from x, y, z and w");
 	return scan_expect(text, ')');

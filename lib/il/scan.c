@@ -156,7 +156,8 @@ int scan_register(const char **text, struct reg *reg)
 			if (number_end != end)
 				break;
 			if (number >= file->count)
-				return fail(E2BIG, "there is no %.*s: the last is %s%u",
+				return fail(file->count > 1 ? E2BIG : EINVAL,
+					    "there is no %.*s: the last is %s%u",
 					    (int)(end - start), start, file->name, file->count - 1);
 		}
 		*reg = (struct reg){ id, number };

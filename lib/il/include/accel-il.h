@@ -23,7 +23,7 @@ extern "C" {
 #define ACCEL_IL_MAX_FUNCTIONS 256
 /* Temporaries, and literals. */
 #define ACCEL_IL_MAX_REGISTERS 8192
-/* Registers that the library picks are numbered from here. Those below are the caller's to name. */
+/* The library picks registers from here up, passing over any that the stream has named already. */
 #define ACCEL_IL_FIRST_ACQUIRED 1000
 /* Inputs, outputs, constant buffers, and indexed arrays. */
 #define ACCEL_IL_MAX_BINDINGS 16
@@ -159,8 +159,8 @@ const char *accel_il_literal_int(struct accel_il *code, uint32_t x, uint32_t y, 
  * accel_il_bind() - Say which buffer later runs use for an input, an output or another memory.
  * @code: The stream. Binding never makes it build again.
  * @name: Such as "i0", "o0", "cb0" or "g".
- * @buffer: Any buffer of one or two dimensions, or NULL for none. The stream does not keep it
- *          alive: a run after it has been freed is -ENOENT.
+ * @buffer: Any buffer of one or two dimensions that is not empty, or NULL for none. The stream does
+ *          not keep it alive: a run after it has been freed is -ENOENT.
  *
  * Return: 0, or -EINVAL for a name that cannot be bound.
  */
