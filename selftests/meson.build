@@ -16,6 +16,7 @@ subdir('device')
 subdir('streams')
 subdir('sequences')
 subdir('sharing')
+subdir('il')
 subdir('examples')
 if have_guest
   subdir('ioctl')
