@@ -89,7 +89,7 @@ TEST(bad_numbers)
 TEST(bad_registers_and_indices)
 {
 	EXPECT_REFUSED("mov l0, r0", "mov i0, r0", "mov cb0[0], r0", "mov vaTid, r0",
-		       "mov vTid, r0", "mov 1, r0", "mov a0, r0", "mova r0, r1",
+		       "mov vTid, r0", "mov 1, r0", "mov a0, r0", "mova r0, r1", "mova a1, r1",
 		       "loop r0\nmov aL, r0", "mov r0, aL", "whileloop\nmov r0, g[aL]",
 		       "mov mem, r0", "mov r0, mem", "lds_write_vec r0, r1", "mov r0, g",
 		       "mov r0, cb0", "mov r0, r1[0]", "mov r0, g[]", "mov r0, g[1",
@@ -285,7 +285,6 @@ TEST(numbers_and_sizes_are_limited)
 		{ "dcl_literal l999, 0, 0, 0, 0", "dcl_literal l8192, 0, 0, 0, 0" },
 		{ "transpose r8188, r0", "transpose r8189, r0" },
 		{ "transpose r0, r8188", "transpose r0, r8189" },
-		{ "mova a0, r0", "mova a1, r0" },
 		{ "dcl_cb cb0[4096]", "dcl_cb cb0[4097]" },
 		{ "dcl_indexed_temp_array x0[4095]\ndcl_indexed_temp_array x1[1]",
 		  "dcl_indexed_temp_array x0[4095]\ndcl_indexed_temp_array x1[2]" },

@@ -16,6 +16,7 @@ static const struct il_case cases[] = {
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "1 2 7 8", { "2.5 1.5" } },
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "3 0 7 8", { "4.5 -0.5" } },
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "0 2 7 8", { "0.5 2.5" } },
+	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "0 0 7 8", { "nan" } },
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "3 0 7 8", { "inf -inf" } },
 	{ "sample_resource(0)_offset(127, -128) r0, r1", "1 2 7 8", { "-126.0 130.0" } },
 	{ "sample_resource(0)_offset(2) r0.xy_1, r1.yx", "3 0 _ 1.0", { "0.0 1.0" } },
@@ -134,7 +135,7 @@ void memory_cases_prepare(struct accel_il *code, struct accel_device *device)
 	ACCEL_CHECK(accel_il_emit(code, "dcl_resource_id(0)_type(2d, unnorm)_fmt(uint)\n"
 					"dcl_resource_id(1)_type(2d)\n"
 					"dcl_resource_id(2)_type(1d, unnorm)\n"
-					"dcl_resource_id(3)_type(buffer)\n"
+					"dcl_resource_id(3)_type(buffer, norm)\n"
 					"dcl_input_usage(color) i4\n"
 					"dcl_cb cb0[3]\n"
 					"dcl_cb cb15[68]\n"
