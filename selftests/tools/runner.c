@@ -4,7 +4,8 @@
 
 #include "process.h"
 
-#define RUN_TESTS(...) process_run(ARGV(SOURCE_ROOT "/tools/run-tests", __VA_ARGS__))
+/* One at a time, unless the arguments say otherwise, so that the order is known. */
+#define RUN_TESTS(...) process_run(ARGV(SOURCE_ROOT "/tools/run-tests", "-j1", __VA_ARGS__))
 #define PASSES "echo 1..1; echo ok 1 a"
 
 struct program {
@@ -82,6 +83,20 @@ TEST(programs_with_equal_options_share_a_boot)
 	EXPECT_STREQ("--root\n--iommu\n", read_file("test-runs/boots"));
 }
 
+TEST(jobs_run_at_the_same_time)
+{
+	/* Opening a FIFO waits for its other end. */
+	static const struct program programs[] = {
+		{ "a", "echo >../../../fifo; " PASSES },
+		{ "b", "cat ../../../fifo; " PASSES, "--root" },
+	};
+
+	make_build(programs, ARRAY_SIZE(programs));
+	process_run(ARGV("mkfifo", "fifo"));
+	EXPECT_CONTAINS(RUN_TESTS("--jobs", "2", ".").out, "\n2 passed, 0 failed\n");
+	EXPECT_CONTAINS(RUN_TESTS("--jobs", "0", ".").err, "at least 1, not 0");
+}
+
 TEST(programs_after_a_dead_guest_get_a_new_one)
 {
 	static const struct program programs[] = {
@@ -138,7 +153,7 @@ TEST(a_suffix_selects_one_backend)
 	};
 
 	make_build(programs, ARRAY_SIZE(programs));
-	EXPECT_CONTAINS(RUN_TESTS(".", "a").out, "\nok 2 guest/a.drm\n2 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "a").out, "\nok 2 host/a.emu\n2 passed");
 	EXPECT_CONTAINS(RUN_TESTS(".", "a.emu").out, "\nok 1 host/a.emu\n1 passed");
 	EXPECT_CONTAINS(RUN_TESTS(".", "host.emu").out, "\nok 2 host/b.emu\n2 passed");
 	EXPECT_CONTAINS(RUN_TESTS(".", "drm").out, "\nok 1 guest/a.drm\n1 passed");
