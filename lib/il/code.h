@@ -26,6 +26,7 @@ enum register_state {
 struct temporary {
 	struct reg_name name;
 	enum register_state state;
+	uint16_t acquired_with; /* while held: the first of those that were acquired together */
 	int float_bias; /* uses as floats, less other uses */
 };
 
@@ -126,9 +127,24 @@ void print_instruction(FILE *out, const struct instruction *instruction);
 int lower(struct accel_il *code);
 
 /* lower_instruction.c */
-void lower_instruction(FILE *out, const struct accel_il *code,
-		       const struct instruction *instruction);
+void lower_line(FILE *out, const struct accel_il *code, size_t number);
+void lower_value(FILE *out, const struct accel_il *code, const struct instruction *instruction);
+void lower_binding(FILE *out, const struct accel_il *code, struct reg reg);
 const char *temporary_type(const struct accel_il *code, unsigned int number);
+
+/* lower_loop.c */
+
+/* An access to element aL + offset of a bound memory. */
+struct counted_access {
+	struct reg memory;
+	int32_t offset;
+};
+
+bool find_counted_element(const struct operand *operand, struct counted_access *access);
+bool find_counted_load(const struct accel_il *code, const struct instruction *instruction,
+		       struct counted_access *access);
+/* Lowers a whole loop and returns its endloop's number, or else does nothing and returns zero. */
+size_t lower_loop_twice(FILE *out, const struct accel_il *code, size_t first);
 
 /* bind.c */
 int describe_binding(const struct accel_il *code, const struct declared *memory,

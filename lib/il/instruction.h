@@ -109,6 +109,11 @@ static inline bool is_source(char kind)
 	       kind == OPERAND_BITS;
 }
 
+static inline bool is_constant_lane(char lane)
+{
+	return lane == '0' || lane == '1';
+}
+
 union lane_value {
 	uint32_t bits;
 	float real;

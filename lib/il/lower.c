@@ -59,39 +59,45 @@ static void put_instructions(FILE *out, const struct accel_il *code, bool of_fun
 	bool in_function = false;
 
 	for (size_t number = 1; number <= code->count; number++) {
-		const struct instruction *instruction = instruction_at(code, number);
-		const struct opcode *opcode = instruction->opcode;
+		const struct opcode *opcode = instruction_at(code, number)->opcode;
 
 		in_function |= opcode->role == ROLE_FUNC;
-		if (in_function == of_functions && (opcode->value || opcode->statement)) {
-			fprintf(out, "\t// %zu: ", number);
-			print_instruction(out, instruction);
-			fputs("\n\t", out);
-			lower_instruction(out, code, instruction);
-			fputc('\n', out);
+		if (in_function == of_functions) {
+			const size_t end =
+				opcode->role == ROLE_LOOP ? lower_loop_twice(out, code, number) : 0;
+
+			if (end)
+				number = end;
+			else
+				lower_line(out, code, number);
 		}
 		in_function &= opcode->role != ROLE_ENDFUNC;
 	}
 }
 
+/*
+ * The main code is in the kernel itself. Behind a pointer, registers would stay in memory for long
+ * enough that the compiler turned some floats into integers.
+ */
 static void put_kernel(FILE *out, const struct accel_il *code)
 {
 	fputs("ACCEL_KERNEL void " KERNEL_NAME "(const struct arguments arguments)\n"
 	      "{\n"
 	      "\tconst struct accel_dim3 at = accel_global_index(), in = accel_thread_index();\n"
 	      "\tstruct arrays arrays = {};\n"
-	      "\tstruct thread t = { arguments.bindings, &arrays, { at.x, at.y, 0, 0 },\n"
-	      "\t\t\t    { in.x, in.y, 0, accel_thread_rank() } };\n"
-	      "\n"
-	      "\trun(&t);\n",
+	      "\tstruct thread t[1] = { { arguments.bindings, &arrays, { at.x, at.y, 0, 0 },\n"
+	      "\t\t\t\t { in.x, in.y, 0, accel_thread_rank() } } };\n"
+	      "\n",
 	      out);
+	put_instructions(out, code, false);
+	fputs("end:;\n", out);
 	for (unsigned int slot = 0; slot < code->slot_count; slot++) {
 		const struct reg reg = code->slots[slot]->reg;
 
 		if (reg.file == FILE_OUTPUT)
 			fprintf(out,
-				"\til_write(&t.bindings[%u], il_element_at(&t.bindings[%u], at.x, "
-				"at.y), t.o%u, t.o%u_written);\n",
+				"\til_write(&t->bindings[%u], il_element_at(&t->bindings[%u], at.x, "
+				"at.y), t->o%u, t->o%u_written);\n",
 				slot, slot, reg.number, reg.number);
 	}
 	fputs("}\n", out);
@@ -112,7 +118,7 @@ int lower(struct accel_il *code)
 	if (!out)
 		return fail_memory();
 
-	fputs(PRELUDE, out);
+	fprintf(out, "#define IL_INSTRUCTIONS %zu\n%s", code->count, PRELUDE);
 	put_memories(out, code);
 	put_thread(out, code);
 	for (int number = 0; number < ACCEL_IL_MAX_FUNCTIONS; number++) {
@@ -120,9 +126,6 @@ int lower(struct accel_il *code)
 			fprintf(out, "static void function%d(struct thread *t);\n", number);
 	}
 	put_instructions(out, code, true);
-	fputs("IL_INLINE void run(struct thread *t)\n{\n", out);
-	put_instructions(out, code, false);
-	fputs("}\n", out);
 	put_kernel(out, code);
 	return finish_text(out, &code->source);
 }

@@ -13,7 +13,7 @@ const char *temporary_type(const struct accel_il *code, unsigned int number)
 	return code->temporaries[number].float_bias > 0 ? FLOATS : INTEGERS;
 }
 
-static void put_binding(FILE *out, const struct accel_il *code, struct reg reg)
+void lower_binding(FILE *out, const struct accel_il *code, struct reg reg)
 {
 	fprintf(out, "&t->bindings[%u]", code->declared[reg.file][reg.number].slot);
 }
@@ -36,7 +36,7 @@ static void put_register(FILE *out, const struct accel_il *code, struct reg reg)
 			lanes[LANE_Z], lanes[LANE_W]);
 		break;
 	case FILE_COUNTER:
-		fputs("(uint4)loop.counter", out);
+		fputs("(uint4)(uint32_t)loop.counter", out);
 		break;
 	case FILE_WINDOW:
 	case FILE_V:
@@ -44,7 +44,7 @@ static void put_register(FILE *out, const struct accel_il *code, struct reg reg)
 		break;
 	case FILE_INPUT:
 		fputs("il_load(", out);
-		put_binding(out, code, reg);
+		lower_binding(out, code, reg);
 		fprintf(out, ", %d, t->vaTid, 0, 0)", input_has_rows(declaration_of(code, reg)));
 		break;
 	default:
@@ -59,7 +59,7 @@ static void put_element(FILE *out, const struct accel_il *code, const struct ope
 		fprintf(out, "t->arrays->%s, %d", reg_name(operand->reg).text,
 			declaration_of(code, operand->reg)->operands[0].number);
 	else
-		put_binding(out, code, operand->reg);
+		lower_binding(out, code, operand->reg);
 	fprintf(out, ", %dL", operand->number);
 	if (operand->index.file) {
 		fputs(" + ((int4)", out);
@@ -68,25 +68,41 @@ static void put_element(FILE *out, const struct accel_il *code, const struct ope
 	}
 }
 
+/* A pointer to the element, for use where IL_IN_RANGE is true. */
+static void put_unchecked(FILE *out, const struct accel_il *code, struct counted_access access)
+{
+	fputs("il_unchecked(", out);
+	lower_binding(out, code, access.memory);
+	fprintf(out, ", loop.counter + %dL)", access.offset);
+}
+
+/* Starts a conditional expression, which the checked read completes. */
+static void put_unchecked_read(FILE *out, const struct accel_il *code, struct counted_access access)
+{
+	fputs("IL_IN_RANGE ? *", out);
+	put_unchecked(out, code, access);
+	fputs(" : ", out);
+}
+
 static void put_read(FILE *out, const struct accel_il *code, const struct operand *operand)
 {
+	struct counted_access access;
+
 	if (!(BIT(operand->reg.file) & INDEXED_FILES)) {
 		put_register(out, code, operand->reg);
 		return;
 	}
+	fputc('(', out);
+	if (find_counted_element(operand, &access))
+		put_unchecked_read(out, code, access);
 	fputs(operand->reg.file == FILE_ARRAY ? "il_array_read(" : "il_read(", out);
 	put_element(out, code, operand);
-	fputc(')', out);
+	fputs("))", out);
 }
 
 static const char *constant_lane(char digit, bool as_float)
 {
 	return digit == '0' ? "0" : as_float ? "1" : "IL_FLOAT_ONE";
-}
-
-static bool is_constant(char lane)
-{
-	return lane == '0' || lane == '1';
 }
 
 static void put_swizzle(FILE *out, const char *name, const char *lanes, bool as_float)
@@ -95,7 +111,7 @@ static void put_swizzle(FILE *out, const char *name, const char *lanes, bool as_
 		return;
 	fprintf(out, " %s = (%s){", name, as_float ? FLOATS : INTEGERS);
 	for (int lane = 0; lane < IL_LANES; lane++) {
-		if (is_constant(lanes[lane]))
+		if (is_constant_lane(lanes[lane]))
 			fprintf(out, " %s,", constant_lane(lanes[lane], as_float));
 		else
 			fprintf(out, " %s.%c,", name, lanes[lane]);
@@ -168,7 +184,7 @@ static void put_fields(FILE *out, const struct accel_il *code,
 		fprintf(out, " const bool has_rows = %d, unnorm = %d;", input_has_rows(declaration),
 			input_is_in_texels(declaration));
 		fputs(" const struct il_binding *input = ", out);
-		put_binding(out, code, input);
+		lower_binding(out, code, input);
 		fputc(';', out);
 	}
 }
@@ -187,15 +203,20 @@ static void put_inputs(FILE *out, const struct accel_il *code,
 }
 
 /* Defines `result`, and `mask` for the lanes to write. Returns those that it may write. */
-static unsigned int put_result(FILE *out, const struct instruction *instruction)
+static unsigned int put_result(FILE *out, const struct accel_il *code,
+			       const struct instruction *instruction)
 {
 	const struct opcode *opcode = instruction->opcode;
 	const bool as_float = opcode->result == OPERAND_FLOAT;
 	const char *type = as_float ? FLOATS : INTEGERS, *lanes = instruction->operands[0].lanes;
 	unsigned int computed = 0, constant = 0;
+	struct counted_access access;
 
-	fprintf(out, " %s result = (%s)%s(%s);", type, type,
-		opcode->result == OPERAND_DOUBLE ? "(double2)" : "", opcode->value);
+	fprintf(out, " %s result = (%s)%s(", type, type,
+		opcode->result == OPERAND_DOUBLE ? "(double2)" : "");
+	if (find_counted_load(code, instruction, &access))
+		put_unchecked_read(out, code, access);
+	fprintf(out, "%s);", opcode->value);
 	if (has_field(instruction, FIELD_SHIFT)) {
 		const char *shift = fields[FIELD_SHIFT].choices[instruction->fields[FIELD_SHIFT]];
 
@@ -205,7 +226,7 @@ static unsigned int put_result(FILE *out, const struct instruction *instruction)
 		fputs(" result = il_saturate(result);", out);
 
 	for (int lane = 0; lane < IL_LANES; lane++) {
-		if (is_constant(lanes[lane])) {
+		if (is_constant_lane(lanes[lane])) {
 			fprintf(out, " result[%d] = %s;", lane,
 				constant_lane(lanes[lane], as_float));
 			constant |= BIT(lane);
@@ -246,8 +267,14 @@ static void put_register_write(FILE *out, const struct accel_il *code, struct re
 static void put_write(FILE *out, const struct accel_il *code, const struct instruction *instruction,
 		      const struct operand *destination)
 {
-	const unsigned int mask = put_result(out, instruction);
+	const unsigned int mask = put_result(out, code, instruction);
+	struct counted_access access;
 
+	if (find_counted_element(destination, &access)) {
+		fputs(" if (IL_IN_RANGE) il_store_lanes(", out);
+		put_unchecked(out, code, access);
+		fputs(", (uint4)result, mask); else", out);
+	}
 	switch (destination->reg.file) {
 	case FILE_GLOBAL:
 	case FILE_ARRAY:
@@ -280,26 +307,30 @@ static void put_transpose(FILE *out, const struct accel_il *code,
 	}
 }
 
+void lower_value(FILE *out, const struct accel_il *code, const struct instruction *instruction)
+{
+	fputs("({", out);
+	put_inputs(out, code, instruction);
+	fprintf(out, " %s; })", instruction->opcode->value);
+}
+
 static void put_statement(FILE *out, const struct accel_il *code,
 			  const struct instruction *instruction)
 {
 	const struct opcode *opcode = instruction->opcode;
 
 	for (const char *next = opcode->statement; *next; next++) {
-		if (*next != '@') {
+		if (*next != '@')
 			fputc(*next, out);
-		} else if (opcode->value) {
-			fputs("({", out);
-			put_inputs(out, code, instruction);
-			fprintf(out, " %s; })", opcode->value);
-		} else {
+		else if (opcode->value)
+			lower_value(out, code, instruction);
+		else
 			fprintf(out, "%u", (uint32_t)instruction->operands[0].number);
-		}
 	}
 }
 
-void lower_instruction(FILE *out, const struct accel_il *code,
-		       const struct instruction *instruction)
+static void put_instruction(FILE *out, const struct accel_il *code,
+			    const struct instruction *instruction)
 {
 	const struct opcode *opcode = instruction->opcode;
 
@@ -315,4 +346,17 @@ void lower_instruction(FILE *out, const struct accel_il *code,
 		put_write(out, code, instruction, &instruction->operands[0]);
 	}
 	fputs(" }", out);
+}
+
+void lower_line(FILE *out, const struct accel_il *code, size_t number)
+{
+	const struct instruction *instruction = instruction_at(code, number);
+
+	if (!instruction->opcode->value && !instruction->opcode->statement)
+		return;
+	fprintf(out, "\t// %zu: ", number);
+	print_instruction(out, instruction);
+	fputs("\n\t", out);
+	put_instruction(out, code, instruction);
+	fputc('\n', out);
 }

@@ -13,7 +13,8 @@ libaccel_il_include = include_directories('include')
 
 libaccel_il = shared_library('accel-il',
   'bind.c', 'code.c', 'declarations.c', 'fields.c', 'flow.c', 'lower.c', 'lower_instruction.c',
-  'memory.c', 'opcodes.c', 'operand.c', 'parse.c', 'print.c', 'registers.c', 'run.c', 'scan.c',
+  'lower_loop.c', 'memory.c', 'opcodes.c', 'operand.c', 'parse.c', 'print.c', 'registers.c',
+  'run.c', 'scan.c',
   include_directories: libaccel_il_include,
   dependencies: [libaccel_dep, threads_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel-il.map',

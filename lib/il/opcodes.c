@@ -49,7 +49,7 @@ static const struct opcode opcodes[] = {
 	FLOAT("sample", "f", "il_sample(input, has_rows, unnorm, a, offset_x, offset_y)",
 	      MUST(BIT(FIELD_RESOURCE)), MAY(BIT(FIELD_SAMPLER) | OFFSETS)),
 	FLOAT("load", "i", "il_load(input, has_rows, a, offset_x, offset_y)",
-	      MUST(BIT(FIELD_RESOURCE)), MAY(OFFSETS)),
+	      MUST(BIT(FIELD_RESOURCE)), MAY(OFFSETS), .role = ROLE_LOAD),
 	FLOAT("resinfo", "", "il_describe(input, as_integers)", MUST(BIT(FIELD_RESOURCE)),
 	      MAY(BIT(FIELD_UINT))),
 	FLOAT("lds_read_vec", "i", "il_shared_read(shared, GROUP_THREADS, LDS_SLOTS, sharing, a)",
@@ -171,10 +171,7 @@ static const struct opcode opcodes[] = {
 	CONDITIONAL("if", ROLE_IF, "if (@) {"),
 	CONTROL("else", "", ROLE_ELSE, "} else {"),
 	CONTROL("endif", "", ROLE_ENDIF, "}"),
-	CONTROL("loop", "i", ROLE_LOOP,
-		"for (struct il_loop loop = @; loop.left > 0; "
-		"loop.left--, loop.counter += loop.step) {",
-		.value = "il_loop_start(a)"),
+	CONTROL("loop", "i", ROLE_LOOP, "IL_LOOP(@) {", .value = "il_loop_start(a)"),
 	CONTROL("whileloop", "", ROLE_WHILELOOP, "for (;;) {"),
 	CONTROL("endloop", "", ROLE_ENDLOOP, "}"),
 	CONTROL("break", "", ROLE_BREAK, "break;"),
@@ -186,9 +183,9 @@ static const struct opcode opcodes[] = {
 	CONTROL("default", "", ROLE_DEFAULT, "default:;"),
 	CONTROL("endswitch", "", ROLE_ENDSWITCH, "}"),
 	CONTROL("func", "n", ROLE_FUNC, "static void function@(struct thread *t) {"),
-	CONTROL("endfunc", "", ROLE_ENDFUNC, "}"),
+	CONTROL("endfunc", "", ROLE_ENDFUNC, "end:; }"),
 	CONTROL("call", "n", ROLE_CALL, "function@(t);"),
-	CONTROL("ret", "", ROLE_PLAIN, "return;"),
+	CONTROL("ret", "", ROLE_PLAIN, "goto end;"),
 	ROW("end", "", .role = ROLE_END),
 };
 

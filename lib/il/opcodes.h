@@ -24,6 +24,7 @@ enum operand_kind {
 enum role {
 	ROLE_PLAIN,
 	ROLE_TRANSPOSE,
+	ROLE_LOAD,
 	ROLE_GROUP, /* needs the threads to be in groups */
 	ROLE_DECLARE,
 	ROLE_GROUP_SIZE,

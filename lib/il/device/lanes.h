@@ -24,15 +24,21 @@
 		each;                                                                   \
 	})
 
+/* Wide enough never to wrap. aL is the counter's low half. */
 struct il_loop {
-	int32_t left;
-	uint32_t counter;
-	uint32_t step;
+	int64_t left;
+	int64_t counter;
+	int64_t step;
 };
+
+/* The start may name an outer loop's counter, so it is read before this one hides that. */
+#define IL_LOOP(start)                                                  \
+	for (struct il_loop first = start, loop = first; loop.left > 0; \
+	     loop.left--, loop.counter += loop.step)
 
 IL_INLINE struct il_loop il_loop_start(uint4 control)
 {
-	return (struct il_loop){ control.x, control.y, control.z };
+	return (struct il_loop){ (int32_t)control.x, (int32_t)control.y, (int32_t)control.z };
 }
 
 IL_INLINE uint4 il_merge(uint4 old, uint4 value, unsigned int mask)

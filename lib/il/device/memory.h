@@ -3,6 +3,13 @@
 
 #define IL_NO_ELEMENT UINT64_MAX
 
+/* The compiler's time grows with the square of a function's branches. */
+#if IL_INSTRUCTIONS > 2048
+#define IL_ACCESS static __attribute__((noinline))
+#else
+#define IL_ACCESS IL_INLINE
+#endif
+
 static uint32_t il_widen(uint32_t bits, unsigned int size, enum il_widening widening)
 {
 	const unsigned int spare = 32 - 8 * size;
@@ -64,7 +71,7 @@ static __attribute__((noinline)) void il_pack(const struct il_binding *memory, u
 }
 
 /* Both paths end in one load, which the compiler can then make of floats or of integers. */
-IL_INLINE uint4 il_read(const struct il_binding *memory, uint64_t index)
+IL_ACCESS uint4 il_read(const struct il_binding *memory, uint64_t index)
 {
 	const uint4 *element = (uint4 *)(memory->address + index * sizeof(*element));
 	uint4 unpacked;
@@ -86,7 +93,7 @@ IL_INLINE void il_store_lanes(uint4 *element, uint4 value, unsigned int mask)
 	}
 }
 
-IL_INLINE void il_write(const struct il_binding *memory, uint64_t index, uint4 value,
+IL_ACCESS void il_write(const struct il_binding *memory, uint64_t index, uint4 value,
 			unsigned int mask)
 {
 	if (__builtin_expect(index < memory->plain_count, 1))
@@ -95,12 +102,35 @@ IL_INLINE void il_write(const struct il_binding *memory, uint64_t index, uint4 v
 		il_pack(memory, index, value, mask);
 }
 
+/* The copy of a loop that il_loop_is_within() guards hides this with one that is true. */
+enum {
+	IL_IN_RANGE = false
+};
+
+/* Whether aL plus the offset names an element of four whole lanes at every turn. */
+IL_INLINE bool il_loop_is_within(struct il_loop loop, const struct il_binding *memory,
+				 int64_t offset, bool in_first_row)
+{
+	const int64_t last = loop.counter + (loop.left - 1) * loop.step;
+	const uint64_t count = in_first_row && memory->width < memory->plain_count ?
+				       memory->width :
+				       memory->plain_count;
+
+	return last == (int32_t)last && (uint64_t)(loop.counter + offset) < count &&
+	       (uint64_t)(last + offset) < count;
+}
+
+IL_INLINE uint4 *il_unchecked(const struct il_binding *memory, int64_t index)
+{
+	return (uint4 *)memory->address + index;
+}
+
 IL_INLINE uint64_t il_element_at(const struct il_binding *memory, uint64_t x, uint64_t y)
 {
 	return x < memory->width && y < memory->height ? x + y * memory->pitch : IL_NO_ELEMENT;
 }
 
-IL_INLINE uint4 il_load(const struct il_binding *memory, bool has_rows, uint4 place, int offset_x,
+IL_ACCESS uint4 il_load(const struct il_binding *memory, bool has_rows, uint4 place, int offset_x,
 			int offset_y)
 {
 	return il_read(memory, il_element_at(memory, (int64_t)(int32_t)place.x + offset_x,
@@ -123,7 +153,7 @@ IL_INLINE uint64_t il_texel(float place, uint32_t size, bool unnorm, int offset)
 	return texel < size ? texel : size - 1;
 }
 
-IL_INLINE uint4 il_sample(const struct il_binding *memory, bool has_rows, bool unnorm, float4 place,
+IL_ACCESS uint4 il_sample(const struct il_binding *memory, bool has_rows, bool unnorm, float4 place,
 			  int offset_x, int offset_y)
 {
 	const uint64_t x = il_texel(place.x, memory->width, unnorm, offset_x);
@@ -139,12 +169,12 @@ IL_INLINE uint4 il_describe(const struct il_binding *memory, bool as_integers)
 	return as_integers ? shape : (uint4)accel_convert(float4, shape);
 }
 
-IL_INLINE uint4 il_array_read(const uint4 *array, uint64_t count, uint64_t index)
+IL_ACCESS uint4 il_array_read(const uint4 *array, uint64_t count, uint64_t index)
 {
 	return index < count ? array[index] : (uint4)0;
 }
 
-IL_INLINE void il_array_write(uint4 *array, uint64_t count, uint64_t index, uint4 value,
+IL_ACCESS void il_array_write(uint4 *array, uint64_t count, uint64_t index, uint4 value,
 			      unsigned int mask)
 {
 	if (index < count)
