@@ -3,6 +3,7 @@
 
 subdir('demo')
 subdir('filter3d')
+subdir('il')
 
 # These check their results against the CPU's. Those in the table have their kernels linked in.
 self_checking_examples = [filter3d, executable('nchw', 'nchw/host.c', dependencies: libaccel_dep)]

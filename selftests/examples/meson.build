@@ -4,6 +4,10 @@ backend_tests += {'suite': 'examples', 'name': 'self-checking',
                   'program': files('self-checking.sh'), 'args': self_checking_examples,
                   'depends': self_checking_examples}
 
+# Each builds its kernel as it runs, which is slow in a guest until the cache has it.
+backend_tests += {'suite': 'examples', 'name': 'il', 'program': files('self-checking.sh'),
+                  'args': il_examples, 'depends': il_examples, 'timeout': 600}
+
 # With poisoned destinations, and another number of cores.
 sequence_examples = []
 foreach example : self_checking_examples
