@@ -4,7 +4,7 @@
 
 #include "process.h"
 
-#define TIMEOUT 120
+#define TIMEOUT 240
 #define NUMBER " +[0-9]+\\.[0-9]{2}"
 #define PERCENT " +[0-9]+%"
 
@@ -41,6 +41,9 @@ TEST_F_TIMEOUT(bench, table_has_every_row, TIMEOUT)
 			TH_LOG("no %s in %s", line, result.out);
 		}
 	}
+	EXPECT_TRUE(has_line(result.out, "il-nbody +M/s" NUMBER PERCENT
+					 " +device C" NUMBER PERCENT NUMBER " +0.67"))
+	TH_LOG("%s", result.out);
 }
 
 TEST_F_TIMEOUT(bench, json_summarizes_the_chosen_rows_runs, TIMEOUT)

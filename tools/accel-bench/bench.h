@@ -55,6 +55,9 @@ double bandwidth_since(int64_t start, const struct settings *settings);
 /* tiles.c: the parameter is the bytes in a row. */
 extern const struct probe tiles_on_stream, tiles_to_vmem, tiles_from_vmem;
 
+/* nbody.c: the rates are millions of pairs of bodies a second. */
+extern const struct probe nbody_generated, nbody_in_c;
+
 /* report.c */
 void print_table(const struct settings *settings, const char *backend, const struct result *results,
 		 size_t count);

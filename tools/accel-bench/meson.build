@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: MIT
 
-bench_program = custom_target(input: 'kernels.c', output: 'bench_program.o',
-                              depfile: 'bench_program.d', command: accel_cc_command + ['--embed'])
+bench_programs = []
+foreach name, source : {'bench_program': 'kernels.c', 'nbody_program': 'nbody_kernel.c'}
+  bench_programs += custom_target(input: source, output: name + '.o', depfile: name + '.d',
+                                  command: accel_cc_command + ['--embed'])
+endforeach
 
-accel_bench = executable('accel-bench', 'main.c', 'memcpy.c', 'report.c', 'rows.c', 'tiles.c',
-                         bench_program, dependencies: [libaccel_dep, glib_dep], install: true)
+accel_bench = executable('accel-bench', 'main.c', 'memcpy.c', 'nbody.c', 'report.c', 'rows.c',
+                         'tiles.c', '../../examples/il/gravity.c', bench_programs,
+                         dependencies: [libaccel_dep, libaccel_il_dep, glib_dep, m_dep],
+                         install: true)

@@ -12,6 +12,7 @@ const struct row rows[] = {
 	{ "tiles-from-vmem-256", "GB/s", &tiles_from_vmem, &host_memcpy, 256, 0.5 },
 	{ "tiles-from-vmem-1024", "GB/s", &tiles_from_vmem, &host_memcpy, 1024, 0.5 },
 	{ "tiles-from-vmem-4096", "GB/s", &tiles_from_vmem, &host_memcpy, 4096, 0.5 },
+	{ "il-nbody", "M/s", &nbody_generated, &nbody_in_c, 0, 1 / 1.5 },
 };
 
 const size_t row_count = ACCEL_COUNT(rows);
