@@ -129,10 +129,11 @@ static int describe(const struct accel_il *code, const struct declared *memory,
 
 	if (memory->reg.file == FILE_CONSTANT) {
 		const uint64_t size = declaration->operands[0].number;
+		const uint64_t usable = binding->count - (layout.pitch - layout.extent.x);
 
-		if (binding->count < size)
+		if (usable < size)
 			return fail(EINVAL, "its buffer has %" PRIu64 " elements, not %" PRIu64,
-				    binding->count, size);
+				    usable, size);
 		binding->count = size;
 	}
 	if (!input_has_rows(declaration))

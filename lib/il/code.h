@@ -70,6 +70,7 @@ struct accel_il {
 	struct declared declared[FILE_COUNT][ACCEL_IL_MAX_BINDINGS];
 	const struct declared *slots[MAX_SLOTS];
 	unsigned int slot_count, array_elements;
+	unsigned int accesses; /* to memories and arrays, in the text */
 
 	struct accel_dim3 group;
 	unsigned int lds_lanes;

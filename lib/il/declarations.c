@@ -143,6 +143,8 @@ static int use(struct accel_il *code, struct reg reg, enum operand_kind kind)
 	if (files[reg.file].declaration && !is_declared(code, reg))
 		return fail(EINVAL, "%s is not declared: it needs %s", reg_name(reg).text,
 			    files[reg.file].declaration);
+	if (BIT(reg.file) & (INDEXED_FILES | BIT(FILE_INPUT)))
+		code->accesses++;
 	if (reg.file == FILE_GLOBAL && !is_declared(code, reg))
 		record(code, reg);
 	if (reg.file == FILE_THREAD)
@@ -169,12 +171,21 @@ static int use_index(struct accel_il *code, const struct operand *operand)
 
 static int use_matrix(struct accel_il *code, struct reg reg)
 {
+	const struct temporary *first;
 	int ret = 0;
 
 	if (reg.file != FILE_TEMPORARY || reg.number + IL_LANES > ACCEL_IL_MAX_REGISTERS)
 		return fail(EINVAL, "%s is not the first of four temporaries", reg_name(reg).text);
-	for (int row = 0; !ret && row < IL_LANES; row++, reg.number++)
-		ret = use(code, reg, OPERAND_BITS);
+	first = &code->temporaries[reg.number];
+	for (int row = 0; !ret && row < IL_LANES; row++) {
+		const bool is_held = first[row].state == REGISTER_HELD;
+
+		ret = use(code, (struct reg){ FILE_TEMPORARY, reg.number + row }, OPERAND_BITS);
+		if (!ret && (is_held ? first[row].acquired_with != reg.number :
+				       first->state == REGISTER_HELD))
+			ret = fail(EINVAL, "%s and the next three were not acquired as a matrix",
+				   reg_name(reg).text);
+	}
 	return ret;
 }
 

@@ -47,6 +47,7 @@ const struct field fields[FIELD_COUNT] = {
 	[FIELD_FORMAT_W] = CHOICE("fmtw", NULL, formats),
 	[FIELD_OFFSET_X] = INTEGER("offset", "offset_x", INT8_MIN, INT8_MAX),
 	[FIELD_OFFSET_Y] = INTEGER(NULL, "offset_y", INT8_MIN, INT8_MAX),
+	[FIELD_OFFSET_Z] = INTEGER(NULL, NULL, INT8_MIN, INT8_MAX),
 	[FIELD_LDS_OFFSET] = INTEGER("offset", NULL, 0, MAX_LDS_LANES - IL_LANES),
 	[FIELD_SHARING] = CHOICE("sharing", "sharing", sharings),
 	[FIELD_USAGE] = CHOICE("usage", NULL, CHOICES("generic", "pos", "color", "wincoord")),

@@ -3,6 +3,7 @@
 #ifndef IL_FIELDS_H
 #define IL_FIELDS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* They are printed in this order. */
@@ -19,6 +20,7 @@ enum field_id {
 	FIELD_FORMAT_W,
 	FIELD_OFFSET_X,
 	FIELD_OFFSET_Y,
+	FIELD_OFFSET_Z,
 	FIELD_LDS_OFFSET,
 	FIELD_SHARING,
 	FIELD_USAGE,
@@ -66,7 +68,7 @@ enum format {
 
 /* One that is not given is zero. */
 struct field {
-	/* NULL for the optional second value in the brackets of the field before. */
+	/* NULL for a further, optional value in the brackets of the field before. */
 	const char *name;
 	enum field_kind kind;
 	/* What the instruction's C calls it, if it uses it. */
@@ -76,5 +78,10 @@ struct field {
 };
 
 extern const struct field fields[FIELD_COUNT];
+
+static inline bool continues_field(int id)
+{
+	return id < FIELD_COUNT && !fields[id].name;
+}
 
 #endif

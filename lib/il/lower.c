@@ -6,6 +6,8 @@
 #include "code.h"
 #include "prelude.h"
 
+#define BLOCK_INSTRUCTIONS 256
+
 static bool is_used(const struct accel_il *code, struct reg reg)
 {
 	return code->declared[reg.file][reg.number].instruction;
@@ -70,6 +72,8 @@ static void put_instructions(FILE *out, const struct accel_il *code, bool of_fun
 				number = end;
 			else
 				lower_line(out, code, number);
+			if (opcode->result && number % BLOCK_INSTRUCTIONS == 0)
+				fputs("\tIL_SPLIT_BLOCK();\n", out);
 		}
 		in_function &= opcode->role != ROLE_ENDFUNC;
 	}
@@ -118,7 +122,7 @@ int lower(struct accel_il *code)
 	if (!out)
 		return fail_memory();
 
-	fprintf(out, "#define IL_INSTRUCTIONS %zu\n%s", code->count, PRELUDE);
+	fprintf(out, "#define IL_ACCESSES %u\n%s", code->accesses, PRELUDE);
 	put_memories(out, code);
 	put_thread(out, code);
 	for (int number = 0; number < ACCEL_IL_MAX_FUNCTIONS; number++) {
@@ -127,6 +131,7 @@ int lower(struct accel_il *code)
 	}
 	put_instructions(out, code, true);
 	put_kernel(out, code);
+	fputs("#pragma clang attribute pop\n", out);
 	return finish_text(out, &code->source);
 }
 

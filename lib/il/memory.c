@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Local and remote memory, which are libaccel's pitched buffers. */
 #include <accel-il.h>
-#include <string.h>
 
 static int alloc(struct accel_device *device, enum accel_type type, uint32_t components,
 		 struct accel_dim3 extent, enum accel_memory memory, struct accel_buffer **buffer)
@@ -18,19 +17,16 @@ int accel_il_alloc_local(struct accel_device *device, enum accel_type type, uint
 }
 
 int accel_il_alloc_remote(struct accel_device *device, enum accel_type type, uint32_t components,
-			  size_t width, size_t height, struct accel_buffer **buffer, void *data)
+			  size_t width, size_t height, struct accel_buffer **buffer, void **data)
 {
 	int ret = alloc(device, type, components, ACCEL_2D(width, height), ACCEL_MEM_HOST, buffer);
-	void *mapped;
 
 	if (ret || !data)
 		return ret;
-	ret = accel_buffer_map(*buffer, &mapped);
+	ret = accel_buffer_map(*buffer, data);
 	if (ret) {
 		accel_buffer_free(*buffer);
 		*buffer = NULL;
-		return ret;
 	}
-	memcpy(data, (const void *)&mapped, sizeof(mapped));
-	return 0;
+	return ret;
 }

@@ -58,9 +58,17 @@ static int parse_values(const char **text, struct instruction *instruction, enum
 {
 	int ret = scan_expect(text, '(') ?: parse_value(text, instruction, id);
 
-	if (!ret && id + 1 < FIELD_COUNT && !fields[id + 1].name && scan_mark(text, ','))
-		ret = parse_value(text, instruction, id + 1);
+	for (int next = id + 1; !ret && continues_field(next) && scan_mark(text, ','); next++)
+		ret = parse_value(text, instruction, next);
 	return ret ?: scan_expect(text, ')');
+}
+
+static bool scan_name(const char **text, enum field_id id)
+{
+	/* Text that was written for other assemblers has these names for an offset. */
+	return scan_word(text, fields[id].name) ||
+	       (id == FIELD_OFFSET_X &&
+		(scan_word(text, "aoffimmi") || scan_word(text, "aoffinmi")));
 }
 
 static int parse_field(const char **text, struct instruction *instruction)
@@ -74,7 +82,7 @@ static int parse_field(const char **text, struct instruction *instruction)
 		if (!(allowed & BIT(id)) || !field->name)
 			continue;
 		if (field->kind == KIND_SUFFIX ? !scan_choice(text, field, &value) :
-						 !scan_word(text, field->name))
+						 !scan_name(text, id))
 			continue;
 		if (has_field(instruction, id))
 			return fail(EINVAL, "the %s is given twice", field->name);
@@ -86,6 +94,17 @@ static int parse_field(const char **text, struct instruction *instruction)
 	}
 	return fail(EINVAL, "%s takes no '_%.*s'", instruction->opcode->name,
 		    (int)strcspn(*text, NAME_ENDS), *text);
+}
+
+/* A value that is shifted or saturated is not only moved. */
+static enum operand_kind kind_of(const struct instruction *instruction, size_t operand)
+{
+	const enum operand_kind kind = (unsigned char)instruction->opcode->signature[operand];
+
+	if (kind == OPERAND_BITS &&
+	    (has_field(instruction, FIELD_SHIFT) || has_field(instruction, FIELD_SAT)))
+		return OPERAND_FLOAT;
+	return kind;
 }
 
 static int parse_operands(struct accel_il *code, const char *text, struct instruction *instruction)
@@ -106,7 +125,7 @@ static int parse_operands(struct accel_il *code, const char *text, struct instru
 		if (i)
 			ret = scan_expect(&text, ',');
 		if (!ret)
-			ret = parse_operand(code, &text, opcode->signature[i],
+			ret = parse_operand(code, &text, kind_of(instruction, i),
 					    &instruction->operands[i]);
 		if (ret)
 			return ret;

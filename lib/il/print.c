@@ -52,9 +52,9 @@ static void print_field(FILE *out, const struct instruction *instruction, enum f
 		return;
 	fputc('(', out);
 	print_value(out, instruction, id);
-	if (has_field(instruction, id + 1) && !fields[id + 1].name) {
+	for (int next = id + 1; continues_field(next) && has_field(instruction, next); next++) {
 		fputs(", ", out);
-		print_value(out, instruction, id + 1);
+		print_value(out, instruction, next);
 	}
 	fputc(')', out);
 }

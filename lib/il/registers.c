@@ -49,23 +49,54 @@ static int fail_exhausted(const char *what)
 		    ACCEL_IL_MAX_REGISTERS - ACCEL_IL_FIRST_ACQUIRED, what);
 }
 
-const char *accel_il_acquire(struct accel_il *code)
+static bool is_available(const struct temporary *temporary)
 {
-	if (code_enter(code))
-		return NO_NAME;
-	for (uint16_t number = ACCEL_IL_FIRST_ACQUIRED; number < ACCEL_IL_MAX_REGISTERS; number++) {
-		struct temporary *temporary = &code->temporaries[number];
+	return temporary->state == REGISTER_FREE || temporary->state == REGISTER_RELEASED;
+}
+
+static void hold(struct accel_il *code, uint16_t first, int count, const char **names)
+{
+	for (int row = 0; row < count; row++) {
+		struct temporary *temporary = &code->temporaries[first + row];
 
 		if (temporary->state == REGISTER_FREE)
-			temporary->name = reg_name((struct reg){ FILE_TEMPORARY, number });
-		else if (temporary->state != REGISTER_RELEASED)
-			continue;
+			temporary->name = reg_name((struct reg){ FILE_TEMPORARY, first + row });
 		temporary->state = REGISTER_HELD;
-		code_leave(code, 0);
-		return temporary->name.text;
+		temporary->acquired_with = first;
+		names[row] = temporary->name.text;
 	}
-	code_leave_sticking(code, fail_exhausted("temporaries"));
-	return NO_NAME;
+}
+
+static int acquire(struct accel_il *code, int count, const char **names)
+{
+	int ret, run = 0;
+
+	for (int row = 0; row < count; row++)
+		names[row] = NO_NAME;
+	ret = code_enter(code);
+	if (ret)
+		return ret;
+	for (uint16_t number = ACCEL_IL_FIRST_ACQUIRED; number < ACCEL_IL_MAX_REGISTERS; number++) {
+		run = is_available(&code->temporaries[number]) ? run + 1 : 0;
+		if (run == count) {
+			hold(code, number + 1 - count, count, names);
+			return code_leave(code, 0);
+		}
+	}
+	return code_leave_sticking(code, fail_exhausted("temporaries"));
+}
+
+const char *accel_il_acquire(struct accel_il *code)
+{
+	const char *name;
+
+	acquire(code, 1, &name);
+	return name;
+}
+
+int accel_il_acquire_matrix(struct accel_il *code, const char *rows[IL_LANES])
+{
+	return rows ? acquire(code, IL_LANES, rows) : fail_null(rows);
 }
 
 static int release(struct accel_il *code, const char *name)

@@ -99,7 +99,8 @@ static union value *bind_row(struct accel_il *code, struct accel_device *device,
 	struct accel_buffer *buffer;
 	union value *row;
 
-	ACCEL_CHECK(accel_il_alloc_remote(device, ACCEL_TYPE_U32, LANES, width, 1, &buffer, &row));
+	ACCEL_CHECK(accel_il_alloc_remote(device, ACCEL_TYPE_U32, LANES, width, 1, &buffer,
+					  (void **)&row));
 	ACCEL_CHECK(accel_il_bind(code, name, buffer));
 	return row;
 }

@@ -72,7 +72,7 @@ TEST(bad_fields)
 		       "dcl_output_usage(depth) o0", "sample r0, r1",
 		       "sample_resource(0)_offset(128) r0, r1",
 		       "load_resource(0)_offset(0, -129) r0, r1",
-		       "load_resource(0)_offset(1, 2, 3) r0, r1",
+		       "load_resource(0)_offset(1, 2, 3, 4) r0, r1",
 		       "lds_read_vec_sharing(all) r0, r1", "lds_write_vec_offset(2) mem, r0",
 		       "lds_write_vec_offset(4) mem, r0", "lds_write_vec_offset(-4) mem, r0",
 		       "fence_all", "dclpi_import(002-) v0", "dclpi_import(00---) v0");

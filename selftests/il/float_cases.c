@@ -155,6 +155,7 @@ static const struct il_case cases[] = {
 	{ "mov r4, (13, 14, 15, 16)\ntranspose r2, r1\nmov r0.x, r2.w\nmov r0.y, r3.z\nmov r0.z, r4.y\nmov r0.w, r5.x",
 	  "13 10 7 4",
 	  { "1 2 3 4", "5 6 7 8", "9 10 11 12" } },
+	{ "mov_sat r0, (1, 0, 2, -1)", "1.0 0.0 1.0 0.0" },
 	{ "transpose_x2 r4.xy_1, r1.wzyx_neg\nmov r0, r5",
 	  "-6.0 -14.0 0 1.0",
 	  { "1.0 2.0 3.0 4.0", "5.0 6.0 7.0 8.0", "9.0" } },

@@ -11,7 +11,7 @@ compiles_as() {
 		int run(struct accel_il *code, struct accel_device *device, int width)
 		{
 			struct accel_buffer *buffer;
-			float *data;
+			void *data;
 			accel_il_alloc_remote(device, ACCEL_TYPE_F32, 4, width, 1, &buffer, &data);
 			accel_il_emit(code, "mov %s, 1", accel_il_acquire(code));
 			return accel_il_run(code, device, ACCEL_IL_DOMAIN(0, 0, width, 1));

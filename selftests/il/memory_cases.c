@@ -18,6 +18,7 @@ static const struct il_case cases[] = {
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "0 2 7 8", { "0.5 2.5" } },
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "0 0 7 8", { "nan" } },
 	{ "sample_resource(0)_sampler(15)_offset(-1, 1) r0, r1", "3 0 7 8", { "inf -inf" } },
+	{ "sample_resource(0)_sampler(0)_aoffinmi(-1, 1, 0) r0, r1", "1 2 7 8", { "2.5 1.5" } },
 	{ "sample_resource(0)_offset(127, -128) r0, r1", "1 2 7 8", { "-126.0 130.0" } },
 	{ "sample_resource(0)_offset(2) r0.xy_1, r1.yx", "3 0 _ 1.0", { "0.0 1.0" } },
 	{ "sample_resource(1) r0, r1", "2 1 7 8", { "0.5 0.5" } },
@@ -147,7 +148,7 @@ void memory_cases_prepare(struct accel_il *code, struct accel_device *device)
 		struct accel_buffer *buffer;
 
 		ACCEL_CHECK(accel_il_alloc_remote(device, ACCEL_TYPE_U32, LANES, WIDTH, HEIGHT,
-						  &buffer, &rows));
+						  &buffer, (void **)&rows));
 		/* The padding too, so that reading it by mistake shows. */
 		for (uint32_t y = 0; y < HEIGHT; y++)
 			for (uint32_t x = 0; x < ACCEL_PITCH_ALIGNMENT; x++)

@@ -9,8 +9,8 @@ il_cases = static_library('il-cases', 'cases.c', 'control_cases.c', 'float_cases
 
 # No contraction: the evaluator in random.c rounds after each step.
 il_tests = {}
-foreach name : ['bindings', 'domains', 'errors', 'formats', 'instructions', 'random', 'running',
-                'text']
+foreach name : ['bindings', 'domains', 'errors', 'formats', 'instructions', 'loops', 'random',
+                'running', 'text']
   il_tests += {name: executable(name, name + '.c', c_args: '-ffp-contract=off', link_with: il_cases,
                                 dependencies: il_test_dep)}
 endforeach
@@ -22,7 +22,7 @@ foreach name : ['bindings', 'domains', 'formats', 'instructions']
 endforeach
 
 # These do not depend on the backend, and a guest builds slowly.
-foreach name : ['errors', 'random', 'running', 'text']
+foreach name : ['errors', 'loops', 'random', 'running', 'text']
   test(name + '.emu', il_tests[name], env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ''},
        depends: [accel_cc, libaccel_emu], suite: 'il', protocol: 'tap', timeout: 300)
 endforeach

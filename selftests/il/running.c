@@ -97,6 +97,46 @@ TEST_F(running, acquired_registers_and_literals_hold_their_values)
 	EXPECT_LANES(image_at(global, 2, 0), 0x3dcccccd, 0x3dcccccd, 0x3dcccccd, 0x3dcccccd);
 }
 
+TEST_F(running, a_matrix_is_acquired_whole)
+{
+	const struct image global = image_bind(self->code, "g", self->device, 2, 1);
+	const char *gap = accel_il_acquire(self->code), *single = accel_il_acquire(self->code);
+	const char *rows[LANES];
+
+	accel_il_release(self->code, gap);
+	ASSERT_OK(accel_il_acquire_matrix(self->code, rows));
+	for (int row = 0; row < LANES; row++)
+		accel_il_emit(self->code, "iadd %s, (0, 1, 2, 3), %d", rows[row], 10 * row);
+	accel_il_emit(self->code, "mov %s, 7\ntranspose %s, %s", single, rows[0], rows[0]);
+	accel_il_emit(self->code, "mov g[0], %s\nmov g[1], %s", rows[3], single);
+	ASSERT_OK(RUN(1));
+	EXPECT_LANES(image_at(global, 0, 0), 3, 13, 23, 33);
+	EXPECT_LANES(image_at(global, 1, 0), 7, 7, 7, 7);
+	EXPECT_ERROR(EINVAL, "as a matrix", accel_il_emit(self->code, "transpose %s, r0", single));
+}
+
+TEST_F(running, an_inner_loop_can_count_by_the_outer_counter)
+{
+	const struct image global = image_bind(self->code, "g", self->device, 1, 1);
+
+	accel_il_emit(self->code, "loop (3, 1, 1)\nloop aL\niadd r0, r0, 1\nendloop\nendloop\n"
+				  "mov g[0], r0");
+	ASSERT_OK(RUN(1));
+	EXPECT_LANES(image_at(global, 0, 0), 6, 6, 6, 6);
+}
+
+TEST_F(running, a_long_stream_reaches_memory_as_a_short_one_does)
+{
+	const struct image global = image_bind(self->code, "g", self->device, 2, 1);
+
+	accel_il_emit(self->code, "mov g[0], (1, 2, 3, 4)");
+	for (int i = 0; i < 2100; i++)
+		accel_il_emit(self->code, i % 10 ? "iadd r0, r0, 1" : "iadd r0, r0, g[0]");
+	accel_il_emit(self->code, "mov g[1], r0");
+	ASSERT_OK(RUN(1));
+	EXPECT_LANES(image_at(global, 1, 0), 1890 + 210, 1890 + 420, 1890 + 630, 1890 + 840);
+}
+
 TEST_F(running, a_stream_can_be_mended_and_extended_between_runs)
 {
 	struct image output;
@@ -160,6 +200,13 @@ TEST_F(running, the_deepest_nesting_runs)
 	accel_il_emit(self->code, "mov g[0].x, r0");
 	ASSERT_OK(RUN(1));
 	EXPECT_EQ(63 * 64 / 2, image_at(global, 0, 0)[0]);
+}
+
+TEST_F(running, padding_does_not_count_towards_a_constant_buffer)
+{
+	accel_il_emit(self->code, "dcl_cb cb0[16]");
+	image_bind(self->code, "cb0", self->device, 4, 1);
+	EXPECT_ERROR(EINVAL, "has 4 elements", RUN(1));
 }
 
 TEST_HARNESS_MAIN

@@ -4,7 +4,9 @@
 #include <accel/vector.h>
 #include <float.h>
 
-#define IL_INLINE static inline __attribute__((always_inline))
+/* Debugging information for variables makes a long stream's build take quadratic time. */
+#pragma clang attribute push(__attribute__((nodebug)), apply_to = variable(unless(is_parameter)))
+#define IL_INLINE static inline __attribute__((always_inline, nodebug))
 
 #define il_abs __builtin_elementwise_abs
 #define il_ceil __builtin_elementwise_ceil
@@ -15,6 +17,14 @@
 #define il_round __builtin_elementwise_roundeven
 #define il_sqrt __builtin_elementwise_sqrt
 #define il_trunc __builtin_elementwise_trunc
+
+/* Ends a basic block at no cost. Some of the compiler's work is quadratic in a block's length. */
+#define IL_SPLIT_BLOCK()                       \
+	({                                     \
+		__label__ next;                \
+		__asm__ goto("" : : : : next); \
+next:;                                         \
+	})
 
 /* A vector of `value`, in which i is the lane. */
 #define IL_EACH(type, value)                                                            \

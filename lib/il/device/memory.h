@@ -3,8 +3,8 @@
 
 #define IL_NO_ELEMENT UINT64_MAX
 
-/* The compiler's time grows with the square of a function's branches. */
-#if IL_INSTRUCTIONS > 2048
+/* The compiler takes minutes over a few thousand checks in one function. */
+#if IL_ACCESSES > 128
 #define IL_ACCESS static __attribute__((noinline))
 #else
 #define IL_ACCESS IL_INLINE

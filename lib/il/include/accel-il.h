@@ -17,7 +17,7 @@ extern "C" {
  * returns it again. So a caller need check only the run.
  */
 
-#define ACCEL_IL_MAX_INSTRUCTIONS 32768
+#define ACCEL_IL_MAX_INSTRUCTIONS 16384
 /* Of blocks within blocks. */
 #define ACCEL_IL_MAX_NESTING 64
 #define ACCEL_IL_MAX_FUNCTIONS 256
@@ -81,12 +81,12 @@ int accel_il_alloc_local(struct accel_device *device, enum accel_type type, uint
  * @width: As for accel_il_alloc_local().
  * @height: Rows.
  * @buffer: Gets it, to be given to accel_buffer_free().
- * @data: The address of a pointer of any type, which gets the first component; or NULL.
+ * @data: Gets the first component's address, unless this is NULL.
  *
  * Return: As accel_buffer_alloc_image().
  */
 int accel_il_alloc_remote(struct accel_device *device, enum accel_type type, uint32_t components,
-			  size_t width, size_t height, struct accel_buffer **buffer, void *data);
+			  size_t width, size_t height, struct accel_buffer **buffer, void **data);
 
 /**
  * accel_il_create() - Create an empty instruction stream, which belongs to no device.
@@ -120,6 +120,15 @@ int accel_il_emit(struct accel_il *code, const char *format, ...)
  * Return: Its name, which lasts as long as the stream. After a failure it is still a string.
  */
 const char *accel_il_acquire(struct accel_il *code);
+
+/**
+ * accel_il_acquire_matrix() - Take four temporaries in a row, as transpose needs.
+ * @code: The stream.
+ * @rows: Gets their names, as from accel_il_acquire(). Each is released by itself.
+ *
+ * Return: 0 or a negative errno.
+ */
+int accel_il_acquire_matrix(struct accel_il *code, const char *rows[4]);
 
 /**
  * accel_il_release() - Give a temporary back. Naming it is an error until it is acquired again.
@@ -157,7 +166,7 @@ const char *accel_il_literal_int(struct accel_il *code, uint32_t x, uint32_t y, 
 
 /**
  * accel_il_bind() - Say which buffer later runs use for an input, an output or another memory.
- * @code: The stream. Binding never makes it build again.
+ * @code: The stream. Binding never makes it build again. All threads and handles share its bindings.
  * @name: Such as "i0", "o0", "cb0" or "g".
  * @buffer: Any buffer of one or two dimensions that is not empty, or NULL for none. The stream does
  *          not keep it alive: a run after it has been freed is -ENOENT.
