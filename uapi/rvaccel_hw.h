@@ -27,7 +27,7 @@
 #define RVACCEL_REG_VERSION 0x0004
 #define RVACCEL_VERSION_MAJOR_SHIFT 16
 #define RVACCEL_VERSION_MAJOR 1
-#define RVACCEL_VERSION_MINOR 0
+#define RVACCEL_VERSION_MINOR 1
 #define RVACCEL_REG_ISA 0x0008
 #define RVACCEL_REG_CLUSTERS 0x000c
 #define RVACCEL_REG_CLUSTER_CORES 0x0010
@@ -65,6 +65,25 @@
 /* Write rvaccel_resume_encode(). Ignored unless that core waits in a software interrupt. */
 #define RVACCEL_REG_RESUME 0x0060
 #define RVACCEL_RESUME_QUEUE_SHIFT 16
+/* Since 1.1. Write rvaccel_inject_encode(). A reset leaves alone what has not happened yet. */
+#define RVACCEL_REG_INJECT 0x0064
+
+/*
+ * Since 1.1: the state port, which stops a queue and saves it, or restores one. It is apart from
+ * the command ring so that it works on a device that has wedged or reported a fatal error.
+ */
+/* The bus address of an array of the save area's pages' bus addresses. */
+#define RVACCEL_REG_STATE_PAGES_LO 0x0070
+#define RVACCEL_REG_STATE_PAGES_HI 0x0074
+#define RVACCEL_REG_STATE_PAGE_COUNT 0x0078
+/* Write rvaccel_state_encode(). Ignored while the last operation is pending. */
+#define RVACCEL_REG_STATE_CONTROL 0x007c
+#define RVACCEL_STATE_OPERATION_SHIFT 16
+/* The last operation's enum rvaccel_command_result. It raises no interrupt. */
+#define RVACCEL_REG_STATE_RESULT 0x0080
+/* Bytes that a save area needs: the first, and the second for each of its queue's cores. */
+#define RVACCEL_REG_SAVE_QUEUE_SIZE 0x0084
+#define RVACCEL_REG_SAVE_CORE_SIZE 0x0088
 
 /*
  * Read-only 64-bit counters, which a reset does not clear. Reading the low half latches the high.
@@ -116,6 +135,29 @@ static inline __u32 rvaccel_core_vector(__u32 physical_core, __u32 vector_count)
 	return vector_count > 1 ? 1 + physical_core % (vector_count - 1) : 0;
 }
 
+/* Once an operation is done, the device holds none of the area. */
+enum rvaccel_state_operation {
+	/*
+	 * Stops the queue between two instructions, unless it is stopped, and writes as much of its
+	 * state as the area holds, which may be none. A stopped queue runs nothing, writes nothing
+	 * and its time limits do not advance, but it can be aborted or destroyed.
+	 */
+	RVACCEL_STATE_SAVE = 1,
+	/*
+	 * Gives a whole area's state to a queue that has not been used, and leaves it stopped. The
+	 * queue must have been created as the saved one was. An area that does not hold a possible
+	 * state is RVACCEL_RESULT_BAD_FIELD, and changes nothing.
+	 */
+	RVACCEL_STATE_RESTORE = 2,
+	/* Lets a stopped queue go on. It takes no area. */
+	RVACCEL_STATE_RUN = 3,
+};
+
+static inline __u32 rvaccel_state_encode(enum rvaccel_state_operation operation, __u32 queue)
+{
+	return (__u32)operation << RVACCEL_STATE_OPERATION_SHIFT | queue;
+}
+
 /* Commands: one ring for the device, run in order, whatever the cores are doing. */
 
 #define RVACCEL_COMMAND_RING_SIZE 64
@@ -145,6 +187,8 @@ enum rvaccel_command_opcode {
 	RVACCEL_COMMAND_QUEUE_RECOVER = 9,
 	/* As RVACCEL_COMMAND_DISCARD, for a range of SRAM. */
 	RVACCEL_COMMAND_DISCARD_SRAM = 10,
+	/* Since 1.1. Does nothing, which a wedged device cannot. */
+	RVACCEL_COMMAND_PING = 11,
 };
 
 enum rvaccel_command_result {
