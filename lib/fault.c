@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "program.h"
 #include "rvaccel_sequence.h"
@@ -141,6 +142,26 @@ static const char *find_function(const struct accel_program *program,
 	return relation;
 }
 
+/* Returns how the fault relates to the line, or NULL if there is none. */
+static const char *find_line(const struct accel_program *program,
+			     const struct rvaccel_fault *reported, struct accel_fault *fault)
+{
+	const uint64_t base = accel_program_address(program);
+	const char *own = image_find_line(&program->image, reported->pc - base, &fault->line);
+	const char *file = own	 ?:
+				   image_find_line(&program->image,
+						   reported->return_address - 1 - base,
+						   &fault->line);
+	size_t size;
+
+	if (!file)
+		return NULL;
+	size = strlen(file) + 1;
+	memcpy(fault->file, file + size - MIN(size, sizeof(fault->file)),
+	       MIN(size, sizeof(fault->file)));
+	return own ? "at" : "by the call at";
+}
+
 void failure_from_kernel(struct failure *failure, const struct accel_kernel *kernel,
 			 const struct rvaccel_grid *grid, const struct rvaccel_event *event)
 {
@@ -153,6 +174,7 @@ void failure_from_kernel(struct failure *failure, const struct accel_kernel *ker
 		.address = event->fault.address,
 		.pc = event->fault.pc,
 	};
+	char source[sizeof(fault.file) + 32] = "";
 	const char *relation;
 
 	if (event->core == RVACCEL_NO_CORE) {
@@ -168,11 +190,14 @@ void failure_from_kernel(struct failure *failure, const struct accel_kernel *ker
 			 fault.block.x, fault.block.y, fault.block.z, fault.thread.x,
 			 fault.thread.y, fault.thread.z);
 	}
+	relation = find_line(kernel->program, &event->fault, &fault);
+	if (relation)
+		snprintf(source, sizeof(source), ", %s %s:%u", relation, fault.file, fault.line);
 	relation = find_function(kernel->program, &event->fault, &fault);
 	failure_set(failure, type->code,
-		    "kernel '%s' faulted on core %u%s: %s, %s %s (pc 0x%" PRIx64 ")", kernel->name,
-		    event->core, place, describe(&event->fault, text), relation,
-		    fault.function[0] ? fault.function : "an unknown function", fault.pc);
+		    "kernel '%s' faulted on core %u%s: %s, %s %s (pc 0x%" PRIx64 ")%s",
+		    kernel->name, event->core, place, describe(&event->fault, text), relation,
+		    fault.function[0] ? fault.function : "an unknown function", fault.pc, source);
 	failure->fault = fault;
 }
 

@@ -49,6 +49,9 @@ struct image {
 	const Elf64_Sym *symbols;
 	size_t symbol_count;
 	size_t symbol_names; /* the section */
+
+	const char *lines; /* the line note's data, unchecked */
+	size_t lines_size;
 };
 
 /* Checks the bytes and fills in the rest. Whatever the result, image_fini() frees all. */
@@ -67,6 +70,9 @@ const char *image_find_vmem_variable(const struct image *image, uint64_t offset,
 				     uint64_t *size);
 /* The function that holds an address, or NULL. */
 const char *image_find_function(const struct image *image, uint64_t address);
+
+/* In lines.c: the source file and line of an address, or NULL. */
+const char *image_find_line(const struct image *image, uint64_t address, uint32_t *line);
 
 /* In notes.c: reads one SHT_NOTE section. */
 int image_read_notes(struct image *image, Elf_Data *data);

@@ -37,6 +37,7 @@ libaccel_sources = files(
   'kernel.c',
   'launch.c',
   'layout.c',
+  'lines.c',
   'memory.c',
   'move.c',
   'notes.c',

@@ -133,6 +133,10 @@ int image_read_notes(struct image *image, Elf_Data *data)
 			ret = read_program_note(image, &note);
 		else if (header.n_type == RVACCEL_NOTE_KERNEL)
 			ret = read_kernel_note(image, &note);
+		if (header.n_type == RVACCEL_NOTE_LINES) {
+			image->lines = bytes + contents;
+			image->lines_size = header.n_descsz;
+		}
 	}
 	return ret;
 }

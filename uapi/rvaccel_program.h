@@ -6,7 +6,7 @@
  * - PT_LOAD segments share no page, and none is both writable and executable.
  * - The only relocations are R_RISCV_RELATIVE (and R_RISCV_NONE), in allocated SHT_RELA sections.
  * - PT_TLS, if present, is the start of VMEM, and its data lies within a PT_LOAD segment.
- * - SHT_NOTE sections hold one program note, and a kernel note for each kernel.
+ * - SHT_NOTE sections hold one program note, a kernel note for each kernel, and perhaps a line note.
  *
  * Stored programs must load in every later release. Notes grow at their ends, and a loader skips
  * notes of unknown types. The version rises only for programs that an older loader would run
@@ -20,6 +20,7 @@
 #define RVACCEL_NOTE_OWNER "rvaccel"
 #define RVACCEL_NOTE_PROGRAM 1
 #define RVACCEL_NOTE_KERNEL 2
+#define RVACCEL_NOTE_LINES 3
 
 #define RVACCEL_PROGRAM_VERSION 1
 
@@ -95,6 +96,23 @@ struct rvaccel_param_note {
 	uint32_t kind;
 	uint32_t offset; /* in the argument block */
 	uint32_t size;
+};
+
+/*
+ * A line note's data is this header, its lines by rising address, and then NUL-terminated names of
+ * files. It sums up the debugging information, so that a loader need not read DWARF.
+ */
+struct rvaccel_line_note {
+	uint32_t header_size;
+	uint32_t line_size;
+	uint32_t line_count;
+};
+
+/* It holds up to the next one's address. */
+struct rvaccel_line {
+	uint32_t address;
+	uint32_t line; /* zero for code that is not from the program's own source */
+	uint32_t file; /* an offset from the first name */
 };
 
 /* What accel-cc --embed defines in the host's program, aligned to eight bytes. */

@@ -31,6 +31,19 @@ backend_tests += {'suite': 'lib', 'name': 'devices', 'program': lib_tests['devic
                   'depends': lib_test_programs, 'devices': [small_device, large_device],
                   'root': true}
 
+lines_programs = []
+lines_args = lib_test_args
+foreach name, flags : {'debug': ['-g'], 'plain': []}
+  elf = custom_target(input: 'lines_kernels.c', output: name + '_lines.elf',
+                      depfile: name + '_lines.d',
+                      command: accel_cc_command + ['-Wno-unused-parameter'] + flags)
+  lines_programs += elf
+  lines_args += '-D@0@_LINES_PATH="@1@"'.format(name.to_upper(), elf.full_path())
+endforeach
+backend_tests += {'suite': 'lib', 'name': 'lines', 'depends': [lib_test_programs, lines_programs],
+                  'program': executable('lines', 'lines.c', c_args: lines_args,
+                                        dependencies: [tools_test_dep, libaccel_dep])}
+
 emu_user = executable('emu_user', 'emu_user.c', c_args: lib_test_args, dependencies: libaccel_dep)
 sanitized_user = executable('emu_user-asan', 'emu_user.c', c_args: lib_test_args,
                             dependencies: libaccel_dep, override_options: ['b_sanitize=address'])

@@ -179,6 +179,11 @@ void code_ignore_pointers(struct code *code, uint64_t address);
 uint64_t code_stack_size(struct code *code, uint64_t entry);
 bool code_reaches(struct code *code, uint64_t entry, uint64_t address);
 
+/* lines.c */
+
+/* The note's data, for the code that came from the objects. */
+GByteArray *make_line_note(struct elf_file *linked, const GPtrArray *objects);
+
 /* compile.c and link.c */
 
 char *runtime_path(const char *name);

@@ -28,6 +28,8 @@ static const struct {
 struct program {
 	GPtrArray *objects; /* without the archives */
 	GPtrArray *kernels;
+	bool keeps_debug;
+	GByteArray *lines; /* the line note's data, once it is known */
 	uint32_t flags;
 	uint32_t vmem_size;
 };
@@ -101,6 +103,8 @@ static GByteArray *make_notes(const struct program *program)
 	append_note(notes, RVACCEL_NOTE_PROGRAM, &note, sizeof(note));
 	for (guint i = 0; i < program->kernels->len; i++)
 		append_kernel_note(notes, program->kernels->pdata[i], program->vmem_size);
+	if (program->lines)
+		append_note(notes, RVACCEL_NOTE_LINES, program->lines->data, program->lines->len);
 	return notes;
 }
 
@@ -196,7 +200,6 @@ static char *run_linker(const struct options *options, const struct program *pro
 {
 	GStrvBuilder *command = g_strv_builder_new();
 	char *path = temporary_path("program.elf");
-	bool keep_debug = options->keep_debug;
 
 	/* picolibc's constant tables hold addresses, hence notext. lib/device/console.c wraps. */
 	g_strv_builder_add_many(command, LLD, "--pie", "--no-dynamic-linker", "--gc-sections",
@@ -205,17 +208,16 @@ static char *run_linker(const struct options *options, const struct program *pro
 				"--wrap=vfprintf", "--wrap=fwrite", "--wrap=fputs", "--wrap=puts",
 				"--script", runtime_path("program.ld"), "-o", path,
 				write_stubs(program), NULL);
-	for (guint i = 0; i < options->inputs->len; i++) {
+	for (guint i = 0; i < options->inputs->len; i++)
 		g_strv_builder_add(command, objects[i]);
-		/* An object does not show whether its own compilation had -g. */
-		keep_debug |= g_array_index(options->inputs, struct input, i).language ==
-			      LANGUAGE_OBJECT;
-	}
 	for (guint i = 0; i < program->objects->len; i++)
 		keep_variables(command, program->objects->pdata[i]);
 	provide_extern_shared(command, program);
-	if (!keep_debug)
+	if (!program->keeps_debug)
 		g_strv_builder_add(command, "--strip-debug");
+	else if (!program->lines)
+		/* Left at zero, the lines of code that was dropped would lie over the rest. */
+		g_strv_builder_add(command, "-zdead-reloc-in-nonalloc=.debug_line=0x100000000");
 	g_strv_builder_addv(command, (const char **)options->linker_flags->pdata);
 	g_strv_builder_add_many(command, runtime_path("libaccel-device.a"), LIBC, LIBGCC, NULL);
 
@@ -318,7 +320,9 @@ static void complete_notes(struct program *program, struct elf_file *linked)
 
 GByteArray *link_program(const struct options *options, char **objects)
 {
-	struct program program = { .objects = g_ptr_array_new(), .kernels = g_ptr_array_new() };
+	struct program program = { .objects = g_ptr_array_new(),
+				   .kernels = g_ptr_array_new(),
+				   .keeps_debug = options->keep_debug };
 	struct elf_file *linked;
 
 	for (guint i = 0; i < options->inputs->len; i++) {
@@ -327,11 +331,18 @@ GByteArray *link_program(const struct options *options, char **objects)
 
 		if (object)
 			add_object(&program, object);
+		/* An object does not show whether its own compilation had -g. */
+		program.keeps_debug |= input->language == LANGUAGE_OBJECT;
 	}
 	if (!program.kernels->len)
 		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
 
 	linked = elf_file_open(run_linker(options, &program, objects), options->output);
+	if (program.keeps_debug) {
+		/* Notes are not loaded, so linking again with one more moves no code. */
+		program.lines = make_line_note(linked, program.objects);
+		linked = elf_file_open(run_linker(options, &program, objects), options->output);
+	}
 	complete_notes(&program, linked);
 	return linked->bytes;
 }

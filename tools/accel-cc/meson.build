@@ -11,7 +11,7 @@ accel_cc_config.set_quoted('RUNTIME_DIRECTORY', '../../lib/device')
 accel_cc = executable(
   'accel-cc', 'code.c', 'compile.c', 'elf.c', 'embed.c', 'kernels.c', 'link.c', 'main.c',
   'options.c', 'stub.c', 'system.c', 'types.c', 'writer.c',
-  'cache.c', 'inputs.c', 'library.c',
+  'cache.c', 'inputs.c', 'library.c', 'lines.c',
   configure_file(output: 'config.h', configuration: accel_cc_config),
   c_args: ['-idirafter', device_include],
   dependencies: [uapi_dep, glib_dep, dependency('libdw'), dependency('libelf')],

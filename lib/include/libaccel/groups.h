@@ -83,6 +83,11 @@ enum accel_fault_kind {
  * @function: The function that holds it or, after a jump to nowhere, the caller. May be empty.
  * @block: In a grid, the index of the thread's block.
  * @thread: Its index in that block.
+ * @file: The source file, if the program was built with -g; otherwise empty. For a fault in the C
+ *        library or the device's runtime it is the caller's, if that is known. A name that does
+ *        not fit loses its start.
+ * @line: The line there, or zero.
+ * @reserved2: Zero.
  */
 struct accel_fault {
 	uint32_t size;
@@ -94,6 +99,9 @@ struct accel_fault {
 	char function[256];
 	struct accel_dim3 block;
 	struct accel_dim3 thread;
+	char file[256];
+	uint32_t line;
+	uint32_t reserved2;
 };
 
 /**
