@@ -11,10 +11,12 @@ configure_file(output: 'prelude.h', configuration: prelude_data)
 
 libaccel_il_include = include_directories('include')
 
-libaccel_il = shared_library('accel-il',
+libaccel_il_sources = files(
   'bind.c', 'code.c', 'declarations.c', 'fields.c', 'flow.c', 'lower.c', 'lower_instruction.c',
   'lower_loop.c', 'memory.c', 'opcodes.c', 'operand.c', 'parse.c', 'print.c', 'registers.c',
-  'run.c', 'scan.c',
+  'run.c', 'scan.c')
+
+libaccel_il = shared_library('accel-il', libaccel_il_sources,
   include_directories: libaccel_il_include,
   dependencies: [libaccel_dep, threads_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel-il.map',

@@ -81,7 +81,7 @@ struct rv_code *rv_code_get(struct rv_engine *engine, const void *bytes, size_t 
 		return NULL;
 	key = g_bytes_new_take(memcpy(copy, bytes, size), size);
 
-	g_mutex_lock(&engine->lock);
+	pthread_mutex_lock(&engine->lock);
 	code = g_hash_table_lookup(engine->codes, key);
 	if (code) {
 		if (!code->references++)
@@ -95,16 +95,16 @@ struct rv_code *rv_code_get(struct rv_engine *engine, const void *bytes, size_t 
 			trim(engine);
 		}
 	}
-	g_mutex_unlock(&engine->lock);
+	pthread_mutex_unlock(&engine->lock);
 	g_bytes_unref(key);
 	return code;
 }
 
 struct rv_code *rv_code_ref(struct rv_code *code)
 {
-	g_mutex_lock(&code->engine->lock);
+	pthread_mutex_lock(&code->engine->lock);
 	code->references++;
-	g_mutex_unlock(&code->engine->lock);
+	pthread_mutex_unlock(&code->engine->lock);
 	return code;
 }
 
@@ -115,12 +115,12 @@ void rv_code_put(struct rv_code *code)
 	if (!code)
 		return;
 	engine = code->engine;
-	g_mutex_lock(&engine->lock);
+	pthread_mutex_lock(&engine->lock);
 	if (!--code->references) {
 		g_queue_push_tail_link(&engine->idle, &code->idle_link);
 		trim(engine);
 	}
-	g_mutex_unlock(&engine->lock);
+	pthread_mutex_unlock(&engine->lock);
 }
 
 uint32_t rv_code_bits(const struct rv_code *code, uint32_t offset)
@@ -140,10 +140,10 @@ struct rv_insn rv_code_decode(const struct rv_code *code, uint32_t offset)
 
 void rv_code_note_jump(struct rv_code *code, struct rv_jump jump)
 {
-	g_mutex_lock(&code->engine->lock);
+	pthread_mutex_lock(&code->engine->lock);
 	if (code->jumps->len < RV_MAX_JUMP_TARGETS)
 		g_array_append_val(code->jumps, jump);
-	g_mutex_unlock(&code->engine->lock);
+	pthread_mutex_unlock(&code->engine->lock);
 }
 
 bool rv_code_make_room(struct rv_code *code)
@@ -151,21 +151,21 @@ bool rv_code_make_room(struct rv_code *code)
 	struct rv_engine *engine = code->engine;
 	bool room;
 
-	g_mutex_lock(&engine->lock);
+	pthread_mutex_lock(&engine->lock);
 	trim(engine);
 	room = code->translated_bytes < RV_CODE_TRANSLATED_BYTES &&
 	       engine->translated_bytes < RV_ENGINE_TRANSLATED_BYTES;
-	g_mutex_unlock(&engine->lock);
+	pthread_mutex_unlock(&engine->lock);
 	return room;
 }
 
 void rv_code_add_translation(struct rv_code *code, void *translation, size_t bytes)
 {
-	g_mutex_lock(&code->engine->lock);
+	pthread_mutex_lock(&code->engine->lock);
 	g_ptr_array_add(code->translations, translation);
 	code->translated_bytes += bytes;
 	code->engine->translated_bytes += bytes;
-	g_mutex_unlock(&code->engine->lock);
+	pthread_mutex_unlock(&code->engine->lock);
 }
 
 struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
@@ -174,7 +174,7 @@ struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
 
 	engine->mode = mode;
 	engine->translator = rv_translator_new();
-	g_mutex_init(&engine->lock);
+	pthread_mutex_init(&engine->lock, NULL);
 	engine->codes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, code_free);
 	return engine;
 }
@@ -186,7 +186,7 @@ void rv_engine_free(struct rv_engine *engine)
 	rv_translator_stop(engine->translator);
 	g_hash_table_unref(engine->codes);
 	rv_translator_free(engine->translator);
-	g_mutex_clear(&engine->lock);
+	pthread_mutex_destroy(&engine->lock);
 	g_free(engine);
 }
 

@@ -4,6 +4,7 @@
 #define RVACCEL_CORE_ENGINE_H
 
 #include <glib.h>
+#include <pthread.h>
 
 #include "core.h"
 #include "decode.h"
@@ -70,7 +71,7 @@ struct rv_engine {
 	unsigned int large_tlbs; /* contexts that keep one; accessed atomically */
 	struct rv_translator *translator;
 
-	GMutex lock; /* guards what follows; never held while running or translating */
+	pthread_mutex_t lock; /* guards what follows; never held while running or translating */
 	GHashTable *codes; /* by content */
 	GQueue idle; /* code with no references, oldest first */
 	size_t bytes;

@@ -122,19 +122,18 @@ static bool load_runtime(struct rv_jit *jit, rv_enter_fn *enter)
 	return loaded;
 }
 
-static void *start_llvm(void *unused)
+static void start_llvm(void)
 {
 	LLVMInitializeNativeTarget();
 	LLVMInitializeNativeAsmPrinter();
-	return NULL;
 }
 
 struct rv_jit *rv_jit_new(rv_enter_fn *enter)
 {
-	static GOnce started = G_ONCE_INIT;
+	static pthread_once_t started = PTHREAD_ONCE_INIT;
 	struct rv_jit *jit = g_new0(struct rv_jit, 1);
 
-	g_once(&started, start_llvm, NULL);
+	pthread_once(&started, start_llvm);
 	if (!succeeded(LLVMOrcCreateLLJIT(&jit->orc, NULL)) || !create_machine(jit) ||
 	    !load_runtime(jit, enter))
 		g_clear_pointer(&jit, rv_jit_free);

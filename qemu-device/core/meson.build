@@ -2,16 +2,15 @@
 
 core_dependencies = [uapi_dep, glib_dep, m_dep, threads_dep, llvm_dep]
 
-core_library = static_library(
-  'rvaccel-core',
+core_sources = files(
   'context.c', 'decode.c', 'engine.c', 'run.c',
   'atomic.c', 'csr.c', 'fpu.c', 'interpret.c', 'softfloat.c',
   'analyse.c', 'emit.c', 'emit_float.c', 'emit_integer.c', 'emit_memory.c', 'emit_register.c',
-  'ir.c', 'jit.c', 'region.c', 'runtime.c', 'translator.c',
-  c_args: ['-ffp-contract=off', '-fno-math-errno'],
-  gnu_symbol_visibility: 'hidden',
-  pic: true,
-  dependencies: core_dependencies)
+  'ir.c', 'jit.c', 'region.c', 'runtime.c', 'translator.c')
+core_args = ['-ffp-contract=off', '-fno-math-errno']
+
+core_library = static_library('rvaccel-core', core_sources, c_args: core_args, pic: true,
+                              gnu_symbol_visibility: 'hidden', dependencies: core_dependencies)
 
 core_dep = declare_dependency(link_with: core_library, include_directories: '.',
                               dependencies: [uapi_dep, glib_dep, threads_dep])

@@ -130,14 +130,14 @@ static void add_cases(struct search *search, uint32_t from)
 {
 	struct rv_code *code = search->code;
 
-	g_mutex_lock(&code->engine->lock);
+	pthread_mutex_lock(&code->engine->lock);
 	for (unsigned int i = 0; i < code->jumps->len; i++) {
 		struct rv_jump jump = g_array_index(code->jumps, struct rv_jump, i);
 
 		if (jump.from == from)
 			add_leader(search, jump.to, false, true);
 	}
-	g_mutex_unlock(&code->engine->lock);
+	pthread_mutex_unlock(&code->engine->lock);
 }
 
 /* Sets how a block would end that ended with this instruction. Returns whether it must. */

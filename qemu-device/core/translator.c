@@ -19,11 +19,11 @@ struct rv_translator {
 	struct rv_jit *jit;
 	rv_enter_fn enter;
 
-	GMutex lock; /* guards what follows, each code's jobs, and each job's *done */
-	GCond changed;
+	pthread_mutex_t lock; /* guards what follows, each code's jobs, and each job's *done */
+	pthread_cond_t changed;
 	GQueue turns; /* code with jobs, which gets one done at each turn */
-	GThread *thread;
-	bool disabled, stopping;
+	pthread_t thread;
+	bool started, disabled, stopping;
 };
 
 static void cool(struct rv_code *code, uint32_t offset)
@@ -91,66 +91,68 @@ static void end_turn(struct rv_translator *translator)
 		*job->done = true;
 	g_free(job);
 	rv_code_put(code);
-	g_cond_broadcast(&translator->changed);
+	pthread_cond_broadcast(&translator->changed);
 }
 
 static void *work(void *opaque)
 {
 	struct rv_translator *translator = opaque;
 
-	g_mutex_lock(&translator->lock);
+	pthread_mutex_lock(&translator->lock);
 	while (!translator->stopping) {
 		struct rv_code *code = g_queue_peek_head(&translator->turns);
 		struct job *job = code ? g_queue_peek_head(&code->jobs) : NULL;
 		bool dropped = translator->disabled;
 
 		if (!job) {
-			g_cond_wait(&translator->changed, &translator->lock);
+			pthread_cond_wait(&translator->changed, &translator->lock);
 			continue;
 		}
-		g_mutex_unlock(&translator->lock);
+		pthread_mutex_unlock(&translator->lock);
 		if (!dropped && is_wanted(job) && rv_code_make_room(job->code))
 			translate(translator, job);
 		cool(job->code, job->offset);
-		g_mutex_lock(&translator->lock);
+		pthread_mutex_lock(&translator->lock);
 		end_turn(translator);
 	}
-	g_mutex_unlock(&translator->lock);
+	pthread_mutex_unlock(&translator->lock);
 	return NULL;
 }
 
 /* The program's signals are not for this thread. */
-static GThread *start_thread(struct rv_translator *translator)
+static bool start_thread(struct rv_translator *translator)
 {
 	sigset_t all, old;
-	GThread *thread;
+	int error;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	thread = g_thread_try_new("rvaccel-jit", work, translator, NULL);
+	error = pthread_create(&translator->thread, NULL, work, translator);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return thread;
+	if (!error)
+		pthread_setname_np(translator->thread, "rvaccel-jit");
+	return !error;
 }
 
 static void submit(struct job job)
 {
 	struct rv_translator *translator = job.code->engine->translator;
 
-	g_mutex_lock(&translator->lock);
-	if (!translator->thread && !translator->disabled)
-		translator->thread = start_thread(translator);
-	if (translator->thread && !translator->disabled && job.code->jobs.length < MAX_QUEUED) {
+	pthread_mutex_lock(&translator->lock);
+	if (!translator->started && !translator->disabled)
+		translator->started = start_thread(translator);
+	if (translator->started && !translator->disabled && job.code->jobs.length < MAX_QUEUED) {
 		rv_code_ref(job.code);
 		if (!job.code->jobs.length)
 			g_queue_push_tail(&translator->turns, job.code);
 		g_queue_push_tail(&job.code->jobs, g_memdup2(&job, sizeof(job)));
-		g_cond_broadcast(&translator->changed);
+		pthread_cond_broadcast(&translator->changed);
 		while (job.done && !*job.done)
-			g_cond_wait(&translator->changed, &translator->lock);
+			pthread_cond_wait(&translator->changed, &translator->lock);
 	} else {
 		cool(job.code, job.offset);
 	}
-	g_mutex_unlock(&translator->lock);
+	pthread_mutex_unlock(&translator->lock);
 }
 
 void rv_translate_later(struct rv_code *code, uint32_t offset, enum rv_variant variant)
@@ -176,28 +178,28 @@ struct rv_translator *rv_translator_new(void)
 {
 	struct rv_translator *translator = g_new0(struct rv_translator, 1);
 
-	g_mutex_init(&translator->lock);
-	g_cond_init(&translator->changed);
+	pthread_mutex_init(&translator->lock, NULL);
+	pthread_cond_init(&translator->changed, NULL);
 	return translator;
 }
 
 void rv_translator_set_enabled(struct rv_translator *translator, bool enabled)
 {
-	g_mutex_lock(&translator->lock);
+	pthread_mutex_lock(&translator->lock);
 	translator->disabled = !enabled;
 	while (translator->disabled && translator->turns.length)
-		g_cond_wait(&translator->changed, &translator->lock);
-	g_mutex_unlock(&translator->lock);
+		pthread_cond_wait(&translator->changed, &translator->lock);
+	pthread_mutex_unlock(&translator->lock);
 }
 
 void rv_translator_stop(struct rv_translator *translator)
 {
-	g_mutex_lock(&translator->lock);
+	pthread_mutex_lock(&translator->lock);
 	translator->stopping = true;
-	g_cond_broadcast(&translator->changed);
-	g_mutex_unlock(&translator->lock);
-	if (translator->thread)
-		g_thread_join(translator->thread);
+	pthread_cond_broadcast(&translator->changed);
+	pthread_mutex_unlock(&translator->lock);
+	if (translator->started)
+		pthread_join(translator->thread, NULL);
 	while (translator->turns.length)
 		end_turn(translator);
 }
@@ -205,7 +207,7 @@ void rv_translator_stop(struct rv_translator *translator)
 void rv_translator_free(struct rv_translator *translator)
 {
 	rv_jit_free(translator->jit);
-	g_cond_clear(&translator->changed);
-	g_mutex_clear(&translator->lock);
+	pthread_cond_destroy(&translator->changed);
+	pthread_mutex_destroy(&translator->lock);
 	g_free(translator);
 }
