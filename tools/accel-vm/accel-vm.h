@@ -22,6 +22,7 @@ struct options {
 	int64_t timeout; /* microseconds, or 0 for none */
 	bool root;
 	bool iommu;
+	bool debug_kernel;
 	GPtrArray *devices; /* the properties of each */
 	GPtrArray *writable;
 	GPtrArray *qemu_args;
@@ -65,6 +66,8 @@ void options_parse(struct options *options, int argc, char **argv);
 /* paths.c */
 char *cache_directory(const char *name);
 char *part_path(const char *name);
+char *kernel_part_path(const struct options *options, const char *name);
+void debug_parts_assemble(void);
 void view_init(struct view *view, const struct options *options);
 
 /* job.c */
@@ -73,6 +76,7 @@ GString *job_describe(const struct options *options, const struct view *view);
 /* log.c */
 void log_open(struct log *log);
 char *log_find_cause(const struct log *log);
+char *log_find_report(const struct log *log);
 
 /* qemu.c */
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd);

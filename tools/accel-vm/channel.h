@@ -65,6 +65,7 @@ enum job_field {
 	JOB_SCRATCH = 'S', /* repeated: a directory whose changes stay in the guest */
 	JOB_MODULES = 'M', /* the directory of the guest kernel's modules */
 	JOB_DEVICES = 'D', /* how many devices the driver must bind */
+	JOB_DEBUG_KERNEL = 'K', /* 1 if init must look for leaks after the command */
 	JOB_TERMINAL = 't', /* a bit for each stream that is a terminal */
 	JOB_ONE_OUTPUT = 'o', /* 1 if stderr goes where stdout does, so that their order matters */
 	JOB_TIME = 'T', /* microseconds since the epoch */

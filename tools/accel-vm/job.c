@@ -54,7 +54,7 @@ static void add_streams(GString *job)
 GString *job_describe(const struct options *options, const struct view *view)
 {
 	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "ACCEL_BACKEND", "drm", true);
-	g_autofree char *modules = part_path("modules");
+	g_autofree char *modules = kernel_part_path(options, "modules");
 	GString *job = g_string_new(NULL);
 
 	add_list(job, JOB_ARGUMENT, options->command, g_strv_length(options->command));
@@ -64,6 +64,7 @@ GString *job_describe(const struct options *options, const struct view *view)
 	add_text(job, JOB_DIRECTORY, view->directory);
 	add_text(job, JOB_MODULES, modules);
 	add_number(job, JOB_DEVICES, options->devices->len);
+	add_number(job, JOB_DEBUG_KERNEL, options->debug_kernel);
 	add_number(job, JOB_TIME, g_get_real_time());
 	add_user(job, options->root);
 	add_streams(job);

@@ -5,6 +5,12 @@
 
 #include "accel-vm.h"
 
+/* How the kernel starts a report of a bug, or says that a checker has given up. */
+#define KERNEL_REPORT                                                                        \
+	"\\[[ 0-9.]+\\] ((?:WARNING: |BUG|kernel BUG|Oops|Kernel panic|UBSAN: |INFO: task |" \
+	"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
+	"[^\r\n]*)"
+
 void log_open(struct log *log)
 {
 	g_autofree char *directory = cache_directory("logs");
@@ -15,13 +21,9 @@ void log_open(struct log *log)
 		fail(errno, "cannot create a log in %s", directory);
 }
 
-/* Returns the first line that tells why the guest stopped, without its prefix, or NULL. */
-char *log_find_cause(const struct log *log)
+/* Returns what the groups of a pattern's first match hold, or NULL. */
+static char *log_find(const struct log *log, const char *pattern)
 {
-	static const char pattern[] =
-		"^(?:" FAILURE_PREFIX "|qemu-system-x86_64: (?!warning))([^\r\n]+)|"
-		"^\\[[ 0-9.]+\\] ((?:WARNING: CPU|BUG|kernel BUG|Oops|Kernel panic)[^\r\n]*)|"
-		"^(.*[Aa]ssertion.*failed.*)";
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autofree char *text = NULL;
 	g_autoptr(GMatchInfo) match = NULL;
@@ -31,4 +33,18 @@ char *log_find_cause(const struct log *log)
 	    !g_regex_match_full(regex, text, (gssize)size, 0, 0, &match, NULL))
 		return NULL;
 	return g_match_info_expand_references(match, "\\1\\2\\3", NULL);
+}
+
+/* Returns the first line that tells why the guest stopped, without its prefix, or NULL. */
+char *log_find_cause(const struct log *log)
+{
+	return log_find(log, "^(?:" FAILURE_PREFIX
+			     "|qemu-system-x86_64: (?!warning))([^\r\n]+)|" KERNEL_REPORT
+			     "|^(.*[Aa]ssertion.*failed.*)");
+}
+
+/* Likewise for a complaint that the guest has outlived. */
+char *log_find_report(const struct log *log)
+{
+	return log_find(log, "^" FAILURE_PREFIX "([^\r\n]+)|" KERNEL_REPORT);
 }

@@ -37,6 +37,12 @@ static int report(struct outcome outcome, const struct options *options, const s
 
 	switch (outcome.ending) {
 	case ENDING_EXITED:
+		cause = options->debug_kernel ? log_find_report(log) : NULL;
+		if (cause) {
+			error(0, 0, "%s", cause);
+			error(0, 0, "the log is %s", log->path);
+			break;
+		}
 		unlink(log->path);
 		if (WIFSIGNALED(outcome.value))
 			return die_by_signal(WTERMSIG(outcome.value));
@@ -75,6 +81,8 @@ int main(int argc, char **argv)
 	occupy_standard_streams();
 	options_parse(&options, argc, argv);
 	view_init(&view, &options);
+	if (options.debug_kernel)
+		debug_parts_assemble();
 
 	signal_fd = signals_catch();
 	log_open(&log);

@@ -2,7 +2,8 @@
 
 guest_init = executable(
   'init', 'channel.c',
-  'guest/command.c', 'guest/init.c', 'guest/job.c', 'guest/modules.c', 'guest/mounts.c',
+  'guest/command.c', 'guest/init.c', 'guest/job.c', 'guest/leaks.c', 'guest/modules.c',
+  'guest/mounts.c',
   link_args: ['-static', '-s'],
   dependencies: threads_dep,
   override_options: ['b_sanitize=none'],

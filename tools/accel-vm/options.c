@@ -30,6 +30,8 @@ static void print_help(void)
 	       "  --root                   run the command as the guest's root\n"
 	       "  --append KERNEL_ARGS     add to the kernel's command line; repeatable\n"
 	       "  --iommu                  put the devices behind an IOMMU\n"
+	       "  --debug-kernel           boot a kernel with run-time checkers, built on first\n"
+	       "                           use, and fail if one of them reports anything\n"
 	       "  --qemu-arg ARG           pass one argument to QEMU; repeatable\n"
 	       "  --help, --version\n"
 	       "\n"
@@ -102,6 +104,9 @@ static void apply_option(struct options *options, int option, char *value)
 	case 'i':
 		options->iommu = true;
 		break;
+	case 'k':
+		options->debug_kernel = true;
+		break;
 	case 'q':
 		g_ptr_array_add(options->qemu_args, value);
 		break;
@@ -127,6 +132,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "root", no_argument, NULL, 'r' },
 		{ "append", required_argument, NULL, 'a' },
 		{ "iommu", no_argument, NULL, 'i' },
+		{ "debug-kernel", no_argument, NULL, 'k' },
 		{ "qemu-arg", required_argument, NULL, 'q' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },

@@ -34,11 +34,11 @@ static void add(GPtrArray *argv, const char *option, const char *format, ...)
 	va_end(args);
 }
 
-static void add_part(GPtrArray *argv, const char *option, const char *name)
+/* Takes the path over. */
+static void add_path(GPtrArray *argv, const char *option, char *path)
 {
-	g_autofree char *path = part_path(name);
-
-	add(argv, option, "%s", path);
+	g_ptr_array_add(argv, g_strdup(option));
+	g_ptr_array_add(argv, path);
 }
 
 static void add_machine(GPtrArray *argv, const struct options *options)
@@ -56,9 +56,9 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add(argv, "-m", "%" PRIu64 "B", options->memory);
 	add(argv, "-d", "guest_errors");
 	add(argv, "-serial", "stdio");
-	add_part(argv, "-L", "qemu/firmware");
-	add_part(argv, "-kernel", "kernel");
-	add_part(argv, "-initrd", "initramfs.cpio");
+	add_path(argv, "-L", part_path("qemu/firmware"));
+	add_path(argv, "-kernel", kernel_part_path(options, "kernel"));
+	add_path(argv, "-initrd", kernel_part_path(options, "initramfs.cpio"));
 	add(argv, "-append", "%s%s%s", KERNEL_ARGS, options->iommu ? " intel_iommu=on" : "",
 	    options->kernel_args->str);
 	if (options->iommu)

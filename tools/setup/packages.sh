@@ -8,7 +8,8 @@ build_packages=(
 	libglib2.0-dev libattr1-dev zlib1g-dev libdrm-dev libelf-dev libdw-dev libpng-dev
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
 )
-test_packages=(qemu-user)
+test_packages=(qemu-user libclang-rt-19-dev)
+debug_kernel_packages=(bc bison flex)
 lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse mypy)
 
 # install_packages PACKAGE...: installs those that are missing.

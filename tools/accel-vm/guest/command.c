@@ -181,5 +181,7 @@ void command_run(const struct job *job, const int *ports)
 
 	status = reap_all(command.pid);
 	sync();
+	if (job_number(job, JOB_DEBUG_KERNEL))
+		leaks_report();
 	message_send(command.control, MESSAGE_EXITED, status);
 }

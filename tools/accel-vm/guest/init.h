@@ -34,6 +34,9 @@ char **job_list(const struct job *job, enum job_field field);
 const char *job_text(const struct job *job, enum job_field field);
 uint64_t job_number(const struct job *job, enum job_field field);
 
+/* leaks.c */
+void leaks_report(void);
+
 /* modules.c */
 void modules_load(const char *directory);
 void driver_check(unsigned int devices);
