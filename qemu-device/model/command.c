@@ -140,6 +140,11 @@ static enum rvaccel_command_result recover_queue(struct model *model,
 	return RVACCEL_RESULT_OK;
 }
 
+static enum rvaccel_command_result ping(struct model *model, const struct rvaccel_command *command)
+{
+	return RVACCEL_RESULT_OK;
+}
+
 enum subject {
 	NO_SUBJECT,
 	SPACE_SUBJECT,
@@ -162,6 +167,7 @@ static const struct command_kind {
 	[RVACCEL_COMMAND_QUEUE_ABORT] = { abort_queue, QUEUE_SUBJECT, END_OF(abort) },
 	[RVACCEL_COMMAND_QUEUE_RECOVER] = { recover_queue, QUEUE_SUBJECT, END_OF(queue) },
 	[RVACCEL_COMMAND_DISCARD_SRAM] = { discard, NO_SUBJECT, END_OF(range) },
+	[RVACCEL_COMMAND_PING] = { ping, NO_SUBJECT, END_OF(queue) },
 };
 
 static enum rvaccel_command_result run(struct model *model, const struct rvaccel_command *command)

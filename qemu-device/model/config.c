@@ -15,6 +15,8 @@ static const char *const engine_names[] = {
 	NULL,
 };
 
+static const char *const injection_names[RVACCEL_INJECT_END] = RVACCEL_INJECTION_NAMES;
+
 G_GNUC_PRINTF(2, 3)
 static bool refuse(GError **error, const char *format, ...)
 {
@@ -44,6 +46,60 @@ static bool check_shape(const struct model_config *config, GError **error)
 		      RVACCEL_MAX_CORES);
 }
 
+static bool refuse_injection(const char *name, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(injection_names[1]);
+
+	for (uint32_t kind = 2; kind < RVACCEL_INJECT_END; kind++)
+		g_string_append_printf(known, ", %s", injection_names[kind]);
+	return refuse(error, "inject has no kind '%s'; there are %s", name, known->str);
+}
+
+static bool parse_occasions(const char *name, const char *text, uint32_t least, uint32_t most,
+			    uint32_t *occasions, GError **error)
+{
+	uint64_t value;
+
+	if (!g_ascii_string_to_unsigned(text, 10, least, most, &value, NULL))
+		return refuse(error, "inject's %s must be from %u to %u, not '%s'", name, least,
+			      most, text);
+	*occasions = value;
+	return true;
+}
+
+static bool parse_injection(struct model_config *config, const char *text, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(text, ":", 3);
+	const uint32_t part_count = g_strv_length(parts);
+	struct model_injection *injection = NULL;
+
+	for (uint32_t kind = 1; kind < RVACCEL_INJECT_END; kind++)
+		if (!g_strcmp0(injection_names[kind], parts[0]))
+			injection = &config->injections[kind];
+	if (!injection)
+		return refuse_injection(part_count ? parts[0] : "", error);
+	if (injection->count)
+		return refuse(error, "inject names %s twice", parts[0]);
+
+	injection->count = 1;
+	if (part_count > 1 &&
+	    !parse_occasions("skip", parts[1], 0, RVACCEL_INJECT_MAX_SKIP, &injection->skip, error))
+		return false;
+	return part_count < 3 || parse_occasions("count", parts[2], 1, RVACCEL_INJECT_MAX_COUNT,
+						 &injection->count, error);
+}
+
+static bool parse_injections(struct model_config *config, GError **error)
+{
+	g_auto(GStrv) items = g_strsplit(config->inject ? config->inject : "", "+", 0);
+
+	memset(config->injections, 0, sizeof(config->injections));
+	for (char **item = items; *item; item++)
+		if (!parse_injection(config, *item, error))
+			return false;
+	return true;
+}
+
 bool model_config_resolve(struct model_config *config, GError **error)
 {
 	if (!check_shape(config, error))
@@ -71,7 +127,7 @@ bool model_config_resolve(struct model_config *config, GError **error)
 	if (config->engine && !g_strv_contains(engine_names, config->engine))
 		return refuse(error, "engine must be tiered, interpreter or translator, not '%s'",
 			      config->engine);
-	return true;
+	return parse_injections(config, error);
 }
 
 enum rv_engine_mode config_engine_mode(const struct model_config *config)

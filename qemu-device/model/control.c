@@ -80,7 +80,7 @@ static bool step(struct model *model)
 		return false;
 	if (model->status == RVACCEL_STATUS_RESETTING)
 		return finish_reset(model);
-	if (model->status != RVACCEL_STATUS_ENABLED || model->paused)
+	if (model->status != RVACCEL_STATUS_ENABLED || model->paused || device_has_halted(model))
 		return false;
 	if (model->windows_stale) {
 		bus_restore_windows(model);

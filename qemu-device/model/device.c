@@ -9,7 +9,18 @@
 bool device_is_running(const struct model *model)
 {
 	return model->status == RVACCEL_STATUS_ENABLED && !model->paused && !model->exiting &&
-	       !model->windows_stale && !model->code_full && !model->quiescers;
+	       !model->windows_stale && !model->code_full && !model->quiescers &&
+	       !device_has_halted(model);
+}
+
+/* Whoever learns that the device has vanished can rely on its DMA having ended. */
+bool device_is_gone(struct model *model)
+{
+	if (!model->vanished)
+		return false;
+	workers_quiesce(model);
+	pthread_cond_broadcast(&model->changed);
+	return true;
 }
 
 void device_guest_error(struct model *model, const char *format, ...)
@@ -40,6 +51,7 @@ void device_reset(struct model *model)
 {
 	model->status = RVACCEL_STATUS_RESETTING;
 	workers_quiesce(model);
+	model->wedged = false;
 	model->vector_count = 1;
 	model->commands.address = 0;
 	for (uint32_t vector = 0; vector < model->config.vectors; vector++)
@@ -52,6 +64,7 @@ void model_reset(struct model *model)
 {
 	pthread_mutex_lock(&model->lock);
 	device_reset(model);
+	model->vanished = false;
 	pthread_mutex_unlock(&model->lock);
 }
 
@@ -129,6 +142,7 @@ struct model *model_new(const struct model_config *config, const struct model_ho
 	model = g_new0(struct model, 1);
 	model->config = resolved;
 	model->host = *host;
+	memcpy(model->injections, resolved.injections, sizeof(model->injections));
 	model->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 	pthread_cond_init(&model->changed, NULL);
 	pthread_cond_init(&model->pool.wake, NULL);

@@ -180,6 +180,8 @@ struct descriptor_kind {
 	size_t size; /* of its member of the union; the rest must be zero */
 	/* Starts the queue's descriptor, or returns false if it is malformed. Optional. */
 	bool (*begin)(struct queue *queue);
+	/* Makes the fault that is due, if any, in a descriptor that has just begun. Optional. */
+	void (*inject)(struct queue *queue);
 	/* Asked between the queue's turns. It may fail the queue instead. Optional. */
 	bool (*is_done)(struct queue *queue);
 	/* Stops waiting for anything, because the queue has failed. Optional. */
@@ -216,6 +218,7 @@ struct worker_pool {
 struct notify_list {
 	uint32_t first;
 	uint32_t count;
+	bool silent; /* its interrupt was dropped, by injection */
 	uint16_t sources[NOTIFY_SOURCES];
 	bool listed[NOTIFY_SOURCES];
 };
@@ -239,9 +242,11 @@ struct model {
 	pthread_t control_thread;
 	bool has_control_thread;
 
-	/* No turn begins unless the status is just "enabled" and the five after it are clear. */
+	/* No turn begins unless the status is just "enabled" and the seven after it are clear. */
 	uint32_t status;
 	bool paused;
+	bool wedged;
+	bool vanished;
 	bool exiting;
 	bool windows_stale;
 	bool code_full;
@@ -251,6 +256,7 @@ struct model {
 	uint32_t counter_high[RVACCEL_COUNTER_COUNT];
 	struct notify_list *notify_lists;
 	struct command_ring commands;
+	struct model_injection injections[RVACCEL_INJECT_END];
 
 	struct space *spaces[RVACCEL_MAX_SPACES];
 	struct queue *queues[RVACCEL_MAX_QUEUES];
@@ -317,11 +323,17 @@ static inline bool queue_has_failed(const struct queue *queue)
 	return queue->progress.fault.kind;
 }
 
+static inline bool device_has_halted(const struct model *model)
+{
+	return model->wedged || model->vanished;
+}
+
 /* config.c */
 enum rv_engine_mode config_engine_mode(const struct model_config *config);
 
 /* device.c */
 bool device_is_running(const struct model *model);
+bool device_is_gone(struct model *model);
 void device_reset(struct model *model);
 void device_fail(struct model *model, const char *reason);
 G_GNUC_PRINTF(2, 3) void device_guest_error(struct model *model, const char *format, ...);
@@ -336,6 +348,11 @@ void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_
 /* command.c */
 void command_doorbell(struct model *model, uint32_t value);
 bool command_step(struct model *model);
+
+/* inject.c */
+bool inject_write(struct model *model, uint32_t value);
+bool inject_is_due(struct model *model, enum rvaccel_injection kind);
+bool inject_halt(struct model *model);
 
 /* notify.c */
 void notify_raise(struct model *model, uint32_t vector, uint32_t source);
@@ -378,6 +395,7 @@ enum rvaccel_command_result queue_create(struct space *space,
 void queue_free(struct queue *queue);
 void queue_doorbell(struct queue *queue, uint32_t value);
 void queue_read_slots(const struct queue *queue, uint32_t slot, void *bytes, size_t size);
+bool queue_read_descriptor(struct queue *queue);
 void queue_advance(struct queue *queue);
 void queue_fail(struct queue *queue, uint32_t core, const struct rvaccel_fault *fault);
 void queue_recover(struct queue *queue);

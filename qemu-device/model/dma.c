@@ -159,15 +159,24 @@ static bool pass_begin(struct queue *queue)
 	return true;
 }
 
+static void dma_inject(struct queue *queue)
+{
+	if (inject_is_due(queue->model, RVACCEL_INJECT_FAIL_DMA))
+		queue_fail(queue, RVACCEL_NO_CORE,
+			   &(struct rvaccel_fault){ .error = RVACCEL_ERROR_BUS });
+}
+
 const struct descriptor_kind copy_descriptor = {
 	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, copy),
 	.begin = copy_begin,
+	.inject = dma_inject,
 	.is_done = dma_is_done,
 };
 
 const struct descriptor_kind fill_descriptor = {
 	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, fill),
 	.begin = fill_begin,
+	.inject = dma_inject,
 	.is_done = dma_is_done,
 };
 
@@ -180,6 +189,7 @@ const struct descriptor_kind timestamp_descriptor = {
 const struct descriptor_kind sequence_descriptor = {
 	.size = G_SIZEOF_MEMBER(struct rvaccel_descriptor, sequence),
 	.begin = pass_begin,
+	.inject = dma_inject,
 	.is_done = dma_is_done,
 	.cancel = pass_cancel,
 };

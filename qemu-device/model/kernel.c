@@ -118,7 +118,7 @@ static void fail(struct core *core)
 	queue_fail(core->task.queue, core->index, &fault);
 }
 
-/* Blames a core that can run, or else one that waits. */
+/* Blames a core that has hung or can run, or else one that waits. */
 void kernel_time_out(struct queue *queue)
 {
 	uint32_t culprit = RVACCEL_NO_CORE;
@@ -126,7 +126,7 @@ void kernel_time_out(struct queue *queue)
 	for (uint32_t i = 0; i < queue->core_count; i++) {
 		const enum core_state state = queue->cores[i].progress.state;
 
-		if (state == CORE_RUNNABLE) {
+		if (state == CORE_RUNNABLE || state == CORE_HUNG) {
 			culprit = i;
 			break;
 		}
@@ -160,6 +160,10 @@ void kernel_settle(struct task *task)
 
 	if (core->stop.reason == RV_STOP_FAULT && core->stop.error != RV_ERROR_RETRY) {
 		fail(core);
+		return;
+	}
+	if (core->progress.hangs && core->progress.begun) {
+		core->progress.state = CORE_HUNG;
 		return;
 	}
 	if (core->stop.reason != RV_STOP_CUSTOM) {
@@ -219,13 +223,20 @@ static bool start_begin(struct queue *queue)
 	kernel->claimed = 0;
 	set_stacks(queue, start);
 
-	for (uint32_t i = 0; i < kernel->cores; i++) {
+	for (uint32_t i = 0; i < queue->core_count; i++) {
 		queue->cores[i].progress.begun = false;
-		make_runnable(&queue->cores[i]);
+		queue->cores[i].progress.hangs = false;
+		if (i < kernel->cores)
+			make_runnable(&queue->cores[i]);
 	}
 	if (start->time_limit)
 		timer_start(&queue->kernel_timer, queue, start->time_limit, kernel_time_out);
 	return true;
+}
+
+static void start_inject(struct queue *queue)
+{
+	queue->cores[0].progress.hangs = inject_is_due(queue->model, RVACCEL_INJECT_HANG_CORE);
 }
 
 static void start_cancel(struct queue *queue)
@@ -238,6 +249,7 @@ static void start_cancel(struct queue *queue)
 const struct descriptor_kind start_descriptor = {
 	.size = sizeof(struct rvaccel_start),
 	.begin = start_begin,
+	.inject = start_inject,
 	.is_done = start_is_done,
 	.cancel = start_cancel,
 };

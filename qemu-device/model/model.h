@@ -10,6 +10,7 @@
 
 #include "core.h"
 #include "rvaccel_hw.h"
+#include "rvaccel_inject.h"
 
 /* For threads and vectors: choose from the number of cores and the host's CPUs. */
 #define MODEL_AUTO UINT32_MAX
@@ -19,6 +20,12 @@
 #define MODEL_DEFAULT_DRAM_SIZE (4ULL << 30)
 #define MODEL_DEFAULT_RING_SIZE 256
 
+/* A fault happens on count occasions, after skip have passed. */
+struct model_injection {
+	uint32_t skip;
+	uint32_t count;
+};
+
 struct model_config {
 	uint32_t clusters;
 	uint32_t cluster_cores;
@@ -27,6 +34,8 @@ struct model_config {
 	uint32_t vectors;
 	uint32_t ring_size;
 	const char *engine; /* "tiered" or NULL, "interpreter" or "translator" */
+	const char *inject; /* KIND[:SKIP[:COUNT]][+...], or NULL */
+	struct model_injection injections[RVACCEL_INJECT_END]; /* inject, once resolved */
 };
 
 /* Replaces MODEL_AUTO and checks the rest. Errors name the device's properties. */
@@ -65,7 +74,13 @@ void model_write(struct model *model, uint32_t offset, uint32_t value);
 /* Whether a vector's list is not empty, which for vector 0 is the level of INTx. */
 bool model_interrupt_pending(struct model *model, uint32_t vector);
 
-/* As RVACCEL_CONTROL_RESET. On return, earlier work touches no memory and raises no interrupt. */
+/* Whether RVACCEL_INJECT_VANISH has struck. If so, the device touches no memory any more. */
+bool model_has_vanished(struct model *model);
+
+/*
+ * As RVACCEL_CONTROL_RESET, but it brings back a device that has vanished too. On return, earlier
+ * work touches no memory and raises no interrupt.
+ */
 void model_reset(struct model *model);
 /*
  * A paused device touches no memory, and goes on from where it was. Registers still work. A host

@@ -6,11 +6,14 @@ void notify_raise(struct model *model, uint32_t vector, uint32_t source)
 {
 	struct notify_list *list = &model->notify_lists[vector];
 
-	if (list->listed[source])
+	if (list->listed[source] || model->vanished)
 		return;
 	list->listed[source] = true;
 	list->sources[(list->first + list->count) % NOTIFY_SOURCES] = source;
-	if (!list->count++)
+	if (list->count++)
+		return;
+	list->silent = inject_is_due(model, RVACCEL_INJECT_DROP_INTERRUPT);
+	if (!list->silent)
 		model->host.interrupt(model->host.opaque, vector);
 }
 
@@ -30,10 +33,11 @@ uint32_t notify_take(struct model *model, uint32_t vector)
 
 bool model_interrupt_pending(struct model *model, uint32_t vector)
 {
+	const struct notify_list *list = &model->notify_lists[vector];
 	bool pending;
 
 	pthread_mutex_lock(&model->lock);
-	pending = model->notify_lists[vector].count;
+	pending = list->count && !list->silent && !model->vanished;
 	pthread_mutex_unlock(&model->lock);
 	return pending;
 }

@@ -14,11 +14,13 @@ enum core_state {
 	CORE_AT_BARRIER,
 	CORE_INTERRUPTING,
 	CORE_RING_FULL,
+	CORE_HUNG,
 };
 
 struct core_progress {
 	enum core_state state;
 	bool begun; /* registers and VMEM are set up for this kernel */
+	bool hangs; /* as soon as it has begun, by injection */
 	uint8_t open_channels; /* a bit each */
 	uint16_t text_lost;
 	struct rv_hart hart;
@@ -95,6 +97,7 @@ struct channel {
 struct queue_progress {
 	uint32_t doorbell;
 	uint64_t completed;
+	bool miscounts; /* its status overstates that, by injection */
 
 	bool active; /* the descriptor has been read and has not completed */
 	struct rvaccel_descriptor descriptor;

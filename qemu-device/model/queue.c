@@ -3,6 +3,8 @@
 #include "device.h"
 
 #define SLOT_SIZE sizeof(struct rvaccel_descriptor)
+/* Far more than any ring holds, in 32 bits too. */
+#define MISCOUNT (1U << 30)
 
 static const struct descriptor_kind nop_descriptor;
 
@@ -164,7 +166,8 @@ static bool begin_descriptor(struct queue *queue)
 	       (!kind->begin || kind->begin(queue));
 }
 
-static void read_descriptor(struct queue *queue)
+/* Begins the oldest descriptor, unless the queue has failed. Returns false if it is malformed. */
+bool queue_read_descriptor(struct queue *queue)
 {
 	struct queue_progress *progress = &queue->progress;
 
@@ -172,8 +175,15 @@ static void read_descriptor(struct queue *queue)
 	progress->slots = MIN(rvaccel_descriptor_slots(&progress->descriptor), filled_slots(queue));
 	progress->vector = 0;
 	progress->active = true;
-	if (!queue_has_failed(queue) && !begin_descriptor(queue))
+	return queue_has_failed(queue) || begin_descriptor(queue);
+}
+
+static void take_descriptor(struct queue *queue)
+{
+	if (!queue_read_descriptor(queue))
 		queue_fail(queue, RVACCEL_NO_CORE, &bad_descriptor);
+	else if (!queue_has_failed(queue) && current_kind(queue)->inject)
+		current_kind(queue)->inject(queue);
 }
 
 static void complete_descriptor(struct queue *queue)
@@ -188,8 +198,12 @@ static void complete_descriptor(struct queue *queue)
 
 	progress->active = false;
 	progress->completed += progress->slots;
-	__atomic_store_n(STATUS_FIELD(queue, completed), progress->completed, __ATOMIC_SEQ_CST);
-	if (wanted ||
+	if (inject_is_due(queue->model, RVACCEL_INJECT_CORRUPT_COMPLETION))
+		progress->miscounts = true;
+	__atomic_store_n(STATUS_FIELD(queue, completed),
+			 progress->completed + (progress->miscounts ? MISCOUNT : 0),
+			 __ATOMIC_SEQ_CST);
+	if (wanted || progress->miscounts ||
 	    progress->completed >= __atomic_load_n(STATUS_FIELD(queue, wake_at), __ATOMIC_SEQ_CST))
 		notify_raise(queue->model, progress->vector, queue->index);
 }
@@ -206,7 +220,7 @@ void queue_advance(struct queue *queue)
 {
 	struct queue_progress *progress = &queue->progress;
 
-	while (!queue->running) {
+	while (!queue->running && !device_has_halted(queue->model)) {
 		if (queue_has_failed(queue) && !progress->fault_posted) {
 			kernel_locate_fault(queue);
 			publish_fault(queue);
@@ -218,7 +232,9 @@ void queue_advance(struct queue *queue)
 		if (!progress->active) {
 			if (!filled_slots(queue))
 				return;
-			read_descriptor(queue);
+			if (!queue_has_failed(queue) && inject_halt(queue->model))
+				return;
+			take_descriptor(queue);
 		}
 		if (!descriptor_is_done(queue))
 			return;

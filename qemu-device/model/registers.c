@@ -162,7 +162,7 @@ uint32_t model_read(struct model *model, uint32_t offset)
 	uint32_t value;
 
 	pthread_mutex_lock(&model->lock);
-	value = read_register(model, offset);
+	value = device_is_gone(model) ? UINT32_MAX : read_register(model, offset);
 	pthread_mutex_unlock(&model->lock);
 	return value;
 }
@@ -172,8 +172,12 @@ void model_write(struct model *model, uint32_t offset, uint32_t value)
 	bool accepted;
 
 	pthread_mutex_lock(&model->lock);
-	if (offset == RVACCEL_REG_CONTROL)
+	if (model->vanished)
+		accepted = true;
+	else if (offset == RVACCEL_REG_CONTROL)
 		accepted = write_control(model, value);
+	else if (offset == RVACCEL_REG_INJECT)
+		accepted = inject_write(model, value);
 	else if (model->status & RVACCEL_STATUS_ENABLED)
 		accepted = write_work(model, offset, value);
 	else

@@ -62,6 +62,8 @@ int64_t timers_run(struct model *model)
 	const uint64_t now = timers_now(model);
 	struct timer *first;
 
+	if (device_has_halted(model))
+		return 0;
 	while ((first = TAILQ_FIRST(&timers->running)) && first->deadline <= now) {
 		struct queue *queue = first->queue;
 

@@ -172,6 +172,10 @@ static void core_run(struct worker *worker, struct task *task)
 		core->context = rv_context_new(worker->model->engine, &core_memory_ops, core);
 	if (!core->progress.begun && !begin_kernel(core))
 		return;
+	if (core->progress.hangs) {
+		core->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
+		return;
+	}
 	if (core->generation != space->generation) {
 		core->generation = space->generation;
 		rv_context_flush(core->context);

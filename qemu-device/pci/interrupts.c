@@ -25,7 +25,7 @@ void rvaccel_interrupts_deliver(RvaccelState *s)
     rvaccel_update_intx(s);
 
     /* A message is a write to memory, and is not sent again if it is lost. */
-    if (s->paused) {
+    if (s->paused || model_has_vanished(s->model)) {
         return;
     }
     for (uint32_t vector = 0; vector < s->config.vectors; vector++) {

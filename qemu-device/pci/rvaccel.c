@@ -93,11 +93,22 @@ static void rvaccel_shutdown_requested(Notifier *notifier, void *data)
     model_set_translating(s->model, false);
 }
 
+static uint32_t rvaccel_config_read(PCIDevice *pci, uint32_t address, int size)
+{
+    if (model_has_vanished(RVACCEL(pci)->model)) {
+        return MAKE_64BIT_MASK(0, size * BITS_PER_BYTE);
+    }
+    return pci_default_read_config(pci, address, size);
+}
+
 static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
                                  uint32_t value, int size)
 {
     RvaccelState *s = RVACCEL(pci);
 
+    if (model_has_vanished(s->model)) {
+        return;
+    }
     /* The write takes all memory away, which is fatal to a running model. */
     if (address == PCI_COMMAND && !(value & PCI_COMMAND_MASTER)) {
         rvaccel_set_paused(s, true);
@@ -122,6 +133,7 @@ static bool rvaccel_check_properties(RvaccelState *s, Error **errp)
     g_autoptr(GError) error = NULL;
 
     s->config.engine = s->engine;
+    s->config.inject = s->inject;
     if (!model_config_resolve(&s->config, &error)) {
         error_setg(errp, "%s", error->message);
         return false;
@@ -249,6 +261,7 @@ static const Property rvaccel_properties[] = {
     DEFINE_PROP_UINT32("ring-size", RvaccelState, config.ring_size,
                        MODEL_DEFAULT_RING_SIZE),
     DEFINE_PROP_STRING("engine", RvaccelState, engine),
+    DEFINE_PROP_STRING("inject", RvaccelState, inject),
     DEFINE_PROP_BOOL("msix", RvaccelState, msix, true),
     DEFINE_PROP_BOOL("msi", RvaccelState, msi, true),
 };
@@ -265,6 +278,7 @@ static void rvaccel_class_init(ObjectClass *klass, void *data)
 
     pc->realize = rvaccel_realize;
     pc->exit = rvaccel_exit;
+    pc->config_read = rvaccel_config_read;
     pc->config_write = rvaccel_config_write;
     pc->vendor_id = RVACCEL_PCI_VENDOR;
     pc->device_id = RVACCEL_PCI_DEVICE;

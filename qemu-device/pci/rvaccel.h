@@ -21,6 +21,7 @@ struct RvaccelState {
 
     struct model_config config;
     char *engine;
+    char *inject;
     bool msix;
     bool msi;
 

@@ -29,7 +29,7 @@ static size_t resident_pages(uint64_t offset, uint64_t size)
 TEST_F(commands, unknown_opcodes_are_refused_as_the_ring_wraps)
 {
 	EXPECT_EQ(RVACCEL_RESULT_BAD_OPCODE, run_command((struct rvaccel_command){ 0 }));
-	for (uint16_t opcode = 11; opcode < 200; opcode++)
+	for (uint16_t opcode = 12; opcode < 200; opcode++)
 		EXPECT_EQ(RVACCEL_RESULT_BAD_OPCODE,
 			  run_command((struct rvaccel_command){ .opcode = opcode }));
 }

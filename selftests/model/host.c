@@ -13,11 +13,28 @@ static uint64_t shuffle(uint64_t offset)
 	return offset ^ (6 * PAGE);
 }
 
+/* Addresses for a memory, with some on either side that it is a crash to touch. */
+static uint8_t *reserve(uint64_t size)
+{
+	uint8_t *start = mmap(NULL, size + 2 * MIB, PROT_NONE,
+			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	g_assert_true(start != MAP_FAILED);
+	return start + MIB;
+}
+
+static uint8_t *private_memory(uint64_t size)
+{
+	uint8_t *memory = reserve(size);
+
+	g_assert_no_errno(mprotect(memory, size, PROT_READ | PROT_WRITE));
+	return memory;
+}
+
 static uint8_t *scatter_ram(void)
 {
-	uint8_t *view = mmap(NULL, RAM_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint8_t *view = reserve(RAM_SIZE);
 
-	g_assert_true(view != MAP_FAILED);
 	for (uint64_t offset = 0; offset < RAM_SIZE; offset += 2 * PAGE)
 		g_assert_true(mmap(view + shuffle(offset), 2 * PAGE, PROT_READ | PROT_WRITE,
 				   MAP_SHARED | MAP_FIXED, rig.ram_fd,
@@ -71,12 +88,11 @@ void rig_create(uint32_t threads, const char *engine, bool scattered)
 	pthread_mutex_init(&rig.big_lock, NULL);
 	rig.ram_fd = memfd_create("ram", 0);
 	g_assert_no_errno(ftruncate(rig.ram_fd, RAM_SIZE));
-	rig.ram = mmap(NULL, RAM_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, rig.ram_fd, 0);
-	rig.dram = mmap(NULL, DRAM_SIZE, PROT_READ | PROT_WRITE,
-			MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	rig.sram =
-		mmap(NULL, SRAM_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	g_assert_true(rig.ram != MAP_FAILED && rig.dram != MAP_FAILED && rig.sram != MAP_FAILED);
+	rig.ram = mmap(reserve(RAM_SIZE), RAM_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+		       rig.ram_fd, 0);
+	g_assert_true(rig.ram != MAP_FAILED);
+	rig.dram = private_memory(DRAM_SIZE);
+	rig.sram = private_memory(SRAM_SIZE);
 	if (scattered)
 		rig.scattered = scatter_ram();
 

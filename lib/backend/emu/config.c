@@ -57,11 +57,32 @@ static bool set_property(struct model_config *config, const char *name, const ch
 		config->engine = g_intern_string(value);
 		return true;
 	}
+	if (g_str_equal(name, "inject")) {
+		config->inject = g_intern_string(value);
+		return true;
+	}
 	g_set_error(
 		error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION,
-		"there is no property '%s'; there are clusters, cores, memory, threads, vectors, ring-size and engine",
+		"there is no property '%s'; there are clusters, cores, memory, threads, vectors, ring-size, engine and inject",
 		name);
 	return false;
+}
+
+/* The other kinds are the kernel driver's to survive. */
+static bool check_injections(const struct model_config *config, GError **error)
+{
+	static const char *const names[RVACCEL_INJECT_END] = RVACCEL_INJECTION_NAMES;
+
+	for (unsigned int kind = 0; kind < RVACCEL_INJECT_END; kind++) {
+		if (!config->injections[kind].count || kind == RVACCEL_INJECT_FAIL_DMA ||
+		    kind == RVACCEL_INJECT_HANG_CORE)
+			continue;
+		g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+			    "injecting %s needs the kernel driver; emu has %s and %s", names[kind],
+			    names[RVACCEL_INJECT_FAIL_DMA], names[RVACCEL_INJECT_HANG_CORE]);
+		return false;
+	}
+	return true;
 }
 
 static bool parse_device(const char *text, struct model_config *config, GError **error)
@@ -82,7 +103,7 @@ static bool parse_device(const char *text, struct model_config *config, GError *
 		if (parts[0] && !set_property(config, parts[0], parts[1] ?: "", error))
 			return false;
 	}
-	return model_config_resolve(config, error);
+	return model_config_resolve(config, error) && check_injections(config, error);
 }
 
 /* Gives an array of struct model_config. No text is one device with the defaults. */
