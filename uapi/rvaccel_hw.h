@@ -122,7 +122,7 @@ enum rvaccel_counter {
 #define RVACCEL_MAX_VECTORS (RVACCEL_MAX_CORES + 1)
 #define RVACCEL_MAX_TIMELINES 65536
 /* In all queues together. */
-#define RVACCEL_MAX_VIRTUAL_CORES 16384
+#define RVACCEL_MAX_VIRTUAL_CORES 24576
 
 static inline __u32 rvaccel_resume_encode(__u32 queue, __u32 core)
 {
@@ -145,8 +145,9 @@ enum rvaccel_state_operation {
 	RVACCEL_STATE_SAVE = 1,
 	/*
 	 * Gives a whole area's state to a queue that has not been used, and leaves it stopped. The
-	 * queue must have been created as the saved one was. An area that does not hold a possible
-	 * state is RVACCEL_RESULT_BAD_FIELD, and changes nothing.
+	 * queue must have been created as the saved one was, with its ring and status as the save
+	 * left them. An area that does not hold a possible state is RVACCEL_RESULT_BAD_FIELD, and
+	 * changes nothing.
 	 */
 	RVACCEL_STATE_RESTORE = 2,
 	/* Lets a stopped queue go on. It takes no area. */
@@ -243,13 +244,14 @@ struct rvaccel_command {
 
 #define RVACCEL_MAX_EVENT_COUNT 65536
 
-/* The driver zeroes this before it creates the queue. The device writes all but wake_at. */
+/* The driver zeroes this, unless it will restore the queue. The device writes all but wake_at. */
 struct rvaccel_queue_status {
 	/* Slots of the descriptors that have completed, ever. It moves after their signals. */
 	__u64 completed;
 	/* Events ever posted, modulo 2^32. Only a fault may take the ring's last free entry. */
 	__u32 event_head;
-	__u32 reserved;
+	/* Since 1.1. The doorbell in the latest save area, which a restore checks. */
+	__u32 saved_doorbell;
 	/* A completion that leaves the count at or above this raises an interrupt. */
 	__u64 wake_at;
 	__u64 reserved2[5];

@@ -60,6 +60,12 @@ struct rv_code;
 struct rv_code *rv_code_get(struct rv_engine *engine, const void *bytes, size_t size);
 void rv_code_put(struct rv_code *code);
 
+/* Whether code in use has left no room for a translation since the last call. */
+bool rv_engine_take_shortage(struct rv_engine *engine);
+size_t rv_code_translated_bytes(struct rv_code *code);
+/* Frees its room. It is translated no more, and goes with its last reference: put that soon. */
+void rv_code_evict(struct rv_code *code);
+
 /* Device addresses that are contiguous in the host's memory. The larger, the faster cores run. */
 struct rv_range {
 	uint64_t start;

@@ -58,15 +58,23 @@ static struct rv_code *code_new(struct rv_engine *engine, GBytes *key)
 	return code;
 }
 
+static void uncache(struct rv_code *code)
+{
+	struct rv_engine *engine = code->engine;
+
+	engine->bytes -= weight(code);
+	engine->translated_bytes -= code->translated_bytes;
+	g_hash_table_steal(engine->codes, code->key);
+}
+
 static void trim(struct rv_engine *engine)
 {
 	while (engine->idle.length && (engine->bytes + engine->translated_bytes > RV_CACHE_BYTES ||
-				       engine->translated_bytes >= RV_ENGINE_TRANSLATED_BYTES)) {
+				       engine->translated_bytes >= engine->translated_limit)) {
 		struct rv_code *code = g_queue_pop_head_link(&engine->idle)->data;
 
-		engine->bytes -= weight(code);
-		engine->translated_bytes -= code->translated_bytes;
-		g_hash_table_remove(engine->codes, code->key);
+		uncache(code);
+		code_free(code);
 	}
 }
 
@@ -116,11 +124,33 @@ void rv_code_put(struct rv_code *code)
 		return;
 	engine = code->engine;
 	pthread_mutex_lock(&engine->lock);
-	if (!--code->references) {
+	code->references--;
+	if (!code->references && code->evicted) {
+		code_free(code);
+	} else if (!code->references) {
 		g_queue_push_tail_link(&engine->idle, &code->idle_link);
 		trim(engine);
 	}
 	pthread_mutex_unlock(&engine->lock);
+}
+
+size_t rv_code_translated_bytes(struct rv_code *code)
+{
+	size_t bytes;
+
+	pthread_mutex_lock(&code->engine->lock);
+	bytes = code->evicted ? 0 : code->translated_bytes;
+	pthread_mutex_unlock(&code->engine->lock);
+	return bytes;
+}
+
+void rv_code_evict(struct rv_code *code)
+{
+	pthread_mutex_lock(&code->engine->lock);
+	if (!code->evicted)
+		uncache(code);
+	code->evicted = true;
+	pthread_mutex_unlock(&code->engine->lock);
 }
 
 uint32_t rv_code_bits(const struct rv_code *code, uint32_t offset)
@@ -153,8 +183,11 @@ bool rv_code_make_room(struct rv_code *code)
 
 	pthread_mutex_lock(&engine->lock);
 	trim(engine);
-	room = code->translated_bytes < RV_CODE_TRANSLATED_BYTES &&
-	       engine->translated_bytes < RV_ENGINE_TRANSLATED_BYTES;
+	room = !code->evicted && code->translated_bytes < RV_CODE_TRANSLATED_BYTES;
+	if (room && engine->translated_bytes >= engine->translated_limit) {
+		rv_relaxed_store(engine->shortage, true);
+		room = false;
+	}
 	pthread_mutex_unlock(&engine->lock);
 	return room;
 }
@@ -164,7 +197,8 @@ void rv_code_add_translation(struct rv_code *code, void *translation, size_t byt
 	pthread_mutex_lock(&code->engine->lock);
 	g_ptr_array_add(code->translations, translation);
 	code->translated_bytes += bytes;
-	code->engine->translated_bytes += bytes;
+	if (!code->evicted)
+		code->engine->translated_bytes += bytes;
 	pthread_mutex_unlock(&code->engine->lock);
 }
 
@@ -173,6 +207,7 @@ struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
 	struct rv_engine *engine = g_new0(struct rv_engine, 1);
 
 	engine->mode = mode;
+	engine->translated_limit = RV_ENGINE_TRANSLATED_BYTES;
 	engine->translator = rv_translator_new();
 	pthread_mutex_init(&engine->lock, NULL);
 	engine->codes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, code_free);
@@ -193,6 +228,12 @@ void rv_engine_free(struct rv_engine *engine)
 void rv_engine_set_translating(struct rv_engine *engine, bool translating)
 {
 	rv_translator_set_enabled(engine->translator, translating);
+}
+
+bool rv_engine_take_shortage(struct rv_engine *engine)
+{
+	return rv_relaxed_load(engine->shortage) &&
+	       __atomic_exchange_n(&engine->shortage, false, __ATOMIC_RELAXED);
 }
 
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats)

@@ -11,8 +11,9 @@
 
 /* Code that nobody uses is dropped, oldest first, while all code together weighs more. */
 #define RV_CACHE_BYTES (256U << 20)
-/* Translation stops at these sizes, and what is left is interpreted. */
+/* At this size, translation waits for an eviction. */
 #define RV_ENGINE_TRANSLATED_BYTES (128U << 20)
+/* At this size it stops, and what is left of the code is interpreted. */
 #define RV_CODE_TRANSLATED_BYTES (32U << 20)
 
 /* Arrivals in the interpreter that make a place worth translating. */
@@ -57,6 +58,7 @@ struct rv_code {
 
 	/* Guarded by the engine's lock. */
 	unsigned int references;
+	bool evicted; /* the cache neither holds nor counts it */
 	GList idle_link;
 	GArray *jumps; /* struct rv_jump */
 	GPtrArray *translations;
@@ -69,6 +71,7 @@ struct rv_engine {
 	enum rv_engine_mode mode;
 	struct rv_engine_stats stats; /* accessed atomically */
 	unsigned int large_tlbs; /* contexts that keep one; accessed atomically */
+	bool shortage; /* accessed atomically */
 	struct rv_translator *translator;
 
 	pthread_mutex_t lock; /* guards what follows; never held while running or translating */
@@ -76,6 +79,7 @@ struct rv_engine {
 	GQueue idle; /* code with no references, oldest first */
 	size_t bytes;
 	size_t translated_bytes;
+	size_t translated_limit;
 };
 
 /* The instruction's bits, which must lie within the code. */

@@ -16,6 +16,13 @@ struct rv_range own_memory(const struct model *model, enum rvaccel_target target
 	return (struct rv_range){ 0 };
 }
 
+/* Gives whole pages of the host's back to it, if it can: locked memory stays. */
+void zero_pages(uint8_t *start, size_t size)
+{
+	if (madvise(start, size, MADV_DONTNEED))
+		memset(start, 0, size);
+}
+
 /* Drops the lock meanwhile. The host's pages may be larger than the device's. */
 void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
 			uint64_t size)
@@ -28,9 +35,7 @@ void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_
 	pthread_mutex_unlock(&model->lock);
 	memset(start, 0, head);
 	memset(start + size - tail, 0, tail);
-	/* Locked memory cannot be given back. */
-	if (madvise(start + head, size - head - tail, MADV_DONTNEED))
-		memset(start, 0, size);
+	zero_pages(start + head, size - head - tail);
 	pthread_mutex_lock(&model->lock);
 }
 
@@ -44,11 +49,13 @@ void control_free_objects(struct model *model)
 			queue_free(model->queues[i]);
 	for (uint32_t i = 0; i < RVACCEL_MAX_SPACES; i++)
 		g_clear_pointer(&model->spaces[i], space_free);
+	state_reset(model);
 	window_close(&commands->window);
 	*commands = (struct command_ring){ .address = commands->address };
 	model->next_physical_core = 0;
 	model->windows_stale = false;
 	model->code_full = false;
+	model->translations_full = false;
 }
 
 static bool finish_reset(struct model *model)
@@ -62,14 +69,18 @@ static bool finish_reset(struct model *model)
 	return true;
 }
 
+/* Cores fetch it again, and find its translations in the cache unless they were evicted. */
 static bool forget_all_code(struct model *model)
 {
 	if (model->running)
 		return false;
+	if (model->translations_full)
+		space_evict_greediest(model);
 	for (uint32_t i = 0; i < RVACCEL_MAX_SPACES; i++)
 		if (model->spaces[i])
 			space_invalidate(model->spaces[i], 0, ADDRESS_LIMIT);
 	model->code_full = false;
+	model->translations_full = false;
 	return true;
 }
 
@@ -80,13 +91,17 @@ static bool step(struct model *model)
 		return false;
 	if (model->status == RVACCEL_STATUS_RESETTING)
 		return finish_reset(model);
-	if (model->status != RVACCEL_STATUS_ENABLED || model->paused || device_has_halted(model))
+	if (!model->status || model->paused || model->vanished)
 		return false;
-	if (model->windows_stale) {
+	if (model->status == RVACCEL_STATUS_ENABLED && model->windows_stale) {
 		bus_restore_windows(model);
 		return true;
 	}
-	if (model->code_full)
+	if (model->state.result == RVACCEL_RESULT_PENDING)
+		return state_step(model);
+	if (model->status != RVACCEL_STATUS_ENABLED || model->wedged)
+		return false;
+	if (model->code_full || model->translations_full)
 		return forget_all_code(model);
 	return command_step(model);
 }

@@ -9,8 +9,8 @@
 bool device_is_running(const struct model *model)
 {
 	return model->status == RVACCEL_STATUS_ENABLED && !model->paused && !model->exiting &&
-	       !model->windows_stale && !model->code_full && !model->quiescers &&
-	       !device_has_halted(model);
+	       !model->windows_stale && !model->code_full && !model->translations_full &&
+	       !model->quiescers && !device_has_halted(model);
 }
 
 /* Whoever learns that the device has vanished can rely on its DMA having ended. */
@@ -147,6 +147,7 @@ struct model *model_new(const struct model_config *config, const struct model_ho
 	pthread_cond_init(&model->changed, NULL);
 	pthread_cond_init(&model->pool.wake, NULL);
 	model->vector_count = 1;
+	state_reset(model);
 	model->notify_lists = g_new0(struct notify_list, resolved.vectors);
 	model->pool.workers = g_new0(struct worker, resolved.threads);
 	TAILQ_INIT(&model->timers.running);

@@ -23,6 +23,8 @@
 
 #define ADDRESS_LIMIT (1ULL << RVACCEL_ADDRESS_BITS)
 #define ACCESS_READ_WRITE (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE)
+#define DEVICE_VERSION \
+	(RVACCEL_VERSION_MAJOR << RVACCEL_VERSION_MAJOR_SHIFT | RVACCEL_VERSION_MINOR)
 #define TIME_SLICE_NS 1000000
 
 #define NOTIFY_SOURCES (RVACCEL_NOTIFY_COMMANDS + 1)
@@ -68,7 +70,7 @@ struct task {
 struct timer {
 	struct queue *queue; /* NULL unless it is running */
 	void (*expire)(struct queue *queue);
-	uint64_t deadline;
+	uint64_t deadline; /* while the queue is stopped, the time left; it is then in no list */
 	TAILQ_ENTRY(timer) link;
 };
 
@@ -158,6 +160,8 @@ struct queue {
 	struct window status;
 	struct window mailboxes;
 	struct queue_progress progress;
+	bool stopped; /* no turn may begin, and its timers stand still */
+	bool restored;
 
 	struct share share;
 	TAILQ_HEAD(, task) tasks;
@@ -232,6 +236,24 @@ struct command_ring {
 	struct rvaccel_command command;
 };
 
+/* The state port's operation. While it is pending, it is the control thread's. */
+struct state_job {
+	uint32_t control;
+	uint64_t pages;
+	uint64_t room; /* bytes in those pages */
+	uint64_t moved;
+	uint8_t *head; /* of the area; NULL until it is needed */
+	bool waits; /* for a turn to end */
+	bool was_stopped;
+};
+
+struct state_port {
+	uint64_t pages;
+	uint32_t page_count;
+	enum rvaccel_command_result result;
+	struct state_job job;
+};
+
 struct model {
 	struct model_config config;
 	struct model_host host;
@@ -242,7 +264,7 @@ struct model {
 	pthread_t control_thread;
 	bool has_control_thread;
 
-	/* No turn begins unless the status is just "enabled" and the seven after it are clear. */
+	/* No turn begins unless the status is just "enabled" and the eight after it are clear. */
 	uint32_t status;
 	bool paused;
 	bool wedged;
@@ -250,12 +272,14 @@ struct model {
 	bool exiting;
 	bool windows_stale;
 	bool code_full;
+	bool translations_full;
 	uint32_t quiescers;
 
 	uint32_t vector_count;
 	uint32_t counter_high[RVACCEL_COUNTER_COUNT];
 	struct notify_list *notify_lists;
 	struct command_ring commands;
+	struct state_port state;
 	struct model_injection injections[RVACCEL_INJECT_END];
 
 	struct space *spaces[RVACCEL_MAX_SPACES];
@@ -313,6 +337,16 @@ static inline bool bytes_are_zero(const void *bytes, size_t from, size_t to)
 	return !seen;
 }
 
+static inline uint64_t with_low_half(uint64_t whole, uint32_t half)
+{
+	return (whole & ~(uint64_t)UINT32_MAX) | half;
+}
+
+static inline uint64_t with_high_half(uint64_t whole, uint32_t half)
+{
+	return (uint64_t)half << 32 | (uint32_t)whole;
+}
+
 static inline uint32_t physical_cores(const struct model_config *config)
 {
 	return config->clusters * config->cluster_cores;
@@ -341,6 +375,7 @@ G_GNUC_PRINTF(2, 3) void device_guest_error(struct model *model, const char *for
 /* control.c */
 void *control_main(void *opaque);
 void control_free_objects(struct model *model);
+void zero_pages(uint8_t *start, size_t size);
 struct rv_range own_memory(const struct model *model, enum rvaccel_target target);
 void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
 			uint64_t size);
@@ -348,6 +383,11 @@ void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_
 /* command.c */
 void command_doorbell(struct model *model, uint32_t value);
 bool command_step(struct model *model);
+
+/* state.c */
+bool state_write(struct model *model, uint32_t offset, uint32_t value);
+bool state_step(struct model *model);
+void state_reset(struct model *model);
 
 /* inject.c */
 bool inject_write(struct model *model, uint32_t value);
@@ -378,6 +418,7 @@ uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_
 struct space *space_new(struct model *model, const struct rvaccel_command *command);
 void space_free(struct space *space);
 void space_invalidate(struct space *space, uint64_t start, uint64_t size);
+void space_evict_greediest(struct model *model);
 void space_forget_revoked(struct space *space);
 uint32_t space_translate(struct worker *worker, struct space *space, uint64_t address,
 			 uint32_t access, struct rv_range *range);
@@ -393,6 +434,9 @@ bool timeline_signal(struct space *space, uint32_t index, uint64_t value, uint32
 enum rvaccel_command_result queue_create(struct space *space,
 					 const struct rvaccel_command *command);
 void queue_free(struct queue *queue);
+void queue_forget_progress(struct queue *queue);
+void queue_set_stopped(struct queue *queue, bool stopped);
+uint32_t queue_filled_slots(const struct queue *queue);
 void queue_doorbell(struct queue *queue, uint32_t value);
 void queue_read_slots(const struct queue *queue, uint32_t slot, void *bytes, size_t size);
 bool queue_read_descriptor(struct queue *queue);
@@ -404,6 +448,7 @@ void queue_recover(struct queue *queue);
 void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t kind,
 		uint32_t core);
 void event_notify(struct queue *queue, const struct rvaccel_event *event);
+bool event_has_room(const struct queue *queue, uint8_t kind);
 bool event_post(struct queue *queue, const struct rvaccel_event *event);
 void event_set_tail(struct queue *queue, uint32_t value);
 void event_await_text_room(struct queue *queue);
@@ -412,6 +457,9 @@ void event_await_text_room(struct queue *queue);
 void timer_start(struct timer *timer, struct queue *queue, uint64_t ns,
 		 void (*expire)(struct queue *queue));
 void timer_stop(struct timer *timer);
+void timer_set_stopped(struct timer *timer, bool stopped);
+uint64_t timer_left(const struct timer *timer);
+void timer_shorten(struct timer *timer, uint64_t ns);
 void timers_set_paused(struct model *model, bool paused);
 int64_t timers_run(struct model *model);
 
@@ -433,6 +481,7 @@ bool sequence_check(struct mover *mover, const struct rvaccel_transfer *transfer
 bool sequence_open(struct mover *mover, struct sequence *sequence, uint32_t length);
 bool sequence_step(struct mover *mover, const struct sequence *sequence,
 		   struct sequence_cursor *cursor);
+bool sequence_seek(const struct sequence *sequence, struct sequence_cursor *cursor);
 void sequence_poisoner(const struct sequence *sequence, struct sequence_cursor *poisoner);
 
 /* channel.c */
@@ -447,7 +496,7 @@ extern const struct descriptor_kind sequence_descriptor;
 /* kernel.c */
 extern const struct descriptor_kind start_descriptor;
 void kernel_resume(struct queue *queue, uint32_t index);
-void kernel_wake(struct queue *queue, enum core_state state);
+void kernel_wake(struct queue *queue, enum rvaccel_core_state state);
 void kernel_time_out(struct queue *queue);
 void kernel_locate_fault(struct queue *queue);
 void kernel_settle(struct task *task);
@@ -455,6 +504,8 @@ void kernel_settle(struct task *task);
 /* vcore.c */
 bool cores_create(struct queue *queue);
 void cores_free(struct queue *queue);
+void core_forget_progress(struct core *core);
+void core_set_csrs(struct core *core);
 void core_retire(struct core *core, uint64_t result);
 
 static inline struct rv_range core_vmem_range(const struct core *core)
@@ -488,6 +539,7 @@ bool core_read(struct core *core, uint64_t address, uint8_t *bytes, size_t size)
 /* scheduler.c */
 void scheduler_add(struct task *task);
 void scheduler_remove_tasks(struct queue *queue);
+void scheduler_update(struct queue *queue);
 void scheduler_hold(struct space *space, bool held);
 bool scheduler_has_work(const struct model *model);
 struct task *scheduler_take(struct model *model);

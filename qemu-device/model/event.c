@@ -25,14 +25,20 @@ void event_notify(struct queue *queue, const struct rvaccel_event *event)
 	notify_raise(queue->model, vector, queue->index);
 }
 
+bool event_has_room(const struct queue *queue, uint8_t kind)
+{
+	const uint32_t capacity = queue->event_count - (kind != RVACCEL_EVENT_FAULT);
+
+	return queue->progress.event_head - queue->progress.event_tail < capacity;
+}
+
 /* Returns false if there is no room. */
 bool event_post(struct queue *queue, const struct rvaccel_event *event)
 {
 	struct queue_progress *progress = &queue->progress;
-	const uint32_t capacity = queue->event_count - (event->kind != RVACCEL_EVENT_FAULT);
 	const uint32_t entry = progress->event_head % queue->event_count;
 
-	if (progress->event_head - progress->event_tail >= capacity)
+	if (!event_has_room(queue, event->kind))
 		return false;
 
 	memcpy(window_at(&queue->events, entry * sizeof(*event)), event, sizeof(*event));
@@ -57,13 +63,13 @@ void event_set_tail(struct queue *queue, uint32_t value)
 	progress->event_tail = value;
 	progress->dropping_text = false;
 	timer_stop(&queue->text_timer);
-	kernel_wake(queue, CORE_RING_FULL);
+	kernel_wake(queue, RVACCEL_CORE_RING_FULL);
 }
 
 static void drop_text(struct queue *queue)
 {
 	queue->progress.dropping_text = true;
-	kernel_wake(queue, CORE_RING_FULL);
+	kernel_wake(queue, RVACCEL_CORE_RING_FULL);
 }
 
 void event_await_text_room(struct queue *queue)

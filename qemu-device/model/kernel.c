@@ -7,11 +7,11 @@
 
 static void make_runnable(struct core *core)
 {
-	core->progress.state = CORE_RUNNABLE;
+	core->progress.state = RVACCEL_CORE_RUNNABLE;
 	scheduler_add(&core->task);
 }
 
-void kernel_wake(struct queue *queue, enum core_state state)
+void kernel_wake(struct queue *queue, enum rvaccel_core_state state)
 {
 	for (uint32_t i = 0; i < queue->core_count; i++)
 		if (queue->cores[i].progress.state == state)
@@ -20,7 +20,8 @@ void kernel_wake(struct queue *queue, enum core_state state)
 
 void kernel_resume(struct queue *queue, uint32_t index)
 {
-	if (index < queue->core_count && queue->cores[index].progress.state == CORE_INTERRUPTING)
+	if (index < queue->core_count &&
+	    queue->cores[index].progress.state == RVACCEL_CORE_INTERRUPTING)
 		make_runnable(&queue->cores[index]);
 }
 
@@ -30,7 +31,7 @@ static void release_barrier_if_complete(struct queue *queue)
 
 	if (kernel->at_barrier && kernel->at_barrier + kernel->ended == kernel->cores) {
 		kernel->at_barrier = 0;
-		kernel_wake(queue, CORE_AT_BARRIER);
+		kernel_wake(queue, RVACCEL_CORE_AT_BARRIER);
 	}
 }
 
@@ -38,7 +39,7 @@ static bool post_or_park(struct core *core, const struct rvaccel_event *event)
 {
 	if (event_post(core->task.queue, event))
 		return true;
-	core->progress.state = CORE_RING_FULL;
+	core->progress.state = RVACCEL_CORE_RING_FULL;
 	return false;
 }
 
@@ -58,7 +59,7 @@ static void end(struct core *core)
 		if (!post_or_park(core, &event))
 			return;
 	}
-	core->progress.state = CORE_ENDED;
+	core->progress.state = RVACCEL_CORE_ENDED;
 	queue->progress.kernel.ended++;
 	queue->progress.vector = core->vector;
 	if (start_is_done(queue))
@@ -69,7 +70,7 @@ static void end(struct core *core)
 static void arrive_at_barrier(struct core *core)
 {
 	core_retire(core, 0);
-	core->progress.state = CORE_AT_BARRIER;
+	core->progress.state = RVACCEL_CORE_AT_BARRIER;
 	core->task.queue->progress.kernel.at_barrier++;
 	release_barrier_if_complete(core->task.queue);
 }
@@ -82,7 +83,7 @@ static void interrupt_host(struct core *core)
 	event.code = (uint32_t)custom_rs1(core);
 	if (post_or_park(core, &event)) {
 		core_retire(core, 0);
-		core->progress.state = CORE_INTERRUPTING;
+		core->progress.state = RVACCEL_CORE_INTERRUPTING;
 	}
 }
 
@@ -124,13 +125,13 @@ void kernel_time_out(struct queue *queue)
 	uint32_t culprit = RVACCEL_NO_CORE;
 
 	for (uint32_t i = 0; i < queue->core_count; i++) {
-		const enum core_state state = queue->cores[i].progress.state;
+		const enum rvaccel_core_state state = queue->cores[i].progress.state;
 
-		if (state == CORE_RUNNABLE || state == CORE_HUNG) {
+		if (state == RVACCEL_CORE_RUNNABLE || state == RVACCEL_CORE_HUNG) {
 			culprit = i;
 			break;
 		}
-		if (state != CORE_ENDED && culprit == RVACCEL_NO_CORE)
+		if (state != RVACCEL_CORE_ENDED && culprit == RVACCEL_NO_CORE)
 			culprit = i;
 	}
 	queue_fail(queue, culprit, &(struct rvaccel_fault){ .error = RVACCEL_ERROR_TIMEOUT });
@@ -163,7 +164,7 @@ void kernel_settle(struct task *task)
 		return;
 	}
 	if (core->progress.hangs && core->progress.begun) {
-		core->progress.state = CORE_HUNG;
+		core->progress.state = RVACCEL_CORE_HUNG;
 		return;
 	}
 	if (core->stop.reason != RV_STOP_CUSTOM) {
@@ -243,7 +244,7 @@ static void start_cancel(struct queue *queue)
 {
 	timer_stop(&queue->kernel_timer);
 	for (uint32_t i = 0; i < queue->core_count; i++)
-		queue->cores[i].progress.state = CORE_ENDED;
+		queue->cores[i].progress.state = RVACCEL_CORE_ENDED;
 }
 
 const struct descriptor_kind start_descriptor = {

@@ -5,20 +5,12 @@
 
 #include "core.h"
 #include "rvaccel_hw.h"
+#include "rvaccel_save.h"
 #include "rvaccel_sequence.h"
 #include "stride.h"
 
-enum core_state {
-	CORE_ENDED,
-	CORE_RUNNABLE,
-	CORE_AT_BARRIER,
-	CORE_INTERRUPTING,
-	CORE_RING_FULL,
-	CORE_HUNG,
-};
-
 struct core_progress {
-	enum core_state state;
+	enum rvaccel_core_state state;
 	bool begun; /* registers and VMEM are set up for this kernel */
 	bool hangs; /* as soon as it has begun, by injection */
 	uint8_t open_channels; /* a bit each */

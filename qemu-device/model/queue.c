@@ -96,7 +96,27 @@ void queue_free(struct queue *queue)
 	g_free(queue);
 }
 
-static uint32_t filled_slots(const struct queue *queue)
+/* Makes a stopped queue as it was when it was created, but for its VMEM. */
+void queue_forget_progress(struct queue *queue)
+{
+	cancel_work(queue);
+	memset(&queue->progress, 0, sizeof(queue->progress));
+	for (uint32_t i = 0; i < queue->core_count; i++)
+		core_forget_progress(&queue->cores[i]);
+}
+
+/* Turns that are under way go on. */
+void queue_set_stopped(struct queue *queue, bool stopped)
+{
+	if (queue->stopped == stopped)
+		return;
+	queue->stopped = stopped;
+	timer_set_stopped(&queue->kernel_timer, stopped);
+	timer_set_stopped(&queue->text_timer, stopped);
+	scheduler_update(queue);
+}
+
+uint32_t queue_filled_slots(const struct queue *queue)
 {
 	return queue->progress.doorbell - (uint32_t)queue->progress.completed;
 }
@@ -105,7 +125,8 @@ void queue_doorbell(struct queue *queue, uint32_t value)
 {
 	struct queue_progress *progress = &queue->progress;
 
-	if (value - progress->doorbell > queue->model->config.ring_size - filled_slots(queue)) {
+	if (value - progress->doorbell >
+	    queue->model->config.ring_size - queue_filled_slots(queue)) {
 		device_guest_error(queue->model, "queue %u's doorbell jumped from %u to %u",
 				   queue->index, progress->doorbell, value);
 		queue_fail(queue, RVACCEL_NO_CORE, &bad_descriptor);
@@ -172,7 +193,8 @@ bool queue_read_descriptor(struct queue *queue)
 	struct queue_progress *progress = &queue->progress;
 
 	queue_read_slots(queue, 0, &progress->descriptor, SLOT_SIZE);
-	progress->slots = MIN(rvaccel_descriptor_slots(&progress->descriptor), filled_slots(queue));
+	progress->slots =
+		MIN(rvaccel_descriptor_slots(&progress->descriptor), queue_filled_slots(queue));
 	progress->vector = 0;
 	progress->active = true;
 	return queue_has_failed(queue) || begin_descriptor(queue);
@@ -230,7 +252,7 @@ void queue_advance(struct queue *queue)
 		}
 
 		if (!progress->active) {
-			if (!filled_slots(queue))
+			if (!queue_filled_slots(queue))
 				return;
 			if (!queue_has_failed(queue) && inject_halt(queue->model))
 				return;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The registers. An access only records what is wanted and wakes the thread that does it. */
-#include "device.h"
+#include "area.h"
 
 #define REGISTER_SIZE 4
 #define COUNTER_STRIDE (RVACCEL_REG_COUNTER_LO(1) - RVACCEL_REG_COUNTER_LO(0))
@@ -54,7 +54,7 @@ static uint32_t read_register(struct model *model, uint32_t offset)
 	case RVACCEL_REG_MAGIC:
 		return RVACCEL_MAGIC;
 	case RVACCEL_REG_VERSION:
-		return RVACCEL_VERSION_MAJOR << RVACCEL_VERSION_MAJOR_SHIFT | RVACCEL_VERSION_MINOR;
+		return DEVICE_VERSION;
 	case RVACCEL_REG_ISA:
 		return RVACCEL_ISA_RV64GC;
 	case RVACCEL_REG_CLUSTERS:
@@ -83,6 +83,12 @@ static uint32_t read_register(struct model *model, uint32_t offset)
 		return (uint32_t)model->commands.address;
 	case RVACCEL_REG_COMMAND_RING_HI:
 		return model->commands.address >> 32;
+	case RVACCEL_REG_STATE_RESULT:
+		return model->state.result;
+	case RVACCEL_REG_SAVE_QUEUE_SIZE:
+		return AREA_QUEUE_SIZE;
+	case RVACCEL_REG_SAVE_CORE_SIZE:
+		return AREA_CORE_SIZE;
 	default:
 		break;
 	}
@@ -122,10 +128,10 @@ static bool write_setup(struct model *model, uint32_t offset, uint32_t value)
 		model->vector_count = value;
 		return true;
 	case RVACCEL_REG_COMMAND_RING_LO:
-		*ring = (*ring & ~(uint64_t)UINT32_MAX) | value;
+		*ring = with_low_half(*ring, value);
 		return true;
 	case RVACCEL_REG_COMMAND_RING_HI:
-		*ring = (uint64_t)value << 32 | (uint32_t)*ring;
+		*ring = with_high_half(*ring, value);
 		return true;
 	default:
 		return false;
@@ -178,6 +184,8 @@ void model_write(struct model *model, uint32_t offset, uint32_t value)
 		accepted = write_control(model, value);
 	else if (offset == RVACCEL_REG_INJECT)
 		accepted = inject_write(model, value);
+	else if (offset >= RVACCEL_REG_STATE_PAGES_LO && offset <= RVACCEL_REG_STATE_CONTROL)
+		accepted = state_write(model, offset, value);
 	else if (model->status & RVACCEL_STATUS_ENABLED)
 		accepted = write_work(model, offset, value);
 	else

@@ -34,6 +34,18 @@ static void update_space(struct space *space, int64_t lead)
 		runqueue_add(spaces, &space->share, lead);
 }
 
+/* After the queue has stopped or been let run, or has gained a task or lost its last. */
+void scheduler_update(struct queue *queue)
+{
+	struct runqueue *queues = &queue->space->queues;
+
+	if (queue->stopped || TAILQ_EMPTY(&queue->tasks))
+		runqueue_remove(queues, &queue->share);
+	else
+		runqueue_add(queues, &queue->share, priorities[queue->priority].queue.lead);
+	update_space(queue->space, priorities[queue->priority].space.lead);
+}
+
 void scheduler_add(struct task *task)
 {
 	struct queue *queue = task->queue;
@@ -42,8 +54,7 @@ void scheduler_add(struct task *task)
 		return;
 	task->runnable = true;
 	TAILQ_INSERT_TAIL(&queue->tasks, task, link);
-	runqueue_add(&queue->space->queues, &queue->share, priorities[queue->priority].queue.lead);
-	update_space(queue->space, priorities[queue->priority].space.lead);
+	scheduler_update(queue);
 }
 
 static struct task *take_first_task(struct queue *queue)
@@ -52,10 +63,8 @@ static struct task *take_first_task(struct queue *queue)
 
 	task->runnable = false;
 	TAILQ_REMOVE(&queue->tasks, task, link);
-	if (TAILQ_EMPTY(&queue->tasks)) {
-		runqueue_remove(&queue->space->queues, &queue->share);
-		update_space(queue->space, 0);
-	}
+	if (TAILQ_EMPTY(&queue->tasks))
+		scheduler_update(queue);
 	return task;
 }
 

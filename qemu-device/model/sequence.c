@@ -93,6 +93,12 @@ static bool may_poison(struct mover *mover, const struct sequence *sequence, uin
 	return true;
 }
 
+static void init_sides(struct dma_progress *dma, const struct rvaccel_transfer *transfer)
+{
+	side_init_tiles(&dma->source, transfer, &transfer->source, RVACCEL_ACCESS_READ);
+	side_init_tiles(&dma->destination, transfer, &transfer->destination, RVACCEL_ACCESS_WRITE);
+}
+
 static void begin_part(struct mover *mover, const struct sequence *sequence,
 		       struct sequence_cursor *cursor)
 {
@@ -100,11 +106,8 @@ static void begin_part(struct mover *mover, const struct sequence *sequence,
 	const uint32_t tiles = part_tiles(transfer);
 	struct dma_progress *dma = &cursor->dma;
 
-	if (!cursor->tiles && transfer->width) {
-		side_init_tiles(&dma->source, transfer, &transfer->source, RVACCEL_ACCESS_READ);
-		side_init_tiles(&dma->destination, transfer, &transfer->destination,
-				RVACCEL_ACCESS_WRITE);
-	}
+	if (!cursor->tiles && transfer->width)
+		init_sides(dma, transfer);
 	dma->left = (uint64_t)tiles * transfer->width * transfer->height;
 	if (dma->pattern_size && !may_poison(mover, sequence, cursor->index))
 		dma->left = 0;
@@ -134,6 +137,35 @@ bool sequence_step(struct mover *mover, const struct sequence *sequence,
 				cursor->index = 0;
 		}
 	} while (transfer->mode == RVACCEL_MODE_CONTINUOUS && cursor->index);
+	return true;
+}
+
+/* Gives a cursor its sides, from its counts. Returns false if no cursor ever has those. */
+bool sequence_seek(const struct sequence *sequence, struct sequence_cursor *cursor)
+{
+	struct dma_progress *dma = &cursor->dma;
+	const struct rvaccel_transfer *transfer;
+	uint32_t part, total;
+	uint64_t tile_size;
+
+	if (cursor->index >= sequence->length)
+		return false;
+	transfer = &sequence->transfers[cursor->index];
+	tile_size = (uint64_t)transfer->width * transfer->height;
+	part = part_tiles(transfer);
+	total = rvaccel_side_tiles(&transfer->source);
+
+	if (cursor->tiles % part)
+		return false;
+	if (cursor->in_part ?
+		    !cursor->tiles || cursor->tiles > total || dma->left > part * tile_size :
+		    cursor->tiles >= total || dma->left)
+		return false;
+	if (tile_size) {
+		init_sides(dma, transfer);
+		walk_skip(&dma->source.walk, cursor->tiles * tile_size - dma->left);
+		walk_skip(&dma->destination.walk, cursor->tiles * tile_size - dma->left);
+	}
 	return true;
 }
 

@@ -96,6 +96,35 @@ void space_invalidate(struct space *space, uint64_t start, uint64_t size)
 	}
 }
 
+static struct rv_code *code_at(const struct space *space, uint32_t index)
+{
+	return g_array_index(space->code, struct snapshot, index).code;
+}
+
+/*
+ * Makes room at the cost of the space that has most translations. No turn may be under way, and
+ * every space must then forget its code, since others may share some.
+ */
+void space_evict_greediest(struct model *model)
+{
+	const struct space *greediest = NULL;
+	size_t most = 0;
+
+	for (uint32_t i = 0; i < RVACCEL_MAX_SPACES; i++) {
+		const struct space *space = model->spaces[i];
+		size_t bytes = 0;
+
+		for (uint32_t piece = 0; space && piece < space->code->len; piece++)
+			bytes += rv_code_translated_bytes(code_at(space, piece));
+		if (bytes > most) {
+			most = bytes;
+			greediest = space;
+		}
+	}
+	for (uint32_t piece = 0; greediest && piece < greediest->code->len; piece++)
+		rv_code_evict(code_at(greediest, piece));
+}
+
 /* Before each turn. Snapshots are copies, so they outlast the pointers that they came through. */
 void space_forget_revoked(struct space *space)
 {

@@ -55,3 +55,20 @@ void walk_advance(struct walk *walk, uint64_t size, uint64_t count)
 		walk->run_start -= axis->count * axis->stride;
 	}
 }
+
+void walk_skip(struct walk *walk, uint64_t bytes)
+{
+	uint64_t steps;
+
+	if (!bytes)
+		return;
+	walk->offset = bytes % walk->run_size;
+	steps = bytes / walk->run_size;
+	for (uint32_t i = 0; i < walk->axis_count; i++) {
+		struct walk_axis *axis = &walk->axes[i];
+
+		axis->index = steps % axis->count;
+		walk->run_start += axis->index * axis->stride;
+		steps /= axis->count;
+	}
+}

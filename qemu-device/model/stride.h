@@ -37,6 +37,8 @@ void walk_repeat(struct walk *walk, uint64_t count, uint64_t stride);
 /* Size is from one to walk_run_left(), and count at most what walk_pieces() gives for it. */
 struct pieces walk_pieces(const struct walk *walk, uint64_t size);
 void walk_advance(struct walk *walk, uint64_t size, uint64_t count);
+/* Takes a walk from its first byte over any number of them. */
+void walk_skip(struct walk *walk, uint64_t bytes);
 
 static inline uint64_t walk_address(const struct walk *walk)
 {

@@ -18,21 +18,14 @@ void timers_set_paused(struct model *model, bool paused)
 		model->timers.paused_ns += rv_time_ns() - model->timers.paused_at;
 }
 
-/* A timer that is running keeps its deadline. */
-void timer_start(struct timer *timer, struct queue *queue, uint64_t ns,
-		 void (*expire)(struct queue *queue))
+static void arm(struct timer *timer, uint64_t ns)
 {
-	struct model *model = queue->model;
+	struct model *model = timer->queue->model;
 	struct timers *timers = &model->timers;
 	const uint64_t now = timers_now(model);
 	struct timer *before = TAILQ_LAST(&timers->running, timer_list);
 
-	if (timer->queue)
-		return;
-	timer->queue = queue;
-	timer->expire = expire;
 	timer->deadline = now + MIN(ns, UINT64_MAX - now);
-
 	while (before && before->deadline > timer->deadline)
 		before = TAILQ_PREV(before, timer_list, link);
 	if (before)
@@ -47,12 +40,54 @@ void timer_start(struct timer *timer, struct queue *queue, uint64_t ns,
 	}
 }
 
+/* A timer that is running keeps its deadline. */
+void timer_start(struct timer *timer, struct queue *queue, uint64_t ns,
+		 void (*expire)(struct queue *queue))
+{
+	if (timer->queue)
+		return;
+	timer->queue = queue;
+	timer->expire = expire;
+	if (queue->stopped)
+		timer->deadline = ns;
+	else
+		arm(timer, ns);
+}
+
 void timer_stop(struct timer *timer)
 {
+	if (timer->queue && !timer->queue->stopped)
+		TAILQ_REMOVE(&timer->queue->model->timers.running, timer, link);
+	timer->queue = NULL;
+}
+
+/* When the queue's stopped changes. */
+void timer_set_stopped(struct timer *timer, bool stopped)
+{
+	uint64_t now;
+
 	if (!timer->queue)
 		return;
+	if (!stopped) {
+		arm(timer, timer->deadline);
+		return;
+	}
+	now = timers_now(timer->queue->model);
 	TAILQ_REMOVE(&timer->queue->model->timers.running, timer, link);
-	timer->queue = NULL;
+	timer->deadline = timer->deadline > now ? timer->deadline - now : 1;
+}
+
+/* For a stopped queue. It is zero only if the timer is not running. */
+uint64_t timer_left(const struct timer *timer)
+{
+	return timer->queue ? timer->deadline : 0;
+}
+
+/* For a stopped queue. */
+void timer_shorten(struct timer *timer, uint64_t ns)
+{
+	if (timer->queue)
+		timer->deadline = CLAMP(ns, 1, timer->deadline);
 }
 
 /* Returns the g_get_monotonic_time() at which to call it again, or zero. */

@@ -128,6 +128,21 @@ static void run_custom(struct core *core)
 	}
 }
 
+/* Those that the queue's start fixes. */
+void core_set_csrs(struct core *core)
+{
+	const struct queue_progress *progress = &core->task.queue->progress;
+	const struct rvaccel_start *start = &progress->descriptor.start;
+	struct rv_hart *hart = &core->progress.hart;
+
+	hart->csr[RVACCEL_CSR_CORE_INDEX - RVACCEL_CSR_FIRST] = core->index;
+	hart->csr[RVACCEL_CSR_CORE_COUNT - RVACCEL_CSR_FIRST] = progress->kernel.cores;
+	hart->csr[RVACCEL_CSR_CLUSTER_CORES - RVACCEL_CSR_FIRST] = start->cluster_cores;
+	hart->csr[RVACCEL_CSR_VMEM_SIZE - RVACCEL_CSR_FIRST] = RVACCEL_VMEM_SIZE;
+	hart->csr[RVACCEL_CSR_VMEM_USED - RVACCEL_CSR_FIRST] = start->vmem_used;
+	hart->exact_fflags = start->flags & RVACCEL_START_EXACT_FP_FLAGS;
+}
+
 static bool begin_kernel(struct core *core)
 {
 	const struct queue *queue = core->task.queue;
@@ -143,15 +158,8 @@ static bool begin_kernel(struct core *core)
 			[REGISTER_TP] = RVACCEL_APERTURE_VMEM,
 			[REGISTER_A0] = RVACCEL_APERTURE_ARGS,
 		},
-		.csr = {
-			[RVACCEL_CSR_CORE_INDEX - RVACCEL_CSR_FIRST] = core->index,
-			[RVACCEL_CSR_CORE_COUNT - RVACCEL_CSR_FIRST] = queue->progress.kernel.cores,
-			[RVACCEL_CSR_CLUSTER_CORES - RVACCEL_CSR_FIRST] = start->cluster_cores,
-			[RVACCEL_CSR_VMEM_SIZE - RVACCEL_CSR_FIRST] = RVACCEL_VMEM_SIZE,
-			[RVACCEL_CSR_VMEM_USED - RVACCEL_CSR_FIRST] = start->vmem_used,
-		},
-		.exact_fflags = start->flags & RVACCEL_START_EXACT_FP_FLAGS,
 	};
+	core_set_csrs(core);
 
 	if (!core_read(core, start->vmem_data, core->vmem, start->vmem_data_size))
 		return false;
@@ -242,14 +250,20 @@ bool cores_create(struct queue *queue)
 	return true;
 }
 
+void core_forget_progress(struct core *core)
+{
+	core->progress = (struct core_progress){ 0 };
+	for (uint32_t i = 0; i < RVACCEL_DMA_CHANNELS; i++)
+		g_clear_pointer(&core->channels[i], g_free);
+}
+
 void cores_free(struct queue *queue)
 {
 	if (!queue->vmem)
 		return;
 	for (uint32_t i = 0; i < queue->core_count; i++) {
 		g_clear_pointer(&queue->cores[i].context, rv_context_free);
-		for (uint32_t channel = 0; channel < RVACCEL_DMA_CHANNELS; channel++)
-			g_free(queue->cores[i].channels[channel]);
+		core_forget_progress(&queue->cores[i]);
 	}
 	munmap(queue->vmem, (size_t)queue->core_count * RVACCEL_VMEM_SIZE);
 	queue->model->virtual_cores -= queue->core_count;

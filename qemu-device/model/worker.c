@@ -110,6 +110,13 @@ static void run_unlocked(struct worker *worker, struct task *task)
 		pthread_cond_broadcast(&model->changed);
 }
 
+static void ask_for_eviction(struct model *model)
+{
+	model->translations_full = true;
+	workers_preempt(model, NULL, NULL);
+	pthread_cond_broadcast(&model->changed);
+}
+
 static void take_turn(struct worker *worker)
 {
 	struct task *task = scheduler_take(worker->model);
@@ -131,6 +138,8 @@ static void take_turn(struct worker *worker)
 		queue_advance(queue);
 	}
 	scheduler_charge(queue, rv_time_ns() - start);
+	if (rv_engine_take_shortage(worker->model->engine))
+		ask_for_eviction(worker->model);
 }
 
 /* Polling pays only if work comes soon and the host has a CPU to spare, so failures back it off. */

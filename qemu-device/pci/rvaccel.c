@@ -68,9 +68,18 @@ static void rvaccel_set_paused(RvaccelState *s, bool paused)
     }
 }
 
+static bool rvaccel_is_in_d3(RvaccelState *s)
+{
+    PCIDevice *pci = &s->parent_obj;
+
+    return pci_get_word(pci->config + pci->pm_cap + PCI_PM_CTRL) &
+           PCI_PM_CTRL_STATE_MASK;
+}
+
 static void rvaccel_update_paused(RvaccelState *s)
 {
-    rvaccel_set_paused(s, !runstate_is_running() || !rvaccel_is_bus_master(s));
+    rvaccel_set_paused(s, !runstate_is_running() || !rvaccel_is_bus_master(s) ||
+                              rvaccel_is_in_d3(s));
     qemu_bh_schedule(s->interrupt_bh);
 }
 
@@ -83,6 +92,19 @@ static void rvaccel_vm_state_changed(void *opaque, bool running, RunState state)
         model_set_translating(s->model, true);
     }
     rvaccel_update_paused(s);
+}
+
+/* A guest's suspend calls no state handler.  Waking resets the function. */
+static void rvaccel_guest_suspended(Notifier *notifier, void *data)
+{
+    rvaccel_set_paused(container_of(notifier, RvaccelState, suspend), true);
+}
+
+static void rvaccel_lose_state(RvaccelState *s)
+{
+    model_reset(s->model);
+    rvaccel_set_paused(s, true);
+    rvaccel_interrupts_reset(s);
 }
 
 /* An exit notifier would be too late: it runs after LLVM's destructors. */
@@ -105,6 +127,7 @@ static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
                                  uint32_t value, int size)
 {
     RvaccelState *s = RVACCEL(pci);
+    bool was_in_d3 = rvaccel_is_in_d3(s);
 
     if (model_has_vanished(s->model)) {
         return;
@@ -115,17 +138,18 @@ static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
     }
     pci_default_write_config(pci, address, value, size);
     pcie_cap_flr_write_config(pci, address, value, size);
+    if (!was_in_d3 && rvaccel_is_in_d3(s)) {
+        rvaccel_lose_state(s);
+    } else if (was_in_d3 && !rvaccel_is_in_d3(s)) {
+        pci_device_reset(pci);
+    }
     rvaccel_update_paused(s);
 }
 
 /* The PCI core clears the command register after this, without telling us. */
 static void rvaccel_reset_hold(Object *object, ResetType type)
 {
-    RvaccelState *s = RVACCEL(object);
-
-    model_reset(s->model);
-    rvaccel_set_paused(s, true);
-    rvaccel_interrupts_reset(s);
+    rvaccel_lose_state(RVACCEL(object));
 }
 
 static bool rvaccel_check_properties(RvaccelState *s, Error **errp)
@@ -190,6 +214,15 @@ static bool rvaccel_init_model(RvaccelState *s, Error **errp)
     return true;
 }
 
+/* D0 and D3hot only.  No_Soft_Reset is clear, so leaving D3hot is a reset. */
+static void rvaccel_init_power(PCIDevice *pci)
+{
+    int cap = pci_pm_init(pci, 0, &error_abort);
+
+    pci_set_word(pci->config + cap + PCI_PM_PMC, PCI_PM_CAP_VER_1_2);
+    pci_set_word(pci->wmask + cap + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
+}
+
 static void rvaccel_realize(PCIDevice *pci, Error **errp)
 {
     RvaccelState *s = RVACCEL(pci);
@@ -204,10 +237,13 @@ static void rvaccel_realize(PCIDevice *pci, Error **errp)
     }
     pcie_endpoint_cap_init(pci, 0);
     pcie_cap_flr_init(pci);
+    rvaccel_init_power(pci);
     rvaccel_dma_init(s);
     s->vm_state = qemu_add_vm_change_state_handler(rvaccel_vm_state_changed, s);
     s->shutdown.notify = rvaccel_shutdown_requested;
     qemu_register_shutdown_notifier(&s->shutdown);
+    s->suspend.notify = rvaccel_guest_suspended;
+    qemu_register_suspend_notifier(&s->suspend);
     rvaccel_update_paused(s);
 }
 
@@ -233,6 +269,7 @@ static void rvaccel_exit(PCIDevice *pci)
 
     model_reset(s->model);
     rvaccel_set_paused(s, true);
+    notifier_remove(&s->suspend);
     notifier_remove(&s->shutdown);
     qemu_del_vm_change_state_handler(s->vm_state);
     rvaccel_dma_exit(s);

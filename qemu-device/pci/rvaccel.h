@@ -32,6 +32,7 @@ struct RvaccelState {
     MemoryRegion sram;
     VMChangeStateEntry *vm_state;
     Notifier shutdown;
+    Notifier suspend;
     bool paused;
 
     /* What the function can reach; empty while it is not a bus master. */

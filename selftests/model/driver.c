@@ -47,18 +47,29 @@ uint16_t queue_command(const struct rig_queue *queue, uint16_t opcode)
 	return run_command((struct rvaccel_command){ .opcode = opcode, .queue = queue->index });
 }
 
+/* Initialising a shorter member of the union need not zero the rest, and with clang does not. */
+static struct rvaccel_command blank_command(uint16_t opcode, const struct rig_space *space)
+{
+	return (struct rvaccel_command){ .opcode = opcode, .space = space->index, .words = { 0 } };
+}
+
 void invalidate(const struct rig_space *space, uint64_t start, uint64_t size)
 {
-	must_run((struct rvaccel_command){ .opcode = RVACCEL_COMMAND_INVALIDATE,
-					   .space = space->index,
-					   .range = { start, size } });
+	struct rvaccel_command command = blank_command(RVACCEL_COMMAND_INVALIDATE, space);
+
+	command.range.start = start;
+	command.range.size = size;
+	must_run(command);
 }
 
 void host_signal(const struct rig_space *space, uint32_t timeline, uint64_t value, uint32_t error)
 {
-	must_run((struct rvaccel_command){ .opcode = RVACCEL_COMMAND_SIGNAL,
-					   .space = space->index,
-					   .signal = { value, timeline, error } });
+	struct rvaccel_command command = blank_command(RVACCEL_COMMAND_SIGNAL, space);
+
+	command.signal.value = value;
+	command.signal.timeline = timeline;
+	command.signal.error = error;
+	must_run(command);
 }
 
 /* Makes the tables that lead to the entry. */
@@ -124,6 +135,7 @@ void space_open(struct rig_space *space)
 	command.space_create.page_table = space->root;
 	command.space_create.timelines = timelines;
 	command.space_create.timeline_count = TIMELINES;
+	space->creation = command;
 	must_run(command);
 }
 
@@ -157,6 +169,7 @@ struct rvaccel_command queue_prepare(struct rig_queue *queue, struct rig_space *
 		.mailboxes = ram_at(command.queue_create.mailboxes),
 		.event_count = event_count,
 		.timeline = ++space->timelines_used,
+		.creation = command,
 	};
 	queue->status->wake_at = UINT64_MAX;
 	return command;
@@ -236,6 +249,70 @@ struct rvaccel_event next_event(struct rig_queue *queue)
 	event = queue->events[queue->event_tail++ % queue->event_count];
 	reg_write(RVACCEL_REG_EVENT_TAIL(queue->index), queue->event_tail);
 	return event;
+}
+
+struct rig_area area_alloc(uint32_t cores)
+{
+	const uint64_t size = reg_read(RVACCEL_REG_SAVE_QUEUE_SIZE) +
+			      cores * reg_read(RVACCEL_REG_SAVE_CORE_SIZE);
+	const uint64_t first = ram_alloc(size);
+	struct rig_area area = { .page_count = (size + PAGE - 1) / PAGE, .queue = ram_at(first) };
+
+	area.cores = (struct rvaccel_saved_core *)(area.queue + 1);
+	area.list = ram_alloc(area.page_count * sizeof(uint64_t));
+	for (uint32_t i = 0; i < area.page_count; i++)
+		((uint64_t *)ram_at(area.list))[i] = first + i * PAGE;
+	return area;
+}
+
+/* The area may be NULL. */
+void state_request(uint32_t operation, uint32_t queue, const struct rig_area *area)
+{
+	reg_write(RVACCEL_REG_STATE_PAGES_LO, area ? (uint32_t)area->list : 0);
+	reg_write(RVACCEL_REG_STATE_PAGES_HI, area ? area->list >> 32 : 0);
+	reg_write(RVACCEL_REG_STATE_PAGE_COUNT, area ? area->page_count : 0);
+	reg_write(RVACCEL_REG_STATE_CONTROL, rvaccel_state_encode(operation, queue));
+}
+
+uint32_t state_run(uint32_t operation, uint32_t queue, const struct rig_area *area)
+{
+	state_request(operation, queue, area);
+	AWAIT(reg_read(RVACCEL_REG_STATE_RESULT) != RVACCEL_RESULT_PENDING);
+	return reg_read(RVACCEL_REG_STATE_RESULT);
+}
+
+void must_state(uint32_t operation, const struct rig_queue *queue, const struct rig_area *area)
+{
+	g_assert_cmpuint(state_run(operation, queue->index, area), ==, RVACCEL_RESULT_OK);
+}
+
+/* Leaves the queue stopped and saved, with a core that has begun and is in that state. */
+void await_core_state(const struct rig_queue *queue, const struct rig_area *area, uint32_t core,
+		      enum rvaccel_core_state state)
+{
+	for (;;) {
+		must_state(RVACCEL_STATE_SAVE, queue, area);
+		if (area->cores[core].state == state &&
+		    area->cores[core].flags & RVACCEL_SAVED_BEGUN)
+			return;
+		must_state(RVACCEL_STATE_RUN, queue, NULL);
+		g_usleep(200);
+	}
+}
+
+/* Resets the device, and gives it back a space with its DRAM, and its queues unused. */
+void power_cycle(const struct rig_space *space, const struct rig_queue *queues, size_t count)
+{
+	g_autofree void *dram = g_memdup2(rig.dram + space->dram, SPACE_DRAM);
+
+	reg_write(RVACCEL_REG_CONTROL, RVACCEL_CONTROL_RESET);
+	AWAIT(!reg_read(RVACCEL_REG_STATUS));
+	rig.command_count = 0;
+	rig_enable(CORES + 1);
+	memcpy(rig.dram + space->dram, dram, SPACE_DRAM);
+	must_run(space->creation);
+	for (size_t i = 0; i < count; i++)
+		must_run(queues[i].creation);
 }
 
 static struct rvaccel_descriptor blank(uint32_t opcode)

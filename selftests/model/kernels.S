@@ -193,3 +193,76 @@
 	addi a1, a1, 8
 	bne sp, t1, 1b
 	EXIT
+
+	kernel KERNEL_MIX
+	mv s3, s0
+	fsrmi 1
+	fcvt.d.l f1, s2
+1:	li t0, MIX_STEPS
+2:	slli t1, s3, 2
+	add s3, s3, t1
+	addi s3, s3, 1
+	addi t0, t0, -1
+	bnez t0, 2b
+	fadd.d f0, f0, f1
+	CUSTOM(CLAIM, t0, s2, x0)
+	add s4, s4, t0
+	/* The reservation and the argument block have to outlast the waits. */
+	lr.d t1, (tp)
+	BARRIER
+	CUSTOM(INTERRUPT, x0, a2, x0)
+	add t1, t1, s3
+	sc.d t0, t1, (tp)
+	li t0, 8
+	CUSTOM(PRINT, x0, tp, t0)
+	addi a2, a2, -1
+	bnez a2, 1b
+	csrr t0, RVACCEL_CSR_CORE_INDEX
+	li t1, 8 * MIX_RESULTS
+	mul t0, t0, t1
+	ld a1, 0(a0)
+	add a1, a1, t0
+	ld t0, 0(tp)
+	sd t0, 0(a1)
+	fcvt.l.d t0, f0
+	sd t0, 8(a1)
+	frrm t0
+	sd t0, 16(a1)
+	sd s4, 24(a1)
+	EXIT
+
+	kernel KERNEL_STAIN
+	li t0, RVACCEL_VMEM_SIZE
+	add t0, t0, tp
+1:	addi t0, t0, -8
+	sd a1, 0(t0)
+	bne t0, tp, 1b
+	mv t6, a1
+	fmv.d.x f31, a1
+	fsrmi 3
+	CUSTOM(CLAIM, x0, a1, x0)
+	lr.d t0, (tp)
+	EXIT
+
+.macro or_words base, from, to
+	li t0, \to
+	li t2, \from
+1:	addi t0, t0, -8
+	add t1, t0, \base
+	ld t1, 0(t1)
+	or t6, t6, t1
+	bne t0, t2, 1b
+.endm
+
+	kernel KERNEL_RESIDUE
+	fmv.x.d t0, f31
+	or t6, t6, t0
+	frcsr t0
+	or t6, t6, t0
+	CUSTOM(CLAIM, t0, x0, x0)
+	or t6, t6, t0
+	sc.d t0, s2, (tp)
+	or_words tp, 0, RVACCEL_VMEM_SIZE
+	or_words a0, 16, RVACCEL_MAX_ARGS_SIZE
+	CUSTOM(PARAM_WRITE, x0, x0, t6)
+	EXIT

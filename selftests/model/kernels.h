@@ -25,7 +25,12 @@
 #define KERNEL_AWAIT 0x540 /* spins until *A is not zero */
 #define KERNEL_DMA 0x580 /* runs the B DMA instructions at A: each is funct7, rs1 and rs2 */
 #define KERNEL_DUMP 0x600 /* x0 to x31, then the custom CSRs, to A + DUMP_SIZE * core */
+#define KERNEL_MIX 0x700 /* B rounds of everything that has state; MIX_RESULTS words a core to A */
+#define KERNEL_STAIN 0x800 /* puts A in all of VMEM and in registers of each kind */
+#define KERNEL_RESIDUE 0x900 /* parameter 0 = all of those, and the unused arguments, ored */
 
+#define MIX_STEPS 5000
+#define MIX_RESULTS 4
 #define DUMP_SIZE 512
 
 #endif

@@ -11,6 +11,7 @@
 
 #include "kernels.h"
 #include "model.h"
+#include "rvaccel_save.h"
 
 #define PAGE 4096ULL
 #define MIB (1ULL << 20)
@@ -79,6 +80,7 @@ struct rig_space {
 	uint32_t timelines_used;
 	uint64_t dram; /* device address A of the standard mappings is at dram + A */
 	__u64 *data;
+	struct rvaccel_command creation;
 };
 
 struct rig_queue {
@@ -93,6 +95,15 @@ struct rig_queue {
 	uint32_t event_tail;
 	uint32_t timeline;
 	uint64_t point; /* the last one submitted */
+	struct rvaccel_command creation;
+};
+
+/* A save area. Its pages are consecutive in RAM. */
+struct rig_area {
+	uint64_t list;
+	uint32_t page_count;
+	struct rvaccel_saved_queue *queue;
+	struct rvaccel_saved_core *cores;
 };
 
 static inline uint32_t below(GRand *random, uint64_t limit)
@@ -141,6 +152,14 @@ uint32_t finish(const struct rig_queue *queue);
 struct rvaccel_fault recover(struct rig_queue *queue);
 bool has_event(const struct rig_queue *queue);
 struct rvaccel_event next_event(struct rig_queue *queue);
+
+struct rig_area area_alloc(uint32_t cores);
+void state_request(uint32_t operation, uint32_t queue, const struct rig_area *area);
+uint32_t state_run(uint32_t operation, uint32_t queue, const struct rig_area *area);
+void must_state(uint32_t operation, const struct rig_queue *queue, const struct rig_area *area);
+void await_core_state(const struct rig_queue *queue, const struct rig_area *area, uint32_t core,
+		      enum rvaccel_core_state state);
+void power_cycle(const struct rig_space *space, const struct rig_queue *queues, size_t count);
 
 struct rvaccel_descriptor nop(void);
 struct rvaccel_descriptor wait_for(uint32_t timeline, uint64_t value);

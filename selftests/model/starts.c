@@ -187,26 +187,43 @@ TEST_F(starts, time_limits_expire_in_their_own_order)
 	EXPECT_EQ(0, finish(&queues[1]));
 }
 
-/* In the next two, the limit leaves the kernel ample time for the little that it has to do. */
+/* The next two raise the limit until the machine is quick enough for it. */
 TEST_F(starts, a_time_limit_ends_with_its_kernel)
 {
-	launch_limited(&self->queue, KERNEL_EMPTY, 0, 500 * MS);
+	uint64_t limit = 20 * MS;
+
+	for (;; limit *= 2) {
+		launch_limited(&self->queue, KERNEL_EMPTY, 0, limit);
+		if (finish(&self->queue) != RVACCEL_ERROR_TIMEOUT)
+			break;
+		recover(&self->queue);
+	}
 	launch(&self->queue, KERNEL_INTERRUPT, 1, 0);
-	next_event(&self->queue);
-	g_usleep(600000);
+	EXPECT_EQ(RVACCEL_EVENT_SOFTWARE, next_event(&self->queue).kind);
+	g_usleep(2 * limit / 1000);
 	EXPECT_EQ(0, LOAD(self->queue.status->fault.kind));
 }
 
 TEST_F(starts, a_time_limit_does_not_count_a_pause)
 {
-	launch_limited(&self->queue, KERNEL_INTERRUPT, 1, 1000 * MS);
-	next_event(&self->queue);
-	model_set_paused(rig.model, true);
-	g_usleep(1100000);
-	model_set_paused(rig.model, false);
-	g_usleep(10000);
-	EXPECT_FALSE(is_finished(&self->queue));
-	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, finish(&self->queue));
+	bool paused_in_time = false;
+
+	for (uint64_t limit = 50 * MS; !paused_in_time; limit *= 2) {
+		const uint64_t before = rv_time_ns();
+		uint64_t pause;
+
+		launch_limited(&self->queue, KERNEL_INTERRUPT, 1, limit);
+		next_event(&self->queue);
+		model_set_paused(rig.model, true);
+		pause = rv_time_ns();
+		paused_in_time = pause - before < limit / 2;
+		g_usleep(limit / 1000);
+		pause = rv_time_ns() - pause;
+		model_set_paused(rig.model, false);
+
+		EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, recover(&self->queue).error);
+		EXPECT_LE(before + pause + limit, rv_time_ns());
+	}
 }
 
 TEST_HARNESS_MAIN
