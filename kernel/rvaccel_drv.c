@@ -10,31 +10,49 @@
 #include <drm/drm_ioctl.h>
 
 #include "rvaccel_bo.h"
+#include "rvaccel_debugfs.h"
 #include "rvaccel_device.h"
 #include "rvaccel_event.h"
 #include "rvaccel_file.h"
+#include "rvaccel_gate.h"
 #include "rvaccel_prime.h"
 #include "rvaccel_query.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_sleep.h"
 #include "rvaccel_submit.h"
+
+RVACCEL_DEFINE_GATED(bo_create, NULL)
+RVACCEL_DEFINE_GATED(bo_mmap_offset, NULL)
+RVACCEL_DEFINE_GATED(vm_bind, NULL)
+RVACCEL_DEFINE_GATED(vm_unbind, rvaccel_vm_unbind_fault_in)
+RVACCEL_DEFINE_GATED(timeline_create, NULL)
+RVACCEL_DEFINE_GATED(timeline_destroy, NULL)
+RVACCEL_DEFINE_GATED(timeline_signal, NULL)
+RVACCEL_DEFINE_GATED(timeline_wait, rvaccel_timeline_wait_fault_in)
+RVACCEL_DEFINE_GATED(queue_create, NULL)
+RVACCEL_DEFINE_GATED(queue_destroy, NULL)
+RVACCEL_DEFINE_GATED(queue_submit, rvaccel_queue_submit_fault_in)
+RVACCEL_DEFINE_GATED(queue_abort, NULL)
+RVACCEL_DEFINE_GATED(queue_recover, NULL)
+RVACCEL_DEFINE_GATED(core_resume, NULL)
 
 static const struct drm_ioctl_desc rvaccel_ioctls[] = {
 	DRM_IOCTL_DEF_DRV(RVACCEL_QUERY, rvaccel_query_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_BO_CREATE, rvaccel_bo_create_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_BO_MMAP_OFFSET, rvaccel_bo_mmap_offset_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_VM_BIND, rvaccel_vm_bind_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_VM_UNBIND, rvaccel_vm_unbind_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_CREATE, rvaccel_timeline_create_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_DESTROY, rvaccel_timeline_destroy_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_SIGNAL, rvaccel_timeline_signal_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_WAIT, rvaccel_timeline_wait_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_CREATE, rvaccel_queue_create_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_DESTROY, rvaccel_queue_destroy_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_SUBMIT, rvaccel_queue_submit_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_ABORT, rvaccel_queue_abort_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_RECOVER, rvaccel_queue_recover_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_READ_EVENTS, rvaccel_read_events_ioctl, 0),
-	DRM_IOCTL_DEF_DRV(RVACCEL_CORE_RESUME, rvaccel_core_resume_ioctl, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_BO_CREATE, rvaccel_bo_create_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_BO_MMAP_OFFSET, rvaccel_bo_mmap_offset_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_VM_BIND, rvaccel_vm_bind_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_VM_UNBIND, rvaccel_vm_unbind_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_CREATE, rvaccel_timeline_create_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_DESTROY, rvaccel_timeline_destroy_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_SIGNAL, rvaccel_timeline_signal_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_TIMELINE_WAIT, rvaccel_timeline_wait_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_CREATE, rvaccel_queue_create_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_DESTROY, rvaccel_queue_destroy_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_SUBMIT, rvaccel_queue_submit_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_ABORT, rvaccel_queue_abort_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_QUEUE_RECOVER, rvaccel_queue_recover_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_READ_EVENTS, rvaccel_read_events_gated, 0),
+	DRM_IOCTL_DEF_DRV(RVACCEL_CORE_RESUME, rvaccel_core_resume_gated, 0),
 };
 
 /* Returns NULL for DRM's own ioctls and unknown ones. */
@@ -60,11 +78,26 @@ static int rvaccel_ioctl_check_tail(size_t known, size_t given, const void __use
 	return zeroed ? 0 : -E2BIG;
 }
 
+/* The frequent ones reach the device only through a queue, which keeps it awake. */
+static bool rvaccel_ioctl_wakes(const struct drm_ioctl_desc *ioctl)
+{
+	switch (ioctl->cmd) {
+	case DRM_IOCTL_RVACCEL_QUEUE_SUBMIT:
+	case DRM_IOCTL_RVACCEL_TIMELINE_WAIT:
+	case DRM_IOCTL_RVACCEL_READ_EVENTS:
+	case DRM_IOCTL_RVACCEL_CORE_RESUME:
+		return false;
+	default:
+		return true;
+	}
+}
+
 static long rvaccel_ioctl(struct file *filp, unsigned int cmd, unsigned long arg)
 {
 	const struct drm_ioctl_desc *ioctl = rvaccel_ioctl_find(cmd);
 	struct drm_file *drm_file = filp->private_data;
 	struct rvaccel_file *file = drm_file->driver_priv;
+	long ret;
 	int err;
 
 	if (!ioctl)
@@ -73,12 +106,13 @@ static long rvaccel_ioctl(struct file *filp, unsigned int cmd, unsigned long arg
 	err = rvaccel_ioctl_check_tail(_IOC_SIZE(ioctl->cmd), _IOC_SIZE(cmd), (void __user *)arg);
 	if (err)
 		return err;
-	if (ioctl->cmd == DRM_IOCTL_RVACCEL_QUERY)
+	if (!rvaccel_ioctl_wakes(ioctl))
 		return drm_ioctl(filp, cmd, arg);
 
-	guard(rwsem_read)(&file->gate);
-
-	return rvaccel_file_error(file) ?: drm_ioctl(filp, cmd, arg);
+	rvaccel_power_get(file->rdev);
+	ret = drm_ioctl(filp, cmd, arg);
+	rvaccel_power_put(file->rdev);
+	return ret;
 }
 
 #ifdef CONFIG_COMPAT
@@ -136,24 +170,32 @@ static int rvaccel_pci_probe(struct pci_dev *pdev, const struct pci_device_id *i
 		err = rvaccel_commands_start(rdev);
 	if (!err)
 		err = drm_dev_register(&rdev->drm, 0);
-	if (err)
+	if (err) {
 		rvaccel_reset_fini(rdev);
-	return err;
+		return err;
+	}
+	rvaccel_debugfs_init(rdev);
+	rvaccel_power_init(rdev);
+	return 0;
+}
+
+static void rvaccel_pci_shutdown(struct pci_dev *pdev)
+{
+	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
+
+	rvaccel_sleep_fini(rdev);
+	rvaccel_reset_fini(rdev);
 }
 
 static void rvaccel_pci_remove(struct pci_dev *pdev)
 {
 	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
 
-	rvaccel_reset_fini(rdev);
+	rvaccel_power_fini(rdev);
+	rvaccel_pci_shutdown(pdev);
 	drm_dev_unplug(&rdev->drm);
 	rvaccel_prime_unplug(rdev);
 	rvaccel_host_unplug(rdev);
-}
-
-static void rvaccel_pci_shutdown(struct pci_dev *pdev)
-{
-	rvaccel_reset_fini(pci_get_drvdata(pdev));
 }
 
 static void rvaccel_pci_reset_prepare(struct pci_dev *pdev)
@@ -184,8 +226,16 @@ static struct pci_driver rvaccel_pci_driver = {
 	.remove = rvaccel_pci_remove,
 	.shutdown = rvaccel_pci_shutdown,
 	.err_handler = &rvaccel_pci_error_handlers,
+	.driver.pm = pm_ptr(&rvaccel_pm_ops),
 };
-module_pci_driver(rvaccel_pci_driver);
+
+static void rvaccel_unregister(struct pci_driver *driver)
+{
+	pci_unregister_driver(driver);
+	/* The task that freed the last fence may have been preempted just after module_put(). */
+	synchronize_rcu_tasks();
+}
+module_driver(rvaccel_pci_driver, pci_register_driver, rvaccel_unregister);
 
 MODULE_DESCRIPTION("Driver for the rvaccel many-core RISC-V accelerator");
 MODULE_LICENSE("GPL");

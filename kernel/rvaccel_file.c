@@ -47,7 +47,9 @@ int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file)
 	rvaccel_monitor_init(&file->monitor, &file->rdev->deferred);
 	rvaccel_queues_init(file);
 
+	rvaccel_power_get(file->rdev);
 	err = rvaccel_file_attach(file);
+	rvaccel_power_put(file->rdev);
 	if (err) {
 		kfree(file);
 		return err;
@@ -88,10 +90,12 @@ void rvaccel_file_close(struct drm_device *drm, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
 
+	rvaccel_power_get(file->rdev);
 	down_read(&file->rdev->reset_lock);
 	if (file->vm)
 		rvaccel_file_detach(file);
 	up_read(&file->rdev->reset_lock);
+	rvaccel_power_put(file->rdev);
 
 	rvaccel_timelines_fini(file);
 	kfree(file);

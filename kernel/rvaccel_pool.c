@@ -34,6 +34,7 @@ struct rvaccel_extent {
 
 struct rvaccel_pool_resource {
 	struct ttm_resource base;
+	struct list_head node;
 	struct list_head blocks;
 	struct rvaccel_extent *extents;
 	size_t extent_count;
@@ -101,10 +102,11 @@ static void rvaccel_pool_discard(struct rvaccel_pool *pool, struct rvaccel_pool_
 	u32 count = 0;
 
 	for (size_t i = 0; i < res->extent_count; i++) {
-		batch[count++] = (struct rvaccel_command){
-			.opcode = pool->kind->discard,
-			.range = { res->extents[i].address, res->extents[i].size },
-		};
+		struct rvaccel_command *command = memset(&batch[count++], 0, sizeof(*batch));
+
+		command->opcode = pool->kind->discard;
+		command->range.start = res->extents[i].address;
+		command->range.size = res->extents[i].size;
 		if (count == ARRAY_SIZE(batch) || i + 1 == res->extent_count) {
 			/* If this fails, restarting the device clears the whole pool. */
 			rvaccel_commands_run(rdev, batch, count);
@@ -121,8 +123,10 @@ static void rvaccel_pool_free(struct ttm_resource_manager *manager, struct ttm_r
 	rvaccel_pool_discard(pool, res);
 
 	mutex_lock(&pool->lock);
+	list_del(&res->node);
 	gpu_buddy_free_list(&pool->buddy, &res->blocks, 0);
 	mutex_unlock(&pool->lock);
+	rvaccel_power_put(ttm_to_rvaccel_device(manager->bdev));
 
 	ttm_resource_fini(manager, resource);
 	kvfree(res->extents);
@@ -140,7 +144,9 @@ static int rvaccel_pool_alloc(struct ttm_resource_manager *manager, struct ttm_b
 	if (!res)
 		return -ENOMEM;
 	ttm_resource_init(bo, place, &res->base);
+	INIT_LIST_HEAD(&res->node);
 	INIT_LIST_HEAD(&res->blocks);
+	rvaccel_power_keep(ttm_to_rvaccel_device(manager->bdev));
 
 	err = rvaccel_pool_take_blocks(pool, bo->base.size, &res->blocks);
 	if (!err)
@@ -149,6 +155,10 @@ static int rvaccel_pool_alloc(struct ttm_resource_manager *manager, struct ttm_b
 		rvaccel_pool_free(manager, &res->base);
 		return err;
 	}
+
+	mutex_lock(&pool->lock);
+	list_add_tail(&res->node, &pool->resources);
+	mutex_unlock(&pool->lock);
 	*resource = &res->base;
 	return 0;
 }
@@ -179,6 +189,21 @@ u64 rvaccel_pool_locate(struct ttm_resource *resource, u64 offset, u64 *contiguo
 	offset -= extent->offset;
 	*contiguous = extent->size - offset;
 	return extent->address + offset;
+}
+
+/* Visits each contiguous part of each buffer, up to the first error. */
+int rvaccel_pool_for_each_extent(struct rvaccel_pool *pool,
+				 int (*visit)(struct rvaccel_pool *pool, u64 address, u64 size))
+{
+	struct rvaccel_pool_resource *res;
+	int err = 0;
+
+	guard(mutex)(&pool->lock);
+
+	list_for_each_entry(res, &pool->resources, node)
+		for (size_t i = 0; i < res->extent_count && !err; i++)
+			err = visit(pool, res->extents[i].address, res->extents[i].size);
+	return err;
 }
 
 u64 rvaccel_pool_available(struct rvaccel_pool *pool)
@@ -214,6 +239,8 @@ static int rvaccel_pool_init(struct rvaccel_device *rdev, struct rvaccel_pool *p
 		return err;
 
 	pool->kind = kind;
+	INIT_LIST_HEAD(&pool->resources);
+	xa_init(&pool->backup);
 	pool->manager.func = &rvaccel_pool_funcs;
 	ttm_resource_manager_init(&pool->manager, &rdev->ttm, size);
 	ttm_set_driver_manager(&rdev->ttm, kind->mem_type, &pool->manager);

@@ -3,6 +3,7 @@
 #define RVACCEL_POOL_H
 
 #include <linux/mutex.h>
+#include <linux/xarray.h>
 
 #include <drm/ttm/ttm_placement.h>
 #include <drm/ttm/ttm_resource.h>
@@ -33,18 +34,26 @@ struct rvaccel_pool_kind {
  * @kind: Which.
  * @manager: TTM's view of it.
  * @buddy: The allocator.
+ * @resources: What it has allocated.
+ * @backup: While the device is asleep, a copy of each page that is not all zeroes.
+ * @window: Meanwhile, the kernel's mapping of the pool if it needs one.
  */
 struct rvaccel_pool {
 	const struct rvaccel_pool_kind *kind;
 	struct ttm_resource_manager manager;
-	/** @lock: Guards @buddy. */
+	/** @lock: Guards @buddy and @resources. */
 	struct mutex lock;
 	struct gpu_buddy buddy;
+	struct list_head resources;
+	struct xarray backup;
+	void *window;
 };
 
 int rvaccel_pools_init(struct rvaccel_device *rdev);
 struct rvaccel_pool *rvaccel_pool_of(struct ttm_device *ttm, struct ttm_resource *resource);
 u64 rvaccel_pool_available(struct rvaccel_pool *pool);
 u64 rvaccel_pool_locate(struct ttm_resource *resource, u64 offset, u64 *contiguous);
+int rvaccel_pool_for_each_extent(struct rvaccel_pool *pool,
+				 int (*visit)(struct rvaccel_pool *pool, u64 address, u64 size));
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "rvaccel_file.h"
 #include "rvaccel_queue.h"
+#include "rvaccel_reset.h"
 #include "rvaccel_sched.h"
 
 /* A queue without cores reports only its faults. */
@@ -45,6 +46,7 @@ static void rvaccel_queue_release(struct kref *ref)
 	mutex_destroy(&queue->event_lock);
 	mutex_destroy(&queue->submit_lock);
 	kfree(queue);
+	rvaccel_power_put(rdev);
 }
 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle)
@@ -78,7 +80,7 @@ static int rvaccel_queue_alloc_memory(struct rvaccel_queue *queue)
 	queue->status = dma_pool_zalloc(rdev->status_pool, GFP_KERNEL, &queue->status_bus);
 	if (!queue->events || !queue->ring || !queue->status)
 		return -ENOMEM;
-	rvaccel_progress_init_queue(&queue->progress, queue->status);
+	rvaccel_progress_init_queue(queue);
 
 	if (!queue->cores)
 		return 0;
@@ -103,6 +105,7 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
 		kfree(queue);
 		return ERR_PTR(err == -EBUSY ? -ENOSPC : err);
 	}
+	rvaccel_power_keep(file->rdev);
 	kref_init(&queue->ref);
 	mutex_init(&queue->submit_lock);
 	mutex_init(&queue->event_lock);
@@ -110,6 +113,7 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
 	init_waitqueue_head(&queue->event_wait);
 	queue->file = file;
 	queue->cores = args->cores;
+	queue->priority = args->priority;
 	queue->ring_size = file->rdev->info.ring_size;
 	if (args->flags & DRM_RVACCEL_QUEUE_FENCED)
 		queue->timeout = args->timeout ?: DRM_RVACCEL_MAX_TIMEOUT;
@@ -127,29 +131,34 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
 	return queue;
 }
 
+/* Returns the command that tells the device about the queue. */
+struct rvaccel_command rvaccel_queue_creation(const struct rvaccel_queue *queue)
+{
+	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_QUEUE_CREATE };
+
+	command.space = queue->file->vm->space;
+	command.queue = queue->id;
+	command.queue_create.ring = queue->ring_bus;
+	command.queue_create.events = queue->events_bus;
+	command.queue_create.status = queue->status_bus;
+	command.queue_create.mailboxes = queue->mailboxes.bus;
+	command.queue_create.event_count = queue->event_count;
+	command.queue_create.cores = queue->cores;
+	command.queue_create.priority = queue->priority;
+	return command;
+}
+
 static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel_queue_create *args)
 {
+	const struct rvaccel_command command = rvaccel_queue_creation(queue);
 	struct rvaccel_file *file = queue->file;
 	struct rvaccel_queues *queues = &file->queues;
-	const struct rvaccel_command command = {
-		.opcode = RVACCEL_COMMAND_QUEUE_CREATE,
-		.space = file->vm->space,
-		.queue = queue->id,
-		.queue_create = {
-			.ring = queue->ring_bus,
-			.events = queue->events_bus,
-			.status = queue->status_bus,
-			.mailboxes = queue->mailboxes.bus,
-			.event_count = queue->event_count,
-			.cores = queue->cores,
-			.priority = args->priority,
-		},
-	};
 	int err;
 
 	guard(mutex)(&queues->lock);
 
-	if (queues->count == RVACCEL_FILE_QUEUES)
+	if (queues->count == RVACCEL_FILE_QUEUES ||
+	    queues->cores + queue->cores > RVACCEL_FILE_CORES)
 		return -ENOSPC;
 	err = xa_alloc_cyclic(&queues->handles, &queue->handle, NULL, XA_LIMIT(1, INT_MAX),
 			      &queues->next, GFP_KERNEL);
@@ -168,6 +177,7 @@ static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel
 	xa_store_irq(&file->rdev->queues, queue->id, queue, GFP_KERNEL);
 	xa_store(&queues->handles, queue->handle, queue, GFP_KERNEL);
 	queues->count++;
+	queues->cores += queue->cores;
 	atomic_inc(&file->rdev->queue_count);
 
 	args->queue = queue->handle;
@@ -203,10 +213,10 @@ int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fi
 static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_command_opcode opcode,
 				 enum rvaccel_error reason)
 {
-	const struct rvaccel_command command = { .opcode = opcode,
-						 .queue = queue->id,
-						 .abort.error = reason };
+	struct rvaccel_command command = { .opcode = opcode, .queue = queue->id };
 	int err;
+
+	command.abort.error = reason;
 
 	guard(mutex)(&queue->command_lock);
 
@@ -230,12 +240,14 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 
 	xa_erase(&file->queues.handles, queue->handle);
 	file->queues.count--;
+	file->queues.cores -= queue->cores;
 	atomic_dec(&file->rdev->queue_count);
 
 	mutex_lock(&queue->submit_lock);
 	WRITE_ONCE(queue->destroyed, true);
 	mutex_unlock(&queue->submit_lock);
 
+	rvaccel_coredump_fault(queue);
 	rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_DESTROY, RVACCEL_ERROR_NONE);
 	/* Hides it from interrupts, and leaves its number reserved. */
 	xa_store_irq(&file->rdev->queues, queue->id, NULL, GFP_KERNEL);
@@ -285,10 +297,13 @@ static int rvaccel_queue_recover(struct rvaccel_queue *queue)
 {
 	int err;
 
+	rvaccel_coredump_fault(queue);
+
 	/* Each job must come wholly before this and fail, or wholly after. */
 	guard(mutex)(&queue->submit_lock);
 
 	err = rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_RECOVER, RVACCEL_ERROR_NONE);
+	WRITE_ONCE(queue->fault_dumped, false);
 	rvaccel_sched_drain(queue);
 	return err;
 }
@@ -315,6 +330,12 @@ int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_f
 	/* The device writes the kind last. */
 	dma_rmb();
 	args->fault = queue->status->fault;
+	/* What is checked is the copy. */
+	barrier();
+	if (!rvaccel_queue_event_is_possible(queue, &args->fault)) {
+		rvaccel_reset_request(file->rdev, "a fault is impossible");
+		return -EIO;
+	}
 	return rvaccel_queue_recover(queue);
 }
 
@@ -365,9 +386,9 @@ void rvaccel_queues_wake_readers(struct rvaccel_file *file)
 	wake_up_all(&file->event_wait);
 }
 
-static bool rvaccel_queue_is_idle(const struct rvaccel_queue *queue)
+static bool rvaccel_queue_is_idle(struct rvaccel_queue *queue)
 {
-	return READ_ONCE(queue->status->completed) == READ_ONCE(queue->submitted);
+	return rvaccel_progress_read(&queue->progress) == READ_ONCE(queue->submitted);
 }
 
 /* Whether all submitted work is done. It is if userspace has seen all of it signal. */
@@ -397,7 +418,7 @@ static int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter
 	int err;
 
 	xa_for_each(&file->queues.handles, handle, queue) {
-		if (queue->to_watch <= READ_ONCE(queue->status->completed))
+		if (queue->to_watch <= rvaccel_progress_read(&queue->progress))
 			queue->to_watch = 0;
 		else
 			count++;

@@ -8,6 +8,7 @@
 #include <linux/xarray.h>
 
 #include "rvaccel_bo.h"
+#include "rvaccel_state.h"
 #include "rvaccel_timeline.h"
 #include "rvaccel_waiter.h"
 
@@ -18,6 +19,7 @@ struct rvaccel_sched;
  * @handles: The queues. Changes need @lock too, so either that or the array's lock allows reading.
  * @next: Where to look for a free handle.
  * @count: How many there are.
+ * @cores: How many cores they have.
  */
 struct rvaccel_queues {
 	/** @lock: Held to create, destroy, abort or recover one, until the device has done it. */
@@ -25,6 +27,7 @@ struct rvaccel_queues {
 	struct xarray handles;
 	u32 next;
 	u32 count;
+	u32 cores;
 };
 
 /**
@@ -34,6 +37,7 @@ struct rvaccel_queues {
  * @handle: The file's number for it.
  * @id: The device's. It is not reused before @ref is gone, so a late register write is harmless.
  * @cores: Its virtual cores.
+ * @priority: Its &enum rvaccel_priority.
  * @timeout: Nanoseconds for each job if it is fenced, and otherwise zero.
  * @sched: Its scheduler if it is fenced, until it is destroyed.
  * @on_device: The device knows it.
@@ -41,9 +45,12 @@ struct rvaccel_queues {
  * @status: What the device reports.
  * @status_bus: Its bus address.
  * @progress: For watching its completions.
+ * @watchdog_next: The completion that the watchdog last saw it working on.
+ * @fault_dumped: Its fault has had its chance of a crash dump.
  * @to_watch: The completion that a waiter is being set up for, or zero. This and @unbind_watched
  *            are guarded by &rvaccel_queues.lock.
  * @unbind_watched: The last completion that an unbind has watched.
+ * @saved: Its state, while the device is asleep.
  * @ring: Its descriptors.
  * @ring_bus: Their bus address.
  * @ring_size: How many there are, a power of two.
@@ -63,6 +70,7 @@ struct rvaccel_queue {
 	u32 handle;
 	u32 id;
 	u32 cores;
+	u32 priority;
 	u64 timeout;
 	struct rvaccel_sched *sched;
 	/** @command_lock: Guards @on_device. Timeouts take it, so nothing is allocated under it. */
@@ -72,8 +80,11 @@ struct rvaccel_queue {
 	struct rvaccel_queue_status *status;
 	dma_addr_t status_bus;
 	struct rvaccel_progress progress;
+	u64 watchdog_next;
+	bool fault_dumped;
 	u64 to_watch;
 	u64 unbind_watched;
+	struct rvaccel_save_area saved;
 
 	/** @submit_lock: Guards the members down to @named. It is dropped to wait for room. */
 	struct mutex submit_lock;
@@ -99,6 +110,16 @@ static inline bool rvaccel_queue_has_events(const struct rvaccel_queue *queue)
 	return READ_ONCE(queue->status->event_head) != READ_ONCE(queue->event_tail);
 }
 
+/* Userspace indexes arrays with these members. */
+static inline bool rvaccel_queue_event_is_possible(const struct rvaccel_queue *queue,
+						   const struct rvaccel_event *event)
+{
+	return event->text_size <= RVACCEL_EVENT_TEXT_SIZE &&
+	       (event->core < queue->cores ||
+		(event->core == RVACCEL_NO_CORE && event->kind != RVACCEL_EVENT_END &&
+		 event->kind != RVACCEL_EVENT_SOFTWARE && event->kind != RVACCEL_EVENT_TEXT));
+}
+
 static inline struct rvaccel_descriptor *rvaccel_queue_slot(struct rvaccel_queue *queue,
 							    u64 position)
 {
@@ -115,6 +136,7 @@ int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter 
 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle);
 void rvaccel_queue_put(struct rvaccel_queue *queue);
+struct rvaccel_command rvaccel_queue_creation(const struct rvaccel_queue *queue);
 int rvaccel_queue_abort(struct rvaccel_queue *queue, enum rvaccel_error reason);
 void rvaccel_queue_notify(struct rvaccel_queue *queue);
 

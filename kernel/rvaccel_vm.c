@@ -70,12 +70,11 @@ static void rvaccel_vm_free_table(struct rvaccel_page_table *tables, struct rvac
 /* On return the device has let go of the memory that was mapped there. */
 static void rvaccel_vm_unmap(struct rvaccel_vm *vm, u64 address, u64 size)
 {
-	const struct rvaccel_command command = {
-		.opcode = RVACCEL_COMMAND_INVALIDATE,
-		.space = vm->space,
-		.range = { address, size },
-	};
+	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_INVALIDATE };
 
+	command.space = vm->space;
+	command.range.start = address;
+	command.range.size = size;
 	rvaccel_page_table_unmap(&vm->tables, address, size);
 	rvaccel_command_run(to_rvaccel_device(vm->base.drm), &command);
 	rvaccel_page_table_collect(&vm->tables);
@@ -322,6 +321,13 @@ static int rvaccel_unbind_after_work(struct rvaccel_file *file, struct rvaccel_b
 	return 0;
 }
 
+int rvaccel_vm_unbind_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	const struct drm_rvaccel_vm_unbind *args = data;
+
+	return rvaccel_array_fault_in(&args->points);
+}
+
 int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
@@ -386,10 +392,23 @@ static struct rvaccel_vm *rvaccel_vm_alloc(struct drm_device *drm)
 	return vm;
 }
 
-struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file)
+/* Returns the command that tells the device about the space. */
+struct rvaccel_command rvaccel_vm_creation(const struct rvaccel_vm *vm,
+					   const struct rvaccel_file *file)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SPACE_CREATE };
+
+	command.space = vm->space;
+	command.space_create.page_table = vm->tables.root->bus;
+	command.space_create.timelines = file->timelines.array.bus;
+	command.space_create.timeline_count = RVACCEL_FILE_TIMELINES;
+	return command;
+}
+
+struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file)
+{
 	struct rvaccel_device *rdev = file->rdev;
+	struct rvaccel_command command;
 	struct rvaccel_vm *vm;
 	int err;
 
@@ -408,10 +427,7 @@ struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file)
 		goto erase;
 	}
 
-	command.space = vm->space;
-	command.space_create.page_table = vm->tables.root->bus;
-	command.space_create.timelines = file->timelines.array.bus;
-	command.space_create.timeline_count = RVACCEL_FILE_TIMELINES;
+	command = rvaccel_vm_creation(vm, file);
 	err = rvaccel_command_run(rdev, &command);
 	if (err)
 		goto free_tables;

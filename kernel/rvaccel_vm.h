@@ -34,9 +34,12 @@ struct rvaccel_vm {
 };
 
 struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file);
+struct rvaccel_command rvaccel_vm_creation(const struct rvaccel_vm *vm,
+					   const struct rvaccel_file *file);
 void rvaccel_vm_destroy(struct rvaccel_vm *vm);
 
 int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_vm_unbind_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 
 #endif

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps the contents of DRAM or SRAM while the device is off. Buffers stay where they are, so page
+ * tables and CPU mappings need no change. A device starts with zeroes, so those are not kept.
+ */
+
+#include <linux/highmem.h>
+#include <linux/io.h>
+#include <linux/sizes.h>
+
+#include "rvaccel_backup.h"
+#include "rvaccel_device.h"
+
+/* What a backup leaves for other drivers to suspend and resume with. */
+#define RVACCEL_BACKUP_SPARE_PAGES PFN_DOWN(SZ_16M)
+
+bool rvaccel_backup_has_room(size_t size)
+{
+	return si_mem_available() >= (long)(PFN_UP(size) + RVACCEL_BACKUP_SPARE_PAGES);
+}
+
+static int rvaccel_backup_map(struct rvaccel_pool *pool)
+{
+	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(pool->manager.bdev));
+
+	if (!pool->window)
+		pool->window = memremap(pci_resource_start(pdev, pool->kind->bar),
+					pool->manager.size, MEMREMAP_WC);
+	return pool->window ? 0 : -ENOMEM;
+}
+
+static int rvaccel_backup_page(struct rvaccel_pool *pool, u64 address)
+{
+	struct page *page;
+	int err;
+
+	if (!rvaccel_backup_has_room(PAGE_SIZE))
+		return -ENOMEM;
+	page = alloc_page(RVACCEL_BACKUP_GFP | __GFP_HIGHMEM);
+	if (!page)
+		return -ENOMEM;
+
+	memcpy_to_page(page, 0, pool->window + address, PAGE_SIZE);
+	err = xa_insert(&pool->backup, PFN_DOWN(address), page, RVACCEL_BACKUP_GFP);
+	if (err)
+		__free_page(page);
+	return err;
+}
+
+static int rvaccel_backup_extent(struct rvaccel_pool *pool, u64 start, u64 size)
+{
+	int err = rvaccel_backup_map(pool);
+
+	for (u64 address = start; address < start + size && !err; address += PAGE_SIZE) {
+		if (memchr_inv(pool->window + address, 0, PAGE_SIZE))
+			err = rvaccel_backup_page(pool, address);
+		cond_resched();
+	}
+	return err;
+}
+
+/* Nothing is writing to the pool. Whatever the result, rvaccel_backup_drop() must follow. */
+int rvaccel_backup_save(struct rvaccel_pool *pool)
+{
+	return rvaccel_pool_for_each_extent(pool, rvaccel_backup_extent);
+}
+
+/* The pool is all zeroes. */
+void rvaccel_backup_restore(struct rvaccel_pool *pool)
+{
+	unsigned long index;
+	struct page *page;
+
+	xa_for_each(&pool->backup, index, page) {
+		memcpy_from_page(pool->window + PFN_PHYS(index), page, 0, PAGE_SIZE);
+		cond_resched();
+	}
+	/* Drains the write-combining buffers before any queue runs. */
+	wmb();
+}
+
+void rvaccel_backup_drop(struct rvaccel_pool *pool)
+{
+	unsigned long index;
+	struct page *page;
+
+	xa_for_each(&pool->backup, index, page) {
+		__free_page(page);
+		cond_resched();
+	}
+	xa_destroy(&pool->backup);
+
+	if (pool->window)
+		memunmap(pool->window);
+	pool->window = NULL;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_SLEEP_H
+#define RVACCEL_SLEEP_H
+
+#include <linux/pm.h>
+
+struct rvaccel_device;
+
+extern const struct dev_pm_ops rvaccel_pm_ops;
+
+void rvaccel_sleep_fini(struct rvaccel_device *rdev);
+
+#endif
