@@ -10,8 +10,6 @@
 #include "sharing.h"
 #include "system.h"
 
-#define DRIVER "/sys/bus/pci/drivers/rvaccel/"
-
 /* A file with a spinning kernel, a blocked one, pinned pages and a pending unbind. */
 struct busy_file {
 	struct client *client;
@@ -61,22 +59,10 @@ static void check_new_file_works(struct __test_metadata *_metadata)
 	EXPECT_EQ(5, *(uint64_t *)out.data);
 }
 
-static uint64_t pinned_pages(void)
-{
-	write_file("/proc/sys/vm/stat_refresh", "1");
-	return read_number("/proc/vmstat", "nr_foll_pin_acquired") -
-	       read_number("/proc/vmstat", "nr_foll_pin_released");
-}
-
-static uint64_t buffer_objects(void)
-{
-	return read_number("/sys/kernel/debug/ttm/buffer_objects", "");
-}
-
 TEST(kill_frees_everything)
 {
 	struct client *client = client_open();
-	uint64_t pinned = pinned_pages(), buffers = buffer_objects();
+	uint64_t pinned = system_pinned_pages(), buffers = system_buffer_objects();
 
 	for (int round = 0; round < 10; round++) {
 		int status;
@@ -91,8 +77,8 @@ TEST(kill_frees_everything)
 		ASSERT_LT(0, wait(&status));
 		ASSERT_TRUE(WIFSIGNALED(status));
 	}
-	EXPECT_TRUE(EVENTUALLY(buffer_objects() == buffers));
-	EXPECT_EQ(pinned, pinned_pages());
+	EXPECT_TRUE(EVENTUALLY(system_buffer_objects() == buffers));
+	EXPECT_EQ(pinned, system_pinned_pages());
 	EXPECT_EQ(client->info.memory_size, client_state(client).memory_free);
 	EXPECT_EQ(client->info.sram_size, client_state(client).sram_free);
 	EXPECT_EQ(0, client_state(client).queues);
@@ -209,7 +195,7 @@ static void scribble_and_close(const struct busy_file *file)
 
 TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
 {
-	uint64_t pinned = pinned_pages(), buffers = buffer_objects();
+	uint64_t pinned = system_pinned_pages(), buffers = system_buffer_objects();
 	struct busy_file file = get_busy();
 	struct client *idle = client_open();
 	struct sleeper *sleepers[] = {
@@ -225,7 +211,7 @@ TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
 	EXPECT_EQ(POLLHUP, client_poll(file.client, 0));
 	check_ioctls_fail(_metadata, file.client, variant->error);
 	check_timelines_failed(_metadata, &file);
-	EXPECT_TRUE(EVENTUALLY(pinned_pages() == pinned));
+	EXPECT_TRUE(EVENTUALLY(system_pinned_pages() == pinned));
 
 	scribble_and_close(&file);
 	client_close(idle);
@@ -234,7 +220,7 @@ TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
 	else if (variant->cause == remove_device)
 		write_file("/sys/bus/pci/rescan", "1");
 
-	EXPECT_EQ(buffers, buffer_objects());
+	EXPECT_EQ(buffers, system_buffer_objects());
 	check_new_file_works(_metadata);
 }
 
@@ -334,7 +320,7 @@ TEST(removal_fails_fences_and_keeps_exported_memory)
 	}
 	ASSERT_LT(0, wait(&status));
 	EXPECT_EQ(0, status);
-	EXPECT_TRUE(EVENTUALLY(buffer_objects() == 0));
+	EXPECT_TRUE(EVENTUALLY(system_buffer_objects() == 0));
 	write_file("/sys/bus/pci/rescan", "1");
 	check_new_file_works(_metadata);
 }

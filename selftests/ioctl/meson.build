@@ -22,7 +22,7 @@ ioctl_caller32 = custom_target(
 ioctl_programs = {}
 foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'dma-buf', 'events',
                 'fences', 'interface', 'lifecycle', 'limits', 'operations', 'queues', 'refusals',
-                'timelines']
+                'stalls', 'timelines']
   # The harness's EXPECT_EQ() compares its operands in whatever types they have.
   ioctl_programs += {name: executable(name, name + '.c', c_args: '-Wno-sign-compare',
                                       link_with: ioctl_client, dependencies: ioctl_deps)}
@@ -40,7 +40,7 @@ ioctl_boots = [
   [['--append', 'iomem=relaxed'], [
     ['', 'ring-size=256', 'PCI-MSIX', 9,
      ['interface', 'refusals', 'buffers', 'bindings', 'copies', 'timelines', 'queues', 'events',
-      'operations', 'fences', 'dma-buf', 'lifecycle']],
+      'operations', 'fences', 'dma-buf', 'stalls', 'lifecycle']],
     ['', 'memory=34M,ring-size=64', 'PCI-MSIX', 9, ['limits', 'budgets']],
   ]],
   [['--iommu', '--append', 'iommu.strict=1 iomem=relaxed'], [

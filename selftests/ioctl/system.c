@@ -112,6 +112,18 @@ uint64_t pinned_bytes(void)
 	return read_number("/proc/self/status", "VmPin:") * 1024;
 }
 
+uint64_t system_pinned_pages(void)
+{
+	write_file("/proc/sys/vm/stat_refresh", "1");
+	return read_number("/proc/vmstat", "nr_foll_pin_acquired") -
+	       read_number("/proc/vmstat", "nr_foll_pin_released");
+}
+
+uint64_t system_buffer_objects(void)
+{
+	return read_number("/sys/kernel/debug/ttm/buffer_objects", "");
+}
+
 void become_user(void)
 {
 	MUST(or_errno(setuid(NOBODY)));

@@ -10,6 +10,8 @@
 
 #include "client.h"
 
+#define DRIVER "/sys/bus/pci/drivers/rvaccel/"
+
 /* Whether the condition comes true before patience runs out. */
 #define EVENTUALLY(condition)                                                \
 	({                                                                   \
@@ -44,6 +46,9 @@ void write_file(const char *path, const char *text);
 /* The first number after a key in a file such as /proc/meminfo. */
 uint64_t read_number(const char *path, const char *key);
 uint64_t pinned_bytes(void);
+/* Of all processes, and of all devices. */
+uint64_t system_pinned_pages(void);
+uint64_t system_buffer_objects(void);
 /* Gives up root, and with it every capability. */
 void become_user(void);
 void limit_locked_memory(uint64_t bytes);
