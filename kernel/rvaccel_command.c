@@ -8,15 +8,17 @@
 
 #include "rvaccel_command.h"
 #include "rvaccel_device.h"
+#include "rvaccel_irq.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_watchdog.h"
 
-#define RVACCEL_TIMEOUT_SECONDS 10
 #define RVACCEL_RESET_POLL_US 200
 
 void rvaccel_commands_init(struct rvaccel_commands *commands)
 {
 	mutex_init(&commands->lock);
 	init_waitqueue_head(&commands->done);
+	init_waitqueue_head(&commands->unpaused);
 }
 
 int rvaccel_commands_alloc(struct rvaccel_device *rdev)
@@ -39,8 +41,9 @@ static int rvaccel_hardware_reset(struct rvaccel_device *rdev)
 	if (!status)
 		return 0;
 
-	if (!PCI_POSSIBLE_ERROR(status))
-		drm_err(&rdev->drm, "the device does not reset: status %#x\n", status);
+	if (PCI_POSSIBLE_ERROR(status))
+		return -ENODEV;
+	drm_err(&rdev->drm, "the device does not reset: status %#x\n", status);
 	return -EIO;
 }
 
@@ -57,7 +60,9 @@ int rvaccel_commands_start(struct rvaccel_device *rdev)
 	if (err)
 		return err;
 
+	WRITE_ONCE(rdev->reset_reason, NULL);
 	WRITE_ONCE(rdev->reset_wanted, false);
+	rdev->state.failed = false;
 	commands->count = 0;
 	pci_set_master(rvaccel_pci(rdev));
 	rvaccel_write(rdev, RVACCEL_REG_VECTOR_COUNT, rdev->info.vectors);
@@ -82,18 +87,46 @@ static void rvaccel_commands_stop_locked(struct rvaccel_device *rdev)
 	if (!rdev->commands.running)
 		return;
 	rdev->commands.running = false;
-	WRITE_ONCE(rdev->epoch, rdev->epoch + 1);
+	if (READ_ONCE(rdev->reset_wanted))
+		rvaccel_coredump_take_reset(rdev);
 
 	/* Even a device that ignores the reset cannot reach memory after this. */
 	rvaccel_hardware_reset(rdev);
 	pci_clear_master(rvaccel_pci(rdev));
+	/* This comes last, since a program that learns of it may reuse the pages of its copies. */
+	WRITE_ONCE(rdev->epoch, rdev->epoch + 1);
 }
 
+/* Stops the device, and loses every file. */
 void rvaccel_commands_stop(struct rvaccel_device *rdev)
 {
 	guard(mutex)(&rdev->commands.lock);
 
 	rvaccel_commands_stop_locked(rdev);
+}
+
+static int rvaccel_commands_error(struct rvaccel_device *rdev)
+{
+	return READ_ONCE(rdev->removed) ? -ENODEV : -EIO;
+}
+
+static int rvaccel_commands_poll_locked(struct rvaccel_device *rdev)
+{
+	int err = rvaccel_device_check(rdev);
+
+	if (!err)
+		rvaccel_irq_poll(rdev);
+	return err;
+}
+
+/* Does what any lost interrupt would have. Returns an error if the device is stopped or unwell. */
+int rvaccel_commands_poll(struct rvaccel_device *rdev)
+{
+	guard(mutex)(&rdev->commands.lock);
+
+	if (!rdev->commands.running)
+		return rvaccel_commands_error(rdev);
+	return rvaccel_commands_poll_locked(rdev);
 }
 
 void rvaccel_commands_notify(struct rvaccel_device *rdev)
@@ -110,6 +143,30 @@ static struct rvaccel_command *rvaccel_command_slot(struct rvaccel_commands *com
 	return &commands->ring[number % RVACCEL_COMMAND_RING_SIZE];
 }
 
+static bool rvaccel_command_is_over(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
+{
+	return READ_ONCE(slot->result) || READ_ONCE(rdev->reset_wanted);
+}
+
+/*
+ * A busy host can starve the device for any length of time. So a period counts towards the timeout
+ * only once the state port has answered, which shows that the device had its chance.
+ */
+static void rvaccel_command_sleep(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
+{
+	const unsigned long period = rvaccel_watchdog_period();
+
+	for (unsigned long waited = 0; waited < rvaccel_watchdog_timeout(); waited += period) {
+		/* One jiffy is also what is left if the command is over but nothing said so. */
+		if (wait_event_timeout(rdev->commands.done, rvaccel_command_is_over(rdev, slot),
+				       period) > 1)
+			return;
+		if (rvaccel_commands_poll_locked(rdev) || rvaccel_command_is_over(rdev, slot) ||
+		    rvaccel_state_echo(rdev))
+			return;
+	}
+}
+
 static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvaccel_command *slot,
 				u16 opcode)
 {
@@ -117,9 +174,7 @@ static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvacce
 		       opcode == RVACCEL_COMMAND_QUEUE_CREATE;
 	u16 result;
 
-	wait_event_timeout(rdev->commands.done,
-			   READ_ONCE(slot->result) || READ_ONCE(rdev->reset_wanted),
-			   RVACCEL_TIMEOUT_SECONDS * HZ);
+	rvaccel_command_sleep(rdev, slot);
 	result = READ_ONCE(slot->result);
 	/* The command's effects were written before its result. */
 	dma_rmb();
@@ -130,33 +185,22 @@ static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvacce
 		return -ENOMEM;
 
 	drm_dbg_driver(&rdev->drm, "command %u has result %u\n", opcode, result);
-	rvaccel_reset_request(rdev, result ? "it refused a command" : "a command timed out");
+	rvaccel_reset_request(rdev,
+			      result ? "it refused a command" : "it does not answer commands");
 	rvaccel_commands_stop_locked(rdev);
-	return -EIO;
+	return rvaccel_commands_error(rdev);
 }
 
-/**
- * rvaccel_commands_run() - Run commands and wait for them.
- * @rdev: The device.
- * @batch: The commands. One that creates something comes alone.
- * @count: How many, up to %RVACCEL_COMMAND_RING_SIZE.
- *
- * Return: 0, -ENOMEM if there is no room for what a command creates, or -EIO. After -EIO the device
- * has stopped, so a caller that only wants it to let go of memory can ignore the result.
- */
-int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
-			 u32 count)
+static int rvaccel_commands_run_locked(struct rvaccel_device *rdev,
+				       const struct rvaccel_command *batch, u32 count)
 {
 	struct rvaccel_commands *commands = &rdev->commands;
+	u32 first = commands->count;
 	int err = 0;
-	u32 first;
-
-	guard(mutex)(&commands->lock);
 
 	if (!commands->running)
-		return -EIO;
+		return rvaccel_commands_error(rdev);
 
-	first = commands->count;
 	for (u32 i = 0; i < count; i++)
 		*rvaccel_command_slot(commands, commands->count++) = batch[i];
 	rvaccel_write(rdev, RVACCEL_REG_COMMAND_DOORBELL, commands->count);
@@ -165,4 +209,54 @@ int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_comma
 		err = rvaccel_command_wait(rdev, rvaccel_command_slot(commands, first + i),
 					   batch[i].opcode);
 	return err;
+}
+
+/**
+ * rvaccel_commands_run() - Run commands and wait for them, once commands are not paused.
+ * @rdev: The device.
+ * @batch: The commands. One that creates something comes alone.
+ * @count: How many, up to %RVACCEL_COMMAND_RING_SIZE.
+ *
+ * Return: 0, -ENOMEM if there is no room for what a command creates, or else -EIO or -ENODEV. After
+ * those the device has stopped, so a caller that only wants it to let go of memory can ignore them.
+ */
+int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
+			 u32 count)
+{
+	struct rvaccel_commands *commands = &rdev->commands;
+	int err;
+
+	mutex_lock(&commands->lock);
+	while (commands->paused) {
+		mutex_unlock(&commands->lock);
+		wait_event(commands->unpaused, !READ_ONCE(commands->paused));
+		mutex_lock(&commands->lock);
+	}
+	err = rvaccel_commands_run_locked(rdev, batch, count);
+	mutex_unlock(&commands->lock);
+	return err;
+}
+
+/* For whoever has paused commands. */
+int rvaccel_commands_run_paused(struct rvaccel_device *rdev, const struct rvaccel_command *command)
+{
+	guard(mutex)(&rdev->commands.lock);
+
+	return rvaccel_commands_run_locked(rdev, command, 1);
+}
+
+/* Waits for the commands that are running, and makes later ones wait. */
+void rvaccel_commands_pause(struct rvaccel_device *rdev)
+{
+	guard(mutex)(&rdev->commands.lock);
+
+	WRITE_ONCE(rdev->commands.paused, true);
+}
+
+void rvaccel_commands_unpause(struct rvaccel_device *rdev)
+{
+	guard(mutex)(&rdev->commands.lock);
+
+	WRITE_ONCE(rdev->commands.paused, false);
+	wake_up_all(&rdev->commands.unpaused);
 }

@@ -16,6 +16,8 @@ struct rvaccel_device;
  * @count: Commands placed in it since the device started.
  * @running: The device is enabled. While it is not, it touches no memory.
  * @done: Woken when a command finishes.
+ * @paused: The device is asleep, or on its way there or back, so commands wait.
+ * @unpaused: Woken when that ends.
  */
 struct rvaccel_commands {
 	/** @lock: Guards the other members, and is held until the commands in the ring are done. */
@@ -25,15 +27,21 @@ struct rvaccel_commands {
 	u32 count;
 	bool running;
 	wait_queue_head_t done;
+	bool paused;
+	wait_queue_head_t unpaused;
 };
 
 void rvaccel_commands_init(struct rvaccel_commands *commands);
 int rvaccel_commands_alloc(struct rvaccel_device *rdev);
 int rvaccel_commands_start(struct rvaccel_device *rdev);
 void rvaccel_commands_stop(struct rvaccel_device *rdev);
+void rvaccel_commands_pause(struct rvaccel_device *rdev);
+void rvaccel_commands_unpause(struct rvaccel_device *rdev);
+int rvaccel_commands_poll(struct rvaccel_device *rdev);
 void rvaccel_commands_notify(struct rvaccel_device *rdev);
 int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
 			 u32 count);
+int rvaccel_commands_run_paused(struct rvaccel_device *rdev, const struct rvaccel_command *command);
 
 static inline int rvaccel_command_run(struct rvaccel_device *rdev,
 				      const struct rvaccel_command *command)

@@ -15,7 +15,10 @@
 #include "rvaccel_irq.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_sched.h"
-#include "rvaccel_userptr.h"
+#include "rvaccel_watchdog.h"
+
+/* Far beyond any device, and low enough that no product of it overflows. */
+#define RVACCEL_MAX_VMEM_SIZE SZ_16M
 
 static int rvaccel_device_enable(struct rvaccel_device *rdev)
 {
@@ -66,6 +69,10 @@ static int rvaccel_device_identify(struct rvaccel_device *rdev)
 	cores = (u64)info->clusters * info->cluster_cores;
 	if (!cores || cores > RVACCEL_MAX_CORES)
 		return dev_err_probe(dev, -EIO, "bad core count %llu\n", cores);
+	if (!info->vmem_size || info->vmem_size > RVACCEL_MAX_VMEM_SIZE)
+		return dev_err_probe(dev, -EIO, "bad VMEM size %u\n", info->vmem_size);
+	if (!info->host_threads || info->host_threads > RVACCEL_MAX_CORES)
+		return dev_err_probe(dev, -EIO, "bad thread count %u\n", info->host_threads);
 	if (!is_power_of_2(info->ring_size) || info->ring_size < RVACCEL_MIN_RING_SIZE ||
 	    info->ring_size > RVACCEL_MAX_RING_SIZE)
 		return dev_err_probe(dev, -EIO, "bad ring size %u\n", info->ring_size);
@@ -80,15 +87,13 @@ static int rvaccel_device_identify(struct rvaccel_device *rdev)
 	return 0;
 }
 
-static int rvaccel_device_create_pools(struct rvaccel_device *rdev)
+static int rvaccel_device_create_pool(struct rvaccel_device *rdev)
 {
 	const size_t status_size = sizeof(struct rvaccel_queue_status);
 	struct device *dev = rdev->drm.dev;
 
 	rdev->status_pool = dmam_pool_create("rvaccel-status", dev, status_size, status_size, 0);
-	rdev->segment_pool = dmam_pool_create("rvaccel-segments", dev, RVACCEL_SEGMENT_BLOCK_SIZE,
-					      RVACCEL_SEGMENT_BLOCK_SIZE, 0);
-	return rdev->status_pool && rdev->segment_pool ? 0 : -ENOMEM;
+	return rdev->status_pool ? 0 : -ENOMEM;
 }
 
 /* Everything that this takes is managed, so it has no counterpart. It leaves the device stopped. */
@@ -106,6 +111,8 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	rvaccel_commands_init(&rdev->commands);
 	rvaccel_deferred_init(&rdev->deferred);
 	rvaccel_reset_init(rdev);
+	rvaccel_watchdog_init(rdev);
+	rvaccel_coredump_init(rdev);
 
 	err = rvaccel_device_enable(rdev);
 	if (err)
@@ -113,10 +120,16 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	err = rvaccel_device_identify(rdev);
 	if (err)
 		return err;
-	err = rvaccel_device_create_pools(rdev);
+	err = rvaccel_device_create_pool(rdev);
 	if (err)
 		return err;
 	err = rvaccel_commands_alloc(rdev);
+	if (err)
+		return err;
+	err = rvaccel_state_init(rdev);
+	if (err)
+		return err;
+	err = rvaccel_coredump_alloc(rdev);
 	if (err)
 		return err;
 	err = rvaccel_bo_init(rdev);
@@ -129,6 +142,22 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	if (err)
 		return err;
 	return rvaccel_irq_init(rdev);
+}
+
+/* For a device that has been started. Returns 0, or else -EIO or -ENODEV, and a reset is due. */
+int rvaccel_device_check(struct rvaccel_device *rdev)
+{
+	u32 status = rvaccel_read(rdev, RVACCEL_REG_STATUS);
+
+	if (status == RVACCEL_STATUS_ENABLED)
+		return 0;
+	if (PCI_POSSIBLE_ERROR(status)) {
+		rvaccel_reset_vanished(rdev);
+		return -ENODEV;
+	}
+	rvaccel_reset_request(rdev, status & RVACCEL_STATUS_FATAL ? "it reports a fatal error" :
+								    "it has stopped by itself");
+	return -EIO;
 }
 
 u64 rvaccel_device_counter(struct rvaccel_device *rdev, enum rvaccel_counter counter)

@@ -13,11 +13,17 @@
 #include <drm/ttm/ttm_device.h>
 
 #include "rvaccel_command.h"
+#include "rvaccel_coredump.h"
 #include "rvaccel_drm.h"
 #include "rvaccel_host.h"
 #include "rvaccel_hw.h"
 #include "rvaccel_pool.h"
+#include "rvaccel_power.h"
+#include "rvaccel_state.h"
 #include "rvaccel_waiter.h"
+
+/* The longest that a reset, or an operation of the state port, may take. */
+#define RVACCEL_TIMEOUT_SECONDS 10
 
 /* For memory that userspace asks for: it is charged, and running out is only an error. */
 #define RVACCEL_GFP (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
@@ -33,11 +39,14 @@
  * @sram: Allocates its SRAM.
  * @host: Allocates the host's memory.
  * @commands: The command ring.
+ * @state: The state port.
+ * @watchdog: Looks at the device while it has work.
+ * @coredump: Takes crash dumps.
  * @deferred: Clean-ups whose work has completed.
  * @fence_wq: Runs what fences depend on: holds, schedulers and timeouts. Nothing on it allocates.
+ * @power: Whether it is asleep.
  * @imports: The buffers of other drivers that it has.
  * @status_pool: Holds each queue's &struct rvaccel_queue_status.
- * @segment_pool: Holds the pieces of segment lists.
  * @lost_timelines: What mappings of timelines show once the device is gone.
  * @spaces: The address space numbers in use.
  * @queues: Every &struct rvaccel_queue by its number. Its lock keeps them alive for interrupts.
@@ -47,8 +56,9 @@
  * @reset_lock: Written while the device is stopped and restarted. Read to open or close a file.
  * @reset_work: Resets a device that has misbehaved.
  * @reset_wanted: It has misbehaved, and has not been restarted yet.
+ * @reset_reason: If so, the first thing that it did wrong.
  * @epoch: Rises whenever the device stops, which loses the files of earlier epochs.
- * @removed: The device will not start again.
+ * @removed: The device has been removed or has vanished, and will not start again.
  * @files: The files that have state on the device. Changes need @reset_lock and @files_lock.
  */
 struct rvaccel_device {
@@ -62,13 +72,16 @@ struct rvaccel_device {
 	struct rvaccel_pool sram;
 	struct rvaccel_host host;
 	struct rvaccel_commands commands;
+	struct rvaccel_state_port state;
+	struct delayed_work watchdog;
+	struct rvaccel_coredump coredump;
 	struct rvaccel_deferred deferred;
 	struct workqueue_struct *fence_wq;
+	struct rvaccel_power power;
 	struct list_head imports;
 	/** @imports_lock: Guards @imports, and the detaching of those on it. */
 	struct mutex imports_lock;
 	struct dma_pool *status_pool;
-	struct dma_pool *segment_pool;
 	struct page *lost_timelines;
 
 	struct xarray spaces;
@@ -82,6 +95,7 @@ struct rvaccel_device {
 	struct rw_semaphore reset_lock;
 	struct work_struct reset_work;
 	bool reset_wanted;
+	const char *reset_reason;
 	u32 epoch;
 	bool removed;
 	struct list_head files;
@@ -109,6 +123,11 @@ static inline u32 rvaccel_core_count(const struct rvaccel_device *rdev)
 	return rdev->info.clusters * rdev->info.cluster_cores;
 }
 
+static inline bool rvaccel_device_has_minor(const struct rvaccel_device *rdev, u32 minor)
+{
+	return (rdev->info.hardware_version & (BIT(RVACCEL_VERSION_MAJOR_SHIFT) - 1)) >= minor;
+}
+
 static inline u32 rvaccel_read(struct rvaccel_device *rdev, u32 reg)
 {
 	return readl(rdev->regs + reg);
@@ -121,6 +140,7 @@ static inline void rvaccel_write(struct rvaccel_device *rdev, u32 reg, u32 value
 }
 
 int rvaccel_device_init(struct rvaccel_device *rdev);
+int rvaccel_device_check(struct rvaccel_device *rdev);
 u64 rvaccel_device_counter(struct rvaccel_device *rdev, enum rvaccel_counter counter);
 void rvaccel_device_flush_writes(struct rvaccel_device *rdev);
 void rvaccel_device_catch_up(struct rvaccel_device *rdev);

@@ -5,9 +5,12 @@
  * because a timeline can show that work is done before its interrupt has arrived.
  */
 
+#include <linux/sched/signal.h>
+
 #include "rvaccel_array.h"
 #include "rvaccel_event.h"
 #include "rvaccel_file.h"
+#include "rvaccel_gate.h"
 #include "rvaccel_reset.h"
 
 #define RVACCEL_EVENT_MIN_SIZE offsetofend(struct drm_rvaccel_event, event)
@@ -73,7 +76,13 @@ static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_r
 
 	for (; tail != head && args->count < args->events.count; tail++, args->count++) {
 		item.event = queue->events[tail & (queue->event_count - 1)];
-		item.event.text_size = min(item.event.text_size, RVACCEL_EVENT_TEXT_SIZE);
+		/* What is checked is the copy. */
+		barrier();
+		if (!rvaccel_queue_event_is_possible(queue, &item.event)) {
+			rvaccel_reset_request(rdev, "an event is impossible");
+			err = -EIO;
+			break;
+		}
 		err = rvaccel_array_write(&args->events, args->count, &item, sizeof(item));
 		if (err)
 			break;
@@ -97,6 +106,9 @@ static int rvaccel_events_take_any(struct rvaccel_file *file, struct drm_rvaccel
 			break;
 		err = rvaccel_events_take(queue, args);
 		rvaccel_queue_put(queue);
+		/* A count of events that keeps going back would keep this going. */
+		if (!err && fatal_signal_pending(current))
+			err = -EINTR;
 	}
 	return err;
 }
@@ -138,9 +150,8 @@ static int rvaccel_events_read(struct rvaccel_file *file, struct rvaccel_queue *
 		else if (rvaccel_events_ready(file, queue))
 			return 0;
 
-		/* Events that have left the ring must be reported. An error will recur. */
 		if (args->count)
-			return 0;
+			return err;
 		if (!err)
 			err = rvaccel_events_sleep(file, queue, args->deadline);
 	} while (!err);
@@ -158,14 +169,13 @@ static int rvaccel_events_check(const struct drm_rvaccel_read_events *args)
 	return events->count ? rvaccel_array_check(events, RVACCEL_EVENT_MIN_SIZE) : -EINVAL;
 }
 
-int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+static int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
 	struct drm_rvaccel_read_events *args = data;
 	struct rvaccel_queue *queue;
 	int err;
 
-	args->count = 0;
 	err = rvaccel_events_check(args);
 	if (err)
 		return err;
@@ -179,6 +189,26 @@ int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_fil
 	err = rvaccel_events_read(file, queue, args);
 	rvaccel_queue_put(queue);
 	return err;
+}
+
+static int rvaccel_read_events_fault_in(struct drm_device *drm, void *data,
+					struct drm_file *drm_file)
+{
+	const struct drm_rvaccel_read_events *args = data;
+
+	return rvaccel_array_fault_in_writeable(&args->events, args->count);
+}
+
+int rvaccel_read_events_gated(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	struct drm_rvaccel_read_events *args = data;
+	int err;
+
+	args->count = 0;
+	err = rvaccel_gate_call(drm, data, drm_file, rvaccel_read_events_ioctl,
+				rvaccel_read_events_fault_in);
+	/* Events that have left the ring must be reported. An error will recur. */
+	return args->count ? 0 : err;
 }
 
 __poll_t rvaccel_poll(struct file *filp, struct poll_table_struct *table)

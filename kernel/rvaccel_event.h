@@ -7,7 +7,7 @@
 struct drm_device;
 struct drm_file;
 
-int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_read_events_gated(struct drm_device *drm, void *data, struct drm_file *drm_file);
 __poll_t rvaccel_poll(struct file *filp, struct poll_table_struct *table);
 
 #endif

@@ -57,12 +57,16 @@ static irqreturn_t rvaccel_irq_handler(int irq, void *data)
 	return rvaccel_irq_drain(vector->rdev, vector->index);
 }
 
-static void rvaccel_irq_backlog(struct work_struct *work)
+/* Serves every vector. One whose interrupt was lost would otherwise never fire again. */
+void rvaccel_irq_poll(struct rvaccel_device *rdev)
 {
-	struct rvaccel_device *rdev = container_of(work, struct rvaccel_device, irq_backlog);
-
 	for (u32 vector = 0; vector < rdev->info.vectors; vector++)
 		rvaccel_irq_drain(rdev, vector);
+}
+
+static void rvaccel_irq_backlog(struct work_struct *work)
+{
+	rvaccel_irq_poll(container_of(work, struct rvaccel_device, irq_backlog));
 }
 
 static int rvaccel_irq_request(struct rvaccel_device *rdev, u32 index)

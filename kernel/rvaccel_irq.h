@@ -5,5 +5,6 @@
 struct rvaccel_device;
 
 int rvaccel_irq_init(struct rvaccel_device *rdev);
+void rvaccel_irq_poll(struct rvaccel_device *rdev);
 
 #endif

@@ -56,6 +56,10 @@ static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvacce
 		rvaccel_device_counter(rdev, RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS);
 	counters.translation_ns = rvaccel_device_counter(rdev, RVACCEL_COUNTER_TRANSLATION_NS);
 	drm_dev_exit(cookie);
+
+	/* It has vanished, and the watchdog has yet to notice. */
+	if (PCI_POSSIBLE_ERROR(counters.translation_ns))
+		return -ENODEV;
 	return rvaccel_query_answer(args, &counters, sizeof(counters));
 }
 

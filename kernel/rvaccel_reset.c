@@ -6,6 +6,7 @@
 #include "rvaccel_device.h"
 #include "rvaccel_file.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_watchdog.h"
 
 static void rvaccel_reset_stop(struct rvaccel_device *rdev)
 {
@@ -18,6 +19,13 @@ static void rvaccel_reset_stop(struct rvaccel_device *rdev)
 		rvaccel_file_announce_loss(file);
 	list_for_each_entry_safe(file, next, &rdev->files, node)
 		rvaccel_file_detach(file);
+	rvaccel_coredump_publish_reset(rdev);
+}
+
+static void rvaccel_reset_restart(struct rvaccel_device *rdev)
+{
+	if (!READ_ONCE(rdev->removed) && rvaccel_commands_start(rdev) == -ENODEV)
+		rvaccel_reset_vanished(rdev);
 }
 
 /* Opening and closing wait until rvaccel_reset_end(). */
@@ -30,8 +38,7 @@ void rvaccel_reset_begin(struct rvaccel_device *rdev)
 /* If the device does not start, opening it is -EIO until another reset succeeds. */
 void rvaccel_reset_end(struct rvaccel_device *rdev)
 {
-	if (!rdev->removed)
-		rvaccel_commands_start(rdev);
+	rvaccel_reset_restart(rdev);
 	up_write(&rdev->reset_lock);
 }
 
@@ -44,17 +51,26 @@ static void rvaccel_reset_work(struct work_struct *work)
 	/* Another reset may have come first. */
 	if (READ_ONCE(rdev->reset_wanted)) {
 		rvaccel_reset_stop(rdev);
-		rvaccel_commands_start(rdev);
+		rvaccel_reset_restart(rdev);
 	}
 }
 
-/* Works in any context. */
+/* Works in any context. The reason is a constant. */
 void rvaccel_reset_request(struct rvaccel_device *rdev, const char *reason)
 {
-	if (!READ_ONCE(rdev->reset_wanted))
-		drm_err(&rdev->drm, "resetting the device: %s\n", reason);
+	if (!cmpxchg(&rdev->reset_reason, NULL, reason))
+		drm_err_ratelimited(&rdev->drm, "%s the device: %s\n",
+				    READ_ONCE(rdev->removed) ? "giving up on" : "resetting",
+				    reason);
 	WRITE_ONCE(rdev->reset_wanted, true);
 	queue_work(system_long_wq, &rdev->reset_work);
+}
+
+/* Ends every file as removal does. Only binding the driver again can bring the device back. */
+void rvaccel_reset_vanished(struct rvaccel_device *rdev)
+{
+	WRITE_ONCE(rdev->removed, true);
+	rvaccel_reset_request(rdev, "its registers read as all ones");
 }
 
 void rvaccel_reset_init(struct rvaccel_device *rdev)
@@ -66,6 +82,7 @@ void rvaccel_reset_init(struct rvaccel_device *rdev)
 /* Stops the device for good. */
 void rvaccel_reset_fini(struct rvaccel_device *rdev)
 {
+	rvaccel_watchdog_stop(rdev);
 	disable_work_sync(&rdev->reset_work);
 
 	down_write(&rdev->reset_lock);

@@ -16,6 +16,8 @@ struct rvaccel_slot {
 	struct rvaccel_file *file;
 	u32 index;
 	struct rvaccel_progress progress;
+	/* For one of the driver's own, the last point that work has been given to signal. */
+	u64 limit;
 	/* The work that may still name the timeline once it is destroyed. */
 	struct rvaccel_waiter users;
 };
@@ -116,7 +118,7 @@ static int rvaccel_slot_install(struct rvaccel_file *file, struct rvaccel_slot *
 	slot->index = *index;
 	timeline = rvaccel_timeline_at(file, *index);
 	memset(timeline, 0, sizeof(*timeline));
-	rvaccel_progress_init_timeline(&slot->progress, timeline);
+	rvaccel_progress_init_timeline(&slot->progress, file, timeline);
 	return 0;
 }
 
@@ -139,12 +141,14 @@ int rvaccel_timeline_reserve(struct rvaccel_file *file, u32 *timeline)
 	return err;
 }
 
-/* For a timeline that the caller has reserved. */
+/* For a reserved timeline's next point, before the device gets the work that signals it. */
 void rvaccel_timeline_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline,
 			    u64 value)
 {
 	struct rvaccel_slot *slot = xa_load(&file->timelines.slots, timeline);
 
+	WRITE_ONCE(slot->limit, value);
+	WRITE_ONCE(slot->progress.limit, &slot->limit);
 	rvaccel_waiter_add(waiter, &slot->progress, value);
 }
 
@@ -353,6 +357,13 @@ static void rvaccel_wait_report(const struct rvaccel_waiter *waiter,
 	}
 	args->index = best - waiter->watches;
 	args->error = best->error;
+}
+
+int rvaccel_timeline_wait_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	const struct drm_rvaccel_timeline_wait *args = data;
+
+	return rvaccel_array_fault_in(&args->points);
 }
 
 int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)

@@ -53,6 +53,7 @@ void rvaccel_timeline_watch(struct rvaccel_file *file, struct rvaccel_waiter *wa
 int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_timeline_signal_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_timeline_wait_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 
 #endif

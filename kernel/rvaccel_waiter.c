@@ -9,7 +9,8 @@
 #include <linux/rbtree.h>
 #include <linux/sched/signal.h>
 
-#include "rvaccel_device.h"
+#include "rvaccel_file.h"
+#include "rvaccel_reset.h"
 #include "rvaccel_waiter.h"
 
 static void rvaccel_deferred_work(struct work_struct *work)
@@ -61,13 +62,39 @@ static struct rvaccel_watch *rvaccel_progress_first(struct rvaccel_progress *pro
 	return rb_entry_safe(rb_first_cached(&progress->watches), struct rvaccel_watch, node);
 }
 
-static bool rvaccel_progress_reached(const struct rvaccel_progress *progress, u64 value)
+/*
+ * Returns the number, which never falls or passes its limit. If the device says that it has, this
+ * returns what it last believed, so nothing is freed until the reset has stopped the device.
+ */
+u64 rvaccel_progress_read(struct rvaccel_progress *progress)
 {
-	if (READ_ONCE(*progress->value) < value)
-		return false;
-	/* The work's results and its error were written before the value. */
+	/* Pairs with the exchange below: the value is no older than the one that was believed. */
+	u64 believed = smp_load_acquire(&progress->believed);
+	u64 value = READ_ONCE(*progress->value);
+	const u64 *limit;
+
+	/* The limit, and the work's results and its error, were written before the value. */
 	dma_rmb();
-	return true;
+	limit = READ_ONCE(progress->limit);
+	if (value < believed || (limit && value > READ_ONCE(*limit))) {
+		/* The driver itself raises a lost file's timelines past any limit. */
+		if (!rvaccel_file_error(progress->file))
+			rvaccel_reset_request(
+				progress->file->rdev,
+				progress->timeline ?
+					"a timeline's value is impossible" :
+					"a queue's count of completions is impossible");
+		return believed;
+	}
+
+	while (believed < value && !try_cmpxchg(&progress->believed, &believed, value))
+		;
+	return value;
+}
+
+static bool rvaccel_progress_reached(struct rvaccel_progress *progress, u64 value)
+{
+	return rvaccel_progress_read(progress) >= value;
 }
 
 static void rvaccel_watch_link(struct rvaccel_watch *watch, struct rvaccel_progress *progress)
@@ -150,24 +177,26 @@ static void rvaccel_progress_abandon(struct rvaccel_progress *progress)
 	}
 }
 
-static void rvaccel_progress_init(struct rvaccel_progress *progress, const u64 *value, u64 *wake_at)
+static void rvaccel_progress_init(struct rvaccel_progress *progress, struct rvaccel_file *file,
+				  const u64 *value, u64 *wake_at)
 {
-	*progress = (struct rvaccel_progress){ .value = value, .wake_at = wake_at };
+	*progress = (struct rvaccel_progress){ .file = file, .value = value, .wake_at = wake_at };
 	INIT_LIST_HEAD(&progress->node);
 	WRITE_ONCE(*wake_at, RVACCEL_WAKE_NEVER);
 }
 
-void rvaccel_progress_init_timeline(struct rvaccel_progress *progress,
+void rvaccel_progress_init_timeline(struct rvaccel_progress *progress, struct rvaccel_file *file,
 				    struct rvaccel_timeline *timeline)
 {
-	rvaccel_progress_init(progress, &timeline->value, &timeline->wake_at);
+	rvaccel_progress_init(progress, file, &timeline->value, &timeline->wake_at);
 	progress->timeline = timeline;
 }
 
-void rvaccel_progress_init_queue(struct rvaccel_progress *progress,
-				 struct rvaccel_queue_status *status)
+void rvaccel_progress_init_queue(struct rvaccel_queue *queue)
 {
-	rvaccel_progress_init(progress, &status->completed, &status->wake_at);
+	rvaccel_progress_init(&queue->progress, queue->file, &queue->status->completed,
+			      &queue->status->wake_at);
+	queue->progress.limit = &queue->submitted;
 }
 
 /* Ends the watches on a number that will rise no further. The caller keeps new ones away. */
@@ -204,8 +233,11 @@ void rvaccel_monitor_check(struct rvaccel_monitor *monitor, struct rvaccel_progr
 
 	spin_lock_irqsave(&monitor->lock, flags);
 	rvaccel_progress_for_each(&monitor->timelines, rvaccel_progress_check);
-	if (queue)
+	if (queue) {
+		/* An impossible count matters even if nobody is watching. */
+		rvaccel_progress_read(queue);
 		rvaccel_progress_check(queue);
+	}
 	spin_unlock_irqrestore(&monitor->lock, flags);
 }
 

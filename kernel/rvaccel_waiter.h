@@ -9,6 +9,9 @@
 
 #include "rvaccel_hw.h"
 
+struct rvaccel_file;
+struct rvaccel_queue;
+
 /* A wake_at that asks for no interrupt. */
 #define RVACCEL_WAKE_NEVER U64_MAX
 
@@ -53,14 +56,20 @@ struct rvaccel_monitor {
 
 /**
  * struct rvaccel_progress - A number that the device raises: a timeline, or a queue's completions.
- * @value: The number.
+ * @file: Its file.
+ * @value: The number. Only rvaccel_progress_read() looks at it.
+ * @limit: The highest that the device has been given work for, or NULL if any value can be right.
+ * @believed: The highest possible value that it has had.
  * @wake_at: Where to tell the device the lowest value that is being watched.
  * @timeline: The timeline, if it is one.
  * @watches: The pending watches, by value.
  * @node: In one of the monitor's lists while there are any.
  */
 struct rvaccel_progress {
+	struct rvaccel_file *file;
 	const u64 *value;
+	const u64 *limit;
+	u64 believed;
 	u64 *wake_at;
 	const struct rvaccel_timeline *timeline;
 	struct rb_root_cached watches;
@@ -123,10 +132,10 @@ void rvaccel_monitor_check(struct rvaccel_monitor *monitor, struct rvaccel_progr
 void rvaccel_monitor_check_all(struct rvaccel_monitor *monitor);
 void rvaccel_monitor_close(struct rvaccel_monitor *monitor);
 
-void rvaccel_progress_init_timeline(struct rvaccel_progress *progress,
+void rvaccel_progress_init_timeline(struct rvaccel_progress *progress, struct rvaccel_file *file,
 				    struct rvaccel_timeline *timeline);
-void rvaccel_progress_init_queue(struct rvaccel_progress *progress,
-				 struct rvaccel_queue_status *status);
+void rvaccel_progress_init_queue(struct rvaccel_queue *queue);
+u64 rvaccel_progress_read(struct rvaccel_progress *progress);
 void rvaccel_progress_fini(struct rvaccel_monitor *monitor, struct rvaccel_progress *progress);
 
 void rvaccel_waiter_init(struct rvaccel_waiter *waiter, struct rvaccel_monitor *monitor,
