@@ -1,128 +1,51 @@
 // SPDX-License-Identifier: MIT
-/* Looks at rvaccel devices. */
+/* Looks at rvaccel devices, and makes them fail. Each command has a file of its own. */
+#include "accelctl.h"
+
 #include <accel.h>
 #include <err.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define EXIT_USAGE 2
-
-static const char usage[] = "Usage: accelctl COMMAND\n"
-			    "Look at rvaccel devices.\n"
-			    "\n"
-			    "  info       print each device's properties\n"
-			    "  backends   list the backends, and say which is used\n"
-			    "  --help     print this text\n"
-			    "  --version  print the version\n";
-
-static void print_grid_limits(const struct accel_device_info *info)
-{
-	printf("  multiprocessors:   %u\n", info->multiprocessors);
-	printf("  cores in each:     %u\n", info->multiprocessor_cores);
-	printf("  registers in each: %u of 32 bits\n", info->multiprocessor_registers);
-	printf("  warp size:         %u\n", info->warp_size);
-	printf("  threads per block: %u\n", info->max_block_threads);
-	printf("  shared per block:  %u KiB\n", info->max_block_shared_size >> 10);
-	printf("  largest block:     %zu x %zu x %zu\n", info->max_block.x, info->max_block.y,
-	       info->max_block.z);
-	printf("  largest grid:      %zu x %zu x %zu\n", info->max_grid.x, info->max_grid.y,
-	       info->max_grid.z);
-}
-
-static void print_info(const struct accel_device_info *info, const char *backend,
-		       uint64_t free_memory, uint64_t free_sram)
-{
-	printf("device %u: %s\n", info->index, info->name);
-	printf("  backend:           %s\n", backend);
-	printf("  type:              %s\n", info->type == ACCEL_DEVICE_PCI ? "PCI" : "emulated");
-	printf("  node:              %s\n", info->node);
-	if (info->type == ACCEL_DEVICE_PCI)
-		printf("  PCI address:       %s\n", info->bus_id);
-	printf("  hardware version:  %u.%u\n", info->hardware_major, info->hardware_minor);
-	printf("  instruction set:   %s\n", info->isa);
-	printf("  cores:             %u\n", info->clusters * info->cluster_cores);
-	printf("  clusters:          %u\n", info->clusters);
-	printf("  cores per cluster: %u\n", info->cluster_cores);
-	printf("  VMEM per core:     %u KiB\n", info->vmem_size >> 10);
-	printf("  memory:            %" PRIu64 " MiB\n", info->memory_size >> 20);
-	printf("  free memory:       %" PRIu64 " MiB\n", free_memory >> 20);
-	printf("  SRAM:              %" PRIu64 " KiB\n", info->sram_size >> 10);
-	printf("  free SRAM:         %" PRIu64 " KiB\n", free_sram >> 10);
-	printf("  ECC:               %s\n", info->ecc ? "yes" : "no");
-	printf("  host threads:      %u\n", info->host_threads);
-	printf("  interrupt vectors: %u\n", info->interrupt_vectors);
-	printf("  ring size:         %u\n", info->ring_size);
-	print_grid_limits(info);
-}
-
-static bool show_device(unsigned int index)
-{
-	struct accel_device_info info = { .size = sizeof(info) };
-	struct accel_device *device;
-	const char *backend = NULL;
-	uint64_t free_memory = 0, free_sram = 0;
-	bool ok = !accel_device_open_index(index, NULL, &device) &&
-		  !accel_backend_get_active(&backend) && !accel_device_get_info(device, &info) &&
-		  !accel_device_get_free_memory(device, &free_memory) &&
-		  !accel_device_get_free_sram(device, &free_sram);
-
-	if (ok)
-		print_info(&info, backend, free_memory, free_sram);
-	else
-		warnx("%s", accel_last_error());
-	accel_device_close(device);
-	return ok;
-}
-
-static bool show_devices(void)
-{
-	int count = accel_device_count();
-	bool ok = show_device(0); /* with no device, this says why */
-
-	for (int i = 1; i < count; i++) {
-		putchar('\n');
-		ok &= show_device(i);
-	}
-	return ok;
-}
-
-static bool show_backends(void)
-{
-	const char *active = NULL;
-	bool ok = !accel_backend_get_active(&active);
-
-	if (!ok)
-		warnx("%s", accel_last_error());
-	for (unsigned int i = 0; i < accel_backend_count(); i++) {
-		const char *name = accel_backend_name(i);
-
-		printf("%s%s: %s\n", name, ok && !strcmp(name, active) ? " (active)" : "",
-		       accel_backend_check(name) ? accel_last_error() : "available");
-	}
-	return ok;
-}
-
 static const struct command {
 	const char *name;
-	bool (*run)(void);
+	bool (*run)(int argc, char **argv);
+	const char *help;
 } commands[] = {
-	{ "info", show_devices },
-	{ "backends", show_backends },
+	{ "info", run_info, "  info           print each device's properties\n" },
+	{ "backends", run_backends, "  backends       list the backends, and say which is used\n" },
+	{ "dump", run_dump,
+	  "  dump [FILE]    print a crash dump; with no FILE, move the kernel's to the\n"
+	  "                 current directory first (needs root)\n"
+	  "    --output FILE  move it there instead\n"
+	  "    --keep         leave it with the kernel, and save it only with --output\n" },
+	{ "inject", run_inject,
+	  "  inject KIND    make the device fail (needs root): drop-interrupt, fail-dma,\n"
+	  "                 hang-core, wedge, corrupt-completion or vanish\n"
+	  "    --skip N       let N occasions pass first (default 0)\n"
+	  "    --count N      fail on N occasions (default 1); 0 cancels\n"
+	  "    --device N     the device, as info numbers them (default 0)\n" },
 };
 
-static bool run_command(const char *name, const char *argument)
+static void print_usage(FILE *out)
 {
-	for (size_t i = 0; i < ACCEL_COUNT(commands); i++) {
-		if (strcmp(name, commands[i].name) != 0)
-			continue;
-		if (argument)
-			errx(EXIT_USAGE, "%s takes no argument, but was given '%s'", name,
-			     argument);
-		return commands[i].run();
-	}
-	errx(EXIT_USAGE, "there is no command '%s'; see accelctl --help", name);
+	fputs("Usage: accelctl COMMAND [OPTION...]\n"
+	      "Look at rvaccel devices, and make them fail.\n\n",
+	      out);
+	for (size_t i = 0; i < ACCEL_COUNT(commands); i++)
+		fputs(commands[i].help, out);
+	fputs("  --help         print this text\n"
+	      "  --version      print the version\n",
+	      out);
+}
+
+static bool run_command(int argc, char **argv)
+{
+	for (size_t i = 0; i < ACCEL_COUNT(commands); i++)
+		if (!strcmp(argv[0], commands[i].name))
+			return commands[i].run(argc, argv);
+	errx(EXIT_USAGE, "there is no command '%s'; see accelctl --help", argv[0]);
 }
 
 int main(int argc, char **argv)
@@ -130,17 +53,17 @@ int main(int argc, char **argv)
 	bool ok = true;
 
 	if (argc < 2) {
-		fputs(usage, stderr);
+		print_usage(stderr);
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[argc - 1], "--help"))
-		fputs(usage, stdout);
+		print_usage(stdout);
 	else if (!strcmp(argv[1], "--version"))
 		printf("accelctl %s\n", accel_version());
 	else
-		ok = run_command(argv[1], argv[2]);
+		ok = run_command(argc - 1, argv + 1);
 
-	if (fflush(stdout))
+	if (fflush(stdout) || ferror(stdout))
 		err(EXIT_FAILURE, "cannot write the output");
 	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,3 +1,7 @@
 # SPDX-License-Identifier: MIT
 
-accelctl = executable('accelctl', 'accelctl.c', dependencies: libaccel_dep, install: true)
+dump_decoder_sources = files('decode.c', 'print.c', 'slots.c')
+
+accelctl = executable('accelctl', 'accelctl.c', 'backends.c', 'dump.c', 'info.c', 'inject.c',
+                      'options.c', dump_decoder_sources,
+                      dependencies: [libaccel_dep, uapi_dep], install: true)

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+/* accelctl dump: finds crash dumps, saves them and prints them. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "accelctl.h"
+#include "decode.h"
+#include "rvaccel_dump.h"
+
+#define KERNEL_DUMPS "/sys/class/devcoredump/devcd*"
+#define SUFFIX ".dump"
+#define RELEASE_POLL_US 2000
+#define RELEASE_POLLS 5000
+
+struct request {
+	const char *output;
+	bool keep;
+};
+
+struct contents {
+	char *bytes;
+	size_t size;
+};
+
+/* Reads no more than a dump can be, so any file is safe to name. Sets errno if it fails. */
+static bool read_contents(const char *path, struct contents *contents)
+{
+	FILE *file = fopen(path, "re");
+	int error;
+
+	*contents = (struct contents){ 0 };
+	if (!file)
+		return false;
+	contents->bytes = malloc(RVACCEL_DUMP_MAX_SIZE);
+	if (contents->bytes)
+		contents->size = fread(contents->bytes, 1, RVACCEL_DUMP_MAX_SIZE, file);
+	error = !contents->bytes || ferror(file) ? errno : 0;
+	fclose(file);
+	errno = error;
+	return !error;
+}
+
+static bool print_contents(const char *name, const struct contents *contents)
+{
+	char error[DUMP_ERROR_SIZE];
+	bool ok = dump_decode(contents->bytes, contents->size, stdout, error);
+
+	if (!ok) {
+		fflush(stdout);
+		warnx("%s: %s", name, error);
+	}
+	return ok;
+}
+
+static bool print_file(const char *path)
+{
+	struct contents contents;
+	bool ok = read_contents(path, &contents);
+
+	if (ok)
+		ok = print_contents(path, &contents);
+	else
+		warn("cannot read %s", path);
+	free(contents.bytes);
+	return ok;
+}
+
+/* A dump holds a process's data, so the file is private. It never replaces another. */
+static bool save(const char *output, const struct contents *contents)
+{
+	const time_t now = time(NULL);
+	const char *path = output;
+	char name[NAME_MAX];
+	FILE *file;
+	bool ok;
+	int fd;
+
+	if (output) {
+		fd = open(output, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	} else {
+		strftime(name, sizeof(name), "rvaccel-%Y%m%d-%H%M%S-XXXXXX" SUFFIX, gmtime(&now));
+		fd = mkstemps(name, strlen(SUFFIX));
+		path = name;
+	}
+	file = fd < 0 ? NULL : fdopen(fd, "w");
+	ok = file && fwrite(contents->bytes, contents->size, 1, file) == 1;
+	if (file && fclose(file))
+		ok = false;
+
+	if (ok) {
+		warnx("saved as %s", path);
+		return true;
+	}
+	warn("the dump stays with the kernel, since it cannot be saved as %s", path);
+	if (fd >= 0)
+		unlink(path);
+	return false;
+}
+
+/* The kernel drops a dump in the background, and takes no other until its device's link has gone. */
+static void await_unlinking(const char *link, const struct stat *before)
+{
+	struct stat now;
+
+	for (int i = 0; i < RELEASE_POLLS && !lstat(link, &now) && now.st_ino == before->st_ino;
+	     i++)
+		usleep(RELEASE_POLL_US);
+}
+
+static bool release(const char *directory, const char *data)
+{
+	int fd = open(data, O_WRONLY | O_CLOEXEC);
+	char link[PATH_MAX];
+	struct stat before;
+	bool linked, ok;
+	char *device;
+
+	snprintf(link, sizeof(link), "%s/failing_device", directory);
+	device = realpath(link, NULL);
+	snprintf(link, sizeof(link), "%s/devcoredump", device ?: directory);
+	free(device);
+	linked = !lstat(link, &before);
+
+	ok = fd >= 0 && write(fd, "1", 1) == 1;
+	if (!ok)
+		warn("cannot release %s", data);
+	if (fd >= 0)
+		close(fd);
+	if (ok && linked)
+		await_unlinking(link, &before);
+	return ok;
+}
+
+/* Other drivers' dumps are left alone. Counts ours, and any that might be. */
+static bool take(const char *directory, const struct request *request, unsigned int *found)
+{
+	struct contents contents;
+	char data[PATH_MAX];
+	bool ok;
+
+	snprintf(data, sizeof(data), "%s/data", directory);
+	ok = read_contents(data, &contents);
+	if (!ok) {
+		if (errno == EACCES)
+			warnx("dump needs root, to read %s: " NEEDS_ROOT, data);
+		else
+			warn("cannot read %s", data);
+		++*found;
+	} else if (dump_has_magic(contents.bytes, contents.size)) {
+		if (request->output || !request->keep)
+			ok = save(request->output, &contents);
+		if (ok && !request->keep)
+			ok = release(directory, data);
+		if ((*found)++)
+			putchar('\n');
+		ok &= print_contents(data, &contents);
+	}
+	free(contents.bytes);
+	return ok;
+}
+
+static bool take_all(const struct request *request)
+{
+	unsigned int found = 0;
+	glob_t dumps = { 0 };
+	bool ok = true;
+
+	glob(KERNEL_DUMPS, 0, NULL, &dumps);
+	/* One file holds one dump. */
+	for (size_t i = 0; i < dumps.gl_pathc && !(found && request->output); i++)
+		ok &= take(dumps.gl_pathv[i], request, &found);
+	globfree(&dumps);
+
+	if (!found)
+		warnx("the kernel has no crash dump; it keeps one for five minutes after a fault or a reset");
+	return ok && found;
+}
+
+bool run_dump(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "keep", no_argument, NULL, 'k' },
+		{ 0 },
+	};
+	struct request request = { 0 };
+	const char *path;
+	int option;
+
+	while ((option = next_option(argc, argv, options)) != -1) {
+		if (option == 'o')
+			request.output = optarg;
+		else
+			request.keep = true;
+	}
+	path = only_operand(argc, argv);
+	if (path && (request.output || request.keep))
+		errx(EXIT_USAGE, "--output and --keep are for the kernel's dump, not for '%s'",
+		     path);
+	return path ? print_file(path) : take_all(&request);
+}
