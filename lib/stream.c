@@ -187,7 +187,7 @@ static void destroy(struct accel_stream *stream)
 	stream_read_reports(stream, UINT64_MAX);
 	point_release(&last);
 
-	/* Another thread that is waiting for the whole device may be collecting its failure. */
+	/* A thread that waits for the whole device may collect its failure and free its stacks. */
 	pthread_mutex_lock(&stream->submit_lock);
 	device_lock(device);
 	LIST_REMOVE(stream, link);
@@ -196,11 +196,11 @@ static void destroy(struct accel_stream *stream)
 	stream_forget_timeline(stream);
 	device_unlock(device);
 	queue_fini(&stream->queue);
+	memory_free_unused(&stream->stacks);
 	pthread_mutex_unlock(&stream->submit_lock);
 
 	if (stream->has_listener)
 		pthread_join(stream->listener, NULL);
-	memory_free_unused(&stream->stacks);
 	stream_put(stream);
 }
 
