@@ -2,6 +2,7 @@
 /* Structures in the caller's memory, which may be older or newer than the driver's. */
 
 #include <linux/kernel.h>
+#include <linux/pagemap.h>
 #include <linux/uaccess.h>
 
 #include "rvaccel_array.h"
@@ -30,6 +31,24 @@ int rvaccel_array_write(const struct drm_rvaccel_array *array, u32 index, const 
 {
 	return rvaccel_copy_struct_to_user(rvaccel_array_item(array, index), array->stride, item,
 					   size);
+}
+
+/* Brings in all the items, for reading. */
+int rvaccel_array_fault_in(const struct drm_rvaccel_array *array)
+{
+	int err = rvaccel_array_check(array, 0);
+
+	if (err)
+		return err;
+	return fault_in_readable(rvaccel_array_item(array, 0), array->count * array->stride) ?
+		       -EFAULT :
+		       0;
+}
+
+/* Brings in one item of a checked array, and may spoil it. */
+int rvaccel_array_fault_in_writeable(const struct drm_rvaccel_array *array, u32 index)
+{
+	return fault_in_writeable(rvaccel_array_item(array, index), array->stride) ? -EFAULT : 0;
 }
 
 /* Copies as much as fits, and zeroes the room that is left. */

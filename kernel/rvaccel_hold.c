@@ -17,7 +17,12 @@ struct rvaccel_hold {
 	u32 timeline;
 	/* Signalled once the hold keeps nothing back. */
 	struct dma_fence *over;
-	/* For the queue to pass the descriptor, which an abort makes it do early. */
+	/*
+	 * For the queue to pass the descriptor, which an abort makes it do early. The first signals
+	 * @over. The second frees the hold, among clean-ups that may be waiting for reclaim.
+	 */
+	struct rvaccel_waiter ended;
+	struct rvaccel_watch ended_watch;
 	struct rvaccel_waiter passed;
 
 	/* The work steps through the fences, with a callback on the next. */
@@ -37,16 +42,12 @@ static void rvaccel_hold_wake(struct dma_fence *fence, struct dma_fence_cb *call
 
 static void rvaccel_hold_release(struct rvaccel_hold *hold)
 {
-	const struct rvaccel_command command = {
-		.opcode = RVACCEL_COMMAND_SIGNAL,
-		.space = hold->file->vm->space,
-		.signal = {
-			.timeline = hold->timeline,
-			.value = RVACCEL_HOLD_RELEASED,
-			.error = hold->failed ? RVACCEL_ERROR_CANCELLED : RVACCEL_ERROR_NONE,
-		},
-	};
+	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SIGNAL };
 
+	command.space = hold->file->vm->space;
+	command.signal.timeline = hold->timeline;
+	command.signal.value = RVACCEL_HOLD_RELEASED;
+	command.signal.error = hold->failed ? RVACCEL_ERROR_CANCELLED : RVACCEL_ERROR_NONE;
 	rvaccel_command_run(hold->file->rdev, &command);
 	dma_fence_signal(hold->over);
 }
@@ -75,6 +76,7 @@ void rvaccel_hold_destroy(struct rvaccel_hold *hold)
 	if (!hold)
 		return;
 
+	rvaccel_waiter_cancel(&hold->ended);
 	disable_work_sync(&hold->work);
 	if (hold->next < hold->fences.count)
 		dma_fence_remove_callback(hold->fences.items[hold->next], &hold->callback);
@@ -133,6 +135,7 @@ struct rvaccel_hold *rvaccel_hold_create(struct rvaccel_file *file,
 	hold->fences = fences;
 	INIT_WORK(&hold->work, rvaccel_hold_work);
 	INIT_LIST_HEAD(&hold->callback.node);
+	rvaccel_waiter_init(&hold->ended, &file->monitor, &hold->ended_watch);
 
 	err = rvaccel_hold_init(hold);
 	if (err) {
@@ -146,6 +149,11 @@ struct rvaccel_hold *rvaccel_hold_create(struct rvaccel_file *file,
 struct dma_fence *rvaccel_hold_fence(struct rvaccel_hold *hold)
 {
 	return dma_fence_get(hold->over);
+}
+
+static void rvaccel_hold_ended(struct rvaccel_waiter *waiter)
+{
+	dma_fence_signal(container_of(waiter, struct rvaccel_hold, ended)->over);
 }
 
 static void rvaccel_hold_passed(struct rvaccel_waiter *waiter)
@@ -164,6 +172,8 @@ void rvaccel_hold_submit(struct rvaccel_hold *hold, struct rvaccel_queue *queue)
 	descriptor->wait.value = RVACCEL_HOLD_RELEASED;
 
 	queue_work(hold->file->rdev->fence_wq, &hold->work);
+	rvaccel_waiter_add(&hold->ended, &queue->progress, queue->filled);
+	rvaccel_waiter_notify(&hold->ended, rvaccel_hold_ended);
 	rvaccel_waiter_add(&hold->passed, &queue->progress, queue->filled);
 	rvaccel_waiter_defer(&hold->passed, rvaccel_hold_passed);
 }

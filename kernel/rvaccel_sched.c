@@ -78,16 +78,20 @@ static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
 	struct rvaccel_job *job = to_rvaccel_job(base);
 	struct rvaccel_sched *sched = job->sched;
 	struct rvaccel_monitor *monitor = &sched->queue->file->monitor;
+	bool cookie = dma_fence_begin_signalling();
 
 	/* It may only be the interrupt that is late. */
 	rvaccel_monitor_check(monitor, NULL);
 	/* If the device has stopped, fences must not wait for the reset and its many locks. */
 	if (!dma_fence_is_signaled(job->fence) &&
-	    rvaccel_queue_abort(sched->queue, RVACCEL_ERROR_TIMEOUT) == -EIO)
+	    !rvaccel_power_woke_within(sched->queue->file->rdev, sched->base.timeout) &&
+	    rvaccel_queue_abort(sched->queue, RVACCEL_ERROR_TIMEOUT) &&
+	    rvaccel_file_error(sched->queue->file))
 		rvaccel_monitor_close(monitor);
 
 	drm_sched_stop(&sched->base, base);
 	drm_sched_start(&sched->base);
+	dma_fence_end_signalling(cookie);
 	return DRM_GPU_SCHED_STAT_NOMINAL;
 }
 
@@ -95,6 +99,7 @@ static void rvaccel_job_free(struct drm_sched_job *base)
 {
 	struct rvaccel_job *job = to_rvaccel_job(base);
 	struct rvaccel_sched *sched = job->sched;
+	bool cookie = dma_fence_begin_signalling();
 
 	/* After a timeout the fence must signal, even if the device has not ended the job. */
 	rvaccel_waiter_cancel(&job->end);
@@ -107,6 +112,7 @@ static void rvaccel_job_free(struct drm_sched_job *base)
 	kfree(job);
 	if (atomic_dec_and_test(&sched->jobs))
 		wake_up_var(&sched->jobs);
+	dma_fence_end_signalling(cookie);
 }
 
 static const struct drm_sched_backend_ops rvaccel_sched_ops = {

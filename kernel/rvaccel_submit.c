@@ -2,16 +2,17 @@
 /* Puts operations in a ring. Only user pages and fences cost more than writing it. */
 
 #include <linux/dma-fence.h>
+#include <linux/pagemap.h>
 #include <linux/uaccess.h>
 
 #include "rvaccel_array.h"
 #include "rvaccel_file.h"
 #include "rvaccel_hold.h"
-#include "rvaccel_reset.h"
 #include "rvaccel_sched.h"
 #include "rvaccel_submit.h"
 #include "rvaccel_syncobj.h"
 #include "rvaccel_userptr.h"
+#include "rvaccel_watchdog.h"
 
 #define RVACCEL_OP_MIN_SIZE offsetofend(struct drm_rvaccel_op, words)
 
@@ -49,17 +50,9 @@ static int rvaccel_ring_write_args(struct rvaccel_queue *queue, u64 position,
 	return 0;
 }
 
-/* Returns the number of free slots, or -EIO. */
-static int rvaccel_ring_room(struct rvaccel_queue *queue)
+static u32 rvaccel_ring_room(struct rvaccel_queue *queue)
 {
-	u64 used = queue->filled - READ_ONCE(queue->status->completed);
-
-	if (used > queue->ring_size) {
-		rvaccel_reset_request(queue->file->rdev,
-				      "a queue's count of completions is impossible");
-		return -EIO;
-	}
-	return queue->ring_size - used;
+	return queue->ring_size - (queue->filled - rvaccel_progress_read(&queue->progress));
 }
 
 /* Hands the device what has gone in. It comes before each unlocking of the queue. */
@@ -68,6 +61,7 @@ static void rvaccel_submit_flush(struct rvaccel_submit *submit)
 	bool complete = submit->args->taken == submit->args->ops.count;
 	struct rvaccel_queue *queue = submit->queue;
 	struct rvaccel_job *job = submit->job;
+	bool cookie;
 
 	submit->job = NULL;
 	if (queue->submitted == queue->filled) {
@@ -76,11 +70,15 @@ static void rvaccel_submit_flush(struct rvaccel_submit *submit)
 		return;
 	}
 
+	/* Others can wait for the job's fence before the device has heard of the job. */
+	cookie = dma_fence_begin_signalling();
 	if (job)
 		rvaccel_job_submit(job, complete ? &submit->outputs : NULL);
 	WRITE_ONCE(queue->submitted, queue->filled);
 	rvaccel_write(queue->file->rdev, RVACCEL_REG_DOORBELL(queue->id),
 		      lower_32_bits(queue->filled));
+	dma_fence_end_signalling(cookie);
+	rvaccel_watchdog_kick(queue->file->rdev);
 }
 
 /* Unlocks the queue meanwhile, so somebody else may take the room or destroy the queue. */
@@ -163,8 +161,8 @@ static int rvaccel_submit_next(struct rvaccel_submit *submit)
 	struct rvaccel_descriptor descriptor;
 	struct rvaccel_op_pages pages;
 	struct drm_rvaccel_op op;
-	int room, err;
 	u32 slots;
+	int err;
 
 	if (queue->destroyed)
 		return -ENOENT;
@@ -178,10 +176,7 @@ static int rvaccel_submit_next(struct rvaccel_submit *submit)
 
 	/* A hold takes a slot before it, and the end of a job one after. */
 	slots = !!submit->hold + rvaccel_descriptor_slots(&descriptor) + !!queue->sched;
-	room = rvaccel_ring_room(queue);
-	if (room < 0)
-		return room;
-	if (room < slots)
+	if (rvaccel_ring_room(queue) < slots)
 		return rvaccel_submit_wait_for_room(submit, slots);
 	return rvaccel_submit_put(submit, &op, &descriptor, &pages);
 }
@@ -249,4 +244,38 @@ int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_fi
 	rvaccel_outputs_put(&submit.outputs);
 	rvaccel_queue_put(submit.queue);
 	return err;
+}
+
+static bool rvaccel_any_timeline(void *context, u32 timeline)
+{
+	return true;
+}
+
+/* Brings in what an operation points to. A bad one is left for the ioctl to refuse. */
+static int rvaccel_op_fault_in(struct rvaccel_device *rdev, const struct drm_rvaccel_op *op)
+{
+	const struct rvaccel_op_limits limits = { .timeline_use = rvaccel_any_timeline };
+	const u32 args_size = op->start.kernel.args_size;
+	struct rvaccel_descriptor descriptor;
+	struct rvaccel_op_pages pages;
+
+	if (op->type == DRM_RVACCEL_OP_START && args_size <= rdev->info.vmem_size)
+		return fault_in_readable(u64_to_user_ptr(op->start.args), args_size) ? -EFAULT : 0;
+	if (op->type != DRM_RVACCEL_OP_COPY || rvaccel_op_encode(op, &limits, &descriptor, &pages))
+		return 0;
+	return pages.side ? rvaccel_userptr_fault_in(rdev, &pages) : 0;
+}
+
+int rvaccel_queue_submit_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	const struct drm_rvaccel_queue_submit *args = data;
+	struct drm_rvaccel_op op;
+	int err;
+
+	err = rvaccel_array_fault_in(&args->signal_syncobjs);
+	if (!err && !args->taken)
+		err = rvaccel_array_fault_in(&args->wait_syncobjs);
+	if (!err)
+		err = rvaccel_array_read(&args->ops, args->taken, &op, sizeof(op));
+	return err ?: rvaccel_op_fault_in(to_rvaccel_device(drm), &op);
 }

@@ -102,7 +102,8 @@ static int rvaccel_outputs_add(struct rvaccel_outputs *outputs, struct drm_file 
 	output->point = item->point;
 	if (!item->point)
 		return 0;
-	output->link = dma_fence_chain_alloc();
+	/* dma_fence_chain_alloc() would not charge the cgroup. */
+	output->link = kmalloc(sizeof(*output->link), RVACCEL_GFP);
 	return output->link ? 0 : -ENOMEM;
 }
 

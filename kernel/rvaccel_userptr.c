@@ -3,7 +3,6 @@
 
 #include <linux/capability.h>
 #include <linux/dma-mapping.h>
-#include <linux/dmapool.h>
 #include <linux/mm.h>
 #include <linux/scatterlist.h>
 #include <linux/sched/mm.h>
@@ -13,8 +12,11 @@
 #include "rvaccel_file.h"
 #include "rvaccel_userptr.h"
 
-/* The last entry of each block is kept for the link to the next. */
-#define RVACCEL_BLOCK_SEGMENTS (RVACCEL_SEGMENT_BLOCK_SIZE / sizeof(struct rvaccel_segment) - 1)
+/*
+ * A list is in blocks of a page, because a dma_pool neither charges a cgroup nor gives memory back.
+ * The last entry of each block is kept for the link to the next.
+ */
+#define RVACCEL_BLOCK_SEGMENTS (PAGE_SIZE / sizeof(struct rvaccel_segment) - 1)
 
 static_assert(PFN_UP(RVACCEL_MAX_USER_COPY) + 1 <= RVACCEL_MAX_SEGMENTS);
 
@@ -46,8 +48,8 @@ static void rvaccel_userptr_free(struct rvaccel_userptr *userptr)
 	struct rvaccel_device *rdev = userptr->rdev;
 
 	for (u32 i = 0; i < userptr->block_count; i++)
-		dma_pool_free(rdev->segment_pool, userptr->blocks[i].segments,
-			      userptr->blocks[i].bus);
+		dma_free_noncoherent(rdev->drm.dev, PAGE_SIZE, userptr->blocks[i].segments,
+				     userptr->blocks[i].bus, DMA_TO_DEVICE);
 	kfree(userptr->blocks);
 
 	if (userptr->mapped)
@@ -93,16 +95,19 @@ static bool rvaccel_userptr_try_charge(struct rvaccel_userptr *userptr)
 	return true;
 }
 
-static int rvaccel_userptr_pin(struct rvaccel_userptr *userptr, unsigned long start)
+static int rvaccel_userptr_charge(struct rvaccel_userptr *userptr)
 {
-	unsigned int flags = FOLL_LONGTERM;
+	if (rvaccel_userptr_try_charge(userptr))
+		return 0;
+	rvaccel_device_catch_up(userptr->rdev);
+	return rvaccel_userptr_try_charge(userptr) ? 0 : -ENOMEM;
+}
 
-	if (!rvaccel_userptr_try_charge(userptr)) {
-		rvaccel_device_catch_up(userptr->rdev);
-		if (!rvaccel_userptr_try_charge(userptr))
-			return -ENOMEM;
-	}
+static int rvaccel_userptr_pin(struct rvaccel_userptr *userptr, u64 address, unsigned int flags)
+{
+	const unsigned long start = address & PAGE_MASK;
 
+	flags |= FOLL_LONGTERM;
 	if (userptr->direction == DMA_FROM_DEVICE)
 		flags |= FOLL_WRITE;
 	while (userptr->pinned < userptr->page_count) {
@@ -146,7 +151,8 @@ static struct rvaccel_segment *rvaccel_userptr_add_block(struct rvaccel_userptr 
 {
 	struct rvaccel_segment_block *block = &userptr->blocks[userptr->block_count];
 
-	block->segments = dma_pool_alloc(userptr->rdev->segment_pool, GFP_KERNEL, &block->bus);
+	block->segments = dma_alloc_noncoherent(userptr->rdev->drm.dev, PAGE_SIZE, &block->bus,
+						DMA_TO_DEVICE, RVACCEL_GFP);
 	if (!block->segments)
 		return NULL;
 
@@ -182,7 +188,44 @@ static int rvaccel_userptr_write_list(struct rvaccel_userptr *userptr)
 			.flags = i + 1 == count ? RVACCEL_SEGMENT_LAST : 0,
 		};
 	}
+
+	for (i = 0; i < userptr->block_count; i++)
+		dma_sync_single_for_device(userptr->rdev->drm.dev, userptr->blocks[i].bus,
+					   PAGE_SIZE, DMA_TO_DEVICE);
 	return 0;
+}
+
+static struct rvaccel_userptr *rvaccel_userptr_alloc(struct rvaccel_device *rdev,
+						     const struct rvaccel_op_pages *pages)
+{
+	u32 page_count = PFN_UP(offset_in_page(pages->side->address) + pages->span);
+	struct rvaccel_userptr *userptr;
+
+	if (!access_ok(u64_to_user_ptr(pages->side->address), pages->span))
+		return ERR_PTR(-EFAULT);
+
+	userptr = kvzalloc(struct_size(userptr, pages, page_count), RVACCEL_GFP);
+	if (!userptr)
+		return ERR_PTR(-ENOMEM);
+	userptr->rdev = rdev;
+	userptr->direction = pages->writable ? DMA_FROM_DEVICE : DMA_TO_DEVICE;
+	userptr->page_count = page_count;
+	return userptr;
+}
+
+/* Pins the pages and lets them go, so that rvaccel_userptr_attach() finds them present. */
+int rvaccel_userptr_fault_in(struct rvaccel_device *rdev, const struct rvaccel_op_pages *pages)
+{
+	struct rvaccel_userptr *userptr = rvaccel_userptr_alloc(rdev, pages);
+	int err = 0;
+
+	if (IS_ERR(userptr))
+		return PTR_ERR(userptr);
+	/* Catching up needs the device, so attaching does that, or refuses the copy. */
+	if (rvaccel_userptr_try_charge(userptr))
+		err = rvaccel_userptr_pin(userptr, pages->side->address, 0);
+	rvaccel_userptr_free(userptr);
+	return err;
 }
 
 /**
@@ -191,7 +234,7 @@ static int rvaccel_userptr_write_list(struct rvaccel_userptr *userptr)
  * @position: The queue's count of completions once the copy is done. That releases the pages.
  * @pages: The pages. Their side of the descriptor comes to describe them to the device.
  *
- * Return: 0, or an error that &struct drm_rvaccel_op_copy lists.
+ * Return: 0, or an error that &struct drm_rvaccel_op_copy lists. Absent pages are -EFAULT too.
  */
 int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 			   const struct rvaccel_op_pages *pages)
@@ -199,26 +242,22 @@ int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 	struct rvaccel_copy_side *side = pages->side;
 	struct rvaccel_file *file = queue->file;
 	u32 offset = offset_in_page(side->address);
-	u32 page_count = PFN_UP(offset + pages->span);
 	struct rvaccel_userptr *userptr;
 	int err;
 
 	/* Trying would just exhaust the bounce buffers. */
 	if (file->rdev->bounces)
 		return -EOPNOTSUPP;
-	if (!access_ok(u64_to_user_ptr(side->address), pages->span))
-		return -EFAULT;
 
-	userptr = kvzalloc(struct_size(userptr, pages, page_count), RVACCEL_GFP);
-	if (!userptr)
-		return -ENOMEM;
-	userptr->rdev = file->rdev;
-	userptr->direction = pages->writable ? DMA_FROM_DEVICE : DMA_TO_DEVICE;
-	userptr->page_count = page_count;
+	userptr = rvaccel_userptr_alloc(file->rdev, pages);
+	if (IS_ERR(userptr))
+		return PTR_ERR(userptr);
 
 	err = rvaccel_waiter_alloc(&userptr->waiter, &file->monitor, 1) ? -ENOMEM : 0;
 	if (!err)
-		err = rvaccel_userptr_pin(userptr, side->address - offset);
+		err = rvaccel_userptr_charge(userptr);
+	if (!err)
+		err = rvaccel_userptr_pin(userptr, side->address, FOLL_NOFAULT);
 	if (!err)
 		err = rvaccel_userptr_map(userptr);
 	if (!err)

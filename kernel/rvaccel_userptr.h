@@ -4,11 +4,10 @@
 
 #include "rvaccel_op.h"
 
-/* Bytes in each piece of a segment list. */
-#define RVACCEL_SEGMENT_BLOCK_SIZE 1024
-
+struct rvaccel_device;
 struct rvaccel_queue;
 
+int rvaccel_userptr_fault_in(struct rvaccel_device *rdev, const struct rvaccel_op_pages *pages);
 int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 			   const struct rvaccel_op_pages *pages);
 
