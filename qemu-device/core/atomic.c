@@ -2,14 +2,14 @@
 /* The A extension. Every operation is sequentially consistent, whatever its aq and rl bits. */
 #include "interpret.h"
 
-static int64_t load(const void *host, unsigned int size)
+static RV_GUEST_ACCESS int64_t load(const void *host, unsigned int size)
 {
 	if (size == 4)
 		return __atomic_load_n((const int32_t *)host, __ATOMIC_SEQ_CST);
 	return __atomic_load_n((const int64_t *)host, __ATOMIC_SEQ_CST);
 }
 
-static bool replace(void *host, unsigned int size, uint64_t old, uint64_t new)
+static RV_GUEST_ACCESS bool replace(void *host, unsigned int size, uint64_t old, uint64_t new)
 {
 	if (size == 4)
 		return __sync_bool_compare_and_swap((uint32_t *)host, old, new);

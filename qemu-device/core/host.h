@@ -38,6 +38,9 @@ static inline void rv_host_float_leave(struct rv_host_float_state saved)
 		_mm_setcsr(saved.mxcsr);
 }
 
+/* A kernel's races are its own affair, so ThreadSanitizer does not watch its accesses. */
+#define RV_GUEST_ACCESS __attribute__((no_sanitize("thread")))
+
 /* The host is little-endian, takes any alignment, and does not tear an aligned access. */
 union rv_host_word {
 	uint8_t u8;
@@ -46,7 +49,7 @@ union rv_host_word {
 	uint64_t u64;
 } __attribute__((packed, may_alias));
 
-static inline uint64_t rv_host_load(const void *host, unsigned int size)
+static inline RV_GUEST_ACCESS uint64_t rv_host_load(const void *host, unsigned int size)
 {
 	const volatile union rv_host_word *word = host;
 
@@ -62,7 +65,7 @@ static inline uint64_t rv_host_load(const void *host, unsigned int size)
 	}
 }
 
-static inline void rv_host_store(void *host, unsigned int size, uint64_t value)
+static inline RV_GUEST_ACCESS void rv_host_store(void *host, unsigned int size, uint64_t value)
 {
 	volatile union rv_host_word *word = host;
 

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+/* libaccel's loader: a file is refused with a reason, or all that it describes can be used. */
+#include "fuzz.h"
+#include "image.h"
+
+/* A larger program is parsed, but not written out. */
+#define MAX_WRITTEN_SIZE (4U << 20)
+#define BASE 0x100000000ULL
+#define MAX_SYMBOLS 32
+
+/* Has the sanitizer check every byte of a string. */
+static void read_string(const char *string)
+{
+	static volatile size_t length;
+
+	length += string ? strlen(string) : 0;
+}
+
+static void check_segments(const struct image *image)
+{
+	uint64_t end = 0;
+
+	for (size_t i = 0; i < image->segment_count; i++) {
+		const struct segment *segment = &image->segments[i];
+
+		g_assert_cmpuint(segment->offset, >=, end);
+		g_assert_cmpuint((segment->offset | segment->size) % RVACCEL_PAGE_SIZE, ==, 0);
+		g_assert_false(segment->access & RVACCEL_ACCESS_WRITE &&
+			       segment->access & RVACCEL_ACCESS_EXECUTE);
+		end = segment->offset + segment->size;
+	}
+	g_assert_cmpuint(end, ==, image->size);
+	g_assert_cmpuint(end, <=, IMAGE_MAX_SIZE);
+}
+
+static void describe_address(const struct image *image, uint64_t address)
+{
+	uint64_t start, size;
+	uint32_t line;
+
+	read_string(image_find_function(image, address));
+	read_string(image_find_line(image, address, &line));
+	read_string(image_find_vmem_variable(image, address, &start, &size));
+}
+
+static void check_kernel(const struct image *image, const struct accel_kernel *kernel)
+{
+	read_string(kernel->name);
+	g_assert_cmpuint(kernel->note.entry, <, image->size);
+	g_assert_cmpuint(kernel->note.args_size, <=, RVACCEL_MAX_PARAMS_SIZE);
+	for (size_t i = 0; i < kernel->note.param_count; i++) {
+		const struct kernel_param *param = &kernel->params[i];
+
+		read_string(param->name);
+		g_assert_cmpuint((uint64_t)param->offset + param->size, <=, kernel->note.args_size);
+	}
+	describe_address(image, kernel->note.entry);
+}
+
+static void check_symbols(const struct image *image)
+{
+	const Elf64_Sym *symbol;
+
+	if (!image_find_variable(image, "counter", false, &symbol)) {
+		g_assert_cmpuint(symbol->st_value, <=, image->size);
+		g_assert_cmpuint(symbol->st_size, <=, image->size - symbol->st_value);
+	}
+	image_find_variable(image, "scratch", true, &symbol);
+	for (size_t i = 0; i < MIN(image->symbol_count, MAX_SYMBOLS); i++)
+		describe_address(image, image->symbols[i].st_value);
+	describe_address(image, UINT64_MAX);
+}
+
+static void check_image(const struct image *image)
+{
+	check_segments(image);
+	check_symbols(image);
+	for (size_t i = 0; i < image->kernel_count; i++)
+		check_kernel(image, &image->kernels[i]);
+	if (image->size <= MAX_WRITTEN_SIZE) {
+		g_autofree uint8_t *memory = g_malloc(image->size);
+
+		image_write(image, memory, BASE);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct image image = { .name = g_strdup("input"),
+			       .bytes = g_memdup2(data, size),
+			       .byte_count = size };
+
+	accel_set_last_error("%s", "");
+	if (image_parse(&image))
+		g_assert_true(g_str_has_prefix(accel_last_error(), "input "));
+	else
+		check_image(&image);
+	image_fini(&image);
+	return 0;
+}
+
+/* Keeps the size, since every table is found by its offset. Cutting the end off is the exception. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned int seed)
+{
+	const size_t piece = 64;
+	size_t offset;
+
+	if (size < piece || seed % 32 == 0)
+		return LLVMFuzzerMutate(data, size, most);
+	offset = seed / 32 % (size - piece + 1) & -8;
+	if (seed % 32 < 12) {
+		const uint64_t noise[] = { seed * 0x9e3779b97f4a7c15, seed * 0xd1342543de82ef95 };
+		struct input input = { (const uint8_t *)noise, sizeof(noise) };
+
+		corrupt(&input, data + offset, piece);
+	} else {
+		LLVMFuzzerMutate(data + offset, piece, piece);
+	}
+	return size;
+}
