@@ -26,6 +26,8 @@ FIXTURE_TEARDOWN(bench)
 TEST_F_TIMEOUT(bench, table_has_every_row, TIMEOUT)
 {
 	static const char *const kinds[] = { "stream", "to-vmem", "from-vmem" };
+	static const char *const fair_rows[] = { "launch-alone", "launch-median", "launch-p95",
+						 "share-equal",	 "share-queues",  "share-cores" };
 	const struct result result = process_run(ARGV(ACCEL_BENCH, "--size", "2", "--runs", "2"));
 
 	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
@@ -44,6 +46,13 @@ TEST_F_TIMEOUT(bench, table_has_every_row, TIMEOUT)
 	EXPECT_TRUE(has_line(result.out, "il-nbody +M/s" NUMBER PERCENT
 					 " +device C" NUMBER PERCENT NUMBER " +0.67"))
 	TH_LOG("%s", result.out);
+	for (size_t i = 0; i < G_N_ELEMENTS(fair_rows); i++) {
+		const char *line = g_strdup_printf("fair-%s +./s%s +(time slices|greater)%s",
+						   fair_rows[i], NUMBER PERCENT,
+						   NUMBER PERCENT NUMBER NUMBER);
+
+		EXPECT_TRUE(has_line(result.out, line)) TH_LOG("no %s in %s", line, result.out);
+	}
 }
 
 TEST_F_TIMEOUT(bench, json_summarizes_the_chosen_rows_runs, TIMEOUT)

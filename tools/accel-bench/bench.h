@@ -58,6 +58,21 @@ extern const struct probe tiles_on_stream, tiles_to_vmem, tiles_from_vmem;
 /* nbody.c: the rates are millions of pairs of bodies a second. */
 extern const struct probe nbody_generated, nbody_in_c;
 
+/* fairness.c: launches a second, at the percentile of their times that is the parameter. */
+extern const struct probe launches_alone, launches_beside_spinner, time_slices;
+/* Millions of steps a second, by each of two tenants. Measure the lesser first. */
+extern const struct probe lesser_share, greater_share;
+
+/* Their parameter. */
+enum rivalry {
+	RIVAL_IS_EQUAL,
+	RIVAL_HAS_MORE_QUEUES,
+	RIVAL_HAS_MORE_CORES,
+};
+
+/* warm_up.c: repeats the step until the device runs it as translated code. */
+void warm_up(struct accel_device *device, void (*step)(void *data), void *data);
+
 /* report.c */
 void print_table(const struct settings *settings, const char *backend, const struct result *results,
 		 size_t count);

@@ -6,8 +6,6 @@
 #include "../../examples/il/gravity.h"
 #include "bench.h"
 
-#define MAX_WARM_UP_SECONDS 10
-
 ACCEL_DECLARE_PROGRAM(nbody_program);
 
 enum {
@@ -20,6 +18,7 @@ struct rig {
 	struct accel_device *device;
 	struct accel_il *code;
 	struct accel_kernel *kernel;
+	void (*step)(struct rig *rig);
 	size_t bodies, size; /* of each array */
 	struct accel_buffer *inputs[ARRAYS], *outputs[ARRAYS];
 	struct vector *expected[ARRAYS], *actual;
@@ -84,7 +83,7 @@ static void step_in_c(struct rig *rig)
 }
 
 /* Returns millions of pairs of bodies a second. */
-static double time_step(struct rig *rig, void (*step)(struct rig *rig))
+static double time_step(struct rig *rig)
 {
 	int64_t start, microseconds;
 
@@ -92,7 +91,7 @@ static double time_step(struct rig *rig, void (*step)(struct rig *rig))
 	for (int i = 0; i < ARRAYS; i++)
 		MUST(accel_buffer_write(rig->outputs[i], 0, rig->actual, rig->size));
 	start = g_get_monotonic_time();
-	step(rig);
+	rig->step(rig);
 	microseconds = g_get_monotonic_time() - start;
 	for (int i = 0; i < ARRAYS; i++) {
 		size_t wrong;
@@ -105,33 +104,18 @@ static double time_step(struct rig *rig, void (*step)(struct rig *rig))
 	return (double)(rig->bodies * rig->bodies) / (double)microseconds;
 }
 
-static bool ran_translated(const struct accel_counters *before, const struct accel_counters *after)
+static void step_untimed(void *rig)
 {
-	return after->translated_instructions - before->translated_instructions >
-	       1000 * (after->interpreted_instructions - before->interpreted_instructions);
-}
-
-/* Translation goes on in the background, so one step may not be enough. */
-static void warm_up(struct rig *rig, void (*step)(struct rig *rig))
-{
-	struct accel_counters before = { .size = sizeof(before) }, after = before;
-	int64_t deadline;
-
-	time_step(rig, step);
-	deadline = g_get_monotonic_time() + MAX_WARM_UP_SECONDS * G_USEC_PER_SEC;
-	do {
-		MUST(accel_device_read_counters(rig->device, &before));
-		time_step(rig, step);
-		MUST(accel_device_read_counters(rig->device, &after));
-	} while (!ran_translated(&before, &after) && g_get_monotonic_time() < deadline);
+	time_step(rig);
 }
 
 static void measure(struct rig *rig, void (*step)(struct rig *rig), unsigned int runs,
 		    double *rates)
 {
-	warm_up(rig, step);
+	rig->step = step;
+	warm_up(rig->device, step_untimed, rig);
 	for (unsigned int run = 0; run < runs; run++)
-		rates[run] = time_step(rig, step);
+		rates[run] = time_step(rig);
 }
 
 static void measure_generated(const struct settings *settings, unsigned int parameter,
