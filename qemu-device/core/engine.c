@@ -232,8 +232,16 @@ void rv_engine_set_translating(struct rv_engine *engine, bool translating)
 
 bool rv_engine_take_shortage(struct rv_engine *engine)
 {
-	return rv_relaxed_load(engine->shortage) &&
-	       __atomic_exchange_n(&engine->shortage, false, __ATOMIC_RELAXED);
+	bool still_full;
+
+	if (!rv_relaxed_load(engine->shortage))
+		return false;
+	/* Room may have come since, and then nobody should pay for it. */
+	pthread_mutex_lock(&engine->lock);
+	rv_relaxed_store(engine->shortage, false);
+	still_full = engine->translated_bytes >= engine->translated_limit;
+	pthread_mutex_unlock(&engine->lock);
+	return still_full;
 }
 
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats)

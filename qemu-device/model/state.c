@@ -54,7 +54,7 @@ static void exchange(struct state_job *job, const struct queue *queue, uint8_t *
 		/* Ours are zero before a restore, and cost the host nothing until written. */
 		if (saving)
 			memcpy(page, own, size);
-		else if (memcmp(page, zeroes, size))
+		else if (memcmp(page, zeroes, size) != 0)
 			memcpy(own, page, size);
 		page += size;
 		job->moved += size;
