@@ -23,6 +23,9 @@ struct options {
 	bool root;
 	bool iommu;
 	bool debug_kernel;
+	bool s3;
+	bool hotplug;
+	const char *qmp; /* the path of a socket to create, or NULL */
 	GPtrArray *devices; /* the properties of each */
 	GPtrArray *writable;
 	GPtrArray *qemu_args;
@@ -45,6 +48,7 @@ struct log {
 struct vm {
 	pid_t pid;
 	int ports[PORT_COUNT];
+	const char *qmp;
 };
 
 enum ending {

@@ -32,6 +32,9 @@ static void print_help(void)
 	       "  --iommu                  put the devices behind an IOMMU\n"
 	       "  --debug-kernel           boot a kernel with run-time checkers, built on first\n"
 	       "                           use, and fail if one of them reports anything\n"
+	       "  --s3                     let the guest suspend to RAM; it boots more slowly\n"
+	       "  --hotplug                put each device in a PCI Express hot-plug slot\n"
+	       "  --qmp SOCKET             create a Unix socket that takes QMP commands\n"
 	       "  --qemu-arg ARG           pass one argument to QEMU; repeatable\n"
 	       "  --help, --version\n"
 	       "\n"
@@ -107,6 +110,15 @@ static void apply_option(struct options *options, int option, char *value)
 	case 'k':
 		options->debug_kernel = true;
 		break;
+	case 's':
+		options->s3 = true;
+		break;
+	case 'p':
+		options->hotplug = true;
+		break;
+	case 'Q':
+		options->qmp = value;
+		break;
 	case 'q':
 		g_ptr_array_add(options->qemu_args, value);
 		break;
@@ -133,6 +145,9 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "append", required_argument, NULL, 'a' },
 		{ "iommu", no_argument, NULL, 'i' },
 		{ "debug-kernel", no_argument, NULL, 'k' },
+		{ "s3", no_argument, NULL, 's' },
+		{ "hotplug", no_argument, NULL, 'p' },
+		{ "qmp", required_argument, NULL, 'Q' },
 		{ "qemu-arg", required_argument, NULL, 'q' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
@@ -156,6 +171,8 @@ void options_parse(struct options *options, int argc, char **argv)
 	if (options->kernel_args->len > MAX_KERNEL_ARGS)
 		fail(0, "--append takes at most %d bytes, not %zu", MAX_KERNEL_ARGS,
 		     options->kernel_args->len);
+	if (options->s3 && options->debug_kernel)
+		fail(0, "--s3 does not work with --debug-kernel");
 	if (!options->devices->len)
 		g_ptr_array_add(options->devices, "");
 	options->command = argv + optind;

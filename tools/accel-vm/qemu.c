@@ -7,13 +7,15 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "accel-vm.h"
 
-/* Any WARN, oops or panic reboots the guest at once, and that ends QEMU. */
-#define FAIL_FAST "panic_on_warn=1 oops=panic panic=-1 reboot=t"
+/* Any WARN, oops or panic reboots the guest at once, and that ends QEMU. The log then says why. */
+#define FAIL_FAST "panic_on_warn=1 oops=panic panic=-1 reboot=t no_console_suspend"
 
 /* These checks and defences mean nothing on an emulated CPU, where they are slow or misfire. */
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
@@ -21,6 +23,15 @@
 /* A kernel with one CPU keeps its lock prefixes too: the device shares its memory. */
 #define KERNEL_ARGS \
 	"console=ttyS0 loglevel=5 hostname=accel-vm noreplace-smp " FAIL_FAST " " EMULATED_CPU
+
+enum {
+	PCI_FUNCTIONS = 8,
+	/* Root ports need a number each. Users count from zero, so ours are far from theirs. */
+	VIRTIO_CHASSIS = 255,
+	HOTPLUG_CHASSIS = 254,
+	/* The descriptors that QEMU inherits are the ports, and then the QMP socket if any. */
+	QMP_FD = PORT_COUNT
+};
 
 /* Adds an option and its value. */
 G_GNUC_PRINTF(3, 4)
@@ -41,6 +52,20 @@ static void add_path(GPtrArray *argv, const char *option, char *path)
 	g_ptr_array_add(argv, path);
 }
 
+/* QEMU loads an ELF kernel again on waking from S3, over the one that is running. */
+static void add_kernel(GPtrArray *argv, const struct options *options)
+{
+	g_autofree char *kernel = kernel_part_path(options, "kernel");
+	g_autofree char *directory = g_path_get_dirname(kernel);
+
+	if (options->s3) {
+		add(argv, "-kernel", "%s/bzImage", directory);
+	} else {
+		add(argv, "-kernel", "%s", kernel);
+		add(argv, "-global", "ICH9-LPC.disable_s3=1");
+	}
+}
+
 static void add_machine(GPtrArray *argv, const struct options *options)
 {
 	g_ptr_array_add(argv, g_strdup("-nodefaults"));
@@ -57,7 +82,7 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add(argv, "-d", "guest_errors");
 	add(argv, "-serial", "stdio");
 	add_path(argv, "-L", part_path("qemu/firmware"));
-	add_path(argv, "-kernel", kernel_part_path(options, "kernel"));
+	add_kernel(argv, options);
 	add_path(argv, "-initrd", kernel_part_path(options, "initramfs.cpio"));
 	add(argv, "-append", "%s%s%s", KERNEL_ARGS, options->iommu ? " intel_iommu=on" : "",
 	    options->kernel_args->str);
@@ -65,9 +90,30 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 		add(argv, "-device", "intel-iommu");
 }
 
+/*
+ * 9p does not outlive a reset of its device, which a suspend would bring. Only a PCI Express
+ * function can decline that, and a virtio device is one only behind a port.
+ */
+static void add_virtio(GPtrArray *argv, unsigned int index, const char *device)
+{
+	unsigned int port = index / PCI_FUNCTIONS;
+	unsigned int function = index % PCI_FUNCTIONS;
+
+	if (!function)
+		add(argv, "-device",
+		    "pcie-root-port,id=accel-vm-bus%u,chassis=%d,slot=%u,hotplug=off,io-reserve=0",
+		    port, VIRTIO_CHASSIS, port);
+	add(argv, "-device",
+	    "%s,bus=accel-vm-bus%u,addr=0.%u,multifunction=on,x-pcie-pm-no-soft-reset=on", device,
+	    port, function);
+}
+
 static void add_ports(GPtrArray *argv, const int *fds)
 {
-	add(argv, "-device", "virtio-serial-pci,max_ports=%d", PORT_NUMBER(PORT_COUNT));
+	g_autofree char *device =
+		g_strdup_printf("virtio-serial-pci,max_ports=%d", PORT_NUMBER(PORT_COUNT));
+
+	add_virtio(argv, 0, device);
 	for (int port = 0; port < PORT_COUNT; port++) {
 		add(argv, "-chardev", "socket,id=accel-vm%d,fd=%d", port, fds[port]);
 		add(argv, "-device", "virtserialport,chardev=accel-vm%d,nr=%d", port,
@@ -75,39 +121,62 @@ static void add_ports(GPtrArray *argv, const int *fds)
 	}
 }
 
-static void add_export(GPtrArray *argv, const char *tag, const char *path, bool writable)
+static void add_export(GPtrArray *argv, unsigned int index, const char *tag, const char *path,
+		       bool writable)
 {
+	g_autofree char *device = g_strdup_printf("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag);
 	g_autoptr(GString) escaped = g_string_new(path);
 
 	g_string_replace(escaped, ",", ",,", 0);
 	add(argv, "-fsdev", "local,id=%s,path=%s,security_model=none,multidevs=remap,readonly=%s",
 	    tag, escaped->str, writable ? "off" : "on");
-	add(argv, "-device", "virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag);
+	add_virtio(argv, 1 + index, device);
+}
+
+static void add_devices(GPtrArray *argv, const struct options *options)
+{
+	/* The guest's own hot-plug driver then owns the slots, and notices a surprise removal. */
+	if (options->hotplug)
+		add(argv, "-global", "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off");
+
+	for (unsigned int i = 0; i < options->devices->len; i++) {
+		const char *properties = options->devices->pdata[i];
+		g_autoptr(GString) device = g_string_new("rvaccel");
+
+		if (options->hotplug) {
+			add(argv, "-device",
+			    "pcie-root-port,id=slot%u,chassis=%d,slot=%u,io-reserve=0", i,
+			    HOTPLUG_CHASSIS, i);
+			g_string_append_printf(device, ",id=accel%u,bus=slot%u", i, i);
+		}
+		add(argv, "-device", "%s%s%s", device->str, *properties ? "," : "", properties);
+	}
 }
 
 static GPtrArray *command_line(const struct options *options, const struct view *view,
-			       const int *port_fds)
+			       const int *fds)
 {
 	GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
 
 	g_ptr_array_add(argv, part_path("qemu/bin/qemu-system-x86_64"));
 	add_machine(argv, options);
-	add_ports(argv, port_fds);
-	add_export(argv, ROOT_TAG, "/", false);
+	add_ports(argv, fds);
+	if (options->qmp) {
+		add(argv, "-chardev", "socket,id=accel-vm-qmp,fd=%d,server=on,wait=off",
+		    fds[QMP_FD]);
+		add(argv, "-mon", "chardev=accel-vm-qmp,mode=control");
+	}
+	add_export(argv, 0, ROOT_TAG, "/", false);
 	for (unsigned int i = 0; i < view->shares->len; i++) {
 		g_autofree char *tag = g_strdup_printf(SHARE_TAG_FORMAT, i);
 
-		add_export(argv, tag, view->shares->pdata[i], true);
+		add_export(argv, 1 + i, tag, view->shares->pdata[i], true);
 	}
 
 	/* These come first, so that a device can name a bus that they make. */
 	for (unsigned int i = 0; i < options->qemu_args->len; i++)
 		g_ptr_array_add(argv, g_strdup(options->qemu_args->pdata[i]));
-	for (unsigned int i = 0; i < options->devices->len; i++) {
-		const char *properties = options->devices->pdata[i];
-
-		add(argv, "-device", "rvaccel%s%s", *properties ? "," : "", properties);
-	}
+	add_devices(argv, options);
 	g_ptr_array_add(argv, NULL);
 	return argv;
 }
@@ -132,13 +201,30 @@ static void prepare_child(void *parent)
 	setrlimit(RLIMIT_NOFILE, &files);
 }
 
+/* QMP can do whatever the caller can, so nobody else may connect. An existing file is left alone. */
+static int qmp_listen(const char *path)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	if (!*path ||
+	    g_strlcpy(address.sun_path, path, sizeof(address.sun_path)) >= sizeof(address.sun_path))
+		fail(0, "--qmp takes a path of 1 to %zu bytes, not '%s'",
+		     sizeof(address.sun_path) - 1, path);
+	if (fd < 0 || fchmod(fd, S_IRUSR | S_IWUSR) ||
+	    bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
+		fail(errno, "cannot create the socket %s", path);
+	return fd;
+}
+
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd)
 {
 	g_autofree char *parts = part_path(".");
 	g_auto(GStrv) environment = g_get_environ();
 	g_autoptr(GPtrArray) argv = NULL;
 	g_autoptr(GError) problem = NULL;
-	int fds[PORT_COUNT];
+	const int fd_count = PORT_COUNT + !!options->qmp;
+	int fds[QMP_FD + 1];
 	pid_t self = getpid();
 
 	for (int port = 0; port < PORT_COUNT; port++) {
@@ -150,16 +236,20 @@ void vm_start(struct vm *vm, const struct options *options, const struct view *v
 		fds[port] = pair[1];
 	}
 
+	vm->qmp = options->qmp;
+	if (vm->qmp)
+		fds[QMP_FD] = qmp_listen(vm->qmp);
+
 	argv = command_line(options, view, fds);
 	environment = g_environ_setenv(environment, "QEMU_MODULE_DIR", parts, true);
 	if (!g_spawn_async_with_pipes_and_fds(NULL, (const char **)argv->pdata,
 					      (const char **)environment, G_SPAWN_DO_NOT_REAP_CHILD,
 					      prepare_child, &self, -1, log_fd, log_fd, fds, fds,
-					      PORT_COUNT, &vm->pid, NULL, NULL, NULL, &problem))
+					      fd_count, &vm->pid, NULL, NULL, NULL, &problem))
 		fail(0, "cannot start QEMU: %s", problem->message);
 
-	for (int port = 0; port < PORT_COUNT; port++)
-		close(fds[port]);
+	for (int i = 0; i < fd_count; i++)
+		close(fds[i]);
 }
 
 /* The guest keeps nothing that is worth a shutdown: it writes its files back before it reports. */
@@ -167,4 +257,6 @@ void vm_stop(const struct vm *vm)
 {
 	kill(vm->pid, SIGKILL);
 	waitpid(vm->pid, NULL, 0);
+	if (vm->qmp)
+		unlink(vm->qmp);
 }

@@ -32,6 +32,7 @@ struct relay {
 struct supervisor {
 	const struct options *options;
 	const struct view *view;
+	const int *ports;
 	int control;
 	enum phase phase;
 	struct outcome outcome;
@@ -96,6 +97,14 @@ static void send_job(const struct supervisor *self)
 	write_all(self->control, job->str, job->len);
 }
 
+/* After a reset through QMP the command runs again, with the same output and no more input. */
+static void reopen_streams(const struct supervisor *self)
+{
+	message_send(self->ports[PORT_STDIN], MESSAGE_END, 0);
+	message_send(self->ports[PORT_STDOUT], MESSAGE_READY, 0);
+	message_send(self->ports[PORT_STDERR], MESSAGE_READY, 0);
+}
+
 static void on_message(struct supervisor *self)
 {
 	struct message message;
@@ -107,6 +116,8 @@ static void on_message(struct supervisor *self)
 
 	switch (message.type) {
 	case MESSAGE_READY:
+		if (self->phase == PHASE_RUNNING)
+			reopen_streams(self);
 		send_job(self);
 		break;
 	case MESSAGE_STARTED:
@@ -179,6 +190,7 @@ struct outcome supervise(const struct vm *vm, const struct options *options,
 	struct supervisor self = {
 		.options = options,
 		.view = view,
+		.ports = vm->ports,
 		.control = vm->ports[PORT_CONTROL],
 		.open_outputs = 2,
 		.time_limit = options->timeout ? g_get_monotonic_time() + options->timeout : NEVER,

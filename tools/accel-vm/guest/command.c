@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
-#include <pthread.h>
 #include <pty.h>
 #include <signal.h>
 #include <stdio.h>
@@ -128,15 +127,6 @@ static void *relay_signals(void *data)
 		message_send(command->control, MESSAGE_SIGNAL, message.value);
 	}
 	return NULL;
-}
-
-static void start_thread(void *(*function)(void *), void *data)
-{
-	pthread_t thread;
-	int error = pthread_create(&thread, NULL, function, data);
-
-	if (error)
-		fail(error, "cannot start a thread");
 }
 
 /* Returns the command's wait status once every process has gone, and released all it held. */

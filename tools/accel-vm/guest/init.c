@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,6 +54,15 @@ void write_setting(const char *path, const char *value)
 	if (fd < 0 || !write_all(fd, value, strlen(value)))
 		fail(errno, "cannot set %s", path);
 	close(fd);
+}
+
+void start_thread(void *(*function)(void *), void *data)
+{
+	pthread_t thread;
+	int error = pthread_create(&thread, NULL, function, data);
+
+	if (error)
+		fail(error, "cannot start a thread");
 }
 
 /* A port appears in the background, and reads as ended until QEMU has said that it is connected. */
@@ -109,6 +119,7 @@ int main(void)
 	driver_check(job_number(&job, JOB_DEVICES));
 
 	enter_host_root(&job);
+	nodes_watch();
 	command_run(&job, ports);
 
 	/* The host ends the guest once it has all the output. */

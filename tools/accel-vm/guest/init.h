@@ -21,6 +21,7 @@ _Noreturn void fail(int errnum, const char *format, ...) __attribute__((format(p
 
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void write_setting(const char *path, const char *value);
+void start_thread(void *(*function)(void *), void *data);
 
 /* job.c */
 struct job {
@@ -40,6 +41,7 @@ void leaks_report(void);
 /* modules.c */
 void modules_load(const char *directory);
 void driver_check(unsigned int devices);
+void nodes_watch(void);
 
 /* mounts.c */
 void mount_kernel_filesystems(void);

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/netlink.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,7 +15,8 @@
 #include "init.h"
 
 enum {
-	CMDLINE_SIZE = 4096
+	CMDLINE_SIZE = 4096,
+	UEVENT_SIZE = 4096
 };
 
 /* Collects "PARAMETER=VALUE" from each "NAME.PARAMETER=VALUE" given to the kernel, like modprobe. */
@@ -56,6 +59,13 @@ void modules_load(const char *directory)
 	free(pattern);
 }
 
+static void open_up_node(const char *path)
+{
+	/* It may have gone again already. */
+	if (chmod(path, 0666) && errno != ENOENT)
+		fail(errno, "cannot open up %s", path);
+}
+
 void driver_check(unsigned int devices)
 {
 	glob_t nodes = {};
@@ -64,6 +74,40 @@ void driver_check(unsigned int devices)
 	if (nodes.gl_pathc < devices)
 		fail(0, "the driver bound %zu of %u devices", nodes.gl_pathc, devices);
 	for (size_t i = 0; i < nodes.gl_pathc; i++)
-		check(chmod(nodes.gl_pathv[i], 0666), "cannot open up %s", nodes.gl_pathv[i]);
+		open_up_node(nodes.gl_pathv[i]);
 	globfree(&nodes);
+}
+
+/* The kernel's messages start "ACTION@PATH", and the path ends with the node's name. */
+static void *open_up_new_nodes(void *data)
+{
+	const int *events = data;
+
+	for (;;) {
+		char event[UEVENT_SIZE] = "";
+		const char *name;
+
+		recv(*events, event, sizeof(event) - 1, 0);
+		name = strstr(event, "/accel/accel");
+		if (name && !strncmp(event, "add@", strlen("add@"))) {
+			char *path = format_text("/dev%s", name);
+
+			open_up_node(path);
+			free(path);
+		}
+	}
+	return NULL;
+}
+
+/* Does udev's job for the nodes that a reload, a rebind or a hot-plug makes. */
+void nodes_watch(void)
+{
+	const struct sockaddr_nl kernel_events = { .nl_family = AF_NETLINK, .nl_groups = 1 };
+	static int events;
+
+	events = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_KOBJECT_UEVENT);
+	check(events, "cannot create a socket for the kernel's events");
+	check(bind(events, (const struct sockaddr *)&kernel_events, sizeof(kernel_events)),
+	      "cannot listen to the kernel's events");
+	start_thread(open_up_new_nodes, &events);
 }
