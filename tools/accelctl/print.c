@@ -45,7 +45,7 @@ static const char *const accesses[] = {
 };
 
 static const char *const states[] = {
-	[RVACCEL_CORE_ENDED] = "ended",
+	[RVACCEL_CORE_ENDED] = "ended or stopped",
 	[RVACCEL_CORE_RUNNABLE] = "running",
 	[RVACCEL_CORE_AT_BARRIER] = "at a barrier",
 	[RVACCEL_CORE_INTERRUPTING] = "interrupting the host",
