@@ -11,7 +11,7 @@ int queue_init(struct queue *queue, struct accel_device *device,
 	if (ret == -ENOSPC)
 		return fail(
 			ENOSPC,
-			"there are too many queues: a handle has at most %u, one for each group or stream and some for copies",
+			"there are too many queues or virtual cores, in the handle or on the device: a handle has at most %u queues, one for each group or stream and some for copies",
 			device->limits.max_queues);
 	if (ret == -EACCES)
 		return fail(EACCES, "high priority needs CAP_SYS_NICE");

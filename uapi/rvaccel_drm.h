@@ -326,7 +326,7 @@ struct drm_rvaccel_timeline_wait {
  *           %DRM_RVACCEL_MAX_TIMEOUT. Otherwise zero.
  *
  * A queue runs its operations in order, for as long as they take. Creating one too many, for the
- * file or the device, is -ENOSPC, and so is exceeding the device's total of virtual cores.
+ * file or the device, is -ENOSPC, and so is exceeding either's total of virtual cores.
  */
 struct drm_rvaccel_queue_create {
 	__u32 cores;

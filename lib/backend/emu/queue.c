@@ -94,6 +94,18 @@ static int tell_device(struct emu_queue *queue, uint16_t priority)
 }
 
 /* High priority needs no privilege, since the device serves no other process. */
+static uint32_t count_cores(const struct emu_file *file)
+{
+	GHashTableIter queues;
+	uint32_t cores = 0;
+	gpointer queue;
+
+	g_hash_table_iter_init(&queues, file->queues);
+	while (g_hash_table_iter_next(&queues, NULL, &queue))
+		cores += ((struct emu_queue *)queue)->cores;
+	return cores;
+}
+
 int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *args)
 {
 	struct emu_device *device = file->device;
@@ -106,6 +118,7 @@ int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *arg
 	    args->cores > device->config.clusters * device->config.cluster_cores)
 		return -EINVAL;
 	if (g_hash_table_size(file->queues) == RVACCEL_FILE_QUEUES ||
+	    count_cores(file) + args->cores > RVACCEL_FILE_CORES ||
 	    device->queue_count == RVACCEL_MAX_QUEUES ||
 	    device->virtual_cores + args->cores > RVACCEL_MAX_VIRTUAL_CORES)
 		return -ENOSPC;
