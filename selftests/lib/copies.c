@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
+#include "capabilities.h"
 #include "rig.h"
 
 RIG_FIXTURE(copy);
@@ -134,7 +134,7 @@ TEST_F(copy, works_with_little_lockable_memory)
 	const rlim_t limits[] = { 2 * MIB, 64 * KIB, 0 };
 
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
-		ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ limits[i], limits[i] }));
+		ASSERT_EQ(0, enforce_memlock_limit(limits[i]));
 		round_trip_random(&self->rig, 5 * MIB + 3);
 	}
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Copies and fills of plain ranges, buffered transfers and reference counts. Needs two devices. */
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "../lib/capabilities.h"
 #include "stream_rig.h"
 
 STAGE_FIXTURE(copy);
@@ -113,7 +113,7 @@ TEST_F(copy, mapped_buffers_need_no_pinning)
 	struct accel_buffer *buffer = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
 	char *mapped = rig_map(&stage->rig, rig_buffer(&stage->rig, 100, ACCEL_MEM_HOST));
 
-	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 0, 0 }));
+	ASSERT_EQ(0, enforce_memlock_limit(0));
 	stage_launch(stage, stream, "await_gate", 0);
 	ASSERT_OK(accel_fill_async(ACCEL_HOST(mapped + 10), 6, "ab", 2, stream));
 	ASSERT_OK(accel_buffer_write_async(buffer, 0, mapped + 11, 8, stream));
@@ -161,7 +161,7 @@ TEST_F(copy, on_a_stream_with_any_lockable_memory)
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
 		uint8_t *source = random_bytes(size, i), *back = malloc(size);
 
-		ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ limits[i], limits[i] }));
+		ASSERT_EQ(0, enforce_memlock_limit(limits[i]));
 		stage_launch(stage, stream, "take_milliseconds", 50);
 		ASSERT_OK(accel_fill_async(address, size, "x", 1, stream));
 		ASSERT_OK(accel_copy_async(address, ACCEL_HOST(source), size, 0, stream));

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
+#include "../lib/capabilities.h"
 #include "stream_rig.h"
 
 STAGE_FIXTURE(region);
@@ -264,7 +264,7 @@ TEST_F(region, seeded_regions_match_the_cpu)
 
 TEST_F(region, seeded_regions_match_with_no_lockable_memory)
 {
-	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 0, 0 }));
+	ASSERT_EQ(0, enforce_memlock_limit(0));
 	for (uint64_t seed = 6; seed < 9; seed++)
 		check_random_regions(&self->stage.rig, seed);
 }
@@ -299,7 +299,7 @@ TEST_F(region, is_split_within_rows_within_slices_and_between_them)
 	const rlim_t limits[] = { MIB, 0 };
 
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
-		ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ limits[i], limits[i] }));
+		ASSERT_EQ(0, enforce_memlock_limit(limits[i]));
 		check_large_region(&self->stage.rig, ACCEL_3D(530001, 2, 1));
 		check_large_region(&self->stage.rig, ACCEL_3D(1001, 530, 2));
 		check_large_region(&self->stage.rig, ACCEL_3D(123, 50, 101));
