@@ -84,13 +84,16 @@ TEST_F(copy, moves_the_most_it_allows_through_scattered_pages)
 	EXPECT_EQ(0, memcmp(data, self->buffer.data, size));
 }
 
-TEST_F(copy, lists_of_every_short_length_work)
+/* A block of the driver's lists holds 255 segments. */
+TEST_F(copy, lists_work_on_both_sides_of_a_blocks_end)
 {
-	const size_t most = 130 * PAGE;
-	uint8_t *data = allocate_scattered(most);
+	const size_t pages[] = { 1, 2, 3, 254, 255, 256, 257, 509, 510, 511, 512 };
+	uint8_t *data = allocate_scattered(512 * PAGE);
 
-	for (size_t size = PAGE; size <= most; size += PAGE) {
-		fill_random((uint8_t *)self->buffer.data + size - PAGE, PAGE, size);
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++) {
+		const size_t size = pages[i] * PAGE;
+
+		fill_random(self->buffer.data, size, size);
 		ASSERT_EQ(0,
 			  stream_run(self->stream, op_download(data, self->buffer.address, size)));
 		ASSERT_EQ(0, memcmp(data, self->buffer.data, size));

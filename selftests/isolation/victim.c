@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "victim.h"
+
+#define FIRST_ADDRESS (1024 * GIB)
+
+#define REQUIRE(condition) ((condition) ? (void)0 : errx(EXIT_FAILURE, "not so: %s", #condition))
+
+static uint32_t exhibit_cores(const struct exhibit *exhibit)
+{
+	return exhibit->stacks.size / PLANTED_STACK_SIZE;
+}
+
+struct exhibit exhibit_create(struct client *client, uint32_t cores)
+{
+	const struct exhibit exhibit = {
+		.stream = stream_create(client, cores),
+		.stacks = buffer_create(client, cores * PLANTED_STACK_SIZE, DEVICE),
+		.vmem = buffer_create(client, cores * RVACCEL_VMEM_SIZE, DEVICE),
+	};
+
+	exhibit.stream->stacks = exhibit.stacks.address;
+	return exhibit;
+}
+
+void exhibit_plant(const struct exhibit *exhibit, uint64_t word)
+{
+	const uint64_t args[] = { exhibit->vmem.address, word };
+	struct stream *stream = exhibit->stream;
+
+	MUST(stream_submit(stream, op_start(stream, KERNEL_PLANT, args, sizeof(args))));
+	for (uint32_t core = 0; core < exhibit_cores(exhibit); core++)
+		REQUIRE(EVENTUALLY(stream->mailboxes[core].params[0] == word));
+}
+
+int exhibit_release(const struct exhibit *exhibit)
+{
+	for (uint32_t core = 0; core < exhibit_cores(exhibit); core++)
+		exhibit->stream->mailboxes[core].params[1] = 1;
+	return stream_finish(exhibit->stream);
+}
+
+static void check_cores(const struct exhibit *exhibit)
+{
+	/* zero, ra, sp, tp and a0 */
+	const uint64_t unplanted = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 4 | 1 << 10;
+	const size_t below = PLANTED_STACK_SIZE - REVEALED_REGISTERS_SIZE;
+
+	REQUIRE(is_filled(exhibit->vmem.data, exhibit->vmem.size, CANARY_BYTE));
+	for (uint32_t core = 0; core < VICTIM_CORES; core++) {
+		const uint8_t *stack = (uint8_t *)exhibit->stacks.data + core * PLANTED_STACK_SIZE;
+		const uint64_t *registers = (const uint64_t *)(stack + below);
+
+		REQUIRE(is_filled(stack, below, CANARY_BYTE));
+		REQUIRE(exhibit->stream->mailboxes[core].params[0] == CANARY);
+		for (size_t n = 0; n < REVEALED_REGISTERS_SIZE / sizeof(*registers); n++)
+			REQUIRE(unplanted >> n & 1 || registers[n] == CANARY);
+	}
+}
+
+/* The client keeps only the mapping, so this asks the kernel what was mapped. */
+static uint64_t mapped_offset(const void *address)
+{
+	char *line = NULL;
+	FILE *maps = fopen("/proc/self/maps", "r");
+	unsigned long start = 0, offset = 0;
+	size_t size = 0;
+
+	while (start != (uintptr_t)address)
+		REQUIRE(getline(&line, &size, maps) > 0 &&
+			sscanf(line, "%lx-%*x %*s %lx", &start, &offset) == 2);
+	free(line);
+	fclose(maps);
+	return offset;
+}
+
+static void be_victim(struct victim *victim)
+{
+	uint8_t *pinned = memset(allocate(PAGE), CANARY_BYTE, PAGE);
+	struct client *client = client_open();
+	struct exhibit exhibit;
+
+	client->next_address = FIRST_ADDRESS;
+	for (uint32_t placement = 0; placement < PLACEMENTS; placement++) {
+		victim->buffers[placement] = buffer_create(client, VICTIM_BUFFER_SIZE, placement);
+		memset(victim->buffers[placement].data, CANARY_BYTE, VICTIM_BUFFER_SIZE);
+	}
+	exhibit = exhibit_create(client, VICTIM_CORES);
+	exhibit_plant(&exhibit, CANARY);
+	MUST(stream_submit(exhibit.stream, op_upload(victim->buffers[0].address, pinned, PAGE)));
+
+	victim->buffers[PLACEMENTS] = exhibit.stacks;
+	for (uint32_t i = 0; i <= PLACEMENTS; i++)
+		victim->mmap_offsets[i] = bo_offset(client, victim->buffers[i].handle);
+	victim->timelines_offset = client->info.timelines_offset;
+	victim->mailboxes_offset = mapped_offset(exhibit.stream->mailboxes);
+	victim->queue = exhibit.stream->queue;
+	victim->timeline = exhibit.stream->timeline;
+	victim->pinned = (uintptr_t)pinned;
+	victim->ready = true;
+	while (!victim->released)
+		usleep(5000);
+
+	REQUIRE(timeline_value(client, victim->timeline) == 0);
+	REQUIRE(exhibit_release(&exhibit) == 0);
+	check_cores(&exhibit);
+	for (uint32_t placement = 0; placement < PLACEMENTS; placement++)
+		REQUIRE(is_filled(victim->buffers[placement].data, VICTIM_BUFFER_SIZE,
+				  CANARY_BYTE));
+	REQUIRE(is_filled(pinned, PAGE, CANARY_BYTE));
+}
+
+struct victim *victim_start(void)
+{
+	struct victim *victim =
+		(void *)MUST(or_errno((long)mmap(NULL, sizeof(*victim), PROT_READ | PROT_WRITE,
+						 MAP_SHARED | MAP_ANONYMOUS, -1, 0)));
+	const pid_t pid = MUST(or_errno(fork()));
+
+	if (!pid) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		be_victim(victim);
+		_exit(EXIT_SUCCESS);
+	}
+	victim->pid = pid;
+	REQUIRE(EVENTUALLY(victim->ready));
+	return victim;
+}
+
+bool victim_is_unharmed(struct victim *victim)
+{
+	int status;
+
+	victim->released = true;
+	return waitpid(victim->pid, &status, 0) == victim->pid && !status;
+}
