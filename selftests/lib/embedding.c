@@ -39,6 +39,8 @@ TEST(bad_settings_are_named)
 		{ "memory=16777217T", "not '16777217T'" },
 		{ "memory=3M", "a multiple of 2M" },
 		{ "engine=steam", "not 'steam'" },
+		{ "inject=melt", "no kind 'melt'" },
+		{ "inject=fail-dma+wedge", "injecting wedge needs the kernel driver" },
 	};
 	struct accel_device *device;
 
