@@ -151,13 +151,13 @@ static int rvaccel_state_transfer(struct rvaccel_device *rdev,
 {
 	struct device *dev = rdev->drm.dev;
 	struct sg_dma_page_iter page;
-	u64 *entry = area->list;
+	u32 count = 0;
 	int err;
 
 	if (dma_map_sgtable(dev, &area->table, DMA_BIDIRECTIONAL, DMA_ATTR_NO_WARN))
 		return -ENOMEM;
 	for_each_sgtable_dma_page(&area->table, &page, 0)
-		*entry++ = sg_page_iter_dma_address(&page);
+		area->list[count++] = sg_page_iter_dma_address(&page);
 
 	err = rvaccel_state_operate(rdev, operation, queue, area->list_bus, area->page_count);
 	dma_unmap_sgtable(dev, &area->table, DMA_BIDIRECTIONAL, 0);

@@ -62,6 +62,16 @@ static struct rvaccel_watch *rvaccel_progress_first(struct rvaccel_progress *pro
 	return rb_entry_safe(rb_first_cached(&progress->watches), struct rvaccel_watch, node);
 }
 
+static void rvaccel_progress_distrust(const struct rvaccel_progress *progress)
+{
+	const char *reason = progress->timeline ? "a timeline's value is impossible" :
+						  "a queue's count of completions is impossible";
+
+	/* The driver itself raises a lost file's timelines past any limit. */
+	if (!rvaccel_file_error(progress->file))
+		rvaccel_reset_request(progress->file->rdev, reason);
+}
+
 /*
  * Returns the number, which never falls or passes its limit. If the device says that it has, this
  * returns what it last believed, so nothing is freed until the reset has stopped the device.
@@ -77,13 +87,7 @@ u64 rvaccel_progress_read(struct rvaccel_progress *progress)
 	dma_rmb();
 	limit = READ_ONCE(progress->limit);
 	if (value < believed || (limit && value > READ_ONCE(*limit))) {
-		/* The driver itself raises a lost file's timelines past any limit. */
-		if (!rvaccel_file_error(progress->file))
-			rvaccel_reset_request(
-				progress->file->rdev,
-				progress->timeline ?
-					"a timeline's value is impossible" :
-					"a queue's count of completions is impossible");
+		rvaccel_progress_distrust(progress);
 		return believed;
 	}
 
