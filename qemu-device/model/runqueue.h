@@ -10,6 +10,7 @@
 struct share {
 	int64_t used; /* weighted nanoseconds */
 	bool queued;
+	bool between_turns; /* so it is off the runqueue without having been idle */
 	uint32_t position;
 };
 

@@ -12,6 +12,11 @@ struct weight {
 
 #define NORMAL_COST 16
 #define NORMAL_SLICE ((int64_t)NORMAL_COST * TIME_SLICE_NS)
+/*
+ * A space with few cores falls behind whenever the host stalls the threads that they are on. It
+ * keeps this much of what it is owed, for as long as it stays busy.
+ */
+#define BUSY_LEAD (16 * NORMAL_SLICE)
 
 /* A high priority counts for more against its own space's queues than against other spaces. */
 static const struct {
@@ -31,7 +36,7 @@ static void update_space(struct space *space, int64_t lead)
 	if (space->held || runqueue_is_empty(&space->queues))
 		runqueue_remove(spaces, &space->share);
 	else
-		runqueue_add(spaces, &space->share, lead);
+		runqueue_add(spaces, &space->share, space->share.between_turns ? BUSY_LEAD : lead);
 }
 
 /* After the queue has stopped or been let run, or has gained a task or lost its last. */

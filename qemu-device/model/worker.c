@@ -130,6 +130,7 @@ static void take_turn(struct worker *worker)
 	if (task->ops)
 		run_unlocked(worker, task);
 
+	queue->space->share.between_turns = true;
 	if (worker->interrupted) {
 		scheduler_add(queue_has_failed(queue) ? &queue->ring_task : task);
 	} else {
@@ -137,6 +138,7 @@ static void take_turn(struct worker *worker)
 			task->ops->settle(task);
 		queue_advance(queue);
 	}
+	queue->space->share.between_turns = false;
 	scheduler_charge(queue, rv_time_ns() - start);
 	if (rv_engine_take_shortage(worker->model->engine))
 		ask_for_eviction(worker->model);

@@ -94,6 +94,31 @@ TEST_F(scheduler, spaces_share_equally_whatever_they_hold)
 		EXPECT_SLICES(100, queue);
 }
 
+/* Two threads end their turns alternately, and the host stalls each in turn for three of them. */
+TEST_F(scheduler, a_lone_core_keeps_its_share_of_two_threads)
+{
+	const uint32_t lone = add(self, 0, 1, RVACCEL_PRIORITY_NORMAL);
+	const char threads[] = "0101000101011101";
+	struct task *running[2];
+	uint32_t lone_turns = 0;
+
+	add(self, 1, TASKS, RVACCEL_PRIORITY_NORMAL);
+	for (int i = 0; i < 2; i++)
+		running[i] = scheduler_take(self->model);
+	for (uint32_t turn = 0; turn < 1600; turn++) {
+		struct task **task = &running[threads[turn % 16] - '0'];
+		struct queue *queue = (*task)->queue;
+
+		queue->space->share.between_turns = true;
+		scheduler_add(*task);
+		queue->space->share.between_turns = false;
+		scheduler_charge(queue, TIME_SLICE_NS + turn % 7);
+		lone_turns += queue->index == lone;
+		*task = scheduler_take(self->model);
+	}
+	EXPECT_GE(20, labs((long)lone_turns - 800));
+}
+
 TEST_F(scheduler, short_turns_get_as_much_time_as_long_ones)
 {
 	for (uint32_t space = 0; space < SPACES; space++)
