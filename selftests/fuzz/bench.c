@@ -3,6 +3,7 @@
 
 #define THREADS 2
 #define BARRIER_ROUNDS 2
+#define MAX_NEW_BYTES 512
 
 struct bench bench;
 
@@ -13,6 +14,20 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	rig_create(THREADS, "interpreter", true);
 	scattered_ram = rig.scattered;
 	return 0;
+}
+
+/* The usual mutations lengthen a script slowly, so some cut it and give it a new random end. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned int seed)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+	size_t kept, added;
+
+	if (below(random, 4))
+		return LLVMFuzzerMutate(data, size, most);
+	kept = below(random, MIN(size, most) + 1);
+	added = below(random, MIN(MAX_NEW_BYTES, most - kept) + 1);
+	randomise(random, data + kept, added);
+	return kept + added;
 }
 
 static void open_device(void)

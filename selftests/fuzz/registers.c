@@ -173,10 +173,15 @@ static void calm_host(void)
 	rig.hole = 0;
 	model_set_paused(rig.model, false);
 	pthread_mutex_unlock(&rig.big_lock);
-	for (uint32_t kind = 1; kind < RVACCEL_INJECT_END; kind++)
-		reg_write(RVACCEL_REG_INJECT, rvaccel_inject_encode(kind, 0, 0));
-	if (model_has_vanished(rig.model))
+
+	/* A device that has vanished ignores the writes that cancel its other faults. */
+	for (;;) {
+		for (uint32_t kind = 1; kind < RVACCEL_INJECT_END; kind++)
+			reg_write(RVACCEL_REG_INJECT, rvaccel_inject_encode(kind, 0, 0));
+		if (!model_has_vanished(rig.model))
+			return;
 		model_reset(rig.model);
+	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

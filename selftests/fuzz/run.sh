@@ -12,11 +12,14 @@ for seed in "$target".seed*; do
 	cp "$seed" corpus
 done
 
+# GLib ends a program with SIGTRAP, and libFuzzer alone would not keep the input.
+export ASAN_OPTIONS=handle_sigtrap=1 UBSAN_OPTIONS=print_stacktrace=1
+
 printf 'KTAP version 1\n1..1\n'
 TIMEFORMAT='%R s, of which %U s user and %S s system'
 cost=$({
-	time UBSAN_OPTIONS=print_stacktrace=1 "$target" -len_control=0 -timeout=120 \
-		-rss_limit_mb=4096 -artifact_prefix="$PWD/" "${@:2}" corpus >log 2>&1
+	time "$target" -len_control=0 -timeout=120 -rss_limit_mb=4096 \
+		-artifact_prefix="$PWD/" "${@:2}" corpus >log 2>&1
 } 2>&1)
 status=$?
 
