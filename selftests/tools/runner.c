@@ -153,7 +153,7 @@ TEST(a_suffix_selects_one_backend)
 	};
 
 	make_build(programs, ARRAY_SIZE(programs));
-	EXPECT_CONTAINS(RUN_TESTS(".", "a").out, "\nok 2 host/a.emu\n2 passed");
+	EXPECT_CONTAINS(RUN_TESTS(".", "a").out, "\nok 2 guest/a.drm\n2 passed");
 	EXPECT_CONTAINS(RUN_TESTS(".", "a.emu").out, "\nok 1 host/a.emu\n1 passed");
 	EXPECT_CONTAINS(RUN_TESTS(".", "host.emu").out, "\nok 2 host/b.emu\n2 passed");
 	EXPECT_CONTAINS(RUN_TESTS(".", "drm").out, "\nok 1 guest/a.drm\n1 passed");
