@@ -180,7 +180,6 @@ static bool rvaccel_init_bars(RvaccelState *s, Error **errp)
     }
     memory_region_init(&s->dram_bar, OBJECT(s), "rvaccel-dram-bar",
                        pow2ceil(s->config.dram_size));
-    memory_region_add_subregion(&s->dram_bar, 0, &s->dram);
     memory_region_init_io(&s->registers, OBJECT(s), &rvaccel_register_ops, s,
                           "rvaccel-registers", RVACCEL_REGISTERS_SIZE);
 
@@ -235,6 +234,8 @@ static void rvaccel_realize(PCIDevice *pci, Error **errp)
         rvaccel_interrupts_exit(s);
         return;
     }
+    /* This holds a reference to the device, so nothing after it may fail. */
+    memory_region_add_subregion(&s->dram_bar, 0, &s->dram);
     pcie_endpoint_cap_init(pci, 0);
     pcie_cap_flr_init(pci);
     rvaccel_init_power(pci);
@@ -275,6 +276,7 @@ static void rvaccel_exit(PCIDevice *pci)
     rvaccel_dma_exit(s);
     rvaccel_interrupts_exit(s);
     pcie_cap_exit(pci);
+    memory_region_del_subregion(&s->dram_bar, &s->dram);
 
     /*
      * A thread of the model's may be waiting for the BQL, which cannot be
