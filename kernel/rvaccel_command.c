@@ -38,11 +38,11 @@ static int rvaccel_hardware_reset(struct rvaccel_device *rdev)
 	readl_poll_timeout(rdev->regs + RVACCEL_REG_STATUS, status,
 			   !status || PCI_POSSIBLE_ERROR(status), RVACCEL_RESET_POLL_US,
 			   RVACCEL_TIMEOUT_SECONDS * USEC_PER_SEC);
+	if (rvaccel_device_is_gone(rdev, status))
+		return -ENODEV;
 	if (!status)
 		return 0;
 
-	if (PCI_POSSIBLE_ERROR(status))
-		return -ENODEV;
 	drm_err(&rdev->drm, "the device does not reset: status %#x\n", status);
 	return -EIO;
 }

@@ -99,10 +99,13 @@ static int rvaccel_device_create_pool(struct rvaccel_device *rdev)
 /* Everything that this takes is managed, so it has no counterpart. It leaves the device stopped. */
 int rvaccel_device_init(struct rvaccel_device *rdev)
 {
+	static struct lock_class_key queues_key;
 	int err;
 
 	xa_init_flags(&rdev->spaces, XA_FLAGS_ALLOC);
 	xa_init_flags(&rdev->queues, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ);
+	/* To lockdep, all the arrays that one source file sets up would share a lock. */
+	lockdep_set_class(&rdev->queues.xa_lock, &queues_key);
 	INIT_LIST_HEAD(&rdev->files);
 	mutex_init(&rdev->files_lock);
 	INIT_LIST_HEAD(&rdev->imports);
@@ -144,6 +147,12 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	return rvaccel_irq_init(rdev);
 }
 
+/* Whether a register's value came from no device. Most buses give all ones, but QEMU's gives zero. */
+bool rvaccel_device_is_gone(struct rvaccel_device *rdev, u32 value)
+{
+	return value ? PCI_POSSIBLE_ERROR(value) : !pci_device_is_present(rvaccel_pci(rdev));
+}
+
 /* For a device that has been started. Returns 0, or else -EIO or -ENODEV, and a reset is due. */
 int rvaccel_device_check(struct rvaccel_device *rdev)
 {
@@ -151,7 +160,7 @@ int rvaccel_device_check(struct rvaccel_device *rdev)
 
 	if (status == RVACCEL_STATUS_ENABLED)
 		return 0;
-	if (PCI_POSSIBLE_ERROR(status)) {
+	if (rvaccel_device_is_gone(rdev, status)) {
 		rvaccel_reset_vanished(rdev);
 		return -ENODEV;
 	}

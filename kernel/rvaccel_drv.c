@@ -200,12 +200,19 @@ static void rvaccel_pci_remove(struct pci_dev *pdev)
 
 static void rvaccel_pci_reset_prepare(struct pci_dev *pdev)
 {
-	rvaccel_reset_begin(pci_get_drvdata(pdev));
+	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
+
+	/* A reset of the whole bus does not wake the device first. */
+	rvaccel_power_get(rdev);
+	rvaccel_reset_begin(rdev);
 }
 
 static void rvaccel_pci_reset_done(struct pci_dev *pdev)
 {
-	rvaccel_reset_end(pci_get_drvdata(pdev));
+	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
+
+	rvaccel_reset_end(rdev);
+	rvaccel_power_put(rdev);
 }
 
 static const struct pci_error_handlers rvaccel_pci_error_handlers = {

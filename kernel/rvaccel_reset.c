@@ -70,7 +70,7 @@ void rvaccel_reset_request(struct rvaccel_device *rdev, const char *reason)
 void rvaccel_reset_vanished(struct rvaccel_device *rdev)
 {
 	WRITE_ONCE(rdev->removed, true);
-	rvaccel_reset_request(rdev, "its registers read as all ones");
+	rvaccel_reset_request(rdev, "its registers do not answer");
 }
 
 void rvaccel_reset_init(struct rvaccel_device *rdev)

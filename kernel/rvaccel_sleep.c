@@ -208,10 +208,8 @@ static int rvaccel_sleep_runtime_suspend(struct device *dev)
 	return rvaccel_sleep_suspend(dev);
 }
 
-const struct dev_pm_ops rvaccel_pm_ops = {
-	SYSTEM_SLEEP_PM_OPS(rvaccel_sleep_suspend, rvaccel_sleep_resume)
-		RUNTIME_PM_OPS(rvaccel_sleep_runtime_suspend, rvaccel_sleep_resume, NULL)
-};
+_DEFINE_DEV_PM_OPS(rvaccel_pm_ops, rvaccel_sleep_suspend, rvaccel_sleep_resume,
+		   rvaccel_sleep_runtime_suspend, rvaccel_sleep_resume, NULL);
 
 /* Removal can come between the system's suspend and its resume. */
 void rvaccel_sleep_fini(struct rvaccel_device *rdev)

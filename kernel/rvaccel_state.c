@@ -103,8 +103,8 @@ static int rvaccel_state_wait(struct rvaccel_device *rdev)
 	u32 result;
 
 	readl_poll_timeout(rdev->regs + RVACCEL_REG_STATE_RESULT, result,
-			   result != RVACCEL_RESULT_PENDING, RVACCEL_STATE_POLL_US,
-			   RVACCEL_TIMEOUT_SECONDS * USEC_PER_SEC);
+			   result != RVACCEL_RESULT_PENDING || rvaccel_device_is_gone(rdev, result),
+			   RVACCEL_STATE_POLL_US, RVACCEL_TIMEOUT_SECONDS * USEC_PER_SEC);
 	switch (result) {
 	case RVACCEL_RESULT_OK:
 		return 0;
