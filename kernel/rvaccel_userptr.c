@@ -134,7 +134,9 @@ static int rvaccel_userptr_map(struct rvaccel_userptr *userptr)
 					PFN_PHYS(userptr->page_count), RVACCEL_GFP);
 	if (err)
 		return err;
-	err = dma_map_sgtable(dev, &userptr->table, userptr->direction, DMA_ATTR_NO_WARN);
+	/* Other copies may have the same pages, so there is no handing them over. */
+	err = dma_map_sgtable(dev, &userptr->table, userptr->direction,
+			      DMA_ATTR_NO_WARN | DMA_ATTR_SKIP_CPU_SYNC);
 	if (err)
 		return err == -ENOMEM ? err : -EOPNOTSUPP;
 	userptr->mapped = true;
