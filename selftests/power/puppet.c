@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: MIT
+/* The guest's side of machine.py. It does what each line of input says, and answers "done". */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "count.h"
+#include "load.h"
+#include "sleep.h"
+
+static struct load *load;
+static struct holdings before;
+
+static void start(void)
+{
+	before = holdings_now();
+	load = load_start();
+}
+
+static void start_job(void)
+{
+	load_add_job(load);
+}
+
+static void finish(void)
+{
+	load_finish(load);
+	require_holdings(before);
+}
+
+/* Linux's hot-plug thread sleeps interruptibly only between events. */
+static bool hotplug_is_idle(void)
+{
+	return system("grep -qs '^[0-9]* (irq/.*pciehp) [^S]' /proc/[0-9]*/stat") != 0;
+}
+
+/* While Linux is busy with a slot, it would take a new device's button for a request to eject. */
+static void await_removal(void)
+{
+	REQUIRE(EVENTUALLY(access("/dev/accel/accel0", F_OK)));
+	REQUIRE(EVENTUALLY(hotplug_is_idle()));
+}
+
+static void lose_by_removal(void)
+{
+	load_lose(load, -ENODEV);
+	require_holdings(before);
+	await_removal();
+}
+
+/* Without root, which needs accel-vm to have opened the node up. */
+static void use(void)
+{
+	int status;
+
+	if (!fork()) {
+		become_user();
+		REQUIRE(EVENTUALLY(!access("/dev/accel/accel0", R_OK | W_OK)));
+		_exit(0);
+	}
+	REQUIRE(wait(&status) > 0 && status == 0);
+	require_working_device();
+}
+
+static void sleep_deeply(void)
+{
+	MUST(suspend_to_ram());
+}
+
+static void sleep_on_disk(void)
+{
+	/* The host's files are about to go. */
+	REQUIRE(!system("cp \"$TEST_KERNELS\" /dev/shm/kernels"));
+	setenv("TEST_KERNELS", "/dev/shm/kernels", true);
+	MUST(hibernate());
+}
+
+static void lose_by_reset(void)
+{
+	load_lose(load, -EIO);
+	require_holdings(before);
+}
+
+static void reserve_untouched_memory(void)
+{
+	bo_create(load->client, GIB / 2, DEVICE);
+}
+
+/* Keeps the device writing to the guest's memory. */
+static void start_endless_dma(void)
+{
+	struct client *client = client_open();
+	struct stream *stream = stream_create(client, 1);
+	struct buffer host = buffer_create(client, PAGE, HOST);
+
+	MUST(stream_submit(stream,
+			   op_start(stream, KERNEL_COUNT, &host.address, sizeof(host.address))));
+	REQUIRE(EVENTUALLY(((volatile uint64_t *)host.data)[COUNT_MEMORY]));
+}
+
+static const struct {
+	const char *line;
+	void (*run)(void);
+} actions[] = {
+	{ "start\n", start },
+	{ "start job\n", start_job },
+	{ "start endless dma\n", start_endless_dma },
+	{ "reserve untouched memory\n", reserve_untouched_memory },
+	{ "finish\n", finish },
+	{ "lose by removal\n", lose_by_removal },
+	{ "lose by reset\n", lose_by_reset },
+	{ "hibernate\n", sleep_on_disk },
+	{ "use\n", use },
+	{ "sleep\n", sleep_deeply },
+};
+
+static void act(const char *line)
+{
+	for (size_t i = 0; i < sizeof(actions) / sizeof(actions[0]); i++) {
+		if (!strcmp(line, actions[i].line)) {
+			actions[i].run();
+			return;
+		}
+	}
+	errx(EXIT_FAILURE, "unknown action %s", line);
+}
+
+int main(void)
+{
+	char line[64];
+
+	setlinebuf(stdout);
+	/* Input does not outlast a reboot, so this is all that the second boot does. */
+	require_working_device();
+	puts("done");
+	while (fgets(line, sizeof(line), stdin)) {
+		act(line);
+		puts("done");
+	}
+	return EXIT_SUCCESS;
+}

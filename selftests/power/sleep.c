@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <linux/pci_regs.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sleep.h"
+#include "system.h"
+
+static int enter_state(const char *state)
+{
+	int fd = MUST(or_errno(open("/sys/power/state", O_WRONLY)));
+	long result;
+
+	write_file("/sys/power/sync_on_suspend", "0");
+	result = or_errno(write(fd, state, strlen(state)));
+	close(fd);
+	return result < 0 ? (int)result : 0;
+}
+
+int suspend_devices(const char *seconds)
+{
+	write_file("/sys/module/suspend/parameters/pm_test_delay", seconds);
+	write_file("/sys/power/pm_test", "platform");
+	return enter_state("freeze");
+}
+
+int suspend_to_ram(void)
+{
+	write_file("/sys/power/pm_test", "none");
+	write_file("/sys/power/mem_sleep", "deep");
+	return enter_state("mem");
+}
+
+int hibernate(void)
+{
+	if (system("/sbin/modprobe brd rd_nr=1 rd_size=1048576 && /sbin/mkswap -q /dev/ram0 && "
+		   "/sbin/swapon /dev/ram0"))
+		return -ENOSPC;
+	write_file("/sys/power/resume", "/dev/ram0");
+	write_file("/sys/power/pm_test", "none");
+	write_file("/sys/power/disk", "test_resume");
+	MUST(or_errno(mlockall(MCL_CURRENT)));
+	return enter_state("disk");
+}
+
+/* sysfs wakes a device for this only from D3cold. */
+bool device_is_in_d3hot(void)
+{
+	int fd = MUST(or_errno(open(device_attribute("config"), O_RDONLY)));
+	uint8_t config[PCI_CFG_SPACE_SIZE];
+	uint8_t at;
+
+	MUST(or_errno(read(fd, config, sizeof(config))));
+	close(fd);
+	for (at = config[PCI_CAPABILITY_LIST]; at && config[at] != PCI_CAP_ID_PM;)
+		at = config[at + PCI_CAP_LIST_NEXT];
+	MUST(at ? 0 : -EOPNOTSUPP);
+	return (config[at + PCI_PM_CTRL] & PCI_PM_CTRL_STATE_MASK) == 3;
+}
