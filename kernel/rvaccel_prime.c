@@ -52,9 +52,19 @@ struct dma_buf *rvaccel_prime_export(struct drm_gem_object *gem, int flags)
 struct sg_table *rvaccel_prime_get_sg_table(struct drm_gem_object *gem)
 {
 	struct ttm_tt *tt = to_rvaccel_bo(gem)->base.ttm;
+	struct sg_table *table = kmalloc(sizeof(*table), GFP_KERNEL);
+	int err;
 
-	/* The device may be gone by now. */
-	return drm_prime_pages_to_sg(NULL, tt->pages, tt->num_pages);
+	if (!table)
+		return ERR_PTR(-ENOMEM);
+	/* The importer is not known here, so segments have the size that is any device's default. */
+	err = sg_alloc_table_from_pages_segment(table, tt->pages, tt->num_pages, 0, gem->size,
+						SZ_64K, GFP_KERNEL);
+	if (err) {
+		kfree(table);
+		return ERR_PTR(err);
+	}
+	return table;
 }
 
 static struct rvaccel_import *to_rvaccel_import(struct drm_gem_object *gem)
