@@ -367,7 +367,9 @@ TEST_F_TIMEOUT(probe, fails_cleanly, TIMEOUT_SECONDS)
 		injected = injection_disarm();
 
 		refusals += result < 0;
-		EXPECT_TRUE(result > 0 || (injected && (result == -ENOMEM || result == -EFAULT)))
+		/* The kernel's helpers for claiming and mapping a BAR give the last two. */
+		EXPECT_TRUE(result > 0 || (injected && (result == -ENOMEM || result == -EFAULT ||
+							result == -EBUSY || result == -EINVAL)))
 		TH_LOG("failure %u: %s", nth, strerror((int)-result));
 		ASSERT_EQ(result > 0, !access(bound, F_OK));
 	} while (injected);

@@ -2,8 +2,9 @@
 
 debug_common = static_library('debug-common', 'injection.c', 'usage.c',
                               include_directories: '../ioctl', dependencies: ioctl_deps)
-# A small device, since each round of a test sets it up again.
-debug_options = ['--debug-kernel', '--root',
+# A small device, since each round of a test sets it up again. Probing would otherwise run ACPI's
+# interpreter, which does not survive a failed allocation.
+debug_options = ['--debug-kernel', '--root', '--append', 'acpi=noirq',
                  '--device', 'clusters=1,cores=2,memory=64M,ring-size=64,vectors=1']
 
 foreach name, sources : {'allocations': [], 'stress': ['stress-calls.c']}

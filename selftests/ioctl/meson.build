@@ -20,8 +20,8 @@ ioctl_caller32 = custom_target(
             '-idirafter', '/usr/include/x86_64-linux-gnu'])
 
 ioctl_programs = {}
-foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'dma-buf', 'events',
-                'fences', 'interface', 'lifecycle', 'limits', 'operations', 'queues', 'refusals',
+foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'dma-buf', 'dma-faults',
+                'events', 'fences', 'interface', 'lifecycle', 'limits', 'operations', 'queues', 'refusals',
                 'stalls', 'timelines']
   # The harness's EXPECT_EQ() compares its operands in whatever types they have.
   ioctl_programs += {name: executable(name, name + '.c', c_args: '-Wno-sign-compare',
@@ -36,7 +36,7 @@ test('page-table',
 # Each boot has its options and its devices. Each device has a suffix for its tests' names, its
 # properties, the interrupts that it must get, and the programs to run on it.
 ioctl_boots = [
-  # iomem=relaxed lets lifecycle.c write a register behind the driver's back.
+  # iomem=relaxed lets tests write a register behind the driver's back.
   [['--append', 'iomem=relaxed'], [
     ['', 'ring-size=256', 'PCI-MSIX', 9,
      ['interface', 'refusals', 'buffers', 'bindings', 'copies', 'timelines', 'queues', 'events',
@@ -45,7 +45,7 @@ ioctl_boots = [
   ]],
   [['--iommu', '--append', 'iommu.strict=1 iomem=relaxed'], [
     ['-iommu', 'ring-size=256', 'PCI-MSIX', 9, ['buffers', 'copies', 'dma-buf', 'lifecycle']],
-    ['-64-cores', 'clusters=8,cores=8', 'PCI-MSIX', 65, ['buffers', 'events']],
+    ['-64-cores', 'clusters=8,cores=8', 'PCI-MSIX', 65, ['buffers', 'events', 'dma-faults']],
   ]],
   [['--memory', '5G', '--iommu', '--append', 'iommu=pt'], [
     ['-high-memory', 'ring-size=64', 'PCI-MSIX', 9, ['buffers', 'copies']],
@@ -57,6 +57,13 @@ ioctl_boots = [
     ['-intx', 'ring-size=256', 'IO-APIC', 1, ['events']],
   ]],
 ]
+
+# The first boot runs again on the debug kernel.
+ioctl_debug_devices = []
+foreach device : ioctl_boots[0][1]
+  ioctl_debug_devices += [['-debug', device[1], device[2], device[3], device[4]]]
+endforeach
+ioctl_boots += [[['--debug-kernel', ioctl_boots[0][0]], ioctl_debug_devices]]
 
 foreach boot : ioctl_boots
   ioctl_options = ['--root', boot[0]]
