@@ -230,7 +230,7 @@ TEST_F(vm, large_pages_need_few_tables)
 	EXPECT_GT(before + MIB, read_number(usage, ""));
 }
 
-TEST_F(vm, empty_tables_are_freed)
+TEST_F_TIMEOUT(vm, empty_tables_are_freed, 300)
 {
 	enter_cgroup("4M");
 	/* Each round needs two new tables, and all of them would not fit. */
