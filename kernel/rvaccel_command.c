@@ -94,7 +94,7 @@ static void rvaccel_commands_stop_locked(struct rvaccel_device *rdev)
 	rvaccel_hardware_reset(rdev);
 	pci_clear_master(rvaccel_pci(rdev));
 	/* This comes last, since a program that learns of it may reuse the pages of its copies. */
-	WRITE_ONCE(rdev->epoch, rdev->epoch + 1);
+	smp_store_release(&rdev->epoch, rdev->epoch + 1);
 }
 
 /* Stops the device, and loses every file. */

@@ -67,10 +67,8 @@ static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_r
 
 	tail = queue->event_tail;
 	head = READ_ONCE(queue->status->event_head);
-	if (head - tail > queue->event_count) {
-		rvaccel_reset_request(rdev, "a queue's count of events is impossible");
-		return -EIO;
-	}
+	if (head - tail > queue->event_count)
+		return rvaccel_reset_now(rdev, "a queue's count of events is impossible");
 	/* The device writes events before it counts them. */
 	dma_rmb();
 
@@ -78,11 +76,8 @@ static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_r
 		item.event = queue->events[tail & (queue->event_count - 1)];
 		/* What is checked is the copy. */
 		barrier();
-		if (!rvaccel_queue_event_is_possible(queue, &item.event)) {
-			rvaccel_reset_request(rdev, "an event is impossible");
-			err = -EIO;
-			break;
-		}
+		if (!rvaccel_queue_event_is_possible(queue, &item.event))
+			return rvaccel_reset_now(rdev, "an event is impossible");
 		err = rvaccel_array_write(&args->events, args->count, &item, sizeof(item));
 		if (err)
 			break;

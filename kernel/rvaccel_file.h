@@ -46,9 +46,10 @@ struct rvaccel_file {
 /* Returns 0 while the file can use the device, and afterwards what its ioctls fail with. */
 static inline int rvaccel_file_error(const struct rvaccel_file *file)
 {
-	if (READ_ONCE(file->rdev->removed))
-		return -ENODEV;
-	return READ_ONCE(file->rdev->epoch) == file->epoch ? 0 : -EIO;
+	/* Pairs with the store that follows the device's stop. */
+	if (smp_load_acquire(&file->rdev->epoch) == file->epoch)
+		return 0;
+	return READ_ONCE(file->rdev->removed) ? -ENODEV : -EIO;
 }
 
 int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file);

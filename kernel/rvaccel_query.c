@@ -46,6 +46,7 @@ static int rvaccel_query_state(struct rvaccel_file *file, struct drm_rvaccel_que
 static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvaccel_query *args)
 {
 	struct drm_rvaccel_counters counters = {};
+	u32 magic;
 	int cookie;
 
 	if (!drm_dev_enter(&rdev->drm, &cookie))
@@ -55,10 +56,11 @@ static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvacce
 	counters.translated_instructions =
 		rvaccel_device_counter(rdev, RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS);
 	counters.translation_ns = rvaccel_device_counter(rdev, RVACCEL_COUNTER_TRANSLATION_NS);
+	magic = rvaccel_read(rdev, RVACCEL_REG_MAGIC);
 	drm_dev_exit(cookie);
 
 	/* It has vanished, and the watchdog has yet to notice. */
-	if (PCI_POSSIBLE_ERROR(counters.translation_ns))
+	if (rvaccel_device_is_gone(rdev, magic))
 		return -ENODEV;
 	return rvaccel_query_answer(args, &counters, sizeof(counters));
 }

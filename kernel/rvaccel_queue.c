@@ -332,10 +332,8 @@ int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_f
 	args->fault = queue->status->fault;
 	/* What is checked is the copy. */
 	barrier();
-	if (!rvaccel_queue_event_is_possible(queue, &args->fault)) {
-		rvaccel_reset_request(file->rdev, "a fault is impossible");
-		return -EIO;
-	}
+	if (!rvaccel_queue_event_is_possible(queue, &args->fault))
+		return rvaccel_reset_now(file->rdev, "a fault is impossible");
 	return rvaccel_queue_recover(queue);
 }
 

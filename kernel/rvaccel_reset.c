@@ -66,6 +66,14 @@ void rvaccel_reset_request(struct rvaccel_device *rdev, const char *reason)
 	queue_work(system_long_wq, &rdev->reset_work);
 }
 
+/* For an ioctl, which returns the result: a program that sees it may reuse its copies' pages. */
+int rvaccel_reset_now(struct rvaccel_device *rdev, const char *reason)
+{
+	rvaccel_reset_request(rdev, reason);
+	rvaccel_commands_stop(rdev);
+	return -EIO;
+}
+
 /* Ends every file as removal does. Only binding the driver again can bring the device back. */
 void rvaccel_reset_vanished(struct rvaccel_device *rdev)
 {

@@ -7,6 +7,7 @@ struct rvaccel_device;
 void rvaccel_reset_init(struct rvaccel_device *rdev);
 void rvaccel_reset_fini(struct rvaccel_device *rdev);
 void rvaccel_reset_request(struct rvaccel_device *rdev, const char *reason);
+int rvaccel_reset_now(struct rvaccel_device *rdev, const char *reason);
 void rvaccel_reset_vanished(struct rvaccel_device *rdev);
 void rvaccel_reset_begin(struct rvaccel_device *rdev);
 void rvaccel_reset_end(struct rvaccel_device *rdev);

@@ -176,14 +176,18 @@ static bool rvaccel_snapshot_add_queue(struct rvaccel_device *rdev,
 	record = queue ? rvaccel_snapshot_host_side(dump, queue) : NULL;
 	xa_unlock_irq(&rdev->queues);
 
+	/* A device that refuses the area has stopped the queue all the same. */
 	*stopped = false;
 	if (record && record->cores) {
+		int err;
+
 		/* What another process's queue left there must not pass for this one's. */
 		memset(area->cpu, 0, PFN_PHYS(area->page_count));
-		*stopped = !rvaccel_state_save(rdev, id, area);
+		err = rvaccel_state_save(rdev, id, area);
+		*stopped = !err || err == -EINVAL;
+		if (!err)
+			rvaccel_snapshot_cores(dump, area, record->cores);
 	}
-	if (*stopped)
-		rvaccel_snapshot_cores(dump, area, record->cores);
 	return record;
 }
 

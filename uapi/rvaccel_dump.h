@@ -5,6 +5,8 @@
  * Users keep dumps, so this only grows. A reader skips a record whose type it does not know,
  * ignores bytes beyond the members that it knows, and takes members that a later version added as
  * zero where a record ends before them. Text is padded with zeroes, and need not be terminated.
+ * A record that ends in entries, or in one of the device's structures, gains no members of its own:
+ * more about it goes in a record of a new type.
  */
 #ifndef RVACCEL_DUMP_H
 #define RVACCEL_DUMP_H

@@ -93,7 +93,7 @@ static void expect_census(struct __test_metadata *_metadata, const struct census
 	struct census after;
 
 	/* TTM may delete a buffer in the background. */
-	EVENTUALLY((after = take_census()).buffers == before->buffers);
+	EVENTUALLY((after = take_census()).buffers <= before->buffers);
 	EXPECT_EQ(before->descriptors, after.descriptors);
 	EXPECT_EQ(before->mappings, after.mappings);
 	EXPECT_EQ(before->dma_bufs, after.dma_bufs);

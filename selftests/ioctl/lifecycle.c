@@ -94,11 +94,7 @@ static void reset_function(struct client *client)
 /* Claims to have placed more commands than the ring holds. */
 static void overrun_commands(struct client *client)
 {
-	int fd = MUST(or_errno(open(device_attribute("resource0"), O_RDWR)));
-	volatile uint32_t *registers =
-		(void *)MUST(or_errno((long)mmap(NULL, PAGE, PROT_WRITE, MAP_SHARED, fd, 0)));
-
-	registers[RVACCEL_REG_COMMAND_DOORBELL / sizeof(*registers)] = 1U << 31;
+	write_register(RVACCEL_REG_COMMAND_DOORBELL, 1U << 31);
 }
 
 /* A device that cannot reach memory cannot answer a command. */

@@ -184,6 +184,17 @@ const char *device_attribute(const char *name)
 	return format("/sys/bus/pci/devices/%s/%s", device_pci_name(), name);
 }
 
+void write_register(uint32_t offset, uint32_t value)
+{
+	int fd = MUST(or_errno(open(device_attribute("resource0"), O_RDWR)));
+	volatile uint32_t *registers =
+		(void *)MUST(or_errno((long)mmap(NULL, PAGE, PROT_WRITE, MAP_SHARED, fd, 0)));
+
+	registers[offset / sizeof(*registers)] = value;
+	munmap((void *)registers, PAGE);
+	close(fd);
+}
+
 const char *vector_line(uint32_t vector)
 {
 	return find_line("/proc/interrupts", format("rvaccel-%u@%s", vector, device_pci_name()));

@@ -62,6 +62,8 @@ const char *enter_cgroup(const char *limit);
 const char *device_pci_name(void);
 /* The path of one of the PCI device's sysfs files. */
 const char *device_attribute(const char *name);
+/* Behind the driver's back, which needs iomem=relaxed. */
+void write_register(uint32_t offset, uint32_t value);
 /* A vector's line in /proc/interrupts, or NULL, and its count on all CPUs. */
 const char *vector_line(uint32_t vector);
 uint64_t vector_count(uint32_t vector);

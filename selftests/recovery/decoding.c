@@ -151,7 +151,7 @@ TEST(mistakes_are_named)
 		{ ARGV(ACCELCTL, "dump", "/dev/zero"), 1, "not an rvaccel crash dump" },
 		{ ARGV(ACCELCTL, "dump", "a", "b"), 2, "also given 'b'" },
 		{ ARGV(ACCELCTL, "dump", "--output"), 2, "--output needs a value" },
-		{ ARGV(ACCELCTL, "dump", "--keep", "a"), 2, "not for 'a'" },
+		{ ARGV(ACCELCTL, "dump", "--save", "a"), 2, "not for 'a'" },
 		{ ARGV(ACCELCTL, "inject"), 2, "corrupt-completion" },
 		{ ARGV(ACCELCTL, "inject", "melt"), 2, "no kind 'melt'" },
 		{ ARGV(ACCELCTL, "inject", "wedge", "--frob"), 2, "no option '--frob'" },

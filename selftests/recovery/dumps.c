@@ -22,7 +22,7 @@ FIXTURE_SETUP(dump)
 {
 	enter_new_directory();
 	/* Takes whatever earlier tests left. */
-	process_run(ARGV("accelctl", "dump"));
+	process_run(ARGV("accelctl", "dump", "--save"));
 	stage_open(_metadata, &self->stage);
 	self->group = rig_group(&self->stage.rig, CORES);
 }
@@ -36,7 +36,7 @@ static char *take_dump(struct __test_metadata *_metadata)
 {
 	struct result result;
 
-	EVENTUALLY((result = process_run(ARGV("accelctl", "dump")), *result.out));
+	EVENTUALLY((result = process_run(ARGV("accelctl", "dump", "--save")), *result.out));
 	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
 	return result.out;
 }
@@ -101,7 +101,7 @@ DUMP_TEST(a_fault_has_the_process_the_rings_and_every_cores_registers)
 
 	/* It has moved to the file. */
 	EXPECT_STREQ(result.out, process_run(ARGV("accelctl", "dump", "a fault.dump")).out);
-	result = process_run(ARGV("accelctl", "dump"));
+	result = process_run(ARGV("accelctl", "dump", "--save"));
 	EXPECT_EQ(1, result.status);
 	EXPECT_CONTAINS(result.err, "no crash dump");
 }
@@ -113,7 +113,7 @@ DUMP_TEST(a_fault_that_nobody_collects_is_dumped_too)
 	stage_launch(&self->stage, stream, "crash", 0x50);
 	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x50");
 	EXPECT_EQ(-EFAULT, accel_stream_wait(stream, PATIENCE));
-	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump")).status);
+	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump", "--save")).status);
 
 	/* The queue was stopped for the dump, and its next fault is a new one. */
 	stage_check(&self->stage, stream);
@@ -141,7 +141,7 @@ DUMP_TEST(an_abort_is_no_crash)
 	ASSERT_OK(stage_start(&self->stage, self->group, NULL, "plant", 0));
 	ASSERT_OK(accel_group_abort(self->group));
 	accel_group_free(self->group);
-	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump")).status);
+	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump", "--save")).status);
 }
 
 DUMP_TEST(the_first_fault_is_kept_until_a_reset_replaces_it)
@@ -151,7 +151,7 @@ DUMP_TEST(the_first_fault_is_kept_until_a_reset_replaces_it)
 
 	crash(&self->stage, stream, 0x60);
 	crash(&self->stage, stream, 0x68);
-	text = process_run(ARGV("accelctl", "dump", "--keep")).out;
+	text = process_run(ARGV("accelctl", "dump")).out;
 	EXPECT_CONTAINS(text, "fault:  unmapped memory, writing 0x60");
 
 	ASSERT_OK(stage_start(&self->stage, self->group, NULL, "plant", 0));

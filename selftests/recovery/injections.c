@@ -257,7 +257,7 @@ FAULT_TEST(a_vanished_device_is_enodev)
 
 	lose_device(_metadata, &self->stage, device, variant->at_boot ? NULL : "vanish", ENODEV);
 	EXPECT_EQ(-ENODEV, accel_device_open_index(device, NULL, &self->stage.rig.device));
-	result = process_run(ARGV("accelctl", "dump"));
+	result = process_run(ARGV("accelctl", "dump", "--save"));
 	EXPECT_CONTAINS(result.out, "the device vanished: its registers do not answer");
 
 	stage_open_index(_metadata, &self->stage, PLAIN_DEVICE);

@@ -16,10 +16,9 @@ static const struct command {
 	{ "info", run_info, "  info           print each device's properties\n" },
 	{ "backends", run_backends, "  backends       list the backends, and say which is used\n" },
 	{ "dump", run_dump,
-	  "  dump [FILE]    print a crash dump; with no FILE, move the kernel's to the\n"
-	  "                 current directory first (needs root)\n"
-	  "    --output FILE  move it there instead\n"
-	  "    --keep         leave it with the kernel, and save it only with --output\n" },
+	  "  dump [FILE]    print a crash dump, or with no FILE the kernel's (needs root)\n"
+	  "    --save         move the kernel's to the current directory\n"
+	  "    --output FILE  move it there instead\n" },
 	{ "inject", run_inject,
 	  "  inject KIND    make the device fail (needs root): drop-interrupt, fail-dma,\n"
 	  "                 hang-core, wedge, corrupt-completion or vanish\n"
@@ -56,7 +55,7 @@ int main(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
-	if (!strcmp(argv[argc - 1], "--help"))
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[argc - 1], "--help"))
 		print_usage(stdout);
 	else if (!strcmp(argv[1], "--version"))
 		printf("accelctl %s\n", accel_version());

@@ -22,7 +22,7 @@
 
 struct request {
 	const char *output;
-	bool keep;
+	bool save;
 };
 
 struct contents {
@@ -155,10 +155,8 @@ static bool take(const char *directory, const struct request *request, unsigned 
 			warn("cannot read %s", data);
 		++*found;
 	} else if (dump_has_magic(contents.bytes, contents.size)) {
-		if (request->output || !request->keep)
-			ok = save(request->output, &contents);
-		if (ok && !request->keep)
-			ok = release(directory, data);
+		if (request->save)
+			ok = save(request->output, &contents) && release(directory, data);
 		if ((*found)++)
 			putchar('\n');
 		ok &= print_contents(data, &contents);
@@ -188,7 +186,7 @@ bool run_dump(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
-		{ "keep", no_argument, NULL, 'k' },
+		{ "save", no_argument, NULL, 's' },
 		{ 0 },
 	};
 	struct request request = { 0 };
@@ -198,12 +196,11 @@ bool run_dump(int argc, char **argv)
 	while ((option = next_option(argc, argv, options)) != -1) {
 		if (option == 'o')
 			request.output = optarg;
-		else
-			request.keep = true;
+		request.save = true;
 	}
 	path = only_operand(argc, argv);
-	if (path && (request.output || request.keep))
-		errx(EXIT_USAGE, "--output and --keep are for the kernel's dump, not for '%s'",
+	if (path && request.save)
+		errx(EXIT_USAGE, "--save and --output are for the kernel's dump, not for '%s'",
 		     path);
 	return path ? print_file(path) : take_all(&request);
 }

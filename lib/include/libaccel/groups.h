@@ -83,7 +83,7 @@ enum accel_fault_kind {
  * @function: The function that holds it or, after a jump to nowhere, the caller. May be empty.
  * @block: In a grid, the index of the thread's block.
  * @thread: Its index in that block.
- * @file: The source file, if the program was built with -g; otherwise empty. For a fault in the C
+ * @file: The source file, if the program has debugging information, or empty. For a fault in the C
  *        library or the device's runtime it is the caller's, if that is known. A name that does
  *        not fit loses its start.
  * @line: The line there, or zero.
