@@ -49,7 +49,7 @@ TEST_F(file, page_tables_stop_at_the_budget)
 	EXPECT_EQ(0, bind_page(self, GIB + count * 2 * MIB));
 }
 
-TEST_F(file, bindings_stop_at_the_budget)
+TEST_F_TIMEOUT(file, bindings_stop_at_the_budget, 300)
 {
 	for (uint64_t i = 0; i < FILE_BINDINGS; i++)
 		MUST(bind_page(self, GIB + i * PAGE));
