@@ -19,6 +19,27 @@ bool rvaccel_backup_has_room(size_t size)
 	return si_mem_available() >= (long)(PFN_UP(size) + RVACCEL_BACKUP_SPARE_PAGES);
 }
 
+/* Reclaims that much memory, or what there is, and leaves it free. */
+void rvaccel_backup_make_room(u64 size)
+{
+	u64 wanted = PFN_UP(size) + RVACCEL_BACKUP_SPARE_PAGES;
+	struct page *page, *next;
+	LIST_HEAD(pages);
+
+	for (; wanted && rvaccel_backup_has_room(PAGE_SIZE); wanted--) {
+		page = alloc_page(RVACCEL_BACKUP_GFP);
+		if (!page)
+			break;
+		list_add(&page->lru, &pages);
+		cond_resched();
+	}
+	list_for_each_entry_safe(page, next, &pages, lru) {
+		list_del(&page->lru);
+		__free_page(page);
+		cond_resched();
+	}
+}
+
 static int rvaccel_backup_map(struct rvaccel_pool *pool)
 {
 	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(pool->manager.bdev));

@@ -147,7 +147,7 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	return rvaccel_irq_init(rdev);
 }
 
-/* Whether a register's value came from no device. Most buses give all ones, but QEMU's gives zero. */
+/* Whether a register's value came from no device. Most buses give all ones, and QEMU's zero. */
 bool rvaccel_device_is_gone(struct rvaccel_device *rdev, u32 value)
 {
 	return value ? PCI_POSSIBLE_ERROR(value) : !pci_device_is_present(rvaccel_pci(rdev));

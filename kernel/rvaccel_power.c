@@ -13,7 +13,7 @@ void rvaccel_power_init(struct rvaccel_device *rdev)
 {
 	struct device *dev = rdev->drm.dev;
 
-	/* Whatever waits at a command during system sleep then always has a resume to release it. */
+	/* So that a resume always releases whatever has waited at a command in system sleep. */
 	dev_pm_set_driver_flags(dev, DPM_FLAG_NO_DIRECT_COMPLETE);
 	pm_runtime_set_autosuspend_delay(dev, RVACCEL_AUTOSUSPEND_MS);
 	pm_runtime_use_autosuspend(dev);

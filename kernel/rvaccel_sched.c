@@ -78,18 +78,21 @@ static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
 	struct rvaccel_job *job = to_rvaccel_job(base);
 	struct rvaccel_sched *sched = job->sched;
 	struct rvaccel_monitor *monitor = &sched->queue->file->monitor;
+	bool slept = rvaccel_power_woke_within(sched->queue->file->rdev, sched->base.timeout);
 	bool cookie = dma_fence_begin_signalling();
 
 	/* It may only be the interrupt that is late. */
 	rvaccel_monitor_check(monitor, NULL);
 	/* If the device has stopped, fences must not wait for the reset and its many locks. */
-	if (!dma_fence_is_signaled(job->fence) &&
-	    !rvaccel_power_woke_within(sched->queue->file->rdev, sched->base.timeout) &&
+	if (!dma_fence_is_signaled(job->fence) && !slept &&
 	    rvaccel_queue_abort(sched->queue, RVACCEL_ERROR_TIMEOUT) &&
 	    rvaccel_file_error(sched->queue->file))
 		rvaccel_monitor_close(monitor);
 
 	drm_sched_stop(&sched->base, base);
+	/* Stopping has dropped the job's fence, and starting would cancel a job without one. */
+	if (slept && !base->s_fence->parent)
+		base->s_fence->parent = dma_fence_get(job->fence);
 	drm_sched_start(&sched->base);
 	dma_fence_end_signalling(cookie);
 	return DRM_GPU_SCHED_STAT_NOMINAL;

@@ -7,6 +7,8 @@
  * carry on, and wait at their next command.
  */
 
+#include <linux/sched/mm.h>
+
 #include <drm/drm_print.h>
 
 #include "rvaccel_backup.h"
@@ -16,10 +18,10 @@
 #include "rvaccel_sleep.h"
 #include "rvaccel_watchdog.h"
 
+typedef int rvaccel_visit_t(struct rvaccel_device *rdev, struct rvaccel_queue *queue);
+
 /* Visits every queue, up to the first error. None can come or go while commands are paused. */
-static int rvaccel_sleep_for_each_queue(struct rvaccel_device *rdev,
-					int (*visit)(struct rvaccel_device *rdev,
-						     struct rvaccel_queue *queue))
+static int rvaccel_sleep_walk(struct rvaccel_device *rdev, rvaccel_visit_t *visit)
 {
 	struct rvaccel_queue *queue;
 	unsigned long id;
@@ -74,10 +76,10 @@ static int rvaccel_sleep_save(struct rvaccel_device *rdev)
 	int err;
 
 	/* One queue can release another, so all stop before any is saved. */
-	err = rvaccel_sleep_for_each_queue(rdev, rvaccel_sleep_stop_queue);
+	err = rvaccel_sleep_walk(rdev, rvaccel_sleep_stop_queue);
 	if (err)
 		return err;
-	err = rvaccel_sleep_for_each_queue(rdev, rvaccel_sleep_save_queue);
+	err = rvaccel_sleep_walk(rdev, rvaccel_sleep_save_queue);
 	if (err)
 		return err;
 	return rvaccel_backup_save(&rdev->dram) ?: rvaccel_backup_save(&rdev->sram);
@@ -85,7 +87,7 @@ static int rvaccel_sleep_save(struct rvaccel_device *rdev)
 
 static int rvaccel_sleep_run(struct rvaccel_device *rdev)
 {
-	return rvaccel_sleep_for_each_queue(rdev, rvaccel_sleep_run_queue);
+	return rvaccel_sleep_walk(rdev, rvaccel_sleep_run_queue);
 }
 
 static int rvaccel_sleep_restore_spaces(struct rvaccel_device *rdev)
@@ -117,7 +119,7 @@ static int rvaccel_sleep_restore(struct rvaccel_device *rdev)
 	err = rvaccel_sleep_restore_spaces(rdev);
 	if (err)
 		return err;
-	err = rvaccel_sleep_for_each_queue(rdev, rvaccel_sleep_restore_queue);
+	err = rvaccel_sleep_walk(rdev, rvaccel_sleep_restore_queue);
 	if (err)
 		return err;
 	return rvaccel_sleep_run(rdev);
@@ -130,7 +132,7 @@ static void rvaccel_sleep_seize(struct rvaccel_device *rdev)
 	flush_work(&rdev->reset_work);
 	disable_work_sync(&rdev->reset_work);
 
-	/* A file that is closing now finishes first. A later one waits before it changes anything. */
+	/* A close that has begun finishes first. A later one waits at its first command. */
 	guard(rwsem_write)(&rdev->reset_lock);
 
 	WRITE_ONCE(rdev->power.asleep, true);
@@ -139,7 +141,7 @@ static void rvaccel_sleep_seize(struct rvaccel_device *rdev)
 
 static void rvaccel_sleep_release(struct rvaccel_device *rdev)
 {
-	rvaccel_sleep_for_each_queue(rdev, rvaccel_sleep_drop_queue);
+	rvaccel_sleep_walk(rdev, rvaccel_sleep_drop_queue);
 	rvaccel_backup_drop(&rdev->dram);
 	rvaccel_backup_drop(&rdev->sram);
 
@@ -168,19 +170,21 @@ static bool rvaccel_sleep_is_sound(struct rvaccel_device *rdev)
 	return !rvaccel_commands_poll(rdev) && !READ_ONCE(rdev->reset_wanted);
 }
 
-static int rvaccel_sleep_suspend(struct device *dev)
+static int rvaccel_sleep_try(struct rvaccel_device *rdev)
 {
-	struct rvaccel_device *rdev = dev_get_drvdata(dev);
+	unsigned int flags;
 	int err = 0;
 
 	rvaccel_sleep_seize(rdev);
+	/* Reclaim may wait for a fence, and a stopped queue signals none. */
+	flags = memalloc_noreclaim_save();
 	if (rvaccel_sleep_is_sound(rdev))
 		err = rvaccel_sleep_save(rdev);
+	memalloc_noreclaim_restore(flags);
 
 	/* A device that has failed has nothing to lose, and must not keep the system awake. */
 	rdev->power.saved = rvaccel_sleep_is_sound(rdev);
 	if (err && rdev->power.saved) {
-		drm_err(&rdev->drm, "cannot save the device's state: %pe\n", ERR_PTR(err));
 		rvaccel_sleep_finish(rdev, !rvaccel_sleep_run(rdev));
 		return err;
 	}
@@ -188,6 +192,36 @@ static int rvaccel_sleep_suspend(struct device *dev)
 	pci_clear_master(rvaccel_pci(rdev));
 	flush_work(&rdev->irq_backlog);
 	return 0;
+}
+
+/* About what saving takes if no page is all zeroes. */
+static u64 rvaccel_sleep_most_needed(struct rvaccel_device *rdev)
+{
+	return ttm_resource_manager_usage(&rdev->dram.manager) +
+	       ttm_resource_manager_usage(&rdev->sram.manager) +
+	       rvaccel_state_size(rdev, atomic_read(&rdev->virtual_cores)) +
+	       rvaccel_state_size(rdev, 0) * atomic_read(&rdev->queue_count);
+}
+
+static int rvaccel_sleep_suspend(struct device *dev)
+{
+	struct rvaccel_device *rdev = dev_get_drvdata(dev);
+	int err;
+
+	/* A device without the state port can sleep only while it has no queues. */
+	if (atomic_read(&rdev->queue_count) && !rvaccel_state_size(rdev, 0))
+		err = -EOPNOTSUPP;
+	else
+		err = rvaccel_sleep_try(rdev);
+
+	/* The queues are running again, so it is safe to reclaim. */
+	if (err == -ENOMEM) {
+		rvaccel_backup_make_room(rvaccel_sleep_most_needed(rdev));
+		err = rvaccel_sleep_try(rdev);
+	}
+	if (err)
+		drm_err(&rdev->drm, "cannot save the device's state: %pe\n", ERR_PTR(err));
+	return err;
 }
 
 /* A failure is a reset, so there is none to report. */

@@ -10,7 +10,7 @@
 #define KERNEL_COUNT 0xc00
 #define COUNT_SIZE 64
 
-/* After n rounds: n, n (n + 1) / 2, n from a float register, 3 n from VMEM, and 5 n kept in place. */
+/* After n rounds: n, n (n + 1) / 2, n from a float register, 3 n from VMEM, and 5 n from out. */
 #define COUNT_ROUNDS 0
 #define COUNT_SUM 1
 #define COUNT_FLOAT 2

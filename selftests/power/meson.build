@@ -19,10 +19,12 @@ power_test = {'suite': 'power', 'protocol': 'tap', 'timeout': 900, 'depends': po
               'env': {'TEST_KERNELS': power_kernels.full_path()}}
 power_device = ['--device', 'clusters=1,cores=3,threads=1,memory=1G']
 
-# iomem=relaxed lets suspend.c look at memory that no buffer owns.
+# iomem=relaxed lets suspend.c look at memory that no buffer owns. Its long sleep is a busy wait
+# of the kernel's, which a slow machine stretches until it looks like a lockup.
+power_append = 'iomem=relaxed nosoftlockup rcupdate.rcu_cpu_stall_suppress=1'
 foreach name : ['runtime', 'suspend']
   test(name, accel_vm, kwargs: power_test,
-       args: ['--root', '--memory', '512M', '--append', 'iomem=relaxed', power_device, '--',
+       args: ['--root', '--memory', '512M', '--append', power_append, power_device, '--',
               power_programs[name]])
 endforeach
 

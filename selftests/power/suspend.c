@@ -9,8 +9,8 @@
 #define TIME_LIMIT 400
 
 /*
- * Leaves a mark in SRAM that no buffer owns, and returns where the CPU sees it. Nothing saves it, so
- * it goes only if the device loses its memory. No SRAM may be allocated meanwhile.
+ * Leaves a mark in SRAM that no buffer owns, and returns where the CPU sees it. Nothing saves it,
+ * so it goes only if the device loses its memory. No SRAM may be allocated meanwhile.
  */
 static volatile uint64_t *mark_free_memory(void)
 {
@@ -100,6 +100,8 @@ TEST_F_TIMEOUT(sleep, does_not_count_against_jobs_and_holds_end_in_it, TIME_LIMI
 	MUST(stream_submit_synced(held, op_nop(), &foreign.syncobj, NULL));
 	load_add_job(load);
 	ASSERT_EQ(0, suspend_devices("11"));
+	/* The scheduler's timeout has come due, and must leave the job alone. */
+	EXPECT_EQ(FENCE_PENDING, sync_file_poll(load->fence, 1000));
 	EXPECT_EQ(RVACCEL_ERROR_NONE, stream_finish(held));
 	load_finish(load);
 }
@@ -127,6 +129,25 @@ TEST_F_TIMEOUT(sleep, zeroes_need_no_room, TIME_LIMIT)
 	EXPECT_EQ(1, bytes[PAGE - 1]);
 	EXPECT_EQ(2, bytes[buffer.size - 1]);
 	EXPECT_TRUE(is_filled(bytes + PAGE, MIB, 0));
+}
+
+TEST_F_TIMEOUT(sleep, reclaims_memory_to_make_room, TIME_LIMIT)
+{
+	struct client *client = client_open();
+	struct buffer buffer = buffer_create(client, 96 * MIB, DEVICE);
+	struct stream *stream = stream_create(client, 0);
+	size_t size = (read_number("/proc/meminfo", "MemFree:") / 1024 - 64) * MIB;
+	int fd = MUST(or_errno(open("sparse", O_RDWR | O_CREAT | O_TRUNC, 0600)));
+
+	/* This fills the page cache, which only reclaim empties. */
+	ASSERT_EQ(0, ftruncate(fd, size));
+	ASSERT_EQ(0, munmap(mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0), size));
+	ASSERT_EQ(0, stream_run(stream, op_fill(buffer.address, buffer.size, "x")));
+	ASSERT_LT(read_number("/proc/meminfo", "MemFree:") * 1024, buffer.size);
+
+	ASSERT_EQ(0, suspend_devices("0"));
+	EXPECT_TRUE(is_filled(buffer.data, buffer.size, 'x'));
+	unlink("sparse");
 }
 
 TEST_F_TIMEOUT(sleep, fails_without_room_and_work_goes_on, TIME_LIMIT)

@@ -201,7 +201,7 @@ static void prepare_child(void *parent)
 	setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/* QMP can do whatever the caller can, so nobody else may connect. An existing file is left alone. */
+/* QMP can do whatever the caller can, so nobody else may connect. An existing file stays. */
 static int qmp_listen(const char *path)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
