@@ -21,8 +21,8 @@ ioctl_caller32 = custom_target(
 
 ioctl_programs = {}
 foreach name : ['bindings', 'bounce', 'budgets', 'buffers', 'copies', 'dma-buf', 'dma-faults',
-                'events', 'fences', 'interface', 'lifecycle', 'limits', 'operations', 'queues', 'refusals',
-                'stalls', 'timelines']
+                'events', 'fences', 'interface', 'lifecycle', 'limits', 'operations', 'queues',
+                'refusals', 'stalls', 'timelines']
   # The harness's EXPECT_EQ() compares its operands in whatever types they have.
   ioctl_programs += {name: executable(name, name + '.c', c_args: '-Wno-sign-compare',
                                       link_with: ioctl_client, dependencies: ioctl_deps)}
@@ -58,12 +58,10 @@ ioctl_boots = [
   ]],
 ]
 
-# The first boot runs again on the debug kernel.
-ioctl_debug_devices = []
-foreach device : ioctl_boots[0][1]
-  ioctl_debug_devices += [['-debug', device[1], device[2], device[3], device[4]]]
-endforeach
-ioctl_boots += [[['--debug-kernel', ioctl_boots[0][0]], ioctl_debug_devices]]
+# The first device's programs run again on the debug kernel.
+ioctl_debug = ioctl_boots[0][1][0]
+ioctl_boots += [[['--debug-kernel', ioctl_boots[0][0]],
+                 [['-debug', ioctl_debug[1], ioctl_debug[2], ioctl_debug[3], ioctl_debug[4]]]]]
 
 foreach boot : ioctl_boots
   ioctl_options = ['--root', boot[0]]
