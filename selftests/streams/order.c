@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "stream_rig.h"
 
@@ -433,20 +434,21 @@ TEST_F(stream, wait_behind_an_unserved_interrupt_says_so)
 
 static void hold_line(const char *line, size_t length, void *data)
 {
-	struct stage *stage = data;
+	const atomic_bool *released = data;
 
-	while (!stage->board->gates[3])
+	while (!*released)
 		usleep(1000);
 }
 
 TEST_F(stream, poll_does_not_wait_for_the_print_handler)
 {
+	static atomic_bool released;
 	struct stage *stage = &self->stage;
 
-	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, hold_line, stage));
+	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, hold_line, &released));
 	stage_launch(stage, NULL, "print", 3);
 	EVENTUALLY(!accel_stream_wait(stage_default_stream(stage), 0));
-	stage->board->gates[3] = 1;
+	released = true;
 }
 
 TEST_F(stream, copy_between_pointers_needs_a_stream)
