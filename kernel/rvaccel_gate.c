@@ -38,7 +38,7 @@ static int rvaccel_gate_try(struct drm_device *drm, void *data, struct drm_file 
 int rvaccel_gate_call(struct drm_device *drm, void *data, struct drm_file *drm_file,
 		      drm_ioctl_t *ioctl, drm_ioctl_t *fault_in)
 {
-	for (;;) {
+	for (bool again = false;; again = true) {
 		int err = rvaccel_gate_try(drm, data, drm_file, ioctl);
 
 		if (err != -EFAULT || !fault_in)
@@ -46,8 +46,9 @@ int rvaccel_gate_call(struct drm_device *drm, void *data, struct drm_file *drm_f
 		err = fault_in(drm, data, drm_file);
 		if (err)
 			return err;
-		if (fatal_signal_pending(current))
-			return -EINTR;
+		/* One fault is no wait, but pages may keep going away, and the freezer must get in. */
+		if (again && signal_pending(current))
+			return -ERESTARTSYS;
 		cond_resched();
 	}
 }

@@ -62,6 +62,20 @@ struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle)
 	return queue;
 }
 
+/* It takes no reference, so it is safe outside the gate. */
+bool rvaccel_queue_is_fenced(struct rvaccel_file *file, u32 handle)
+{
+	struct xarray *handles = &file->queues.handles;
+	struct rvaccel_queue *queue;
+	bool fenced;
+
+	xa_lock(handles);
+	queue = xa_load(handles, handle);
+	fenced = queue && queue->timeout;
+	xa_unlock(handles);
+	return fenced;
+}
+
 void rvaccel_queue_put(struct rvaccel_queue *queue)
 {
 	kref_put(&queue->ref, rvaccel_queue_release);

@@ -135,6 +135,7 @@ int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter 
 			       u32 timeline);
 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle);
+bool rvaccel_queue_is_fenced(struct rvaccel_file *file, u32 handle);
 void rvaccel_queue_put(struct rvaccel_queue *queue);
 struct rvaccel_command rvaccel_queue_creation(const struct rvaccel_queue *queue);
 int rvaccel_queue_abort(struct rvaccel_queue *queue, enum rvaccel_error reason);

@@ -3,10 +3,12 @@
 
 #include <linux/dma-fence.h>
 #include <linux/pagemap.h>
+#include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
 #include "rvaccel_array.h"
 #include "rvaccel_file.h"
+#include "rvaccel_gate.h"
 #include "rvaccel_hold.h"
 #include "rvaccel_sched.h"
 #include "rvaccel_submit.h"
@@ -220,7 +222,7 @@ static int rvaccel_submit_all(struct rvaccel_submit *submit)
 	return err;
 }
 
-int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+static int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct drm_rvaccel_queue_submit *args = data;
 	struct rvaccel_submit submit = { .args = args };
@@ -266,16 +268,45 @@ static int rvaccel_op_fault_in(struct rvaccel_device *rdev, const struct drm_rva
 	return pages.side ? rvaccel_userptr_fault_in(rdev, &pages) : 0;
 }
 
-int rvaccel_queue_submit_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
+static int rvaccel_submit_fault_in_op(struct drm_device *drm,
+				      const struct drm_rvaccel_queue_submit *args, u32 index)
+{
+	struct drm_rvaccel_op op;
+
+	return rvaccel_array_read(&args->ops, index, &op, sizeof(op)) ?:
+		       rvaccel_op_fault_in(to_rvaccel_device(drm), &op);
+}
+
+static int rvaccel_submit_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	const struct drm_rvaccel_queue_submit *args = data;
-	struct drm_rvaccel_op op;
 	int err;
 
 	err = rvaccel_array_fault_in(&args->signal_syncobjs);
 	if (!err && !args->taken)
 		err = rvaccel_array_fault_in(&args->wait_syncobjs);
-	if (!err)
-		err = rvaccel_array_read(&args->ops, args->taken, &op, sizeof(op));
-	return err ?: rvaccel_op_fault_in(to_rvaccel_device(drm), &op);
+	return err ?: rvaccel_submit_fault_in_op(drm, args, args->taken);
+}
+
+/* Leaving the gate ends a job, so its pages come in first. Errors are left for the ioctl to find. */
+static void rvaccel_submit_fault_in_job(struct drm_device *drm,
+					const struct drm_rvaccel_queue_submit *args)
+{
+	if (rvaccel_array_check(&args->ops, RVACCEL_OP_MIN_SIZE))
+		return;
+	for (u32 index = args->taken; index < args->ops.count; index++) {
+		if (fatal_signal_pending(current) || rvaccel_submit_fault_in_op(drm, args, index))
+			return;
+		cond_resched();
+	}
+}
+
+int rvaccel_queue_submit_gated(struct drm_device *drm, void *data, struct drm_file *drm_file)
+{
+	const struct drm_rvaccel_queue_submit *args = data;
+
+	if (args->ops.count > 1 && rvaccel_queue_is_fenced(drm_file->driver_priv, args->queue))
+		rvaccel_submit_fault_in_job(drm, args);
+	return rvaccel_gate_call(drm, data, drm_file, rvaccel_queue_submit_ioctl,
+				 rvaccel_submit_fault_in);
 }

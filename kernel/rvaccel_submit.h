@@ -5,7 +5,6 @@
 struct drm_device;
 struct drm_file;
 
-int rvaccel_queue_submit_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file);
-int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_queue_submit_gated(struct drm_device *drm, void *data, struct drm_file *drm_file);
 
 #endif

@@ -330,4 +330,21 @@ TEST_F(fenced, two_queues_pass_work_back_and_forth)
 	EXPECT_TRUE(is_filled(self->out.data, count + 1, 'x'));
 }
 
+/* A job's end takes a slot, so these would not fit if each copy became a job of its own. */
+TEST_F(fenced, copies_to_absent_pages_are_one_job)
+{
+	const uint32_t count = self->client->info.ring_size * 3 / 4;
+	struct drm_rvaccel_op *ops = allocate(count * sizeof(*ops));
+	uint8_t *pages = allocate(count * PAGE);
+	struct drm_rvaccel_queue_submit args = { .ops = ARRAY_OF(ops, count),
+						 .queue = self->stream->queue };
+
+	ASSERT_EQ(0, madvise(pages, count * PAGE, MADV_NOHUGEPAGE));
+	ops[0] = op_start(self->stream, KERNEL_SPIN, NULL, 0);
+	for (uint32_t i = 1; i < count; i++)
+		ops[i] = op_download(pages + i * PAGE, self->out.address, PAGE);
+	EXPECT_EQ(0, TRY(self->client, QUEUE_SUBMIT, &args));
+	EXPECT_EQ(count, args.taken);
+}
+
 TEST_HARNESS_MAIN

@@ -2,11 +2,12 @@
 # SPDX-License-Identifier: MIT
 # What a program that builds against libaccel sees. Usage: interface.sh CLANG HEADER LIBRARY
 set -uo pipefail
-clang=$1 header=$2 library=$3
+# shellcheck source=selftests/lib/interface-checks.sh
+. "$(dirname "$0")/interface-checks.sh"
+clang=("$1") header=$2 library=$3
 
 compiles_as() {
-	"$clang" -x "$1" -std="$2" -Wall -Wextra -Wshadow -pedantic -Werror -fsyntax-only \
-		-include "$header" - <<-'END'
+	compile_with_header "$@" <<-'END'
 		ACCEL_DECLARE_PROGRAM(kernels);
 		int start(struct accel_group *group, struct accel_buffer *buffer, int n)
 		{
@@ -17,27 +18,14 @@ compiles_as() {
 	END
 }
 
-exports_what_it_declares() {
-	diff <("$clang" -E -P "$header" | grep -vE '^(static|typedef|\s)' | grep -oE '\baccel_\w+\(' |
-		tr -d '(' | sort -u) \
-		<(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' |
-			sed 's/@@LIBACCEL_.*//' | sort)
-}
-
 needs_only_libc_libdrm_and_libelf() {
 	local needed
 	needed=$(objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }') &&
 		! grep -vE '^(libc\.|libdrm\.|libelf\.|ld-)' <<<"$needed"
 }
 
-number=0
-check() {
-	"$@" >&2 || printf 'not '
-	echo "ok $((++number)) $*"
-}
-
 echo 1..4
 check compiles_as c c11
 check compiles_as c++ c++11
-check exports_what_it_declares
+check exports_what_it_declares accel_
 check needs_only_libc_libdrm_and_libelf
