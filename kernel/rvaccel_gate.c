@@ -46,7 +46,7 @@ int rvaccel_gate_call(struct drm_device *drm, void *data, struct drm_file *drm_f
 		err = fault_in(drm, data, drm_file);
 		if (err)
 			return err;
-		/* One fault is no wait, but pages may keep going away, and the freezer must get in. */
+		/* One fault is no wait, but pages that keep going must not block the freezer. */
 		if (again && signal_pending(current))
 			return -ERESTARTSYS;
 		cond_resched();

@@ -57,7 +57,7 @@ struct sg_table *rvaccel_prime_get_sg_table(struct drm_gem_object *gem)
 
 	if (!table)
 		return ERR_PTR(-ENOMEM);
-	/* The importer is not known here, so segments have the size that is any device's default. */
+	/* The importer is not known here, so segments have every device's default size. */
 	err = sg_alloc_table_from_pages_segment(table, tt->pages, tt->num_pages, 0, gem->size,
 						SZ_64K, GFP_KERNEL);
 	if (err) {

@@ -288,7 +288,7 @@ static int rvaccel_submit_fault_in(struct drm_device *drm, void *data, struct dr
 	return err ?: rvaccel_submit_fault_in_op(drm, args, args->taken);
 }
 
-/* Leaving the gate ends a job, so its pages come in first. Errors are left for the ioctl to find. */
+/* Leaving the gate ends a job, so its pages come in first. The ioctl finds any error again. */
 static void rvaccel_submit_fault_in_job(struct drm_device *drm,
 					const struct drm_rvaccel_queue_submit *args)
 {

@@ -138,7 +138,7 @@ static void measure_launches(const struct settings *settings, unsigned int perce
 			     double *rates)
 {
 	const size_t count = (size_t)settings->mebibytes * LAUNCHES_A_MIB;
-	g_autofree int64_t *times = g_new(int64_t, count);
+	int64_t *times = g_new(int64_t, count);
 	struct accel_kernel *kernel;
 	struct accel_buffer *out;
 	struct tenant tenant;
@@ -158,6 +158,7 @@ static void measure_launches(const struct settings *settings, unsigned int perce
 		rates[run] = G_USEC_PER_SEC / (double)MAX(times[count * percentile / 100], 1);
 	}
 	tenant_close(&tenant);
+	g_free(times);
 }
 
 static void measure_launches_beside_spinner(const struct settings *settings,

@@ -156,6 +156,7 @@ GByteArray *make_line_note(struct elf_file *linked, const GPtrArray *objects)
 	GHashTable *own = own_units(objects);
 	Dwarf *dwarf = elf_file_dwarf(linked);
 	Dwarf_Files *files;
+	GByteArray *note;
 	Dwarf_Die unit;
 
 	/* The one more ends the last line. */
@@ -167,5 +168,7 @@ GByteArray *make_line_note(struct elf_file *linked, const GPtrArray *objects)
 		assign_rows(&table, &unit);
 		assign_calls(&table, &unit, files);
 	}
-	return encode(&table);
+	note = encode(&table);
+	g_free(table.slots);
+	return note;
 }
