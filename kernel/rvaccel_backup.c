@@ -83,7 +83,7 @@ static int rvaccel_backup_extent(struct rvaccel_pool *pool, u64 start, u64 size)
 /* Nothing is writing to the pool. Whatever the result, rvaccel_backup_drop() must follow. */
 int rvaccel_backup_save(struct rvaccel_pool *pool)
 {
-	return rvaccel_pool_for_each_extent(pool, rvaccel_backup_extent);
+	return rvaccel_pool_visit_extents(pool, rvaccel_backup_extent);
 }
 
 /* The pool is all zeroes. */

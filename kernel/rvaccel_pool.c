@@ -192,7 +192,7 @@ u64 rvaccel_pool_locate(struct ttm_resource *resource, u64 offset, u64 *contiguo
 }
 
 /* Visits each contiguous part of each buffer, up to the first error. */
-int rvaccel_pool_for_each_extent(struct rvaccel_pool *pool, rvaccel_extent_visit_t *visit)
+int rvaccel_pool_visit_extents(struct rvaccel_pool *pool, rvaccel_extent_visit_t *visit)
 {
 	struct rvaccel_pool_resource *res;
 	int err = 0;

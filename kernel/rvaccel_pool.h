@@ -55,6 +55,6 @@ int rvaccel_pools_init(struct rvaccel_device *rdev);
 struct rvaccel_pool *rvaccel_pool_of(struct ttm_device *ttm, struct ttm_resource *resource);
 u64 rvaccel_pool_available(struct rvaccel_pool *pool);
 u64 rvaccel_pool_locate(struct ttm_resource *resource, u64 offset, u64 *contiguous);
-int rvaccel_pool_for_each_extent(struct rvaccel_pool *pool, rvaccel_extent_visit_t *visit);
+int rvaccel_pool_visit_extents(struct rvaccel_pool *pool, rvaccel_extent_visit_t *visit);
 
 #endif

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 # Documentation/setup.rst says how to add a test.
 
-harness_dep = declare_dependency(compile_args: ['-isystem', get_option('kselftest')])
+harness_dep = declare_dependency(compile_args: ['-isystem', meson.current_source_dir() / 'include',
+                                                '-isystem', get_option('kselftest')])
 
 # Programs that use libaccel. Each is registered below as NAME.emu and NAME.drm.
 backend_tests = []

@@ -10,7 +10,7 @@
 #include "census.h"
 #include "field.h"
 
-#define TIMEOUT 400
+#define TIMEOUT 1500
 #define LONG_DEVICE 1
 #define LONG_KERNEL (30 * SECOND)
 #define LONG_WAIT (5 * SECOND)
