@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds out what the device is, and sets up each part of the driver for it. */
 
+#include <linux/dma-map-ops.h>
 #include <linux/dma-mapping.h>
 #include <linux/dmapool.h>
 #include <linux/io-64-nonatomic-lo-hi.h>
+#include <linux/iommu-dma.h>
 #include <linux/sizes.h>
 
 #include <drm/drm_drv.h>
@@ -167,6 +169,15 @@ int rvaccel_device_check(struct rvaccel_device *rdev)
 	rvaccel_reset_request(rdev, status & RVACCEL_STATUS_FATAL ? "it reports a fatal error" :
 								    "it has stopped by itself");
 	return -EIO;
+}
+
+/*
+ * For a mapping of whole pages, which an IOMMU never bounces. With DMA API checks on,
+ * dma_need_sync() says yes to everything behind an IOMMU.
+ */
+bool rvaccel_device_needs_sync(struct device *dev, dma_addr_t address)
+{
+	return use_dma_iommu(dev) ? !dev_is_dma_coherent(dev) : dma_need_sync(dev, address);
 }
 
 u64 rvaccel_device_counter(struct rvaccel_device *rdev, enum rvaccel_counter counter)

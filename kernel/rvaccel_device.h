@@ -142,6 +142,7 @@ static inline void rvaccel_write(struct rvaccel_device *rdev, u32 reg, u32 value
 int rvaccel_device_init(struct rvaccel_device *rdev);
 bool rvaccel_device_is_gone(struct rvaccel_device *rdev, u32 value);
 int rvaccel_device_check(struct rvaccel_device *rdev);
+bool rvaccel_device_needs_sync(struct device *dev, dma_addr_t address);
 u64 rvaccel_device_counter(struct rvaccel_device *rdev, enum rvaccel_counter counter);
 void rvaccel_device_flush_writes(struct rvaccel_device *rdev);
 void rvaccel_device_catch_up(struct rvaccel_device *rdev);

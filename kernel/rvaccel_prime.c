@@ -131,7 +131,7 @@ static bool rvaccel_import_is_usable(struct rvaccel_import *import)
 
 	for_each_sgtable_dma_sg(import->table, sg, i) {
 		if (!PAGE_ALIGNED(sg_dma_address(sg) | sg_dma_len(sg)) ||
-		    dma_need_sync(import->base.dev->dev, sg_dma_address(sg)))
+		    rvaccel_device_needs_sync(import->base.dev->dev, sg_dma_address(sg)))
 			return false;
 		size += sg_dma_len(sg);
 	}

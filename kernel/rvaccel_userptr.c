@@ -143,7 +143,7 @@ static int rvaccel_userptr_map(struct rvaccel_userptr *userptr)
 
 	/* Userspace sees the copy complete before the driver could synchronise anything. */
 	for_each_sgtable_dma_sg(&userptr->table, sg, i)
-		if (dma_need_sync(dev, sg_dma_address(sg)))
+		if (rvaccel_device_needs_sync(dev, sg_dma_address(sg)))
 			return -EOPNOTSUPP;
 	return 0;
 }

@@ -58,10 +58,14 @@ ioctl_boots = [
   ]],
 ]
 
-# The first device's programs run again on the debug kernel.
+# The first device's programs run again on the debug kernel, where an IOMMU changes what the DMA
+# API answers.
 ioctl_debug = ioctl_boots[0][1][0]
-ioctl_boots += [[['--debug-kernel', ioctl_boots[0][0]],
-                 [['-debug', ioctl_debug[1], ioctl_debug[2], ioctl_debug[3], ioctl_debug[4]]]]]
+ioctl_boots += [[['--debug-kernel', '--iommu', ioctl_boots[0][0]], [
+  ['-debug', ioctl_debug[1], ioctl_debug[2], ioctl_debug[3], ioctl_debug[4]],
+  # Some of them need another device.
+  ['', 'memory=34M,ring-size=64', 'PCI-MSIX', 9, []],
+]]]
 
 foreach boot : ioctl_boots
   ioctl_options = ['--root', boot[0]]
