@@ -111,6 +111,7 @@ int parse_instruction(struct accel_il *code, const char *text, struct instructio
 
 /* declarations.c: each is for the instruction that is about to be added. */
 int check_registers(struct accel_il *code, const struct instruction *instruction);
+bool is_declared(const struct accel_il *code, struct reg reg);
 /* The input's shape and formats. */
 bool input_has_rows(const struct instruction *declaration);
 bool input_is_in_texels(const struct instruction *declaration);

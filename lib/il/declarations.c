@@ -25,7 +25,7 @@ enum format input_format(const struct instruction *declaration, enum lane lane)
 	return declaration->fields[has_field(declaration, own) ? own : FIELD_FORMAT];
 }
 
-static bool is_declared(const struct accel_il *code, struct reg reg)
+bool is_declared(const struct accel_il *code, struct reg reg)
 {
 	if (reg.file == FILE_LITERAL)
 		return code->literals[reg.number].name.text[0];

@@ -8,11 +8,6 @@
 
 #define BLOCK_INSTRUCTIONS 256
 
-static bool is_used(const struct accel_il *code, struct reg reg)
-{
-	return code->declared[reg.file][reg.number].instruction;
-}
-
 static void put_memories(FILE *out, const struct accel_il *code)
 {
 	fprintf(out, "struct arguments { struct il_binding bindings[%u]; };\n",
@@ -26,7 +21,7 @@ static void put_memories(FILE *out, const struct accel_il *code)
 	/* Apart from the registers, which the compiler could not otherwise keep out of memory. */
 	fputs("struct arrays {\n", out);
 	for (struct reg reg = { FILE_ARRAY, 0 }; reg.number < ACCEL_IL_MAX_BINDINGS; reg.number++) {
-		if (is_used(code, reg))
+		if (is_declared(code, reg))
 			fprintf(out, "\tuint4 %s[%d];\n", reg_name(reg).text,
 				declaration_of(code, reg)->operands[0].number);
 	}
@@ -44,7 +39,7 @@ static void put_thread(FILE *out, const struct accel_il *code)
 	     reg.number++) {
 		const struct reg_name name = reg_name(reg);
 
-		if (is_used(code, reg))
+		if (is_declared(code, reg))
 			fprintf(out, "\tuint4 %s;\n\tunsigned int %s_written;\n", name.text,
 				name.text);
 	}
