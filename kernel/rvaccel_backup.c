@@ -14,15 +14,21 @@
 /* What a backup leaves for other drivers to suspend and resume with. */
 #define RVACCEL_BACKUP_SPARE_PAGES PFN_DOWN(SZ_16M)
 
+/* A mapping takes memory in proportion to its size: with KASAN, an eighth of it. */
+#define RVACCEL_BACKUP_WINDOW SZ_8M
+
 bool rvaccel_backup_has_room(size_t size)
 {
 	return si_mem_available() >= (long)(PFN_UP(size) + RVACCEL_BACKUP_SPARE_PAGES);
 }
 
-/* Reclaims that much memory, or what there is, and leaves it free. */
+/*
+ * Reclaims enough for that many bytes, or what there is, and leaves it free. Not all of it will be
+ * usable: watermarks rise under pressure, and other CPUs keep free pages of their own.
+ */
 void rvaccel_backup_make_room(u64 size)
 {
-	u64 wanted = PFN_UP(size) + RVACCEL_BACKUP_SPARE_PAGES;
+	u64 wanted = PFN_UP(size + size / 4) + 2 * RVACCEL_BACKUP_SPARE_PAGES;
 	struct page *page, *next;
 	LIST_HEAD(pages);
 
@@ -40,28 +46,47 @@ void rvaccel_backup_make_room(u64 size)
 	}
 }
 
-static int rvaccel_backup_map(struct rvaccel_pool *pool)
+static void rvaccel_backup_unmap(struct rvaccel_pool *pool)
+{
+	if (pool->window)
+		memunmap(pool->window);
+	pool->window = NULL;
+}
+
+/* Moves the window if it must. Returns the kernel's address for the page, or NULL. */
+static void *rvaccel_backup_map(struct rvaccel_pool *pool, u64 address)
 {
 	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(pool->manager.bdev));
+	u64 start = ALIGN_DOWN(address, RVACCEL_BACKUP_WINDOW);
 
-	if (!pool->window)
-		pool->window = memremap(pci_resource_start(pdev, pool->kind->bar),
-					pool->manager.size, MEMREMAP_WC);
-	return pool->window ? 0 : -ENOMEM;
+	if (!pool->window || pool->window_start != start) {
+		rvaccel_backup_unmap(pool);
+		pool->window_start = start;
+		pool->window =
+			memremap(pci_resource_start(pdev, pool->kind->bar) + start,
+				 min_t(u64, pool->manager.size - start, RVACCEL_BACKUP_WINDOW),
+				 MEMREMAP_WC);
+	}
+	return pool->window ? pool->window + (address - start) : NULL;
 }
 
 static int rvaccel_backup_page(struct rvaccel_pool *pool, u64 address)
 {
+	const void *bytes = rvaccel_backup_map(pool, address);
 	struct page *page;
 	int err;
 
+	if (!bytes)
+		return -ENOMEM;
+	if (!memchr_inv(bytes, 0, PAGE_SIZE))
+		return 0;
 	if (!rvaccel_backup_has_room(PAGE_SIZE))
 		return -ENOMEM;
 	page = alloc_page(RVACCEL_BACKUP_GFP | __GFP_HIGHMEM);
 	if (!page)
 		return -ENOMEM;
 
-	memcpy_to_page(page, 0, pool->window + address, PAGE_SIZE);
+	memcpy_to_page(page, 0, bytes, PAGE_SIZE);
 	err = xa_insert(&pool->backup, PFN_DOWN(address), page, RVACCEL_BACKUP_GFP);
 	if (err)
 		__free_page(page);
@@ -70,11 +95,10 @@ static int rvaccel_backup_page(struct rvaccel_pool *pool, u64 address)
 
 static int rvaccel_backup_extent(struct rvaccel_pool *pool, u64 start, u64 size)
 {
-	int err = rvaccel_backup_map(pool);
+	int err = 0;
 
 	for (u64 address = start; address < start + size && !err; address += PAGE_SIZE) {
-		if (memchr_inv(pool->window + address, 0, PAGE_SIZE))
-			err = rvaccel_backup_page(pool, address);
+		err = rvaccel_backup_page(pool, address);
 		cond_resched();
 	}
 	return err;
@@ -87,17 +111,22 @@ int rvaccel_backup_save(struct rvaccel_pool *pool)
 }
 
 /* The pool is all zeroes. */
-void rvaccel_backup_restore(struct rvaccel_pool *pool)
+int rvaccel_backup_restore(struct rvaccel_pool *pool)
 {
 	unsigned long index;
 	struct page *page;
 
 	xa_for_each(&pool->backup, index, page) {
-		memcpy_from_page(pool->window + PFN_PHYS(index), page, 0, PAGE_SIZE);
+		void *bytes = rvaccel_backup_map(pool, PFN_PHYS(index));
+
+		if (!bytes)
+			return -ENOMEM;
+		memcpy_from_page(bytes, page, 0, PAGE_SIZE);
 		cond_resched();
 	}
 	/* Drains the write-combining buffers before any queue runs. */
 	wmb();
+	return 0;
 }
 
 void rvaccel_backup_drop(struct rvaccel_pool *pool)
@@ -110,8 +139,5 @@ void rvaccel_backup_drop(struct rvaccel_pool *pool)
 		cond_resched();
 	}
 	xa_destroy(&pool->backup);
-
-	if (pool->window)
-		memunmap(pool->window);
-	pool->window = NULL;
+	rvaccel_backup_unmap(pool);
 }

@@ -12,7 +12,7 @@ struct rvaccel_pool;
 bool rvaccel_backup_has_room(size_t size);
 void rvaccel_backup_make_room(u64 size);
 int rvaccel_backup_save(struct rvaccel_pool *pool);
-void rvaccel_backup_restore(struct rvaccel_pool *pool);
+int rvaccel_backup_restore(struct rvaccel_pool *pool);
 void rvaccel_backup_drop(struct rvaccel_pool *pool);
 
 #endif

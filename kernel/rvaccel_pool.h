@@ -36,7 +36,8 @@ struct rvaccel_pool_kind {
  * @buddy: The allocator.
  * @resources: What it has allocated.
  * @backup: While the device is asleep, a copy of each page that is not all zeroes.
- * @window: Meanwhile, the kernel's mapping of the pool if it needs one.
+ * @window: Meanwhile, the kernel's mapping of a part of the pool if it needs one.
+ * @window_start: Where that part starts.
  */
 struct rvaccel_pool {
 	const struct rvaccel_pool_kind *kind;
@@ -47,6 +48,7 @@ struct rvaccel_pool {
 	struct list_head resources;
 	struct xarray backup;
 	void *window;
+	u64 window_start;
 };
 
 typedef int rvaccel_extent_visit_t(struct rvaccel_pool *pool, u64 address, u64 size);

@@ -90,6 +90,16 @@ static int rvaccel_sleep_run(struct rvaccel_device *rdev)
 	return rvaccel_sleep_walk(rdev, rvaccel_sleep_run_queue);
 }
 
+static int rvaccel_sleep_restore_memory(struct rvaccel_device *rdev)
+{
+	/* As in saving. The backup has left room for the little that this takes. */
+	unsigned int flags = memalloc_noreclaim_save();
+	int err = rvaccel_backup_restore(&rdev->dram) ?: rvaccel_backup_restore(&rdev->sram);
+
+	memalloc_noreclaim_restore(flags);
+	return err;
+}
+
 static int rvaccel_sleep_restore_spaces(struct rvaccel_device *rdev)
 {
 	struct rvaccel_file *file;
@@ -113,9 +123,9 @@ static int rvaccel_sleep_restore(struct rvaccel_device *rdev)
 	err = rvaccel_commands_start(rdev);
 	if (err)
 		return err;
-	rvaccel_backup_restore(&rdev->dram);
-	rvaccel_backup_restore(&rdev->sram);
-
+	err = rvaccel_sleep_restore_memory(rdev);
+	if (err)
+		return err;
 	err = rvaccel_sleep_restore_spaces(rdev);
 	if (err)
 		return err;
