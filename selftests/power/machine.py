@@ -44,7 +44,7 @@ class Machine:
         properties = ",".join(f"{name}={value}B" if name == "memory" else f"{name}={value}"
                               for name, value in DEVICE.items())
         self.process = subprocess.Popen(
-            [accel_vm, *options, "--root", "--s3", "--hotplug", "--qmp", str(self.path),
+            [accel_vm, *options, "--root", "--hotplug", "--qmp", str(self.path),
              "--append", "hibernate=nocompress", "--device", properties, "--", puppet],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.events: list[str] = []
@@ -249,10 +249,12 @@ BOOTS: list[list[Step]] = [
     ],
     [failed_restore_is_a_reset],
 ]
+# The debug kernel has neither S3 nor hibernation.
+SLEEPS = [work_goes_on_after_s3, work_goes_on_after_hibernation]
 
 
-def run_boot(steps: list[Step], first_number: int, directory: Path) -> bool:
-    machine = Machine(sys.argv[1], sys.argv[2], sys.argv[3:], directory)
+def run_boot(steps: list[Step], options: list[str], first_number: int, directory: Path) -> bool:
+    machine = Machine(sys.argv[1], sys.argv[2], options, directory)
     try:
         for number, step in enumerate(steps, first_number):
             try:
@@ -270,11 +272,15 @@ def run_boot(steps: list[Step], first_number: int, directory: Path) -> bool:
 
 
 def main() -> int:
-    print(f"TAP version 13\n1..{sum(map(len, BOOTS))}", flush=True)
+    options, boots = [*sys.argv[3:], "--s3"], BOOTS
+    if "--debug-kernel" in options:
+        options, boots = sys.argv[3:], [[step for step in BOOTS[0] if step not in SLEEPS]]
+
+    print(f"TAP version 13\n1..{sum(map(len, boots))}", flush=True)
     number = 1
-    for steps in BOOTS:
+    for steps in boots:
         with tempfile.TemporaryDirectory() as directory:
-            if not run_boot(steps, number, Path(directory)):
+            if not run_boot(steps, options, number, Path(directory)):
                 return 1
         number += len(steps)
     return 0

@@ -29,4 +29,4 @@ foreach name : ['runtime', 'suspend']
 endforeach
 
 test('machine', find_program('machine.py'), args: [accel_vm, power_programs['puppet']],
-     kwargs: power_test)
+     kwargs: power_test + {'env': power_test['env'] + {'TEST_TAKES_VM_OPTIONS': '1'}})
