@@ -338,11 +338,25 @@ TEST_F_TIMEOUT(call, fails_cleanly, TIMEOUT_SECONDS)
 
 FIXTURE(probe){};
 
+FIXTURE_VARIANT(probe)
+{
+	const char *function;
+	unsigned int enough_refusals;
+};
+
+/*
+ * drm_dev_init() oopses if one of its own allocations fails. Those of registering are DRM's own
+ * too, and the driver has one way to undo any of them.
+ */
+/* clang-format off */
+FIXTURE_VARIANT_ADD(probe, setting_up) { "rvaccel_device_init", UINT32_MAX };
+FIXTURE_VARIANT_ADD(probe, registering) { "drm_dev_register", 1 };
+/* clang-format on */
+
 FIXTURE_SETUP(probe)
 {
 	injection_init();
-	/* drm_dev_init() oopses if one of its own allocations fails. */
-	injection_confine("rvaccel_device_init");
+	injection_confine(variant->function);
 }
 
 FIXTURE_TEARDOWN(probe)
@@ -372,10 +386,12 @@ TEST_F_TIMEOUT(probe, fails_cleanly, TIMEOUT_SECONDS)
 							result == -EBUSY || result == -EINVAL)))
 		TH_LOG("failure %u: %s", nth, strerror((int)-result));
 		ASSERT_EQ(result > 0, !access(bound, F_OK));
-	} while (injected);
+	} while (injected && refusals < variant->enough_refusals);
 
-	TH_LOG("%u failures, of which probing reported %u", nth - 1, refusals);
+	TH_LOG("%u rounds, in which probing failed %u times", nth, refusals);
 	EXPECT_GT(refusals, 0);
+	if (access(bound, F_OK))
+		write_file(DRIVER "bind", name);
 	check_nothing_is_held();
 	EXPECT_TRUE(client_computes(client_open(), nth));
 }
