@@ -16,38 +16,64 @@ void fill_with_noise(void *data, size_t size)
 
 double bandwidth_since(int64_t start, const struct settings *settings)
 {
-	const double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+	const double seconds = microseconds_since(start) / G_USEC_PER_SEC;
 
 	return (double)settings->mebibytes * MIB / seconds / 1e9;
 }
 
-static double time_memcpy(const struct settings *settings, void *to, const void *from, size_t size)
+struct rig {
+	const struct settings *settings;
+	size_t size;
+	void *from, *to;
+};
+
+static double time_memcpy(void *state)
 {
+	const struct rig *rig = state;
 	int64_t start;
 	double rate;
 
 	/* Unlike memset(), this cannot be left out for being overwritten. */
-	explicit_bzero(to, size);
+	explicit_bzero(rig->to, rig->size);
 	start = g_get_monotonic_time();
-	memcpy(to, from, size);
-	rate = bandwidth_since(start, settings);
-	if (memcmp(to, from, size) != 0)
-		errx(EXIT_FAILURE, "memcpy() of %zu bytes gave a wrong result", size);
+	memcpy(rig->to, rig->from, rig->size);
+	rate = bandwidth_since(start, rig->settings);
+	if (memcmp(rig->to, rig->from, rig->size) != 0)
+		errx(EXIT_FAILURE, "memcpy() of %zu bytes gave a wrong result", rig->size);
 	return rate;
 }
 
-static void measure_memcpy(const struct settings *settings, unsigned int parameter, double *rates)
+static void *open_rig(const struct trial *trial)
 {
-	const size_t size = (size_t)settings->mebibytes * MIB;
-	void *from = g_malloc(size);
-	void *to = g_malloc(size);
+	const size_t size = (size_t)trial->settings.mebibytes * MIB;
+	struct rig *rig = g_new(struct rig, 1);
 
-	fill_with_noise(from, size);
-	time_memcpy(settings, to, from, size);
-	for (unsigned int run = 0; run < settings->runs; run++)
-		rates[run] = time_memcpy(settings, to, from, size);
-	g_free(to);
-	g_free(from);
+	*rig = (struct rig){ &trial->settings, size, g_malloc(size), g_malloc(size) };
+	fill_with_noise(rig->from, size);
+	time_memcpy(rig);
+	return rig;
 }
 
-const struct probe host_memcpy = { "host memcpy", measure_memcpy, .on_host = true };
+static void close_rig(void *state)
+{
+	struct rig *rig = state;
+
+	g_free(rig->to);
+	g_free(rig->from);
+	g_free(rig);
+}
+
+const struct probe host_memcpy = {
+	.name = "host memcpy",
+	.place = ON_HOST,
+	.open = open_rig,
+	.run = time_memcpy,
+	.close = close_rig,
+};
+const struct probe guest_memcpy = {
+	.name = "guest memcpy",
+	.place = IN_GUEST,
+	.open = open_rig,
+	.run = time_memcpy,
+	.close = close_rig,
+};

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Prints results. Every string comes from this program's own tables, and needs no escaping. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +10,13 @@
 
 struct summary {
 	double median;
-	double spread; /* the range, as a fraction of the median */
+	double spread; /* the range, as a fraction of the median, or zero if that is zero */
+};
+
+struct family_summary {
+	unsigned int count; /* of its rows that were measured */
+	double mean, least;
+	const char *least_row;
 };
 
 static int compare_rates(const void *first, const void *second)
@@ -26,7 +33,73 @@ static struct summary summarize(const double *rates, unsigned int runs)
 	memcpy(sorted, rates, runs * sizeof(*rates));
 	qsort(sorted, runs, sizeof(*sorted), compare_rates);
 	median = (sorted[(runs - 1) / 2] + sorted[runs / 2]) / 2;
-	return (struct summary){ median, (sorted[runs - 1] - sorted[0]) / median };
+	return (struct summary){ median, median ? (sorted[runs - 1] - sorted[0]) / median : 0 };
+}
+
+static double ratio_of(const struct result *result, unsigned int runs)
+{
+	return summarize(result->subject, runs).median / summarize(result->baseline, runs).median;
+}
+
+static struct family_summary summarize_family(const struct family *family,
+					      const struct result *results, size_t count,
+					      unsigned int runs)
+{
+	struct family_summary summary = { .least = INFINITY, .least_row = "" };
+	double logarithms = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const double ratio = ratio_of(&results[i], runs);
+
+		if (!g_str_has_prefix(results[i].row->name, family->prefix))
+			continue;
+		summary.count++;
+		logarithms += log(ratio);
+		if (ratio < summary.least) {
+			summary.least = ratio;
+			summary.least_row = results[i].row->name;
+		}
+	}
+	summary.mean = exp(logarithms / MAX(summary.count, 1));
+	return summary;
+}
+
+static bool is_met(struct goal goal, double ratio)
+{
+	return goal.bound == GOAL_AT_MOST ? ratio <= goal.ratio : ratio >= goal.ratio;
+}
+
+static const char *bound_name(struct goal goal)
+{
+	return goal.bound == GOAL_AT_MOST ? "at most" : "at least";
+}
+
+/* A row that compares a probe with itself does so at two sizes. */
+static const char *baseline_name(const struct row *row)
+{
+	return row->baseline.probe == row->subject.probe ? "fewer" : row->baseline.probe->name;
+}
+
+/* Ends a line of the table. */
+static void print_verdict(double ratio, struct goal goal)
+{
+	printf(" %8.2f", ratio);
+	if (goal.bound != GOAL_NONE)
+		printf("  %-8s %5.2f  %s", bound_name(goal), goal.ratio,
+		       is_met(goal, ratio) ? "yes" : "NO");
+	printf("\n");
+}
+
+static void print_family(const struct family *family, struct family_summary summary)
+{
+	g_autofree char *mean =
+		g_strdup_printf("geometric mean of %u %s rows", summary.count, family->prefix);
+	g_autofree char *least = g_strdup_printf("least of them, %s", summary.least_row);
+
+	printf("\n%-80s", mean);
+	print_verdict(summary.mean, family->mean);
+	printf("%-80s", least);
+	print_verdict(summary.least, family->least);
 }
 
 void print_table(const struct settings *settings, const char *backend, const struct result *results,
@@ -34,32 +107,67 @@ void print_table(const struct settings *settings, const char *backend, const str
 {
 	printf("backend %s, %u MiB a run, medians of %u\n\n", backend, settings->mebibytes,
 	       settings->runs);
-	printf("%-22s %-5s %8s %7s  %-12s %8s %7s %7s %5s\n", "row", "unit", "median", "spread",
-	       "baseline", "median", "spread", "ratio", "goal");
+	printf("%-24s %-4s %9s %7s  %-13s %9s %7s %8s  %-14s  %s\n", "row", "unit", "median",
+	       "spread", "baseline", "median", "spread", "ratio", "goal", "met");
 	for (size_t i = 0; i < count; i++) {
 		const struct row *row = results[i].row;
 		const struct summary subject = summarize(results[i].subject, settings->runs);
 		const struct summary baseline = summarize(results[i].baseline, settings->runs);
 
-		printf("%-22s %-5s %8.2f %6.0f%%  %-12s %8.2f %6.0f%% %7.2f %5.2f\n", row->name,
-		       row->unit, subject.median, 100 * subject.spread, row->baseline->name,
-		       baseline.median, 100 * baseline.spread, subject.median / baseline.median,
-		       row->goal);
+		printf("%-24s %-4s %9.2f %6.0f%%  %-13s %9.2f %6.0f%%", row->name, row->unit,
+		       subject.median, 100 * subject.spread, baseline_name(row), baseline.median,
+		       100 * baseline.spread);
+		print_verdict(subject.median / baseline.median, row->goal);
+	}
+	for (size_t i = 0; i < family_count; i++) {
+		const struct family_summary summary =
+			summarize_family(&families[i], results, count, settings->runs);
+
+		if (summary.count)
+			print_family(&families[i], summary);
 	}
 }
 
-/* Returns the median. */
-static double print_json_probe(const char *key, const struct probe *probe, const double *rates,
-			       unsigned int runs)
+static void print_json_side(const char *key, const char *name, const double *rates,
+			    unsigned int runs)
 {
 	const struct summary summary = summarize(rates, runs);
 
 	printf("   \"%s\": {\"name\": \"%s\", \"median\": %g, \"spread\": %g, \"runs\": [", key,
-	       probe->name, summary.median, summary.spread);
+	       name, summary.median, summary.spread);
 	for (unsigned int run = 0; run < runs; run++)
 		printf("%s%g", run ? ", " : "", rates[run]);
 	printf("]},\n");
-	return summary.median;
+}
+
+static void print_json_verdict(double ratio, struct goal goal)
+{
+	printf("\"ratio\": %g, ", ratio);
+	if (goal.bound == GOAL_NONE)
+		printf("\"goal\": null, \"bound\": null, \"met\": null");
+	else
+		printf("\"goal\": %g, \"bound\": \"%s\", \"met\": %s", goal.ratio, bound_name(goal),
+		       is_met(goal, ratio) ? "true" : "false");
+}
+
+static void print_json_families(const struct result *results, size_t count, unsigned int runs)
+{
+	const char *separator = "";
+
+	for (size_t i = 0; i < family_count; i++) {
+		const struct family_summary summary =
+			summarize_family(&families[i], results, count, runs);
+
+		if (!summary.count)
+			continue;
+		printf("%s\n  {\"prefix\": \"%s\", \"count\": %u,\n   \"geometric_mean\": {",
+		       separator, families[i].prefix, summary.count);
+		print_json_verdict(summary.mean, families[i].mean);
+		printf("},\n   \"least\": {\"row\": \"%s\", ", summary.least_row);
+		print_json_verdict(summary.least, families[i].least);
+		printf("}}");
+		separator = ",";
+	}
 }
 
 void print_json(const struct settings *settings, const char *backend, const struct result *results,
@@ -69,15 +177,17 @@ void print_json(const struct settings *settings, const char *backend, const stru
 	       JSON_FORMAT, accel_version(), backend, settings->mebibytes);
 	for (size_t i = 0; i < count; i++) {
 		const struct row *row = results[i].row;
-		double subject, baseline;
 
 		printf("  {\"name\": \"%s\", \"unit\": \"%s\",\n", row->name, row->unit);
-		subject = print_json_probe("subject", row->subject, results[i].subject,
-					   settings->runs);
-		baseline = print_json_probe("baseline", row->baseline, results[i].baseline,
-					    settings->runs);
-		printf("   \"ratio\": %g, \"goal\": %g}%s\n", subject / baseline, row->goal,
-		       i + 1 < count ? "," : "");
+		print_json_side("subject", row->subject.probe->name, results[i].subject,
+				settings->runs);
+		print_json_side("baseline", baseline_name(row), results[i].baseline,
+				settings->runs);
+		printf("   ");
+		print_json_verdict(ratio_of(&results[i], settings->runs), row->goal);
+		printf("}%s\n", i + 1 < count ? "," : "");
 	}
+	printf("], \"summaries\": [");
+	print_json_families(results, count, settings->runs);
 	printf("]}\n");
 }

@@ -23,3 +23,20 @@ void warm_up(struct accel_device *device, void (*step)(void *data), void *data)
 		MUST(accel_device_read_counters(device, &after));
 	} while (!ran_translated(&before, &after) && g_get_monotonic_time() < deadline);
 }
+
+struct runner {
+	double (*run)(void *state);
+	void *state;
+};
+
+static void discard_run(void *data)
+{
+	const struct runner *runner = data;
+
+	runner->run(runner->state);
+}
+
+void warm_up_runs(struct accel_device *device, double (*run)(void *state), void *state)
+{
+	warm_up(device, discard_run, &(struct runner){ run, state });
+}

@@ -9,8 +9,9 @@ build_packages=(
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
 )
 test_packages=(qemu-user libclang-rt-19-dev)
+bench_packages=(qemu-user oclgrind pocl-opencl-icd ocl-icd-opencl-dev)
 debug_kernel_packages=(bc bison flex)
-lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse mypy)
+lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse mypy opencl-c-headers)
 
 # install_packages PACKAGE...: installs those that are missing.
 install_packages() {

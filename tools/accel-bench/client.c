@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+/* What most probes do with a device. */
+#include <inttypes.h>
+
+#include "bench.h"
+
+ACCEL_DECLARE_PROGRAM(small_program);
+
+void client_open(struct client *client)
+{
+	MUST(accel_device_open(NULL, &client->device));
+	MUST(accel_program_load_embedded(client->device, &small_program, NULL, &client->program));
+	MUST(accel_stream_default(client->device, &client->stream));
+}
+
+struct accel_kernel *client_kernel(const struct client *client, const char *name)
+{
+	struct accel_kernel *kernel;
+
+	MUST(accel_program_find_kernel(client->program, name, &kernel));
+	return kernel;
+}
+
+struct accel_buffer *client_alloc(const struct client *client, size_t size,
+				  enum accel_memory memory)
+{
+	struct accel_buffer *buffer;
+
+	MUST(accel_buffer_alloc(client->device, size, memory, NULL, &buffer));
+	return buffer;
+}
+
+void client_fill(const struct client *client, struct accel_buffer *buffer, uint8_t byte)
+{
+	MUST(accel_fill_async(accel_buffer_address(buffer), accel_buffer_size(buffer), &byte,
+			      sizeof(byte), client->stream));
+	MUST(accel_stream_wait(client->stream, ACCEL_FOREVER));
+}
+
+void client_store(const struct client *client, struct accel_buffer *buffer, uint64_t value)
+{
+	const struct accel_arg args[] = { ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U64(value) };
+	struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));
+	uint64_t *stored;
+
+	config.flags = ACCEL_LAUNCH_WAIT;
+	MUST(accel_buffer_map(buffer, (void **)&stored));
+	MUST(accel_launch(client_kernel(client, "store"), &config, args, ACCEL_COUNT(args)));
+	if (*stored != value)
+		errx(EXIT_FAILURE, "a kernel stored %" PRIu64 ", not %" PRIu64, *stored, value);
+}
+
+double time_grid(const struct accel_kernel *kernel, struct accel_launch_config config,
+		 const struct accel_arg *args, size_t count)
+{
+	const int64_t start = g_get_monotonic_time();
+
+	config.flags |= ACCEL_LAUNCH_WAIT;
+	MUST(accel_launch(kernel, &config, args, count));
+	return microseconds_since(start);
+}

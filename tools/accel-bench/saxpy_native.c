@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: MIT
+/* Built as the host's workloads are, so it stays scalar. */
+#include "saxpy_native.h"
+
+void saxpy_loop(float a, const float *x, float *y, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		y[i] = a * x[i] + y[i];
+}

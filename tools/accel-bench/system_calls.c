@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: MIT
+/* The baselines for latency: what the same guest pays for a disk read and for a bare ioctl. */
+#include <drm.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "bench.h"
+
+#define DISK "/dev/nvme0n1"
+#define DISK_WAIT_SECONDS 60
+#define READ_SIZE 4096
+
+struct rig {
+	const struct settings *settings;
+	int fd;
+	uint64_t *block;
+};
+
+static struct rig *new_rig(const struct trial *trial, const char *path, int flags)
+{
+	struct rig *rig = g_new0(struct rig, 1);
+
+	rig->settings = &trial->settings;
+	rig->fd = open(path, flags | O_CLOEXEC);
+	if (rig->fd < 0)
+		err(EXIT_FAILURE, "cannot open %s", path);
+	return rig;
+}
+
+static void close_rig(void *state)
+{
+	struct rig *rig = state;
+
+	close(rig->fd);
+	g_aligned_free(rig->block);
+	g_free(rig);
+}
+
+/* The disk holds zeroes. Looking at more than both ends would add to the baseline's time. */
+static void read_block(void *state)
+{
+	const struct rig *rig = state;
+	uint64_t *first = rig->block, *last = first + READ_SIZE / sizeof(*first) - 1;
+
+	*first = *last = UINT64_MAX;
+	if (pread(rig->fd, rig->block, READ_SIZE, 0) != READ_SIZE)
+		err(EXIT_FAILURE, "cannot read " DISK);
+	if (*first || *last)
+		errx(EXIT_FAILURE, "a read of " DISK " gave a wrong result");
+}
+
+static double run_reads(void *state)
+{
+	const struct rig *rig = state;
+
+	return time_repeats(rig->settings, read_block, state);
+}
+
+static void load_disk_driver(void)
+{
+	const int64_t deadline = g_get_monotonic_time() + DISK_WAIT_SECONDS * G_USEC_PER_SEC;
+	GError *error = NULL;
+	int status;
+
+	if (!g_spawn_command_line_sync("/sbin/modprobe nvme", NULL, NULL, &status, &error) ||
+	    !g_spawn_check_wait_status(status, &error))
+		errx(EXIT_FAILURE, "cannot load the NVMe driver: %s", error->message);
+	/* The driver finds its disks in the background, and their nodes come before they open. */
+	while (g_get_monotonic_time() < deadline) {
+		const int fd = open(DISK, O_RDONLY | O_CLOEXEC);
+
+		if (fd >= 0) {
+			close(fd);
+			return;
+		}
+		g_usleep(G_USEC_PER_SEC / 100);
+	}
+}
+
+static void *open_disk(const struct trial *trial)
+{
+	struct rig *rig;
+
+	if (access(DISK, F_OK))
+		load_disk_driver();
+	rig = new_rig(trial, DISK, O_RDONLY | O_DIRECT);
+	rig->block = g_aligned_alloc(1, READ_SIZE, READ_SIZE);
+	run_reads(rig);
+	return rig;
+}
+
+/* With no room for its strings, this only copies a few numbers. */
+static void ask_version(void *state)
+{
+	const struct rig *rig = state;
+	struct drm_version version = { 0 };
+
+	if (ioctl(rig->fd, DRM_IOCTL_VERSION, &version))
+		err(EXIT_FAILURE, "cannot ask for the driver's version");
+	if (!version.name_len)
+		errx(EXIT_FAILURE, "the driver has no name");
+}
+
+static double run_ioctls(void *state)
+{
+	const struct rig *rig = state;
+
+	return time_repeats(rig->settings, ask_version, state);
+}
+
+static void *open_node(const struct trial *trial)
+{
+	struct accel_device_info info = { .size = sizeof(info) };
+	struct rig *rig;
+
+	MUST(accel_device_describe(0, &info));
+	rig = new_rig(trial, info.node, O_RDWR);
+	run_ioctls(rig);
+	return rig;
+}
+
+#define READS .open = open_disk, .run = run_reads, .close = close_rig
+
+const struct probe nvme_read = { .name = "NVMe read",
+				 .place = IN_GUEST,
+				 .needs = NEEDS_NVME,
+				 READS };
+const struct probe busy_nvme_read = { .name = "NVMe read",
+				      .place = IN_GUEST,
+				      .needs = NEEDS_NVME | NEEDS_BUSY_HOST,
+				      READS };
+const struct probe null_ioctl = {
+	.name = "null ioctl",
+	.place = IN_GUEST,
+	.open = open_node,
+	.run = run_ioctls,
+	.close = close_rig,
+};
