@@ -16,21 +16,15 @@ __attribute__((noinline)) void __accel_run_threads(struct thread *thread)
 {
 	const struct block *block = block_of(thread);
 	size_t *index = thread->place.index;
-	kernel_call *call = block->call;
-	const void *args = block->args;
 
 	thread->row_end = block->extent[0];
 	thread->next = NULL;
-	for (size_t x = index[0];; x = 0) {
+	for (;; index[0] = 0) {
 		size_t row = (index[2] * block->place.size[1] + index[1]) * block->place.size[0];
-		uint64_t row_number = block->first_number + row;
 
 		thread->place.row_rank = row;
-		do {
-			index[0] = x;
-			announce_thread(row_number + x);
-			call(args);
-		} while (++x < thread->row_end);
+		announce_thread(block->first_number + row + index[0]);
+		block->run_row(block->args, &index[0], &thread->row_end);
 		if (!thread->row_end || !next_row(index, block->extent))
 			return;
 	}
@@ -85,7 +79,7 @@ static struct block *set_up(struct thread *thread)
 }
 
 /* Cores take chunks in order, so a block may wait for an earlier one. */
-void __accel_run_grid(const void *args, kernel_call *call, const struct rvaccel_grid *grid)
+void __accel_run_grid(const void *args, kernel_row *run_row, const struct rvaccel_grid *grid)
 {
 	struct block *block = set_up(this_thread());
 	uint64_t cores = accel_core_count(), blocks = 1, threads = 1, chunk;
@@ -99,7 +93,7 @@ void __accel_run_grid(const void *args, kernel_call *call, const struct rvaccel_
 		threads *= grid->block_size[axis];
 	}
 	block->place.dynamic_shared_size = grid->dynamic_shared_size;
-	block->call = call;
+	block->run_row = run_row;
 	block->args = args;
 
 	chunk = MAX(MIN(blocks / (cores * CHUNKS_PER_CORE), CHUNK_THREADS / threads), 1);

@@ -24,8 +24,11 @@
 /* The phase of a thread that waits for other lanes. */
 #define AFTER_WARP UINT64_MAX
 
-/* Unpacks the argument block and runs the kernel. accel-cc writes one for each. */
-typedef void kernel_call(const void *args);
+/*
+ * Runs the kernel for *x and each index after it that is below *end, which may change. It keeps *x
+ * and the thread's number up to date. accel-cc writes one for each kernel.
+ */
+typedef void kernel_row(const void *args, size_t *x, const size_t *end);
 
 struct thread {
 	struct __accel_thread place;
@@ -44,7 +47,7 @@ struct block {
 	struct __accel_block place;
 	size_t extent[3]; /* threads that run along each axis */
 	uint64_t first_number; /* of its first thread, among the grid's */
-	kernel_call *call;
+	kernel_row *run_row;
 	const void *args;
 
 	struct thread *waited; /* and have not returned */

@@ -46,8 +46,16 @@ struct rv_window {
 	uint8_t *host;
 };
 
+/* The same, but at bias + address. The size is short by the span less one, to cover both ends. */
+struct rv_site {
+	uint64_t start;
+	uint64_t size;
+	uintptr_t bias;
+};
+
 struct rv_context {
 	struct rv_hart hart; /* a copy, during rv_run() */
+	uint64_t unread[32]; /* takes stores of float registers that the hart has already */
 	int64_t budget;
 	struct rv_stop stop;
 	bool stopped;
@@ -69,8 +77,7 @@ struct rv_context {
 	bool keeps_large_tlb;
 	unsigned int tlb_used;
 	unsigned int tlb_fills; /* since its memory was last given back */
-	/* A site's size is short by its span less one, so one comparison covers both ends. */
-	struct rv_window sites[RV_DIRECTIONS][RV_SITE_CLASSES][RV_SITES];
+	struct rv_site sites[RV_DIRECTIONS][RV_SITE_CLASSES][RV_SITES];
 	/* From here on, the pages can be given back. */
 	_Alignas(RV_HOST_PAGE_SIZE) struct rv_window tlb[RV_DIRECTIONS][RV_TLB_ENTRIES];
 	struct rv_window *tlb_filled[RV_DIRECTIONS * RV_TLB_ENTRIES]; /* what a flush must clear */

@@ -184,10 +184,10 @@ static inline unsigned int rv_csr_number(struct rv_insn insn)
 	return insn.imm & 0xfff;
 }
 
-/* Whether a jalr that does not link is a return, by the specification's hint. */
+/* By the specification's hint. */
 static inline bool rv_insn_returns(struct rv_insn insn)
 {
-	return insn.rs1 == RV_RA || insn.rs1 == RV_T0;
+	return insn.opcode == RV_OP_JALR && !insn.rd && (insn.rs1 == RV_RA || insn.rs1 == RV_T0);
 }
 
 /* Only this order needs a full barrier on the host. */

@@ -2,10 +2,9 @@
 /*
  * Turns a region into LLVM IR.
  *
- * Registers are read from SSA values, which flow between blocks. Writes also go to the hart, as
- * late as they can: a block stores what it wrote when it ends, unless the next block overwrites it
- * first. So a way out costs only the stores that its own block owes, and a dead value ties up no
- * host register.
+ * Registers are SSA values, loaded from the hart when first read. One that has been written is
+ * dirty until it is stored there, which is put off while it is likely to be written again. Every way
+ * out stores what is dirty, so the hart is exact whenever anything else can see it.
  */
 #ifndef RVACCEL_CORE_EMIT_H
 #define RVACCEL_CORE_EMIT_H
@@ -28,6 +27,14 @@ struct emit_register {
 	unsigned int float_size;
 	/* With float_size: the exact value, or NULL if any NaN means the canonical one. */
 	LLVMValueRef exact;
+
+	/*
+	 * A float that was carried in is stored from the view that its form names, since making its
+	 * bits in each iteration would cost more than the arithmetic. On paths where it is clean and
+	 * may not fit that form, its home is not the hart's registers but a place that nothing reads.
+	 */
+	struct rv_form carried;
+	LLVMValueRef home;
 };
 
 /* What is known at one point of a block. */
@@ -35,35 +42,65 @@ struct emit_state {
 	struct emit_register registers[RV_REGISTERS];
 	uint64_t known;
 	uint64_t dirty; /* newer than in the hart */
+	unsigned int debt; /* of the budget, not yet subtracted */
+};
+
+/* An edge within a scope, which ends once all the others to its block are known. */
+struct emit_arrival {
+	LLVMBasicBlockRef from;
+	struct emit_state state;
 };
 
 struct emit_group {
 	struct rv_check check;
-	LLVMValueRef variable; /* carries host into each iteration, if the group is hoisted */
+	LLVMValueRef variable, stride; /* if it is hoisted, they move host on at each iteration */
 	LLVMValueRef host;
+};
+
+struct emit_head {
+	LLVMBasicBlockRef entry; /* takes its handover from the hart */
+	LLVMBasicBlockRef checks; /* expects that in the variables */
+	LLVMBasicBlockRef body; /* likewise, after the hoisted checks */
+	LLVMValueRef floor; /* the loop may repeat from its body while the budget is above this */
 };
 
 struct emitter {
 	struct ir *ir;
 	const struct rv_region *region;
 	unsigned int (*next_site)[RV_SITE_CLASSES];
+	LLVMValueRef code_start;
 
-	LLVMValueRef variables[RV_REGISTERS][VIEW_COUNT];
-	LLVMValueRef budget, next; /* variables; next is the offset for the three blocks below */
-	LLVMBasicBlockRef to_caller, to_other_region, to_case;
-	LLVMBasicBlockRef heads[RV_REGION_BLOCKS]; /* expect live registers in their variables */
-	LLVMBasicBlockRef entries[RV_REGION_BLOCKS]; /* load them from the hart first */
+	LLVMValueRef variables[RV_REGISTERS][VIEW_COUNT], homes[RV_REGISTERS - RV_FIRST_F];
+	LLVMValueRef budget, next; /* variables; next is the offset for the two blocks below */
+	LLVMBasicBlockRef to_caller, to_other_region;
+	struct emit_head heads[RV_REGION_BLOCKS];
+	GArray *arrivals[RV_REGION_BLOCKS];
+	struct emit_group groups[RV_REGION_INSNS];
 
 	const struct rv_block *block;
-	LLVMBasicBlockRef body; /* after the block's hoisted checks */
-	LLVMValueRef floor; /* the block may repeat from its body while the budget is above this */
 	struct emit_state state;
-	struct emit_group groups[RV_REGION_INSNS];
 };
 
-/* Defines the translation. next_site has a counter for each direction and class. */
+/* emit.c: defines the translation. next_site has a counter for each direction and class. */
 void emit_region(struct ir *ir, const struct rv_region *region, const char *name,
 		 unsigned int (*next_site)[RV_SITE_CLASSES]);
+
+/* emit_edge.c */
+LLVMValueRef emit_budget(struct emitter *e);
+/* Subtracts the debt from the budget. */
+void emit_charge(struct emitter *e);
+void emit_require_budget(struct emitter *e, LLVMBasicBlockRef otherwise);
+/* Goes on at an offset, by e->to_caller or e->to_other_region. */
+void emit_leave(struct emitter *e, LLVMValueRef offset, LLVMBasicBlockRef way);
+void emit_follow(struct emitter *e, const struct rv_edge *edge);
+void emit_branch(struct emitter *e, LLVMValueRef taken);
+/* Starts e->block, which is no head, where its arrivals meet. */
+void emit_merge(struct emitter *e);
+
+/* emit_jump.c */
+/* Ends a block with its jal or jalr. */
+void emit_jump(struct emitter *e, const struct rv_step *step);
+void emit_ways_out(struct emitter *e);
 
 /* emit_register.c */
 LLVMValueRef emit_read(struct emitter *e, unsigned int reg, enum emit_view view);
@@ -78,36 +115,47 @@ LLVMValueRef emit_read_low(struct emitter *e, unsigned int reg, unsigned int siz
 void emit_write_x(struct emitter *e, unsigned int number, LLVMValueRef value);
 void emit_write_float(struct emitter *e, unsigned int number, unsigned int size, LLVMValueRef value,
 		      LLVMValueRef exact);
-/* Takes registers from the hart. */
-void emit_reload(struct emitter *e, uint64_t registers);
-/* Hands registers to the blocks that follow. */
-void emit_pass_on(struct emitter *e, uint64_t registers);
+void emit_move_float(struct emitter *e, unsigned int to, unsigned int from, unsigned int size);
 /* Stores those of the registers that are dirty in the hart. */
 void emit_flush(struct emitter *e, uint64_t registers);
 /* Stores all that the interpreter would need, on a side path: e->state stays as it is. */
 void emit_save_aside(struct emitter *e);
+struct rv_form emit_form(const struct emit_register *dirty_float);
+/* Passes registers on in the variables, and stores the others unless they are spared. */
+void emit_hand_over(struct emitter *e, const struct rv_handover *handover, uint64_t spared);
+/* Starts afresh at a place, with what was passed on. */
+void emit_take_over(struct emitter *e, const struct rv_handover *handover, LLVMBasicBlockRef place);
 
 /* emit_integer.c */
+/* Gives what an instruction of RV_ANY_ARITHMETIC would write, from whole registers. */
+LLVMValueRef emit_compute(struct ir *ir, struct rv_insn insn, LLVMValueRef a, LLVMValueRef b);
 void emit_arithmetic(struct emitter *e, struct rv_insn insn);
 LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn);
 
 /* emit_float.c */
 void emit_float(struct emitter *e, const struct rv_step *step);
 
-/* emit_memory.c */
+/* emit_check.c */
 void emit_assign_sites(struct emitter *e);
 /*
- * Checks the hoisted groups. Gives how many iterations after the first the strided ones allow,
- * or NULL if there is no limit.
+ * Checks the groups that e->block hoists. Gives how many iterations after the first the strided
+ * ones allow, or NULL if there is no limit.
  */
 LLVMValueRef emit_first_checks(struct emitter *e);
-/* Moves the hoisted groups on to the next iteration. */
+/* Moves the hoisted groups of e->block's loop on to the next iteration. */
 void emit_next_checks(struct emitter *e);
-void emit_access(struct emitter *e, const struct rv_step *step);
-void emit_fence(struct emitter *e, struct rv_insn insn);
+/* Where an access is on the host. */
+LLVMValueRef emit_host_address(struct emitter *e, const struct rv_step *step);
 /* Abandons the step to the interpreter unless the condition holds. */
 void emit_guard(struct emitter *e, const struct rv_step *step, LLVMValueRef condition);
 
-#define EVERY_REGISTER UINT64_MAX
+/* emit_memory.c */
+void emit_access(struct emitter *e, const struct rv_step *step);
+void emit_fence(struct emitter *e, struct rv_insn insn);
+
+static inline LLVMValueRef emit_address(struct emitter *e, int64_t offset)
+{
+	return IR(e->ir, Add, e->code_start, ir_u64(e->ir, offset));
+}
 
 #endif

@@ -72,11 +72,9 @@ static LLVMValueRef binary(struct emitter *e, struct rv_insn insn)
 	}
 }
 
-/* fmv, fneg and fabs. */
+/* fneg and fabs. */
 static LLVMValueRef inject_own_sign(struct ir *ir, enum rv_operation operation, LLVMValueRef value)
 {
-	if (operation == RV_FSGNJ)
-		return value;
 	return operation == RV_FSGNJN ? IR(ir, FNeg, value) : unary(ir, "llvm.fabs", value);
 }
 
@@ -85,8 +83,14 @@ static void inject_sign(struct emitter *e, struct rv_insn insn)
 	struct ir *ir = e->ir;
 	enum rv_operation operation = rv_insn_operation(insn);
 	unsigned int size = rv_insn_size(insn);
-	LLVMValueRef value = emit_read_float(e, insn.rs1, size);
-	LLVMValueRef exact = emit_read_exact(e, insn.rs1, size), sign;
+	LLVMValueRef value, exact, sign;
+
+	if (insn.rs1 == insn.rs2 && operation == RV_FSGNJ) {
+		emit_move_float(e, insn.rd, insn.rs1, size);
+		return;
+	}
+	value = emit_read_float(e, insn.rs1, size);
+	exact = emit_read_exact(e, insn.rs1, size);
 
 	if (insn.rs1 == insn.rs2) {
 		emit_write_float(e, insn.rd, size, inject_own_sign(ir, operation, value),

@@ -63,14 +63,20 @@ static LLVMValueRef compute(struct ir *ir, struct rv_insn insn, LLVMValueRef a, 
 	}
 }
 
+LLVMValueRef emit_compute(struct ir *ir, struct rv_insn insn, LLVMValueRef a, LLVMValueRef b)
+{
+	a = ir_resize(ir, a, rv_insn_size(insn), false);
+	b = ir_resize(ir, b, rv_insn_size(insn), false);
+	return ir_resize(ir, compute(ir, insn, a, b), 8, true);
+}
+
 void emit_arithmetic(struct emitter *e, struct rv_insn insn)
 {
-	unsigned int size = rv_insn_size(insn);
-	LLVMValueRef a = emit_read_low(e, insn.rs1, size);
-	LLVMValueRef b = rv_insn_format(insn)->rs2 == RV_BANK_X ? emit_read_low(e, insn.rs2, size) :
-								  ir_like(a, insn.imm);
+	LLVMValueRef a = emit_read_x(e, insn.rs1);
+	LLVMValueRef b = rv_insn_format(insn)->rs2 == RV_BANK_X ? emit_read_x(e, insn.rs2) :
+								  ir_u64(e->ir, insn.imm);
 
-	emit_write_x(e, insn.rd, compute(e->ir, insn, a, b));
+	emit_write_x(e, insn.rd, emit_compute(e->ir, insn, a, b));
 }
 
 LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn)

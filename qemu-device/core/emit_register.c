@@ -25,10 +25,22 @@ static LLVMValueRef variable(struct emitter *e, unsigned int reg, enum emit_view
 	return e->variables[reg][view];
 }
 
+static LLVMValueRef home_variable(struct emitter *e, unsigned int reg)
+{
+	if (!e->homes[reg - RV_FIRST_F])
+		e->homes[reg - RV_FIRST_F] = ir_variable(e->ir, e->ir->ptr);
+	return e->homes[reg - RV_FIRST_F];
+}
+
+static LLVMValueRef place_at_home(struct ir *ir, LLVMValueRef home, unsigned int reg)
+{
+	return ir_offset(ir, home, (reg - RV_FIRST_F) * sizeof(uint64_t));
+}
+
 static LLVMValueRef place_in_hart(struct ir *ir, unsigned int reg)
 {
 	return reg < RV_FIRST_F ? ir_field(ir, hart.x[reg]) :
-				  ir_field(ir, hart.f[reg - RV_FIRST_F]);
+				  place_at_home(ir, ir_field(ir, hart.f), reg);
 }
 
 static LLVMValueRef canonical_nan(struct ir *ir, unsigned int size)
@@ -50,29 +62,49 @@ static LLVMValueRef unbox(struct ir *ir, LLVMValueRef bits, unsigned int size)
 		  canonical_nan(ir, size));
 }
 
+static LLVMValueRef box(struct ir *ir, LLVMValueRef value, unsigned int size)
+{
+	LLVMValueRef bits = IR(ir, BitCast, value, ir_integer_type(ir, size));
+
+	return size == 8 ? bits : IR(ir, Or, ir_resize(ir, bits, 8, false), ir_u64(ir, RV_NAN_BOX));
+}
+
+static LLVMValueRef make_canonical(struct ir *ir, LLVMValueRef value, unsigned int size)
+{
+	return IR(ir, Select, IR(ir, FCmp, LLVMRealUNO, value, value), canonical_nan(ir, size),
+		  value);
+}
+
 static const struct emit_register *lookup(struct emitter *e, unsigned int reg)
 {
 	struct emit_register *r = &e->state.registers[reg];
+	struct ir *ir = e->ir;
 
-	if (!(e->state.known & RV_BIT(reg))) {
-		*r = (struct emit_register){ 0 };
-		for (unsigned int view = 0; view < view_count(reg); view++)
-			r->views[view] =
-				IR(e->ir, Load2, view_type(e->ir, view), variable(e, reg, view));
-		e->state.known |= RV_BIT(reg);
+	if (e->state.known & RV_BIT(reg))
+		return r;
+	*r = (struct emit_register){ .views = { IR(ir, Load2, ir->i64, place_in_hart(ir, reg)) } };
+	if (reg >= RV_FIRST_F) {
+		r->views[VIEW_SINGLE] = unbox(ir, r->views[VIEW_BITS], 4);
+		r->views[VIEW_DOUBLE] = unbox(ir, r->views[VIEW_BITS], 8);
 	}
+	e->state.known |= RV_BIT(reg);
 	return r;
 }
 
-/* Never remembered, so that the work stays on the side path that asked for it. */
+struct rv_form emit_form(const struct emit_register *dirty_float)
+{
+	if (!dirty_float->float_size)
+		return dirty_float->carried;
+	return (struct rv_form){ dirty_float->float_size, dirty_float->exact };
+}
+
+/* Of a float that has a form. Never remembered, so that the work stays on the path that asked. */
 static LLVMValueRef exact_value(struct ir *ir, const struct emit_register *r)
 {
-	LLVMValueRef value = r->views[view_of_size(r->float_size)];
+	struct rv_form form = emit_form(r);
+	LLVMValueRef value = r->exact ? r->exact : r->views[view_of_size(form.size)];
 
-	if (r->exact)
-		return r->exact;
-	return IR(ir, Select, IR(ir, FCmp, LLVMRealUNO, value, value),
-		  canonical_nan(ir, r->float_size), value);
+	return form.exact ? value : make_canonical(ir, value, form.size);
 }
 
 LLVMValueRef emit_read(struct emitter *e, unsigned int reg, enum emit_view view)
@@ -87,9 +119,7 @@ LLVMValueRef emit_read(struct emitter *e, unsigned int reg, enum emit_view view)
 	if (r->views[view])
 		return r->views[view];
 
-	bits = IR(ir, BitCast, exact_value(ir, r), ir_integer_type(ir, r->float_size));
-	if (r->float_size == 4)
-		bits = IR(ir, Or, ir_resize(ir, bits, 8, false), ir_u64(ir, RV_NAN_BOX));
+	bits = box(ir, exact_value(ir, r), r->float_size);
 	return view == VIEW_BITS ? bits : unbox(ir, bits, view == VIEW_SINGLE ? 4 : 8);
 }
 
@@ -143,47 +173,86 @@ void emit_write_float(struct emitter *e, unsigned int number, unsigned int size,
 	write_register(e, RV_FIRST_F + number, r);
 }
 
-void emit_reload(struct emitter *e, uint64_t registers)
+void emit_move_float(struct emitter *e, unsigned int to, unsigned int from, unsigned int size)
 {
-	struct ir *ir = e->ir;
+	const struct emit_register *r = lookup(e, RV_FIRST_F + from);
+	LLVMValueRef value = emit_read_float(e, from, size);
 
-	rv_for_each_register(reg, registers & ~RV_BIT(0))
-	{
-		LLVMValueRef bits = IR(ir, Load2, ir->i64, place_in_hart(ir, reg));
-		struct emit_register r = { .views = { bits } };
-
-		if (reg >= RV_FIRST_F) {
-			r.views[VIEW_SINGLE] = unbox(ir, bits, 4);
-			r.views[VIEW_DOUBLE] = unbox(ir, bits, 8);
-		}
-		write_register(e, reg, r);
-	}
-	e->state.dirty &= ~registers;
-}
-
-void emit_pass_on(struct emitter *e, uint64_t registers)
-{
-	rv_for_each_register(reg, registers) for (unsigned int view = 0; view < view_count(reg);
-						  view++)
-		ir_store(e->ir, variable(e, reg, view), emit_read(e, reg, view));
+	emit_write_float(e, to, size, value,
+			 r->float_size == size ? r->exact : emit_read_exact(e, from, size));
 }
 
 void emit_flush(struct emitter *e, uint64_t registers)
 {
-	rv_for_each_register(reg, registers & e->state.dirty)
-	{
-		LLVMValueRef value = emit_read_low(e, reg, 8);
+	struct ir *ir = e->ir;
 
-		ir_store(e->ir, place_in_hart(e->ir, reg), value);
+	rv_for_each_register(reg, registers & e->state.dirty) {
+		const struct emit_register *r = &e->state.registers[reg];
+		LLVMValueRef place = r->home ? place_at_home(ir, r->home, reg) :
+					       place_in_hart(ir, reg);
+
+		ir_store(ir, place,
+			 reg < RV_FIRST_F ? r->views[VIEW_BITS] :
+					    box(ir, exact_value(ir, r), emit_form(r).size));
 	}
 	e->state.dirty &= ~registers;
 }
 
 void emit_save_aside(struct emitter *e)
 {
+	struct ir *ir = e->ir;
 	uint64_t dirty = e->state.dirty;
 
 	emit_flush(e, dirty);
 	e->state.dirty = dirty;
-	ir_store(e->ir, ir_field(e->ir, budget), IR(e->ir, Load2, e->ir->i64, e->budget));
+	ir_store(ir, ir_field(ir, budget), IR(ir, Sub, emit_budget(e), ir_u64(ir, e->state.debt)));
+}
+
+static bool fits(struct rv_form value, struct rv_form form)
+{
+	return value.size == form.size && (form.exact || !value.exact);
+}
+
+/* Its views have been passed on. */
+static void carry_float(struct emitter *e, unsigned int reg, struct rv_form form)
+{
+	const struct emit_register *r = &e->state.registers[reg];
+	struct ir *ir = e->ir;
+
+	if (!(e->state.dirty & RV_BIT(reg)) || !fits(emit_form(r), form)) {
+		emit_flush(e, RV_BIT(reg));
+		ir_store(ir, home_variable(e, reg), ir_field(ir, unread));
+		return;
+	}
+	if (form.exact)
+		ir_store(ir, variable(e, reg, view_of_size(form.size)), exact_value(ir, r));
+	ir_store(ir, home_variable(e, reg), r->home ? r->home : ir_field(ir, hart.f));
+}
+
+void emit_hand_over(struct emitter *e, const struct rv_handover *handover, uint64_t spared)
+{
+	emit_flush(e, ~(handover->carried | spared));
+	rv_for_each_register(reg, handover->held)
+		for (unsigned int view = 0; view < view_count(reg); view++)
+			ir_store(e->ir, variable(e, reg, view), emit_read(e, reg, view));
+	rv_for_each_register(reg, handover->carried & RV_FLOATS)
+		carry_float(e, reg, handover->forms[reg - RV_FIRST_F]);
+}
+
+void emit_take_over(struct emitter *e, const struct rv_handover *handover, LLVMBasicBlockRef place)
+{
+	struct ir *ir = e->ir;
+
+	ir_move(ir, place);
+	e->state = (struct emit_state){ .known = handover->held, .dirty = handover->carried };
+	rv_for_each_register(reg, handover->held) {
+		struct emit_register *r = &e->state.registers[reg];
+
+		for (unsigned int view = 0; view < view_count(reg); view++)
+			r->views[view] = IR(ir, Load2, view_type(ir, view), variable(e, reg, view));
+		if (handover->carried & RV_FLOATS & RV_BIT(reg)) {
+			r->carried = handover->forms[reg - RV_FIRST_F];
+			r->home = IR(ir, Load2, ir->ptr, home_variable(e, reg));
+		}
+	}
 }

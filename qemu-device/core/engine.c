@@ -5,6 +5,10 @@
 
 #include "translator.h"
 
+/* A jump that finds no room this near its own slot goes unnoted. */
+#define JUMP_PROBES 16
+#define HASH_MULTIPLIER 0x9e3779b97f4a7c15
+
 static size_t slot_count(size_t size)
 {
 	return size / 2 + 1;
@@ -15,8 +19,7 @@ static size_t weight(const struct rv_code *code)
 {
 	size_t slot = sizeof(*code->insns) + sizeof(*code->profile) + sizeof(code->entries);
 
-	return code->size + slot_count(code->size) * slot +
-	       RV_MAX_JUMP_TARGETS * sizeof(struct rv_jump);
+	return sizeof(*code) + code->size + slot_count(code->size) * slot;
 }
 
 static void code_free(void *data)
@@ -24,7 +27,6 @@ static void code_free(void *data)
 	struct rv_code *code = data;
 
 	g_ptr_array_unref(code->translations);
-	g_array_unref(code->jumps);
 	for (int variant = 0; variant < RV_VARIANT_COUNT; variant++)
 		g_free((void *)code->entries[variant]);
 	g_free(code->profile);
@@ -44,7 +46,6 @@ static struct rv_code *code_new(struct rv_engine *engine, GBytes *key)
 	code->bytes = g_bytes_get_data(key, NULL);
 	code->size = g_bytes_get_size(key);
 	code->idle_link.data = code;
-	code->jumps = g_array_new(false, false, sizeof(struct rv_jump));
 	code->translations = g_ptr_array_new_with_free_func(rv_translation_free);
 	code->insns = g_try_new0(struct rv_insn, slots);
 	code->profile = g_try_new0(struct rv_profile, slots);
@@ -168,12 +169,40 @@ struct rv_insn rv_code_decode(const struct rv_code *code, uint32_t offset)
 	return rv_decode(rv_code_bits(code, offset));
 }
 
-void rv_code_note_jump(struct rv_code *code, struct rv_jump jump)
+/* The high half of a slot. Offsets are even, so this is never zero, as an empty slot is. */
+static uint64_t jump_source(uint32_t from)
 {
-	pthread_mutex_lock(&code->engine->lock);
-	if (code->jumps->len < RV_MAX_JUMP_TARGETS)
-		g_array_append_val(code->jumps, jump);
-	pthread_mutex_unlock(&code->engine->lock);
+	return from + 1;
+}
+
+void rv_code_note_jump(struct rv_code *code, uint32_t from, uint32_t to)
+{
+	const uint64_t jump = jump_source(from) << 32 | to, hash = jump * HASH_MULTIPLIER >> 32;
+
+	for (unsigned int i = 0; i < JUMP_PROBES; i++) {
+		uint64_t *slot = &code->jumps[(hash + i) % RV_JUMP_SLOTS];
+		uint64_t held = rv_relaxed_load(*slot);
+
+		if (!held && __atomic_compare_exchange_n(slot, &held, jump, false, __ATOMIC_RELAXED,
+							 __ATOMIC_RELAXED))
+			return;
+		if (held == jump)
+			return;
+	}
+}
+
+unsigned int rv_code_jump_targets(const struct rv_code *code, uint32_t from, int32_t *targets,
+				  unsigned int limit)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < RV_JUMP_SLOTS && count < limit; i++) {
+		const uint64_t jump = rv_relaxed_load(code->jumps[i]);
+
+		if (jump >> 32 == jump_source(from))
+			targets[count++] = (int32_t)jump;
+	}
+	return count;
 }
 
 bool rv_code_make_room(struct rv_code *code)

@@ -18,8 +18,10 @@
 
 /* Arrivals in the interpreter that make a place worth translating. */
 #define RV_HOT 4000
+/* And those that make a function worth translating whole, or a call that returns there inlining. */
+#define RV_WARM 16
 
-#define RV_MAX_JUMP_TARGETS 4096
+#define RV_JUMP_SLOTS 4096
 
 /* Each piece of code may be translated once for each of these states of a hart. */
 enum rv_variant {
@@ -30,19 +32,16 @@ enum rv_variant {
 
 enum rv_mark {
 	RV_MARK_CALLED = 1 << 0,
-	RV_MARK_JUMPED_TO = 1 << 1,
+	RV_MARK_WARM = 1 << 1,
 	RV_MARK_REFUSED = 1 << 2, /* no translation can start here */
+	RV_MARK_TRANSLATED = 1 << 3, /* it has been hot before, and may not have become an entry */
 };
 
 /* What the interpreter has seen at one place. Threads race on it, since it is only a hint. */
 struct rv_profile {
 	uint16_t heat;
+	uint16_t rank; /* in the order that instructions first ran */
 	uint8_t marks;
-};
-
-/* An indirect jump that has been taken, as offsets. */
-struct rv_jump {
-	uint32_t from, to;
 };
 
 struct rv_code {
@@ -56,11 +55,14 @@ struct rv_code {
 	struct rv_profile *profile;
 	void **entries[RV_VARIANT_COUNT]; /* translations that can start there */
 
+	/* Accessed atomically too. */
+	uint16_t next_rank;
+	uint64_t jumps[RV_JUMP_SLOTS]; /* a hash table of the indirect ones that have been taken */
+
 	/* Guarded by the engine's lock. */
 	unsigned int references;
 	bool evicted; /* the cache neither holds nor counts it */
 	GList idle_link;
-	GArray *jumps; /* struct rv_jump */
 	GPtrArray *translations;
 	size_t translated_bytes;
 
@@ -86,7 +88,10 @@ struct rv_engine {
 uint32_t rv_code_bits(const struct rv_code *code, uint32_t offset);
 /* The offset is even, and may be that of the end. */
 struct rv_insn rv_code_decode(const struct rv_code *code, uint32_t offset);
-void rv_code_note_jump(struct rv_code *code, struct rv_jump jump);
+void rv_code_note_jump(struct rv_code *code, uint32_t from, uint32_t to);
+/* Gives up to `limit` places that a jump has gone to, and returns how many. */
+unsigned int rv_code_jump_targets(const struct rv_code *code, uint32_t from, int32_t *targets,
+				  unsigned int limit);
 struct rv_code *rv_code_ref(struct rv_code *code);
 
 /* Whether the cache can take another translation of the code, after dropping what it may. */
@@ -109,6 +114,17 @@ static inline struct rv_insn rv_insn_load(const struct rv_insn *slot)
 static inline bool rv_code_holds(const struct rv_code *code, uint64_t offset)
 {
 	return offset < code->size && !(offset & 1);
+}
+
+static inline bool rv_code_has_mark(const struct rv_code *code, uint32_t offset, enum rv_mark mark)
+{
+	return rv_relaxed_load(code->profile[offset / 2].marks) & mark;
+}
+
+static inline void rv_code_mark(struct rv_code *code, uint32_t offset, enum rv_mark mark)
+{
+	if (!rv_code_has_mark(code, offset, mark))
+		__atomic_fetch_or(&code->profile[offset / 2].marks, mark, __ATOMIC_RELAXED);
 }
 
 #endif

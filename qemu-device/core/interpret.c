@@ -115,22 +115,15 @@ SPECIALISED bool store(struct rv_context *context, struct rv_insn insn, struct r
 	return true;
 }
 
-/* Tells the translator where functions start and where jump tables lead. */
-static void profile_jump(struct rv_context *context, struct rv_insn insn, uint64_t from,
-			 uint64_t to)
+/* Tells the translator where functions start, and where pointers and jump tables lead. */
+static void profile_jump(struct rv_code *code, struct rv_insn insn, uint64_t from, uint64_t to)
 {
-	struct rv_code *code = context->code;
-	uint8_t mark = insn.rd ? RV_MARK_CALLED : RV_MARK_JUMPED_TO;
-	uint8_t *marks;
-
 	if (!rv_code_holds(code, to))
 		return;
-	marks = &code->profile[to / 2].marks;
-	if (rv_relaxed_load(*marks) & mark)
-		return;
-	__atomic_fetch_or(marks, mark, __ATOMIC_RELAXED);
-	if (mark == RV_MARK_JUMPED_TO)
-		rv_code_note_jump(code, (struct rv_jump){ from, to });
+	if (insn.rd)
+		rv_code_mark(code, to, RV_MARK_CALLED);
+	if (insn.opcode == RV_OP_JALR)
+		rv_code_note_jump(code, from, to);
 }
 
 static enum outcome illegal(struct rv_context *context, uint64_t offset)
@@ -168,8 +161,8 @@ SPECIALISED enum outcome execute(struct rv_context *context, struct rv_insn insn
 			target = *offset + insn.imm;
 		else
 			target = ((x[insn.rs1] + insn.imm) & ~1ULL) - context->code_start;
-		if (insn.rd || (info.operation == RV_JALR && !rv_insn_returns(insn)))
-			profile_jump(context, insn, *offset, target);
+		if (!rv_insn_returns(insn))
+			profile_jump(context->code, insn, *offset, target);
 		x[insn.rd] = context->code_start + *offset + insn.length;
 		*offset = target;
 		return JUMPED;
@@ -211,6 +204,7 @@ static struct rv_insn decode(struct rv_code *code, uint64_t offset)
 {
 	struct rv_insn insn = rv_code_decode(code, offset);
 
+	rv_relaxed_store(code->profile[offset / 2].rank, rv_relaxed_add(code->next_rank, 1));
 	__atomic_store(&code->insns[offset / 2], &insn, __ATOMIC_RELAXED);
 	return insn;
 }

@@ -2,6 +2,7 @@
 #include "ir.h"
 
 #define FAVOURED_WEIGHT 10000
+#define CONTEXT_PARAMETER 1 /* as attributes count */
 
 void ir_init(struct ir *ir)
 {
@@ -26,12 +27,20 @@ void ir_fini(struct ir *ir)
 	LLVMContextDispose(ir->llvm);
 }
 
-void ir_add_attribute(struct ir *ir, LLVMValueRef function, const char *name)
+static void add_attribute(struct ir *ir, LLVMValueRef function, LLVMAttributeIndex index,
+			  const char *name, uint64_t value)
 {
 	unsigned int kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
 
-	LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-				LLVMCreateEnumAttribute(ir->llvm, kind, 0));
+	LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(ir->llvm, kind, value));
+}
+
+static void add_metadata(struct ir *ir, LLVMValueRef instruction, const char *kind,
+			 LLVMMetadataRef *items, size_t count)
+{
+	LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(ir->llvm, kind, strlen(kind)),
+			LLVMMetadataAsValue(ir->llvm,
+					    LLVMMDNodeInContext2(ir->llvm, items, count)));
 }
 
 LLVMValueRef ir_declare(struct ir *ir, const char *name, LLVMTypeRef type, unsigned int convention)
@@ -41,7 +50,11 @@ LLVMValueRef ir_declare(struct ir *ir, const char *name, LLVMTypeRef type, unsig
 	if (!function) {
 		function = LLVMAddFunction(ir->module, name, type);
 		LLVMSetFunctionCallConv(function, convention);
-		ir_add_attribute(ir, function, "nounwind");
+		add_attribute(ir, function, LLVMAttributeFunctionIndex, "nounwind", 0);
+		add_attribute(ir, function, CONTEXT_PARAMETER, "dereferenceable",
+			      sizeof(struct rv_context));
+		add_attribute(ir, function, CONTEXT_PARAMETER, "align",
+			      _Alignof(struct rv_context));
 	}
 	return function;
 }
@@ -62,6 +75,14 @@ LLVMValueRef ir_variable(struct ir *ir, LLVMTypeRef type)
 	variable = IR(ir, Alloca, type);
 	ir_move(ir, here);
 	return variable;
+}
+
+LLVMValueRef ir_load_constant(struct ir *ir, LLVMTypeRef type, LLVMValueRef place)
+{
+	LLVMValueRef value = IR(ir, Load2, type, place);
+
+	add_metadata(ir, value, "invariant.load", NULL, 0);
+	return value;
 }
 
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef function, LLVMValueRef *args, unsigned int count)
@@ -94,16 +115,14 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMTypeRef result, L
 
 void ir_favour_first(struct ir *ir, LLVMValueRef branch)
 {
-	static const char kind[] = "prof", tag[] = "branch_weights";
+	static const char tag[] = "branch_weights";
 	LLVMMetadataRef weights[] = {
 		LLVMMDStringInContext2(ir->llvm, tag, strlen(tag)),
 		LLVMValueAsMetadata(LLVMConstInt(ir->i32, FAVOURED_WEIGHT, false)),
 		LLVMValueAsMetadata(LLVMConstInt(ir->i32, 1, false)),
 	};
-	LLVMMetadataRef node = LLVMMDNodeInContext2(ir->llvm, weights, G_N_ELEMENTS(weights));
 
-	LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(ir->llvm, kind, strlen(kind)),
-			LLVMMetadataAsValue(ir->llvm, node));
+	add_metadata(ir, branch, "prof", weights, G_N_ELEMENTS(weights));
 }
 
 void ir_require(struct ir *ir, LLVMValueRef condition, LLVMBasicBlockRef otherwise)

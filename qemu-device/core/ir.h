@@ -32,9 +32,11 @@ void ir_fini(struct ir *ir);
 LLVMValueRef ir_declare(struct ir *ir, const char *name, LLVMTypeRef type, unsigned int convention);
 /* Starts the function's body. */
 void ir_define(struct ir *ir, LLVMValueRef function);
-void ir_add_attribute(struct ir *ir, LLVMValueRef function, const char *name);
 /* A variable of the function, which becomes SSA values. */
 LLVMValueRef ir_variable(struct ir *ir, LLVMTypeRef type);
+
+/* Loads what does not change while the function runs, so LLVM may do so again and not spill it. */
+LLVMValueRef ir_load_constant(struct ir *ir, LLVMTypeRef type, LLVMValueRef place);
 
 /* Calls a declared function. */
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef function, LLVMValueRef *args, unsigned int count);

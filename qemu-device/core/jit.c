@@ -3,7 +3,11 @@
 
 #include <inttypes.h>
 #include <llvm-c/LLJIT.h>
+#include <llvm-c/Object.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+
+#include <stdio.h>
+#include <unistd.h>
 
 #include "emit.h"
 
@@ -17,6 +21,7 @@ struct rv_jit {
 	LLVMTargetMachineRef machine;
 	LLVMOrcLLJITRef orc;
 	uint64_t serial;
+	FILE *perf_map; /* NULL unless asked for */
 	unsigned int next_site[RV_DIRECTIONS][RV_SITE_CLASSES];
 };
 
@@ -79,12 +84,44 @@ static bool optimise(struct rv_jit *jit, struct ir *ir)
 	return succeeded(error);
 }
 
+static uint64_t function_size(LLVMMemoryBufferRef object, const char *name)
+{
+	char *message;
+	LLVMBinaryRef binary = LLVMCreateBinary(object, NULL, &message);
+	LLVMSymbolIteratorRef symbol;
+	uint64_t size = 0;
+
+	if (!binary)
+		return failed_with(message);
+	symbol = LLVMObjectFileCopySymbolIterator(binary);
+	for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol))
+		if (!strcmp(LLVMGetSymbolName(symbol), name))
+			size = LLVMGetSymbolSize(symbol);
+	LLVMDisposeSymbolIterator(symbol);
+	LLVMDisposeBinary(binary);
+	return size;
+}
+
+/* Where perf looks for the symbols of generated code. */
+static FILE *open_perf_map(void)
+{
+	g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", getpid());
+	FILE *map = fopen(path, "ae");
+
+	if (map)
+		setlinebuf(map);
+	else
+		g_warning("rvaccel: cannot open %s: %s", path, g_strerror(errno));
+	return map;
+}
+
 /* Compiles the module, links it under the tracker, and finds one of its functions. */
 static bool load(struct rv_jit *jit, struct ir *ir, LLVMOrcResourceTrackerRef tracker,
 		 const char *name, struct rv_translation *result)
 {
 	LLVMOrcExecutorAddress address;
 	LLVMMemoryBufferRef object;
+	uint64_t size;
 	char *message;
 
 	if (!optimise(jit, ir))
@@ -93,10 +130,13 @@ static bool load(struct rv_jit *jit, struct ir *ir, LLVMOrcResourceTrackerRef tr
 						&object))
 		return failed_with(message);
 	result->bytes = LLVMGetBufferSize(object) + OBJECT_OVERHEAD;
+	size = jit->perf_map ? function_size(object, name) : 0;
 	if (!succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit->orc, tracker, object)) ||
 	    !succeeded(LLVMOrcLLJITLookup(jit->orc, &address, name)))
 		return false;
 	result->function = (void *)address;
+	if (jit->perf_map)
+		fprintf(jit->perf_map, "%" PRIx64 " %" PRIx64 " %s\n", address, size, name);
 	return true;
 }
 
@@ -134,6 +174,8 @@ struct rv_jit *rv_jit_new(rv_enter_fn *enter)
 	struct rv_jit *jit = g_new0(struct rv_jit, 1);
 
 	pthread_once(&started, start_llvm);
+	if (secure_getenv("ACCEL_PERF_MAP"))
+		jit->perf_map = open_perf_map();
 	if (!succeeded(LLVMOrcCreateLLJIT(&jit->orc, NULL)) || !create_machine(jit) ||
 	    !load_runtime(jit, enter))
 		g_clear_pointer(&jit, rv_jit_free);
@@ -144,6 +186,8 @@ void rv_jit_free(struct rv_jit *jit)
 {
 	if (!jit)
 		return;
+	if (jit->perf_map)
+		fclose(jit->perf_map);
 	if (jit->machine)
 		LLVMDisposeTargetMachine(jit->machine);
 	if (jit->orc)

@@ -8,13 +8,17 @@
 /* These bound the time that one translation takes. */
 #define RV_REGION_INSNS 1536
 #define RV_REGION_BLOCKS 256
+#define RV_REGION_CASES 512 /* edges of indirect jumps and returns */
 #define RV_BLOCK_INSNS 256
+#define RV_BLOCK_CASES UINT8_MAX
 #define RV_REGION_COST 16000 /* of rv_region_cost() */
 
 /* Registers are numbered x0 to x31, then f0 to f31. A set of them is a mask, never with x0. */
 #define RV_FIRST_F 32
 #define RV_REGISTERS 64
 #define RV_BIT(reg) (1ULL << (reg))
+#define RV_EVERY_REGISTER UINT64_MAX
+#define RV_FLOATS (RV_EVERY_REGISTER << RV_FIRST_F)
 #define rv_for_each_register(reg, set)                                                     \
 	for (uint64_t rest_ = (set), reg; rest_ && ((reg) = __builtin_ctzll(rest_), true); \
 	     rest_ &= rest_ - 1)
@@ -26,78 +30,164 @@ enum rv_handling {
 	RV_EXCLUDED, /* translated code returns before it */
 };
 
-/* Accesses of one block that lie close together, and share one check. */
+/* What a sum is made of. Those below the first are integer registers as their scope began. */
+enum rv_term {
+	RV_TERM_CODE = RV_FIRST_F, /* the address of the code's first byte */
+	RV_TERM_STEPS, /* plus its index in the region: what a step gave */
+	RV_TERM_MERGES = RV_TERM_STEPS + RV_REGION_INSNS, /* a register where paths disagree */
+};
+
+#define RV_SUM_TERMS 3
+
+/* A value, as a constant plus multiples of terms. The greatest term is first; unused ones are 0. */
+struct rv_sum {
+	uint16_t terms[RV_SUM_TERMS];
+	uint64_t factors[RV_SUM_TERMS];
+	uint64_t constant;
+};
+
+enum rv_hoisting {
+	RV_IN_PLACE, /* checked at its first access */
+	RV_RECHECKED, /* checked on the way into each iteration */
+	RV_STRIDED, /* each iteration moves it by its stride, so one check covers many */
+};
+
+/* Accesses that lie close together, and share one check. The first comes before all the others. */
 struct rv_group {
-	/* The group starts at the sum of these and low. Below 32, a term is a register on entry. */
-	uint16_t terms[2];
-	int64_t low, high;
+	const struct rv_block *block; /* of the first */
+	struct rv_sum address; /* likewise */
+	int64_t low, high; /* from that address */
 	bool writes;
 	bool on_stack; /* very likely, but only speed depends on it */
-	bool hoisted; /* checked on the way into each iteration of its block */
-	bool strided; /* hoisted, and each iteration moves it by stride: one check covers many */
-	int64_t stride;
-	unsigned int index; /* in its block */
+	enum rv_hoisting hoisting;
+	struct rv_sum stride;
 };
 
 struct rv_step {
 	struct rv_insn insn;
 	uint32_t offset;
 	enum rv_handling handling;
-	uint64_t written_later; /* by this step or the rest of its block */
-	struct rv_group *group; /* of an access */
-	int64_t displacement; /* from the group's terms */
+
+	struct rv_sum operands[2]; /* of integer arithmetic */
+	const uint8_t *constant; /* what a load reads, if that is part of the code */
+	struct rv_group *group; /* of any other access */
+	int64_t displacement; /* from the group's address */
+	bool starts_group;
+
+	uint64_t live; /* before it */
+	uint64_t rewritten; /* by it, or soon after */
 };
 
 enum rv_ending {
-	RV_END_GOTO, /* to targets[0] */
-	RV_END_BRANCH, /* to targets[0] if taken, or else targets[1] */
-	RV_END_CALL, /* returning to targets[0] */
-	RV_END_RETURN,
-	RV_END_INDIRECT,
+	RV_END_GOTO,
+	RV_END_BRANCH, /* by the first edge if taken, or else the second */
+	RV_END_CALL, /* on the host, returning by the edge */
+	RV_END_INDIRECT, /* by an edge that matches, or else to another region */
+	RV_END_RETURN, /* by an edge that matches, or else on the host */
 };
 
 struct rv_edge {
 	int64_t offset;
 	struct rv_block *block; /* NULL if the target is not in the region */
 	bool closes_loop;
+	bool repeats; /* it leads back to the head of its own scope */
 };
 
+#define rv_for_each_edge(edge, from)                                                          \
+	for (struct rv_edge *edge = (from)->edges; edge < (from)->edges + (from)->edge_count; \
+	     edge++)
+
+/* How a float register that is newer than the hart's holds its value. */
+struct rv_form {
+	uint8_t size;
+	bool exact; /* or else any NaN means the canonical one */
+};
+
+/* What flows into a block. Other registers are in the hart. */
+struct rv_handover {
+	uint64_t held;
+	uint64_t carried; /* held, and perhaps newer than in the hart */
+	struct rv_form forms[RV_REGISTERS - RV_FIRST_F]; /* of the carried floats */
+};
+
+/*
+ * Blocks are grouped in scopes. Control comes into a scope only at its head, and the only cycles
+ * within it go through the head. A scope that has them is a simple loop.
+ */
 struct rv_block {
 	unsigned int index;
 	uint32_t offset;
 	struct rv_step *steps;
 	unsigned int step_count;
-	struct rv_group *groups;
-	unsigned int group_count;
-
 	enum rv_ending ending;
-	struct rv_edge targets[2];
-	bool is_entry;
-	bool is_case; /* an indirect jump of the region has come here */
-	bool hoists; /* it has a hoisted group */
+	struct rv_edge *edges;
+	unsigned int edge_count;
 
-	uint64_t written;
-	uint64_t overwritten; /* before any step that may leave, hoisted checks aside */
-	uint64_t live_in, live_out; /* read within the region, with no call between */
+	bool is_inlined; /* a copy of a callee's, for one call */
+	struct rv_block *after_call; /* where the outermost such call returns to, or NULL */
+	bool is_entry;
+
+	struct rv_block *head;
+	struct rv_block *dominator; /* the nearest in its scope, or NULL for a head */
+	bool in_loop; /* it leads to an edge that repeats */
+	bool in_every_turn; /* and all of those come after it */
+	bool hoists; /* a head that checks groups */
+
+	uint64_t written, touched;
+	uint64_t live_in; /* read within the region, with no call between */
+	uint64_t doomed; /* written before anything can see the hart, the head's checks aside */
+	uint64_t rewritten; /* after its end, soon enough to be worth not storing */
+	struct rv_handover handover; /* of a head */
 };
 
 struct rv_region {
 	struct rv_code *code;
 	enum rv_variant variant;
-	unsigned int block_count, step_count;
+	unsigned int block_count, step_count, edge_count, group_count, order_count;
 	struct rv_block blocks[RV_REGION_BLOCKS]; /* the first is the likeliest entry */
+	/* Those that can be reached. Only an edge that closes a loop leads backwards in this. */
+	struct rv_block *order[RV_REGION_BLOCKS];
 	struct rv_step steps[RV_REGION_INSNS];
+	struct rv_edge edges[2 * RV_REGION_BLOCKS + RV_REGION_CASES];
 	struct rv_group groups[RV_REGION_INSNS];
 };
 
+/* handling.c */
 enum rv_handling rv_insn_handling(struct rv_insn insn, enum rv_variant variant);
 
-/* Finds the region around an offset, which becomes an entry. NULL if there is none; g_free() it. */
-struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_variant variant);
-/* Fills in all that follows from the blocks' steps and edges. */
-void rv_region_analyse(struct rv_region *region);
-/* Estimates the work of compiling an analysed region. */
+/*
+ * region.c: finds the region around an offset. NULL if there is none; g_free() it. The offset is
+ * an entry if `insists`, and otherwise only where that makes no loop slower.
+ */
+struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_variant variant,
+				bool insists);
+/* Estimates the work of compiling it. */
 unsigned int rv_region_cost(const struct rv_region *region);
+
+/* The analyses, in the order that they run: scopes.c, addresses.c and liveness.c. */
+void rv_region_find_scopes(struct rv_region *region);
+void rv_region_group_accesses(struct rv_region *region);
+void rv_region_place_registers(struct rv_region *region);
+
+bool rv_block_dominates(const struct rv_block *block, const struct rv_block *other);
+
+static inline bool rv_block_is_head(const struct rv_block *block)
+{
+	return block->head == block;
+}
+
+/* Whether the step may show the hart to the interpreter. */
+static inline bool rv_step_has_side_path(const struct rv_step *step)
+{
+	return step->handling != RV_INLINE ||
+	       (step->starts_group && step->group->hoisting == RV_IN_PLACE);
+}
+
+/* Registers that need not be in the hart when control takes the edge, which has a block. */
+static inline uint64_t rv_edge_spares(const struct rv_edge *edge)
+{
+	return edge->block->hoists && !edge->repeats ? 0 : edge->block->doomed;
+}
 
 static inline unsigned int rv_register(enum rv_bank bank, unsigned int number)
 {
@@ -109,6 +199,21 @@ static inline unsigned int rv_register(enum rv_bank bank, unsigned int number)
 static inline unsigned int rv_insn_destination(struct rv_insn insn)
 {
 	return rv_register(rv_insn_format(insn)->rd, insn.rd);
+}
+
+static inline uint64_t rv_insn_writes(struct rv_insn insn)
+{
+	return RV_BIT(rv_insn_destination(insn)) & ~RV_BIT(0);
+}
+
+static inline uint64_t rv_insn_reads(struct rv_insn insn)
+{
+	const struct rv_format_info *format = rv_insn_format(insn);
+
+	return (RV_BIT(rv_register(format->rs1, insn.rs1)) |
+		RV_BIT(rv_register(format->rs2, insn.rs2)) |
+		RV_BIT(rv_register(format->rs3, insn.rs3))) &
+	       ~RV_BIT(0);
 }
 
 #endif

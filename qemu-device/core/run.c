@@ -34,7 +34,7 @@ static void warm(struct rv_context *context, uint32_t offset, enum rv_variant va
 	struct rv_profile *profile = &context->code->profile[offset / 2];
 	unsigned int heat = rv_relaxed_load(profile->heat);
 
-	if (rv_relaxed_load(profile->marks) & RV_MARK_REFUSED)
+	if (rv_code_has_mark(context->code, offset, RV_MARK_REFUSED))
 		return;
 	if (context->engine->mode == RV_ENGINE_TRANSLATE) {
 		/* One unit is left, so that the hart moves on even if no translation came. */
@@ -46,6 +46,8 @@ static void warm(struct rv_context *context, uint32_t offset, enum rv_variant va
 		}
 	} else if (heat < RV_HOT) {
 		rv_relaxed_store(profile->heat, heat + 1);
+		if (heat + 1 == RV_WARM)
+			rv_code_mark(context->code, offset, RV_MARK_WARM);
 		if (heat + 1 == RV_HOT)
 			rv_translate_later(context->code, offset, variant);
 	}

@@ -13,6 +13,8 @@ enum {
 	CHECK_OFFSET = 32
 };
 
+#define window_field(ir, window, member) ir_offset(ir, window, offsetof(struct rv_window, member))
+
 G_STATIC_ASSERT(sizeof(((struct rv_context *)0)->sites) <= 1U << CHECK_DIRECTION);
 
 static void abandon(struct rv_context *context, uint64_t offset, uint64_t unused)
@@ -67,7 +69,7 @@ LLVMValueRef rv_translation_call(struct ir *ir, LLVMValueRef translation, LLVMVa
 /* It keeps every register, so that a miss costs the code around it nothing. */
 static LLVMValueRef declare_miss(struct ir *ir)
 {
-	return ir_declare(ir, "rvaccel_miss", three_argument_type(ir, ir->ptr, ir->i64),
+	return ir_declare(ir, "rvaccel_miss", three_argument_type(ir, ir->none, ir->i64),
 			  RV_HOST_CALL_PRESERVE_ALL);
 }
 
@@ -134,9 +136,9 @@ static void define_miss(struct ir *ir, LLVMValueRef fill)
 
 	ir_move(ir, lookup);
 	entry = tlb_entry(ir, bit_field(ir, check, CHECK_DIRECTION, CHECK_CLASS), address);
-	start = IR(ir, Load2, ir->i64, rv_window_field(ir, entry, start));
-	size = IR(ir, Load2, ir->i64, rv_window_field(ir, entry, size));
-	host = IR(ir, Load2, ir->ptr, rv_window_field(ir, entry, host));
+	start = IR(ir, Load2, ir->i64, window_field(ir, entry, start));
+	size = IR(ir, Load2, ir->i64, window_field(ir, entry, size));
+	host = IR(ir, Load2, ir->ptr, window_field(ir, entry, host));
 	offset = IR(ir, Sub, address, start);
 	ir_require(ir, IR(ir, ICmp, LLVMIntULT, offset, size), absent);
 	ir_require(ir,
@@ -150,11 +152,11 @@ static void define_miss(struct ir *ir, LLVMValueRef fill)
 	slack = IR(ir, Sub, slack, ir_u64(ir, 1));
 	site = ir_advance(ir, ir_field(ir, sites),
 			  bit_field(ir, check, CHECK_SITE, CHECK_DIRECTION));
-	ir_store(ir, rv_window_field(ir, site, start), start);
-	ir_store(ir, rv_window_field(ir, site, size),
+	ir_store(ir, rv_site_field(ir, site, start), start);
+	ir_store(ir, rv_site_field(ir, site, size),
 		 ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL, IR_VALUES(size, slack)));
-	ir_store(ir, rv_window_field(ir, site, host), host);
-	LLVMBuildRet(ir->builder, ir_advance(ir, host, offset));
+	ir_store(ir, rv_site_field(ir, site, bias), ir_advance(ir, host, IR(ir, Neg, start)));
+	LLVMBuildRetVoid(ir->builder);
 }
 
 void rv_runtime_define(struct ir *ir)
@@ -174,13 +176,13 @@ LLVMValueRef rv_check_site(struct ir *ir, struct rv_check check)
 	return ir_offset(ir, ir->context, offsetof(struct rv_context, sites) + site_offset(check));
 }
 
-LLVMValueRef rv_runtime_miss(struct ir *ir, struct rv_check check, LLVMValueRef address)
+void rv_runtime_miss(struct ir *ir, struct rv_check check, LLVMValueRef address)
 {
 	uint64_t packed = site_offset(check) << CHECK_SITE | check.direction << CHECK_DIRECTION |
 			  check.class << CHECK_CLASS | check.span << CHECK_SPAN |
 			  (uint64_t)check.offset << CHECK_OFFSET;
 
-	return ir_call(ir, declare_miss(ir), IR_VALUES(ir->context, address, ir_u64(ir, packed)));
+	ir_call(ir, declare_miss(ir), IR_VALUES(ir->context, address, ir_u64(ir, packed)));
 }
 
 void rv_runtime_step(struct ir *ir, uint32_t offset)

@@ -29,16 +29,15 @@ struct rv_check {
 	uint32_t offset; /* where the interpreter takes over if it fails */
 };
 
-/* The address of one member of the window at `window`. */
-#define rv_window_field(ir, window, member) \
-	ir_offset(ir, window, offsetof(struct rv_window, member))
+/* The address of one member of the site at `site`. */
+#define rv_site_field(ir, site, member) ir_offset(ir, site, offsetof(struct rv_site, member))
 
 LLVMValueRef rv_check_site(struct ir *ir, struct rv_check check);
 
 /* None of these returns if it fails, so the hart and the budget must be in the context. */
 
-/* Refills a check's site, and gives the host's address. */
-LLVMValueRef rv_runtime_miss(struct ir *ir, struct rv_check check, LLVMValueRef address);
+/* Gives a check's site the range that holds the address. */
+void rv_runtime_miss(struct ir *ir, struct rv_check check, LLVMValueRef address);
 /* Interprets one instruction. */
 void rv_runtime_step(struct ir *ir, uint32_t offset);
 /* Has the interpreter go on from offset. Ends the current block. */

@@ -67,14 +67,14 @@ static void translate(struct rv_translator *translator, const struct job *job)
 	/* Starting first gives the interpreter longer to show which paths run. */
 	if (!translator->jit)
 		translator->jit = rv_jit_new(&translator->enter);
-	region = rv_region_new(code, job->offset, job->variant);
+	region =
+		rv_region_new(code, job->offset, job->variant,
+			      job->done || rv_code_has_mark(code, job->offset, RV_MARK_TRANSLATED));
 	if (translator->jit && region)
 		translation = rv_jit_compile(translator->jit, region);
 	if (translation)
 		publish(region, translation);
-	else
-		__atomic_fetch_or(&code->profile[job->offset / 2].marks, RV_MARK_REFUSED,
-				  __ATOMIC_RELAXED);
+	rv_code_mark(code, job->offset, translation ? RV_MARK_TRANSLATED : RV_MARK_REFUSED);
 	g_free(region);
 	rv_relaxed_add(code->engine->stats.translation_ns, rv_time_ns() - start);
 }

@@ -49,6 +49,9 @@ static uint32_t decode_page(const struct walker *walker, uint64_t entry, uint64_
 	page->address = entry & RVACCEL_PTE_ADDRESS;
 	page->target = (entry & RVACCEL_PTE_TARGET) >> RVACCEL_PTE_TARGET_SHIFT;
 	page->access = (entry & RVACCEL_PTE_ACCESS) >> RVACCEL_PTE_ACCESS_SHIFT;
+	/* Translated code takes its constants from the code, without a check. */
+	if (page->access & RVACCEL_ACCESS_EXECUTE)
+		page->access |= RVACCEL_ACCESS_READ;
 
 	if (walker->level > RVACCEL_MAX_PAGE_LEVEL || page->address & (page->size - 1) ||
 	    (page->access & write_and_execute) == write_and_execute)

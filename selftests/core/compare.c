@@ -142,12 +142,27 @@ bool oracle_agrees(struct rig *rig, const struct program *program, const struct 
 	return same_replies("qemu", reply_of(outcome), reply);
 }
 
+/* Shows the translator where indirect jumps lead, and leaves no other trace. */
+static void profile(struct rig *rig, const struct program *program)
+{
+	struct rv_engine *engine = rig->translator->engine;
+	const struct rv_engine_stats stats = engine->stats;
+
+	engine->mode = RV_ENGINE_INTERPRET;
+	rig_run(rig, rig->translator, program);
+	engine->mode = RV_ENGINE_TRANSLATE;
+	engine->stats = stats;
+}
+
 bool translator_agrees(struct rig *rig, const struct program *program,
 		       const struct outcome *outcome)
 {
 	static const char name[] = "translator";
-	struct outcome other = rig_run(rig, rig->translator, program);
+	struct outcome other;
 
+	if (program->is_profiled)
+		profile(rig, program);
+	other = rig_run(rig, rig->translator, program);
 	return same_replies(name, reply_of(outcome), reply_of(&other)) &&
 	       same(name, "reason", 0, outcome->stop.reason, other.stop.reason) &&
 	       same(name, "error", 0, outcome->stop.error, other.stop.error) &&

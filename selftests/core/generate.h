@@ -9,7 +9,9 @@
 struct program {
 	uint8_t code[ORACLE_CODE_SIZE]; /* the rest is zero, which is illegal */
 	size_t size;
+	size_t main; /* where it jumps at first, over its functions */
 	struct rv_hart hart;
+	bool is_profiled; /* interpreted once before it is translated */
 };
 
 struct row {
@@ -24,6 +26,7 @@ static inline uint32_t fixed_bits(enum rv_opcode opcode)
 	return rv_formats[rv_opcodes[opcode].format].mask;
 }
 
+uint32_t below(GRand *rand, uint32_t limit);
 void program_append(struct program *program, uint32_t bits);
 /* The lr that reserves what an sc stores to. */
 uint32_t reserving_for(uint32_t sc);
@@ -34,7 +37,7 @@ void random_hart(GRand *rand, struct rv_hart *hart, unsigned int float_size);
 /* An aligned address in the data. */
 uint64_t random_pointer(GRand *rand);
 
-/* A program with loops, calls and indirect jumps that ends, perhaps in a fault. */
+/* A program with loops, calls, recursion and jump tables that ends, perhaps in a fault. */
 void random_program(GRand *rand, struct program *program, bool exact_fflags);
 
 #endif

@@ -13,13 +13,15 @@
 #define ADD_A1_A2 0x00c585b3
 #define ADDI_A0_1 0x00150513
 #define BEQZ_A0_8 0x00050463
-#define BNEZ_A0_BACK_4 0xfe051ee3
+#define BNEZ_A0_BACK_128 0xf80510e3
 #define CALL_100 0x064000ef
 #define FADD_D(reg) (0x02007053 | (reg) << 7 | (reg) << 15 | (reg) << 20)
 #define J_BACK_8 0xff9ff06f
+#define LD_A0_A0 0x00053503
 #define LD_A0_A1 0x0005b503
 #define RET 0x00008067
 
+#define LOOPS 24
 #define PAGES 1024
 
 struct warming {
@@ -54,7 +56,7 @@ TEST(a_call_returns_to_an_entry_whenever_that_first_runs)
 	/* Only a change shows that the two threads have overlapped. */
 	while (changes < 200) {
 		g_autofree struct rv_region *region =
-			rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT);
+			rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
 
 		for (unsigned int i = 0; i < region->block_count; i++) {
 			const struct rv_block *block = &region->blocks[i];
@@ -70,30 +72,33 @@ TEST(a_call_returns_to_an_entry_whenever_that_first_runs)
 	machine_free(machine);
 }
 
-/* Loops in a row, each an entry. With floats, every float register lives into each. */
-static void load_loops(struct machine *machine, unsigned int count, bool floats)
+/* Loops in a row. Each has many checks, and if asked, carries many floats past them. */
+static void load_loops(struct machine *machine, bool floats)
 {
-	g_autofree uint32_t *code = g_new(uint32_t, 2 * count + 1);
+	g_autoptr(GArray) code = g_array_new(false, false, sizeof(uint32_t));
 
-	for (unsigned int i = 0; i < count; i++) {
-		code[2 * i] = floats ? FADD_D(i % 32) : ADDI_A0_1;
-		code[2 * i + 1] = BNEZ_A0_BACK_4;
+	for (unsigned int loop = 0; loop < LOOPS; loop++) {
+		for (unsigned int reg = 0; reg < 16; reg++)
+			g_array_append_vals(code,
+					    (uint32_t[]){ LD_A0_A0,
+							  floats ? FADD_D(reg) : ADD_A1_A2 },
+					    2);
+		g_array_append_vals(code, (uint32_t[]){ BNEZ_A0_BACK_128 }, 1);
 	}
-	code[2 * count] = INSN_EXIT;
-	machine_load(machine, code, (2 * count + 1) * sizeof(*code));
+	machine_load(machine, code->data, code->len * sizeof(uint32_t));
 }
 
-TEST(many_entries_with_many_live_registers_make_a_smaller_region)
+TEST(side_paths_that_store_many_registers_make_a_smaller_region)
 {
 	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, RVACCEL_PAGE_SIZE);
 	g_autofree struct rv_region *light = NULL, *heavy = NULL;
 
-	load_loops(machine, 250, false);
-	light = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT);
-	EXPECT_EQ(250, light->block_count);
-	load_loops(machine, 250, true);
-	heavy = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT);
-	EXPECT_GT(64, heavy->block_count);
+	load_loops(machine, false);
+	light = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
+	EXPECT_EQ(LOOPS, light->block_count);
+	load_loops(machine, true);
+	heavy = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
+	EXPECT_GT(LOOPS / 2, heavy->block_count);
 	EXPECT_EQ(0, heavy->blocks[0].offset);
 	machine_free(machine);
 }

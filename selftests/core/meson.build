@@ -24,7 +24,8 @@ core_test_args = [
   '-DWORKLOADS_IMAGE="@0@"'.format(workloads_image.full_path()),
 ]
 core_test_library = static_library('core-test',
-                                   'compare.c', 'generate.c', 'machine.c', 'workloads.c',
+                                   'compare.c', 'generate.c', 'machine.c', 'programs.c',
+                                   'workloads.c',
                                    c_args: core_test_args, dependencies: core_dep)
 
 foreach name : ['isa', 'streams', 'compiled', 'engine', 'limits']

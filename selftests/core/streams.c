@@ -59,10 +59,12 @@ static bool stops_exactly(struct rig *rig, GRand *rand, const struct program *pr
 
 TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
 {
+	const char *setting = getenv("STREAMS_PROGRAMS");
+	const uint32_t count = setting ? atoi(setting) : PROGRAMS;
 	unsigned int faults = 0;
 	struct rv_engine_stats stats;
 
-	for (uint32_t seed = variant->first_seed; seed < variant->first_seed + PROGRAMS; seed++) {
+	for (uint32_t seed = variant->first_seed; seed < variant->first_seed + count; seed++) {
 		g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
 		struct program program;
 		struct outcome outcome;
@@ -79,7 +81,7 @@ TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
 		}
 	}
 	EXPECT_GT(faults, 0);
-	EXPECT_LT(faults, PROGRAMS);
+	EXPECT_LT(faults, count);
 	stats = machine_stats(self->rig.translator);
 	EXPECT_GT(stats.translated_instructions, 4 * stats.interpreted_instructions);
 }

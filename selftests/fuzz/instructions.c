@@ -48,7 +48,7 @@ static size_t generate(GRand *random, uint8_t *data, size_t most)
 	memcpy(sample.x, program.hart.x, sizeof(sample.x));
 	memcpy(sample.f, program.hart.f, sizeof(sample.f));
 	memcpy(sample.code, program.code, sizeof(sample.code));
-	size = program.size >> g_rand_int_range(random, 1, 5);
+	size = program.main + ((program.size - program.main) >> g_rand_int_range(random, 1, 5));
 	size = MIN(HEADER_SIZE + size, most);
 	memcpy(data, &sample, size);
 	return size;
@@ -110,7 +110,7 @@ static void set_memory(struct machine *machine, uint8_t options)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct program program = { .hart.pc = CODE_ADDRESS };
+	struct program program = { .hart.pc = CODE_ADDRESS, .is_profiled = true };
 	struct sample sample = { 0 };
 	struct outcome outcome;
 

@@ -164,6 +164,7 @@ void find_kernels(struct elf_file *object, GPtrArray *kernels);
 #define CALL_STUB ".call"
 #define ENTRY_STUB ".entry"
 #define GRID_ENTRY_STUB ".grid"
+#define ROW_STUB ".row"
 
 void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct kernel *kernel);
 

@@ -278,7 +278,7 @@ static struct code *analyse_program(const struct program *program, const struct 
 
 		kernel->entry = require_symbol(linked, kernel->symbol, ENTRY_STUB);
 		kernel->grid_entry = require_symbol(linked, kernel->symbol, GRID_ENTRY_STUB);
-		code_ignore_pointers(code, require_symbol(linked, kernel->symbol, CALL_STUB));
+		code_ignore_pointers(code, require_symbol(linked, kernel->symbol, ROW_STUB));
 	}
 	code_ignore_pointers(code, require_symbol(linked, "__accel_run_threads", ""));
 	return code;
@@ -287,8 +287,10 @@ static struct code *analyse_program(const struct program *program, const struct 
 static void measure_kernel(struct kernel *kernel, const struct elf_file *linked, struct code *code)
 {
 	uint64_t second_stack = find_symbol(linked, "__accel_start_stack");
+	uint64_t row = require_symbol(linked, kernel->symbol, ROW_STUB);
 	uint64_t stack_size =
-		code_stack_size(code, kernel->entry) + code_stack_size(code, kernel->grid_entry);
+		MAX(code_stack_size(code, kernel->entry), code_stack_size(code, row)) +
+		code_stack_size(code, kernel->grid_entry);
 
 	if (stack_size > RVACCEL_MAX_STACK_SIZE)
 		fail("%s: kernel %s needs %" PRIu64 " bytes of stack; the limit is %d",

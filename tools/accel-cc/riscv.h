@@ -32,6 +32,9 @@ enum {
 	FUNCT3_AND = 7
 };
 
+/* Of OP_BRANCH. */
+#define FUNCT3_BLTU 6
+
 enum {
 	FUNCT7_SUB = 0x20,
 	FUNCT7_FMV_W_X = 0x78
@@ -41,6 +44,7 @@ enum reg {
 	ZERO,
 	RA,
 	SP,
+	GP,
 	T0 = 5,
 	T1,
 	T2,
@@ -48,7 +52,11 @@ enum reg {
 	A0 = 10,
 	A1,
 	A2,
-	T3 = 28,
+	S8 = 24,
+	S9,
+	S10,
+	S11,
+	T3,
 	REGISTER_COUNT = 32
 };
 

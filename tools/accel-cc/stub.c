@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * A kernel's stubs. One moves each argument from the block to where the lp64d calling convention
- * puts it, and calls the kernel. The two entries run that for a group or a grid, and exit. The code
- * is written directly, since assembling it would take another run of clang.
+ * puts it, and calls the kernel. Another runs that for a row of a block's threads. The two entries
+ * run a group or a grid, and exit. The code is written directly, since assembling it would take
+ * another run of clang.
  */
 #include "accel-cc.h"
 #include "riscv.h"
@@ -295,6 +296,54 @@ static void emit_kernel_call(struct stub *stub, const struct kernel *kernel)
 	emit_i(stub, OP_JALR, 0, ZERO, RA, 0);
 }
 
+static void emit_branch_back(struct stub *stub, unsigned int funct3, unsigned int rs1,
+			     unsigned int rs2, uint32_t target)
+{
+	uint32_t offset = target - stub->code->len;
+
+	emit_r(stub, OP_BRANCH, funct3, (offset >> 12 & 1) << 6 | (offset >> 5 & 63),
+	       (offset & 30) | (offset >> 11 & 1), rs1, rs2);
+}
+
+/*
+ * The runtime's kernel_row. Each kernel has its own, so that the translator finds a loop with one
+ * direct call, and can inline it. A small kernel leaves these registers alone.
+ */
+static void emit_row(struct stub *stub, const char *call)
+{
+	enum {
+		ARGS = S8,
+		X_PLACE = S9,
+		END_PLACE = S10,
+		X = S11
+	};
+	static const unsigned int saved[] = { RA, ARGS, X_PLACE, END_PLACE, X };
+	const int32_t frame = ALIGN_UP(G_N_ELEMENTS(saved) * REGISTER_SIZE, STACK_ALIGNMENT);
+	uint32_t loop;
+
+	emit_addi(stub, SP, SP, -frame);
+	for (unsigned int i = 0; i < G_N_ELEMENTS(saved); i++)
+		emit_store_register(stub, saved[i], SP, i * REGISTER_SIZE);
+	emit_addi(stub, ARGS, A0, 0);
+	emit_addi(stub, X_PLACE, A1, 0);
+	emit_addi(stub, END_PLACE, A2, 0);
+	emit_load_register(stub, X, X_PLACE, 0);
+
+	loop = stub->code->len;
+	emit_store_register(stub, X, X_PLACE, 0);
+	emit_addi(stub, A0, ARGS, 0);
+	emit_fixed_jump(stub, RA, call);
+	emit_addi(stub, X, X, 1);
+	emit_addi(stub, GP, GP, 1);
+	emit_load_register(stub, VALUE, END_PLACE, 0);
+	emit_branch_back(stub, FUNCT3_BLTU, X, VALUE, loop);
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(saved); i++)
+		emit_load_register(stub, saved[i], SP, (int32_t)(i * REGISTER_SIZE));
+	emit_addi(stub, SP, SP, frame);
+	emit_i(stub, OP_JALR, 0, ZERO, RA, 0);
+}
+
 static void emit_exit(struct stub *stub)
 {
 	emit_r(stub, RVACCEL_OPCODE_CUSTOM, 0, RVACCEL_INSN_EXIT, ZERO, ZERO, ZERO);
@@ -315,7 +364,10 @@ void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct ke
 	struct stub stub = { .writer = writer, .code = code, .start = code->len };
 	const char *call;
 
-	/* The runtime gets the argument block, the call stub that follows this one, and the grid. */
+	emit_kernel_call(&stub, kernel);
+	call = define(&stub, kernel, CALL_STUB);
+
+	/* The runtime gets the argument block, the row stub that follows this one, and the grid. */
 	emit_constant(&stub, A2, ALIGN_UP(kernel->args_size, sizeof(uint64_t)));
 	emit_r(&stub, OP_REG, FUNCT3_ADD, 0, A2, A2, A0);
 	emit(&stub, A1 << 7 | OP_AUIPC);
@@ -324,8 +376,8 @@ void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct ke
 	emit_exit(&stub);
 	define(&stub, kernel, GRID_ENTRY_STUB);
 
-	emit_kernel_call(&stub, kernel);
-	call = define(&stub, kernel, CALL_STUB);
+	emit_row(&stub, call);
+	define(&stub, kernel, ROW_STUB);
 
 	emit_jump(&stub, RA, "__accel_enter_group");
 	emit_jump(&stub, RA, call);
