@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -121,7 +122,17 @@ uint64_t system_pinned_pages(void)
 
 uint64_t system_buffer_objects(void)
 {
-	return read_number("/sys/kernel/debug/ttm/buffer_objects", "");
+	FILE *file = fopen("/sys/kernel/debug/ttm/buffer_objects", "re");
+	char count[32] = "0";
+	const bool was_read = file && fgets(count, sizeof(count), file);
+
+	/* The file goes with TTM's last device, at any moment. Debugfs then fails reads with EIO. */
+	if (!was_read &&
+	    ((errno != ENOENT && errno != EIO) || access("/sys/kernel/debug/dma_buf", F_OK)))
+		err(EXIT_FAILURE, "cannot count TTM's buffers");
+	if (file)
+		fclose(file);
+	return strtoull(count, NULL, 10);
 }
 
 void become_user(void)

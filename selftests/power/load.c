@@ -287,15 +287,8 @@ void require_working_device(void)
 
 struct holdings holdings_now(void)
 {
-	static const char buffers[] = "/sys/kernel/debug/ttm/buffer_objects";
-
-	write_file("/proc/sys/vm/stat_refresh", "1");
-	return (struct holdings){
-		.pinned_pages = read_number("/proc/vmstat", "nr_foll_pin_acquired") -
-				read_number("/proc/vmstat", "nr_foll_pin_released"),
-		/* TTM's directory goes with its last device. */
-		.buffers = access(buffers, F_OK) ? 0 : read_number(buffers, ""),
-	};
+	return (struct holdings){ .pinned_pages = system_pinned_pages(),
+				  .buffers = system_buffer_objects() };
 }
 
 void require_holdings(struct holdings expected)
