@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Follows integer values through each scope, to find which accesses can share a check, and where. */
 #include "context.h"
+#include "strides.h"
 #include "sum.h"
-
-/* Of the arithmetic that is done again ahead of a loop. */
-#define MAX_INVARIANT_DEPTH 4
 
 /* What is known of the integer registers at one point. */
 struct values {
@@ -40,9 +38,59 @@ static bool combine(struct rv_insn insn, const struct rv_sum *a, const struct rv
 	}
 }
 
-static struct rv_sum result_of(const struct rv_region *region, struct rv_step *step,
-			       const struct rv_sum *sums)
+/* The first step of the block's loop, before this one, that passes the test; or else this one. */
+static const struct rv_step *
+find_earlier(const struct rv_region *region, const struct rv_block *block,
+	     const struct rv_step *step, bool must_dominate,
+	     bool (*test)(const struct rv_step *earlier, const struct rv_step *step))
 {
+	for (unsigned int i = 0;; i++) {
+		const struct rv_block *other = region->order[i];
+
+		if (other->head != block->head || !other->in_loop ||
+		    (must_dominate && !rv_block_dominates(other, block)))
+			continue;
+		for (unsigned int n = 0; n < other->step_count; n++)
+			if (&other->steps[n] == step || test(&other->steps[n], step))
+				return &other->steps[n];
+	}
+}
+
+static bool computes_the_same(const struct rv_step *earlier, const struct rv_step *step)
+{
+	return earlier->insn.opcode == step->insn.opcode && earlier->insn.rd &&
+	       rv_sums_are_equal(&earlier->operands[0], &step->operands[0]) &&
+	       rv_sums_are_equal(&earlier->operands[1], &step->operands[1]);
+}
+
+static bool stores_for(const struct rv_step *earlier, const struct rv_step *load)
+{
+	return earlier->insn.opcode == RV_OP_SD && earlier->group == load->group &&
+	       earlier->displacement == load->displacement;
+}
+
+static struct rv_sum term_of(const struct rv_region *region, const struct rv_step *step)
+{
+	return rv_sum_of_term(RV_TERM_STEPS + (step - region->steps));
+}
+
+/* This only hopes that nothing else writes there. special.c finds out. */
+static struct rv_sum recall(const struct rv_region *region, const struct rv_block *block,
+			    struct rv_step *load)
+{
+	const struct rv_step *source = find_earlier(region, block, load, true, stores_for);
+
+	load->is_recalled = load->group->recalls = true;
+	if (source == load)
+		return term_of(region, load);
+	load->source = source;
+	return source->operands[1];
+}
+
+static struct rv_sum result_of(const struct rv_region *region, const struct rv_block *block,
+			       struct rv_step *step)
+{
+	const bool is_special = block->head->is_special && block->in_loop;
 	struct rv_insn insn = step->insn;
 	struct rv_sum result;
 
@@ -54,17 +102,15 @@ static struct rv_sum result_of(const struct rv_region *region, struct rv_step *s
 		result.constant = (int64_t)step->offset + insn.imm;
 		return result;
 	case RV_ANY_ARITHMETIC:
-		step->operands[0] = sums[insn.rs1];
-		step->operands[1] = rv_insn_format(insn)->rs2 == RV_BANK_X ?
-					    sums[insn.rs2] :
-					    rv_sum_of_constant(insn.imm);
 		if (combine(insn, &step->operands[0], &step->operands[1], &result))
 			return result;
-		break;
+		return term_of(region, is_special ? find_earlier(region, block, step, false,
+								 computes_the_same) :
+						    step);
 	default:
-		break;
+		return is_special && rv_step_may_be_recalled(step) ? recall(region, block, step) :
+								     term_of(region, step);
 	}
-	return rv_sum_of_term(RV_TERM_STEPS + (step - region->steps));
 }
 
 /* Which registers point into the stack after the instruction. A thread finds itself by rounding sp. */
@@ -146,6 +192,12 @@ static void follow_block(struct rv_region *region, const struct rv_block *block,
 	for (unsigned int i = 0; i < block->step_count; i++) {
 		struct rv_step *step = &block->steps[i];
 		unsigned int destination = rv_insn_destination(step->insn);
+		const struct rv_format_info *format = rv_insn_format(step->insn);
+
+		if (format->rs1 == RV_BANK_X)
+			step->operands[0] = values->sums[step->insn.rs1];
+		step->operands[1] = format->rs2 == RV_BANK_X ? values->sums[step->insn.rs2] :
+							       rv_sum_of_constant(step->insn.imm);
 
 		switch (rv_insn_operation(step->insn)) {
 		case RV_LOAD:
@@ -160,7 +212,7 @@ static void follow_block(struct rv_region *region, const struct rv_block *block,
 			break;
 		}
 		if (destination && destination < RV_FIRST_F)
-			values->sums[destination] = result_of(region, step, values->sums);
+			values->sums[destination] = result_of(region, block, step);
 		values->stack_pointers = follow_stack_pointers(values->stack_pointers, step->insn);
 	}
 }
@@ -176,75 +228,6 @@ static void merge(struct values *merged, const struct values *values, const stru
 		if (!rv_sums_are_equal(&merged->sums[reg], &values->sums[reg]))
 			merged->sums[reg] =
 				rv_sum_of_term(RV_TERM_MERGES + at->index * RV_FIRST_F + reg);
-}
-
-struct loop {
-	const struct rv_region *region;
-	const struct rv_sum *next; /* the registers, as the next iteration finds them */
-};
-
-static bool sum_is_invariant(const struct loop *loop, const struct rv_sum *sum, unsigned int depth);
-
-static bool term_is_invariant(const struct loop *loop, unsigned int term, unsigned int depth)
-{
-	const struct rv_sum itself = rv_sum_of_term(term);
-	const struct rv_step *step;
-
-	if (term < RV_TERM_CODE)
-		return rv_sums_are_equal(&loop->next[term], &itself);
-	if (term == RV_TERM_CODE || term >= RV_TERM_MERGES)
-		return term == RV_TERM_CODE;
-
-	step = &loop->region->steps[term - RV_TERM_STEPS];
-	switch (rv_insn_operation(step->insn)) {
-	case RV_ANY_ARITHMETIC:
-		return depth < MAX_INVARIANT_DEPTH &&
-		       sum_is_invariant(loop, &step->operands[0], depth + 1) &&
-		       sum_is_invariant(loop, &step->operands[1], depth + 1);
-	default:
-		return false;
-	}
-}
-
-static bool sum_is_invariant(const struct loop *loop, const struct rv_sum *sum, unsigned int depth)
-{
-	for (unsigned int i = 0; i < RV_SUM_TERMS && sum->terms[i]; i++)
-		if (!term_is_invariant(loop, sum->terms[i], depth))
-			return false;
-	return true;
-}
-
-static bool is_worth_hoisting(const struct loop *loop, const struct rv_group *group)
-{
-	/* Recursion moves sp, and seldom goes the same way for long. */
-	if (group->on_stack)
-		return group->block->in_loop && term_is_invariant(loop, RV_SP, 0);
-	/* Any other might never run, and so might fail its check every time. */
-	return group->block->in_every_turn;
-}
-
-static enum rv_hoisting choose_hoisting(const struct loop *loop, struct rv_group *group)
-{
-	const struct rv_sum *address = &group->address;
-	bool strided = true;
-
-	for (unsigned int i = 0; i < RV_SUM_TERMS && address->terms[i]; i++) {
-		const struct rv_sum before = rv_sum_of_term(address->terms[i]);
-		struct rv_sum change;
-
-		if (term_is_invariant(loop, address->terms[i], 0))
-			continue;
-		if (address->terms[i] >= RV_TERM_CODE)
-			return RV_IN_PLACE;
-		change = loop->next[address->terms[i]];
-		strided = strided && rv_sum_add(&change, &before, -1) &&
-			  sum_is_invariant(loop, &change, 0) &&
-			  rv_sum_add(&group->stride, &change, address->factors[i]);
-	}
-	if (strided)
-		return RV_STRIDED;
-	/* A branch before the access may be all that keeps it from a bad pointer. */
-	return rv_block_is_head(group->block) ? RV_RECHECKED : RV_IN_PLACE;
 }
 
 void rv_region_group_accesses(struct rv_region *region)
@@ -271,10 +254,19 @@ void rv_region_group_accesses(struct rv_region *region)
 	for (unsigned int i = 0; i < region->group_count; i++) {
 		struct rv_group *group = &region->groups[i];
 		struct rv_block *head = group->block->head;
-		const struct loop loop = { region, arriving[head->index].sums };
+		struct rv_loop loop = { region, head, arriving[head->index].sums, 0 };
 
-		if (is_worth_hoisting(&loop, group))
-			group->hoisting = choose_hoisting(&loop, group);
+		group->hoisting = rv_loop_choose_hoisting(&loop, group);
 		head->hoists |= group->hoisting != RV_IN_PLACE;
+	}
+	for (unsigned int i = 0; i < region->order_count; i++) {
+		struct rv_block *block = region->order[i];
+		struct rv_loop loop = { region, block->head, arriving[block->head->index].sums, 0 };
+
+		/* Its general form takes every register from the hart. */
+		block->hoists |= block->is_special;
+		if (block->head->is_special && block->in_loop &&
+		    (block->ending == RV_END_BRANCH || block->assumption))
+			rv_loop_examine_branch(&loop, &block->steps[block->step_count - 1]);
 	}
 }

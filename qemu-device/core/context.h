@@ -46,7 +46,10 @@ struct rv_window {
 	uint8_t *host;
 };
 
-/* The same, but at bias + address. The size is short by the span less one, to cover both ends. */
+/*
+ * The same, but at bias + address. The size is short by the span less one, to cover both ends. A
+ * stack is busiest at its top, so there the bottom is left out, and checks are of the last byte.
+ */
 struct rv_site {
 	uint64_t start;
 	uint64_t size;

@@ -92,7 +92,8 @@ static void start_scope(struct emitter *e)
 	emit_take_over(e, handover, head->checks);
 	if (!e->block->in_loop)
 		return;
-	head->floor = budget_floor(e, emit_first_checks(e));
+	emit_first_checks(e);
+	head->floor = budget_floor(e, e->repeats);
 	head->body = ir_block(e->ir);
 	ir_goto(e->ir, head->body);
 	emit_take_over(e, handover, head->body);
@@ -114,7 +115,10 @@ static void emit_block(struct emitter *e, const struct rv_block *block)
 
 	switch (rv_insn_operation(last->insn)) {
 	case RV_ANY_BRANCH:
-		emit_branch(e, emit_branch_condition(e, last->insn));
+		if (block->assumption)
+			emit_follow(e, block->edges);
+		else
+			emit_branch(e, emit_branch_condition(e, last->insn));
 		break;
 	case RV_JAL:
 	case RV_JALR:

@@ -76,6 +76,11 @@ struct emitter {
 	struct emit_head heads[RV_REGION_BLOCKS];
 	GArray *arrivals[RV_REGION_BLOCKS];
 	struct emit_group groups[RV_REGION_INSNS];
+	LLVMValueRef recalled[RV_REGION_INSNS]; /* what a step stored, or read ahead of its loop */
+
+	/* While the checks ahead of a loop are emitted. */
+	LLVMValueRef repeats; /* how many iterations after the first they allow, or NULL for any */
+	LLVMBasicBlockRef to_general_loop;
 
 	const struct rv_block *block;
 	struct emit_state state;
@@ -130,6 +135,7 @@ void emit_take_over(struct emitter *e, const struct rv_handover *handover, LLVMB
 /* Gives what an instruction of RV_ANY_ARITHMETIC would write, from whole registers. */
 LLVMValueRef emit_compute(struct ir *ir, struct rv_insn insn, LLVMValueRef a, LLVMValueRef b);
 void emit_arithmetic(struct emitter *e, struct rv_insn insn);
+LLVMValueRef emit_compare(struct ir *ir, struct rv_insn branch, LLVMValueRef a, LLVMValueRef b);
 LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn);
 
 /* emit_float.c */
@@ -137,11 +143,13 @@ void emit_float(struct emitter *e, const struct rv_step *step);
 
 /* emit_check.c */
 void emit_assign_sites(struct emitter *e);
-/*
- * Checks the groups that e->block hoists. Gives how many iterations after the first the strided
- * ones allow, or NULL if there is no limit.
- */
-LLVMValueRef emit_first_checks(struct emitter *e);
+/* As an iteration starts. */
+LLVMValueRef emit_evaluate(struct emitter *e, const struct rv_sum *sum);
+/* Lowers e->repeats, so that a value with this stride rises or falls by no more than these. */
+void emit_limit_repeats(struct emitter *e, LLVMValueRef stride, LLVMValueRef ahead,
+			LLVMValueRef behind);
+/* Checks the groups that e->block hoists, and all that it assumes. Sets e->repeats. */
+void emit_first_checks(struct emitter *e);
 /* Moves the hoisted groups of e->block's loop on to the next iteration. */
 void emit_next_checks(struct emitter *e);
 /* Where an access is on the host. */
@@ -149,7 +157,15 @@ LLVMValueRef emit_host_address(struct emitter *e, const struct rv_step *step);
 /* Abandons the step to the interpreter unless the condition holds. */
 void emit_guard(struct emitter *e, const struct rv_step *step, LLVMValueRef condition);
 
+/* emit_special.c, in the order that they are needed. Each is for the special loop of e->block. */
+void emit_way_to_general_loop(struct emitter *e);
+/* Makes the loads of a group, which has been checked, whose values never change. */
+void emit_recall(struct emitter *e, const struct rv_group *group, LLVMValueRef host);
+void emit_assumptions(struct emitter *e);
+void emit_alias_checks(struct emitter *e);
+
 /* emit_memory.c */
+LLVMValueRef emit_as_guest_access(LLVMValueRef access);
 void emit_access(struct emitter *e, const struct rv_step *step);
 void emit_fence(struct emitter *e, struct rv_insn insn);
 

@@ -28,12 +28,14 @@ void emit_assign_sites(struct emitter *e)
 		struct rv_check check = {
 			.direction = group->writes || group->on_stack ? RV_READ_WRITE :
 									RV_READ_ONLY,
+			.on_stack = group->on_stack,
+			.class = group->on_stack ? RV_SITE_CLASSES - 1 : 0,
 			.site = STACK_SITE,
 			.span = group->high - group->low,
 			.offset = group->block->head->offset,
 		};
 
-		while (!group->on_stack && check.span > RV_SITE_SPAN(check.class))
+		while (check.span > RV_SITE_SPAN(check.class))
 			check.class ++;
 		if (!group->on_stack)
 			check.site +=
@@ -45,12 +47,6 @@ void emit_assign_sites(struct emitter *e)
 	}
 }
 
-/* One on the stack may span more than its site allows for. */
-static uint64_t excess(struct rv_check check)
-{
-	return MAX(check.span, RV_SITE_SPAN(check.class)) - RV_SITE_SPAN(check.class);
-}
-
 static LLVMValueRef site_size(struct ir *ir, struct rv_check check)
 {
 	return IR(ir, Load2, ir->i64, rv_site_field(ir, rv_check_site(ir, check), size));
@@ -58,6 +54,8 @@ static LLVMValueRef site_size(struct ir *ir, struct rv_check check)
 
 static LLVMValueRef site_offset(struct ir *ir, struct rv_check check, LLVMValueRef address)
 {
+	if (check.on_stack)
+		address = IR(ir, Add, address, ir_u64(ir, check.span - 1));
 	return IR(ir, Sub, address,
 		  IR(ir, Load2, ir->i64, rv_site_field(ir, rv_check_site(ir, check), start)));
 }
@@ -70,11 +68,6 @@ static LLVMValueRef check_address(struct emitter *e, struct rv_check check, LLVM
 	LLVMBasicBlockRef missed = ir_block(ir), passed;
 
 	ir_require(ir, IR(ir, ICmp, LLVMIntULT, offset, size), missed);
-	if (excess(check))
-		ir_require(ir,
-			   IR(ir, ICmp, LLVMIntULT, IR(ir, Add, offset, ir_u64(ir, excess(check))),
-			      size),
-			   missed);
 	passed = ir_here(ir);
 
 	ir_move(ir, missed);
@@ -88,8 +81,6 @@ static LLVMValueRef check_address(struct emitter *e, struct rv_check check, LLVM
 			  address);
 }
 
-static LLVMValueRef evaluate(struct emitter *e, const struct rv_sum *sum);
-
 static LLVMValueRef evaluate_term(struct emitter *e, unsigned int term)
 {
 	const struct rv_step *step;
@@ -100,12 +91,13 @@ static LLVMValueRef evaluate_term(struct emitter *e, unsigned int term)
 	if (term == RV_TERM_CODE)
 		return e->code_start;
 	step = &e->region->steps[term - RV_TERM_STEPS];
-	first = evaluate(e, &step->operands[0]);
-	return emit_compute(e->ir, step->insn, first, evaluate(e, &step->operands[1]));
+	if (step->is_recalled)
+		return e->recalled[term - RV_TERM_STEPS];
+	first = emit_evaluate(e, &step->operands[0]);
+	return emit_compute(e->ir, step->insn, first, emit_evaluate(e, &step->operands[1]));
 }
 
-/* As an iteration starts. The sum's terms are registers, or else invariant. */
-static LLVMValueRef evaluate(struct emitter *e, const struct rv_sum *sum)
+LLVMValueRef emit_evaluate(struct emitter *e, const struct rv_sum *sum)
 {
 	struct ir *ir = e->ir;
 	LLVMValueRef total = ir_u64(ir, sum->constant);
@@ -121,32 +113,51 @@ static LLVMValueRef evaluate(struct emitter *e, const struct rv_sum *sum)
 static LLVMValueRef check_hoisted(struct emitter *e, const struct rv_group *group)
 {
 	struct ir *ir = e->ir;
-	LLVMValueRef address = IR(ir, Add, evaluate(e, &group->address), ir_u64(ir, group->low));
+	LLVMValueRef address =
+		IR(ir, Add, emit_evaluate(e, &group->address), ir_u64(ir, group->low));
+	LLVMValueRef host = check_address(e, emitted(e, group)->check, address);
 
 	ir_store(ir, emitted(e, group)->variable,
-		 check_address(e, emitted(e, group)->check, address));
+		 group->hoisting == RV_STRIDED ? ir_opaque(ir, host) : host);
 	return address;
 }
 
-/* At most how many strides keep a group that has just been checked within its site's range. */
-static LLVMValueRef strides_left(struct ir *ir, const struct emit_group *group,
-				 LLVMValueRef address)
+void emit_limit_repeats(struct emitter *e, LLVMValueRef stride, LLVMValueRef ahead,
+			LLVMValueRef behind)
 {
-	LLVMValueRef zero = ir_u64(ir, 0), one = ir_u64(ir, 1), stride = group->stride;
-	LLVMValueRef behind = site_offset(ir, group->check, address), ahead, falls, length, unused;
+	struct ir *ir = e->ir;
+	LLVMValueRef falls, length, unused, most;
 
-	ahead = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL,
-			     IR_VALUES(site_size(ir, group->check),
-				       IR(ir, Add, behind, ir_u64(ir, 1 + excess(group->check)))));
-	falls = IR(ir, ICmp, LLVMIntSLT, stride, zero);
+	if (LLVMIsNull(stride))
+		return;
+	falls = IR(ir, ICmp, LLVMIntSLT, stride, ir_u64(ir, 0));
 	length = IR(ir, Select, falls, IR(ir, Neg, stride), stride);
 
 	/* Rounding it up to a power of two saves a division. */
-	length = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL, IR_VALUES(length, one));
+	length = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL, IR_VALUES(length, ir_u64(ir, 1)));
 	unused = ir_intrinsic(ir, "llvm.ctlz", ir->i64, NULL,
 			      IR_VALUES(length, LLVMConstNull(LLVMTypeOf(falls))));
-	return IR(ir, LShr, IR(ir, Select, falls, behind, ahead),
+	most = IR(ir, LShr, IR(ir, Select, falls, behind, ahead),
 		  IR(ir, Sub, ir_u64(ir, 64), unused));
+	e->repeats =
+		ir_intrinsic(ir, "llvm.umin", ir->i64, NULL,
+			     IR_VALUES(most, e->repeats ? e->repeats : ir_u64(ir, MAX_STRIDES)));
+}
+
+/* Keeps a group that has just been checked within its site's range. */
+static void limit_strides(struct emitter *e, const struct emit_group *group, LLVMValueRef address)
+{
+	struct ir *ir = e->ir;
+	LLVMValueRef behind = site_offset(ir, group->check, address), ahead;
+
+	/* It may have passed although it lies below its site's start. */
+	if (group->check.on_stack)
+		behind = ir_intrinsic(ir, "llvm.smax", ir->i64, NULL,
+				      IR_VALUES(behind, ir_u64(ir, 0)));
+	ahead = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL,
+			     IR_VALUES(site_size(ir, group->check),
+				       IR(ir, Add, behind, ir_u64(ir, 1))));
+	emit_limit_repeats(e, group->stride, ahead, behind);
 }
 
 static bool is_hoisted_here(const struct emitter *e, const struct rv_group *group)
@@ -154,26 +165,36 @@ static bool is_hoisted_here(const struct emitter *e, const struct rv_group *grou
 	return group->hoisting != RV_IN_PLACE && group->block->head == e->block->head;
 }
 
-LLVMValueRef emit_first_checks(struct emitter *e)
+static void check_first(struct emitter *e, bool those_that_recall)
 {
-	LLVMValueRef least = NULL;
-
 	for (unsigned int i = 0; i < e->region->group_count; i++) {
 		const struct rv_group *group = &e->region->groups[i];
 		LLVMValueRef address;
 
-		if (!is_hoisted_here(e, group))
+		if (!is_hoisted_here(e, group) || group->recalls != those_that_recall)
 			continue;
 		address = check_hoisted(e, group);
 		if (group->hoisting != RV_STRIDED)
 			continue;
-		e->groups[i].stride = evaluate(e, &group->stride);
-		if (!LLVMIsNull(e->groups[i].stride))
-			least = ir_intrinsic(e->ir, "llvm.umin", e->ir->i64, NULL,
-					     IR_VALUES(strides_left(e->ir, &e->groups[i], address),
-						       least ? least : ir_u64(e->ir, MAX_STRIDES)));
+		e->groups[i].stride = emit_evaluate(e, &group->stride);
+		limit_strides(e, &e->groups[i], address);
+		if (group->recalls)
+			emit_recall(e, group, IR(e->ir, Load2, e->ir->ptr, e->groups[i].variable));
 	}
-	return least;
+}
+
+/* An assumption may be all that makes an address good, and may need what is recalled. */
+void emit_first_checks(struct emitter *e)
+{
+	e->repeats = NULL;
+	if (e->block->is_special) {
+		emit_way_to_general_loop(e);
+		check_first(e, true);
+		emit_assumptions(e);
+	}
+	check_first(e, false);
+	if (e->block->is_special)
+		emit_alias_checks(e);
 }
 
 void emit_next_checks(struct emitter *e)
@@ -195,13 +216,28 @@ void emit_next_checks(struct emitter *e)
 	}
 }
 
+/* Dirty integers that only a side path would keep in a host register. */
+static uint64_t dead_weight(const struct emitter *e, const struct rv_step *step)
+{
+	const struct emit_state *state = &e->state;
+	uint64_t dead = state->dirty & ~(step->live | RV_FLOATS);
+
+	rv_for_each_register(reg, dead)
+		rv_for_each_register(other, state->known & step->live & ~RV_FLOATS)
+			if (state->registers[reg].views[VIEW_BITS] ==
+			    state->registers[other].views[VIEW_BITS])
+				dead &= ~RV_BIT(reg);
+	return dead;
+}
+
 /* Before a side path, stores in line what would have to be stored anyway. */
 static void flush_settled(struct emitter *e, const struct rv_step *step)
 {
-	const uint64_t dead = ~(step->live | RV_FLOATS);
+	uint64_t dead;
 
 	emit_flush(e, ~step->rewritten);
-	if (__builtin_popcountll(e->state.dirty & dead) > MAX_DEAD_ASIDE)
+	dead = dead_weight(e, step);
+	if (__builtin_popcountll(dead) > MAX_DEAD_ASIDE)
 		emit_flush(e, dead);
 	if (__builtin_popcountll(e->state.dirty) > MAX_SAVED_ASIDE)
 		emit_flush(e, ~step->live);

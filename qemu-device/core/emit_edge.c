@@ -126,6 +126,8 @@ static void end_iteration(struct emitter *e, LLVMValueRef again, const struct rv
 	prepare_to_repeat(e);
 	LLVMBuildCondBr(ir->builder, again, repeating, stopping);
 	ir_move(ir, repeating);
+	/* Or LLVM would join the two conditions, and two predicted branches cost less than that. */
+	ir_intrinsic(ir, "llvm.sideeffect", NULL, NULL, NULL, 0);
 	repeat(e, stopping);
 
 	emit_flush(e, out->block ? ~out->block->live_in : RV_EVERY_REGISTER);

@@ -38,6 +38,10 @@ static LLVMValueRef compute(struct ir *ir, struct rv_insn insn, LLVMValueRef a, 
 	};
 	enum rv_operation operation = rv_insn_operation(insn);
 
+	/* A move gives the very same value, so that the copy can be seen to cost nothing. */
+	if (operation == RV_ADD && (LLVMIsNull(a) || LLVMIsNull(b)))
+		return LLVMIsNull(a) ? b : a;
+
 	switch (operation) {
 	case RV_SLL:
 	case RV_SRL:
@@ -79,13 +83,19 @@ void emit_arithmetic(struct emitter *e, struct rv_insn insn)
 	emit_write_x(e, insn.rd, emit_compute(e->ir, insn, a, b));
 }
 
-LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn)
+LLVMValueRef emit_compare(struct ir *ir, struct rv_insn branch, LLVMValueRef a, LLVMValueRef b)
 {
 	static const LLVMIntPredicate predicates[] = {
 		[RV_BEQ] = LLVMIntEQ,  [RV_BNE] = LLVMIntNE,   [RV_BLT] = LLVMIntSLT,
 		[RV_BGE] = LLVMIntSGE, [RV_BLTU] = LLVMIntULT, [RV_BGEU] = LLVMIntUGE,
 	};
 
-	return IR(e->ir, ICmp, predicates[rv_insn_operation(insn)], emit_read_x(e, insn.rs1),
-		  emit_read_x(e, insn.rs2));
+	return IR(ir, ICmp, predicates[rv_insn_operation(branch)], a, b);
+}
+
+LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn)
+{
+	LLVMValueRef first = emit_read_x(e, insn.rs1);
+
+	return emit_compare(e->ir, insn, first, emit_read_x(e, insn.rs2));
 }

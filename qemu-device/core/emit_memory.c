@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Accesses. Each is volatile, so LLVM neither drops nor reorders one. */
+/* Accesses. Each that is made is volatile, so LLVM neither drops nor reorders one. */
 #include "emit.h"
 
-static LLVMValueRef as_guest_access(LLVMValueRef access)
+LLVMValueRef emit_as_guest_access(LLVMValueRef access)
 {
 	LLVMSetVolatile(access, true);
 	LLVMSetAlignment(access, 1);
@@ -15,8 +15,13 @@ static LLVMValueRef read_memory(struct emitter *e, const struct rv_step *step, L
 	unsigned int size = rv_insn_size(step->insn);
 	uint64_t bits = 0;
 
+	if (step->is_recalled) {
+		/* It may be the first of a group. */
+		emit_host_address(e, step);
+		return e->recalled[(step->source ? step->source : step) - e->region->steps];
+	}
 	if (!step->constant)
-		return as_guest_access(IR(ir, Load2, type, emit_host_address(e, step)));
+		return emit_as_guest_access(IR(ir, Load2, type, emit_host_address(e, step)));
 	memcpy(&bits, step->constant, size);
 	return LLVMConstBitCast(LLVMConstInt(ir_integer_type(ir, size), bits, false), type);
 }
@@ -71,7 +76,8 @@ void emit_access(struct emitter *e, const struct rv_step *step)
 		host = emit_host_address(e, step);
 		value = emit_read_low(e, rv_register(rv_insn_format(insn)->rs2, insn.rs2),
 				      rv_insn_size(insn));
-		as_guest_access(LLVMBuildStore(e->ir->builder, value, host));
+		emit_as_guest_access(LLVMBuildStore(e->ir->builder, value, host));
+		e->recalled[step - e->region->steps] = value;
 		break;
 	case RV_ANY_AMO:
 		atomic(e, step, emit_host_address(e, step));

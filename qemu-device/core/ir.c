@@ -27,12 +27,16 @@ void ir_fini(struct ir *ir)
 	LLVMContextDispose(ir->llvm);
 }
 
+static LLVMAttributeRef attribute(struct ir *ir, const char *name, uint64_t value)
+{
+	return LLVMCreateEnumAttribute(ir->llvm,
+				       LLVMGetEnumAttributeKindForName(name, strlen(name)), value);
+}
+
 static void add_attribute(struct ir *ir, LLVMValueRef function, LLVMAttributeIndex index,
 			  const char *name, uint64_t value)
 {
-	unsigned int kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-
-	LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(ir->llvm, kind, value));
+	LLVMAddAttributeAtIndex(function, index, attribute(ir, name, value));
 }
 
 static void add_metadata(struct ir *ir, LLVMValueRef instruction, const char *kind,
@@ -85,6 +89,18 @@ LLVMValueRef ir_load_constant(struct ir *ir, LLVMTypeRef type, LLVMValueRef plac
 	return value;
 }
 
+LLVMValueRef ir_opaque(struct ir *ir, LLVMValueRef value)
+{
+	static const char constraints[] = "=r,0";
+	LLVMTypeRef type = LLVMTypeOf(value), function = LLVMFunctionType(type, &type, 1, false);
+	LLVMValueRef nothing = LLVMGetInlineAsm(function, "", 0, constraints, strlen(constraints),
+						false, false, LLVMInlineAsmDialectATT, false);
+	LLVMValueRef call = IR(ir, Call2, function, nothing, &value, 1);
+
+	LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, attribute(ir, "memory", 0));
+	return call;
+}
+
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef function, LLVMValueRef *args, unsigned int count)
 {
 	LLVMValueRef call = IR(ir, Call2, LLVMGlobalGetValueType(function), function, args, count);
@@ -109,8 +125,8 @@ LLVMValueRef ir_intrinsic(struct ir *ir, const char *name, LLVMTypeRef result, L
 	LLVMTypeRef types[] = { result, second };
 	unsigned int id = LLVMLookupIntrinsicID(name, strlen(name));
 
-	return ir_call(ir, LLVMGetIntrinsicDeclaration(ir->module, id, types, second ? 2 : 1), args,
-		       count);
+	return ir_call(ir, LLVMGetIntrinsicDeclaration(ir->module, id, types, !!result + !!second),
+		       args, count);
 }
 
 void ir_favour_first(struct ir *ir, LLVMValueRef branch)

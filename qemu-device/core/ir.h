@@ -37,6 +37,8 @@ LLVMValueRef ir_variable(struct ir *ir, LLVMTypeRef type);
 
 /* Loads what does not change while the function runs, so LLVM may do so again and not spill it. */
 LLVMValueRef ir_load_constant(struct ir *ir, LLVMTypeRef type, LLVMValueRef place);
+/* The same value, which LLVM then keeps in one register instead of working it out at each use. */
+LLVMValueRef ir_opaque(struct ir *ir, LLVMValueRef value);
 
 /* Calls a declared function. */
 LLVMValueRef ir_call(struct ir *ir, LLVMValueRef function, LLVMValueRef *args, unsigned int count);

@@ -59,6 +59,7 @@ struct rv_group {
 	int64_t low, high; /* from that address */
 	bool writes;
 	bool on_stack; /* very likely, but only speed depends on it */
+	bool recalls; /* some of its loads are recalled */
 	enum rv_hoisting hoisting;
 	struct rv_sum stride;
 };
@@ -68,11 +69,18 @@ struct rv_step {
 	uint32_t offset;
 	enum rv_handling handling;
 
-	struct rv_sum operands[2]; /* of integer arithmetic */
+	struct rv_sum operands[2]; /* of integer arithmetic, a branch or a store */
 	const uint8_t *constant; /* what a load reads, if that is part of the code */
 	struct rv_group *group; /* of any other access */
 	int64_t displacement; /* from the group's address */
 	bool starts_group;
+
+	/* In a special loop. */
+	bool is_recalled; /* a load whose value is known without it */
+	const struct rv_step *source; /* the store that gives that, or NULL if it never changes */
+	bool is_foreseeable; /* a branch with at most one operand that moves, and that evenly */
+	bool drifting; /* the index of that operand */
+	int64_t drift; /* its stride, or else that of a value which must not wrap */
 
 	uint64_t live; /* before it */
 	uint64_t rewritten; /* by it, or soon after */
@@ -84,6 +92,12 @@ enum rv_ending {
 	RV_END_CALL, /* on the host, returning by the edge */
 	RV_END_INDIRECT, /* by an edge that matches, or else to another region */
 	RV_END_RETURN, /* by an edge that matches, or else on the host */
+};
+
+enum rv_assumption {
+	RV_ASSUMES_NOTHING,
+	RV_ASSUMES_TAKEN,
+	RV_ASSUMES_NOT_TAKEN,
 };
 
 struct rv_edge {
@@ -123,15 +137,20 @@ struct rv_block {
 	struct rv_edge *edges;
 	unsigned int edge_count;
 
-	bool is_inlined; /* a copy of a callee's, for one call */
+	bool is_inlined; /* a copy: of a callee's for one call, or of a special loop's */
 	struct rv_block *after_call; /* where the outermost such call returns to, or NULL */
 	bool is_entry;
 
+	bool is_special; /* the head of such a loop: see special.c */
+	struct rv_block *general; /* the head of its copy */
+	enum rv_assumption assumption; /* about its branch, which then has one edge */
+
+	/* The rest comes from the analyses. */
 	struct rv_block *head;
 	struct rv_block *dominator; /* the nearest in its scope, or NULL for a head */
 	bool in_loop; /* it leads to an edge that repeats */
 	bool in_every_turn; /* and all of those come after it */
-	bool hoists; /* a head that checks groups */
+	bool hoists; /* a head that checks groups or assumptions */
 
 	uint64_t written, touched;
 	uint64_t live_in; /* read within the region, with no call between */
@@ -161,6 +180,8 @@ enum rv_handling rv_insn_handling(struct rv_insn insn, enum rv_variant variant);
  */
 struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_variant variant,
 				bool insists);
+/* Runs the analyses afresh. */
+void rv_region_analyse(struct rv_region *region);
 /* Estimates the work of compiling it. */
 unsigned int rv_region_cost(const struct rv_region *region);
 
@@ -169,11 +190,19 @@ void rv_region_find_scopes(struct rv_region *region);
 void rv_region_group_accesses(struct rv_region *region);
 void rv_region_place_registers(struct rv_region *region);
 
+/* special.c, for an analysed region. */
+void rv_region_specialise_loops(struct rv_region *region);
+
 bool rv_block_dominates(const struct rv_block *block, const struct rv_block *other);
 
 static inline bool rv_block_is_head(const struct rv_block *block)
 {
 	return block->head == block;
+}
+
+static inline bool rv_step_may_be_recalled(const struct rv_step *step)
+{
+	return step->insn.opcode == RV_OP_LD && step->group && step->group->on_stack;
 }
 
 /* Whether the step may show the hart to the interpreter. */

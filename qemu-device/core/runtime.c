@@ -9,7 +9,8 @@ enum {
 	CHECK_SITE = 0,
 	CHECK_DIRECTION = 16,
 	CHECK_CLASS = 17,
-	CHECK_SPAN = 19,
+	CHECK_ON_STACK = 19,
+	CHECK_SPAN = 20,
 	CHECK_OFFSET = 32
 };
 
@@ -146,13 +147,15 @@ static void define_miss(struct ir *ir, LLVMValueRef fill)
 		      IR(ir, Sub, size, offset)),
 		   absent);
 
-	class = bit_field(ir, check, CHECK_CLASS, CHECK_SPAN);
+	class = bit_field(ir, check, CHECK_CLASS, CHECK_ON_STACK);
 	slack = IR(ir, Shl, ir_u64(ir, RV_SITE_SPAN(0)),
 		   IR(ir, Mul, class, ir_u64(ir, RV_SITE_CLASS_SHIFT)));
 	slack = IR(ir, Sub, slack, ir_u64(ir, 1));
 	site = ir_advance(ir, ir_field(ir, sites),
 			  bit_field(ir, check, CHECK_SITE, CHECK_DIRECTION));
-	ir_store(ir, rv_site_field(ir, site, start), start);
+	ir_store(ir, rv_site_field(ir, site, start),
+		 IR(ir, Add, start,
+		    IR(ir, Mul, slack, bit_field(ir, check, CHECK_ON_STACK, CHECK_SPAN))));
 	ir_store(ir, rv_site_field(ir, site, size),
 		 ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL, IR_VALUES(size, slack)));
 	ir_store(ir, rv_site_field(ir, site, bias), ir_advance(ir, host, IR(ir, Neg, start)));
@@ -179,8 +182,8 @@ LLVMValueRef rv_check_site(struct ir *ir, struct rv_check check)
 void rv_runtime_miss(struct ir *ir, struct rv_check check, LLVMValueRef address)
 {
 	uint64_t packed = site_offset(check) << CHECK_SITE | check.direction << CHECK_DIRECTION |
-			  check.class << CHECK_CLASS | check.span << CHECK_SPAN |
-			  (uint64_t)check.offset << CHECK_OFFSET;
+			  check.class << CHECK_CLASS | check.on_stack << CHECK_ON_STACK |
+			  check.span << CHECK_SPAN | (uint64_t)check.offset << CHECK_OFFSET;
 
 	ir_call(ir, declare_miss(ir), IR_VALUES(ir->context, address, ir_u64(ir, packed)));
 }

@@ -24,6 +24,7 @@ LLVMValueRef rv_translation_call(struct ir *ir, LLVMValueRef translation, LLVMVa
 /* One check of `span` bytes. */
 struct rv_check {
 	enum rv_direction direction;
+	bool on_stack;
 	unsigned int class, site;
 	unsigned int span;
 	uint32_t offset; /* where the interpreter takes over if it fails */

@@ -46,7 +46,7 @@ struct walk {
 	/* The root's calls of itself are jumps, so its returns may lead to these. */
 	unsigned int recursion_count;
 	struct place recursions[MAX_RECURSIONS];
-	bool meets_custom;
+	bool meets_custom, has_call, has_loop;
 };
 
 static struct walk *walk_from(const struct rv_search *search, int32_t root);
@@ -163,7 +163,9 @@ static bool is_small_function(const struct rv_search *search, int32_t start)
 	alone.max_callee_insns = 0;
 	walk = walk_from(&alone, start);
 	size = g_hash_table_size(walk->nodes);
-	small = size && size < alone.max_insns && !walk->recursion_count && !walk->meets_custom;
+	/* A loop around calls does better in a region of its own, where it has the host's registers. */
+	small = size && size < alone.max_insns && !walk->recursion_count && !walk->meets_custom &&
+		!(walk->has_call && walk->has_loop);
 	walk_free(walk);
 	return small;
 }
@@ -185,13 +187,22 @@ static bool may_inline(const struct walk *walk, struct place back, const int32_t
 	return true;
 }
 
+/* Two calls that overlap may return to one place. */
+static void add_recursion(struct walk *walk, struct place back)
+{
+	for (unsigned int i = 0; i < walk->recursion_count; i++)
+		if (walk->recursions[i].offset == back.offset)
+			return;
+	walk->recursions[walk->recursion_count++] = back;
+}
+
 /* Turns a call into a jump where it can, by giving each callee its place. Returns whether it did. */
 static bool absorb_call(struct walk *walk, struct place back, const int32_t *callees,
 			unsigned int count, struct place *places)
 {
 	if (count == 1 && callees[0] == walk->root && !back.frame &&
 	    walk->recursion_count < MAX_RECURSIONS) {
-		walk->recursions[walk->recursion_count++] = back;
+		add_recursion(walk, back);
 		add_leader(walk, back, false);
 		places[0] = (struct place){ walk->root, 0 };
 		return true;
@@ -226,6 +237,7 @@ static void follow_jump(struct walk *walk, struct node *node, struct place place
 		places[i] = (struct place){ offsets[i], place.frame };
 	if (insn.rd && !absorb_call(walk, back, offsets, count, places)) {
 		node->ending = RV_END_CALL;
+		walk->has_call = true;
 		add_target(walk, node, back);
 	} else if (rv_insn_operation(insn) == RV_JAL) {
 		add_target(walk, node, places[0]);
@@ -248,6 +260,7 @@ static struct node *add_node(struct walk *walk, struct place place, struct rv_in
 	switch (rv_insn_operation(insn)) {
 	case RV_ANY_BRANCH:
 		node->ending = RV_END_BRANCH;
+		walk->has_loop |= insn.imm < 0;
 		add_target(walk, node, advance(place, insn.imm));
 		add_target(walk, node, advance(place, insn.length));
 		break;

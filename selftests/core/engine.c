@@ -5,6 +5,7 @@
 
 #include "context.h"
 #include "machine.h"
+#include "region.h"
 
 /* As llvm-mc assembles them. */
 #define ADDI_A0_1 0x00150513
@@ -236,6 +237,37 @@ TEST_F(engine, the_cache_drops_idle_code_and_keeps_what_is_used)
 	EXPECT_EQ(1, hart.x[A0]);
 }
 
+TEST(a_loop_whose_only_accesses_are_assumed_away_keeps_its_registers)
+{
+	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, DATA_SIZE);
+	struct rv_hart hart = machine_hart(machine, 1000, 0, 10);
+
+	/* li a0, 0; 1: bne a0, a1, 2f; ld t0, 0(sp); ld t1, 0(t0); 2: addi a0, a0, 1; blt a0, a2, 1b */
+	LOAD(machine, 0x00000513, 0x00b51663, 0x00013283, 0x0002b303, ADDI_A0_1, 0xfec548e3,
+	     INSN_EXIT);
+	hart.x[RV_SP] = DATA_ADDRESS;
+	*(uint64_t *)machine->data = DATA_ADDRESS;
+	EXPECT_EQ(RV_STOP_CUSTOM, machine_run(machine, &hart, ENDLESS).reason);
+	EXPECT_EQ(10, hart.x[A0]);
+	machine_free(machine);
+}
+
+TEST(an_address_that_is_too_much_to_work_out_again_is_checked_in_place)
+{
+	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, DATA_SIZE);
+	struct rv_region *region;
+
+/* xor t0, t3, t3; or t1, t3, t3; and t2, t3, t3; add t3, t0, t1; add t3, t3, t2 */
+#define FAN_OUT 0x01ce42b3, 0x01ce6333, 0x01ce73b3, 0x00628e33, 0x007e0e33
+	/* 1: mv t3, s2; ...; ld t4, 0(t3); j 1b */
+	LOAD(machine, 0x00090e13, FAN_OUT, FAN_OUT, FAN_OUT, FAN_OUT, 0x000e3e83, 0xfa9ff06f);
+	region = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
+	ASSERT_TRUE(region->blocks[0].in_loop && region->group_count == 1);
+	EXPECT_EQ(RV_IN_PLACE, region->groups[0].hoisting);
+	g_free(region);
+	machine_free(machine);
+}
+
 TEST(cold_code_is_not_translated)
 {
 	struct machine *machine = machine_new(RV_ENGINE_TIERED, DATA_SIZE);
@@ -246,6 +278,30 @@ TEST(cold_code_is_not_translated)
 	EXPECT_GT(RV_HOT, machine->code->profile[0].heat);
 	EXPECT_EQ(0, machine_stats(machine).translations);
 	machine_free(machine);
+}
+
+TEST(perf_is_told_of_translations_on_request)
+{
+	g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", getpid());
+
+	for (int asked = 0; asked < 2; asked++) {
+		struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, DATA_SIZE);
+		struct rv_hart hart = machine_hart(machine, 0, 0, 0);
+		g_autofree char *map = NULL, *line = NULL;
+
+		unlink(path);
+		if (asked)
+			setenv("ACCEL_PERF_MAP", "1", true);
+		LOAD(machine, ADDI_A0_1, INSN_EXIT);
+		machine_run(machine, &hart, ENDLESS);
+		ASSERT_EQ(asked, g_file_get_contents(path, &map, NULL, NULL));
+		unlink(path);
+		line = g_strdup_printf("^%tx [1-9a-f][0-9a-f]* rv_0_",
+				       (ptrdiff_t)machine->code->entries[RV_VARIANT_HOST_FLOAT][0]);
+		if (asked)
+			EXPECT_TRUE(g_regex_match_simple(line, map, G_REGEX_MULTILINE, 0));
+		machine_free(machine);
+	}
 }
 
 TEST(harts_go_on_while_translation_is_off)

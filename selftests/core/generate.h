@@ -40,4 +40,7 @@ uint64_t random_pointer(GRand *rand);
 /* A program with loops, calls, recursion and jump tables that ends, perhaps in a fault. */
 void random_program(GRand *rand, struct program *program, bool exact_fflags);
 
+/* A loop like that over a grid's threads, whose index may wrap and whose stores may hit its stack. */
+void random_thread_loop(GRand *rand, struct program *program);
+
 #endif

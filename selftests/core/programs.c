@@ -385,3 +385,101 @@ void random_program(GRand *rand, struct program *program, bool exact_fflags)
 			      jump->indirect ? (distance + 4) << 20 : branch_offset(distance));
 	}
 }
+
+/* A loop over threads keeps these on its stack. */
+enum {
+	SLOT_X = 0,
+	SLOT_ORIGIN = 8,
+	SLOT_BOUND = 16
+};
+
+enum {
+	INDEX = A0,
+	ORIGIN,
+	BOUND,
+	PLACE,
+	LOADED,
+	SUM
+};
+
+static const enum rv_opcode index_opcodes[] = { RV_OP_ADD, RV_OP_ADD, RV_OP_ADDW, RV_OP_SUBW };
+
+/* Sets INDEX from the stack, and PLACE to a multiple of it. */
+static void add_index(struct program *program, enum rv_opcode opcode, uint32_t form, uint32_t scale)
+{
+	program_append(program, encode(RV_OP_LD, INDEX, RV_SP, SLOT_ORIGIN));
+	program_append(program, encode(RV_OP_LD, LOADED, RV_SP, SLOT_X));
+	program_append(program, encode(opcode, INDEX, INDEX, LOADED));
+	switch (form) {
+	case 0:
+		program_append(program, encode(RV_OP_SLLI, PLACE, INDEX, 32));
+		program_append(program, encode(RV_OP_SRLI, PLACE, PLACE, 32 - scale));
+		break;
+	case 1:
+		program_append(program, encode(RV_OP_SLLIW, PLACE, INDEX, scale));
+		break;
+	default:
+		program_append(program, encode(RV_OP_SLLI, PLACE, INDEX, scale));
+	}
+}
+
+static void add_guarded_update(GRand *rand, struct program *program)
+{
+	static const enum rv_opcode tests[] = { RV_OP_BEQ, RV_OP_BNE,  RV_OP_BLT,
+						RV_OP_BGE, RV_OP_BLTU, RV_OP_BGEU };
+	static const enum rv_opcode stores[] = { RV_OP_SB, RV_OP_SW, RV_OP_SD };
+	const bool swapped = below(rand, 2);
+	size_t test;
+
+	program_append(program, encode(RV_OP_LD, LOADED, RV_SP, SLOT_BOUND));
+	test = program->size;
+	program_append(program, encode(tests[below(rand, G_N_ELEMENTS(tests))], 0,
+				       swapped ? LOADED : INDEX, swapped ? INDEX : LOADED));
+	program_append(program, encode(RV_OP_ADD, PLACE, PLACE, BASE));
+	program_append(program, encode(RV_OP_LD, LOADED, PLACE, 0));
+	program_append(program, encode(RV_OP_ADDI, LOADED, LOADED, 1));
+	program_append(program,
+		       encode_store(stores[below(rand, G_N_ELEMENTS(stores))], LOADED, PLACE, 0));
+	if (!below(rand, 8))
+		program_append(program, encode_store(RV_OP_SB, FUEL, RV_SP, below(rand, 32)));
+	end_skip(program, test);
+}
+
+void random_thread_loop(GRand *rand, struct program *program)
+{
+	static const int64_t edges[] = { 0,	     1000,	INT32_MAX, INT32_MIN,
+					 UINT32_MAX, INT64_MAX, 1 << 29 };
+	const enum rv_opcode opcode = index_opcodes[below(rand, G_N_ELEMENTS(index_opcodes))];
+	const uint32_t form = below(rand, 4), scale = below(rand, 4);
+	uint64_t *x = program->hart.x;
+	size_t loop;
+
+	*program = (struct program){ 0 };
+	random_hart(rand, &program->hart, 4);
+	x[RV_SP] = DATA_ADDRESS + RVACCEL_PAGE_SIZE - 8 * below(rand, 16);
+	x[BASE] = x[RV_SP] + below(rand, 400) - 200;
+	x[WALKER] = 0;
+	x[ORIGIN] = edges[below(rand, G_N_ELEMENTS(edges))] + (below(rand, 60) - 30ULL);
+	x[BOUND] = x[ORIGIN] + below(rand, 80) - 40;
+	if (opcode != RV_OP_ADD)
+		x[BOUND] = rv_sign_extend(x[BOUND], 32);
+	x[FUEL] = 50;
+
+	/* The first thread's access is at BASE. */
+	program_append(program, encode_store(RV_OP_SD, WALKER, RV_SP, SLOT_X));
+	program_append(program, encode_store(RV_OP_SD, ORIGIN, RV_SP, SLOT_ORIGIN));
+	program_append(program, encode_store(RV_OP_SD, BOUND, RV_SP, SLOT_BOUND));
+	add_index(program, opcode, form, scale);
+	program_append(program, encode(RV_OP_SUB, BASE, BASE, PLACE));
+
+	loop = program->size;
+	program_append(program, encode_store(RV_OP_SD, WALKER, RV_SP, SLOT_X));
+	add_index(program, opcode, form, scale);
+	add_guarded_update(rand, program);
+	program_append(program, encode(RV_OP_ADD, SUM, SUM, INDEX));
+	program_append(program, encode(RV_OP_ADDI, WALKER, WALKER, (below(rand, 7) - 3) & 0xfff));
+	program_append(program, encode(RV_OP_ADDI, FUEL, FUEL, 0xfff));
+	program_append(program,
+		       encode(RV_OP_BNE, 0, FUEL, 0) | branch_offset(loop - program->size));
+	program_append(program, INSN_EXIT);
+}

@@ -3,6 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "compare.h"
+#include "region.h"
 
 #define PROGRAMS 20
 
@@ -57,10 +58,16 @@ static bool stops_exactly(struct rig *rig, GRand *rand, const struct program *pr
 	return true;
 }
 
-TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
+static uint32_t program_count(void)
 {
 	const char *setting = getenv("STREAMS_PROGRAMS");
-	const uint32_t count = setting ? atoi(setting) : PROGRAMS;
+
+	return setting ? atoi(setting) : PROGRAMS;
+}
+
+TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
+{
+	const uint32_t count = program_count();
 	unsigned int faults = 0;
 	struct rv_engine_stats stats;
 
@@ -84,6 +91,39 @@ TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
 	EXPECT_LT(faults, count);
 	stats = machine_stats(self->rig.translator);
 	EXPECT_GT(stats.translated_instructions, 4 * stats.interpreted_instructions);
+}
+
+static bool has_special_loop(struct rv_code *code)
+{
+	g_autofree struct rv_region *region = rv_region_new(code, 0, RV_VARIANT_HOST_FLOAT, true);
+
+	for (unsigned int i = 0; i < region->block_count; i++)
+		if (region->blocks[i].is_special)
+			return true;
+	return false;
+}
+
+TEST_F_TIMEOUT(streams, loops_over_threads_assume_nothing_false, 300)
+{
+	const uint32_t count = 3 * program_count();
+	unsigned int special = 0;
+
+	for (uint32_t seed = variant->first_seed; seed < variant->first_seed + count; seed++) {
+		g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+		struct program program;
+		struct outcome outcome;
+
+		random_thread_loop(rand, &program);
+		outcome = rig_run(&self->rig, self->rig.interpreter, &program);
+		ASSERT_TRUE(oracle_agrees(&self->rig, &program, &outcome) &&
+			    translator_agrees(&self->rig, &program, &outcome) &&
+			    stops_exactly(&self->rig, rand, &program))
+		{
+			TH_LOG("seed %u", seed);
+		}
+		special += has_special_loop(self->rig.translator->code);
+	}
+	EXPECT_GT(special, count / 2);
 }
 
 TEST_HARNESS_MAIN

@@ -393,4 +393,15 @@ TEST_F(memory, a_list_has_a_limited_length)
 	EXPECT_EQ(RVACCEL_ERROR_BUS, try_list(&self->queue, list, RVACCEL_MAX_SEGMENTS + 1));
 }
 
+TEST_F(memory, executable_pages_can_be_read)
+{
+	uint64_t expected;
+
+	memcpy(&expected, rig.dram + self->space.dram + CODE + KERNEL_LOAD, sizeof(expected));
+	map_pages(&self->space, FREE_ADDRESS, RVACCEL_TARGET_DRAM, self->space.dram + CODE, PAGE,
+		  X);
+	ASSERT_EQ(0, run_kernel(&self->queue, KERNEL_LOAD, FREE_ADDRESS + KERNEL_LOAD, 0));
+	EXPECT_EQ(expected, self->queue.mailboxes[0].params[0]);
+}
+
 TEST_HARNESS_MAIN

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+/* What a special loop finds out before it starts. */
+#include "emit.h"
+
+static bool is_in_loop(const struct emitter *e, const struct rv_block *block)
+{
+	return block->head == e->block && block->in_loop;
+}
+
+void emit_way_to_general_loop(struct emitter *e)
+{
+	struct ir *ir = e->ir;
+	const struct emit_state state = e->state;
+	LLVMBasicBlockRef here = ir_here(ir);
+
+	e->to_general_loop = ir_block(ir);
+	ir_move(ir, e->to_general_loop);
+	emit_flush(e, RV_EVERY_REGISTER);
+	ir_goto(ir, e->heads[e->block->general->index].entry);
+	e->state = state;
+	ir_move(ir, here);
+}
+
+void emit_recall(struct emitter *e, const struct rv_group *group, LLVMValueRef host)
+{
+	struct ir *ir = e->ir;
+
+	for (unsigned int i = 0; i < e->region->step_count; i++) {
+		const struct rv_step *step = &e->region->steps[i];
+
+		if (step->group == group && step->is_recalled && !step->source)
+			e->recalled[i] = emit_as_guest_access(
+				IR(ir, Load2, ir->i64,
+				   ir_offset(ir, host, step->displacement - group->low)));
+	}
+}
+
+/* How far a number can rise before it meets the other, or wraps. */
+static LLVMValueRef room_above(struct ir *ir, LLVMValueRef value, LLVMValueRef other)
+{
+	LLVMValueRef beyond = IR(ir, Select, IR(ir, ICmp, LLVMIntUGT, value, other),
+				 IR(ir, Not, value), ir_u64(ir, 0));
+
+	return IR(ir, Select, IR(ir, ICmp, LLVMIntULT, value, other),
+		  IR(ir, Add, other, IR(ir, Not, value)), beyond);
+}
+
+static void assume_branch(struct emitter *e, const struct rv_step *step, bool taken)
+{
+	struct ir *ir = e->ir;
+	const enum rv_operation operation = rv_insn_operation(step->insn);
+	const bool is_signed = operation == RV_BLT || operation == RV_BGE;
+	LLVMValueRef values[G_N_ELEMENTS(step->operands)], condition, moving, fixed;
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(values); i++)
+		values[i] = emit_evaluate(e, &step->operands[i]);
+	condition = emit_compare(ir, step->insn, values[0], values[1]);
+	ir_require(ir, taken ? condition : IR(ir, Not, condition), e->to_general_loop);
+	if (!step->drift)
+		return;
+
+	moving = IR(ir, Xor, values[step->drifting], ir_u64(ir, is_signed ? INT64_MIN : 0));
+	fixed = IR(ir, Xor, values[!step->drifting], ir_u64(ir, is_signed ? INT64_MIN : 0));
+	emit_limit_repeats(e, ir_u64(ir, step->drift), room_above(ir, moving, fixed),
+			   room_above(ir, IR(ir, Not, moving), IR(ir, Not, fixed)));
+}
+
+static void assume_no_wrap(struct emitter *e, const struct rv_step *step)
+{
+	struct ir *ir = e->ir;
+	LLVMValueRef value = emit_evaluate(e, &step->operands[0]), most = ir_u64(ir, UINT64_MAX);
+
+	if (step->insn.opcode != RV_OP_SRLI) {
+		value = emit_compute(ir, step->insn, value, emit_evaluate(e, &step->operands[1]));
+		value = IR(ir, Sub, value, ir_u64(ir, INT32_MIN));
+		most = ir_u64(ir, UINT32_MAX);
+	}
+	emit_limit_repeats(e, ir_u64(ir, step->drift), IR(ir, Sub, most, value), value);
+}
+
+void emit_assumptions(struct emitter *e)
+{
+	for (unsigned int i = 0; i < e->region->order_count; i++) {
+		const struct rv_block *block = e->region->order[i];
+
+		if (!is_in_loop(e, block))
+			continue;
+		for (unsigned int n = 0; n < block->step_count; n++)
+			if (block->steps[n].drift && !block->steps[n].is_foreseeable)
+				assume_no_wrap(e, &block->steps[n]);
+		if (block->assumption)
+			assume_branch(e, &block->steps[block->step_count - 1],
+				      block->assumption == RV_ASSUMES_TAKEN);
+	}
+}
+
+static LLVMValueRef host_place(struct ir *ir, const struct emit_group *group)
+{
+	return IR(ir, PtrToInt, IR(ir, Load2, ir->ptr, group->variable), ir->i64);
+}
+
+/* On the host, since one place may have two addresses. */
+static void keep_apart(struct emitter *e, const struct emit_group *recalled,
+		       const struct emit_group *written)
+{
+	struct ir *ir = e->ir;
+	LLVMValueRef distance = IR(ir, Sub, host_place(ir, recalled), host_place(ir, written));
+	const uint64_t spans = recalled->check.span + written->check.span;
+
+	ir_require(ir,
+		   IR(ir, ICmp, LLVMIntUGE,
+		      IR(ir, Add, distance, ir_u64(ir, recalled->check.span - 1)),
+		      ir_u64(ir, spans - 1)),
+		   e->to_general_loop);
+	emit_limit_repeats(e, written->stride,
+			   IR(ir, Sub, distance, ir_u64(ir, written->check.span)),
+			   IR(ir, Sub, IR(ir, Neg, distance), ir_u64(ir, recalled->check.span)));
+}
+
+void emit_alias_checks(struct emitter *e)
+{
+	const struct rv_group *groups = e->region->groups;
+
+	for (unsigned int i = 0; i < e->region->group_count; i++) {
+		if (!groups[i].recalls || !is_in_loop(e, groups[i].block))
+			continue;
+		for (unsigned int n = 0; n < e->region->group_count; n++)
+			if (n != i && groups[n].writes && is_in_loop(e, groups[n].block))
+				keep_apart(e, &e->groups[i], &e->groups[n]);
+	}
+}
