@@ -31,6 +31,8 @@
 
 /* The kernel never makes a thread wait for another, so in a grid one stack a core is enough. */
 #define RVACCEL_KERNEL_ONE_STACK (1U << 0)
+/* The kernel reaches no code that prints, whatever the rest of the program does. */
+#define RVACCEL_KERNEL_SILENT (1U << 1)
 
 struct rvaccel_program_note {
 	uint32_t version;

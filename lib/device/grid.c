@@ -17,15 +17,15 @@ __attribute__((noinline)) void __accel_run_threads(struct thread *thread)
 	const struct block *block = block_of(thread);
 	size_t *index = thread->place.index;
 
-	thread->row_end = block->extent[0];
+	thread->place.row_end = block->extent[0];
 	thread->next = NULL;
 	for (;; index[0] = 0) {
 		size_t row = (index[2] * block->place.size[1] + index[1]) * block->place.size[0];
 
 		thread->place.row_rank = row;
 		announce_thread(block->first_number + row + index[0]);
-		block->run_row(block->args, &index[0], &thread->row_end);
-		if (!thread->row_end || !next_row(index, block->extent))
+		block->run_row(block->args, index[0]);
+		if (!thread->place.row_end || !next_row(index, block->extent))
 			return;
 	}
 }
@@ -65,15 +65,17 @@ static void run_chunk(struct block *block, uint64_t first, uint64_t count, uint6
 /* A stack holds what its last kernel left. */
 static struct block *set_up(struct thread *thread)
 {
-	struct block *block = (struct block *)((char *)thread - BLOCK_SIZE);
+	struct block *block = (struct block *)thread - 1;
 
 	thread->place.block = &block->place;
-	block->waited = NULL;
+	block->waited = block->unstarted = NULL;
 	block->turn = &block->waited;
 	block->phase = 0;
 	block->count = 0;
 	block->warp_waiters = 0;
-	block->yielded = false;
+	block->yielded = block->has_met = false;
+	block->meeting.warp = 0;
+	block->meeting.arrived = block->meeting.encores = 0;
 	block->home = thread;
 	return block;
 }
@@ -118,7 +120,7 @@ const void *__accel_join_group(const void *args)
 	place->dynamic_shared_size = accel_vmem_scratch_size();
 	block->first_number = accel_core_index();
 	thread->place.row_rank = 0;
-	thread->row_end = 1;
+	thread->place.row_end = 1;
 	thread->next = NULL;
 	return args;
 }

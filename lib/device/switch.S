@@ -43,7 +43,7 @@ function __accel_switch
 /* A kernel that cannot reach this needs only one stack. accel-cc knows it by name. */
 function __accel_start_stack
 	suspend
-	mv	sp, a0
+	addi	sp, a0, -BLOCK_PLACE_SIZE
 	li	ra, 0
 	tail	__accel_run_stack
 	.size __accel_start_stack, . - __accel_start_stack

@@ -16,7 +16,12 @@ static __attribute__((noreturn, noinline)) void barrier_deadlock(const struct bl
 /* Makes at least one thread able to run. */
 static __attribute__((noinline)) void end_round(struct block *block)
 {
-	bool warps_completed = block->warp_waiters && __accel_complete_warps(block);
+	bool warps_completed;
+
+	if (block->warp_waiters)
+		__accel_complete_warps(block);
+	warps_completed = block->has_met;
+	block->has_met = false;
 
 	if (block->yielded) {
 		block->yielded = false;
@@ -45,8 +50,16 @@ static inline void resume(struct thread *thread, struct thread *next)
 		__accel_switch(next->sp);
 }
 
+/* For when the round has passed the last thread that has waited. */
 static __attribute__((noinline)) void start_round(struct thread *thread, struct block *block)
 {
+	struct thread *unstarted = block->unstarted;
+
+	if (unstarted) {
+		block->unstarted = NULL;
+		__accel_start_stack(unstarted);
+		return;
+	}
 	if (block->waited)
 		end_round(block);
 	resume(thread, find_turn(block, &block->waited) ?: block->home);
@@ -64,28 +77,42 @@ static inline void pass_turn(struct thread *thread, struct thread **link)
 		start_round(thread, block);
 }
 
-static __attribute__((noinline)) void wait_first(struct thread *thread)
+/* The thread keeps its stack from now on. */
+static __attribute__((noinline)) void enlist(struct thread *thread)
 {
 	struct block *block = block_of(thread);
 	struct thread *successor = (struct thread *)((char *)thread + RVACCEL_STACK_STRIDE);
 	const size_t *own = thread->place.index;
 	size_t index[3] = { own[0], own[1], own[2] };
 
-	thread->row_end = 0;
+	thread->place.row_end = 0;
 	*block->turn = thread;
 	block->turn = &thread->next;
-	if (!next_place(index, block->extent)) {
-		start_round(thread, block);
+	if (!next_place(index, block->extent))
 		return;
-	}
 	successor->place =
-		(struct __accel_thread){ &block->place, { index[0], index[1], index[2] }, 0 };
-	__accel_start_stack(successor);
+		(struct __accel_thread){ &block->place, { index[0], index[1], index[2] }, 0, 0 };
+	((struct __accel_block *)successor)[-1] = block->place;
+	block->unstarted = successor;
+}
+
+static __attribute__((noinline)) void wait_first(struct thread *thread)
+{
+	enlist(thread);
+	start_round(thread, block_of(thread));
+}
+
+void __accel_go_back(struct thread *thread, struct thread **link)
+{
+	if (thread->place.row_end)
+		enlist(thread);
+	block_of(thread)->turn = link;
+	resume(thread, *link);
 }
 
 void __accel_wait_slowly(struct thread *thread)
 {
-	if (thread->row_end)
+	if (thread->place.row_end)
 		wait_first(thread);
 	else
 		pass_turn(thread, &thread->next);
@@ -95,7 +122,7 @@ void __accel_retire(struct thread *thread)
 {
 	struct thread **link = block_of(thread)->turn;
 
-	if (!thread->row_end)
+	if (!thread->place.row_end)
 		*link = thread->next;
 	pass_turn(thread, link);
 }

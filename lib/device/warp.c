@@ -2,6 +2,9 @@
 /* Warp barriers, votes and shuffles. */
 #include "thread.h"
 
+/* So that a warp which spins on a vote leaves time for the one that it waits for. */
+#define MAX_ENCORES 32
+
 #define BIT(lane) (1U << (lane))
 #define for_each_lane(lane, set)                                           \
 	for (uint32_t lane = 0, rest_ = (set); rest_; lane++, rest_ >>= 1) \
@@ -14,20 +17,44 @@ enum {
 	SHUFFLE
 };
 
-/* A copy of what the lanes ask, since going from stack to stack is what takes the time. */
+/* Which lanes of a warp wait, and for what. Going from stack to stack is what takes the time. */
 struct warp {
 	uint32_t present; /* lanes that have not returned */
 	uint32_t waiting;
-	struct lane {
-		struct thread *thread;
-		uintptr_t operation;
-		uint32_t mask, source;
-		uint64_t value;
-	} lanes[ACCEL_WARP_SIZE];
+	uintptr_t operations[ACCEL_WARP_SIZE];
+	uint32_t masks[ACCEL_WARP_SIZE];
 };
 
+static inline void seat(struct meeting *meeting, struct thread *thread, size_t lane)
+{
+	meeting->threads[lane] = thread;
+	meeting->values[lane] = thread->value;
+	meeting->sources[lane] = thread->source;
+}
+
+/* For lanes that have been seated. */
+static __attribute__((noinline)) void answer(struct block *block, uintptr_t operation,
+					     uint32_t members)
+{
+	struct meeting *meeting = &block->meeting;
+	uint32_t ballot = 0, count = 0;
+
+	for_each_lane(i, operation == SHUFFLE ? 0 : members)
+		ballot |= (uint32_t)meeting->values[i] << i;
+	for_each_lane(i, members) {
+		uint32_t source = members & BIT(meeting->sources[i]) ? meeting->sources[i] : i;
+
+		meeting->threads[i]->value = operation == SHUFFLE ? meeting->values[source] :
+								    ballot;
+		meeting->threads[i]->phase = 0;
+		count++;
+	}
+	meeting->arrived = 0;
+	block->warp_waiters -= count;
+}
+
 /* Returns the first thread of the next warp. */
-static struct thread *gather(struct warp *warp, struct thread *thread)
+static struct thread *gather(struct block *block, struct warp *warp, struct thread *thread)
 {
 	size_t index = rank_of(thread) / ACCEL_WARP_SIZE;
 
@@ -39,68 +66,91 @@ static struct thread *gather(struct warp *warp, struct thread *thread)
 		if (thread->phase != AFTER_WARP)
 			continue;
 		warp->waiting |= BIT(lane);
-		warp->lanes[lane] = (struct lane){ thread, thread->operation, thread->mask,
-						   thread->source, thread->value };
+		warp->operations[lane] = thread->operation;
+		warp->masks[lane] = thread->mask;
+		seat(&block->meeting, thread, lane);
 	}
 	return thread;
 }
 
 /* Takes the lanes that ask the same as the leader, and answers them if none is missing. */
-static uint32_t answer(struct warp *warp, const struct lane *leader)
+static void answer_with(struct block *block, struct warp *warp, uint32_t leader)
 {
-	uint32_t members = 0, ballot = 0, answered = 0;
+	uint32_t members = 0;
 
 	for_each_lane(i, warp->waiting)
-	{
-		const struct lane *lane = &warp->lanes[i];
-
-		if (lane->operation == leader->operation && lane->mask == leader->mask) {
+		if (warp->operations[i] == warp->operations[leader] &&
+		    warp->masks[i] == warp->masks[leader])
 			members |= BIT(i);
-			ballot |= (uint32_t)lane->value << i;
-		}
-	}
 	warp->waiting &= ~members;
-	if (leader->mask & warp->present & ~members)
-		return 0;
-
-	for_each_lane(i, members)
-	{
-		const struct lane *lane = &warp->lanes[i];
-		uint32_t source = members & BIT(lane->source) ? lane->source : i;
-
-		lane->thread->value = leader->operation == SHUFFLE ? warp->lanes[source].value :
-								     ballot;
-		lane->thread->phase = 0;
-		answered++;
-	}
-	return answered;
+	if (warp->masks[leader] & warp->present & ~members)
+		return;
+	answer(block, warp->operations[leader], members);
+	block->has_met = true;
 }
 
-bool __accel_complete_warps(struct block *block)
+void __accel_complete_warps(struct block *block)
 {
-	uint32_t answered = 0;
 	struct warp warp;
 
-	for (struct thread *thread = block->waited; thread && answered < block->warp_waiters;) {
-		thread = gather(&warp, thread);
+	block->meeting.arrived = 0;
+	for (struct thread *thread = block->waited; thread && block->warp_waiters;) {
+		thread = gather(block, &warp, thread);
 		for (uint32_t i = 0; warp.waiting; i++)
 			if (warp.waiting & BIT(i))
-				answered += answer(&warp, &warp.lanes[i]);
+				answer_with(block, &warp, i);
 	}
-	block->warp_waiters -= answered;
-	return answered;
+}
+
+/* Mostly a whole warp comes in a row, and then its last lane can answer without a search. */
+static inline bool completes_meeting(struct block *block, struct thread *thread)
+{
+	struct meeting *meeting = &block->meeting;
+	const size_t warp = rank_of(thread) / ACCEL_WARP_SIZE,
+		     lane = rank_of(thread) % ACCEL_WARP_SIZE;
+
+	if (!meeting->arrived || meeting->warp != warp || meeting->operation != thread->operation) {
+		if (meeting->warp != warp)
+			meeting->encores = 0;
+		meeting->first = block->turn;
+		meeting->warp = warp;
+		meeting->operation = thread->operation;
+		meeting->arrived = 0;
+	}
+	seat(meeting, thread, lane);
+	meeting->arrived |= BIT(lane);
+	return meeting->arrived == ACCEL_FULL_MASK;
+}
+
+static __attribute__((noinline)) void end_meeting(struct block *block, struct thread *thread)
+{
+	struct meeting *meeting = &block->meeting;
+
+	answer(block, meeting->operation, ACCEL_FULL_MASK);
+	meeting->encores = (meeting->encores + 1) % MAX_ENCORES;
+	if (meeting->encores) {
+		__accel_go_back(thread, meeting->first);
+	} else {
+		block->has_met = true;
+		wait_for(0);
+	}
 }
 
 static inline uint64_t ask(uintptr_t operation, uint32_t mask, uint64_t value, uint32_t source)
 {
 	struct thread *thread = this_thread();
+	struct block *block = block_of(thread);
 
 	thread->operation = operation;
 	thread->mask = mask;
 	thread->source = source;
 	thread->value = value;
-	block_of(thread)->warp_waiters++;
-	wait_for(AFTER_WARP);
+	block->warp_waiters++;
+	/* Part of a warp may not go ahead, or the active mask would not find it together again. */
+	if (mask == ACCEL_FULL_MASK && completes_meeting(block, thread))
+		end_meeting(block, thread);
+	else
+		wait_for(AFTER_WARP);
 	return this_thread()->value;
 }
 

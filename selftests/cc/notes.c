@@ -174,11 +174,11 @@ TEST_F(notes, one_stack_is_enough_only_if_no_thread_can_wait)
 				  ".globl next\nnext:\n1: tail accel_block_barrier\n");
 	ASSERT_COMPILES("-Wno-atomic-alignment", "k.c", "a.S", "-o", "k.elf");
 	for (; *alone; alone++)
-		EXPECT_EQ(RVACCEL_KERNEL_ONE_STACK, kernel_note("k.elf", *alone).flags)
+		EXPECT_NE(0, kernel_note("k.elf", *alone).flags & RVACCEL_KERNEL_ONE_STACK)
 	TH_LOG("%s", *alone);
 	for (; *waiting; waiting++) {
 		EXPECT_NE(0, kernel_note("k.elf", *waiting).grid_entry);
-		EXPECT_EQ(0, kernel_note("k.elf", *waiting).flags)
+		EXPECT_EQ(0, kernel_note("k.elf", *waiting).flags & RVACCEL_KERNEL_ONE_STACK)
 		TH_LOG("%s", *waiting);
 	}
 }
@@ -296,7 +296,21 @@ TEST_F(notes, follow_an_address_past_other_instructions)
 			   "addi a1, a1, %pcrel_lo(1b)\njr a1\n"
 			   ".size k, . - k\n.globl waits\nwaits: tail accel_block_barrier\n");
 	ASSERT_COMPILES("a.S", "-o", "k.elf");
-	EXPECT_EQ(0, kernel_note("k.elf", "k").flags);
+	EXPECT_EQ(0, kernel_note("k.elf", "k").flags & RVACCEL_KERNEL_ONE_STACK);
+}
+
+TEST_F(notes, a_kernel_is_silent_if_it_reaches_no_printing)
+{
+	write_file("k.c",
+		   INCLUDE "#include <stdio.h>\n"
+			   "ACCEL_KERNEL void quiet(int *p) { *p = accel_shuffle(*p, 0); }"
+			   "ACCEL_KERNEL void loud(int n) { printf(\"%d\", n); }"
+			   "void say(void) { puts(\"a\"); }"
+			   "void (*hook)(void) = say; ACCEL_KERNEL void pointer(void) { hook(); }");
+	ASSERT_COMPILES("k.c", "-o", "k.elf");
+	EXPECT_NE(0, kernel_note("k.elf", "quiet").flags & RVACCEL_KERNEL_SILENT);
+	EXPECT_EQ(0, kernel_note("k.elf", "loud").flags & RVACCEL_KERNEL_SILENT);
+	EXPECT_EQ(0, kernel_note("k.elf", "pointer").flags & RVACCEL_KERNEL_SILENT);
 }
 
 TEST_HARNESS_MAIN

@@ -5,6 +5,9 @@
 #include "kernels/argument-cases.h"
 #include "rig.h"
 
+/* What the last of them gets has outlasted the others. */
+#define GRID_THREADS 3
+
 struct type {
 	const char *name, *bytes;
 };
@@ -28,15 +31,19 @@ FIXTURE_VARIANT(arguments)
 {
 	const char *program;
 	const struct type *types;
+	bool as_grid;
 };
 
 FIXTURE_VARIANT_ADD(arguments, c){ KERNELS "/arguments.elf", c_types };
 FIXTURE_VARIANT_ADD(arguments, unoptimised){ KERNELS "/arguments-O0.elf", c_types };
 FIXTURE_VARIANT_ADD(arguments, cxx){ KERNELS "/arguments-cxx.elf", cxx_types };
+FIXTURE_VARIANT_ADD(arguments, c_grid){ KERNELS "/arguments.elf", c_types, true };
+FIXTURE_VARIANT_ADD(arguments, cxx_grid){ KERNELS "/arguments-cxx.elf", cxx_types, true };
 
 FIXTURE_SETUP(arguments)
 {
 	ASSERT_OK(rig_open(&self->rig, variant->program));
+	self->rig.grid_threads = variant->as_grid ? GRID_THREADS : 0;
 }
 
 FIXTURE_TEARDOWN(arguments)
@@ -100,12 +107,13 @@ TEST_F(arguments, narrow_integers_are_extended)
 TEST_F(arguments, each_core_owns_an_aligned_copy_of_a_large_struct)
 {
 	uint32_t large[1000] = { [0] = 100000, [999] = 20000 };
+	const unsigned int cores = variant->as_grid ? 1 : accel_group_core_count(self->rig.group);
 	const uint64_t *out = self->rig.memory;
 
 	ASSERT_OK(RUN(&self->rig, "modify", ACCEL_ARG_VALUE(large), ACCEL_ARG_U8(200),
 		      ACCEL_ARG_F64(3000)));
-	for (unsigned int core = 0; core < accel_group_core_count(self->rig.group); core++)
-		EXPECT_EQ(123200 + core, out[core]);
+	for (unsigned int core = 0; core < cores; core++)
+		EXPECT_EQ(123201 + core, out[core]);
 }
 
 TEST_HARNESS_MAIN

@@ -43,7 +43,20 @@ int rig_start(struct rig *rig, const char *name, const struct accel_arg *args, s
 		       accel_group_start(rig->group, kernel, args, count, NULL);
 }
 
+static int run_block(struct rig *rig, const char *name, const struct accel_arg *args, size_t count)
+{
+	struct accel_launch_config config =
+		accel_launch_grid(ACCEL_1D(1), ACCEL_1D(rig->grid_threads));
+	struct accel_kernel *kernel;
+
+	config.flags = ACCEL_LAUNCH_WAIT;
+	return accel_program_find_kernel(rig->program, name, &kernel) ?:
+		       accel_launch(kernel, &config, args, count);
+}
+
 int rig_run(struct rig *rig, const char *name, const struct accel_arg *args, size_t count)
 {
+	if (rig->grid_threads)
+		return run_block(rig, name, args, count);
 	return rig_start(rig, name, args, count) ?: accel_group_wait(rig->group, RIG_TIMEOUT);
 }

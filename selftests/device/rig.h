@@ -13,6 +13,7 @@ struct rig {
 	struct accel_device *device;
 	struct accel_program *program;
 	struct accel_group *group;
+	unsigned int grid_threads; /* if not zero, rig_run() launches one such block instead */
 	struct accel_buffer *buffer;
 	void *memory; /* the buffer, which starts as zeroes */
 	GString *output; /* all that the kernels have printed */

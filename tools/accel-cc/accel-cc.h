@@ -111,8 +111,9 @@ struct writer *writer_new(uint16_t machine, uint32_t flags);
 void writer_add_section(struct writer *writer, struct section section);
 void writer_define(struct writer *writer, const char *name, unsigned int type, uint64_t offset,
 		   uint64_t size);
-/* The symbol is another object's, or NULL for a relocation that has none. */
-void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, const char *symbol);
+/* The symbol is global, or NULL for a relocation that has none. */
+void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, const char *symbol,
+		     int64_t addend);
 GByteArray *writer_finish(struct writer *writer);
 
 /* types.c */
@@ -175,6 +176,7 @@ struct code;
 struct code *analyse_code(const struct elf_file *program);
 bool code_reads_fp_flags(const struct code *code);
 bool code_prints(const struct code *code);
+bool code_prints_from(struct code *code, uint64_t entry);
 /* Says that the function's indirect calls, or those to it, are accounted for in another way. */
 void code_ignore_pointers(struct code *code, uint64_t address);
 uint64_t code_stack_size(struct code *code, uint64_t entry);

@@ -35,6 +35,7 @@ struct function {
 	GArray *targets; /* addresses that it jumps to */
 	bool jumps_indirectly;
 	bool address_taken;
+	bool prints;
 	bool sized; /* otherwise it may run on into the next */
 	bool reached; /* in the last walk */
 };
@@ -286,8 +287,9 @@ static void scan_function(struct code *code, struct function *function, const ui
 		bytes += insn.size;
 		code->reads_fp_flags |= reads_fp_flags(&insn, bytes, end);
 		function->frame += stack_taken(&insn, &constants);
-		code->prints |= insn.opcode == RVACCEL_OPCODE_CUSTOM &&
-				insn.funct7 == RVACCEL_INSN_PRINT;
+		function->prints |= insn.opcode == RVACCEL_OPCODE_CUSTOM &&
+				    insn.funct7 == RVACCEL_INSN_PRINT;
+		code->prints |= function->prints;
 		if (jumps || insn.opcode == OP_BRANCH)
 			note_jump(function, &insn, pc, &previous);
 		/* Padding is zeroes or no-ops. */
@@ -441,4 +443,17 @@ bool code_reaches(struct code *code, uint64_t entry, uint64_t address)
 {
 	code_stack_size(code, entry);
 	return function_at(code, address)->reached;
+}
+
+bool code_prints_from(struct code *code, uint64_t entry)
+{
+	code_stack_size(code, entry);
+	for (guint i = 0; i < code->functions->len; i++) {
+		const struct function *function =
+			&g_array_index(code->functions, struct function, i);
+
+		if (function->reached && function->prints)
+			return true;
+	}
+	return false;
 }

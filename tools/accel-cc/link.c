@@ -289,8 +289,8 @@ static void measure_kernel(struct kernel *kernel, const struct elf_file *linked,
 	uint64_t second_stack = find_symbol(linked, "__accel_start_stack");
 	uint64_t row = require_symbol(linked, kernel->symbol, ROW_STUB);
 	uint64_t stack_size =
-		MAX(code_stack_size(code, kernel->entry), code_stack_size(code, row)) +
-		code_stack_size(code, kernel->grid_entry);
+		MAX(code_stack_size(code, kernel->entry),
+		    code_stack_size(code, row) + code_stack_size(code, kernel->grid_entry));
 
 	if (stack_size > RVACCEL_MAX_STACK_SIZE)
 		fail("%s: kernel %s needs %" PRIu64 " bytes of stack; the limit is %d",
@@ -298,6 +298,8 @@ static void measure_kernel(struct kernel *kernel, const struct elf_file *linked,
 	kernel->stack_size = stack_size;
 	if (!second_stack || !code_reaches(code, kernel->entry, second_stack))
 		kernel->flags |= RVACCEL_KERNEL_ONE_STACK;
+	if (!code_prints_from(code, kernel->entry))
+		kernel->flags |= RVACCEL_KERNEL_SILENT;
 }
 
 static void complete_notes(struct program *program, struct elf_file *linked)

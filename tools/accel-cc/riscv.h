@@ -28,6 +28,7 @@ enum opcode {
 enum {
 	FUNCT3_ADD = 0,
 	FUNCT3_SLL = 1,
+	FUNCT3_SRL = 5,
 	FUNCT3_OR = 6,
 	FUNCT3_AND = 7
 };
@@ -52,6 +53,7 @@ enum reg {
 	A0 = 10,
 	A1,
 	A2,
+	S2 = 18,
 	S8 = 24,
 	S9,
 	S10,

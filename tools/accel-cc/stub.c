@@ -5,6 +5,8 @@
  * run a group or a grid, and exit. The code is written directly, since assembling it would take
  * another run of clang.
  */
+#include <accel/state.h>
+
 #include "accel-cc.h"
 #include "riscv.h"
 
@@ -48,7 +50,8 @@ struct stub {
 	struct writer *writer;
 	GByteArray *code;
 	uint32_t start;
-	int32_t bias; /* of BLOCK, so that immediates reach all of a large block */
+	unsigned int block; /* the register that points to the arguments */
+	int32_t bias; /* of that, so that immediates reach all of a large block */
 };
 
 static void assign_integer(struct call *call, struct piece piece)
@@ -151,13 +154,13 @@ static void emit_load_register(struct stub *stub, unsigned int rd, unsigned int 
 static void emit_store_register(struct stub *stub, unsigned int rs, unsigned int base,
 				uint32_t offset)
 {
-	emit_r(stub, OP_STORE, load_width(REGISTER_SIZE), offset / 32, offset % 32, base, rs);
+	emit_r(stub, OP_STORE, load_width(REGISTER_SIZE), offset / 32 % 128, offset % 32, base, rs);
 }
 
 /* The linker leaves this one two instructions long. */
 static void emit_fixed_jump(struct stub *stub, unsigned int link, const char *symbol)
 {
-	writer_relocate(stub->writer, stub->code->len, R_RISCV_CALL_PLT, symbol);
+	writer_relocate(stub->writer, stub->code->len, R_RISCV_CALL_PLT, symbol, 0);
 	emit(stub, SCRATCH << 7 | OP_AUIPC);
 	emit_i(stub, OP_JALR, 0, link, SCRATCH, 0);
 }
@@ -167,7 +170,7 @@ static void emit_jump(struct stub *stub, unsigned int link, const char *symbol)
 	uint32_t offset = stub->code->len;
 
 	emit_fixed_jump(stub, link, symbol);
-	writer_relocate(stub->writer, offset, R_RISCV_RELAX, NULL);
+	writer_relocate(stub->writer, offset, R_RISCV_RELAX, NULL, 0);
 }
 
 static void emit_reserve(struct stub *stub, uint32_t size)
@@ -201,16 +204,16 @@ static void emit_load(struct stub *stub, unsigned int rd, const struct piece *pi
 	bool zero_extend = !piece->sign_extend && piece->size < REGISTER_SIZE;
 
 	if (!piece->size) {
-		emit_addi(stub, rd, BLOCK, offset);
+		emit_addi(stub, rd, stub->block, offset);
 	} else if (!(piece->size & (piece->size - 1))) {
 		emit_i(stub, OP_LOAD, load_width(piece->size) | (zero_extend ? FUNCT3_UNSIGNED : 0),
-		       rd, BLOCK, offset);
+		       rd, stub->block, offset);
 	} else {
 		/* Byte by byte, since a wider load could run off the end of the block. */
 		emit_addi(stub, rd, ZERO, 0);
 		for (uint32_t i = piece->size; i--;) {
 			emit_i(stub, OP_IMM, FUNCT3_SLL, rd, rd, 8);
-			emit_i(stub, OP_LOAD, FUNCT3_UNSIGNED, SCRATCH, BLOCK, offset + i);
+			emit_i(stub, OP_LOAD, FUNCT3_UNSIGNED, SCRATCH, stub->block, offset + i);
 			emit_r(stub, OP_REG, FUNCT3_OR, 0, rd, rd, SCRATCH);
 		}
 	}
@@ -219,7 +222,7 @@ static void emit_load(struct stub *stub, unsigned int rd, const struct piece *pi
 static void emit_float_load(struct stub *stub, unsigned int rd, const struct piece *piece)
 {
 	if (piece->size >= sizeof(float)) {
-		emit_i(stub, OP_LOAD_FP, load_width(piece->size), rd, BLOCK,
+		emit_i(stub, OP_LOAD_FP, load_width(piece->size), rd, stub->block,
 		       piece->offset - stub->bias);
 		return;
 	}
@@ -271,14 +274,11 @@ static void emit_unpacking(struct stub *stub, const struct kernel *kernel, const
 }
 
 /* A function of the argument block. Where it can, it ends in a jump, which is translated as one. */
-static void emit_kernel_call(struct stub *stub, const struct kernel *kernel)
+static void emit_kernel_call(struct stub *stub, const struct kernel *kernel,
+			     const struct call *call)
 {
-	struct call call = { .pieces = g_array_new(false, false, sizeof(struct piece)) };
-
-	for (guint i = 0; i < kernel->params->len; i++)
-		assign(&call, &g_array_index(kernel->params, struct param, i));
-	if (!call.takes_address && !call.slots) {
-		emit_unpacking(stub, kernel, &call);
+	if (!call->takes_address && !call->slots) {
+		emit_unpacking(stub, kernel, call);
 		emit_jump(stub, ZERO, kernel->symbol);
 		return;
 	}
@@ -287,7 +287,7 @@ static void emit_kernel_call(struct stub *stub, const struct kernel *kernel)
 	emit_store_register(stub, RA, SP, 0);
 	emit_store_register(stub, S0, SP, REGISTER_SIZE);
 	emit_addi(stub, S0, SP, 0);
-	emit_unpacking(stub, kernel, &call);
+	emit_unpacking(stub, kernel, call);
 	emit_jump(stub, RA, kernel->symbol);
 	emit_addi(stub, SP, S0, 0);
 	emit_load_register(stub, RA, SP, 0);
@@ -296,50 +296,112 @@ static void emit_kernel_call(struct stub *stub, const struct kernel *kernel)
 	emit_i(stub, OP_JALR, 0, ZERO, RA, 0);
 }
 
-static void emit_branch_back(struct stub *stub, unsigned int funct3, unsigned int rs1,
-			     unsigned int rs2, uint32_t target)
-{
-	uint32_t offset = target - stub->code->len;
+/* What the row stub keeps in saved registers. It takes them from the last, as compilers do not. */
+enum {
+	X = S11,
+	TOP = S10,
+	ARGS = S9,
+	LAST_KEPT_ARGUMENT = S8,
+	MAX_KEPT_ARGUMENTS = S8 - S2 + 1
+};
 
-	emit_r(stub, OP_BRANCH, funct3, (offset >> 12 & 1) << 6 | (offset >> 5 & 63),
-	       (offset & 30) | (offset >> 11 & 1), rs1, rs2);
+/* From the top of a stack. */
+#define THREAD_MEMBER(member) \
+	((int32_t)offsetof(struct __accel_thread, member) - __ACCEL_THREAD_SIZE)
+
+/* As the kernel finds its thread, so that the translator sees one place. The constant is negative. */
+static void emit_find_top(struct stub *stub)
+{
+	G_STATIC_ASSERT(RVACCEL_STACK_TOP > INT32_MAX &&
+			!(RVACCEL_STACK_TOP % (2 * IMMEDIATE_LIMIT)));
+
+	emit_i(stub, OP_IMM, FUNCT3_SRL, TOP, SP, __ACCEL_STACK_SHIFT);
+	emit_addi(stub, TOP, TOP, 1);
+	emit_i(stub, OP_IMM, FUNCT3_SLL, TOP, TOP, __ACCEL_STACK_SHIFT);
+	emit(stub, RVACCEL_STACK_TOP | RA << 7 | OP_LUI);
+	emit_r(stub, OP_REG, FUNCT3_ADD, 0, TOP, TOP, RA);
+}
+
+/* How many integer arguments the row stub keeps, or -1 if it leaves all to the call stub. */
+static int count_kept(const struct kernel *kernel, const struct call *call)
+{
+	if (call->takes_address || call->slots || kernel->args_size > IMMEDIATE_LIMIT)
+		return -1;
+	return (int)MIN(call->integers, MAX_KEPT_ARGUMENTS);
+}
+
+static bool is_kept(const struct piece *piece, int kept)
+{
+	return piece->place == TO_INTEGER && (int)piece->index < kept;
+}
+
+static void emit_row_arguments(struct stub *stub, const struct call *call, int kept)
+{
+	for (guint i = 0; i < call->pieces->len; i++) {
+		const struct piece *piece = &g_array_index(call->pieces, struct piece, i);
+
+		if (is_kept(piece, kept))
+			emit_addi(stub, A0 + piece->index, LAST_KEPT_ARGUMENT - piece->index, 0);
+		else if (piece->place == TO_INTEGER)
+			emit_load(stub, A0 + piece->index, piece);
+		else
+			emit_float_load(stub, A0 + piece->index, piece);
+	}
+}
+
+static void emit_row_loop(struct stub *stub, const struct kernel *kernel, const struct call *call,
+			  const char *call_stub)
+{
+	const int kept = count_kept(kernel, call);
+	uint32_t loop;
+
+	stub->block = ARGS;
+	stub->bias = 0;
+	for (guint i = 0; i < call->pieces->len; i++) {
+		const struct piece *piece = &g_array_index(call->pieces, struct piece, i);
+
+		if (is_kept(piece, kept))
+			emit_load(stub, LAST_KEPT_ARGUMENT - piece->index, piece);
+	}
+
+	loop = stub->code->len - stub->start;
+	emit_find_top(stub);
+	emit_store_register(stub, X, TOP, THREAD_MEMBER(index[0]));
+	if (kept < 0)
+		emit_addi(stub, A0, ARGS, 0);
+	else
+		emit_row_arguments(stub, call, kept);
+	emit_jump(stub, RA, kept < 0 ? call_stub : kernel->symbol);
+	emit_addi(stub, X, X, 1);
+	emit_addi(stub, GP, GP, 1);
+	/* The call overwrites ra, so translated code need not store this. */
+	emit_load_register(stub, RA, TOP, THREAD_MEMBER(row_end));
+	/* Only the linker knows the distance, since it may shorten the call. */
+	writer_relocate(stub->writer, stub->code->len, R_RISCV_BRANCH,
+			g_strconcat(kernel->symbol, ROW_STUB, NULL), loop);
+	emit_r(stub, OP_BRANCH, FUNCT3_BLTU, 0, 0, X, RA);
 }
 
 /*
  * The runtime's kernel_row. Each kernel has its own, so that the translator finds a loop with one
- * direct call, and can inline it. A small kernel leaves these registers alone.
+ * direct call, and can inline it. A small kernel leaves the saved registers alone.
  */
-static void emit_row(struct stub *stub, const char *call)
+static void emit_row(struct stub *stub, const struct kernel *kernel, const struct call *call,
+		     const char *call_stub)
 {
-	enum {
-		ARGS = S8,
-		X_PLACE = S9,
-		END_PLACE = S10,
-		X = S11
-	};
-	static const unsigned int saved[] = { RA, ARGS, X_PLACE, END_PLACE, X };
-	const int32_t frame = ALIGN_UP(G_N_ELEMENTS(saved) * REGISTER_SIZE, STACK_ALIGNMENT);
-	uint32_t loop;
+	const int32_t first = ARGS - MAX(count_kept(kernel, call), 0), saved = X - first + 1;
+	const int32_t frame = ALIGN_UP((saved + 1) * REGISTER_SIZE, STACK_ALIGNMENT);
 
 	emit_addi(stub, SP, SP, -frame);
-	for (unsigned int i = 0; i < G_N_ELEMENTS(saved); i++)
-		emit_store_register(stub, saved[i], SP, i * REGISTER_SIZE);
+	for (int32_t i = 0; i <= saved; i++)
+		emit_store_register(stub, i < saved ? first + i : RA, SP, i * REGISTER_SIZE);
 	emit_addi(stub, ARGS, A0, 0);
-	emit_addi(stub, X_PLACE, A1, 0);
-	emit_addi(stub, END_PLACE, A2, 0);
-	emit_load_register(stub, X, X_PLACE, 0);
+	emit_addi(stub, X, A1, 0);
 
-	loop = stub->code->len;
-	emit_store_register(stub, X, X_PLACE, 0);
-	emit_addi(stub, A0, ARGS, 0);
-	emit_fixed_jump(stub, RA, call);
-	emit_addi(stub, X, X, 1);
-	emit_addi(stub, GP, GP, 1);
-	emit_load_register(stub, VALUE, END_PLACE, 0);
-	emit_branch_back(stub, FUNCT3_BLTU, X, VALUE, loop);
+	emit_row_loop(stub, kernel, call, call_stub);
 
-	for (unsigned int i = 0; i < G_N_ELEMENTS(saved); i++)
-		emit_load_register(stub, saved[i], SP, (int32_t)(i * REGISTER_SIZE));
+	for (int32_t i = 0; i <= saved; i++)
+		emit_load_register(stub, i < saved ? first + i : RA, SP, i * REGISTER_SIZE);
 	emit_addi(stub, SP, SP, frame);
 	emit_i(stub, OP_JALR, 0, ZERO, RA, 0);
 }
@@ -361,11 +423,14 @@ static char *define(struct stub *stub, const struct kernel *kernel, const char *
 
 void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct kernel *kernel)
 {
-	struct stub stub = { .writer = writer, .code = code, .start = code->len };
-	const char *call;
+	struct stub stub = { .writer = writer, .code = code, .start = code->len, .block = BLOCK };
+	struct call call = { .pieces = g_array_new(false, false, sizeof(struct piece)) };
+	const char *call_stub;
 
-	emit_kernel_call(&stub, kernel);
-	call = define(&stub, kernel, CALL_STUB);
+	for (guint i = 0; i < kernel->params->len; i++)
+		assign(&call, &g_array_index(kernel->params, struct param, i));
+	emit_kernel_call(&stub, kernel, &call);
+	call_stub = define(&stub, kernel, CALL_STUB);
 
 	/* The runtime gets the argument block, the row stub that follows this one, and the grid. */
 	emit_constant(&stub, A2, ALIGN_UP(kernel->args_size, sizeof(uint64_t)));
@@ -376,11 +441,11 @@ void write_kernel_stubs(struct writer *writer, GByteArray *code, const struct ke
 	emit_exit(&stub);
 	define(&stub, kernel, GRID_ENTRY_STUB);
 
-	emit_row(&stub, call);
+	emit_row(&stub, kernel, &call, call_stub);
 	define(&stub, kernel, ROW_STUB);
 
 	emit_jump(&stub, RA, "__accel_enter_group");
-	emit_jump(&stub, RA, call);
+	emit_jump(&stub, RA, call_stub);
 	emit_exit(&stub);
 	define(&stub, kernel, ENTRY_STUB);
 }

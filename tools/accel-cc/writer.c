@@ -75,11 +75,14 @@ void writer_define(struct writer *writer, const char *name, unsigned int type, u
 	add_symbol(writer, name, symbol);
 }
 
-void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, const char *symbol)
+void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, const char *symbol,
+		     int64_t addend)
 {
 	Elf64_Sym undefined = { .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE) };
 	uint32_t index = symbol ? add_symbol(writer, symbol, undefined) : 0;
-	Elf64_Rela entry = { .r_offset = offset, .r_info = ELF64_R_INFO(index, type) };
+	Elf64_Rela entry = { .r_offset = offset,
+			     .r_info = ELF64_R_INFO(index, type),
+			     .r_addend = addend };
 
 	APPEND(table(writer, RELOCATIONS), entry);
 }

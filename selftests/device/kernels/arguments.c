@@ -51,13 +51,14 @@ struct large {
 	uint32_t values[1000];
 } __attribute__((aligned(32)));
 
-/* Each core changes its own copy. */
+/* Each core of a group, and each thread of a larger block, changes its own copy. */
 ACCEL_KERNEL void modify(uint64_t *out, struct large large, uint8_t beyond, double further)
 {
 	struct large *volatile address = &large;
 
-	address->values[999] += accel_core_index();
-	accel_group_barrier();
+	address->values[999] += accel_core_index() + 1;
+	if (accel_block_threads() == 1)
+		accel_group_barrier();
 	out[accel_core_index()] = address->values[0] + address->values[999] + beyond +
 				  (uint64_t)further + (uintptr_t)address % 32;
 }

@@ -123,6 +123,33 @@ ACCEL_KERNEL void take_turns(uint32_t *turns, uint32_t *order)
 	order[global_rank()] = accel_atomic_add(turn, 1);
 }
 
+ACCEL_KERNEL void rejoin_after_halves(uint32_t *masks)
+{
+	const uint32_t half = accel_lane_index() < 16 ? 0xffff : 0xffff0000;
+
+	for (int i = 0; i < 4; i++)
+		accel_warp_barrier(half);
+	masks[accel_global_index().x] = accel_warp_active_mask();
+}
+
+/* The first warp votes until the last has come. Then each meets often, and now and then by halves. */
+ACCEL_KERNEL void vote_until_last_warp(volatile uint32_t *flag, uint32_t *sums, uint32_t rounds)
+{
+	const uint32_t half = accel_lane_index() < 16 ? 0xffff : 0xffff0000;
+	uint32_t sum = 0;
+
+	if (accel_warp_index() == 0)
+		while (!accel_warp_all(ACCEL_FULL_MASK, *flag))
+			continue;
+	for (uint32_t round = 0; round < rounds; round++)
+		sum += accel_shuffle_xor_masked(round % 40 == 39 ? half : ACCEL_FULL_MASK,
+						accel_lane_index(), 2, 32);
+	if (accel_warp_index() == accel_warp_count() - 1)
+		*flag = 1;
+	accel_block_barrier();
+	sums[accel_thread_rank()] = sum;
+}
+
 ACCEL_KERNEL void follow_last_block(volatile uint32_t *sums, volatile uint32_t *done)
 {
 	size_t block = accel_block_index().x;

@@ -138,6 +138,29 @@ TEST_F(warps, the_active_mask_follows_branches)
 			  ((uint32_t *)masks.host)[i]);
 }
 
+TEST_F(warps, halves_that_met_apart_are_active_together)
+{
+	struct array masks = array_new(&self->rig, 256 * 32 * sizeof(uint32_t));
+
+	ASSERT_OK(run_grid(&self->rig, "rejoin_after_halves", blocks_of(256, 32), ARGS(masks.arg)));
+	for (size_t i = 0; i < 256 * 32; i++)
+		ASSERT_EQ(UINT32_MAX, ((uint32_t *)masks.host)[i]);
+}
+
+TEST_F(warps, one_that_keeps_meeting_starves_no_other)
+{
+	struct array flag = array_new(&self->rig, sizeof(uint32_t));
+	struct array sums = array_new(&self->rig, 96 * sizeof(uint32_t));
+
+	for (uint32_t rounds = 0; rounds < 70; rounds++) {
+		*(uint32_t *)flag.host = 0;
+		ASSERT_OK(run_grid(&self->rig, "vote_until_last_warp", blocks_of(1, 96),
+				   ARGS(flag.arg, sums.arg, ACCEL_ARG_U32(rounds))));
+		for (uint32_t i = 0; i < 96; i++)
+			ASSERT_EQ(rounds * (i % 32 ^ 2), ((uint32_t *)sums.host)[i]);
+	}
+}
+
 /* Two blocks of two warps shuffle, but for one thread. */
 static int run_with_outlier(struct rig *rig, size_t thread, struct warp_step outlier)
 {

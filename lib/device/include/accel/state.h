@@ -15,7 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Each array has x first. The runtime keeps more after each of these structs. */
+/* Each array has x first. Every stack has its own copy of this, just below its thread. */
 struct __accel_block {
 	size_t index[3];
 	size_t origin[3]; /* the global index of its first thread */
@@ -26,10 +26,12 @@ struct __accel_block {
 	size_t dynamic_shared_size;
 };
 
+/* The runtime keeps more after this. */
 struct __accel_thread {
-	struct __accel_block *block;
+	struct __accel_block *block; /* the first stack's */
 	size_t index[3];
 	size_t row_rank; /* its rank, less its x */
+	size_t row_end; /* the x at which its stack's loop ends: zero once it has waited */
 };
 
 static inline struct __accel_thread *__accel_thread(void)
@@ -43,23 +45,17 @@ static inline struct __accel_thread *__accel_thread(void)
 }
 
 /* These never change under a thread. Assembly hides the load, so no store makes it happen again. */
-#define __ACCEL_CONSTANT(type, base, member)                              \
-	__extension__({                                                   \
-		size_t __constant;                                        \
-		__asm__("ld %0, %2(%1)"                                   \
-			: "=r"(__constant)                                \
-			: "r"(base), "i"(offsetof(struct type, member))); \
-		__constant;                                               \
+#define __ACCEL_CONSTANT(offset)                                                                  \
+	__extension__({                                                                           \
+		size_t __constant;                                                                \
+		__asm__("ld %0, %2(%1)" : "=r"(__constant) : "r"(__accel_thread()), "i"(offset)); \
+		__constant;                                                                       \
 	})
 
-#define __ACCEL_OF_THREAD(member) __ACCEL_CONSTANT(__accel_thread, __accel_thread(), member)
+#define __ACCEL_OF_THREAD(member) __ACCEL_CONSTANT(offsetof(struct __accel_thread, member))
 
-static inline size_t __accel_block_address(void)
-{
-	return __ACCEL_OF_THREAD(block);
-}
-
-#define __ACCEL_OF_BLOCK(member) __ACCEL_CONSTANT(__accel_block, __accel_block_address(), member)
+#define __ACCEL_OF_BLOCK(member) \
+	__ACCEL_CONSTANT(offsetof(struct __accel_block, member) - sizeof(struct __accel_block))
 
 #endif /* __ASSEMBLER__ */
 #endif
