@@ -23,6 +23,7 @@ enum accel_core_state accel_core_get_state(const struct accel_core *core)
 	if (device_is_inherited(core->device))
 		return ACCEL_CORE_IDLE;
 	device_lock(core->device);
+	group_rouse(core->group);
 	state = core->state;
 	device_unlock(core->device);
 	return state;

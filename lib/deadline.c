@@ -12,6 +12,8 @@ int64_t deadline_after(int64_t timeout)
 	struct timespec now;
 	int64_t deadline;
 
+	if (timeout == DRM_RVACCEL_NO_DEADLINE)
+		return timeout;
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	if (__builtin_add_overflow(now.tv_sec * NS_PER_SECOND + now.tv_nsec, timeout, &deadline))
 		return DRM_RVACCEL_NO_DEADLINE;

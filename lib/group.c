@@ -46,6 +46,7 @@ static struct accel_group *create(struct accel_device *device, unsigned int core
 	group->options = *options;
 	group->output.printer = &device->printer;
 	group->poll_fd = -1;
+	pthread_cond_init(&group->roused, NULL);
 	TAILQ_INIT(&group->untaken);
 	group->core_count = cores;
 	for (unsigned int i = 0; i < cores; i++) {
@@ -67,6 +68,7 @@ static void destroy(struct accel_group *group)
 	if (group->poll_fd >= 0)
 		close(group->poll_fd);
 	output_fini(&group->output);
+	pthread_cond_destroy(&group->roused);
 	free(group);
 }
 
@@ -100,6 +102,9 @@ static int bring_up(struct accel_group *group)
 /* For an idle group that is no longer listed. */
 static void tear_down(struct accel_group *group)
 {
+	device_lock(group->device);
+	group_rouse(group);
+	device_unlock(group->device);
 	queue_fini(&group->queue);
 	pthread_join(group->thread, NULL);
 	point_release(&group->idle);
@@ -279,6 +284,7 @@ int group_stop(struct accel_group *group)
 	int ret;
 
 	group->state = GROUP_ABORTING;
+	group_rouse(group);
 	group_drop_interrupts(group);
 	/* If the device is lost, the group's thread finds that out too, and finishes. */
 	ret = queue_abort(&group->queue);

@@ -55,6 +55,9 @@ struct accel_group {
 	struct rvaccel_mailbox *mailboxes;
 	struct memory stacks;
 	pthread_t thread;
+	pthread_cond_t roused;
+	bool may_doze; /* waits have been finishing its kernels without its thread */
+	bool is_dozing;
 	struct output output;
 	int poll_fd; /* negative until it is asked for */
 	bool poll_fd_readable;
@@ -63,7 +66,9 @@ struct accel_group {
 	const struct accel_kernel *kernel; /* with a reference to its program, unless idle */
 	struct accel_stream *stream; /* where the last kernel was started, if anywhere */
 	struct point idle; /* what that stream waits for: the host signals it, after the handlers */
+	bool quiet; /* nothing but a wait has any use for the ends of the kernel's cores */
 	unsigned int cores_ended;
+	unsigned int stale_ends; /* unread events, of kernels that a wait has finished */
 	struct failure failure;
 	struct handler handler;
 	TAILQ_HEAD(, accel_interrupt) untaken;
@@ -108,6 +113,15 @@ static inline const struct handler *core_handler(const struct accel_core *core)
 	return core->handler.function ? &core->handler : &core->group->handler;
 }
 
+/* After a wait that did not have to sleep. */
+static inline void group_let_doze(struct accel_group *group)
+{
+	group->may_doze = group->quiet && group->state == GROUP_IDLE;
+}
+
+/* For a handler or a poll() that comes while a kernel may be running. */
+void group_end_quiet(struct accel_group *group);
+
 /* Gives an interrupt to the calling thread, to clear. */
 static inline void interrupt_hold(struct accel_interrupt *interrupt)
 {
@@ -117,6 +131,10 @@ static inline void interrupt_hold(struct accel_interrupt *interrupt)
 
 /* In service.c: the thread that reads a group's events, until its queue is destroyed. */
 int group_start_thread(struct accel_group *group);
+/* For whatever needs the group's events read at once. Needs the lock. */
+void group_rouse(struct accel_group *group);
+/* Finishes a quiet kernel if it ends within a moment. Needs the lock, and drops it meanwhile. */
+void group_try_to_finish(struct accel_group *group, int64_t deadline);
 /* Whether the caller is a handler of any of the handle's groups. */
 bool group_is_serving_device(const struct accel_device *device);
 /* Whether the group cannot go on until the caller, a handler, returns. Needs the lock. */

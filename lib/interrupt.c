@@ -5,10 +5,13 @@
 #include "deadline.h"
 #include "group.h"
 
-static void set_handler(struct accel_device *device, struct handler *handler,
+static void set_handler(struct accel_group *group, struct handler *handler,
 			accel_interrupt_handler function, void *data)
 {
+	struct accel_device *device = group->device;
+
 	device_lock(device);
+	group_end_quiet(group);
 	*handler = (struct handler){ function, data };
 	pthread_cond_broadcast(&device->group_changed);
 	device_unlock(device);
@@ -19,7 +22,7 @@ int accel_group_set_handler(struct accel_group *group, accel_interrupt_handler h
 	int ret = object_check(group);
 
 	if (!ret)
-		set_handler(group->device, &group->handler, handler, data);
+		set_handler(group, &group->handler, handler, data);
 	return ret;
 }
 
@@ -28,7 +31,7 @@ int accel_core_set_handler(struct accel_core *core, accel_interrupt_handler hand
 	int ret = object_check(core);
 
 	if (!ret)
-		set_handler(core->device, &core->handler, handler, data);
+		set_handler(core->group, &core->handler, handler, data);
 	return ret;
 }
 
@@ -81,6 +84,7 @@ int accel_group_poll_fd(struct accel_group *group)
 	if (group->poll_fd < 0)
 		group->poll_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	ret = group->poll_fd < 0 ? fail_errno("cannot create an eventfd") : group->poll_fd;
+	group_end_quiet(group);
 	group_notify(group);
 	device_unlock(group->device);
 	return ret;

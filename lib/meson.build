@@ -71,6 +71,9 @@ libaccel = shared_library('accel',
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',
               '-Wl,--no-undefined-version'],
   link_depends: libaccel_map,
+  # A guest's emulated CPU pays dearly for each return, and each call through a table.
+  override_options: ['b_lto=true'],
+  c_args: ['-fno-plt', '-fno-semantic-interposition'],
   version: meson.project_version(),
   soversion: 0,
   install: true)

@@ -10,6 +10,10 @@
 /* Only events wake the thread, so while interrupts wait it looks this often for a new handler. */
 #define HANDLER_CHECK_INTERVAL (20 * NS_PER_MS)
 
+/* The thread reads no events until this long has passed without a wait that finished a kernel. */
+#define DOZE_TIME (4 * NS_PER_MS)
+#define ENDS_PER_DISCARD 128
+
 static _Thread_local struct accel_group *served_group;
 
 bool group_is_serving_device(const struct accel_device *device)
@@ -26,12 +30,25 @@ bool group_awaits_caller(const struct accel_group *group)
 	return group;
 }
 
+void group_rouse(struct accel_group *group)
+{
+	pthread_cond_signal(&group->roused);
+	group->may_doze = false;
+}
+
+void group_end_quiet(struct accel_group *group)
+{
+	group->quiet = false;
+	group_rouse(group);
+}
+
 bool group_await_change(struct accel_group *group, int64_t deadline)
 {
 	struct accel_device *device = group->device;
 	struct accel_group *caller = group_is_serving_device(device) ? served_group : NULL;
 	bool in_time;
 
+	group_rouse(group);
 	if (caller)
 		caller->handler_awaits = group;
 	in_time = deadline_wait(&device->group_changed, &device->lock, deadline);
@@ -138,6 +155,42 @@ static void go_idle(struct accel_group *group)
 	group_drop_interrupts(group);
 }
 
+/* Before they fill the ring. The group's thread holds none, so they are the next to be read. */
+static void discard_stale_ends(struct accel_group *group)
+{
+	struct drm_rvaccel_event events[ENDS_PER_DISCARD];
+	struct drm_rvaccel_read_events args = {
+		.events = DRM_ARRAY(events, ENDS_PER_DISCARD),
+		.queue = group->queue.handle,
+	};
+
+	if (device_ioctl(group->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args))
+		return;
+	for (uint32_t i = 0; i < args.count; i++)
+		group->stale_ends -= events[i].event.kind == RVACCEL_EVENT_END;
+}
+
+void group_try_to_finish(struct accel_group *group, int64_t deadline)
+{
+	struct point end;
+
+	if (!group->quiet || group->state != GROUP_RUNNING)
+		return;
+	end = point_copy(group->queue.last);
+	device_unlock(group->device);
+	point_poll(end, deadline);
+	device_lock(group->device);
+	point_release(&end);
+
+	if (group->quiet && group->state == GROUP_RUNNING &&
+	    point_has_succeeded(group->queue.last)) {
+		group->stale_ends += group->core_count - group->cores_ended;
+		if (group->is_dozing && group->stale_ends >= ENDS_PER_DISCARD)
+			discard_stale_ends(group);
+		go_idle(group);
+	}
+}
+
 static void on_end(struct accel_group *group, struct accel_core *core)
 {
 	raise_interrupt(core, ACCEL_INTERRUPT_END_OF_KERNEL, 0);
@@ -175,9 +228,16 @@ static void on_event(struct accel_group *group, const struct rvaccel_event *even
 {
 	struct accel_core *core = accel_group_core(group, event->core);
 
-	device_unlock(group->device);
-	output_add(&group->output, event);
-	device_lock(group->device);
+	if (event->kind != RVACCEL_EVENT_END || !group->stale_ends) {
+		device_unlock(group->device);
+		output_add(&group->output, event);
+		device_lock(group->device);
+	}
+	/* A wait may have finished the kernel while the lock was dropped. */
+	if (event->kind == RVACCEL_EVENT_END && group->stale_ends) {
+		group->stale_ends--;
+		return;
+	}
 	if (group->state == GROUP_IDLE)
 		return;
 	if (event->kind == RVACCEL_EVENT_FAULT)
@@ -190,6 +250,16 @@ static void on_event(struct accel_group *group, const struct rvaccel_event *even
 		on_end(group, core);
 }
 
+static void doze(struct accel_group *group)
+{
+	group->is_dozing = true;
+	while (group->may_doze) {
+		group->may_doze = false;
+		deadline_wait(&group->roused, &group->device->lock, deadline_after(DOZE_TIME));
+	}
+	group->is_dozing = false;
+}
+
 static int serve_events(struct accel_group *group)
 {
 	struct drm_rvaccel_event events[EVENTS_PER_READ];
@@ -200,6 +270,7 @@ static int serve_events(struct accel_group *group)
 	};
 	int ret;
 
+	doze(group);
 	serve_untaken(group);
 	if (!TAILQ_EMPTY(&group->untaken))
 		args.deadline = deadline_after(HANDLER_CHECK_INTERVAL);

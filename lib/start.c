@@ -50,6 +50,16 @@ static int submit(struct accel_group *group, const struct request *request)
 	return ret ? device_fail(group->device, ret, "start the kernel") : 0;
 }
 
+static bool is_quiet(const struct accel_group *group)
+{
+	for (unsigned int i = 0; i < group->core_count; i++)
+		if (core_handler(&group->cores[i])->function)
+			return false;
+	return !group->stream && group->poll_fd < 0 &&
+	       (group->kernel->note.flags & RVACCEL_KERNEL_SILENT ||
+		group->kernel->program->image.note.flags & RVACCEL_PROGRAM_SILENT);
+}
+
 static void mark_running(struct accel_group *group, const struct request *request)
 {
 	program_get(request->kernel->program);
@@ -63,6 +73,9 @@ static void mark_running(struct accel_group *group, const struct request *reques
 		group->cores[i].state = ACCEL_CORE_RUNNING;
 		group->cores[i].interrupt.held = false;
 	}
+	group->quiet = is_quiet(group);
+	if (!group->quiet)
+		group_rouse(group);
 	group_notify(group);
 }
 

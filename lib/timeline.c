@@ -3,11 +3,13 @@
 
 #include <stdlib.h>
 
+#include "deadline.h"
 #include "device.h"
 #include "queue.h"
 
 /* Short work ends sooner than a thread can sleep and be woken. */
-#define POLLS_BEFORE_SLEEP 4096
+#define POLLS_BEFORE_SLEEP 32768
+#define POLLS_PER_CLOCK 4096
 
 int timeline_create(struct accel_device *device, struct timeline **timeline)
 {
@@ -75,6 +77,18 @@ bool point_has_succeeded(struct point point)
 				   !rvaccel_point_error(state_of(point.timeline), point.value));
 }
 
+bool point_poll(struct point point, int64_t deadline)
+{
+	for (int i = 0; i < POLLS_BEFORE_SLEEP; i++) {
+		if (point_is_reached(point))
+			return true;
+		if (i % POLLS_PER_CLOCK == 0 && deadline != DRM_RVACCEL_NO_DEADLINE &&
+		    deadline_after(0) >= deadline)
+			break;
+	}
+	return false;
+}
+
 int point_wait(struct point point, int64_t deadline)
 {
 	struct drm_rvaccel_point target = { .value = point.value };
@@ -85,10 +99,8 @@ int point_wait(struct point point, int64_t deadline)
 
 	if (!point.timeline)
 		return RVACCEL_ERROR_NONE;
-	for (int i = 0; i < POLLS_BEFORE_SLEEP; i++) {
-		if (point_is_reached(point))
-			return (int)rvaccel_point_error(state_of(point.timeline), point.value);
-	}
+	if (point_poll(point, deadline))
+		return (int)rvaccel_point_error(state_of(point.timeline), point.value);
 	target.timeline = point.timeline->index;
 	return device_ioctl(point.timeline->device, DRM_IOCTL_RVACCEL_TIMELINE_WAIT, &args) ?:
 		       (int)args.error;

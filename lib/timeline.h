@@ -34,6 +34,8 @@ void timeline_put(struct timeline *timeline);
 struct point point_copy(struct point point);
 void point_release(struct point *point);
 bool point_is_reached(struct point point);
+/* Whether it is reached within a moment, and by the deadline. */
+bool point_poll(struct point point, int64_t deadline);
 bool point_has_succeeded(struct point point);
 /* Returns the point's enum rvaccel_error, or the driver's negative errno, such as -ETIME. */
 int point_wait(struct point point, int64_t deadline);

@@ -62,15 +62,16 @@ static int collect(struct failure *failure)
 	return failure_return(failure);
 }
 
-static int wait_group(struct accel_group *group, int64_t deadline)
+static int wait_for_kernel(struct accel_group *group, int64_t deadline)
 {
 	struct group_waiter waiter = { .done = false };
 	bool in_time = true;
 	int ret = 0;
 
-	if (group->state == GROUP_IDLE)
-		return collect(&group->failure);
 	LIST_INSERT_HEAD(&group->waiters, &waiter, link);
+	group_try_to_finish(group, deadline);
+	if (waiter.done)
+		group_let_doze(group);
 	while (!waiter.done && !ret) {
 		ret = in_time ? group_check_can_finish(group, deadline) : fail_timeout(group);
 		if (!ret)
@@ -78,6 +79,14 @@ static int wait_group(struct accel_group *group, int64_t deadline)
 	}
 	LIST_REMOVE(&waiter, link);
 	return ret ?: collect(&waiter.failure);
+}
+
+static int wait_group(struct accel_group *group, int64_t deadline)
+{
+	if (group->state != GROUP_IDLE)
+		return wait_for_kernel(group, deadline);
+	group_let_doze(group);
+	return collect(&group->failure);
 }
 
 int accel_group_wait(struct accel_group *group, int64_t timeout)

@@ -162,6 +162,7 @@ struct queue {
 	struct queue_progress progress;
 	bool stopped; /* no turn may begin, and its timers stand still */
 	bool restored;
+	bool owes_notice; /* of an event that raised no interrupt */
 
 	struct share share;
 	TAILQ_HEAD(, task) tasks;

@@ -32,6 +32,13 @@ bool event_has_room(const struct queue *queue, uint8_t kind)
 	return queue->progress.event_head - queue->progress.event_tail < capacity;
 }
 
+/* A host that has left a whole kernel's ends unread knows of them, and is in no hurry. */
+static bool may_go_unnoticed(const struct queue *queue, const struct rvaccel_event *event)
+{
+	return event->kind == RVACCEL_EVENT_END &&
+	       queue->progress.event_head - queue->progress.event_tail > queue->core_count;
+}
+
 /* Returns false if there is no room. */
 bool event_post(struct queue *queue, const struct rvaccel_event *event)
 {
@@ -45,7 +52,10 @@ bool event_post(struct queue *queue, const struct rvaccel_event *event)
 	__atomic_store_n(STATUS_FIELD(queue, event_head), ++progress->event_head, __ATOMIC_RELEASE);
 	if (event->core != RVACCEL_NO_CORE)
 		queue->cores[event->core].progress.text_lost = 0;
-	event_notify(queue, event);
+	if (may_go_unnoticed(queue, event))
+		queue->owes_notice = true;
+	else
+		event_notify(queue, event);
 	return true;
 }
 
@@ -61,6 +71,9 @@ void event_set_tail(struct queue *queue, uint32_t value)
 		return;
 	}
 	progress->event_tail = value;
+	if (queue->owes_notice && value != progress->event_head)
+		notify_raise(queue->model, 0, queue->index);
+	queue->owes_notice = false;
 	progress->dropping_text = false;
 	timer_stop(&queue->text_timer);
 	kernel_wake(queue, RVACCEL_CORE_RING_FULL);

@@ -2,7 +2,7 @@
 
 lib_test_programs = []
 lib_test_args = ['-Wno-missing-field-initializers', '-Wno-sign-compare']
-foreach name : ['kernels', 'other_kernels']
+foreach name : ['kernels', 'other_kernels', 'silent_kernels']
   elf = custom_target(input: name + '.c', output: name + '.elf', depfile: name + '.d',
                       command: accel_cc_command)
   lib_test_programs += elf
@@ -13,8 +13,8 @@ embedded_kernels = custom_target(input: 'kernels.c', output: 'embedded_kernels.o
                                  command: accel_cc_command + ['--embed'])
 
 lib_tests = {}
-foreach name : ['buffers', 'copies', 'devices', 'faults', 'groups', 'interrupts', 'processes',
-                'programs', 'deaths', 'nodes']
+foreach name : ['buffers', 'bursts', 'copies', 'devices', 'faults', 'groups', 'interrupts',
+                'processes', 'programs', 'deaths', 'nodes']
   lib_tests += {name: executable(name, name + '.c', name == 'programs' ? embedded_kernels : [],
                                  c_args: lib_test_args,
                                  dependencies: [tools_test_dep, libaccel_dep, uapi_dep,
@@ -23,7 +23,8 @@ endforeach
 
 small_device = 'clusters=1,cores=2,memory=64M,threads=1'
 large_device = 'clusters=8,cores=8'
-foreach name : ['buffers', 'copies', 'faults', 'groups', 'interrupts', 'processes', 'programs']
+foreach name : ['buffers', 'bursts', 'copies', 'faults', 'groups', 'interrupts', 'processes',
+                'programs']
   backend_tests += {'suite': 'lib', 'name': name, 'program': lib_tests[name],
                     'depends': lib_test_programs}
 endforeach

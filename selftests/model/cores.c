@@ -275,6 +275,41 @@ TEST_F(cores, every_vector_serves_its_share_of_the_cores)
 	}
 }
 
+/* Empties every vector's list, and returns whether any had a source. */
+static bool take_notices(void)
+{
+	bool any = false;
+
+	for (uint32_t vector = 0; vector < reg_read(RVACCEL_REG_VECTOR_COUNT); vector++)
+		while (reg_read(RVACCEL_REG_NOTIFY(vector)))
+			any = true;
+	return any;
+}
+
+TEST_F(cores, ends_behind_unread_ones_interrupt_only_once_reading_leaves_them)
+{
+	struct rvaccel_descriptor descriptor;
+	struct rig_queue queue;
+
+	queue_open(&queue, &self->space, 1, 64);
+	queue.status->wake_at = UINT64_MAX;
+	self->space.timelines[queue.timeline].wake_at = UINT64_MAX;
+	descriptor = start(&queue, KERNEL_EMPTY);
+	descriptor.start.flags = RVACCEL_START_REPORT_END;
+	take_notices();
+	for (int round = 0; round < 2; round++) {
+		for (int unread = 0; unread < 3; unread++) {
+			submit(&queue, descriptor, NULL);
+			ASSERT_EQ(0, finish(&queue));
+			EXPECT_EQ(!unread, take_notices());
+		}
+		for (int read = 0; read < 3; read++) {
+			EXPECT_EQ(RVACCEL_EVENT_END, next_event(&queue).kind);
+			EXPECT_EQ(!read, take_notices());
+		}
+	}
+}
+
 TEST_F(cores, a_full_ring_loses_no_event)
 {
 	uint32_t seen[CORES] = { 0 };

@@ -26,6 +26,7 @@ tsan_stream_test = {
   'depends': tsan_stream_kernels,
 }
 tsan_tests = {
+  'lib/bursts': tsan_lib_test,
   'lib/groups': tsan_lib_test,
   'lib/interrupts': tsan_lib_test,
   'lib/faults': tsan_lib_test,
