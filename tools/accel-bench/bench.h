@@ -170,7 +170,7 @@ extern const struct probe blocks_on_device, blocks_on_oclgrind, blocks_on_pocl;
 
 /* latency.c: microseconds each. The parameter of queued_launches is an enum scale. */
 extern const struct probe stream_launch, group_launch, queued_launches, interrupt_round_trip;
-extern const struct probe busy_stream_launch, busy_group_launch;
+extern const struct probe busy_stream_launch, busy_group_launch, handled_group_launch;
 /* Repeats the operation for a while, and returns its mean time in microseconds. */
 double time_repeats(const struct settings *settings, void (*operation)(void *state), void *state);
 

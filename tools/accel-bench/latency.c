@@ -16,6 +16,7 @@ struct rig {
 	struct accel_group *group;
 	struct accel_kernel *empty;
 	uint64_t launches;
+	uint64_t least_instructions; /* of each */
 	uint32_t interrupts;
 };
 
@@ -99,7 +100,7 @@ static double run_checked(struct rig *rig, double (*time_launches)(struct rig *r
 	rig->launches = 0;
 	microseconds = time_launches(rig);
 	instructions = count_instructions(rig) - before;
-	if (instructions < rig->launches)
+	if (instructions < rig->launches * rig->least_instructions)
 		errx(EXIT_FAILURE, "%" PRIu64 " launches ran only %" PRIu64 " instructions",
 		     rig->launches, instructions);
 	return microseconds;
@@ -164,10 +165,20 @@ static struct rig *new_rig(const struct trial *trial)
 	return rig;
 }
 
+/* Translated code is let off a few instructions where paths meet. */
+static void calibrate(struct rig *rig, void (*launch)(void *state))
+{
+	const uint64_t before = count_instructions(rig);
+
+	launch(rig);
+	rig->least_instructions = MAX((count_instructions(rig) - before) * 3 / 4, 1);
+}
+
 static void *open_stream(const struct trial *trial)
 {
 	struct rig *rig = new_rig(trial);
 
+	calibrate(rig, launch_on_stream);
 	run_stream(rig);
 	return rig;
 }
@@ -176,7 +187,16 @@ static void *open_group(const struct trial *trial)
 {
 	struct rig *rig = new_rig(trial);
 
+	calibrate(rig, launch_on_group);
 	run_group(rig);
+	return rig;
+}
+
+static void *open_handled_group(const struct trial *trial)
+{
+	struct rig *rig = open_group(trial);
+
+	MUST(accel_group_set_handler(rig->group, resume, rig));
 	return rig;
 }
 
@@ -204,6 +224,12 @@ const struct probe stream_launch = { ON_STREAM };
 const struct probe group_launch = { ON_GROUP };
 const struct probe busy_stream_launch = { ON_STREAM, .needs = NEEDS_BUSY_HOST };
 const struct probe busy_group_launch = { ON_GROUP, .needs = NEEDS_BUSY_HOST };
+const struct probe handled_group_launch = {
+	.name = "group",
+	.open = open_handled_group,
+	.run = run_group,
+	.close = close_rig,
+};
 const struct probe queued_launches = {
 	.name = "launches",
 	.open = open_stream,

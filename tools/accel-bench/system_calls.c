@@ -91,23 +91,23 @@ static void *open_disk(const struct trial *trial)
 	return rig;
 }
 
-/* With no room for its strings, this only copies a few numbers. */
-static void ask_version(void *state)
+/* DRM's core answers this with a constant. */
+static void ask_nothing(void *state)
 {
 	const struct rig *rig = state;
-	struct drm_version version = { 0 };
+	struct drm_get_cap cap = { .capability = DRM_CAP_TIMESTAMP_MONOTONIC };
 
-	if (ioctl(rig->fd, DRM_IOCTL_VERSION, &version))
-		err(EXIT_FAILURE, "cannot ask for the driver's version");
-	if (!version.name_len)
-		errx(EXIT_FAILURE, "the driver has no name");
+	if (ioctl(rig->fd, DRM_IOCTL_GET_CAP, &cap))
+		err(EXIT_FAILURE, "cannot ask for a capability");
+	if (cap.value != 1)
+		errx(EXIT_FAILURE, "the null ioctl gave a wrong result");
 }
 
 static double run_ioctls(void *state)
 {
 	const struct rig *rig = state;
 
-	return time_repeats(rig->settings, ask_version, state);
+	return time_repeats(rig->settings, ask_nothing, state);
 }
 
 static void *open_node(const struct trial *trial)
