@@ -110,11 +110,6 @@ void emit_follow(struct emitter *e, const struct rv_edge *edge)
 	}
 }
 
-static bool leaves_loop(const struct emitter *e, const struct rv_edge *edge)
-{
-	return !edge->block || edge->block->head != e->block->head || !edge->block->in_loop;
-}
-
 /* Ending and pausing share a way out, so that LLVM moves there what only the hart needs. */
 static void end_iteration(struct emitter *e, LLVMValueRef again, const struct rv_edge *out)
 {
@@ -124,7 +119,10 @@ static void end_iteration(struct emitter *e, LLVMValueRef again, const struct rv
 	struct emit_state state;
 
 	prepare_to_repeat(e);
-	LLVMBuildCondBr(ir->builder, again, repeating, stopping);
+	if (rv_block_has_foreseen_repeats(e->block))
+		ir_goto(ir, repeating);
+	else
+		LLVMBuildCondBr(ir->builder, again, repeating, stopping);
 	ir_move(ir, repeating);
 	/* Or LLVM would join the two conditions, and two predicted branches cost less than that. */
 	ir_intrinsic(ir, "llvm.sideeffect", NULL, NULL, NULL, 0);
@@ -149,11 +147,10 @@ void emit_branch(struct emitter *e, LLVMValueRef taken)
 	struct emit_state state;
 
 	emit_flush(e, ~e->block->rewritten);
-	for (unsigned int way = 0; way < 2; way++) {
-		if (edges[way].repeats && leaves_loop(e, &edges[!way])) {
-			end_iteration(e, way ? IR(ir, Not, taken) : taken, &edges[!way]);
-			return;
-		}
+	if (rv_block_repeats_or_leaves(e->block)) {
+		end_iteration(e, edges[0].repeats ? taken : IR(ir, Not, taken),
+			      &edges[edges[0].repeats]);
+		return;
 	}
 
 	ways[0] = ir_block(ir);

@@ -45,24 +45,51 @@ static LLVMValueRef room_above(struct ir *ir, LLVMValueRef value, LLVMValueRef o
 		  IR(ir, Add, other, IR(ir, Not, value)), beyond);
 }
 
-static void assume_branch(struct emitter *e, const struct rv_step *step, bool taken)
+/* What a branch finds in the first iteration, and how far its moving operand can go without a change. */
+struct forecast {
+	LLVMValueRef holds, ahead, behind;
+};
+
+static struct forecast foresee(struct emitter *e, const struct rv_step *step, bool taken)
 {
 	struct ir *ir = e->ir;
 	const enum rv_operation operation = rv_insn_operation(step->insn);
-	const bool is_signed = operation == RV_BLT || operation == RV_BGE;
+	LLVMValueRef sign = ir_u64(ir, operation == RV_BLT || operation == RV_BGE ? INT64_MIN : 0);
 	LLVMValueRef values[G_N_ELEMENTS(step->operands)], condition, moving, fixed;
+	struct forecast forecast;
 
 	for (unsigned int i = 0; i < G_N_ELEMENTS(values); i++)
 		values[i] = emit_evaluate(e, &step->operands[i]);
 	condition = emit_compare(ir, step->insn, values[0], values[1]);
-	ir_require(ir, taken ? condition : IR(ir, Not, condition), e->to_general_loop);
-	if (!step->drift)
-		return;
+	moving = IR(ir, Xor, values[step->drifting], sign);
+	fixed = IR(ir, Xor, values[!step->drifting], sign);
+	forecast.holds = taken ? condition : IR(ir, Not, condition);
+	forecast.ahead = room_above(ir, moving, fixed);
+	forecast.behind = room_above(ir, IR(ir, Not, moving), IR(ir, Not, fixed));
+	return forecast;
+}
 
-	moving = IR(ir, Xor, values[step->drifting], ir_u64(ir, is_signed ? INT64_MIN : 0));
-	fixed = IR(ir, Xor, values[!step->drifting], ir_u64(ir, is_signed ? INT64_MIN : 0));
-	emit_limit_repeats(e, ir_u64(ir, step->drift), room_above(ir, moving, fixed),
-			   room_above(ir, IR(ir, Not, moving), IR(ir, Not, fixed)));
+static void assume_branch(struct emitter *e, const struct rv_step *step, bool taken)
+{
+	const struct forecast forecast = foresee(e, step, taken);
+
+	ir_require(e->ir, forecast.holds, e->to_general_loop);
+	emit_limit_repeats(e, ir_u64(e->ir, step->drift), forecast.ahead, forecast.behind);
+}
+
+/* The last iteration that this allows makes the test itself, so it lies one stride further. */
+static void foresee_repeats(struct emitter *e, const struct rv_step *step, bool taken)
+{
+	struct ir *ir = e->ir;
+	const struct forecast forecast = foresee(e, step, taken);
+	const uint64_t length = step->drift < 0 ? -(uint64_t)step->drift : (uint64_t)step->drift;
+	LLVMValueRef room =
+		ir_intrinsic(ir, "llvm.uadd.sat", ir->i64, NULL,
+			     IR_VALUES(step->drift < 0 ? forecast.behind : forecast.ahead,
+				       ir_u64(ir, length)));
+
+	room = IR(ir, Select, forecast.holds, room, ir_u64(ir, 0));
+	emit_limit_repeats(e, ir_u64(ir, step->drift), room, room);
 }
 
 static void assume_no_wrap(struct emitter *e, const struct rv_step *step)
@@ -91,6 +118,9 @@ void emit_assumptions(struct emitter *e)
 		if (block->assumption)
 			assume_branch(e, &block->steps[block->step_count - 1],
 				      block->assumption == RV_ASSUMES_TAKEN);
+		else if (rv_block_has_foreseen_repeats(block))
+			foresee_repeats(e, &block->steps[block->step_count - 1],
+					block->edges[0].repeats);
 	}
 }
 

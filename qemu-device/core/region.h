@@ -205,6 +205,25 @@ static inline bool rv_step_may_be_recalled(const struct rv_step *step)
 	return step->insn.opcode == RV_OP_LD && step->group && step->group->on_stack;
 }
 
+/* Whether its branch has one edge that repeats its loop, and one that leaves it. */
+static inline bool rv_block_repeats_or_leaves(const struct rv_block *block)
+{
+	const struct rv_block *other;
+
+	if (block->ending != RV_END_BRANCH || block->edges[0].repeats == block->edges[1].repeats)
+		return false;
+	other = block->edges[block->edges[0].repeats].block;
+	return !other || other->head != block->head || !other->in_loop;
+}
+
+/* Whether the checks ahead of its loop find how often the block's branch will repeat it. */
+static inline bool rv_block_has_foreseen_repeats(const struct rv_block *block)
+{
+	const struct rv_step *last = &block->steps[block->step_count - 1];
+
+	return last->is_foreseeable && last->drift && rv_block_repeats_or_leaves(block);
+}
+
 /* Whether the step may show the hart to the interpreter. */
 static inline bool rv_step_has_side_path(const struct rv_step *step)
 {

@@ -5,7 +5,7 @@
 #include "device.h"
 
 /* In rv_run()'s units: a few tens of microseconds, and what leaving the engine costs. */
-#define STEP_BUDGET 100000
+#define STEP_BUDGET 250000
 #define CUSTOM_COST 100
 
 #define CUSTOM_SIZE 4

@@ -449,6 +449,7 @@ void random_thread_loop(GRand *rand, struct program *program)
 {
 	static const int64_t edges[] = { 0,	     1000,	INT32_MAX, INT32_MIN,
 					 UINT32_MAX, INT64_MAX, 1 << 29 };
+	static const enum rv_opcode endings[] = { RV_OP_BNE, RV_OP_BLT, RV_OP_BLTU };
 	const enum rv_opcode opcode = index_opcodes[below(rand, G_N_ELEMENTS(index_opcodes))];
 	const uint32_t form = below(rand, 4), scale = below(rand, 4);
 	uint64_t *x = program->hart.x;
@@ -463,7 +464,7 @@ void random_thread_loop(GRand *rand, struct program *program)
 	x[BOUND] = x[ORIGIN] + below(rand, 80) - 40;
 	if (opcode != RV_OP_ADD)
 		x[BOUND] = rv_sign_extend(x[BOUND], 32);
-	x[FUEL] = 50;
+	x[FUEL] = 48;
 
 	/* The first thread's access is at BASE. */
 	program_append(program, encode_store(RV_OP_SD, WALKER, RV_SP, SLOT_X));
@@ -478,8 +479,8 @@ void random_thread_loop(GRand *rand, struct program *program)
 	add_guarded_update(rand, program);
 	program_append(program, encode(RV_OP_ADD, SUM, SUM, INDEX));
 	program_append(program, encode(RV_OP_ADDI, WALKER, WALKER, (below(rand, 7) - 3) & 0xfff));
-	program_append(program, encode(RV_OP_ADDI, FUEL, FUEL, 0xfff));
-	program_append(program,
-		       encode(RV_OP_BNE, 0, FUEL, 0) | branch_offset(loop - program->size));
+	program_append(program, encode(RV_OP_ADDI, FUEL, FUEL, 0xfff - below(rand, 3)));
+	program_append(program, encode(endings[below(rand, G_N_ELEMENTS(endings))], 0, 0, FUEL) |
+					branch_offset(loop - program->size));
 	program_append(program, INSN_EXIT);
 }
