@@ -123,7 +123,7 @@ static void measure_batch(const struct plan *plan, struct measurement **members,
 
 void plan_carry_out(struct plan *plan)
 {
-	g_autofree struct measurement **members = g_new(struct measurement *, plan->count);
+	struct measurement **members = g_new(struct measurement *, plan->count);
 
 	for (unsigned int batch = 0; batch < plan->count; batch++) {
 		size_t count = 0;
@@ -135,6 +135,7 @@ void plan_carry_out(struct plan *plan)
 		if (count)
 			measure_batch(plan, members, count);
 	}
+	g_free((void *)members);
 	if (isatty(STDERR_FILENO))
 		fputs("\r\033[K", stderr);
 }
