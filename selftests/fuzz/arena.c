@@ -124,6 +124,8 @@ static uint32_t translate(uint64_t address, uint32_t access, size_t *cell)
 		return RVACCEL_ERROR_UNMAPPED;
 
 	allowed = (*entry & RVACCEL_PTE_ACCESS) >> RVACCEL_PTE_ACCESS_SHIFT;
+	if (allowed & X)
+		allowed |= R;
 	target = (*entry & RVACCEL_PTE_TARGET) >> RVACCEL_PTE_TARGET_SHIFT;
 	page = *entry & RVACCEL_PTE_ADDRESS;
 	size = rvaccel_level_size(level);

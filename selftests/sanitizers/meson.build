@@ -50,6 +50,6 @@ foreach path, entry : tsan_tests
                   dependencies: [tools_test_dep, uapi_dep, threads_dep, m_dep], kwargs: tsan),
        args: entry.get('args', []), depends: [entry['depends'], tsan_emu],
        env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': 'threads=3',
-             'TSAN_OPTIONS': 'halt_on_error=1'},
+             'G_SLICE': 'always-malloc', 'TSAN_OPTIONS': 'halt_on_error=1'},
        suite: 'sanitizers', protocol: 'tap', timeout: 600)
 endforeach
