@@ -6,9 +6,9 @@
 #define MAX_ENCORES 32
 
 #define BIT(lane) (1U << (lane))
-#define for_each_lane(lane, set)                                           \
-	for (uint32_t lane = 0, rest_ = (set); rest_; lane++, rest_ >>= 1) \
-		if (rest_ & 1)
+#define for_each_lane(lane, set)                              \
+	for (size_t lane = 0; lane < ACCEL_WARP_SIZE; lane++) \
+		if ((set) & BIT(lane))
 
 /* Any other operation is accel_warp_active_mask(), and is the address that it returns to. */
 enum {
@@ -32,21 +32,25 @@ static inline void seat(struct meeting *meeting, struct thread *thread, size_t l
 	meeting->sources[lane] = thread->source;
 }
 
-/* For lanes that have been seated. */
-static __attribute__((noinline)) void answer(struct block *block, uintptr_t operation,
-					     uint32_t members)
+/* For lanes that have been seated. Inlined, it is much shorter for a whole warp. */
+static inline __attribute__((always_inline)) void answer(struct block *block, uintptr_t operation,
+							 uint32_t members)
 {
 	struct meeting *meeting = &block->meeting;
 	uint32_t ballot = 0, count = 0;
 
-	for_each_lane(i, operation == SHUFFLE ? 0 : members)
-		ballot |= (uint32_t)meeting->values[i] << i;
+	if (operation != SHUFFLE)
+		for_each_lane(i, members)
+			ballot |= (uint32_t)meeting->values[i] << i;
+#pragma clang loop unroll(disable)
 	for_each_lane(i, members) {
-		uint32_t source = members & BIT(meeting->sources[i]) ? meeting->sources[i] : i;
+		const size_t wanted = meeting->sources[i] % ACCEL_WARP_SIZE;
+		struct thread *thread = meeting->threads[i];
 
-		meeting->threads[i]->value = operation == SHUFFLE ? meeting->values[source] :
-								    ballot;
-		meeting->threads[i]->phase = 0;
+		thread->value = operation == SHUFFLE ?
+					meeting->values[members & BIT(wanted) ? wanted : i] :
+					ballot;
+		thread->phase = 0;
 		count++;
 	}
 	meeting->arrived = 0;
@@ -136,7 +140,8 @@ static __attribute__((noinline)) void end_meeting(struct block *block, struct th
 	}
 }
 
-static inline uint64_t ask(uintptr_t operation, uint32_t mask, uint64_t value, uint32_t source)
+static inline __attribute__((always_inline)) uint64_t ask(uintptr_t operation, uint32_t mask,
+							  uint64_t value, uint32_t source)
 {
 	struct thread *thread = this_thread();
 	struct block *block = block_of(thread);
@@ -156,7 +161,7 @@ static inline uint64_t ask(uintptr_t operation, uint32_t mask, uint64_t value, u
 
 static inline uint32_t checked(uint32_t mask)
 {
-	if (!(mask & BIT(rank_of(this_thread()) % ACCEL_WARP_SIZE)))
+	if (mask != ACCEL_FULL_MASK && !(mask & BIT(rank_of(this_thread()) % ACCEL_WARP_SIZE)))
 		__ACCEL_PERFORM(RVACCEL_INSN_ABORT, RVACCEL_ABORT_BAD_OPERAND, (uint64_t)mask);
 	return mask;
 }
