@@ -18,6 +18,10 @@ have_kernel = get_option('kernel_build') != ''
 have_guest = have_qemu and have_kernel
 have_tests = get_option('kselftest') != ''
 
+# The tools are installed here with what they run, and find it from their own paths.
+tools_dir = get_option('libdir') / 'rvaccel'
+install_tool = {'install': true, 'install_dir': tools_dir, 'install_rpath': '$ORIGIN/..'}
+
 threads_dep = dependency('threads')
 m_dep = cc.find_library('m')
 glib_dep = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')

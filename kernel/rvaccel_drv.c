@@ -151,7 +151,7 @@ static const struct drm_driver rvaccel_drm_driver = {
 	.name = DRM_RVACCEL_NAME,
 	.desc = "Many-core RISC-V accelerator",
 	.major = 1,
-	.minor = 2,
+	.minor = 3,
 };
 
 static int rvaccel_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)

@@ -8,6 +8,10 @@
 #include "rvaccel_query.h"
 #include "rvaccel_userptr.h"
 
+/* The structure has the device's first counters, in their order. */
+#define RVACCEL_QUERY_COUNTER_COUNT (RVACCEL_COUNTER_CLOCK_NS + 1)
+static_assert(sizeof(struct drm_rvaccel_counters) == RVACCEL_QUERY_COUNTER_COUNT * sizeof(u64));
+
 static int rvaccel_query_answer(struct drm_rvaccel_query *args, const void *answer, size_t size)
 {
 	int err = rvaccel_copy_struct_to_user(u64_to_user_ptr(args->pointer), args->size, answer,
@@ -43,31 +47,31 @@ static int rvaccel_query_state(struct rvaccel_file *file, struct drm_rvaccel_que
 	return rvaccel_query_answer(args, &state, sizeof(state));
 }
 
-static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvaccel_query *args)
+/* Answers with count of the device's counters, from first on. */
+static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvaccel_query *args,
+				  enum rvaccel_counter first, unsigned int count)
 {
-	struct drm_rvaccel_counters counters = {};
+	u64 values[RVACCEL_MAX_CORES];
 	u32 magic;
 	int cookie;
 
 	if (!drm_dev_enter(&rdev->drm, &cookie))
 		return -ENODEV;
-	counters.interpreted_instructions =
-		rvaccel_device_counter(rdev, RVACCEL_COUNTER_INTERPRETED_INSTRUCTIONS);
-	counters.translated_instructions =
-		rvaccel_device_counter(rdev, RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS);
-	counters.translation_ns = rvaccel_device_counter(rdev, RVACCEL_COUNTER_TRANSLATION_NS);
+	for (unsigned int i = 0; i < count; i++)
+		values[i] = rvaccel_device_counter(rdev, first + i);
 	magic = rvaccel_read(rdev, RVACCEL_REG_MAGIC);
 	drm_dev_exit(cookie);
 
 	/* It has vanished, and the watchdog has yet to notice. */
 	if (rvaccel_device_is_gone(rdev, magic))
 		return -ENODEV;
-	return rvaccel_query_answer(args, &counters, sizeof(counters));
+	return rvaccel_query_answer(args, values, count * sizeof(values[0]));
 }
 
 int rvaccel_query_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
+	const struct drm_rvaccel_info *info = &file->rdev->info;
 	struct drm_rvaccel_query *args = data;
 
 	if (READ_ONCE(file->rdev->removed))
@@ -79,7 +83,10 @@ int rvaccel_query_ioctl(struct drm_device *drm, void *data, struct drm_file *drm
 	case DRM_RVACCEL_QUERY_STATE:
 		return rvaccel_query_state(file, args);
 	case DRM_RVACCEL_QUERY_COUNTERS:
-		return rvaccel_query_counters(file->rdev, args);
+		return rvaccel_query_counters(file->rdev, args, 0, RVACCEL_QUERY_COUNTER_COUNT);
+	case DRM_RVACCEL_QUERY_CORE_TIMES:
+		return rvaccel_query_counters(file->rdev, args, RVACCEL_COUNTER_CORE_NS,
+					      info->clusters * info->cluster_cores);
 	default:
 		return -EINVAL;
 	}

@@ -355,10 +355,11 @@ int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_fil
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
 	struct drm_rvaccel_core_resume *args = data;
+	u32 core = args->flags & DRM_RVACCEL_RESUME_DEBUGGER ? RVACCEL_RESUME_DEBUGGER : args->core;
 	struct rvaccel_queue *queue;
 	int err = 0;
 
-	if (args->flags || args->reserved)
+	if (args->flags & ~DRM_RVACCEL_RESUME_DEBUGGER || args->reserved)
 		return -EINVAL;
 
 	queue = rvaccel_queue_get(file, args->queue);
@@ -366,8 +367,7 @@ int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_fil
 		return -ENOENT;
 
 	if (args->core < queue->cores)
-		rvaccel_write(file->rdev, RVACCEL_REG_RESUME,
-			      rvaccel_resume_encode(queue->id, args->core));
+		rvaccel_write(file->rdev, RVACCEL_REG_RESUME, rvaccel_resume_encode(queue->id, core));
 	else
 		err = -EINVAL;
 	rvaccel_queue_put(queue);

@@ -7,6 +7,7 @@
 
 #include "copy.h"
 #include "current.h"
+#include "debug/debug.h"
 #include "event.h"
 #include "group.h"
 #include "pointer.h"
@@ -244,6 +245,8 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 		ret = map_timelines(opened);
 	if (!ret)
 		ret = reserve_code_region(opened);
+	if (!ret)
+		ret = debug_add_device(opened);
 	if (!ret)
 		ret = copiers_init(opened);
 	if (ret)

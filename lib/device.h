@@ -24,6 +24,7 @@ struct accel_device {
 	struct printer printer;
 	/* Keeps two imports of the same memory from both finding that it has no buffer yet. */
 	pthread_mutex_t import_lock;
+	bool debugged;
 	bool shared; /* by the whole process: current.c has it in a list */
 	LIST_ENTRY(accel_device) shared_link;
 

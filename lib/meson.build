@@ -64,8 +64,11 @@ libaccel_sources = files(
   'wait.c',
 )
 
+subdir('debug')
+subdir('trace')
+
 libaccel = shared_library('accel',
-  libaccel_sources,
+  libaccel_sources, debug_sources, trace_sources,
   include_directories: libaccel_include,
   dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',

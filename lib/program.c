@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "copy.h"
+#include "debug/debug.h"
 #include "device.h"
 #include "sized.h"
 
@@ -163,6 +164,8 @@ static int load(struct accel_device *device, const struct source *source,
 	device_lock(device);
 	LIST_INSERT_HEAD(&device->programs, loaded, link);
 	device_unlock(device);
+	if (device->debugged)
+		debug_add_program(loaded);
 	*program = loaded;
 	return 0;
 }
@@ -216,8 +219,11 @@ void program_get(struct accel_program *program)
 
 void program_put(struct accel_program *program)
 {
-	if (!--program->references)
-		destroy(program);
+	if (--program->references)
+		return;
+	if (program->device->debugged)
+		debug_remove_program(program);
+	destroy(program);
 }
 
 void accel_program_free(struct accel_program *program)

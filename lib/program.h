@@ -17,6 +17,7 @@ struct recipe {
 struct accel_program {
 	struct accel_device *device;
 	LIST_ENTRY(accel_program) link;
+	LIST_ENTRY(accel_program) debug_link;
 	atomic_uint references; /* the user's, and one for each group that runs it */
 	atomic_bool lends_globals; /* so other work may be using its memory */
 	struct recipe recipe; /* if accel_launch_source() keeps it; under the device's lock */

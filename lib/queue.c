@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "queue.h"
 
+#include "debug/debug.h"
 #include "device.h"
 
 int queue_init(struct queue *queue, struct accel_device *device,
@@ -32,6 +33,8 @@ void queue_fini(struct queue *queue)
 	struct drm_rvaccel_queue args = { .queue = queue->handle };
 
 	device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_DESTROY, &args);
+	if (queue->device->debugged)
+		debug_remove_queue(queue);
 	point_release(&queue->last);
 }
 
@@ -49,6 +52,11 @@ int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
 		return ret;
 	op->signal.timeline = queue->last.timeline->index;
 	op->signal.value = queue->last.value + 1;
+	if (queue->device->debugged && op->type == DRM_RVACCEL_OP_START) {
+		ret = debug_add_start(queue, op);
+		if (ret)
+			return ret;
+	}
 	args.ops = DRM_ARRAY(op, 1);
 	args.deadline = DRM_RVACCEL_NO_DEADLINE;
 	args.queue = queue->handle;

@@ -139,6 +139,8 @@ enum rvaccel_start_flags {
 #define RVACCEL_START_FLAGS \
 	(RVACCEL_START_REPORT_END | RVACCEL_START_EXACT_FP_FLAGS | RVACCEL_START_INDEPENDENT)
 
+#define RVACCEL_PROFILE_ALIGNMENT 256
+
 /**
  * struct rvaccel_start - Run a kernel on a queue's virtual cores.
  * @entry: Where the cores start. Even.
@@ -154,6 +156,9 @@ enum rvaccel_start_flags {
  * @time_limit: Nanoseconds from the kernel's start until it fails, running or not. Zero for none.
  * @cores: How many of the queue's cores take part, from the first. Zero for all.
  * @core_stacks: Stacks for each core, at most %RVACCEL_MAX_CORE_STACKS. Zero for one.
+ * @debug: Since hardware 1.2: the device address of a &struct rvaccel_debug, or zero. Page-aligned.
+ * @profile: Since hardware 1.2: that of a &struct rvaccel_profile, or zero. A multiple of
+ *           %RVACCEL_PROFILE_ALIGNMENT.
  */
 struct rvaccel_start {
 	__u64 entry;
@@ -168,6 +173,8 @@ struct rvaccel_start {
 	__u64 time_limit;
 	__u32 cores;
 	__u32 core_stacks;
+	__u64 debug;
+	__u64 profile;
 };
 
 /**
@@ -315,6 +322,18 @@ struct rvaccel_fault {
 	__u32 reserved;
 };
 
+/**
+ * struct rvaccel_software_event - A core's interrupt of the host.
+ * @code: What the core passed.
+ * @reserved: Zero.
+ * @time_ns: The device's clock then, if the kernel has a profile block. Otherwise zero.
+ */
+struct rvaccel_software_event {
+	__u32 code;
+	__u32 reserved;
+	__u64 time_ns;
+};
+
 #define RVACCEL_NO_CORE 0xffff
 #define RVACCEL_EVENT_TEXT_SIZE 48
 
@@ -328,6 +347,7 @@ struct rvaccel_fault {
  * @reserved: Zero.
  * @point: The value that the operation under way signals, or zero if there is none.
  * @code: What the core passed, for %RVACCEL_EVENT_SOFTWARE.
+ * @software: The same code, with its time.
  * @fault: For %RVACCEL_EVENT_FAULT.
  * @text: For %RVACCEL_EVENT_TEXT. Not terminated.
  */
@@ -340,6 +360,7 @@ struct rvaccel_event {
 	__u64 point;
 	union {
 		__u32 code;
+		struct rvaccel_software_event software;
 		struct rvaccel_fault fault;
 		__u8 text[RVACCEL_EVENT_TEXT_SIZE];
 	};
@@ -363,6 +384,8 @@ static inline int rvaccel_start_is_valid(const struct rvaccel_start *start, __u3
 	       start->args_size <= RVACCEL_MAX_ARGS_SIZE && start->cluster_cores &&
 	       start->cluster_cores <= RVACCEL_MAX_CORES && cores && start->cores <= cores &&
 	       start->core_stacks <= RVACCEL_MAX_CORE_STACKS &&
+	       !(start->debug & (RVACCEL_PAGE_SIZE - 1)) &&
+	       !(start->profile & (RVACCEL_PROFILE_ALIGNMENT - 1)) &&
 	       !(start->flags & ~(__u32)RVACCEL_START_FLAGS);
 }
 

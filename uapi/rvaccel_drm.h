@@ -56,11 +56,14 @@ struct drm_rvaccel_array {
  * @DRM_RVACCEL_QUERY_INFO: &struct drm_rvaccel_info.
  * @DRM_RVACCEL_QUERY_STATE: &struct drm_rvaccel_state.
  * @DRM_RVACCEL_QUERY_COUNTERS: &struct drm_rvaccel_counters.
+ * @DRM_RVACCEL_QUERY_CORE_TIMES: Since minor 3: a __u64 for each physical core, the nanoseconds
+ *                                that it has run kernels for since the device was powered on.
  */
 enum drm_rvaccel_query_type {
 	DRM_RVACCEL_QUERY_INFO = 0,
 	DRM_RVACCEL_QUERY_STATE = 1,
 	DRM_RVACCEL_QUERY_COUNTERS = 2,
+	DRM_RVACCEL_QUERY_CORE_TIMES = 3,
 };
 
 /**
@@ -134,11 +137,14 @@ struct drm_rvaccel_state {
  * @interpreted_instructions: Instructions that the cores interpreted.
  * @translated_instructions: An estimate of the instructions that they ran as translated code.
  * @translation_ns: Time spent translating.
+ * @clock_ns: Since minor 3: the device's clock, which timestamps and profiles are in. It is zero
+ *            before hardware 1.2, so it also shows whether a start can be debugged and profiled.
  */
 struct drm_rvaccel_counters {
 	__u64 interpreted_instructions;
 	__u64 translated_instructions;
 	__u64 translation_ns;
+	__u64 clock_ns;
 };
 
 /**
@@ -537,11 +543,14 @@ struct drm_rvaccel_read_events {
 	__u32 reserved;
 };
 
+/* Since minor 3: resume no core, but make the queue's kernel look at its debug block. */
+#define DRM_RVACCEL_RESUME_DEBUGGER (1U << 0)
+
 /**
  * struct drm_rvaccel_core_resume - Argument of DRM_IOCTL_RVACCEL_CORE_RESUME.
  * @queue: The queue.
  * @core: One of its virtual cores. Nothing happens unless it waits in a software interrupt.
- * @flags: None yet.
+ * @flags: %DRM_RVACCEL_RESUME_DEBUGGER.
  * @reserved: Zero.
  */
 struct drm_rvaccel_core_resume {

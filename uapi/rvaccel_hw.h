@@ -27,7 +27,7 @@
 #define RVACCEL_REG_VERSION 0x0004
 #define RVACCEL_VERSION_MAJOR_SHIFT 16
 #define RVACCEL_VERSION_MAJOR 1
-#define RVACCEL_VERSION_MINOR 1
+#define RVACCEL_VERSION_MINOR 2
 #define RVACCEL_REG_ISA 0x0008
 #define RVACCEL_REG_CLUSTERS 0x000c
 #define RVACCEL_REG_CLUSTER_CORES 0x0010
@@ -65,6 +65,8 @@
 /* Write rvaccel_resume_encode(). Ignored unless that core waits in a software interrupt. */
 #define RVACCEL_REG_RESUME 0x0060
 #define RVACCEL_RESUME_QUEUE_SHIFT 16
+/* Since 1.2. In place of a core: the queue's kernel, if it has a debug block, looks at that. */
+#define RVACCEL_RESUME_DEBUGGER RVACCEL_NO_CORE
 /* Since 1.1. Write rvaccel_inject_encode(). A reset leaves alone what has not happened yet. */
 #define RVACCEL_REG_INJECT 0x0064
 
@@ -96,7 +98,10 @@ enum rvaccel_counter {
 	RVACCEL_COUNTER_INTERPRETED_INSTRUCTIONS = 0,
 	RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS = 1, /* an estimate */
 	RVACCEL_COUNTER_TRANSLATION_NS = 2,
-	RVACCEL_COUNTER_COUNT
+	RVACCEL_COUNTER_CLOCK_NS = 3, /* since 1.2: the device's clock */
+	/* Since 1.2: the time that each physical core has run kernels for, from this counter on. */
+	RVACCEL_COUNTER_CORE_NS = 32,
+	RVACCEL_COUNTER_COUNT = RVACCEL_COUNTER_CORE_NS + RVACCEL_MAX_CORES
 };
 
 /*
@@ -254,7 +259,10 @@ struct rvaccel_queue_status {
 	__u32 saved_doorbell;
 	/* A completion that leaves the count at or above this raises an interrupt. */
 	__u64 wake_at;
-	__u64 reserved2[5];
+	/* Since 1.2. Time that its cores have run for, added up, and that its copies have taken. */
+	__u64 core_ns;
+	__u64 dma_ns;
+	__u64 reserved2[3];
 	/* The event that failed the queue, its kind written last; zero while the queue is well. */
 	struct rvaccel_event fault;
 };

@@ -43,4 +43,4 @@ accel_bench = executable(
   'workloads.c', '../../examples/il/gravity.c', bench_programs, native_baselines,
   dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, glib_dep, m_dep,
                  libdrm_dep.partial_dependency(compile_args: true, includes: true)],
-  install: true)
+  kwargs: install_tool)

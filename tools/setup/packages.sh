@@ -8,7 +8,8 @@ build_packages=(
 	libglib2.0-dev libattr1-dev zlib1g-dev libdrm-dev libelf-dev libdw-dev libpng-dev
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
 )
-test_packages=(qemu-user libclang-rt-19-dev)
+manual_packages=(perl python3-sphinx)
+test_packages=(qemu-user libclang-rt-19-dev gdb-multiarch)
 bench_packages=(qemu-user oclgrind pocl-opencl-icd ocl-icd-opencl-dev)
 debug_kernel_packages=(bc bison flex)
 lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse mypy opencl-c-headers)

@@ -100,6 +100,7 @@ static struct drm_rvaccel_counters read_counters(struct model *model)
 		.translated_instructions =
 			read_counter(model, RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS),
 		.translation_ns = read_counter(model, RVACCEL_COUNTER_TRANSLATION_NS),
+		.clock_ns = read_counter(model, RVACCEL_COUNTER_CLOCK_NS),
 	};
 }
 

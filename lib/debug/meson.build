@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+debug_sources = files('target.c')

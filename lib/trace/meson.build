@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+trace_sources = files()
