@@ -16,7 +16,7 @@
 #include <rvaccel_image.h>
 
 /**
- * enum accel_sampler - How to sample: a filter, a rule for what is outside, and units, joined by |.
+ * enum accel_sampler - How to sample: a filter, a rule for what is outside, and units, ORed.
  * @ACCEL_SAMPLE_NEAREST: The element that holds the point. Element i reaches from i to i + 1.
  * @ACCEL_SAMPLE_LINEAR: A blend of those whose centres surround the point.
  * @ACCEL_SAMPLE_CLAMP: Outside, the nearest element at the edge.
