@@ -23,7 +23,9 @@ qemu = custom_target('qemu',
 qemu_module = shared_module(
   'hw-misc-rvaccel', pci_sources, get_option('qemu_source') / 'module-common.c', qemu,
   name_prefix: '',
+  include_directories: 'pci',
   # Including the empty stamp recompiles the glue whenever the link moves to another QEMU.
   c_args: ['-isystem', qemu_dir / 'include', '-include', qemu.full_path(), '-DBUILD_DSO', '-mcx16',
-           '-fno-strict-aliasing', '-fwrapv', '-Wno-sign-compare', '-Wno-missing-field-initializers'],
+           '-idirafter', get_option('qemu_source'), '-fno-strict-aliasing', '-fwrapv',
+           '-Wno-sign-compare', '-Wno-missing-field-initializers'],
   dependencies: [uapi_dep, model_dep, glib_dep, threads_dep])

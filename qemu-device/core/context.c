@@ -19,6 +19,16 @@ struct rv_context *rv_context_new(struct rv_engine *engine, const struct rv_memo
 	return context;
 }
 
+void rv_context_watch(struct rv_context *context, const struct rv_watcher *watcher)
+{
+	context->watcher = watcher;
+}
+
+uint64_t rv_context_untranslated_budget(const struct rv_context *context)
+{
+	return context->interpreted_cost + context->waiting_cost;
+}
+
 static void give_back_tlb(struct rv_context *context)
 {
 	madvise(context->tlb, sizeof(*context) - offsetof(struct rv_context, tlb), MADV_DONTNEED);

@@ -10,6 +10,8 @@
 
 /* Budget that one interpreted instruction uses. */
 #define RV_INTERPRETED_COST 12
+/* And one that is watched too. */
+#define RV_WATCHED_COST 60
 /* Budget that waiting for a translation uses: some milliseconds, and more than a caller's step. */
 #define RV_TRANSLATION_COST (1 << 24)
 
@@ -63,7 +65,7 @@ struct rv_context {
 	struct rv_stop stop;
 	bool stopped;
 	uint64_t interpreted_cost; /* the part of the budget that the interpreter has used */
-	uint64_t waiting_cost; /* and the part that waiting for translations has */
+	uint64_t waiting_cost; /* and the part that waiting for translations has, or a watcher */
 
 	struct rv_code *code; /* which holds the pc, or NULL */
 	uint64_t code_start;
@@ -72,6 +74,7 @@ struct rv_context {
 
 	struct rv_engine *engine;
 	struct rv_memory_ops ops;
+	const struct rv_watcher *watcher;
 	void *opaque;
 
 	struct rv_range recent[RV_RECENT_RANGES];

@@ -123,6 +123,30 @@ struct rv_stop {
 void rv_run(struct rv_context *context, struct rv_hart *hart, int64_t *budget,
 	    struct rv_stop *stop);
 
+/* Of the budget that the last run used, the part that was not in translated code. */
+uint64_t rv_context_untranslated_budget(const struct rv_context *context);
+
+/* One instruction. */
+struct rv_watched {
+	uint64_t pc;
+	bool jumps; /* unconditionally */
+	uint32_t access; /* the enum rvaccel_access bits of its use of memory, if it has one */
+	uint32_t size;
+	uint64_t address;
+	const uint8_t *host; /* of that address, once the instruction has retired */
+};
+
+/* Both get the context's opaque. */
+struct rv_watcher {
+	/* To end the run before the instruction, this fills in the stop and returns false. */
+	bool (*before)(void *opaque, const struct rv_watched *step, struct rv_stop *stop);
+	/* Not called for a custom instruction, or one that faults. */
+	void (*after)(void *opaque, const struct rv_watched *step);
+};
+
+/* With a watcher, every instruction is interpreted. It may be NULL. */
+void rv_context_watch(struct rv_context *context, const struct rv_watcher *watcher);
+
 /* The device's clock, in nanoseconds, which cores read from the time and cycle CSRs. */
 uint64_t rv_time_ns(void);
 

@@ -10,8 +10,11 @@
  */
 void rv_interpret(struct rv_context *context);
 
-/* Carries out one instruction that is no branch or jump. Returns false if the hart stops there. */
+/* Carries out one instruction. Returns false if the hart stops there. */
 bool rv_interpret_one(struct rv_context *context, uint32_t offset);
+
+/* Carries out the instruction at the pc, which context->code holds, if the watcher lets it. */
+void rv_interpret_watched(struct rv_context *context);
 
 /* These may write x[0]. They return false if the instruction is illegal, and if it faults. */
 bool rv_csr_execute(struct rv_hart *hart, struct rv_insn insn);

@@ -4,7 +4,7 @@ core_dependencies = [uapi_dep, glib_dep, m_dep, threads_dep, llvm_dep]
 
 core_sources = files(
   'context.c', 'decode.c', 'engine.c', 'run.c',
-  'atomic.c', 'csr.c', 'fpu.c', 'interpret.c', 'softfloat.c',
+  'atomic.c', 'csr.c', 'fpu.c', 'interpret.c', 'softfloat.c', 'watch.c',
   'addresses.c', 'handling.c', 'liveness.c', 'region.c', 'scopes.c', 'search.c', 'special.c',
   'strides.c',
   'emit.c', 'emit_check.c', 'emit_edge.c', 'emit_float.c', 'emit_integer.c', 'emit_jump.c',

@@ -84,7 +84,9 @@ static __attribute__((noinline)) void dispatch(struct rv_context *context)
 	bool translates = context->engine->mode != RV_ENGINE_INTERPRET;
 
 	while (context->budget > 0 && !context->stopped && find_code(context))
-		if (!translates || !run_translated(context))
+		if (context->watcher)
+			rv_interpret_watched(context);
+		else if (!translates || !run_translated(context))
 			run_interpreted(context);
 }
 

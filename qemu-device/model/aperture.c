@@ -61,22 +61,31 @@ static uint32_t fetch(void *opaque, uint64_t pc, struct rv_code **code, uint64_t
 
 const struct rv_memory_ops core_memory_ops = { .translate = translate, .fetch = fetch };
 
-/* On failure, the core has stopped with the fault that a load would have had. */
-bool core_read(struct core *core, uint64_t address, uint8_t *bytes, size_t size)
+/* Returns the bytes read or written. If that is not all, the core has stopped with the fault. */
+size_t core_access(struct core *core, uint64_t address, uint8_t *bytes, size_t size,
+		   uint32_t access)
 {
 	for (size_t done = 0, piece; done < size; done += piece) {
 		struct rv_range range;
-		const uint32_t error = translate(core, address + done, RVACCEL_ACCESS_READ, &range);
+		const uint32_t error = translate(core, address + done, access, &range);
 
 		if (error) {
 			core->stop = (struct rv_stop){ .reason = RV_STOP_FAULT,
 						       .error = error,
-						       .access = RVACCEL_ACCESS_READ,
+						       .access = access,
 						       .address = address + done };
-			return false;
+			return done;
 		}
 		piece = MIN(size - done, range_left(&range, address + done));
-		memmove(bytes + done, range_pointer(&range, address + done), piece);
+		if (access == RVACCEL_ACCESS_WRITE)
+			memmove(range_pointer(&range, address + done), bytes + done, piece);
+		else
+			memmove(bytes + done, range_pointer(&range, address + done), piece);
 	}
-	return true;
+	return size;
+}
+
+bool core_read(struct core *core, uint64_t address, uint8_t *bytes, size_t size)
+{
+	return core_access(core, address, bytes, size, RVACCEL_ACCESS_READ) == size;
 }

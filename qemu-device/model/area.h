@@ -95,6 +95,10 @@ static inline struct area area_parts(const struct queue *queue, void *head)
 	return area;
 }
 
+void area_save_registers(struct rvaccel_saved_core *saved, const struct core_progress *core);
+/* Changes nothing, and returns false, if they are not possible. */
+bool area_load_registers(struct rv_hart *hart, const struct rvaccel_saved_core *saved);
+
 /* The queue is stopped. Returns a head, for g_free(). */
 void *area_save(const struct queue *queue);
 /* The queue is stopped and unused, and stays so if the head is refused. Its VMEM is not touched. */

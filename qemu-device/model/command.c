@@ -202,6 +202,7 @@ static void complete(struct model *model)
 		device_guest_error(model, "command %u for space %u, queue %u has result %u",
 				   ring->command.opcode, ring->command.space, ring->command.queue,
 				   ring->command.result);
+	model_trace(model, command, &ring->command);
 	__atomic_store_n(&current_slot(ring)->result, ring->command.result, __ATOMIC_RELEASE);
 	ring->active = false;
 	ring->completed++;

@@ -17,6 +17,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include "inspect.h"
 #include "model.h"
 #include "progress.h"
 #include "runqueue.h"
@@ -39,9 +40,6 @@
 	((__typeof__(((struct rvaccel_queue_status *)NULL)->member) *) \
 		 window_at(&(queue)->status, offsetof(struct rvaccel_queue_status, member)))
 
-struct worker;
-struct task;
-
 /* A ring or array in the host's memory. It is usable under the lock or in a turn. */
 struct window {
 	uint64_t address;
@@ -50,21 +48,6 @@ struct window {
 	bool stale;
 	uint8_t **pages; /* NULL while closed */
 	LIST_ENTRY(window) link;
-};
-
-struct task_ops {
-	/* Works without the lock until it is done or worker_may_continue() says no. */
-	void (*run)(struct worker *worker, struct task *task);
-	/* Acts on how the turn ended, and adds the task again if it has more to do. */
-	void (*settle)(struct task *task);
-};
-
-/* Something of a queue's that a worker can do. */
-struct task {
-	struct queue *queue;
-	const struct task_ops *ops; /* NULL for the task that only reads the ring */
-	bool runnable;
-	TAILQ_ENTRY(task) link;
 };
 
 struct timer {
@@ -125,6 +108,7 @@ struct mover {
 	struct worker *worker;
 	struct space *space;
 	struct rv_range vmem; /* empty unless it works for a core */
+	struct rvaccel_traffic *traffic; /* where to count what it moves, or NULL */
 	uint64_t effort; /* since it last asked whether it may continue */
 	struct rvaccel_fault fault;
 	struct recent_ranges sources;
@@ -136,6 +120,7 @@ struct core {
 	struct task task;
 	struct core_progress progress;
 	uint32_t index;
+	uint32_t physical;
 	uint32_t vector;
 	uint8_t *vmem;
 	struct channel *channels[RVACCEL_DMA_CHANNELS]; /* each NULL until it is first opened */
@@ -145,6 +130,7 @@ struct core {
 	struct rv_context *context; /* NULL until its first turn */
 	uint64_t generation; /* the space's when the context was last flushed, or zero */
 	struct rv_stop stop;
+	struct profiler profiler;
 	uint8_t text_size;
 	uint8_t text[RVACCEL_EVENT_TEXT_SIZE];
 };
@@ -169,6 +155,7 @@ struct queue {
 	uint32_t running; /* turns under way */
 	struct task ring_task;
 	struct task dma_task;
+	struct debugger *debugger; /* NULL until a kernel has a debug block */
 
 	bool waiting;
 	LIST_ENTRY(queue) waiter_link;
@@ -287,6 +274,7 @@ struct model {
 	struct queue *queues[RVACCEL_MAX_QUEUES];
 	uint32_t virtual_cores;
 	uint32_t next_physical_core;
+	uint64_t core_ns[RVACCEL_MAX_CORES];
 	LIST_HEAD(, window) windows;
 	struct timers timers;
 	uint64_t bus_epoch; /* rises with each revocation */
@@ -357,6 +345,28 @@ static inline bool queue_has_failed(const struct queue *queue)
 {
 	return queue->progress.fault.kind;
 }
+
+/* What the descriptor under way signals, or zero. */
+static inline uint64_t queue_point(const struct queue *queue)
+{
+	const struct rvaccel_descriptor *descriptor = &queue->progress.descriptor;
+
+	return queue->progress.active && descriptor->signal_timeline != RVACCEL_NO_TIMELINE ?
+		       descriptor->signal_value :
+		       0;
+}
+
+/* Adds to one of the times in a queue's status, which only the device writes. */
+static inline void status_add(__u64 *total, uint64_t ns)
+{
+	__atomic_store_n(total, __atomic_load_n(total, __ATOMIC_RELAXED) + ns, __ATOMIC_RELAXED);
+}
+
+#define model_trace(model, what, ...)                                                  \
+	do {                                                                           \
+		if ((model)->host.tracer)                                              \
+			(model)->host.tracer->what((model)->host.opaque, __VA_ARGS__); \
+	} while (0)
 
 static inline bool device_has_halted(const struct model *model)
 {
@@ -507,7 +517,22 @@ bool cores_create(struct queue *queue);
 void cores_free(struct queue *queue);
 void core_forget_progress(struct core *core);
 void core_set_csrs(struct core *core);
+bool core_begin(struct core *core);
 void core_retire(struct core *core, uint64_t result);
+
+static inline const struct rvaccel_start *core_start(const struct core *core)
+{
+	return &core->task.queue->progress.descriptor.start;
+}
+
+/* The one that it has stopped with. */
+static inline struct rvaccel_fault core_fault(const struct core *core)
+{
+	return (struct rvaccel_fault){ .error = core->stop.error,
+				       .access = core->stop.access,
+				       .address = core->stop.address,
+				       .transfer = core->mover.fault.transfer };
+}
 
 static inline struct rv_range core_vmem_range(const struct core *core)
 {
@@ -535,7 +560,32 @@ static inline uint64_t custom_rs2(const struct core *core)
 
 /* aperture.c: these run in the core's turn. */
 extern const struct rv_memory_ops core_memory_ops;
+size_t core_access(struct core *core, uint64_t address, uint8_t *bytes, size_t size,
+		   uint32_t access);
 bool core_read(struct core *core, uint64_t address, uint8_t *bytes, size_t size);
+
+/* debug.c */
+void debug_begin(struct queue *queue);
+void debug_kick(struct queue *queue);
+void debug_advance(struct queue *queue);
+bool debug_settle_core(struct core *core);
+bool debug_watches(const struct core *core);
+bool debug_before_step(struct core *core, const struct rv_watched *step);
+void debug_after_step(struct core *core);
+
+/* debug_block.c */
+void debug_block_serve(struct worker *worker, struct task *task);
+
+/* profile.c: all but the first run in the core's turn. */
+void profile_note_wake(struct core *core);
+bool profile_begin_turn(struct core *core);
+void profile_end_turn(struct core *core);
+void profile_run(struct core *core, int64_t *budget);
+void profile_channel_run(struct core *core);
+void profile_count_instruction(struct core *core);
+bool profile_before_step(struct core *core, const struct rv_watched *step);
+void profile_after_step(struct core *core, const struct rv_watched *step);
+enum rvaccel_memory_kind profile_memory_kind(const struct mover *mover, const uint8_t *host);
 
 /* scheduler.c */
 void scheduler_add(struct task *task);

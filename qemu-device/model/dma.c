@@ -26,7 +26,14 @@ static void dma_settle(struct task *task)
 		scheduler_add(task);
 }
 
-static const struct task_ops dma_ops = { .run = dma_run, .settle = dma_settle };
+static void dma_account(struct task *task, uint64_t ns)
+{
+	status_add(STATUS_FIELD(task->queue, dma_ns), ns);
+}
+
+static const struct task_ops dma_ops = { .run = dma_run,
+					 .settle = dma_settle,
+					 .account = dma_account };
 
 static void add_task(struct queue *queue, const struct task_ops *ops)
 {
@@ -144,7 +151,9 @@ static void pass_settle(struct task *task)
 	dma_settle(task);
 }
 
-static const struct task_ops pass_ops = { .run = pass_run, .settle = pass_settle };
+static const struct task_ops pass_ops = { .run = pass_run,
+					  .settle = pass_settle,
+					  .account = dma_account };
 
 static bool pass_begin(struct queue *queue)
 {

@@ -6,13 +6,10 @@
 
 void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t kind, uint32_t core)
 {
-	const struct queue_progress *progress = &queue->progress;
-
 	memset(event, 0, sizeof(*event));
 	event->kind = kind;
 	event->core = core;
-	if (progress->active && progress->descriptor.signal_timeline != RVACCEL_NO_TIMELINE)
-		event->point = progress->descriptor.signal_value;
+	event->point = queue_point(queue);
 	if (core != RVACCEL_NO_CORE)
 		event->text_lost = queue->cores[core].progress.text_lost;
 }
@@ -48,6 +45,7 @@ bool event_post(struct queue *queue, const struct rvaccel_event *event)
 	if (!event_has_room(queue, event->kind))
 		return false;
 
+	model_trace(queue->model, event, queue->index, event);
 	memcpy(window_at(&queue->events, entry * sizeof(*event)), event, sizeof(*event));
 	__atomic_store_n(STATUS_FIELD(queue, event_head), ++progress->event_head, __ATOMIC_RELEASE);
 	if (event->core != RVACCEL_NO_CORE)

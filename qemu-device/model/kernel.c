@@ -7,6 +7,7 @@
 
 static void make_runnable(struct core *core)
 {
+	profile_note_wake(core);
 	core->progress.state = RVACCEL_CORE_RUNNABLE;
 	scheduler_add(&core->task);
 }
@@ -20,8 +21,10 @@ void kernel_wake(struct queue *queue, enum rvaccel_core_state state)
 
 void kernel_resume(struct queue *queue, uint32_t index)
 {
-	if (index < queue->core_count &&
-	    queue->cores[index].progress.state == RVACCEL_CORE_INTERRUPTING)
+	if (index == RVACCEL_RESUME_DEBUGGER)
+		debug_kick(queue);
+	else if (index < queue->core_count &&
+		 queue->cores[index].progress.state == RVACCEL_CORE_INTERRUPTING)
 		make_runnable(&queue->cores[index]);
 }
 
@@ -43,9 +46,16 @@ static bool post_or_park(struct core *core, const struct rvaccel_event *event)
 	return false;
 }
 
-static bool start_is_done(struct queue *queue)
+static bool has_ended(const struct queue *queue)
 {
 	return queue->progress.kernel.ended == queue->progress.kernel.cores;
+}
+
+static bool start_is_done(struct queue *queue)
+{
+	if (queue->progress.descriptor.start.debug && !has_ended(queue))
+		debug_advance(queue);
+	return has_ended(queue);
 }
 
 static void end(struct core *core)
@@ -62,7 +72,7 @@ static void end(struct core *core)
 	core->progress.state = RVACCEL_CORE_ENDED;
 	queue->progress.kernel.ended++;
 	queue->progress.vector = core->vector;
-	if (start_is_done(queue))
+	if (has_ended(queue))
 		timer_stop(&queue->kernel_timer);
 	release_barrier_if_complete(queue);
 }
@@ -80,7 +90,8 @@ static void interrupt_host(struct core *core)
 	struct rvaccel_event event;
 
 	event_init(core->task.queue, &event, RVACCEL_EVENT_SOFTWARE, core->index);
-	event.code = (uint32_t)custom_rs1(core);
+	event.software.code = (uint32_t)custom_rs1(core);
+	event.software.time_ns = core->profiler.turn_end;
 	if (post_or_park(core, &event)) {
 		core_retire(core, 0);
 		core->progress.state = RVACCEL_CORE_INTERRUPTING;
@@ -109,12 +120,7 @@ static void print(struct core *core)
 
 static void fail(struct core *core)
 {
-	const struct rvaccel_fault fault = {
-		.error = core->stop.error,
-		.access = core->stop.access,
-		.address = core->stop.address,
-		.transfer = core->mover.fault.transfer,
-	};
+	const struct rvaccel_fault fault = core_fault(core);
 
 	queue_fail(core->task.queue, core->index, &fault);
 }
@@ -159,6 +165,8 @@ void kernel_settle(struct task *task)
 {
 	struct core *core = container_of(task, struct core, task);
 
+	if (core_start(core)->debug && debug_settle_core(core))
+		return;
 	if (core->stop.reason == RV_STOP_FAULT && core->stop.error != RV_ERROR_RETRY) {
 		fail(core);
 		return;
@@ -225,11 +233,18 @@ static bool start_begin(struct queue *queue)
 	set_stacks(queue, start);
 
 	for (uint32_t i = 0; i < queue->core_count; i++) {
-		queue->cores[i].progress.begun = false;
-		queue->cores[i].progress.hangs = false;
-		if (i < kernel->cores)
-			make_runnable(&queue->cores[i]);
+		struct core *core = &queue->cores[i];
+
+		core->progress.begun = false;
+		core->progress.hangs = false;
+		core->task.held = false;
+		if (core->profiler.turn_start)
+			core->profiler = (struct profiler){ 0 };
 	}
+	if (start->debug)
+		debug_begin(queue);
+	for (uint32_t i = 0; i < kernel->cores; i++)
+		make_runnable(&queue->cores[i]);
 	if (start->time_limit)
 		timer_start(&queue->kernel_timer, queue, start->time_limit, kernel_time_out);
 	return true;

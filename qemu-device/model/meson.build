@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 
 model_sources = files('aperture.c', 'bus.c', 'channel.c', 'command.c', 'config.c', 'control.c',
-                      'device.c', 'dma.c', 'event.c', 'inject.c', 'kernel.c', 'mmu.c', 'mover.c',
-                      'notify.c', 'queue.c', 'registers.c', 'restore.c', 'runqueue.c', 'save.c',
+                      'debug.c', 'debug_block.c', 'device.c', 'dma.c', 'event.c', 'inject.c',
+                      'kernel.c', 'mmu.c', 'mover.c', 'notify.c', 'profile.c', 'queue.c',
+                      'registers.c', 'restore.c', 'runqueue.c', 'save.c',
                       'scheduler.c', 'sequence.c', 'side.c', 'space.c', 'state.c', 'stride.c',
                       'timeline.c', 'timer.c', 'vcore.c', 'worker.c')
 model_needs = [uapi_dep, core_dep, glib_dep, threads_dep]

@@ -41,6 +41,15 @@ struct model_config {
 /* Replaces MODEL_AUTO and checks the rest. Errors name the device's properties. */
 bool model_config_resolve(struct model_config *config, GError **error);
 
+/* Told what the device does. None of these may call the model. */
+struct model_tracer {
+	void (*command)(void *opaque, const struct rvaccel_command *completed);
+	void (*descriptor)(void *opaque, uint32_t queue, const struct rvaccel_descriptor *begun);
+	void (*completion)(void *opaque, uint32_t queue, const struct rvaccel_descriptor *completed,
+			   uint32_t error);
+	void (*event)(void *opaque, uint32_t queue, const struct rvaccel_event *posted);
+};
+
 struct model_host {
 	void *opaque;
 	/* dram_size bytes of a private anonymous mapping, which outlives the model. */
@@ -58,6 +67,7 @@ struct model_host {
 	void (*interrupt)(void *opaque, uint32_t vector);
 	/* Optional: the driver has made a mistake. */
 	void (*guest_error)(void *opaque, const char *message);
+	const struct model_tracer *tracer; /* optional */
 	/* Optional: called in each thread that calls map(), first and last. */
 	void (*thread_begin)(void);
 	void (*thread_end)(void);

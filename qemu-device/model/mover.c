@@ -143,6 +143,12 @@ static bool move_batch(struct mover *mover, struct dma_progress *dma, const stru
 	batch.count = (int64_t)count;
 	move(batch, size);
 
+	if (mover->traffic) {
+		if (!swatch)
+			mover->traffic->read[profile_memory_kind(mover, batch.from)] +=
+				size * count;
+		mover->traffic->written[profile_memory_kind(mover, batch.to)] += size * count;
+	}
 	if (!swatch)
 		walk_advance(&dma->source.walk, size, count);
 	walk_advance(&dma->destination.walk, size, count);

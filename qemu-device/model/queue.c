@@ -93,6 +93,7 @@ void queue_free(struct queue *queue)
 	window_close(&queue->ring);
 	queue->space->queue_count--;
 	queue->model->queues[queue->index] = NULL;
+	g_free(queue->debugger);
 	g_free(queue);
 }
 
@@ -197,6 +198,7 @@ bool queue_read_descriptor(struct queue *queue)
 		MIN(rvaccel_descriptor_slots(&progress->descriptor), queue_filled_slots(queue));
 	progress->vector = 0;
 	progress->active = true;
+	model_trace(queue->model, descriptor, queue->index, &progress->descriptor);
 	return queue_has_failed(queue) || begin_descriptor(queue);
 }
 
@@ -214,6 +216,8 @@ static void complete_descriptor(struct queue *queue)
 	const struct rvaccel_descriptor *descriptor = &progress->descriptor;
 	bool wanted = false;
 
+	model_trace(queue->model, completion, queue->index, descriptor,
+		    progress->fault.fault.error);
 	if (timeline_exists(queue->space, descriptor->signal_timeline))
 		wanted = timeline_signal(queue->space, descriptor->signal_timeline,
 					 descriptor->signal_value, progress->fault.fault.error);

@@ -4,7 +4,6 @@
 
 #define REGISTER_SIZE 4
 #define COUNTER_STRIDE (RVACCEL_REG_COUNTER_LO(1) - RVACCEL_REG_COUNTER_LO(0))
-#define COUNTER_SLOTS 32
 
 /* Whether offset is in an array of count registers, and where. */
 static bool in_array(uint32_t offset, uint32_t first, uint32_t count, uint32_t *index)
@@ -25,10 +24,13 @@ static uint64_t counter_value(struct model *model, enum rvaccel_counter counter)
 		return stats.translated_instructions;
 	case RVACCEL_COUNTER_TRANSLATION_NS:
 		return stats.translation_ns;
-	case RVACCEL_COUNTER_COUNT:
-		break;
+	case RVACCEL_COUNTER_CLOCK_NS:
+		return rv_time_ns();
+	default:
+		return counter < RVACCEL_COUNTER_CORE_NS ?
+			       0 :
+			       model->core_ns[counter - RVACCEL_COUNTER_CORE_NS];
 	}
-	return 0;
 }
 
 static uint32_t read_counter(struct model *model, uint32_t offset)
@@ -36,8 +38,6 @@ static uint32_t read_counter(struct model *model, uint32_t offset)
 	const uint32_t counter = (offset - RVACCEL_REG_COUNTER_LO(0)) / COUNTER_STRIDE;
 	uint64_t value;
 
-	if (counter >= RVACCEL_COUNTER_COUNT)
-		return 0;
 	if (offset == RVACCEL_REG_COUNTER_HI(counter))
 		return model->counter_high[counter];
 	value = counter_value(model, counter);
@@ -95,7 +95,7 @@ static uint32_t read_register(struct model *model, uint32_t offset)
 
 	if (in_array(offset, RVACCEL_REG_NOTIFY(0), config->vectors, &index))
 		return notify_take(model, index);
-	if (in_array(offset, RVACCEL_REG_COUNTER_LO(0), 2 * COUNTER_SLOTS, &index))
+	if (in_array(offset, RVACCEL_REG_COUNTER_LO(0), 2 * RVACCEL_COUNTER_COUNT, &index))
 		return read_counter(model, offset);
 	device_guest_error(model, "no readable register at 0x%x", offset);
 	return 0;

@@ -61,15 +61,16 @@ static bool restore_channel(struct channel *channel, const struct area_channel *
 	       restore_cursor(sequence, &channel->poisoner, &saved->poisoner);
 }
 
-static bool restore_registers(struct core_progress *core, const struct rvaccel_saved_core *saved)
+bool area_load_registers(struct rv_hart *hart, const struct rvaccel_saved_core *saved)
 {
-	core->begun = saved->flags & RVACCEL_SAVED_BEGUN;
-	core->hart.frm = saved->fcsr >> FCSR_FRM_SHIFT & FCSR_FRM;
-	core->hart.fflags = saved->fcsr & FCSR_FFLAGS;
-	core->hart.pc = saved->pc;
-	memcpy(core->hart.x, saved->x, sizeof(core->hart.x));
-	memcpy(core->hart.f, saved->f, sizeof(core->hart.f));
-	return !(saved->pc & 1);
+	if (saved->pc & 1)
+		return false;
+	hart->frm = saved->fcsr >> FCSR_FRM_SHIFT & FCSR_FRM;
+	hart->fflags = saved->fcsr & FCSR_FFLAGS;
+	hart->pc = saved->pc;
+	memcpy(hart->x, saved->x, sizeof(hart->x));
+	memcpy(hart->f, saved->f, sizeof(hart->f));
+	return true;
 }
 
 static bool state_is_possible(const struct core *core, uint32_t state)
@@ -244,7 +245,8 @@ static bool restore_queue(struct queue *queue, const struct area *area)
 
 	for (uint32_t i = 0; i < queue->core_count; i++) {
 		queue->cores[i].progress.text_lost = area->cores[i].text_lost;
-		if (!restore_registers(&queue->cores[i].progress, &area->public_cores[i]))
+		queue->cores[i].progress.begun = area->public_cores[i].flags & RVACCEL_SAVED_BEGUN;
+		if (!area_load_registers(&queue->cores[i].progress.hart, &area->public_cores[i]))
 			return false;
 	}
 	if (queue_has_failed(queue))

@@ -32,7 +32,7 @@ static void save_channel(struct area_channel *saved, const struct channel *chann
 			saved->held[i] = channel->held[i];
 }
 
-static void save_registers(struct rvaccel_saved_core *saved, const struct core_progress *core)
+void area_save_registers(struct rvaccel_saved_core *saved, const struct core_progress *core)
 {
 	saved->state = core->state;
 	saved->flags = core->begun ? RVACCEL_SAVED_BEGUN : 0;
@@ -119,7 +119,7 @@ void *area_save(const struct queue *queue)
 		save_descriptor(area.queue, progress);
 
 	for (uint32_t i = 0; i < queue->core_count; i++) {
-		save_registers(&area.public_cores[i], &queue->cores[i].progress);
+		area_save_registers(&area.public_cores[i], &queue->cores[i].progress);
 		save_core(&area.cores[i], &queue->cores[i]);
 	}
 	return head;

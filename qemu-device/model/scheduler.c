@@ -55,7 +55,7 @@ void scheduler_add(struct task *task)
 {
 	struct queue *queue = task->queue;
 
-	if (task->runnable)
+	if (task->runnable || task->held)
 		return;
 	task->runnable = true;
 	TAILQ_INSERT_TAIL(&queue->tasks, task, link);

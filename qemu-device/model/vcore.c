@@ -20,6 +20,7 @@ void core_retire(struct core *core, uint64_t result)
 	hart->x[0] = 0;
 	hart->pc += CUSTOM_SIZE;
 	core->stop.reason = RV_STOP_BUDGET;
+	profile_count_instruction(core);
 }
 
 static void fault(struct core *core, uint32_t error, uint64_t address)
@@ -96,7 +97,7 @@ static void run_custom(struct core *core)
 		break;
 	case RVACCEL_INSN_BARRIER:
 	case RVACCEL_INSN_INTERRUPT:
-		if (core->task.queue->progress.descriptor.start.flags & RVACCEL_START_INDEPENDENT)
+		if (core_start(core)->flags & RVACCEL_START_INDEPENDENT)
 			fault(core, RVACCEL_ERROR_GROUP_ONLY, 0);
 		break;
 	case RVACCEL_INSN_ABORT:
@@ -120,7 +121,10 @@ static void run_custom(struct core *core)
 	case RVACCEL_INSN_DMA_CLOSE:
 	case RVACCEL_INSN_DMA_UPDATE:
 	case RVACCEL_INSN_DMA_FLUSH:
-		channel_run(core);
+		if (core_start(core)->profile)
+			profile_channel_run(core);
+		else
+			channel_run(core);
 		break;
 	default:
 		fault(core, RVACCEL_ERROR_ILLEGAL_INSTRUCTION, core->stop.instruction);
@@ -143,10 +147,10 @@ void core_set_csrs(struct core *core)
 	hart->exact_fflags = start->flags & RVACCEL_START_EXACT_FP_FLAGS;
 }
 
-static bool begin_kernel(struct core *core)
+/* On failure, the core has stopped with the fault. */
+bool core_begin(struct core *core)
 {
-	const struct queue *queue = core->task.queue;
-	const struct rvaccel_start *start = &queue->progress.descriptor.start;
+	const struct rvaccel_start *start = core_start(core);
 	const uint64_t first_stack = (uint64_t)core->index * MAX(start->core_stacks, 1);
 
 	core->progress.open_channels = 0;
@@ -168,17 +172,44 @@ static bool begin_kernel(struct core *core)
 	return true;
 }
 
-static void core_run(struct worker *worker, struct task *task)
+static bool counts(const struct core *core)
 {
-	struct core *core = container_of(task, struct core, task);
-	struct space *space = task->queue->space;
+	return core->profiler.flags & RVACCEL_PROFILE_COUNT;
+}
+
+static bool before_step(void *opaque, const struct rv_watched *step, struct rv_stop *stop)
+{
+	struct core *core = opaque;
+
+	if ((!core_start(core)->debug || debug_before_step(core, step)) &&
+	    (!counts(core) || profile_before_step(core, step)))
+		return true;
+	*stop = core->stop;
+	return false;
+}
+
+static void after_step(void *opaque, const struct rv_watched *step)
+{
+	struct core *core = opaque;
+
+	if (core_start(core)->debug)
+		debug_after_step(core);
+	if (counts(core))
+		profile_after_step(core, step);
+}
+
+static const struct rv_watcher watcher = { .before = before_step, .after = after_step };
+
+static void run_kernel(struct core *core)
+{
+	const struct rvaccel_start *start = core_start(core);
+	struct space *space = core->task.queue->space;
+	struct worker *worker = core->worker;
 	int64_t budget = STEP_BUDGET;
 
-	core->worker = worker;
-	core->mover.fault = (struct rvaccel_fault){ 0 };
 	if (!core->context)
 		core->context = rv_context_new(worker->model->engine, &core_memory_ops, core);
-	if (!core->progress.begun && !begin_kernel(core))
+	if (!core->progress.begun && !core_begin(core))
 		return;
 	if (core->progress.hangs) {
 		core->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
@@ -190,9 +221,15 @@ static void core_run(struct worker *worker, struct task *task)
 		core->mover = (struct mover){ .space = space, .vmem = core_vmem_range(core) };
 	}
 	core->mover.worker = worker;
+	core->mover.traffic = start->profile ? &core->profiler.tally.dma : NULL;
+	rv_context_watch(core->context,
+			 counts(core) || (start->debug && debug_watches(core)) ? &watcher : NULL);
 
 	for (;;) {
-		rv_run(core->context, &core->progress.hart, &budget, &core->stop);
+		if (start->profile)
+			profile_run(core, &budget);
+		else
+			rv_run(core->context, &core->progress.hart, &budget, &core->stop);
 		if (core->stop.reason == RV_STOP_CUSTOM) {
 			budget -= CUSTOM_COST;
 			run_custom(core);
@@ -209,15 +246,37 @@ static void core_run(struct worker *worker, struct task *task)
 	}
 }
 
-static const struct task_ops core_ops = { .run = core_run, .settle = kernel_settle };
+static void core_run(struct worker *worker, struct task *task)
+{
+	struct core *core = container_of(task, struct core, task);
+
+	core->worker = worker;
+	core->mover.fault = (struct rvaccel_fault){ 0 };
+	if (!core_start(core)->profile) {
+		run_kernel(core);
+	} else if (profile_begin_turn(core)) {
+		run_kernel(core);
+		profile_end_turn(core);
+	}
+}
+
+static void core_account(struct task *task, uint64_t ns)
+{
+	status_add(STATUS_FIELD(task->queue, core_ns), ns);
+	task->queue->model->core_ns[container_of(task, struct core, task)->physical] += ns;
+}
+
+static const struct task_ops core_ops = { .run = core_run,
+					  .settle = kernel_settle,
+					  .account = core_account };
 
 /* Queues take physical cores in rotation, so one queue's cores never share a physical one. */
-static uint32_t take_vector(struct model *model)
+static uint32_t take_physical_core(struct model *model)
 {
 	const uint32_t physical = model->next_physical_core;
 
 	model->next_physical_core = (physical + 1) % physical_cores(&model->config);
-	return rvaccel_core_vector(physical, model->vector_count);
+	return physical;
 }
 
 bool cores_create(struct queue *queue)
@@ -244,7 +303,8 @@ bool cores_create(struct queue *queue)
 
 		core->task = (struct task){ .queue = queue, .ops = &core_ops };
 		core->index = i;
-		core->vector = take_vector(model);
+		core->physical = take_physical_core(model);
+		core->vector = rvaccel_core_vector(core->physical, model->vector_count);
 		core->vmem = queue->vmem + (size_t)i * RVACCEL_VMEM_SIZE;
 	}
 	return true;

@@ -132,8 +132,10 @@ static void take_turn(struct worker *worker)
 
 	queue->space->share.between_turns = true;
 	if (worker->interrupted) {
-		scheduler_add(queue_has_failed(queue) ? &queue->ring_task : task);
+		scheduler_add(queue_has_failed(queue) || task->held ? &queue->ring_task : task);
 	} else {
+		if (task->ops && task->ops->account && !device_has_halted(worker->model))
+			task->ops->account(task, rv_time_ns() - start);
 		if (task->ops && !queue_has_failed(queue))
 			task->ops->settle(task);
 		queue_advance(queue);

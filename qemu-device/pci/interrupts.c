@@ -9,6 +9,7 @@
 #include "qemu/main-loop.h"
 
 #include "rvaccel.h"
+#include "trace-rvaccel.h"
 
 void rvaccel_update_intx(RvaccelState *s)
 {
@@ -49,6 +50,7 @@ void rvaccel_interrupt(void *opaque, uint32_t vector)
 {
     RvaccelState *s = opaque;
 
+    trace_rvaccel_interrupt(rvaccel_trace_id(s), vector);
     set_bit_atomic(vector, s->fired);
     qemu_bh_schedule(s->interrupt_bh);
 }

@@ -15,12 +15,14 @@
 #include "system/runstate.h"
 
 #include "rvaccel.h"
+#include "trace-rvaccel.h"
 
 static uint64_t rvaccel_read(void *opaque, hwaddr offset, unsigned size)
 {
     RvaccelState *s = opaque;
     uint32_t value = model_read(s->model, offset);
 
+    trace_rvaccel_read(s->trace_id, offset, value);
     if (offset == RVACCEL_REG_NOTIFY(0)) {
         rvaccel_update_intx(s);
     }
@@ -32,6 +34,7 @@ static void rvaccel_write(void *opaque, hwaddr offset, uint64_t value,
 {
     RvaccelState *s = opaque;
 
+    trace_rvaccel_write(s->trace_id, offset, value);
     model_write(s->model, offset, value);
     if (offset == RVACCEL_REG_CONTROL &&
         model_read(s->model, RVACCEL_REG_CONTROL) == 0) {
@@ -63,6 +66,7 @@ static void rvaccel_guest_error(void *opaque, const char *message)
 static void rvaccel_set_paused(RvaccelState *s, bool paused)
 {
     if (paused != s->paused) {
+        trace_rvaccel_pause(s->trace_id, paused);
         s->paused = paused;
         model_set_paused(s->model, paused);
     }
@@ -102,6 +106,7 @@ static void rvaccel_guest_suspended(Notifier *notifier, void *data)
 
 static void rvaccel_lose_state(RvaccelState *s)
 {
+    trace_rvaccel_reset(s->trace_id);
     model_reset(s->model);
     rvaccel_set_paused(s, true);
     rvaccel_interrupts_reset(s);
@@ -132,6 +137,7 @@ static void rvaccel_config_write(PCIDevice *pci, uint32_t address,
     if (model_has_vanished(s->model)) {
         return;
     }
+    qatomic_set(&s->trace_id, pci_get_bdf(pci));
     /* The write takes all memory away, which is fatal to a running model. */
     if (address == PCI_COMMAND && !(value & PCI_COMMAND_MASTER)) {
         rvaccel_set_paused(s, true);
@@ -200,6 +206,7 @@ static bool rvaccel_init_model(RvaccelState *s, Error **errp)
         .map = rvaccel_dma_map,
         .interrupt = rvaccel_interrupt,
         .guest_error = rvaccel_guest_error,
+        .tracer = &rvaccel_tracer,
         .thread_begin = rcu_register_thread,
         .thread_end = rcu_unregister_thread,
     };

@@ -34,6 +34,7 @@ struct RvaccelState {
     Notifier shutdown;
     Notifier suspend;
     bool paused;
+    uint16_t trace_id; /* the PCI address, which the model's threads read */
 
     /* What the function can reach; empty while it is not a bus master. */
     QLIST_HEAD(, RvaccelSection) sections;
@@ -49,6 +50,13 @@ static inline bool rvaccel_is_bus_master(RvaccelState *s)
     return pci_get_word(s->parent_obj.config + PCI_COMMAND) &
            PCI_COMMAND_MASTER;
 }
+
+static inline uint16_t rvaccel_trace_id(RvaccelState *s)
+{
+    return qatomic_read(&s->trace_id);
+}
+
+extern const struct model_tracer rvaccel_tracer;
 
 void rvaccel_dma_init(RvaccelState *s);
 void rvaccel_dma_exit(RvaccelState *s);

@@ -144,7 +144,7 @@ TEST_F(registers, counters_count_and_outlast_a_reset)
 	EXPECT_GE(810, read_counter(RVACCEL_COUNTER_INTERPRETED_INSTRUCTIONS));
 	EXPECT_EQ(0, read_counter(RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS));
 	EXPECT_EQ(0, read_counter(RVACCEL_COUNTER_TRANSLATION_NS));
-	EXPECT_EQ(0, read_counter(RVACCEL_COUNTER_COUNT));
+	EXPECT_EQ(0, read_counter(RVACCEL_COUNTER_CORE_NS - 1));
 	EXPECT_EQ(0, rig.guest_errors);
 }
 
