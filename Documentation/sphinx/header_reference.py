@@ -45,14 +45,14 @@ def c_listing(text: str) -> nodes.literal_block:
 
 
 def plain_macros(source: str) -> str:
-    """The public macros that have no kernel-doc comment, without the long ones' bodies."""
+    """The public macros that have no kernel-doc comment, without long or private bodies."""
     listing = ""
     for macro in MACRO.finditer(source):
         if re.search(rf"^ \* (define )?{macro['name']}(\(\))? - ", source, re.MULTILINE):
             continue
         if macro["comment"] or source.endswith("\n\n", 0, macro.start()):
             listing += "\n" + (macro["comment"] or "")
-        hidden = macro["value"].count("\n") > 1 or "__" in macro["value"]
+        hidden = macro["value"].count("\n") > 1 or "__accel" in macro["value"].lower()
         listing += macro["head"] + (" ..." if hidden else macro["value"]) + "\n"
     return listing
 
