@@ -20,6 +20,11 @@ backend_tests += {'suite': 'examples', 'name': 'checked-sequences',
                   'args': ['--check-sequences', sequence_examples], 'depends': sequence_examples,
                   'devices': ['clusters=1,cores=5']}
 
+if have_guest
+  test('sharing.drm', accel_vm, args: ['--', files('self-checking.sh'), sharing_example],
+       env: {'ACCEL_BACKEND': 'drm'}, suite: 'examples', protocol: 'tap', timeout: 300)
+endif
+
 # On the host, since its three commands include accel-vm.
 first_program_test = executable('first-program', 'first-program.c', dependencies: tools_test_dep)
 test('first-program.emu', first_program_test, env: {'ACCEL_BACKEND': 'emu'},
