@@ -220,7 +220,8 @@ static inline size_t accel_vmem_scratch_size(void)
  * accel_param_read_u64() - Read one of this core's parameter registers, with acquire order.
  * @index: Less than %ACCEL_PARAM_COUNT, or the kernel faults.
  *
- * The readers of other types reinterpret the register's bits, or those of its low half.
+ * The readers that end in _i64, _f64, _u32, _i32 and _f32 reinterpret the register's bits, or those
+ * of its low half.
  *
  * Return: The register.
  */

@@ -24,6 +24,8 @@
  * @ACCEL_SAMPLE_REPEAT: Outside, the image again.
  * @ACCEL_SAMPLE_MIRROR: Likewise, with every other one reflected.
  * @ACCEL_SAMPLE_NORMALISED: Each axis reaches from 0 to 1, not to its extent.
+ *
+ * Give at most one of each. The defaults are the nearest element, clamping, and units of elements.
  */
 enum accel_sampler {
 	ACCEL_SAMPLE_NEAREST = 0,

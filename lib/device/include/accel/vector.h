@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Vectors of 2, 3 and 4 components, such as float4, for C and C++.
+/**
+ * DOC: Vectors
+ *
+ * Vectors of 2, 3 and 4 components for C and C++, such as float4, with makers such as
+ * make_float4(). A component is a char, short, int, long or longlong, one of those with u before
+ * it, a float or a double.
  *
  * They have swizzles (v.x, v.zyx) and arithmetic on each component, with a vector or a scalar, and
  * are aligned to their size. One of 3 components has the size of one of 4.
