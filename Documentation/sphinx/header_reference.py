@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
+# docutils has no type hints, and Sphinx need not be installed.
+# mypy: disable-error-code=import, allow-subclassing-any
 """The directive header-reference, which makes a section of each header that its patterns match.
 
 A section has the header's opening comment, what kernel-doc makes of it, and its other macros. A
@@ -72,7 +74,7 @@ class HeaderReference(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         excluded = self.options.get("exclude", "").split()
         headers: list[Path] = []
-        for pattern in filter(None, self.content):
+        for pattern in " ".join(self.content).split():
             matches = sorted(ROOT.glob(pattern))
             if not matches:
                 raise self.error(f"no header matches {pattern}")

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
+# docutils has no type hints, and Sphinx need not be installed.
+# mypy: disable-error-code=import, allow-subclassing-any
 """Links C names to the reference with no markup: those in literals, and function() in plain text."""
 
 import re
