@@ -16,7 +16,9 @@ add_project_arguments('-D_GNU_SOURCE', '-DRVACCEL_VERSION="@0@"'.format(meson.pr
 have_qemu = get_option('qemu_source') != ''
 have_kernel = get_option('kernel_build') != ''
 have_guest = have_qemu and have_kernel
-have_tests = get_option('kselftest') != ''
+# A parent project gets only what it needs to build and run programs.
+standalone = not meson.is_subproject()
+have_tests = standalone and get_option('kselftest') != ''
 
 # The tools are installed here with what they run, and find it from their own paths.
 tools_dir = get_option('libdir') / 'rvaccel'
@@ -54,7 +56,11 @@ subdir('lib/device')
 subdir('lib')
 subdir('lib/il')
 subdir('tools')
-subdir('examples')
+if standalone
+  subdir('examples')
+  subdir('packaging')
+  subdir('Documentation')
+endif
 if have_tests
   subdir('selftests')
 endif

@@ -21,7 +21,7 @@
 #include "rvaccel_build.h"
 #include "rvaccel_program.h"
 
-#define ACCEL_CC_FROM_LIBRARY "../tools/accel-cc/accel-cc"
+#define ACCEL_CC_FROM_LIBRARY "rvaccel/accel-cc"
 #define FIRST_UNUSED_FD (RVACCEL_BUILD_PROGRAM_FD + 1)
 
 struct files {

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: MIT
 
-libdrm_dep = dependency('libdrm', include_type: 'system')
 libelf_dep = dependency('libelf', include_type: 'system')
 
 libaccel_include = include_directories('include')
@@ -92,5 +91,11 @@ libaccel_emu = shared_module('accel-emu', emu_sources,
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 libaccel_dep = declare_dependency(link_with: libaccel, include_directories: libaccel_include)
 
-pkgconfig.generate(libraries: libaccel_dep, name: 'libaccel', filebase: 'libaccel',
-                   description: 'Runs kernels on rvaccel devices')
+# With a run path, programs work from a prefix that the loader does not search.
+pkgconfig.generate(
+  name: 'libaccel', description: 'Runs kernels on rvaccel devices',
+  libraries: [libaccel_dep, get_option('prefix') == '/usr' ? [] : '-Wl,-rpath,${runpath}'],
+  variables: {'runpath': '${libdir}'},
+  uninstalled_variables: {
+    'runpath': '${prefix}' / fs.relative_to(meson.current_build_dir(), meson.global_build_root()),
+  })

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: MIT
 # The build directory here is what accel-cc uses: include/, the runtime and the linker script.
 
+# It is installed beside accel-cc, under this name.
+device_name = 'device'
+device_dir = tools_dir / device_name
+
 subdir('include')
 
 # Debian's default picolibc is built for size, with byte loops and shared prologues.
@@ -32,8 +36,9 @@ endforeach
 
 device_runtime = [
   custom_target(input: runtime_objects, output: 'libaccel-device.a',
-                command: [llvm_ar, 'rcs', '@OUTPUT@', '@INPUT@']),
-  fs.copyfile('program.ld'),
+                command: [llvm_ar, 'rcs', '@OUTPUT@', '@INPUT@'],
+                install: true, install_dir: device_dir),
+  fs.copyfile('program.ld', install: true, install_dir: device_dir),
   device_headers,
 ]
 device_include = meson.current_source_dir() / 'include'

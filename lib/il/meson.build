@@ -24,7 +24,8 @@ libaccel_il = shared_library('accel-il', libaccel_il_sources,
   link_depends: files('libaccel-il.map'),
   version: meson.project_version(),
   soversion: 0,
-  install: true)
+  install: true,
+  install_rpath: '$ORIGIN')
 
 install_headers('include/accel-il.h')
 libaccel_il_dep = declare_dependency(link_with: libaccel_il, dependencies: libaccel_dep,

@@ -326,17 +326,16 @@ static void append_line(const char *path)
 TEST_F(cache, a_moved_installation_uses_its_own_toolchain_which_is_in_the_key)
 {
 	static const char *const parts[] = {
-		"copy/tools/accel-cc/accel-cc",
-		"copy/lib/device/libaccel-device.a",
-		"copy/lib/device/program.ld",
-		"copy/lib/device/include/accel/device.h",
+		"copy/lib/rvaccel/accel-cc",
+		"copy/lib/rvaccel/device/libaccel-device.a",
+		"copy/lib/rvaccel/device/program.ld",
+		"copy/lib/rvaccel/device/include/accel/device.h",
 	};
 
-	g_mkdir_with_parents("copy/tools/accel-cc", 0777);
-	g_mkdir("copy/lib", 0777);
-	process_run(ARGV("cp", "-RL", BUILD_ROOT "/lib/libaccel.so.0", BUILD_ROOT "/lib/device",
-			 "copy/lib"));
-	EXPECT_CONTAINS(build_in_copy("/tmp").err, "/copy/lib/../tools/accel-cc/accel-cc: No such");
+	g_mkdir_with_parents("copy/lib/rvaccel", 0777);
+	process_run(ARGV("cp", "-L", BUILD_ROOT "/lib/libaccel.so.0", "copy/lib"));
+	process_run(ARGV("cp", "-RL", BUILD_ROOT "/lib/device", "copy/lib/rvaccel"));
+	EXPECT_CONTAINS(build_in_copy("/tmp").err, "/copy/lib/rvaccel/accel-cc: No such");
 	process_run(ARGV("cp", BUILD_ROOT "/tools/accel-cc/accel-cc", parts[0]));
 	ASSERT_EQ(0, build_in_copy("/tmp").status);
 

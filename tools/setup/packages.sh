@@ -3,13 +3,15 @@
 # The Debian packages that each command needs.
 
 build_packages=(
-	gcc g++ make pkgconf ninja-build python3 python3-venv
+	gcc g++ make pkgconf ninja-build python3 python3-venv python3-docutils
 	debian-archive-keyring dpkg-dev xz-utils zstd kmod cpio
 	libglib2.0-dev libattr1-dev zlib1g-dev libdrm-dev libelf-dev libdw-dev libpng-dev
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
 )
 manual_packages=(perl python3-sphinx)
-test_packages=(qemu-user libclang-rt-19-dev gdb-multiarch)
+abi_packages=(abigail-tools)
+dist_packages=(git)
+test_packages=(qemu-user libclang-rt-19-dev gdb-multiarch "${abi_packages[@]}")
 bench_packages=(qemu-user oclgrind pocl-opencl-icd ocl-icd-opencl-dev)
 debug_kernel_packages=(bc bison flex)
 lint_packages=(git perl clang-format-19 clang-tidy-19 shellcheck sparse mypy opencl-c-headers)

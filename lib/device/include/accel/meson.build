@@ -2,5 +2,5 @@
 
 foreach header : ['atomic.h', 'cuda.h', 'device.h', 'image.h', 'grid.h', 'sections.h',
                   'sequence.h', 'state.h', 'warp.h', 'vector.h']
-  device_headers += fs.copyfile(header)
+  device_headers += fs.copyfile(header, install: true, install_dir: device_dir / 'include/accel')
 endforeach

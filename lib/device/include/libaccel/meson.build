@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: MIT
 
-device_headers += fs.copyfile('../../../include/libaccel/shapes.h')
+device_headers += fs.copyfile('../../../include/libaccel/shapes.h', install: true,
+                              install_dir: device_dir / 'include/libaccel')

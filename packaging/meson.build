@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+
+# udev looks in lib, whatever libdir is.
+install_data('70-rvaccel.rules', install_dir: 'lib/udev/rules.d')
+
+dkms_dir = 'src' / 'rvaccel-' + meson.project_version()
+configure_file(input: 'dkms.conf.in', output: 'dkms.conf',
+               configuration: {'VERSION': meson.project_version()}, install_dir: dkms_dir)
+foreach directory : ['kernel', 'uapi']
+  install_subdir('..' / directory, install_dir: dkms_dir, exclude_files: 'meson.build')
+endforeach
+
+install_subdir('../LICENSES', install_dir: get_option('datadir') / 'doc/rvaccel')
