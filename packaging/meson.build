@@ -11,3 +11,6 @@ foreach directory : ['kernel', 'uapi']
 endforeach
 
 install_subdir('../LICENSES', install_dir: get_option('datadir') / 'doc/rvaccel')
+
+meson.add_install_script(find_program('install-peers'), fs.parent(accel_bench.full_path()),
+                         get_option('prefix') / tools_dir, install_tag: 'runtime')
