@@ -11,6 +11,12 @@ TEST(stock_modules_are_found)
 	EXPECT_EQ(0, access("/sys/module/vgem", F_OK));
 }
 
+TEST(tracefs_is_mounted_if_the_kernel_has_it)
+{
+	EXPECT_EQ(!!strstr(read_file("/proc/filesystems"), "\ttracefs\n"),
+		  !access("/sys/kernel/tracing/available_events", R_OK));
+}
+
 TEST(the_driver_reloads)
 {
 	EXPECT_EQ(0, process_run(ARGV("/sbin/modprobe", "-r", "rvaccel")).status);

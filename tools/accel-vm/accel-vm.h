@@ -16,15 +16,27 @@
 		exit(EXIT_OWN_FAILURE);        \
 	} while (0)
 
+/* Where a debugger for device code connects on the host, and what libaccel opens in the guest. */
+#define DEVICE_GDB_VARIABLE "ACCEL_GDB"
+
+enum kernel {
+	KERNEL_STOCK,
+	KERNEL_DEBUG,
+	KERNEL_NEWEST,
+	KERNEL_TREE
+};
+
 struct options {
 	unsigned int cpus;
 	uint64_t memory; /* bytes */
 	int64_t timeout; /* microseconds, or 0 for none */
 	bool root;
 	bool iommu;
-	bool debug_kernel;
 	bool s3;
 	bool hotplug;
+	enum kernel kernel;
+	const char *kernel_tree; /* for KERNEL_TREE */
+	const char *device_gdb; /* the value of DEVICE_GDB_VARIABLE, or NULL */
 	const char *qmp; /* the path of a socket to create, or NULL */
 	GPtrArray *devices; /* the properties of each */
 	GPtrArray *writable;
@@ -48,7 +60,6 @@ struct log {
 struct vm {
 	pid_t pid;
 	int ports[PORT_COUNT];
-	const char *qmp;
 };
 
 enum ending {
@@ -69,10 +80,23 @@ void options_parse(struct options *options, int argc, char **argv);
 
 /* paths.c */
 char *cache_directory(const char *name);
+char *real_directory(const char *path);
+char *real_part_path(const char *directory, const char *name);
 char *part_path(const char *name);
-char *kernel_part_path(const struct options *options, const char *name);
-void debug_parts_assemble(void);
 void view_init(struct view *view, const struct options *options);
+
+/* cleanup.c */
+void cleanup_add(const char *path);
+void cleanup_run(void);
+
+/* kernel.c */
+void kernel_prepare(const struct options *options);
+bool kernel_has_part(const char *name);
+char *kernel_part_path(const char *name);
+
+/* sockets.c */
+int listen_unix(const char *origin, const char *path);
+int listen_at(const char *origin, const char *place);
 
 /* job.c */
 GString *job_describe(const struct options *options, const struct view *view);

@@ -16,11 +16,14 @@ enum port {
 	PORT_STDOUT,
 	PORT_STDERR,
 	PORT_CONTROL,
-	PORT_COUNT
+	PORT_COUNT,
+	/* On request, this one joins a debugger on the host to the command's libaccel. */
+	PORT_DEVICE_GDB = PORT_COUNT
 };
 
 /* Number 0 on the bus is reserved for consoles. */
 #define PORT_NUMBER(port) ((port) + 1)
+#define PORT_PATH_FORMAT "/dev/vport0p%d"
 
 /* 9p mount tags. Shares are numbered in the order of their JOB_SHARE fields. */
 #define ROOT_TAG "root"
@@ -66,6 +69,7 @@ enum job_field {
 	JOB_MODULES = 'M', /* the directory of the guest kernel's modules */
 	JOB_DEVICES = 'D', /* how many devices the driver must bind */
 	JOB_DEBUG_KERNEL = 'K', /* 1 if init must look for leaks after the command */
+	JOB_DEVICE_GDB = 'P', /* 1 if there is a PORT_DEVICE_GDB */
 	JOB_TERMINAL = 't', /* a bit for each stream that is a terminal */
 	JOB_ONE_OUTPUT = 'o', /* 1 if stderr goes where stdout does, so that their order matters */
 	JOB_TIME = 'T', /* microseconds since the epoch */

@@ -51,10 +51,20 @@ static void add_streams(GString *job)
 			   out.st_dev == err.st_dev && out.st_ino == err.st_ino);
 }
 
+static char **guest_environment(const struct options *options)
+{
+	char **environment = g_environ_setenv(g_get_environ(), "ACCEL_BACKEND", "drm", true);
+	g_autofree char *port = g_strdup_printf(PORT_PATH_FORMAT, PORT_NUMBER(PORT_DEVICE_GDB));
+
+	if (options->device_gdb)
+		environment = g_environ_setenv(environment, DEVICE_GDB_VARIABLE, port, true);
+	return environment;
+}
+
 GString *job_describe(const struct options *options, const struct view *view)
 {
-	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "ACCEL_BACKEND", "drm", true);
-	g_autofree char *modules = kernel_part_path(options, "modules");
+	g_auto(GStrv) environment = guest_environment(options);
+	g_autofree char *modules = kernel_part_path("modules");
 	GString *job = g_string_new(NULL);
 
 	add_list(job, JOB_ARGUMENT, options->command, g_strv_length(options->command));
@@ -64,7 +74,8 @@ GString *job_describe(const struct options *options, const struct view *view)
 	add_text(job, JOB_DIRECTORY, view->directory);
 	add_text(job, JOB_MODULES, modules);
 	add_number(job, JOB_DEVICES, options->devices->len);
-	add_number(job, JOB_DEBUG_KERNEL, options->debug_kernel);
+	add_number(job, JOB_DEBUG_KERNEL, options->kernel == KERNEL_DEBUG);
+	add_number(job, JOB_DEVICE_GDB, !!options->device_gdb);
 	add_number(job, JOB_TIME, g_get_real_time());
 	add_user(job, options->root);
 	add_streams(job);

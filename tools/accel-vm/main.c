@@ -22,6 +22,7 @@ static int die_by_signal(int number)
 {
 	sigset_t set;
 
+	cleanup_run();
 	prctl(PR_SET_DUMPABLE, 0);
 	signal(number, SIG_DFL);
 	sigemptyset(&set);
@@ -37,7 +38,9 @@ static int report(struct outcome outcome, const struct options *options, const s
 
 	switch (outcome.ending) {
 	case ENDING_EXITED:
-		cause = options->debug_kernel ? log_find_report(log) : NULL;
+		/* These may have checkers, some of which only print. */
+		if (options->kernel == KERNEL_DEBUG || options->kernel == KERNEL_TREE)
+			cause = log_find_report(log);
 		if (cause) {
 			error(0, 0, "%s", cause);
 			error(0, 0, "the log is %s", log->path);
@@ -81,9 +84,9 @@ int main(int argc, char **argv)
 	occupy_standard_streams();
 	options_parse(&options, argc, argv);
 	view_init(&view, &options);
-	if (options.debug_kernel)
-		debug_parts_assemble();
+	kernel_prepare(&options);
 
+	atexit(cleanup_run);
 	signal_fd = signals_catch();
 	log_open(&log);
 	vm_start(&vm, &options, &view, log.fd);

@@ -28,9 +28,13 @@ accel_vm_parts = custom_target(
             kernel_modules, qemu_dir, qemu_module])
 
 accel_vm = executable(
-  'accel-vm', 'channel.c', 'job.c', 'log.c', 'main.c', 'options.c', 'paths.c', 'qemu.c',
-  'supervise.c',
+  'accel-vm', 'channel.c', 'cleanup.c', 'job.c', 'kernel.c', 'log.c', 'main.c', 'options.c',
+  'paths.c', 'qemu.c', 'sockets.c', 'supervise.c',
   c_args: '-DPARTS_DIRECTORY="@0@"'.format(parts_directory),
   dependencies: [glib_dep, threads_dep],
   # Whatever needs accel-vm gets its parts with it.
-  link_depends: accel_vm_parts)
+  link_depends: accel_vm_parts,
+  kwargs: install_tool)
+
+meson.add_install_script(find_program('install-parts'), accel_vm_parts.full_path(),
+                         get_option('prefix') / tools_dir / parts_directory, install_tag: 'runtime')

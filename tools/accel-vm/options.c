@@ -32,6 +32,8 @@ static void print_help(void)
 	       "  --iommu                  put the devices behind an IOMMU\n"
 	       "  --debug-kernel           boot a kernel with run-time checkers, built on first\n"
 	       "                           use, and fail if one of them reports anything\n"
+	       "  --kernel DIR|newest      boot the Linux that was built in DIR, or Debian's\n"
+	       "                           newest, with a driver built for it\n"
 	       "  --s3                     let the guest suspend to RAM; it boots more slowly\n"
 	       "  --hotplug                put each device in a PCI Express hot-plug slot\n"
 	       "  --qmp SOCKET             create a Unix socket that takes QMP commands\n"
@@ -40,6 +42,9 @@ static void print_help(void)
 	       "\n"
 	       "The host's files are read-only, but for the current directory and the kernel\n"
 	       "cache. What is written elsewhere in /tmp stays in the guest.\n"
+	       "\n"
+	       "If ACCEL_GDB is a TCP port or the path of a Unix socket, GDB can connect there\n"
+	       "to debug the command's device code.\n"
 	       "\n"
 	       "The exit status is the command's, or 124 after a timeout, 125 if accel-vm or the\n"
 	       "guest failed, 126 if the command cannot be run and 127 if it was not found.\n",
@@ -80,6 +85,14 @@ static int64_t parse_timeout(const char *text)
 	return seconds > 0 ? MAX((int64_t)(seconds * G_USEC_PER_SEC), 1) : 0;
 }
 
+static void choose_kernel(struct options *options, enum kernel kernel)
+{
+	if (options->kernel != KERNEL_STOCK &&
+	    (options->kernel == KERNEL_DEBUG) != (kernel == KERNEL_DEBUG))
+		fail(0, "--kernel and --debug-kernel exclude each other");
+	options->kernel = kernel;
+}
+
 static void apply_option(struct options *options, int option, char *value)
 {
 	switch (option) {
@@ -108,7 +121,11 @@ static void apply_option(struct options *options, int option, char *value)
 		options->iommu = true;
 		break;
 	case 'k':
-		options->debug_kernel = true;
+		choose_kernel(options, KERNEL_DEBUG);
+		break;
+	case 'K':
+		choose_kernel(options, g_str_equal(value, "newest") ? KERNEL_NEWEST : KERNEL_TREE);
+		options->kernel_tree = value;
 		break;
 	case 's':
 		options->s3 = true;
@@ -145,6 +162,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "append", required_argument, NULL, 'a' },
 		{ "iommu", no_argument, NULL, 'i' },
 		{ "debug-kernel", no_argument, NULL, 'k' },
+		{ "kernel", required_argument, NULL, 'K' },
 		{ "s3", no_argument, NULL, 's' },
 		{ "hotplug", no_argument, NULL, 'p' },
 		{ "qmp", required_argument, NULL, 'Q' },
@@ -153,11 +171,13 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "version", no_argument, NULL, 'V' },
 		{},
 	};
+	const char *device_gdb = getenv(DEVICE_GDB_VARIABLE);
 	int option;
 
 	*options = (struct options){
 		.cpus = DEFAULT_CPUS,
 		.memory = DEFAULT_MEMORY_MIB * MIB,
+		.device_gdb = device_gdb && *device_gdb ? device_gdb : NULL,
 		.devices = g_ptr_array_new(),
 		.writable = g_ptr_array_new(),
 		.qemu_args = g_ptr_array_new(),
@@ -171,7 +191,7 @@ void options_parse(struct options *options, int argc, char **argv)
 	if (options->kernel_args->len > MAX_KERNEL_ARGS)
 		fail(0, "--append takes at most %d bytes, not %zu", MAX_KERNEL_ARGS,
 		     options->kernel_args->len);
-	if (options->s3 && options->debug_kernel)
+	if (options->s3 && options->kernel == KERNEL_DEBUG)
 		fail(0, "--s3 does not work with --debug-kernel");
 	if (!options->devices->len)
 		g_ptr_array_add(options->devices, "");

@@ -20,46 +20,27 @@ char *cache_directory(const char *name)
 	return path;
 }
 
-static char *real_path_beside_self(const char *parts, const char *name)
+char *real_part_path(const char *directory, const char *name)
 {
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *directory = g_path_get_dirname(self);
-	g_autofree char *path = g_build_filename(directory, parts, name, NULL);
+	g_autofree char *path = g_build_filename(directory, name, NULL);
 	char *real = realpath(path, NULL);
 
 	if (!real)
-		fail(errno, "the build is incomplete: %s", path);
+		fail(errno, "the build or installation is incomplete: %s", path);
 	return real;
 }
 
-/* Returns the real path of a file that the build puts beside accel-vm. */
+/* Returns the real path of a file that is built or installed beside accel-vm. */
 char *part_path(const char *name)
 {
-	return real_path_beside_self(PARTS_DIRECTORY, name);
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *directory = g_path_get_dirname(self);
+	g_autofree char *parts = g_build_filename(directory, PARTS_DIRECTORY, NULL);
+
+	return real_part_path(parts, name);
 }
 
-/* Likewise, for a file that goes with the guest's kernel. */
-char *kernel_part_path(const struct options *options, const char *name)
-{
-	return options->debug_kernel ? real_path_beside_self(PARTS_DIRECTORY ".debug", name) :
-				       part_path(name);
-}
-
-/* Builds the debug kernel and its driver if need be. Progress goes to stderr. */
-void debug_parts_assemble(void)
-{
-	g_autofree char *parts = part_path(".");
-	g_autofree char *script = g_build_filename(parts, "assemble-debug", NULL);
-	g_autoptr(GError) problem = NULL;
-	int status;
-
-	if (!g_spawn_sync(NULL, (char *[]){ script, NULL }, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-			  NULL, NULL, NULL, &status, &problem) ||
-	    !g_spawn_check_wait_status(status, &problem))
-		fail(0, "cannot build the debug kernel and its driver: %s", problem->message);
-}
-
-static char *real_directory(const char *path)
+char *real_directory(const char *path)
 {
 	g_autofree char *inside = g_strconcat(path, *path ? "/" : "", NULL);
 

@@ -7,8 +7,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,8 +27,6 @@ enum {
 	/* Root ports need a number each. Users count from zero, so ours are far from theirs. */
 	VIRTIO_CHASSIS = 255,
 	HOTPLUG_CHASSIS = 254,
-	/* The descriptors that QEMU inherits are the ports, and then the QMP socket if any. */
-	QMP_FD = PORT_COUNT
 };
 
 /* Adds an option and its value. */
@@ -55,15 +51,9 @@ static void add_path(GPtrArray *argv, const char *option, char *path)
 /* QEMU loads an ELF kernel again on waking from S3, over the one that is running. */
 static void add_kernel(GPtrArray *argv, const struct options *options)
 {
-	g_autofree char *kernel = kernel_part_path(options, "kernel");
-	g_autofree char *directory = g_path_get_dirname(kernel);
-
-	if (options->s3) {
-		add(argv, "-kernel", "%s/bzImage", directory);
-	} else {
-		add(argv, "-kernel", "%s", kernel);
+	add_path(argv, "-kernel", kernel_part_path(options->s3 ? "bzImage" : "kernel"));
+	if (!options->s3)
 		add(argv, "-global", "ICH9-LPC.disable_s3=1");
-	}
 }
 
 static void add_machine(GPtrArray *argv, const struct options *options)
@@ -83,7 +73,7 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add(argv, "-serial", "stdio");
 	add_path(argv, "-L", part_path("qemu/firmware"));
 	add_kernel(argv, options);
-	add_path(argv, "-initrd", kernel_part_path(options, "initramfs.cpio"));
+	add_path(argv, "-initrd", kernel_part_path("initramfs.cpio"));
 	add(argv, "-append", "%s%s%s", KERNEL_ARGS, options->iommu ? " intel_iommu=on" : "",
 	    options->kernel_args->str);
 	if (options->iommu)
@@ -108,17 +98,39 @@ static void add_virtio(GPtrArray *argv, unsigned int index, const char *device)
 	    port, function);
 }
 
-static void add_ports(GPtrArray *argv, const int *fds)
+/* Gives QEMU one of its "fds". Its id is "accel-vm-" and the name. */
+static void add_socket(GPtrArray *argv, GArray *fds, const char *name, int fd, bool listening)
 {
-	g_autofree char *device =
-		g_strdup_printf("virtio-serial-pci,max_ports=%d", PORT_NUMBER(PORT_COUNT));
+	g_array_append_val(fds, fd);
+	add(argv, "-chardev", "socket,id=accel-vm-%s,fd=%d%s", name, fd,
+	    listening ? ",server=on,wait=off,nodelay=on" : "");
+}
+
+static void add_port(GPtrArray *argv, GArray *fds, enum port port, int fd)
+{
+	g_autofree char *name = g_strdup_printf("port%d", port);
+
+	add_socket(argv, fds, name, fd, port == PORT_DEVICE_GDB);
+	add(argv, "-device", "virtserialport,chardev=accel-vm-%s,nr=%d", name, PORT_NUMBER(port));
+}
+
+static void add_ports(GPtrArray *argv, GArray *fds, struct vm *vm, const struct options *options)
+{
+	g_autofree char *device = g_strdup_printf("virtio-serial-pci,max_ports=%d",
+						  PORT_NUMBER(PORT_COUNT + !!options->device_gdb));
 
 	add_virtio(argv, 0, device);
 	for (int port = 0; port < PORT_COUNT; port++) {
-		add(argv, "-chardev", "socket,id=accel-vm%d,fd=%d", port, fds[port]);
-		add(argv, "-device", "virtserialport,chardev=accel-vm%d,nr=%d", port,
-		    PORT_NUMBER(port));
+		int pair[2];
+
+		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+			fail(errno, "cannot create a socket");
+		vm->ports[port] = pair[0];
+		add_port(argv, fds, port, pair[1]);
 	}
+	if (options->device_gdb)
+		add_port(argv, fds, PORT_DEVICE_GDB,
+			 listen_at(DEVICE_GDB_VARIABLE, options->device_gdb));
 }
 
 static void add_export(GPtrArray *argv, unsigned int index, const char *tag, const char *path,
@@ -153,17 +165,17 @@ static void add_devices(GPtrArray *argv, const struct options *options)
 	}
 }
 
-static GPtrArray *command_line(const struct options *options, const struct view *view,
-			       const int *fds)
+/* Makes the sockets too, and adds QEMU's ends to "fds". */
+static GPtrArray *command_line(struct vm *vm, const struct options *options,
+			       const struct view *view, GArray *fds)
 {
 	GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
 
 	g_ptr_array_add(argv, part_path("qemu/bin/qemu-system-x86_64"));
 	add_machine(argv, options);
-	add_ports(argv, fds);
+	add_ports(argv, fds, vm, options);
 	if (options->qmp) {
-		add(argv, "-chardev", "socket,id=accel-vm-qmp,fd=%d,server=on,wait=off",
-		    fds[QMP_FD]);
+		add_socket(argv, fds, "qmp", listen_unix("--qmp", options->qmp), true);
 		add(argv, "-mon", "chardev=accel-vm-qmp,mode=control");
 	}
 	add_export(argv, 0, ROOT_TAG, "/", false);
@@ -201,55 +213,26 @@ static void prepare_child(void *parent)
 	setrlimit(RLIMIT_NOFILE, &files);
 }
 
-/* QMP can do whatever the caller can, so nobody else may connect. An existing file stays. */
-static int qmp_listen(const char *path)
-{
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-
-	if (!*path ||
-	    g_strlcpy(address.sun_path, path, sizeof(address.sun_path)) >= sizeof(address.sun_path))
-		fail(0, "--qmp takes a path of 1 to %zu bytes, not '%s'",
-		     sizeof(address.sun_path) - 1, path);
-	if (fd < 0 || fchmod(fd, S_IRUSR | S_IWUSR) ||
-	    bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
-		fail(errno, "cannot create the socket %s", path);
-	return fd;
-}
-
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd)
 {
 	g_autofree char *parts = part_path(".");
 	g_auto(GStrv) environment = g_get_environ();
-	g_autoptr(GPtrArray) argv = NULL;
+	g_autoptr(GArray) fds = g_array_new(false, false, sizeof(int));
+	g_autoptr(GPtrArray) argv = command_line(vm, options, view, fds);
+	const int *numbers = &g_array_index(fds, int, 0);
 	g_autoptr(GError) problem = NULL;
-	const int fd_count = PORT_COUNT + !!options->qmp;
-	int fds[QMP_FD + 1];
 	pid_t self = getpid();
 
-	for (int port = 0; port < PORT_COUNT; port++) {
-		int pair[2];
-
-		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-			fail(errno, "cannot create a socket");
-		vm->ports[port] = pair[0];
-		fds[port] = pair[1];
-	}
-
-	vm->qmp = options->qmp;
-	if (vm->qmp)
-		fds[QMP_FD] = qmp_listen(vm->qmp);
-
-	argv = command_line(options, view, fds);
 	environment = g_environ_setenv(environment, "QEMU_MODULE_DIR", parts, true);
 	if (!g_spawn_async_with_pipes_and_fds(NULL, (const char **)argv->pdata,
 					      (const char **)environment, G_SPAWN_DO_NOT_REAP_CHILD,
-					      prepare_child, &self, -1, log_fd, log_fd, fds, fds,
-					      fd_count, &vm->pid, NULL, NULL, NULL, &problem))
+					      prepare_child, &self, -1, log_fd, log_fd, numbers,
+					      numbers, fds->len, &vm->pid, NULL, NULL, NULL,
+					      &problem))
 		fail(0, "cannot start QEMU: %s", problem->message);
 
-	for (int i = 0; i < fd_count; i++)
-		close(fds[i]);
+	for (unsigned int i = 0; i < fds->len; i++)
+		close(numbers[i]);
 }
 
 /* The guest keeps nothing that is worth a shutdown: it writes its files back before it reports. */
@@ -257,6 +240,4 @@ void vm_stop(const struct vm *vm)
 {
 	kill(vm->pid, SIGKILL);
 	waitpid(vm->pid, NULL, 0);
-	if (vm->qmp)
-		unlink(vm->qmp);
 }

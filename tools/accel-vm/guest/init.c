@@ -68,7 +68,7 @@ void start_thread(void *(*function)(void *), void *data)
 /* A port appears in the background, and reads as ended until QEMU has said that it is connected. */
 static int open_port(enum port port)
 {
-	char *path = format_text("/dev/vport0p%d", PORT_NUMBER(port));
+	char *path = format_text(PORT_PATH_FORMAT, PORT_NUMBER(port));
 	struct pollfd state = { .fd = -1, .events = POLLOUT };
 
 	for (int attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
@@ -81,6 +81,17 @@ static int open_port(enum port port)
 		usleep(PORT_RETRY_US);
 	}
 	fail(0, "the guest's kernel has no %s; it needs VIRTIO_PCI and VIRTIO_CONSOLE", path);
+}
+
+/* Only one process can have a port open, so init leaves this one to the command. */
+static void give_port(enum port port, uid_t user)
+{
+	char *path = format_text(PORT_PATH_FORMAT, PORT_NUMBER(port));
+
+	for (int attempt = 0; attempt < PORT_ATTEMPTS && access(path, F_OK); attempt++)
+		usleep(PORT_RETRY_US);
+	check(chown(path, user, -1), "cannot give %s to the command", path);
+	free(path);
 }
 
 /* The RTC gives whole seconds only, which would put the host's newest files in the future. */
@@ -111,6 +122,10 @@ int main(void)
 		ports[port] = open_port(port);
 	job_receive(&job, ports[PORT_CONTROL]);
 	set_clock(job_number(&job, JOB_TIME));
+	if (job_number(&job, JOB_DEVICE_GDB))
+		give_port(PORT_DEVICE_GDB, job_number(&job, JOB_UID));
+	if (!job_number(&job, JOB_UID))
+		mount_tracefs();
 
 	/* The console is slow, so it takes the kernel's lesser messages only from here on. */
 	write_setting("/proc/sys/kernel/printk", "7");

@@ -45,6 +45,7 @@ void nodes_watch(void);
 
 /* mounts.c */
 void mount_kernel_filesystems(void);
+void mount_tracefs(void);
 void enter_host_root(const struct job *job);
 
 /* command.c */

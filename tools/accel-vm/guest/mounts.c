@@ -17,6 +17,7 @@
 #define WRITABLE_OPTIONS NINEP_OPTIONS "cache=mmap"
 
 #define NEW_ROOT "/host"
+#define TRACEFS "/sys/kernel/tracing"
 
 /* Most mount points are the host's, and exist. Those under /dev/shm do not. */
 static void make_directories(const char *path)
@@ -58,6 +59,13 @@ void mount_kernel_filesystems(void)
 	mount_at("/dev/shm", "tmpfs", "tmpfs", 0, NULL);
 	for (size_t i = 0; i < sizeof(links) / sizeof(links[0]); i++)
 		check(symlink(links[i][0], links[i][1]), "cannot create %s", links[i][1]);
+}
+
+/* The directory is there only if the kernel has tracing. */
+void mount_tracefs(void)
+{
+	if (!access(TRACEFS, F_OK))
+		mount_at(TRACEFS, "tracefs", "tracefs", 0, NULL);
 }
 
 /*

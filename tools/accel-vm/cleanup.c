@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT
+/* What must be undone however accel-vm ends. */
+#include <stdio.h>
+
+#include "accel-vm.h"
+
+/* The newest is first, so a directory comes after its files. */
+static GSList *paths;
+
+void cleanup_add(const char *path)
+{
+	paths = g_slist_prepend(paths, g_strdup(path));
+}
+
+void cleanup_run(void)
+{
+	for (; paths; paths = g_slist_delete_link(paths, paths)) {
+		remove(paths->data);
+		g_free(paths->data);
+	}
+}
