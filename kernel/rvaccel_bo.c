@@ -10,7 +10,9 @@
 
 #include "rvaccel_bo.h"
 #include "rvaccel_device.h"
+#include "rvaccel_file.h"
 #include "rvaccel_prime.h"
+#include "rvaccel_trace.h"
 
 /* Buffers are mostly read and written from end to end. */
 #define RVACCEL_PREFAULT_PAGES 64
@@ -83,7 +85,13 @@ static int rvaccel_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vm
 
 static void rvaccel_bo_free(struct drm_gem_object *gem)
 {
-	ttm_bo_put(&to_rvaccel_bo(gem)->base);
+	struct rvaccel_bo *bo = to_rvaccel_bo(gem);
+
+	if (bo->creator) {
+		trace_rvaccel_bo_free(gem);
+		rvaccel_usage_uncharge(bo);
+	}
+	ttm_bo_put(&bo->base);
 }
 
 static const struct drm_gem_object_funcs rvaccel_bo_funcs = {
@@ -204,6 +212,7 @@ void rvaccel_shared_fini(struct rvaccel_shared *shared, struct drm_file *drm_fil
 
 int rvaccel_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
+	struct rvaccel_file *file = drm_file->driver_priv;
 	struct drm_rvaccel_bo_create *args = data;
 	struct rvaccel_bo *bo;
 	u32 mem_type;
@@ -229,6 +238,9 @@ int rvaccel_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file 
 	bo = rvaccel_bo_create(to_rvaccel_device(drm), args->size, mem_type, 0);
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
+	bo->placement = args->placement;
+	rvaccel_usage_charge(file->usage, bo);
+	trace_rvaccel_bo_create(&bo->base.base);
 
 	args->size = bo->base.base.size;
 	err = drm_gem_handle_create(drm_file, &bo->base.base, &args->handle);

@@ -5,6 +5,7 @@
 #include <drm/ttm/ttm_bo.h>
 
 #include "rvaccel_hw.h"
+#include "rvaccel_usage.h"
 
 struct rvaccel_device;
 
@@ -15,12 +16,16 @@ struct rvaccel_device;
  * struct rvaccel_bo - A buffer. It stays where it was created.
  * @base: Its TTM and GEM objects.
  * @flags: %RVACCEL_BO_CONTIGUOUS.
+ * @creator: The usage that it counts towards, or NULL for a buffer of the driver's own.
+ * @placement: If there is one, where it asked for the buffer to be.
  * @unplugged_page: If set, userspace cannot write the buffer, and every page of it reads as this
  *                  one once the device is gone.
  */
 struct rvaccel_bo {
 	struct ttm_buffer_object base;
 	u32 flags;
+	struct rvaccel_usage *creator;
+	enum drm_rvaccel_placement placement;
 	struct page *unplugged_page;
 };
 

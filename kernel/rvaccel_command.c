@@ -10,6 +10,7 @@
 #include "rvaccel_device.h"
 #include "rvaccel_irq.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_trace.h"
 #include "rvaccel_watchdog.h"
 
 #define RVACCEL_RESET_POLL_US 200
@@ -87,6 +88,7 @@ static void rvaccel_commands_stop_locked(struct rvaccel_device *rdev)
 	if (!rdev->commands.running)
 		return;
 	rdev->commands.running = false;
+	trace_rvaccel_reset(rdev, READ_ONCE(rdev->reset_reason) ?: "the host asked");
 	if (READ_ONCE(rdev->reset_wanted))
 		rvaccel_coredump_take_reset(rdev);
 
@@ -178,6 +180,7 @@ static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvacce
 	result = READ_ONCE(slot->result);
 	/* The command's effects were written before its result. */
 	dma_rmb();
+	trace_rvaccel_command(rdev, opcode, result);
 
 	if (result == RVACCEL_RESULT_OK)
 		return 0;

@@ -123,9 +123,14 @@ static inline u32 rvaccel_core_count(const struct rvaccel_device *rdev)
 	return rdev->info.clusters * rdev->info.cluster_cores;
 }
 
+static inline u32 rvaccel_device_minor(const struct rvaccel_device *rdev)
+{
+	return rdev->info.hardware_version & (BIT(RVACCEL_VERSION_MAJOR_SHIFT) - 1);
+}
+
 static inline bool rvaccel_device_has_minor(const struct rvaccel_device *rdev, u32 minor)
 {
-	return (rdev->info.hardware_version & (BIT(RVACCEL_VERSION_MAJOR_SHIFT) - 1)) >= minor;
+	return rvaccel_device_minor(rdev) >= minor;
 }
 
 static inline u32 rvaccel_read(struct rvaccel_device *rdev, u32 reg)

@@ -20,6 +20,7 @@
 #include "rvaccel_reset.h"
 #include "rvaccel_sleep.h"
 #include "rvaccel_submit.h"
+#include "rvaccel_sysfs.h"
 
 RVACCEL_DEFINE_GATED(bo_create, NULL)
 RVACCEL_DEFINE_GATED(bo_mmap_offset, NULL)
@@ -134,6 +135,7 @@ static const struct file_operations rvaccel_fops = {
 	.poll = rvaccel_poll,
 	.llseek = noop_llseek,
 	.mmap = drm_gem_mmap,
+	.show_fdinfo = drm_show_fdinfo,
 	.fop_flags = FOP_UNSIGNED_OFFSET,
 };
 
@@ -142,6 +144,7 @@ static const struct drm_driver rvaccel_drm_driver = {
 			   DRIVER_SYNCOBJ_TIMELINE,
 	.open = rvaccel_file_open,
 	.postclose = rvaccel_file_close,
+	.show_fdinfo = rvaccel_usage_show,
 	.prime_handle_to_fd = rvaccel_prime_handle_to_fd,
 	.prime_fd_to_handle = rvaccel_prime_fd_to_handle,
 	.gem_prime_import = rvaccel_prime_import,
@@ -232,6 +235,7 @@ static struct pci_driver rvaccel_pci_driver = {
 	.remove = rvaccel_pci_remove,
 	.shutdown = rvaccel_pci_shutdown,
 	.err_handler = &rvaccel_pci_error_handlers,
+	.dev_groups = rvaccel_sysfs_groups,
 	.driver.pm = pm_ptr(&rvaccel_pm_ops),
 };
 

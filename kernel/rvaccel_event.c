@@ -12,6 +12,7 @@
 #include "rvaccel_file.h"
 #include "rvaccel_gate.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_trace.h"
 
 #define RVACCEL_EVENT_MIN_SIZE offsetofend(struct drm_rvaccel_event, event)
 
@@ -81,6 +82,7 @@ static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_r
 		err = rvaccel_array_write(&args->events, args->count, &item, sizeof(item));
 		if (err)
 			break;
+		trace_rvaccel_event(queue, &item.event);
 	}
 
 	if (tail != queue->event_tail) {

@@ -2,6 +2,7 @@
 /* The life of an open file. Closing, a reset and removal all end its use of the device alike. */
 
 #include "rvaccel_file.h"
+#include "rvaccel_trace.h"
 
 static int rvaccel_file_attach(struct rvaccel_file *file)
 {
@@ -29,6 +30,7 @@ static int rvaccel_file_attach(struct rvaccel_file *file)
 	mutex_lock(&rdev->files_lock);
 	list_add(&file->node, &rdev->files);
 	mutex_unlock(&rdev->files_lock);
+	trace_rvaccel_attach(file);
 	return 0;
 }
 
@@ -40,6 +42,11 @@ int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file)
 	file = kzalloc(sizeof(*file), RVACCEL_GFP);
 	if (!file)
 		return -ENOMEM;
+	file->usage = rvaccel_usage_create();
+	if (!file->usage) {
+		kfree(file);
+		return -ENOMEM;
+	}
 	file->rdev = to_rvaccel_device(drm);
 	file->drm = drm_file;
 	init_rwsem(&file->gate);
@@ -51,6 +58,7 @@ int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file)
 	err = rvaccel_file_attach(file);
 	rvaccel_power_put(file->rdev);
 	if (err) {
+		rvaccel_usage_put(file->usage);
 		kfree(file);
 		return err;
 	}
@@ -78,6 +86,7 @@ void rvaccel_file_detach(struct rvaccel_file *file)
 	rvaccel_queues_destroy_all(file);
 	rvaccel_monitor_close(&file->monitor);
 	rvaccel_deferred_flush(&rdev->deferred);
+	trace_rvaccel_detach(file);
 	rvaccel_vm_destroy(file->vm);
 	file->vm = NULL;
 
@@ -98,5 +107,6 @@ void rvaccel_file_close(struct drm_device *drm, struct drm_file *drm_file)
 	rvaccel_power_put(file->rdev);
 
 	rvaccel_timelines_fini(file);
+	rvaccel_usage_put(file->usage);
 	kfree(file);
 }

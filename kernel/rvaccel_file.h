@@ -10,6 +10,7 @@
 #include "rvaccel_device.h"
 #include "rvaccel_queue.h"
 #include "rvaccel_timeline.h"
+#include "rvaccel_usage.h"
 #include "rvaccel_vm.h"
 #include "rvaccel_waiter.h"
 
@@ -24,6 +25,7 @@
  * @vm: Its address space, until it is detached.
  * @timelines: Its timelines.
  * @queues: Its queues.
+ * @usage: What it has used.
  * @monitor: What it waits for.
  * @event_wait: Woken when any queue has events, and when the file is lost.
  * @event_turn: The queue whose events were read last. The lock of @queues' array guards it.
@@ -38,6 +40,7 @@ struct rvaccel_file {
 	struct rvaccel_vm *vm;
 	struct rvaccel_timelines timelines;
 	struct rvaccel_queues queues;
+	struct rvaccel_usage *usage;
 	struct rvaccel_monitor monitor;
 	wait_queue_head_t event_wait;
 	u32 event_turn;

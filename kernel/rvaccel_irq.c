@@ -7,6 +7,7 @@
 #include "rvaccel_device.h"
 #include "rvaccel_irq.h"
 #include "rvaccel_queue.h"
+#include "rvaccel_trace.h"
 
 /* Sources that one interrupt serves. The device can refill a list as fast as it is read. */
 #define RVACCEL_IRQ_BUDGET 64
@@ -40,6 +41,7 @@ static irqreturn_t rvaccel_irq_drain(struct rvaccel_device *rdev, u32 vector)
 
 		if (!(notice & RVACCEL_NOTIFY_VALID) || PCI_POSSIBLE_ERROR(notice))
 			return IRQ_RETVAL(served);
+		trace_rvaccel_interrupt(rdev, vector, notice & RVACCEL_NOTIFY_SOURCE);
 		rvaccel_irq_serve(rdev, notice & RVACCEL_NOTIFY_SOURCE);
 		if (!(notice & RVACCEL_NOTIFY_MORE))
 			return IRQ_HANDLED;

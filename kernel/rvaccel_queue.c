@@ -9,6 +9,7 @@
 #include "rvaccel_queue.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_sched.h"
+#include "rvaccel_trace.h"
 
 /* A queue without cores reports only its faults. */
 #define RVACCEL_GROUP_EVENTS 256
@@ -193,6 +194,7 @@ static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel
 	queues->count++;
 	queues->cores += queue->cores;
 	atomic_inc(&file->rdev->queue_count);
+	trace_rvaccel_queue_create(queue);
 
 	args->queue = queue->handle;
 	args->mailboxes_offset = queue->mailboxes.mmap_offset;
@@ -222,6 +224,23 @@ int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fi
 	if (err)
 		rvaccel_queue_put(queue);
 	return err;
+}
+
+/* Traces each fault once, whether its interrupt comes first or the program's answer to it. */
+static void rvaccel_queue_trace_fault(struct rvaccel_queue *queue)
+{
+	/* Destroying a queue aborts it, which is no fault. */
+	if (!trace_rvaccel_fault_enabled() || READ_ONCE(queue->destroyed))
+		return;
+
+	guard(spinlock_irqsave)(&queue->file->monitor.lock);
+
+	if (queue->fault_traced || !READ_ONCE(queue->status->fault.kind))
+		return;
+	/* The device writes the kind last. */
+	dma_rmb();
+	queue->fault_traced = true;
+	trace_rvaccel_fault(queue, &queue->status->fault);
 }
 
 static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_command_opcode opcode,
@@ -256,6 +275,7 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 	file->queues.count--;
 	file->queues.cores -= queue->cores;
 	atomic_dec(&file->rdev->queue_count);
+	rvaccel_queue_trace_fault(queue);
 
 	mutex_lock(&queue->submit_lock);
 	WRITE_ONCE(queue->destroyed, true);
@@ -265,6 +285,11 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 	rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_DESTROY, RVACCEL_ERROR_NONE);
 	/* Hides it from interrupts, and leaves its number reserved. */
 	xa_store_irq(&file->rdev->queues, queue->id, NULL, GFP_KERNEL);
+	trace_rvaccel_queue_destroy(queue);
+
+	xa_lock(&file->queues.handles);
+	rvaccel_usage_collect(queue);
+	xa_unlock(&file->queues.handles);
 
 	rvaccel_progress_fini(&file->monitor, &queue->progress);
 	rvaccel_sched_destroy(queue);
@@ -311,6 +336,7 @@ static int rvaccel_queue_recover(struct rvaccel_queue *queue)
 {
 	int err;
 
+	rvaccel_queue_trace_fault(queue);
 	rvaccel_coredump_fault(queue);
 
 	/* Each job must come wholly before this and fail, or wholly after. */
@@ -318,6 +344,8 @@ static int rvaccel_queue_recover(struct rvaccel_queue *queue)
 
 	err = rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_RECOVER, RVACCEL_ERROR_NONE);
 	WRITE_ONCE(queue->fault_dumped, false);
+	scoped_guard(spinlock_irq, &queue->file->monitor.lock)
+		queue->fault_traced = false;
 	rvaccel_sched_drain(queue);
 	return err;
 }
@@ -367,7 +395,8 @@ int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_fil
 		return -ENOENT;
 
 	if (args->core < queue->cores)
-		rvaccel_write(file->rdev, RVACCEL_REG_RESUME, rvaccel_resume_encode(queue->id, core));
+		rvaccel_write(file->rdev, RVACCEL_REG_RESUME,
+			      rvaccel_resume_encode(queue->id, core));
 	else
 		err = -EINVAL;
 	rvaccel_queue_put(queue);
@@ -379,6 +408,7 @@ void rvaccel_queue_notify(struct rvaccel_queue *queue)
 {
 	struct rvaccel_file *file = queue->file;
 
+	rvaccel_queue_trace_fault(queue);
 	if (rvaccel_queue_has_events(queue)) {
 		wake_up_all(&queue->event_wait);
 		wake_up_all(&file->event_wait);

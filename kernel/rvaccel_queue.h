@@ -10,6 +10,7 @@
 #include "rvaccel_bo.h"
 #include "rvaccel_state.h"
 #include "rvaccel_timeline.h"
+#include "rvaccel_usage.h"
 #include "rvaccel_waiter.h"
 
 struct rvaccel_sched;
@@ -47,6 +48,8 @@ struct rvaccel_queues {
  * @progress: For watching its completions.
  * @watchdog_next: The completion that the watchdog last saw it working on.
  * @fault_dumped: Its fault has had its chance of a crash dump.
+ * @fault_traced: Its fault has been traced. The lock of its file's monitor guards this.
+ * @busy: The time that has been counted for it. It is guarded like &rvaccel_usage.busy.
  * @to_watch: The completion that a waiter is being set up for, or zero. This and @unbind_watched
  *            are guarded by &rvaccel_queues.lock.
  * @unbind_watched: The last completion that an unbind has watched.
@@ -82,6 +85,8 @@ struct rvaccel_queue {
 	struct rvaccel_progress progress;
 	u64 watchdog_next;
 	bool fault_dumped;
+	bool fault_traced;
+	struct rvaccel_busy busy;
 	u64 to_watch;
 	u64 unbind_watched;
 	struct rvaccel_save_area saved;

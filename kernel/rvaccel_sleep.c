@@ -16,6 +16,7 @@
 #include "rvaccel_file.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_sleep.h"
+#include "rvaccel_trace.h"
 #include "rvaccel_watchdog.h"
 
 typedef int rvaccel_visit_t(struct rvaccel_device *rdev, struct rvaccel_queue *queue);
@@ -201,6 +202,7 @@ static int rvaccel_sleep_try(struct rvaccel_device *rdev)
 
 	pci_clear_master(rvaccel_pci(rdev));
 	flush_work(&rdev->irq_backlog);
+	trace_rvaccel_suspend(rdev, rdev->power.saved);
 	return 0;
 }
 
@@ -238,8 +240,10 @@ static int rvaccel_sleep_suspend(struct device *dev)
 static int rvaccel_sleep_resume(struct device *dev)
 {
 	struct rvaccel_device *rdev = dev_get_drvdata(dev);
+	bool intact = rdev->power.saved && !rvaccel_sleep_restore(rdev);
 
-	rvaccel_sleep_finish(rdev, rdev->power.saved && !rvaccel_sleep_restore(rdev));
+	trace_rvaccel_resume(rdev, intact);
+	rvaccel_sleep_finish(rdev, intact);
 	return 0;
 }
 

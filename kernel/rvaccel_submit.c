@@ -13,6 +13,7 @@
 #include "rvaccel_sched.h"
 #include "rvaccel_submit.h"
 #include "rvaccel_syncobj.h"
+#include "rvaccel_trace.h"
 #include "rvaccel_userptr.h"
 #include "rvaccel_watchdog.h"
 
@@ -77,6 +78,7 @@ static void rvaccel_submit_flush(struct rvaccel_submit *submit)
 	if (job)
 		rvaccel_job_submit(job, complete ? &submit->outputs : NULL);
 	WRITE_ONCE(queue->submitted, queue->filled);
+	trace_rvaccel_doorbell(queue, queue->filled);
 	rvaccel_write(queue->file->rdev, RVACCEL_REG_DOORBELL(queue->id),
 		      lower_32_bits(queue->filled));
 	dma_fence_end_signalling(cookie);
@@ -145,6 +147,7 @@ static int rvaccel_submit_put(struct rvaccel_submit *submit, const struct drm_rv
 	submit->hold = NULL;
 	*rvaccel_queue_slot(queue, position) = *descriptor;
 	queue->filled += rvaccel_descriptor_slots(descriptor);
+	trace_rvaccel_submit(queue, descriptor);
 	submit->args->taken++;
 	return 0;
 }

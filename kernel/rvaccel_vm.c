@@ -2,10 +2,12 @@
 /* Address spaces, and the binding of buffers into them. */
 
 #include <linux/dma-mapping.h>
+#include <linux/seq_file.h>
 
 #include "rvaccel_array.h"
 #include "rvaccel_bo.h"
 #include "rvaccel_file.h"
+#include "rvaccel_trace.h"
 #include "rvaccel_vm.h"
 
 /* The first page stays unmapped, so that a null pointer faults. */
@@ -18,6 +20,7 @@
 
 struct rvaccel_binding {
 	struct drm_gpuva base;
+	u32 access;
 	bool unbinding;
 	/* What the unbind waits for. */
 	struct rvaccel_waiter waiter;
@@ -164,6 +167,7 @@ static int rvaccel_vm_bind(struct rvaccel_vm *vm, struct drm_gem_object *gem,
 	binding = kzalloc(sizeof(*binding), RVACCEL_GFP);
 	if (!binding)
 		return -ENOMEM;
+	binding->access = args->access;
 	va = &binding->base;
 	va->va.addr = args->address;
 	va->va.range = args->size;
@@ -180,6 +184,7 @@ static int rvaccel_vm_bind(struct rvaccel_vm *vm, struct drm_gem_object *gem,
 	if (err)
 		goto unlink;
 	vm->binding_count++;
+	trace_rvaccel_bind(vm, va);
 	return 0;
 
 unlink:
@@ -232,6 +237,7 @@ static void rvaccel_binding_remove(struct rvaccel_vm *vm, struct rvaccel_binding
 	lockdep_assert_held(&vm->lock);
 
 	rvaccel_vm_unmap(vm, binding->base.va.addr, binding->base.va.range);
+	trace_rvaccel_unbind(vm, &binding->base);
 	rvaccel_binding_destroy(binding);
 }
 
@@ -354,6 +360,26 @@ int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file 
 	if (err)
 		rvaccel_binding_unclaim(file->vm, binding);
 	return err;
+}
+
+/* For debugfs: a line for each binding. */
+void rvaccel_vm_show(struct seq_file *seq, struct rvaccel_vm *vm)
+{
+	struct drm_gpuva *va;
+
+	guard(mutex)(&vm->lock);
+
+	drm_gpuvm_for_each_va(va, &vm->base) {
+		const struct rvaccel_binding *binding = to_rvaccel_binding(va);
+
+		seq_printf(seq, "  address=%#llx size=%llu access=r%c%c region=%s offset=%llu",
+			   va->va.addr, va->va.range,
+			   binding->access & RVACCEL_ACCESS_WRITE ? 'w' : '-',
+			   binding->access & RVACCEL_ACCESS_EXECUTE ? 'x' : '-',
+			   rvaccel_usage_region(va->gem.obj), va->gem.offset);
+		seq_printf(seq, " unbinding=%d\n", binding->unbinding);
+		cond_resched();
+	}
 }
 
 static void rvaccel_vm_free(struct drm_gpuvm *base)

@@ -9,6 +9,7 @@
 #include "rvaccel_page_table.h"
 
 struct rvaccel_file;
+struct seq_file;
 
 /**
  * struct rvaccel_vm - A file's address space.
@@ -37,6 +38,7 @@ struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file);
 struct rvaccel_command rvaccel_vm_creation(const struct rvaccel_vm *vm,
 					   const struct rvaccel_file *file);
 void rvaccel_vm_destroy(struct rvaccel_vm *vm);
+void rvaccel_vm_show(struct seq_file *seq, struct rvaccel_vm *vm);
 
 int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
 int rvaccel_vm_unbind_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file);

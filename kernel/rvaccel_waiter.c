@@ -11,6 +11,7 @@
 
 #include "rvaccel_file.h"
 #include "rvaccel_reset.h"
+#include "rvaccel_trace.h"
 #include "rvaccel_waiter.h"
 
 static void rvaccel_deferred_work(struct work_struct *work)
@@ -62,6 +63,11 @@ static struct rvaccel_watch *rvaccel_progress_first(struct rvaccel_progress *pro
 	return rb_entry_safe(rb_first_cached(&progress->watches), struct rvaccel_watch, node);
 }
 
+static struct rvaccel_queue *rvaccel_progress_queue(struct rvaccel_progress *progress)
+{
+	return container_of(progress, struct rvaccel_queue, progress);
+}
+
 static void rvaccel_progress_distrust(const struct rvaccel_progress *progress)
 {
 	const char *reason = progress->timeline ? "a timeline's value is impossible" :
@@ -91,8 +97,13 @@ u64 rvaccel_progress_read(struct rvaccel_progress *progress)
 		return believed;
 	}
 
-	while (believed < value && !try_cmpxchg(&progress->believed, &believed, value))
-		;
+	while (believed < value) {
+		if (!try_cmpxchg(&progress->believed, &believed, value))
+			continue;
+		if (!progress->timeline)
+			trace_rvaccel_complete(rvaccel_progress_queue(progress), value);
+		break;
+	}
 	return value;
 }
 

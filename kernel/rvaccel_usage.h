@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RVACCEL_USAGE_H
+#define RVACCEL_USAGE_H
+
+#include <linux/kref.h>
+
+#include "rvaccel_drm.h"
+
+struct drm_file;
+struct drm_gem_object;
+struct drm_printer;
+struct rvaccel_bo;
+struct rvaccel_queue;
+
+#define RVACCEL_PLACEMENT_COUNT (DRM_RVACCEL_PLACEMENT_SRAM + 1)
+
+/**
+ * struct rvaccel_busy - Time that the device has spent on some work.
+ * @core_ns: Running kernels, added up over the cores.
+ * @dma_ns: Copying.
+ */
+struct rvaccel_busy {
+	u64 core_ns;
+	u64 dma_ns;
+};
+
+/**
+ * struct rvaccel_usage - What a file has used.
+ * @ref: Held by the file and by each buffer that it created, since those can outlive it.
+ * @bytes: The sizes of those buffers, by &enum drm_rvaccel_placement.
+ * @busy: The time of every queue that it has had. The lock of its array of queues guards this.
+ */
+struct rvaccel_usage {
+	struct kref ref;
+	atomic64_t bytes[RVACCEL_PLACEMENT_COUNT];
+	struct rvaccel_busy busy;
+};
+
+struct rvaccel_usage *rvaccel_usage_create(void);
+void rvaccel_usage_put(struct rvaccel_usage *usage);
+
+void rvaccel_usage_charge(struct rvaccel_usage *usage, struct rvaccel_bo *bo);
+void rvaccel_usage_uncharge(struct rvaccel_bo *bo);
+void rvaccel_usage_collect(struct rvaccel_queue *queue);
+
+const char *rvaccel_usage_region(struct drm_gem_object *gem);
+void rvaccel_usage_show(struct drm_printer *printer, struct drm_file *drm_file);
+
+#endif
