@@ -86,3 +86,6 @@ foreach boot : ioctl_boots
     endforeach
   endforeach
 endforeach
+
+# The monitor suite shares the last boot.
+ioctl_debug_boot = ioctl_options

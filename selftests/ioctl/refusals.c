@@ -226,6 +226,8 @@ REFUSES(CORE_RESUME, flags, EINVAL, args.flags = UNKNOWN_FLAG)
 REFUSES(CORE_RESUME, reserved, EINVAL, args.reserved = 1)
 REFUSES(CORE_RESUME, unknown_queue, ENOENT, args.queue = UNKNOWN_HANDLE)
 REFUSES(CORE_RESUME, unknown_core, EINVAL, args.core = 2)
+REFUSES(CORE_RESUME, debugger_without_cores, EINVAL,
+	(args.flags = DRM_RVACCEL_RESUME_DEBUGGER, args.queue = MUST(queue_try_create(client, 0))))
 
 /* An aborted queue has one event, which a refusal must not use up. */
 static struct drm_rvaccel_read_events valid_READ_EVENTS(struct client *client)
@@ -434,6 +436,9 @@ OP_REFUSES(START, too_many_stacks, EINVAL,
 	   op.start.kernel.core_stacks = RVACCEL_MAX_CORE_STACKS + 1)
 OP_REFUSES(START, odd_entry, EINVAL, op.start.kernel.entry++)
 OP_REFUSES(START, odd_stacks, EINVAL, op.start.kernel.stacks += 16)
+OP_REFUSES(START, odd_debug_block, EINVAL, op.start.kernel.debug = stream->stacks + PAGE / 2)
+OP_REFUSES(START, odd_profile_block, EINVAL,
+	   op.start.kernel.profile = stream->stacks + RVACCEL_PROFILE_ALIGNMENT / 2)
 OP_REFUSES(START, no_stack, EINVAL, op.start.kernel.stack_size = 0)
 OP_REFUSES(START, odd_stack_size, EINVAL, op.start.kernel.stack_size += 16)
 OP_REFUSES(START, huge_stack, EINVAL, op.start.kernel.stack_size += RVACCEL_MAX_STACK_SIZE)

@@ -22,10 +22,10 @@ power_device = ['--device', 'clusters=1,cores=3,threads=1,memory=1G']
 # iomem=relaxed lets suspend.c look at memory that no buffer owns. Its long sleep is a busy wait
 # of the kernel's, which a slow machine stretches until it looks like a lockup.
 power_append = 'iomem=relaxed nosoftlockup rcupdate.rcu_cpu_stall_suppress=1'
+# The monitor suite shares this boot.
+power_boot = ['--root', '--memory', '512M', '--append', power_append, power_device]
 foreach name : ['runtime', 'suspend']
-  test(name, accel_vm, kwargs: power_test,
-       args: ['--root', '--memory', '512M', '--append', power_append, power_device, '--',
-              power_programs[name]])
+  test(name, accel_vm, kwargs: power_test, args: [power_boot, '--', power_programs[name]])
 endforeach
 
 test('machine', find_program('machine.py'), args: [accel_vm, power_programs['puppet']],

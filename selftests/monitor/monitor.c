@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "monitor.h"
+#include "work.h"
+
+const char *read_text(const char *path_format, ...)
+{
+	char *path, *text = NULL;
+	size_t size = 0;
+	va_list args;
+	FILE *file;
+
+	va_start(args, path_format);
+	MUST(or_errno(vasprintf(&path, path_format, args)));
+	va_end(args);
+
+	file = fopen(path, "re");
+	if (!file || (getdelim(&text, &size, '\0', file) < 0 && ferror(file)))
+		err(EXIT_FAILURE, "%s", path);
+	if (!ftell(file))
+		text = "";
+	fclose(file);
+	free(path);
+	return text;
+}
+
+unsigned int occurrences(const char *text, const char *format, ...)
+{
+	unsigned int count = 0;
+	va_list args;
+	char *wanted;
+
+	va_start(args, format);
+	MUST(or_errno(vasprintf(&wanted, format, args)));
+	va_end(args);
+
+	for (; (text = strstr(text, wanted)); text++)
+		count++;
+	free(wanted);
+	return count;
+}
+
+const char *fdinfo_text(const struct client *client)
+{
+	return read_text("/proc/self/fdinfo/%d", client->fd);
+}
+
+uint64_t fdinfo_number(const struct client *client, const char *key)
+{
+	const char *text = fdinfo_text(client), *line;
+	char label[64], *unit;
+	uint64_t value;
+
+	snprintf(label, sizeof(label), "\n%s:", key);
+	line = strstr(text, label);
+	if (!line)
+		errx(EXIT_FAILURE, "fdinfo has no %s:\n%s", key, text);
+	value = strtoull(line + strlen(label), &unit, 10);
+	if (!strncmp(unit, " MiB", 4))
+		return value * MIB;
+	return strncmp(unit, " KiB", 4) ? value : value * 1024;
+}
+
+void stream_work(struct stream *stream, uint64_t nanoseconds)
+{
+	MUST(stream_submit(stream,
+			   op_start(stream, KERNEL_WORK, &nanoseconds, sizeof(nanoseconds))));
+	MUST(stream_finish(stream) ? -EIO : 0);
+}
+
+uint64_t stream_clock(struct stream *stream)
+{
+	const struct buffer word = buffer_create(stream->client, PAGE, HOST);
+
+	MUST(stream_run(stream, op_timestamp(word.address)) ? -EIO : 0);
+	return *(const uint64_t *)word.data;
+}
+
+void device_reset(void)
+{
+	write_file(device_attribute("reset"), "1");
+}
+
+bool device_is_dozing(void)
+{
+	return !strcmp(read_text("%s", device_attribute("power/runtime_status")), "suspended\n");
+}
+
+void device_doze(void)
+{
+	write_file(device_attribute("power/autosuspend_delay_ms"), "0");
+	if (!EVENTUALLY(device_is_dozing()))
+		errx(EXIT_FAILURE, "the device stays awake");
+	/* From here on, whatever wakes it leaves it awake. */
+	write_file(device_attribute("power/autosuspend_delay_ms"), "1000000");
+	if (!device_is_dozing())
+		errx(EXIT_FAILURE, "setting the delay woke the device");
+}
+
+void device_restore_delay(void)
+{
+	write_file(device_attribute("power/autosuspend_delay_ms"), "5000");
+}
