@@ -85,13 +85,7 @@ static int rvaccel_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vm
 
 static void rvaccel_bo_free(struct drm_gem_object *gem)
 {
-	struct rvaccel_bo *bo = to_rvaccel_bo(gem);
-
-	if (bo->creator) {
-		trace_rvaccel_bo_free(gem);
-		rvaccel_usage_uncharge(bo);
-	}
-	ttm_bo_put(&bo->base);
+	ttm_bo_put(&to_rvaccel_bo(gem)->base);
 }
 
 static const struct drm_gem_object_funcs rvaccel_bo_funcs = {
@@ -105,8 +99,14 @@ static const struct drm_gem_object_funcs rvaccel_bo_funcs = {
 
 static void rvaccel_bo_destroy(struct ttm_buffer_object *base)
 {
+	struct rvaccel_bo *bo = to_rvaccel_bo(&base->base);
+
+	if (bo->creator) {
+		trace_rvaccel_bo_free(&base->base);
+		rvaccel_usage_uncharge(bo);
+	}
 	drm_gem_object_release(&base->base);
-	kfree(to_rvaccel_bo(&base->base));
+	kfree(bo);
 }
 
 static struct rvaccel_bo *rvaccel_bo_alloc(struct rvaccel_device *rdev, size_t size, u32 mem_type,
