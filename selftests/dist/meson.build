@@ -14,7 +14,8 @@ installed_targets = [libaccel, libaccel_il, libaccel_emu, commands, riscv_peer, 
 
 test('installed', find_program('installed.py'), depends: installed_targets, suite: 'dist',
      kwargs: dist_test)
-foreach name, targets : {'dkms': installed_targets, 'fresh': qemu, 'subproject': []}
+# For a test with no targets, tools/dev would build them all.
+foreach name, targets : {'dkms': installed_targets, 'fresh': qemu, 'subproject': man_pages}
   test(name, find_program(name + '.py'), depends: targets, suite: ['dist', 'slow'],
        kwargs: dist_test)
 endforeach

@@ -7,13 +7,7 @@ from pathlib import Path
 
 from rig import FIRST_PROGRAM_SAYS, ON_EMU, SOURCE, User, cache_entry, main
 
-WRAP = """[wrap-file]
-directory = rvaccel
-
-[provide]
-dependency_names = libaccel, libaccel-il, rvaccel-uapi
-program_names = accel-cc
-"""
+PARENT = Path(__file__).parent / "parent"
 MORE_TARGETS = """
 executable('vector-add', 'il/vector-add.c', dependencies: dependency('libaccel-il'))
 static_library('raw', 'raw.c', dependencies: dependency('rvaccel-uapi'))
@@ -24,12 +18,12 @@ def configures(user: User) -> None:
     parent = user.home / "parent"
     user.copy(cache_entry("meson"), user.home / "meson")
     user.copy(SOURCE / "examples", parent)
+    # Without examples and selftests, which it must not need.
     for part in "lib", "kernel", "meson.build", "meson_options.txt", "qemu-device", "tools", "uapi":
         user.copy(SOURCE / part, parent / "subprojects/rvaccel" / part)
-    (parent / "subprojects/rvaccel.wrap").write_text(WRAP)
+    user.copy(PARENT / "rvaccel.wrap", parent / "subprojects/rvaccel.wrap")
     (parent / "raw.c").write_text("#include <rvaccel_drm.h>\nlong ask = DRM_IOCTL_RVACCEL_QUERY;\n")
-    (parent / "meson.build").write_text(
-        (Path(__file__).parent / "parent/meson.build").read_text() + MORE_TARGETS)
+    (parent / "meson.build").write_text((PARENT / "meson.build").read_text() + MORE_TARGETS)
     user.give(parent)
     user.run("meson/meson.py setup --buildtype=plain --prefix ~/prefix build parent")
 
