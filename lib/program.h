@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include "debug/debug.h"
 #include "image.h"
 
 /* The source and options that a program was built from. */
@@ -17,7 +18,7 @@ struct recipe {
 struct accel_program {
 	struct accel_device *device;
 	LIST_ENTRY(accel_program) link;
-	LIST_ENTRY(accel_program) debug_link;
+	struct debugged_program debugged;
 	atomic_uint references; /* the user's, and one for each group that runs it */
 	atomic_bool lends_globals; /* so other work may be using its memory */
 	struct recipe recipe; /* if accel_launch_source() keeps it; under the device's lock */

@@ -13,7 +13,7 @@
 
 #include "rvaccel_save.h"
 
-#define RVACCEL_DEBUG_TRIGGERS 64
+#define RVACCEL_DEBUG_TRIGGERS 256
 #define RVACCEL_DEBUG_DATA_SIZE 4096
 
 /**

@@ -3,7 +3,16 @@
 #ifndef ACCEL_DEBUG_H
 #define ACCEL_DEBUG_H
 
+#include <sys/queue.h>
+
 #include "../queue.h"
+
+/* The debugger's part of a program. */
+struct debugged_program {
+	LIST_ENTRY(debugged_program) link;
+	const struct accel_program *program;
+	uint64_t serial; /* never reused, since GDB remembers files by name */
+};
 
 /* Sets device->debugged, without which none of the others is called. */
 int debug_add_device(struct accel_device *device);

@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: MIT
 
-debug_sources = files('target.c')
+debug_sources = files('control.c', 'debuggee.c', 'documents.c', 'inspect.c', 'link.c', 'packet.c',
+                      'server.c', 'target.c')

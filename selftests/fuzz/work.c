@@ -165,6 +165,10 @@ static struct rvaccel_descriptor take_start(struct input *input, const struct ri
 		descriptor.start.core_stacks = take_mostly_below(input, 4);
 		descriptor.start.time_limit = take_number(input);
 	}
+	if (take_one_in(input, 4))
+		descriptor.start.debug = take_address(input) & -PAGE;
+	if (take_one_in(input, 4))
+		descriptor.start.profile = take_address(input) & -RVACCEL_PROFILE_ALIGNMENT;
 	return descriptor;
 }
 

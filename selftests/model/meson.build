@@ -11,9 +11,9 @@ model_rig = static_library('rig', 'driver.c', 'host.c',
                            c_args: '-DKERNELS="@0@"'.format(model_kernels.full_path()),
                            dependencies: model_dep)
 
-foreach name : ['commands', 'cores', 'garbage', 'injection', 'isolation', 'memory', 'queues',
-                'regions', 'registers', 'saving', 'scheduler', 'sequences', 'starts', 'stopping',
-                'suspend']
+foreach name : ['commands', 'cores', 'debugging', 'garbage', 'injection', 'isolation', 'memory',
+                'profiles', 'queues', 'regions', 'registers', 'saving', 'scheduler', 'sequences',
+                'starts', 'stopping', 'suspend']
   test(name, executable(name, name + '.c', link_with: model_rig,
                         dependencies: [harness_dep, model_dep]),
        suite: 'model', protocol: 'tap', timeout: 120, depends: model_kernels)

@@ -89,5 +89,7 @@ check_power 'answers in D0' ': 0x43415652' "$magic"
 check_power 'does not answer in D3hot' 'Cannot access memory' "$(config 0x80 3)"$'\n'"$magic"
 check_power 'is reset on leaving D3hot' '= 0x00000000' \
 	"$(config 0x80 3 && config 0x80 0 && config 0x10)"
+check 'traces a register' 0 'rvaccel_read device 0x0020 offset 0x0000 value 0x43415652' \
+	"$(config 0x10 0xe0000000 && config 4 6)"$'\n'"$magic" -trace 'rvaccel_*' -device rvaccel,addr=4
 
 echo "1..$count"

@@ -91,6 +91,9 @@ const Elf64_Shdr *elf_file_find_section(const struct elf_file *file, const char 
 uint8_t *elf_file_contents(const struct elf_file *file, const Elf64_Shdr *section);
 /* Returns NULL if an object has no debugging information. */
 Dwarf *elf_file_dwarf(struct elf_file *file);
+/* The cursor starts as NULL, and so may the debugging information be. */
+bool next_unit(Dwarf *dwarf, Dwarf_CU **cursor, Dwarf_Die *unit);
+void elf_file_place_vmem_variables(struct elf_file *linked);
 /* Past the last child, these return a DIE whose addr is NULL. */
 Dwarf_Die first_child(Dwarf_Die *parent);
 Dwarf_Die next_child(Dwarf_Die *child);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reading objects and the linked program. */
+#include <dwarf.h>
+
 #include "accel-cc.h"
 
 static G_NORETURN void fail_damaged(const struct elf_file *file)
@@ -126,6 +128,11 @@ Dwarf *elf_file_dwarf(struct elf_file *file)
 	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
+bool next_unit(Dwarf *dwarf, Dwarf_CU **cursor, Dwarf_Die *unit)
+{
+	return dwarf && !dwarf_get_units(dwarf, *cursor, cursor, NULL, NULL, unit, NULL);
+}
+
 Dwarf_Die first_child(Dwarf_Die *parent)
 {
 	Dwarf_Die child;
@@ -138,4 +145,46 @@ Dwarf_Die next_child(Dwarf_Die *child)
 	Dwarf_Die next;
 
 	return dwarf_siblingof(child, &next) ? (Dwarf_Die){ 0 } : next;
+}
+
+/* Turns "offset, thread-local" into "address, nothing", which is as long. */
+static void place_in_vmem(Dwarf_Attribute *location)
+{
+	Dwarf_Block block;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_formblock(location, &block) || dwarf_getlocation(location, &ops, &count))
+		return;
+	for (size_t i = 1; i < count; i++) {
+		const uint64_t address = RVACCEL_APERTURE_VMEM + ops[i - 1].number;
+
+		if (ops[i - 1].atom != DW_OP_const8u ||
+		    (ops[i].atom != DW_OP_GNU_push_tls_address &&
+		     ops[i].atom != DW_OP_form_tls_address))
+			continue;
+		memcpy(block.data + ops[i - 1].offset + 1, &address, sizeof(address));
+		block.data[ops[i].offset] = DW_OP_nop;
+	}
+}
+
+/* GDB finds thread-local data only under an operating system, but VMEM has a fixed address. */
+void elf_file_place_vmem_variables(struct elf_file *linked)
+{
+	g_autoptr(GArray) pending = g_array_new(false, false, sizeof(Dwarf_Die));
+	Dwarf *dwarf = elf_file_dwarf(linked);
+	Dwarf_Die die;
+
+	for (Dwarf_CU *cursor = NULL; next_unit(dwarf, &cursor, &die);)
+		g_array_append_val(pending, die);
+	for (guint i = 0; i < pending->len; i++) {
+		Dwarf_Attribute location;
+
+		die = g_array_index(pending, Dwarf_Die, i);
+		if (dwarf_tag(&die) == DW_TAG_variable &&
+		    dwarf_attr(&die, DW_AT_location, &location))
+			place_in_vmem(&location);
+		for (die = first_child(&die); die.addr; die = next_child(&die))
+			g_array_append_val(pending, die);
+	}
 }

@@ -98,11 +98,6 @@ static void assign_calls(struct table *table, Dwarf_Die *parent, Dwarf_Files *fi
 	}
 }
 
-static bool next_unit(Dwarf *dwarf, Dwarf_CU **cursor, Dwarf_Die *unit)
-{
-	return dwarf && !dwarf_get_units(dwarf, *cursor, cursor, NULL, NULL, unit, NULL);
-}
-
 /* The runtime's lines and the C library's would tell a user nothing. */
 static GHashTable *own_units(const GPtrArray *objects)
 {

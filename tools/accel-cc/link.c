@@ -346,6 +346,7 @@ GByteArray *link_program(const struct options *options, char **objects)
 		/* Notes are not loaded, so linking again with one more moves no code. */
 		program.lines = make_line_note(linked, program.objects);
 		linked = elf_file_open(run_linker(options, &program, objects), options->output);
+		elf_file_place_vmem_variables(linked);
 	}
 	complete_notes(&program, linked);
 	return linked->bytes;
