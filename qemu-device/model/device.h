@@ -576,13 +576,13 @@ void debug_after_step(struct core *core);
 /* debug_block.c */
 void debug_block_serve(struct worker *worker, struct task *task);
 
-/* profile.c: all but the first run in the core's turn. */
+/* profile.c: all but the first two run in the core's turn. */
 void profile_note_wake(struct core *core);
+void profile_note_retired(struct core *core);
 bool profile_begin_turn(struct core *core);
 void profile_end_turn(struct core *core);
 void profile_run(struct core *core, int64_t *budget);
 void profile_channel_run(struct core *core);
-void profile_count_instruction(struct core *core);
 bool profile_before_step(struct core *core, const struct rv_watched *step);
 void profile_after_step(struct core *core, const struct rv_watched *step);
 enum rvaccel_memory_kind profile_memory_kind(const struct mover *mover, const uint8_t *host);

@@ -45,7 +45,7 @@ struct profiler {
 	uint64_t unbinned_ns;
 	uint64_t unbinned_dma_ns;
 	uint64_t unbinned_instructions;
-	bool counted_exit;
+	bool counted_ahead; /* the custom instruction that ended a turn and has not retired */
 
 	uint64_t budget_used;
 	int64_t until_sample;

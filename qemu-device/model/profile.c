@@ -82,12 +82,20 @@ static bool credit_time(struct core *core, uint64_t pc, uint64_t *ns)
 	       credit(core, pc, offsetof(struct rvaccel_profile_bin, ns), ns);
 }
 
-void profile_count_instruction(struct core *core)
+static void count_instruction(struct core *core)
 {
 	if (core->profiler.flags & RVACCEL_PROFILE_COUNT) {
 		core->profiler.tally.instructions++;
 		core->profiler.unbinned_instructions++;
 	}
+}
+
+/* For a custom instruction. */
+void profile_note_retired(struct core *core)
+{
+	if (!core->profiler.counted_ahead)
+		count_instruction(core);
+	core->profiler.counted_ahead = false;
 }
 
 /* Only a jump leaves a function, so that is when its instructions go to a bin. */
@@ -104,7 +112,7 @@ void profile_after_step(struct core *core, const struct rv_watched *step)
 {
 	struct profiler *profiler = &core->profiler;
 
-	profile_count_instruction(core);
+	count_instruction(core);
 	if (step->jumps) {
 		add_to_bin(profiler->jump_bin, &profiler->unbinned_instructions);
 	} else if (step->access) {
@@ -250,13 +258,13 @@ static void empty_into_bins(struct core *core)
 {
 	struct profiler *profiler = &core->profiler;
 	const uint64_t pc = core->progress.hart.pc;
-	const bool exits = core->stop.reason == RV_STOP_CUSTOM &&
-			   custom_operation(core) == RVACCEL_INSN_EXIT;
+	const bool is_custom = core->stop.reason == RV_STOP_CUSTOM;
+	const bool exits = is_custom && custom_operation(core) == RVACCEL_INSN_EXIT;
 
-	/* An exit never retires, and may be run again. */
-	if (exits && !profiler->counted_exit)
-		profile_count_instruction(core);
-	profiler->counted_exit |= exits;
+	/* It retires after the turn, or never, and may be run again first. */
+	if (is_custom && !profiler->counted_ahead)
+		count_instruction(core);
+	profiler->counted_ahead |= is_custom;
 	if (credit(core, pc, offsetof(struct rvaccel_profile_bin, instructions),
 		   &profiler->unbinned_instructions) &&
 	    exits)

@@ -20,7 +20,7 @@ void core_retire(struct core *core, uint64_t result)
 	hart->x[0] = 0;
 	hart->pc += CUSTOM_SIZE;
 	core->stop.reason = RV_STOP_BUDGET;
-	profile_count_instruction(core);
+	profile_note_retired(core);
 }
 
 static void fault(struct core *core, uint32_t error, uint64_t address)
