@@ -2,14 +2,18 @@
 /* What the commands share in reading their arguments. */
 #include <ctype.h>
 #include <err.h>
+#include <glib.h>
 #include <stdlib.h>
 
 #include "accelctl.h"
 
+#define MIN_SECONDS 0.01
+#define MAX_SECONDS 86400.0
+
 void refuse_arguments(int argc, char **argv)
 {
-	if (argc > 1)
-		errx(EXIT_USAGE, "%s takes no argument, but was given '%s'", argv[0], argv[1]);
+	if (optind < argc)
+		errx(EXIT_USAGE, "%s takes no argument, but was given '%s'", argv[0], argv[optind]);
 }
 
 int next_option(int argc, char **argv, const struct option *options)
@@ -19,9 +23,10 @@ int next_option(int argc, char **argv, const struct option *options)
 	if (option == ':')
 		errx(EXIT_USAGE, "%s needs a value", argv[optind - 1]);
 	if (option == '?')
-		errx(EXIT_USAGE, "%s has no option '%s'; see accelctl --help", argv[0],
+		errx(EXIT_USAGE, "%s has no option '%s'; see accelctl %s --help", argv[0],
 		     optopt && argv[optind - 1][1] != '-' ? (char[]){ '-', (char)optopt, 0 } :
-							    argv[optind - 1]);
+							    argv[optind - 1],
+		     argv[0]);
 	return option;
 }
 
@@ -41,4 +46,15 @@ unsigned int parse_number(const char *option, const char *text, unsigned int mos
 	if (!isdigit((unsigned char)*text) || *end || value > most)
 		errx(EXIT_USAGE, "%s must be from 0 to %u, not '%s'", option, most, text);
 	return value;
+}
+
+int64_t parse_seconds(const char *option, const char *text)
+{
+	char *end;
+	const double seconds = strtod(text, &end);
+
+	if (*end || !(seconds >= MIN_SECONDS && seconds <= MAX_SECONDS))
+		errx(EXIT_USAGE, "%s must be from %g to %g seconds, not '%s'", option, MIN_SECONDS,
+		     MAX_SECONDS, text);
+	return (int64_t)(seconds * G_USEC_PER_SEC);
 }

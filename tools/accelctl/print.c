@@ -73,8 +73,7 @@ static void print_name(FILE *out, const char *const *names, size_t count, uint32
 		fprintf(out, "unknown (%u)", value);
 }
 
-/* Any process picks its own name and text, which must not reach a terminal as they are. */
-static void print_escaped(FILE *out, const void *text, size_t length)
+void print_escaped(FILE *out, const void *text, size_t length)
 {
 	for (const uint8_t *byte = text; length--; byte++) {
 		if (*byte < ' ' || *byte > '~' || *byte == '\\' || *byte == '"')

@@ -8,6 +8,9 @@
 
 #include "rvaccel_dump.h"
 
+/* Any process picks its own name and text, which must not reach a terminal as they are. */
+void print_escaped(FILE *out, const void *text, size_t length);
+
 void print_reason(FILE *out, const struct rvaccel_dump_reason *reason);
 void print_device(FILE *out, const struct rvaccel_dump_device *device);
 void print_queue(FILE *out, const struct rvaccel_dump_queue *queue);
