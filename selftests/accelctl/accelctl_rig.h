@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* What accelctl's tests share. */
+#ifndef SELFTESTS_ACCELCTL_RIG_H
+#define SELFTESTS_ACCELCTL_RIG_H
+
+#include <fcntl.h>
+#include <kselftest_harness.h>
+#include <sched.h>
+#include <sys/mount.h>
+
+#include "../tools/process.h"
+
+#define FORMAT(...) g_strdup_printf(__VA_ARGS__)
+
+#define EXPECT_LACKS(text, part)                           \
+	do {                                               \
+		EXPECT_FALSE(strstr(text, part))           \
+		TH_LOG("\"%s\" is in \"%s\"", part, text); \
+	} while (0)
+
+#define EXPECT_MATCHES(text, pattern)                                                  \
+	do {                                                                           \
+		EXPECT_TRUE(g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0)) \
+		TH_LOG("\"%s\" does not match \"%s\"", pattern, text);                 \
+	} while (0)
+
+/* The Python expression must hold for one of the lines, which it calls `it`. */
+#define EXPECT_JSON(text, expression) EXPECT_EQ(0, find_json(text, expression))
+
+static inline int find_json(const char *text, const char *expression)
+{
+	const struct result result =
+		process_run_with_input(ARGV(FIND_JSON, expression), text, strlen(text));
+
+	fputs(result.err, stderr);
+	return result.status;
+}
+
+/* Changes what later commands meet; pretend.c has the choices. */
+static inline void pretend(const char *what)
+{
+	setenv("LD_PRELOAD", PRETEND_MODULE, 1);
+	setenv("PRETEND", what, 1);
+}
+
+/* Puts an empty directory in its place, for this test alone. */
+static inline void hide_directory(const char *path)
+{
+	g_assert_no_errno(unshare(CLONE_NEWNS));
+	g_assert_no_errno(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	g_assert_no_errno(mount("none", path, "tmpfs", 0, "mode=755"));
+}
+
+static inline bool write_attribute(const char *path, const char *text)
+{
+	const int fd = open(path, O_WRONLY | O_CLOEXEC);
+	const bool written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
+
+	close(fd);
+	return written;
+}
+
+static inline char *pci_address(unsigned int node)
+{
+	return g_path_get_basename(realpath(FORMAT("/sys/class/accel/accel%u/device", node), NULL));
+}
+
+#endif
