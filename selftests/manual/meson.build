@@ -17,4 +17,5 @@ slow_manual_test = {'suite': ['manual', 'slow'], 'protocol': 'tap', 'timeout': 3
 test('ci', executable('ci', 'ci.c', dependencies: tools_test_dep,
                       c_args: '-DBUILD_ROOT="@0@"'.format(meson.global_build_root())),
      kwargs: slow_manual_test)
+test('extension', files('extension.sh'), kwargs: slow_manual_test)
 test('html', files('html.sh'), kwargs: slow_manual_test)
