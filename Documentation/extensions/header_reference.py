@@ -3,8 +3,8 @@
 # mypy: disable-error-code=import, allow-subclassing-any
 """The directive header-reference, which makes a section of each header that its patterns match.
 
-A section has the header's opening comment, what kernel-doc makes of it, and its other macros. A
-header with no kernel-doc comments is shown whole.
+A section has the header's opening comment, what kernel-doc makes of it, and its other macros and
+functions. A header with no kernel-doc comments is shown whole.
 """
 
 import re
@@ -23,10 +23,12 @@ from sphinx.util.docutils import SphinxDirective, switch_source_input
 ROOT = Path(__file__).resolve().parents[2]
 PLAIN_COMMENT = r"/\*(?!\*)(?:(?!\*/).)*\*/"
 OPENING_COMMENT = re.compile(rf"\A[^\n]*SPDX[^\n]*\n({PLAIN_COMMENT})", re.DOTALL)
-# With its comment. An include guard has no value, and a name that begins with _ is private.
-MACRO = re.compile(rf"^(?P<comment>{PLAIN_COMMENT}\n)?"
-                   r"(?P<head>#define (?P<name>[A-Za-z]\w*)(?:\([^)]*\))?)"
-                   r"(?P<value>[ \t](?:\\\n|[^\n])+)", re.DOTALL | re.MULTILINE)
+# An include guard has no value, and a name that begins with _ is private.
+MACRO = r"(?P<head>#define (?P<macro>[A-Za-z]\w*)(?:\([^)]*\))?)(?P<value>[ \t](?:\\\n|[^\n])+)"
+FUNCTION = (r"(?:static inline |__ACCEL_\w+ )?"
+            r"(?P<prototype>(?!typedef)[a-z][\w ]*[ *](?P<function>[a-z]\w*)\([^()]*\))")
+DECLARATION = re.compile(rf"^(?P<comment>{PLAIN_COMMENT}\n)?(?:{MACRO}|{FUNCTION})",
+                         re.DOTALL | re.MULTILINE)
 LINE_NUMBER = re.compile(r"\.\. LINENO (\d+)")
 # The labels of DOC comments, which two headers may share; private attributes; what says nothing.
 UNWANTED = re.compile(r"^\.\. _.*:\n"
@@ -46,16 +48,21 @@ def c_listing(text: str) -> nodes.literal_block:
     return nodes.literal_block(text, text, language="c", force=True)
 
 
-def plain_macros(source: str) -> str:
-    """The public macros that have no kernel-doc comment, without long or private bodies."""
+def other_declarations(source: str) -> str:
+    """The public macros and functions with no kernel-doc comment, less long or private bodies."""
     listing = ""
-    for macro in MACRO.finditer(source):
-        if re.search(rf"^ \* (define )?{macro['name']}(\(\))? - ", source, re.MULTILINE):
+    for found in DECLARATION.finditer(source):
+        name = found["macro"] or found["function"]
+        if re.search(rf"^ \* (define )?{name}(\(\))? - ", source, re.MULTILINE):
             continue
-        if macro["comment"] or source.endswith("\n\n", 0, macro.start()):
-            listing += "\n" + (macro["comment"] or "")
-        hidden = macro["value"].count("\n") > 1 or "__accel" in macro["value"].lower()
-        listing += macro["head"] + (" ..." if hidden else macro["value"]) + "\n"
+        if found["comment"] or found["macro"] and source.endswith("\n\n", 0, found.start()):
+            listing += "\n" + (found["comment"] or "")
+        if found["function"]:
+            listing += " ".join(found["prototype"].split()) + ";\n"
+        elif found["value"].count("\n") > 1 or "__accel" in found["value"].lower():
+            listing += found["head"] + " ...\n"
+        else:
+            listing += found["head"] + found["value"] + "\n"
     return listing
 
 
@@ -96,8 +103,8 @@ class HeaderReference(SphinxDirective):
         text = self.kernel_doc(header)
         with switch_source_input(self.state, text):
             self.state.nested_parse(text, 0, section)
-        if macros := plain_macros(source):
-            section += [nodes.rubric(text="Macros"), c_listing(macros)]
+        if others := other_declarations(source):
+            section += [nodes.rubric(text="Also in this header"), c_listing(others)]
         return section
 
     def kernel_doc(self, header: Path) -> StringList:

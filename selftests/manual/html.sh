@@ -11,12 +11,13 @@ fails() {
 	! "$@"
 }
 
-# The functions that the libraries export and the reference lacks.
+# Each function that the libraries export has an entry, or at least its prototype.
 none_is_missing() {
 	local name missing=0
 
 	for name in $(grep -oh '\<accel_\w*' lib/libaccel.map lib/il/libaccel-il.map) accel_new; do
-		grep -q "id=\"c.$name\"" $html/reference/libaccel{,-il}.html || echo "$name $((++missing))"
+		grep -qE "id=\"c.$name\"|class=\"nf\">$name<" $html/reference/libaccel{,-il}.html ||
+			echo "$((++missing)): $name"
 	done
 	((!missing))
 }
