@@ -84,9 +84,9 @@ TEST_F(man, has_no_long_option_that_the_help_lacks)
 TEST(libaccels_man_page_has_every_variable_that_the_library_reads)
 {
 	const struct result uses =
-		process_run(ARGV("grep", "-rhE", "--include=*.[ch]", "getenv|#define \\w*VARIABLE",
-				 SOURCE_ROOT "/lib", SOURCE_ROOT "/qemu-device",
-				 SOURCE_ROOT "/tools/accel-cc", SOURCE_ROOT "/tools/cache_path.h"));
+		process_run(ARGV("grep", "-rh", "--include=*.[ch]", "ACCEL_", SOURCE_ROOT "/lib",
+				 SOURCE_ROOT "/qemu-device", SOURCE_ROOT "/tools/accel-cc",
+				 SOURCE_ROOT "/tools/cache_path.h"));
 	char **wanted = all_matches("(?<=\")ACCEL_\\w+(?=\")", uses.out);
 	char **present = all_matches("(?<=^``)ACCEL_\\w+", man_source("libaccel"));
 
