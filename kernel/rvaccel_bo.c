@@ -9,6 +9,7 @@
 #include <drm/ttm/ttm_tt.h>
 
 #include "rvaccel_bo.h"
+#include "rvaccel_compat.h"
 #include "rvaccel_device.h"
 #include "rvaccel_file.h"
 #include "rvaccel_prime.h"
@@ -85,7 +86,7 @@ static int rvaccel_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vm
 
 static void rvaccel_bo_free(struct drm_gem_object *gem)
 {
-	ttm_bo_put(&to_rvaccel_bo(gem)->base);
+	ttm_bo_fini(&to_rvaccel_bo(gem)->base);
 }
 
 static const struct drm_gem_object_funcs rvaccel_bo_funcs = {
@@ -319,7 +320,7 @@ int rvaccel_bo_init(struct rvaccel_device *rdev)
 	int err;
 
 	err = ttm_device_init(&rdev->ttm, &rvaccel_ttm_funcs, drm->dev, drm->anon_inode->i_mapping,
-			      drm->vma_offset_manager, false, false);
+			      drm->vma_offset_manager, 0);
 	if (err)
 		return err;
 	err = drmm_add_action_or_reset(drm, rvaccel_bo_fini, &rdev->ttm);

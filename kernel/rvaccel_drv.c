@@ -10,6 +10,7 @@
 #include <drm/drm_ioctl.h>
 
 #include "rvaccel_bo.h"
+#include "rvaccel_compat.h"
 #include "rvaccel_debugfs.h"
 #include "rvaccel_device.h"
 #include "rvaccel_event.h"

@@ -6,6 +6,7 @@
 
 #include <linux/module.h>
 
+#include "rvaccel_compat.h"
 #include "rvaccel_device.h"
 #include "rvaccel_fence.h"
 
@@ -29,10 +30,10 @@ static void rvaccel_fence_release(struct dma_fence *fence)
 }
 
 static const struct dma_fence_ops rvaccel_fence_ops = {
-	.use_64bit_seqno = true,
 	.get_driver_name = rvaccel_fence_name,
 	.get_timeline_name = rvaccel_fence_name,
 	.release = rvaccel_fence_release,
+	RVACCEL_COMPAT_FENCE_OPS,
 };
 
 /* Returns NULL, or memory that needs either rvaccel_fence_init() or kfree(). */
@@ -49,7 +50,7 @@ void rvaccel_fence_init(struct dma_fence *base, u64 context, u64 seqno)
 
 	__module_get(THIS_MODULE);
 	spin_lock_init(&fence->lock);
-	dma_fence_init(base, &rvaccel_fence_ops, &fence->lock, context, seqno);
+	dma_fence_init64(base, &rvaccel_fence_ops, &fence->lock, context, seqno);
 }
 
 void rvaccel_fence_signal(struct dma_fence *fence, int error)

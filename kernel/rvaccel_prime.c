@@ -12,10 +12,11 @@
 #include <drm/ttm/ttm_placement.h>
 #include <drm/ttm/ttm_tt.h>
 
+#include "rvaccel_compat.h"
 #include "rvaccel_file.h"
 #include "rvaccel_prime.h"
 
-MODULE_IMPORT_NS(DMA_BUF);
+MODULE_IMPORT_NS("DMA_BUF");
 
 /* Another driver's buffer. It never moves, so TTM has no part in it. */
 struct rvaccel_import {

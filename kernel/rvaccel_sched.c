@@ -93,9 +93,9 @@ static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
 	/* Stopping has dropped the job's fence, and starting would cancel a job without one. */
 	if (slept && !base->s_fence->parent)
 		base->s_fence->parent = dma_fence_get(job->fence);
-	drm_sched_start(&sched->base);
+	drm_sched_start(&sched->base, 0);
 	dma_fence_end_signalling(cookie);
-	return DRM_GPU_SCHED_STAT_NOMINAL;
+	return DRM_GPU_SCHED_STAT_RESET;
 }
 
 static void rvaccel_job_free(struct drm_sched_job *base)
@@ -151,7 +151,7 @@ static int rvaccel_job_init(struct rvaccel_job *job, struct dma_fence *dependenc
 	err = rvaccel_waiter_alloc(&job->end, &file->monitor, 1);
 	if (err)
 		return err;
-	err = rvaccel_compat_job_init(&job->base, &sched->entity, file->drm);
+	err = drm_sched_job_init(&job->base, &sched->entity, 1, file->drm, file->drm->client_id);
 	if (err)
 		return err;
 	return drm_sched_job_add_dependency(&job->base, dma_fence_get(dependency));
@@ -210,6 +210,16 @@ void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_outputs *outputs
 int rvaccel_sched_create(struct rvaccel_queue *queue)
 {
 	struct rvaccel_device *rdev = queue->file->rdev;
+	const struct drm_sched_init_args args = {
+		.ops = &rvaccel_sched_ops,
+		.submit_wq = rdev->fence_wq,
+		.timeout_wq = rdev->fence_wq,
+		.num_rqs = 1,
+		.credit_limit = 1,
+		.timeout = nsecs_to_jiffies(queue->timeout) + RVACCEL_TIMEOUT_GRACE,
+		.name = DRM_RVACCEL_NAME,
+		.dev = rdev->drm.dev,
+	};
 	struct drm_gpu_scheduler *base;
 	struct rvaccel_sched *sched;
 	int err;
@@ -221,9 +231,7 @@ int rvaccel_sched_create(struct rvaccel_queue *queue)
 	sched->queue = queue;
 	sched->context = dma_fence_context_alloc(1);
 
-	err = rvaccel_compat_sched_init(base, &rvaccel_sched_ops, rdev->fence_wq,
-					nsecs_to_jiffies(queue->timeout) + RVACCEL_TIMEOUT_GRACE,
-					DRM_RVACCEL_NAME, rdev->drm.dev);
+	err = drm_sched_init(base, &args);
 	if (err)
 		goto free;
 	err = drm_sched_entity_init(&sched->entity, DRM_SCHED_PRIORITY_KERNEL, &base, 1, NULL);

@@ -6,6 +6,7 @@
 
 #include "rvaccel_array.h"
 #include "rvaccel_bo.h"
+#include "rvaccel_compat.h"
 #include "rvaccel_file.h"
 #include "rvaccel_trace.h"
 #include "rvaccel_vm.h"
@@ -107,7 +108,7 @@ static int rvaccel_binding_link(struct drm_gpuva *va)
 	struct drm_gpuvm_bo *vm_bo;
 
 	dma_resv_lock(gem->resv, NULL);
-	vm_bo = drm_gpuvm_bo_obtain(va->vm, gem);
+	vm_bo = drm_gpuvm_bo_obtain_locked(va->vm, gem);
 	if (!IS_ERR(vm_bo)) {
 		drm_gpuva_link(va, vm_bo);
 		drm_gpuvm_bo_put(vm_bo);

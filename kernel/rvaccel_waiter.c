@@ -9,6 +9,7 @@
 #include <linux/rbtree.h>
 #include <linux/sched/signal.h>
 
+#include "rvaccel_compat.h"
 #include "rvaccel_file.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_trace.h"
@@ -48,7 +49,7 @@ static void rvaccel_deferred_add(struct rvaccel_deferred *deferred, struct rvacc
 
 	spin_lock_irqsave(&deferred->lock, flags);
 	list_add_tail(&waiter->node, &deferred->ready);
-	queue_work(system_unbound_wq, &deferred->work);
+	queue_work(system_dfl_wq, &deferred->work);
 	spin_unlock_irqrestore(&deferred->lock, flags);
 }
 

@@ -6,6 +6,7 @@
 
 #include <linux/moduleparam.h>
 
+#include "rvaccel_compat.h"
 #include "rvaccel_device.h"
 #include "rvaccel_queue.h"
 #include "rvaccel_watchdog.h"
@@ -87,7 +88,7 @@ static void rvaccel_watchdog_work(struct work_struct *work)
 		return;
 
 	if (survey.wants_dump)
-		queue_work(system_unbound_wq, &rdev->coredump.work);
+		queue_work(system_dfl_wq, &rdev->coredump.work);
 	if (survey.stalled && rvaccel_device_has_minor(rdev, 1))
 		rvaccel_command_run(rdev, &ping);
 	if (survey.busy)
@@ -102,7 +103,7 @@ void rvaccel_watchdog_init(struct rvaccel_device *rdev)
 /* The device has been given work. */
 void rvaccel_watchdog_kick(struct rvaccel_device *rdev)
 {
-	queue_delayed_work(system_unbound_wq, &rdev->watchdog, rvaccel_watchdog_period());
+	queue_delayed_work(system_dfl_wq, &rdev->watchdog, rvaccel_watchdog_period());
 }
 
 /* Until as many calls of rvaccel_watchdog_start(), it and its dumps leave the device alone. */
