@@ -48,10 +48,11 @@ def udev_gives_the_node_to_the_group_render(user: User) -> None:
                              mount -t tmpfs none /etc/udev
                              mount -t tmpfs none /lib/udev/rules.d
                              cp "second place/lib/udev/rules.d/"* /lib/udev/rules.d
-                             udevadm test /sys/class/accel/accel0 2>&1'""")
-    for expected in "GROUP", "MODE", "uaccess":
-        assert expected in output, output
-    print(output)
+                             /lib/systemd/systemd-udevd --daemon >&2
+                             udevadm trigger --settle --action=add /sys/class/accel/accel0
+                             stat -c "%G %a" /dev/accel/accel0
+                             udevadm info -q property --property=TAGS /dev/accel/accel0'""")
+    assert output == "render 660\nTAGS=:uaccess:\n", output
 
 
 main(dkms_builds_the_module, dkms_passes_over_an_old_kernel, that_module_runs_a_program,

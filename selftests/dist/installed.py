@@ -56,9 +56,11 @@ def examples_build_and_run_on_emu(user: User) -> None:
 
 
 def bad_prefixes_are_refused(user: User) -> None:
-    for arguments, complaint in [([], "needs one argument"), (["a", "b"], "needs one argument"),
-                                 (["a:b"], "cannot take the ':'"), ([str(SOURCE)], "checkout"),
-                                 ([f"{__file__}/below a file"], "cannot write to")]:
+    refusals: list[tuple[list[str], str]] = [
+        ([], "needs one argument"), (["a", "b"], "needs one argument"),
+        (["a:b"], "cannot take the ':'"), ([str(SOURCE)], "the checkout itself"),
+        ([f"{__file__}/below a file"], "cannot create")]
+    for arguments, complaint in refusals:
         result = subprocess.run([str(SOURCE / "tools/dev"), "install", *arguments],
                                 capture_output=True, text=True)
         assert result.returncode == 1 and complaint in result.stderr, result
