@@ -24,7 +24,12 @@ static bool set_option(int fd, int level, int option)
 	return !setsockopt(fd, level, option, &(int){ 1 }, sizeof(int));
 }
 
-static int bind_port(struct link *link, const char *digits)
+static bool listen_at(int fd, const void *address, socklen_t size)
+{
+	return !bind(fd, address, size) && !listen(fd, SOMAXCONN);
+}
+
+static int listen_on_port(struct link *link, const char *digits)
 {
 	const unsigned long port = strtoul(digits, NULL, 10);
 	const struct sockaddr_in address = { .sin_family = AF_INET,
@@ -37,7 +42,7 @@ static int bind_port(struct link *link, const char *digits)
 	link->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (link->listener < 0 || !set_option(link->listener, SOL_SOCKET, SO_REUSEADDR) ||
 	    !set_option(link->listener, IPPROTO_TCP, TCP_NODELAY) ||
-	    bind(link->listener, (const struct sockaddr *)&address, sizeof(address)))
+	    !listen_at(link->listener, &address, sizeof(address)))
 		return fail_errno("ACCEL_GDB: cannot listen on port %lu", port);
 	return 0;
 }
@@ -46,14 +51,16 @@ static int bind_port(struct link *link, const char *digits)
 static bool is_abandoned(const struct sockaddr_un *address)
 {
 	const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	const bool refused = connect(fd, (const struct sockaddr *)address, sizeof(*address)) &&
+	const bool refused = fd >= 0 &&
+			     connect(fd, (const struct sockaddr *)address, sizeof(*address)) &&
 			     errno == ECONNREFUSED;
 
-	close(fd);
+	if (fd >= 0)
+		close(fd);
 	return refused;
 }
 
-static int bind_path(struct link *link, const char *path, mode_t existing)
+static int listen_at_path(struct link *link, const char *path, mode_t existing)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
@@ -69,7 +76,7 @@ static int bind_path(struct link *link, const char *path, mode_t existing)
 
 	link->listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (link->listener < 0 || fchmod(link->listener, S_IRUSR | S_IWUSR) ||
-	    bind(link->listener, (const struct sockaddr *)&address, sizeof(address)))
+	    !listen_at(link->listener, &address, sizeof(address)))
 		return fail_errno("ACCEL_GDB: cannot listen at %s", path);
 	/* The program may change its directory. */
 	link->path = realpath(path, NULL);
@@ -90,9 +97,7 @@ int link_listen(struct link *link, const char *place)
 		link->listener = open(place, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 		return link->listener < 0 ? fail_errno("ACCEL_GDB: cannot open %s", place) : 0;
 	}
-	ret = is_number ? bind_port(link, place) : bind_path(link, place, status.st_mode);
-	if (!ret && listen(link->listener, SOMAXCONN))
-		ret = fail_errno("ACCEL_GDB: cannot listen at %s", place);
+	ret = is_number ? listen_on_port(link, place) : listen_at_path(link, place, status.st_mode);
 	if (ret)
 		link_unlisten(link);
 	return ret;
@@ -204,7 +209,7 @@ static enum link_event receive_rest(struct link *link, struct packet *packet)
 
 	packet->length = 0;
 	for (;;) {
-		if (next_byte(link, &byte, -1) == LINK_CLOSED)
+		if (next_byte(link, &byte, -1) != LINK_PACKET)
 			return LINK_CLOSED;
 		if (byte == '#')
 			break;
@@ -214,8 +219,8 @@ static enum link_event receive_rest(struct link *link, struct packet *packet)
 			is_whole = false;
 	}
 	packet->text[packet->length] = '\0';
-	if (next_byte(link, &digits[0], -1) == LINK_CLOSED ||
-	    next_byte(link, &digits[1], -1) == LINK_CLOSED)
+	if (next_byte(link, &digits[0], -1) != LINK_PACKET ||
+	    next_byte(link, &digits[1], -1) != LINK_PACKET)
 		return LINK_CLOSED;
 
 	is_whole = is_whole && scan_bytes(&text, &sum, 1) && sum == checksum(packet);

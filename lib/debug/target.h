@@ -101,6 +101,6 @@ packet_handler inspect_read_memory, inspect_write_memory;
 packet_handler documents_read, documents_access_file;
 
 /* server.c */
-void *server_main(void *target);
+void *server_main(void *opaque);
 
 #endif
