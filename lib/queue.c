@@ -46,13 +46,14 @@ int queue_ensure_timeline(struct queue *queue)
 int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
 		      struct drm_rvaccel_queue_submit args)
 {
+	const bool is_debugged = queue->device->debugged && op->type == DRM_RVACCEL_OP_START;
 	int ret = queue_ensure_timeline(queue);
 
 	if (ret)
 		return ret;
 	op->signal.timeline = queue->last.timeline->index;
 	op->signal.value = queue->last.value + 1;
-	if (queue->device->debugged && op->type == DRM_RVACCEL_OP_START) {
+	if (is_debugged) {
 		ret = debug_add_start(queue, op);
 		if (ret)
 			return ret;
@@ -61,6 +62,8 @@ int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
 	args.deadline = DRM_RVACCEL_NO_DEADLINE;
 	args.queue = queue->handle;
 	ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_SUBMIT, &args);
+	if (is_debugged && !args.taken)
+		debug_cancel_start(queue);
 	queue->last.value += args.taken;
 	return ret;
 }

@@ -99,7 +99,7 @@ struct rvaccel_debug_request {
 
 /**
  * struct rvaccel_debug_core - A halted core.
- * @stop: An &enum rvaccel_debug_stop.
+ * @stop: An &enum rvaccel_debug_stop. Only a halt and a run write it and @cause.
  * @reserved: Zero.
  * @cause: More about it.
  * @registers: Its state and registers.
@@ -118,14 +118,15 @@ struct rvaccel_debug_core {
  * @error: An &enum rvaccel_error: %RVACCEL_ERROR_BAD_OPERAND for a malformed request, or why a
  *         read or a write ended early.
  * @size: The bytes that were read or written.
- * @reserved: Zero.
+ * @run: The number of the %RVACCEL_DEBUG_RUN that the cores' stops come from, or zero if there has
+ *       been none since the kernel was started or restored.
  */
 struct rvaccel_debug_answer {
 	__u64 point;
 	__u32 cores;
 	__u32 error;
 	__u32 size;
-	__u32 reserved;
+	__u32 run;
 };
 
 /**

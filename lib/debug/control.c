@@ -35,6 +35,7 @@ static void run(struct target *target, struct debuggee *debuggee, bool with_trig
 	request->core = 0;
 	debuggee->resumed = true;
 	debuggee_request(debuggee, RVACCEL_DEBUG_RUN);
+	debuggee->run = debuggee->block->requested;
 }
 
 static void run_freely(struct target *target, struct debuggee *debuggee)
@@ -149,11 +150,25 @@ static enum gdb_signal signal_for(uint32_t error)
 	}
 }
 
+static void report_id(struct target *target, uint32_t id, enum gdb_signal signal,
+		      struct packet *reply)
+{
+	target->reported_thread = target->selected_thread = id;
+	packet_printf(reply, "T%02xthread:%x;", signal, id);
+}
+
 static void report(struct target *target, struct thread thread, enum gdb_signal signal,
 		   struct packet *reply)
 {
-	target->reported_thread = target->selected_thread = thread_id(thread);
-	packet_printf(reply, "T%02xthread:%x;", signal, thread_id(thread));
+	report_id(target, thread_id(thread), signal, reply);
+}
+
+/* For a stop that no core caused. */
+static void report_halt(struct target *target, enum gdb_signal signal, struct packet *reply)
+{
+	const struct thread selected = target_prefer_thread(target, target->selected_thread);
+
+	report_id(target, target->stepping_thread ?: thread_id(selected), signal, reply);
 }
 
 static void report_trigger(struct target *target, struct thread thread,
@@ -215,19 +230,37 @@ static bool report_own_stop(struct target *target, struct thread thread, struct 
 	return true;
 }
 
+/* A halt can replace a run that the device has not seen, and then shows the stops before it. */
+static bool has_run(struct thread thread)
+{
+	return was_resumed(thread) && thread.debuggee->block->answer.run == thread.debuggee->run;
+}
+
+/* Its core has ended, and may have begun another kernel. */
+static bool step_has_ended(struct target *target)
+{
+	const struct thread thread = target_find_thread(target, target->stepping_thread);
+
+	return target->stepping_thread && (!thread.debuggee || !control_of(thread)->step_size);
+}
+
 /* GDB hears of one stop at a time. The others recur when their cores go on. */
 static bool report_any_stop(struct target *target, struct packet *reply)
 {
 	struct thread thread = { 0 };
 
+	if (step_has_ended(target)) {
+		report_halt(target, GDB_SIGTRAP, reply);
+		return true;
+	}
 	while (target_next_thread(target, &thread)) {
-		if (was_resumed(thread) && has_stepped(thread)) {
+		if (has_run(thread) && has_stepped(thread)) {
 			report(target, thread, GDB_SIGTRAP, reply);
 			return true;
 		}
 	}
 	while (target_next_thread(target, &thread))
-		if (was_resumed(thread) && report_own_stop(target, thread, reply))
+		if (has_run(thread) && report_own_stop(target, thread, reply))
 			return true;
 	return false;
 }
@@ -236,7 +269,9 @@ void control_report(struct target *target, const char *text, struct packet *repl
 {
 	struct thread thread = { 0 };
 
+	target->attached = true;
 	target->catches = true;
+	target->stepping_thread = 0;
 	control_halt(target);
 	target->programs_changed = false;
 	while (target_next_thread(target, &thread))
@@ -289,6 +324,12 @@ static bool go_on(struct target *target)
 	return any;
 }
 
+/* GDB has to hear of a new program before that runs, and will then resume again. */
+static bool awaits_news(const struct target *target)
+{
+	return target->programs_changed && target->resumes_all;
+}
+
 static bool needs_attention(struct target *target)
 {
 	struct debuggee *debuggee;
@@ -299,7 +340,7 @@ static bool needs_attention(struct target *target)
 			return true;
 		runs |= debuggee->resumed && debuggee_shown(debuggee);
 	}
-	return !runs || (target->programs_changed && target->resumes_all);
+	return !runs || awaits_news(target) || step_has_ended(target);
 }
 
 bool control_poll(struct target *target, bool interrupted, struct packet *reply)
@@ -307,16 +348,14 @@ bool control_poll(struct target *target, bool interrupted, struct packet *reply)
 	if (!interrupted && !needs_attention(target))
 		return false;
 	control_halt(target);
-	if (target->programs_changed && target->resumes_all && !interrupted) {
+	if (awaits_news(target) && !interrupted) {
 		target->programs_changed = false;
-		report(target, target_prefer_thread(target, target->selected_thread), GDB_SIGTRAP,
-		       reply);
+		report_halt(target, GDB_SIGTRAP, reply);
 		packet_printf(reply, "library:;");
 	} else if (report_any_stop(target, reply)) {
 		return true;
 	} else if (interrupted) {
-		report(target, target_prefer_thread(target, target->selected_thread), GDB_SIGINT,
-		       reply);
+		report_halt(target, GDB_SIGINT, reply);
 	} else if (go_on(target)) {
 		return false;
 	} else {
@@ -395,7 +434,9 @@ static void resume(struct target *target, struct debuggee *debuggee, const char 
 {
 	bool runs = target->resumes_all;
 
-	debuggee->passes_fault = false;
+	/* GDB gives a signal only once, even if its resume was put off. */
+	if (debuggee->resumed)
+		debuggee->passes_fault = false;
 	for (struct thread thread = { debuggee, 0 }; thread.core < RVACCEL_MAX_CORES;
 	     thread.core++) {
 		struct action action;
@@ -411,10 +452,12 @@ static void resume(struct target *target, struct debuggee *debuggee, const char 
 		else if (thread_id(thread) == target->reported_thread)
 			skip_ebreak(thread);
 		*control_of(thread) = control_for(thread, action);
+		if (control_of(thread)->step_size)
+			target->stepping_thread = thread_id(thread);
 		runs = true;
 	}
 	debuggee->resumed = false;
-	if (runs)
+	if (runs && !awaits_news(target))
 		run(target, debuggee, true);
 }
 
@@ -432,10 +475,8 @@ void control_resume(struct target *target, const char *text, struct packet *repl
 		say(target, "Some breakpoints were not set: " TRIGGER_LIMIT);
 	target->refused_trigger = false;
 	target->resumes_all = of_the_rest.resumes;
-	/* GDB has first to hear of a new program, and will then ask again. */
-	if (target->programs_changed && target->resumes_all)
-		return;
-	target->runs_new_kernels = target->resumes_all;
+	target->stepping_thread = 0;
+	target->runs_new_kernels = target->resumes_all && !awaits_news(target);
 	TAILQ_FOREACH(debuggee, &target->debuggees, link)
 		resume(target, debuggee, text);
 }
@@ -466,6 +507,14 @@ void control_add_trigger(struct target *target, const char *text, struct packet 
 	target->refused_trigger |= target->trigger_count == RVACCEL_DEBUG_TRIGGERS;
 	target->trigger_count += added;
 	packet_add_outcome(reply, added);
+}
+
+void control_drop_breakpoints(struct target *target, const struct accel_program *program)
+{
+	for (uint32_t i = target->trigger_count; i--;)
+		if (target->triggers[i].access == RVACCEL_ACCESS_EXECUTE &&
+		    target_find_program(target, target->triggers[i].address) == program)
+			target->triggers[i] = target->triggers[--target->trigger_count];
 }
 
 void control_remove_trigger(struct target *target, const char *text, struct packet *reply)

@@ -20,6 +20,8 @@ void debug_add_program(struct accel_program *program);
 void debug_remove_program(struct accel_program *program);
 /* Just before the start is submitted, with its signal filled in. Returns a negative errno. */
 int debug_add_start(struct queue *queue, struct drm_rvaccel_op *op);
+/* If the driver then did not take it. */
+void debug_cancel_start(struct queue *queue);
 /* Once the driver has destroyed the queue. */
 void debug_remove_queue(struct queue *queue);
 

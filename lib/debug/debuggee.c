@@ -40,18 +40,24 @@ static bool is_reached(const struct debuggee *debuggee, uint64_t value)
 	return point_is_reached((struct point){ debuggee->timeline, value });
 }
 
-static void forget_first_start(struct debuggee *debuggee)
+static void forget_start(struct debuggee *debuggee, struct debugged_start *start)
 {
-	struct debugged_start *first = TAILQ_FIRST(&debuggee->starts);
+	TAILQ_REMOVE(&debuggee->starts, start, link);
+	free(start);
+}
 
-	TAILQ_REMOVE(&debuggee->starts, first, link);
-	free(first);
+static void forget_starts(struct debuggee *debuggee, bool all)
+{
+	for (struct debugged_start *start = TAILQ_FIRST(&debuggee->starts), *next;
+	     start && (all || is_reached(debuggee, start->point)); start = next) {
+		next = TAILQ_NEXT(start, link);
+		forget_start(debuggee, start);
+	}
 }
 
 static void change_timeline(struct debuggee *debuggee, struct timeline *timeline)
 {
-	while (!TAILQ_EMPTY(&debuggee->starts))
-		forget_first_start(debuggee);
+	forget_starts(debuggee, true);
 	timeline_put(debuggee->timeline);
 	debuggee->timeline = timeline_get(timeline);
 	debuggee->shown_point = 0;
@@ -72,9 +78,8 @@ int debuggee_add_start(struct debuggee *debuggee, struct drm_rvaccel_op *op)
 		return -ENOMEM;
 	if (debuggee->timeline != debuggee->queue->last.timeline)
 		change_timeline(debuggee, debuggee->queue->last.timeline);
-	while (!TAILQ_EMPTY(&debuggee->starts) &&
-	       is_reached(debuggee, TAILQ_FIRST(&debuggee->starts)->point))
-		forget_first_start(debuggee);
+	else
+		forget_starts(debuggee, false);
 
 	*start = (struct debugged_start){ .point = op->signal.value,
 					  .entry = op->start.kernel.entry };
@@ -83,6 +88,11 @@ int debuggee_add_start(struct debuggee *debuggee, struct drm_rvaccel_op *op)
 	/* The limit would run on while the user thinks. */
 	op->start.kernel.time_limit = 0;
 	return 0;
+}
+
+void debuggee_cancel_start(struct debuggee *debuggee)
+{
+	forget_start(debuggee, TAILQ_LAST(&debuggee->starts, debugged_starts));
 }
 
 void debuggee_request(struct debuggee *debuggee, enum rvaccel_debug_command command)
@@ -103,8 +113,7 @@ bool debuggee_has_answered(const struct debuggee *debuggee)
 	       debuggee->block->requested;
 }
 
-/* The first start that has not ended, if all that came before it has. */
-static const struct debugged_start *start_under_way(const struct debuggee *debuggee)
+const struct debugged_start *debuggee_start_under_way(const struct debuggee *debuggee)
 {
 	const struct debugged_start *start;
 
@@ -120,7 +129,7 @@ bool debuggee_await_answer(const struct debuggee *debuggee)
 	const int64_t deadline = deadline_after(ANSWER_TIMEOUT);
 
 	while (!debuggee_has_answered(debuggee)) {
-		if (!start_under_way(debuggee) || deadline_after(1) > deadline)
+		if (!debuggee_start_under_way(debuggee) || deadline_after(1) > deadline)
 			return false;
 		usleep(ANSWER_POLL_US);
 	}
@@ -129,7 +138,7 @@ bool debuggee_await_answer(const struct debuggee *debuggee)
 
 const struct debugged_start *debuggee_shown(const struct debuggee *debuggee)
 {
-	const struct debugged_start *start = start_under_way(debuggee);
+	const struct debugged_start *start = debuggee_start_under_way(debuggee);
 
 	return start && start->point == debuggee->shown_point ? start : NULL;
 }

@@ -23,9 +23,10 @@ struct debuggee {
 	struct rvaccel_debug *block;
 
 	struct timeline *timeline;
-	TAILQ_HEAD(, debugged_start) starts; /* on it, that may not have ended */
+	TAILQ_HEAD(debugged_starts, debugged_start) starts; /* on it, that may not have ended */
 
 	uint64_t shown_point; /* of the halted kernel that GDB knows of, or zero */
+	uint32_t run; /* the number of the last request to run */
 	bool resumed; /* since it was last halted */
 	bool passes_fault; /* that kernel is to fail, so nothing is caught */
 };
@@ -34,6 +35,7 @@ int debuggee_new(struct queue *queue, struct debuggee **debuggee);
 /* Its queue is gone. */
 void debuggee_free(struct debuggee *debuggee);
 int debuggee_add_start(struct debuggee *debuggee, struct drm_rvaccel_op *op);
+void debuggee_cancel_start(struct debuggee *debuggee);
 
 /* The caller has filled in the rest of the request. */
 void debuggee_request(struct debuggee *debuggee, enum rvaccel_debug_command command);
@@ -41,6 +43,8 @@ bool debuggee_has_answered(const struct debuggee *debuggee);
 /* Returns false if no kernel is under way to answer. */
 bool debuggee_await_answer(const struct debuggee *debuggee);
 
+/* The first start that has not ended, if all that came before it has. */
+const struct debugged_start *debuggee_start_under_way(const struct debuggee *debuggee);
 /* The kernel at shown_point, unless it has ended or there is none. */
 const struct debugged_start *debuggee_shown(const struct debuggee *debuggee);
 /* Whether GDB sees that core as a thread. */

@@ -105,6 +105,9 @@ static void describe_threads(struct target *target, FILE *file)
 		describe_state(thread_core(thread), file);
 		fputs("</thread>", file);
 	}
+	if (target->stepping_thread &&
+	    !target_find_thread(target, target->stepping_thread).debuggee)
+		fprintf(file, "<thread id='%x' name='ended'/>", target->stepping_thread);
 	if (!any)
 		fprintf(file, "<thread id='%x' name='no kernel'/>", IDLE_THREAD);
 	fputs("</threads>", file);

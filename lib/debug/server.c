@@ -38,13 +38,15 @@ static void check_thread(struct target *target, const char *text, struct packet 
 {
 	uint64_t id;
 
-	packet_add_outcome(reply, scan_number(&text, &id) &&
-					  thread_id(target_prefer_thread(target, id)) == id);
+	packet_add_outcome(reply, scan_number(&text, &id) && id &&
+					  (id == target->stepping_thread ||
+					   thread_id(target_prefer_thread(target, id)) == id));
 }
 
 static void detach(struct target *target, const char *text, struct packet *reply)
 {
 	target->trigger_count = 0;
+	target->attached = false;
 	target->catches = false;
 	control_run_all(target);
 	packet_add_outcome(reply, true);
@@ -106,6 +108,7 @@ static bool find_stop(struct target *target, bool interrupted, struct packet *re
 {
 	if (!target->exits)
 		return control_poll(target, interrupted, reply);
+	target->attached = false;
 	packet_printf(reply, "W%02x", target->exit_status & UINT8_MAX);
 	return true;
 }
@@ -185,6 +188,7 @@ static void part(struct target *target)
 		control_run_all(target);
 	}
 	target->awaits_stop = false;
+	target->attached = false;
 	pthread_cond_broadcast(&target->changed);
 	pthread_mutex_unlock(&target->lock);
 }

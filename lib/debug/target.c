@@ -7,12 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../deadline.h"
 #include "../device.h"
 #include "../thread.h"
-
-/* For telling GDB the exit status. */
-#define EXIT_TIMEOUT (5 * NS_PER_SECOND)
 
 static struct target the_target = {
 	.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -22,10 +18,10 @@ static struct target the_target = {
 	.catches = true,
 };
 
+/* GDB can hear of the exit only once it has resumed. */
 static void report_exit(int status, void *opaque)
 {
 	struct target *target = opaque;
-	const int64_t deadline = deadline_after(EXIT_TIMEOUT);
 
 	if (target->owner != getpid())
 		return;
@@ -33,8 +29,8 @@ static void report_exit(int status, void *opaque)
 	pthread_mutex_lock(&target->lock);
 	target->exits = true;
 	target->exit_status = status;
-	while (target->awaits_stop && deadline_wait(&target->changed, &target->lock, deadline))
-		continue;
+	while (target->attached)
+		pthread_cond_wait(&target->changed, &target->lock);
 	pthread_mutex_unlock(&target->lock);
 }
 
@@ -119,6 +115,7 @@ void debug_remove_program(struct accel_program *program)
 	struct target *target = &the_target;
 
 	pthread_mutex_lock(&target->lock);
+	control_drop_breakpoints(target, program);
 	LIST_REMOVE(&program->debugged, link);
 	pthread_mutex_unlock(&target->lock);
 }
@@ -142,6 +139,15 @@ static void add_debuggee(struct target *target, struct debuggee *debuggee)
 	control_adopt(target, debuggee);
 }
 
+/* The request was for a kernel that has failed, or been aborted while it waited for GDB. */
+static bool has_outlived_request(const struct target *target, const struct debuggee *debuggee)
+{
+	if (debuggee->passes_fault)
+		return !debuggee_shown(debuggee);
+	return target->runs_new_kernels && debuggee_has_answered(debuggee) &&
+	       !debuggee_start_under_way(debuggee);
+}
+
 int debug_add_start(struct queue *queue, struct drm_rvaccel_op *op)
 {
 	struct target *target = &the_target;
@@ -154,13 +160,22 @@ int debug_add_start(struct queue *queue, struct drm_rvaccel_op *op)
 		ret = debuggee_new(queue, &debuggee);
 		if (!ret)
 			add_debuggee(target, debuggee);
-	} else if (debuggee->passes_fault && !debuggee_shown(debuggee)) {
+	} else if (has_outlived_request(target, debuggee)) {
 		control_adopt(target, debuggee);
 	}
 	if (!ret)
 		ret = debuggee_add_start(debuggee, op);
 	pthread_mutex_unlock(&target->lock);
 	return ret;
+}
+
+void debug_cancel_start(struct queue *queue)
+{
+	struct target *target = &the_target;
+
+	pthread_mutex_lock(&target->lock);
+	debuggee_cancel_start(find_debuggee(target, queue));
+	pthread_mutex_unlock(&target->lock);
 }
 
 void debug_remove_queue(struct queue *queue)

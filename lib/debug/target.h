@@ -51,8 +51,11 @@ struct target {
 	uint32_t trigger_count;
 	struct rvaccel_trigger triggers[RVACCEL_DEBUG_TRIGGERS];
 
+	bool attached;
 	bool awaits_stop; /* GDB has resumed something */
 	bool resumes_all; /* it has not named only some threads */
+	/* GDB must hear of a step on its thread, so that is listed until the next resume, ended or not. */
+	uint32_t stepping_thread;
 	uint32_t reported_thread;
 	uint32_t selected_thread;
 	bool exits;
@@ -89,6 +92,8 @@ void control_adopt(struct target *target, struct debuggee *debuggee);
 void control_request_halt(struct target *target);
 void control_halt(struct target *target);
 void control_run_all(struct target *target);
+/* GDB leaves those of a program that has gone, where another may be loaded. */
+void control_drop_breakpoints(struct target *target, const struct accel_program *program);
 /* While GDB awaits a stop: returns whether there is one, which the reply then describes. */
 bool control_poll(struct target *target, bool interrupted, struct packet *reply);
 packet_handler control_report, control_resume, control_add_trigger, control_remove_trigger;

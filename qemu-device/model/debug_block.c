@@ -140,6 +140,10 @@ static bool carry_out(struct session *session)
 static bool write_answer(struct session *session)
 {
 	pthread_mutex_t *lock = &session->worker->model->lock;
+	/* A restore forgets the stops, which the host still needs while it inspects the cores. */
+	const size_t skipped = session->debugger->request.command <= RVACCEL_DEBUG_RUN ?
+				       0 :
+				       offsetof(struct rvaccel_debug_core, registers);
 
 	for (uint32_t i = 0; i < session->answer.cores; i++) {
 		const struct core_stop *stop = &session->debugger->stops[i];
@@ -149,7 +153,8 @@ static bool write_answer(struct session *session)
 		pthread_mutex_lock(lock);
 		area_save_registers(&slot.registers, &session->queue->cores[i].progress);
 		pthread_mutex_unlock(lock);
-		if (!transfer(session, core_offset(i), &slot, sizeof(slot), RVACCEL_ACCESS_WRITE))
+		if (!transfer(session, core_offset(i) + skipped, (uint8_t *)&slot + skipped,
+			      sizeof(slot) - skipped, RVACCEL_ACCESS_WRITE))
 			return false;
 	}
 	return transfer(session, AT(answer), &session->answer, sizeof(session->answer),
@@ -172,7 +177,9 @@ void debug_block_serve(struct worker *worker, struct task *task)
 		.worker = worker,
 		.queue = queue,
 		.debugger = debugger,
-		.answer = { .point = queue_point(queue), .cores = queue->progress.kernel.cores },
+		.answer = { .point = queue_point(queue),
+			    .cores = queue->progress.kernel.cores,
+			    .run = debugger->run_number },
 	};
 	uint64_t size = AT(request);
 	struct rvaccel_debug *block;

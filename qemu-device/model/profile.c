@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Fills in a kernel's profile block. A core counts by itself, and adds that to its record at the
- * end of each turn, so the block holds all that a save would need.
+ * end of each turn. A save loses what a core has not yet added: at most one turn's figures.
  */
 #include "device.h"
 

@@ -110,6 +110,51 @@ def stepping_follows_one_core_through_a_barrier() -> None:
     program.finish(0, SUMS)
 
 
+def finish_leaves_a_kernel_while_the_other_cores_end() -> None:
+    for thread, watch in (1, "watch pair.half"), (2, "echo"), (3, "echo"):
+        program = Program("group=sums")
+        expect(program.gdb(f"tbreak {line('barrier')} thread {thread}", "continue", watch,
+                           "finish", "print $_thread", "delete", "backtrace", "continue"),
+               f"= {thread}$", r"^#0 .* sums\[entry\]", "exited normally")
+        program.finish(0, SUMS)
+
+
+def a_step_stops_at_the_end_of_a_kernel() -> None:
+    for locking in "off", "on":
+        program = Program("group=sums", "line")
+        expect(program.gdb(f"tbreak {line('store')} thread 2", "continue",
+                           f"set scheduler-locking {locking}", "finish", "stepi", "info threads",
+                           "set scheduler-locking off", program.go_on(), "continue"),
+               r'^\* 2 .*"ended"', "exited normally")
+        program.finish(0, SUMS)
+
+
+def a_program_that_is_loaded_during_a_stop_loses_no_step_or_signal() -> None:
+    program = Program("queue=faults", "line", f"add={LATER}", "line", f"add={LATER}", "line", "sync")
+    gdb = program.start_gdb(f"tbreak {line('bad call')}", "continue", program.go_on(),
+                            "shell until test -e added.1; do sleep 0.01; done", "step",
+                            "print $_thread", "continue", program.go_on(),
+                            "shell until test -e added.2; do sleep 0.01; done", program.go_on(),
+                            "continue")
+    output = gdb.communicate(timeout=PATIENCE)[0]
+    expect(output, r"^poke \(address=0x40", "= 2$", "SIGSEGV", "exited with code 01")
+    assert output.count("SIGSEGV") == 1, output
+    program.finish(1, "faulted on core 1")
+
+
+def a_breakpoint_goes_with_its_program() -> None:
+    """Otherwise these would fill the device's 256 triggers."""
+    unreached = [f"break {line(name)}" for name in ("meet", "swap", "poke", "bad call", "spin")]
+    program = Program("group=sums", *69 * [f"load={KERNELS}", "group=sums"])
+    output = program.gdb(*unreached, f'dprintf {line("count")},"counts\\n"', "continue")
+    assert output.count("counts") == 70 and "not set" not in output, output
+    program.finish(0, *70 * [SUMS])
+
+
+def a_group_is_usable_after_a_kernel_that_waited_for_gdb_is_aborted() -> None:
+    Program("abort=faults", "group=sums", stop="fault").finish(0, SUMS)
+
+
 def every_core_hits_a_breakpoint_once() -> None:
     program = Program("group=sums", "group=sums")
     output = program.gdb(f'dprintf {line("store")},"core %d has %d\\n", core, own[1]',
@@ -176,6 +221,9 @@ def kernels_on_two_streams_halt_together() -> None:
 def a_fault_waits_for_gdb() -> None:
     program = Program("group=sums", "group=asserts", "group=faults", stop="fault")
     read_until(program.process, "n == 11")
+    # The assertion's message comes a moment before its fault.
+    if "abort or failed assertion" not in program.gdb("info threads", "disconnect"):
+        expect(program.gdb("continue", "disconnect"), "SIGABRT")
     expect(program.gdb("backtrace", "info threads", "detach"), r"asserts \(out=0x\w+, n=10\)",
            "abort or failed assertion")
     program.finish(2, "'asserts' faulted on core 0", "'faults' faulted on core 1")
@@ -300,6 +348,10 @@ def bad_packets_are_refused() -> None:
 
 IN_GUEST = [a_whole_session]
 ON_HOST = [a_whole_session, stepping_follows_one_core_through_a_barrier,
+           finish_leaves_a_kernel_while_the_other_cores_end, a_step_stops_at_the_end_of_a_kernel,
+           a_program_that_is_loaded_during_a_stop_loses_no_step_or_signal,
+           a_breakpoint_goes_with_its_program,
+           a_group_is_usable_after_a_kernel_that_waited_for_gdb_is_aborted,
            every_core_hits_a_breakpoint_once, a_core_that_waits_at_the_barrier_can_be_stepped_alone,
            changes_take_effect, watchpoints_see_writes_and_reads,
            a_grid_thread_is_followed_across_its_block_barrier, a_breakpoint_waits_for_its_program,

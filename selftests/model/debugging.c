@@ -74,7 +74,11 @@ TEST_F(debugging, a_halted_kernel_stays_so_through_a_save_and_holds_up_no_other)
 	EXPECT_TRUE(block->cores[0].cause.address == DATA + 7 ||
 		    block->cores[1].cause.address == DATA + 7);
 
+	EXPECT_EQ(block->requested, block->answer.run);
+
 	lose_power(&self->queue, &area);
+	ASSERT_EQ(0, ask(&self->queue, RVACCEL_DEBUG_READ));
+	EXPECT_TRUE(block->cores[0].stop || block->cores[1].stop);
 	queue_open(&other, &self->space, 2, 8);
 	EXPECT_EQ(0, run_kernel(&other, KERNEL_BARRIER, DATA + 8, 100));
 	EXPECT_EQ(0, LOAD(self->space.data[0]));
