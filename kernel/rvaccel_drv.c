@@ -154,8 +154,8 @@ static const struct drm_driver rvaccel_drm_driver = {
 	.fops = &rvaccel_fops,
 	.name = DRM_RVACCEL_NAME,
 	.desc = "Many-core RISC-V accelerator",
-	.major = 1,
-	.minor = 3,
+	.major = DRM_RVACCEL_VERSION_MAJOR,
+	.minor = DRM_RVACCEL_VERSION_MINOR,
 };
 
 static int rvaccel_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)

@@ -34,6 +34,9 @@ extern "C" {
  */
 
 #define DRM_RVACCEL_NAME "rvaccel"
+/* The version of the ioctls that this header describes. */
+#define DRM_RVACCEL_VERSION_MAJOR 1
+#define DRM_RVACCEL_VERSION_MINOR 3
 #define DRM_RVACCEL_NO_DEADLINE 0x7fffffffffffffffLL
 
 /* The most elements that any array may have, or it is -E2BIG. */

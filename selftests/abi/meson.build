@@ -18,7 +18,7 @@ interfaces = {
     '--may-grow', 'drm_rvaccel_.*|rvaccel_(.*_note|line|dump_(header|reason|device)|saved_.*|' +
                   'start|fill|sequence)',
     # Limits, versions, and what counts or gathers other constants.
-    '--may-rise', '.*_MAX_.*|RVACCEL_(VERSION_MINOR|START_FLAGS|INJECT_END|(CSR|COUNTER)_COUNT)',
+    '--may-rise', '.*_(MAX_.*|VERSION_MINOR)|RVACCEL_(START_FLAGS|INJECT_END|(CSR|COUNTER)_COUNT)',
   ],
 }
 

@@ -9,10 +9,6 @@
 #include "doctor.h"
 #include "rvaccel_hw.h"
 
-/* The version of the ioctls that this release uses. */
-#define DRIVER_MAJOR 1
-#define DRIVER_MINOR 3
-
 #define OLDEST_LINUX "6.12"
 #define MODULE_DIRECTORY "/sys/module/" DRM_RVACCEL_NAME
 #define INSTALL_MODULE                                                \
@@ -96,16 +92,16 @@ static bool check_driver(const struct pci_device *device, const drmVersion *vers
 	const char *name = g_strdup_printf("%s has driver %d.%d", device->node,
 					   version->version_major, version->version_minor);
 
-	if (version->version_major != DRIVER_MAJOR) {
+	if (version->version_major != DRM_RVACCEL_VERSION_MAJOR) {
 		report(VERDICT_FAILURE, "driver", "%s, and libaccel %s needs %d.x", name,
-		       accel_version(), DRIVER_MAJOR);
+		       accel_version(), DRM_RVACCEL_VERSION_MAJOR);
 		remedy(UPDATE_MODULE);
 		return false;
 	}
-	if (version->version_minor < DRIVER_MINOR) {
+	if (version->version_minor < DRM_RVACCEL_VERSION_MINOR) {
 		report(VERDICT_WARNING, "driver",
-		       "%s; debugging, profiling and accelctl top need %d.%d", name, DRIVER_MAJOR,
-		       DRIVER_MINOR);
+		       "%s; debugging, profiling and accelctl top need %d.%d", name,
+		       DRM_RVACCEL_VERSION_MAJOR, DRM_RVACCEL_VERSION_MINOR);
 		remedy(UPDATE_MODULE);
 	} else {
 		report(VERDICT_OK, "driver", "%s", name);
