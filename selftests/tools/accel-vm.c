@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include "../../tools/cache_path.h"
 #include "process.h"
 
 #define VM(...) ARGV("accel-vm", __VA_ARGS__)
@@ -18,7 +19,12 @@ FIXTURE(vm)
 
 FIXTURE_SETUP(vm)
 {
+	const char *verdicts = g_canonicalize_filename(cache_entry_path("kvm"), NULL);
+
 	self->directory = enter_new_directory();
+	/* Otherwise each case would begin with a trial of KVM. */
+	ASSERT_FALSE(g_mkdir_with_parents(verdicts, 0777) || mkdir("cache", 0777) ||
+		     symlink(verdicts, "cache/kvm"));
 	setenv("ACCEL_CACHE_DIR", g_build_filename(self->directory, "cache", NULL), 1);
 }
 
@@ -130,6 +136,8 @@ GUEST_TEST(a_terminal_gets_ordered_output_and_signals_reach_the_command)
 	int master, slave;
 	pid_t vm;
 
+	/* A trial of KVM would announce itself on the terminal. */
+	setenv("ACCEL_VM_ACCEL", "tcg", 1);
 	ASSERT_EQ(0, openpty(&master, &slave, NULL, NULL, NULL));
 	vm = process_start(VM("--", "sh", "-c", script), -1, slave, slave);
 	close(slave);
@@ -261,6 +269,7 @@ GUEST_TEST(bad_options_are_refused_by_value)
 		{ "--memory", "nan", "'nan'" },
 		{ "--timeout", "-1", "'-1'" },
 		{ "--timeout", "", "''" },
+		{ "--accel", "xen", "'xen'" },
 		{ "--rw", "/no/such", "'/no/such' with the guest: No such file" },
 		{ "--rw", "/etc/passwd", "Not a directory" },
 		{ "--append", g_strnfill(2000, 'x'), "at most 1536 bytes" },
@@ -277,7 +286,7 @@ GUEST_TEST(bad_options_are_refused_by_value)
 		EXPECT_STREQ("", result.out);
 		EXPECT_CONTAINS(result.err, cases[i].message);
 	}
-	EXPECT_CONTAINS(process_run(VM("--root")).err, "no command");
+	EXPECT_CONTAINS(process_run(VM("--root", "--")).err, "no command");
 }
 
 TEST(help_and_version_go_to_stdout)

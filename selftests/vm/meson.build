@@ -1,7 +1,14 @@
 # SPDX-License-Identifier: MIT
 
-foreach name : ['device-gdb', 'kernel-options']
+mock_kvm = shared_module('mock-kvm', 'mock-kvm.c', override_options: ['b_sanitize=none'])
+
+foreach name : ['accelerator', 'device-gdb', 'driver-gdb', 'kernel-options', 'shell']
   program = executable(name, name + '.c', dependencies: tools_test_dep,
-                       c_args: '-DKERNEL_CONFIG="@0@"'.format(kernel_build / '.config'))
-  test(name, program, depends: accel_vm, suite: 'vm', protocol: 'tap', timeout: 600)
+                       c_args: ['-DKERNEL_CONFIG="@0@"'.format(kernel_build / '.config'),
+                                '-DMOCK_KVM="@0@"'.format(mock_kvm.full_path())])
+  test(name, program, depends: [accel_vm, mock_kvm], suite: 'vm', protocol: 'tap', timeout: 600)
 endforeach
+
+test('own-kernel', find_program('own-kernel.sh'),
+     args: [kernel_build, kernel_modules, fs.parent(kernel_image) / 'bzImage'], depends: accel_vm,
+     suite: ['vm', 'slow'], protocol: 'tap', timeout: 1800)

@@ -6,6 +6,7 @@
 #include <error.h>
 #include <glib.h>
 #include <sys/types.h>
+#include <termios.h>
 
 #include "channel.h"
 
@@ -19,6 +20,20 @@
 /* Where a debugger for device code connects on the host, and what libaccel opens in the guest. */
 #define DEVICE_GDB_VARIABLE "ACCEL_GDB"
 
+/* The default of --accel, for callers such as the test runner that pass no options on. */
+#define ACCELERATOR_VARIABLE "ACCEL_VM_ACCEL"
+
+/* Starts the line of the log that says that cpu_seconds have run out. */
+#define KVM_TOO_SLOW "KVM is slower than emulation"
+
+#define QEMU_PART "qemu/bin/qemu-system-x86_64"
+
+enum accelerator {
+	ACCELERATOR_AUTO,
+	ACCELERATOR_KVM,
+	ACCELERATOR_TCG
+};
+
 enum kernel {
 	KERNEL_STOCK,
 	KERNEL_DEBUG,
@@ -30,10 +45,15 @@ struct options {
 	unsigned int cpus;
 	uint64_t memory; /* bytes */
 	int64_t timeout; /* microseconds, or 0 for none */
+	int cpu_seconds; /* the CPU time after which KVM counts as failed, or 0 for none */
 	bool root;
 	bool iommu;
 	bool s3;
 	bool hotplug;
+	bool tty;
+	bool console;
+	bool gdb;
+	enum accelerator accelerator;
 	enum kernel kernel;
 	const char *kernel_tree; /* for KERNEL_TREE */
 	const char *device_gdb; /* the value of DEVICE_GDB_VARIABLE, or NULL */
@@ -84,6 +104,7 @@ char *real_directory(const char *path);
 char *real_part_path(const char *directory, const char *name);
 char *part_path(const char *name);
 void view_init(struct view *view, const struct options *options);
+void view_check_trace(const struct view *view);
 
 /* cleanup.c */
 void cleanup_add(const char *path);
@@ -94,7 +115,22 @@ void kernel_prepare(const struct options *options);
 bool kernel_has_part(const char *name);
 char *kernel_part_path(const char *name);
 
+/* kvm.c */
+enum accelerator accelerator_choose(enum accelerator wanted);
+
+/* gdb.c */
+int gdb_listen(void);
+void gdb_invite(const char *sections);
+
+/* terminal.c */
+const struct termios *terminal_make_raw(void);
+bool terminal_is_raw(void);
+void terminal_restore(void);
+void terminal_suspend(void);
+uint32_t terminal_window(void);
+
 /* sockets.c */
+int connect_unix(const char *path);
 int listen_unix(const char *origin, const char *path);
 int listen_at(const char *origin, const char *place);
 
@@ -105,14 +141,19 @@ GString *job_describe(const struct options *options, const struct view *view);
 void log_open(struct log *log);
 char *log_find_cause(const struct log *log);
 char *log_find_report(const struct log *log);
+char *log_find_kvm_failure(const struct log *log);
+bool log_line_is_kvm_failure(const char *line);
+
+/* follow.c */
+struct follower *follower_start(const struct log *log, const struct options *options, pid_t qemu);
+void follower_finish(struct follower *self);
 
 /* qemu.c */
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd);
 void vm_stop(const struct vm *vm);
+void vm_reap(const struct vm *vm);
 
 /* supervise.c */
-int signals_catch(void);
-struct outcome supervise(const struct vm *vm, const struct options *options,
-			 const struct view *view, int signal_fd);
+struct outcome guest_run(const struct options *options, const struct view *view, struct log *log);
 
 #endif

@@ -48,7 +48,20 @@ enum message_type {
 	MESSAGE_STARTED, /* the command is running */
 	MESSAGE_SIGNAL, /* value: a signal for the command; the guest answers with the same */
 	MESSAGE_EXITED, /* value: the command's wait status */
+	/*
+	 * The guest asks for the terminal. The host makes its own raw, and answers with the same:
+	 * value is 1 if a struct termios follows. Then it sends a MESSAGE_WINDOW.
+	 */
+	MESSAGE_TERMINAL,
+	MESSAGE_WINDOW, /* value: the terminal's rows and columns */
+	/*
+	 * value: how many bytes follow, which are " -s NAME ADDRESS" for each of the driver's
+	 * sections. The host answers with MESSAGE_READY.
+	 */
+	MESSAGE_SECTIONS,
 };
+
+#define WINDOW_ROWS_SHIFT 16
 
 struct message {
 	uint32_t type;
@@ -71,6 +84,8 @@ enum job_field {
 	JOB_DEBUG_KERNEL = 'K', /* 1 if init must look for leaks after the command */
 	JOB_DEVICE_GDB = 'P', /* 1 if there is a PORT_DEVICE_GDB */
 	JOB_TERMINAL = 't', /* a bit for each stream that is a terminal */
+	JOB_TTY = 'y', /* 1 if those streams are one terminal, which controls the command */
+	JOB_GDB = 'b', /* 1 if the driver's probe must wait for a debugger */
 	JOB_ONE_OUTPUT = 'o', /* 1 if stderr goes where stdout does, so that their order matters */
 	JOB_TIME = 'T', /* microseconds since the epoch */
 };

@@ -14,6 +14,7 @@ void cleanup_add(const char *path)
 
 void cleanup_run(void)
 {
+	terminal_restore();
 	for (; paths; paths = g_slist_delete_link(paths, paths)) {
 		remove(paths->data);
 		g_free(paths->data);

@@ -40,12 +40,23 @@ static void add_user(GString *job, bool root)
 		add_number(job, JOB_GROUP, groups[i]);
 }
 
-static void add_streams(GString *job)
+static unsigned int terminal_streams(bool tty)
+{
+	unsigned int outputs = isatty(STDOUT_FILENO) << PORT_STDOUT;
+
+	outputs |= isatty(STDERR_FILENO) << PORT_STDERR;
+	if (!tty)
+		return outputs;
+	/* An output that is redirected stays apart, unless the terminal has no other way out. */
+	return 1 << PORT_STDIN | (outputs ? outputs : 1 << PORT_STDOUT | 1 << PORT_STDERR);
+}
+
+static void add_streams(GString *job, bool tty)
 {
 	struct stat out, err;
 
-	add_number(job, JOB_TERMINAL,
-		   isatty(STDOUT_FILENO) << PORT_STDOUT | isatty(STDERR_FILENO) << PORT_STDERR);
+	add_number(job, JOB_TERMINAL, terminal_streams(tty));
+	add_number(job, JOB_TTY, tty);
 	add_number(job, JOB_ONE_OUTPUT,
 		   !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
 			   out.st_dev == err.st_dev && out.st_ino == err.st_ino);
@@ -76,8 +87,9 @@ GString *job_describe(const struct options *options, const struct view *view)
 	add_number(job, JOB_DEVICES, options->devices->len);
 	add_number(job, JOB_DEBUG_KERNEL, options->kernel == KERNEL_DEBUG);
 	add_number(job, JOB_DEVICE_GDB, !!options->device_gdb);
+	add_number(job, JOB_GDB, options->gdb);
 	add_number(job, JOB_TIME, g_get_real_time());
 	add_user(job, options->root);
-	add_streams(job);
+	add_streams(job, options->tty);
 	return job;
 }

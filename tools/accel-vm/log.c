@@ -11,6 +11,11 @@
 	"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
 	"[^\r\n]*)"
 
+/* What QEMU says when KVM cannot go on with the guest. */
+#define KVM_FAILURE                                                                               \
+	"((?:KVM internal error|KVM: entry failed|KVM: unknown exit|kvm run failed|" KVM_TOO_SLOW \
+	")[^\r\n]*)"
+
 void log_open(struct log *log)
 {
 	g_autofree char *directory = cache_directory("logs");
@@ -35,15 +40,27 @@ static char *log_find(const struct log *log, const char *pattern)
 	return g_match_info_expand_references(match, "\\1\\2\\3", NULL);
 }
 
-/* Returns the first line that tells why the guest stopped, without its prefix, or NULL. */
+/* Returns the first line that tells why the guest stopped, without its prefix. */
 char *log_find_cause(const struct log *log)
 {
-	return log_find(log, "^(?:" FAILURE_PREFIX
-			     "|qemu-system-x86_64: (?!warning))([^\r\n]+)|" KERNEL_REPORT
-			     "|^(.*[Aa]ssertion.*failed.*)");
+	char *cause = log_find(log, "^(?:" FAILURE_PREFIX
+				    "|qemu-system-x86_64: (?!warning))([^\r\n]+)|" KERNEL_REPORT
+				    "|^(.*[Aa]ssertion.*failed.*)");
+
+	return cause ? cause : g_strdup("the guest stopped before the command ended");
 }
 
-/* Likewise for a complaint that the guest has outlived. */
+char *log_find_kvm_failure(const struct log *log)
+{
+	return log_find(log, KVM_FAILURE);
+}
+
+bool log_line_is_kvm_failure(const char *line)
+{
+	return g_regex_match_simple(KVM_FAILURE, line, G_REGEX_RAW, 0);
+}
+
+/* Returns the first line of a complaint that the guest has outlived, or NULL. */
 char *log_find_report(const struct log *log)
 {
 	return log_find(log, "^" FAILURE_PREFIX "([^\r\n]+)|" KERNEL_REPORT);

@@ -62,8 +62,14 @@ static int report(struct outcome outcome, const struct options *options, const s
 		      (double)options->timeout / G_USEC_PER_SEC, log->path);
 		return EXIT_TIMED_OUT;
 	case ENDING_GUEST_STOPPED:
-		cause = log_find_cause(log);
-		error(0, 0, "%s", cause ? cause : "the guest stopped before the command ended");
+		if (options->accelerator == ACCELERATOR_KVM)
+			cause = log_find_kvm_failure(log);
+		if (cause) {
+			error(0, 0, "KVM cannot run the guest (%s); use --accel tcg", cause);
+		} else {
+			cause = log_find_cause(log);
+			error(0, 0, "%s", cause);
+		}
 		error(0, 0, "the log is %s", log->path);
 		break;
 	}
@@ -75,22 +81,16 @@ int main(int argc, char **argv)
 	static struct options options;
 	static struct view view;
 	static struct log log;
-	struct outcome outcome;
-	struct vm vm;
-	int signal_fd;
 
 	program_invocation_name = program_invocation_short_name;
 	argv[0] = program_invocation_short_name;
 	occupy_standard_streams();
 	options_parse(&options, argc, argv);
 	view_init(&view, &options);
+	view_check_trace(&view);
 	kernel_prepare(&options);
+	options.accelerator = accelerator_choose(options.accelerator);
 
 	atexit(cleanup_run);
-	signal_fd = signals_catch();
-	log_open(&log);
-	vm_start(&vm, &options, &view, log.fd);
-	outcome = supervise(&vm, &options, &view, signal_fd);
-	vm_stop(&vm);
-	return report(outcome, &options, &log);
+	return report(guest_run(&options, &view, &log), &options, &log);
 }

@@ -2,8 +2,8 @@
 
 guest_init = executable(
   'init', 'channel.c',
-  'guest/command.c', 'guest/init.c', 'guest/job.c', 'guest/leaks.c', 'guest/modules.c',
-  'guest/mounts.c',
+  'guest/command.c', 'guest/gdb.c', 'guest/init.c', 'guest/job.c', 'guest/leaks.c',
+  'guest/modules.c', 'guest/mounts.c', 'guest/terminal.c',
   link_args: ['-static', '-s'],
   dependencies: threads_dep,
   override_options: ['b_sanitize=none'],
@@ -28,8 +28,8 @@ accel_vm_parts = custom_target(
             kernel_modules, qemu_dir, qemu_module])
 
 accel_vm = executable(
-  'accel-vm', 'channel.c', 'cleanup.c', 'job.c', 'kernel.c', 'log.c', 'main.c', 'options.c',
-  'paths.c', 'qemu.c', 'sockets.c', 'supervise.c',
+  'accel-vm', 'channel.c', 'cleanup.c', 'follow.c', 'gdb.c', 'job.c', 'kernel.c', 'kvm.c', 'log.c',
+  'main.c', 'options.c', 'paths.c', 'qemu.c', 'sockets.c', 'supervise.c', 'terminal.c',
   c_args: '-DPARTS_DIRECTORY="@0@"'.format(parts_directory),
   dependencies: [glib_dep, threads_dep],
   # Whatever needs accel-vm gets its parts with it.

@@ -2,6 +2,7 @@
 /* The command line. */
 #include <getopt.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "accel-vm.h"
 
@@ -19,8 +20,9 @@ enum {
 
 static void print_help(void)
 {
-	printf("Usage: accel-vm [OPTION...] -- COMMAND [ARG...]\n"
+	printf("Usage: accel-vm [OPTION...] [-- COMMAND [ARG...]]\n"
 	       "Run a command of this machine's in a guest that has an rvaccel device.\n"
+	       "With no command, run a shell there.\n"
 	       "\n"
 	       "  --cpus N                 guest CPUs (default %d)\n"
 	       "  --memory SIZE            guest memory, with suffix M or G (default %dM)\n"
@@ -28,6 +30,12 @@ static void print_help(void)
 	       "  --timeout SECONDS        end the run after this long, boot included\n"
 	       "  --rw DIR                 let the command write to DIR; repeatable\n"
 	       "  --root                   run the command as the guest's root\n"
+	       "  --tty                    give the command a terminal, as the shell has\n"
+	       "  --accel auto|kvm|tcg     how to run the guest's CPUs; auto, the default, uses\n"
+	       "                           KVM where a trial boot shows that it works\n"
+	       "  --console                show the kernel's log on stderr\n"
+	       "  --gdb                    stop before the driver's probe, and print a command\n"
+	       "                           that debugs the driver with GDB\n"
 	       "  --append KERNEL_ARGS     add to the kernel's command line; repeatable\n"
 	       "  --iommu                  put the devices behind an IOMMU\n"
 	       "  --debug-kernel           boot a kernel with run-time checkers, built on first\n"
@@ -44,7 +52,7 @@ static void print_help(void)
 	       "cache. What is written elsewhere in /tmp stays in the guest.\n"
 	       "\n"
 	       "If ACCEL_GDB is a TCP port or the path of a Unix socket, GDB can connect there\n"
-	       "to debug the command's device code.\n"
+	       "to debug the command's device code. ACCEL_VM_ACCEL sets the default of --accel.\n"
 	       "\n"
 	       "The exit status is the command's, or 124 after a timeout, 125 if accel-vm or the\n"
 	       "guest failed, 126 if the command cannot be run and 127 if it was not found.\n",
@@ -85,6 +93,37 @@ static int64_t parse_timeout(const char *text)
 	return seconds > 0 ? MAX((int64_t)(seconds * G_USEC_PER_SEC), 1) : 0;
 }
 
+static enum accelerator parse_accelerator(const char *origin, const char *text)
+{
+	static const char *const names[] = {
+		[ACCELERATOR_AUTO] = "auto",
+		[ACCELERATOR_KVM] = "kvm",
+		[ACCELERATOR_TCG] = "tcg",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		if (g_str_equal(text, names[i]))
+			return i;
+	fail(0, "%s takes auto, kvm or tcg, not '%s'", origin, text);
+}
+
+static enum accelerator default_accelerator(void)
+{
+	const char *text = getenv(ACCELERATOR_VARIABLE);
+
+	return text && *text ? parse_accelerator(ACCELERATOR_VARIABLE, text) : ACCELERATOR_AUTO;
+}
+
+static void choose_shell(struct options *options)
+{
+	static char *command[2];
+	const char *shell = getenv("SHELL");
+
+	command[0] = g_strdup(shell && *shell ? shell : "/bin/sh");
+	options->command = command;
+	options->tty |= isatty(STDIN_FILENO);
+}
+
 static void choose_kernel(struct options *options, enum kernel kernel)
 {
 	if (options->kernel != KERNEL_STOCK &&
@@ -113,6 +152,18 @@ static void apply_option(struct options *options, int option, char *value)
 		break;
 	case 'r':
 		options->root = true;
+		break;
+	case 'y':
+		options->tty = true;
+		break;
+	case 'A':
+		options->accelerator = parse_accelerator("--accel", value);
+		break;
+	case 'C':
+		options->console = true;
+		break;
+	case 'g':
+		options->gdb = true;
 		break;
 	case 'a':
 		g_string_append_printf(options->kernel_args, " %s", value);
@@ -159,6 +210,10 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "timeout", required_argument, NULL, 't' },
 		{ "rw", required_argument, NULL, 'w' },
 		{ "root", no_argument, NULL, 'r' },
+		{ "tty", no_argument, NULL, 'y' },
+		{ "accel", required_argument, NULL, 'A' },
+		{ "console", no_argument, NULL, 'C' },
+		{ "gdb", no_argument, NULL, 'g' },
 		{ "append", required_argument, NULL, 'a' },
 		{ "iommu", no_argument, NULL, 'i' },
 		{ "debug-kernel", no_argument, NULL, 'k' },
@@ -172,22 +227,23 @@ void options_parse(struct options *options, int argc, char **argv)
 		{},
 	};
 	const char *device_gdb = getenv(DEVICE_GDB_VARIABLE);
-	int option;
+	int option, parsed = 1;
 
 	*options = (struct options){
 		.cpus = DEFAULT_CPUS,
 		.memory = DEFAULT_MEMORY_MIB * MIB,
+		.accelerator = default_accelerator(),
 		.device_gdb = device_gdb && *device_gdb ? device_gdb : NULL,
 		.devices = g_ptr_array_new(),
 		.writable = g_ptr_array_new(),
 		.qemu_args = g_ptr_array_new(),
 		.kernel_args = g_string_new(NULL),
 	};
-	while ((option = getopt_long(argc, argv, "+h", known, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, "+h", known, NULL)) != -1) {
 		apply_option(options, option, optarg);
+		parsed = optind;
+	}
 
-	if (optind == argc)
-		fail(0, "no command given; see 'accel-vm --help'");
 	if (options->kernel_args->len > MAX_KERNEL_ARGS)
 		fail(0, "--append takes at most %d bytes, not %zu", MAX_KERNEL_ARGS,
 		     options->kernel_args->len);
@@ -196,4 +252,9 @@ void options_parse(struct options *options, int argc, char **argv)
 	if (!options->devices->len)
 		g_ptr_array_add(options->devices, "");
 	options->command = argv + optind;
+	/* A script's empty variable must not pass for a command that succeeded. */
+	if (optind == argc && parsed < argc)
+		fail(0, "there is no command after '--'; for a shell, leave '--' out");
+	if (optind == argc)
+		choose_shell(options);
 }

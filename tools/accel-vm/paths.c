@@ -106,3 +106,15 @@ void view_init(struct view *view, const struct options *options)
 	add_scratch(view, getenv("TMPDIR"));
 	g_ptr_array_sort(view->scratch, compare_paths);
 }
+
+/* libaccel cannot tell that a file which it has written will go with the guest. */
+void view_check_trace(const struct view *view)
+{
+	const char *trace = getenv("ACCEL_TRACE");
+	g_autofree char *parent = trace && *trace ? g_path_get_dirname(trace) : NULL;
+	g_autofree char *real = parent ? real_directory(parent) : NULL;
+
+	if (real && is_within_any(real, view->scratch) && !is_within_any(real, view->shares))
+		error(0, 0, "warning: the trace %s will be lost with the guest; add --rw %s", trace,
+		      parent);
+}

@@ -19,8 +19,10 @@
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
 
 /* A kernel with one CPU keeps its lock prefixes too: the device shares its memory. */
-#define KERNEL_ARGS \
-	"console=ttyS0 loglevel=5 hostname=accel-vm noreplace-smp " FAIL_FAST " " EMULATED_CPU
+#define KERNEL_ARGS "console=ttyS0 loglevel=5 hostname=accel-vm noreplace-smp " FAIL_FAST
+
+/* All that dmesg would show, from the first line on. */
+#define WHOLE_CONSOLE "ignore_loglevel earlyprintk=ttyS0"
 
 enum {
 	PCI_FUNCTIONS = 8,
@@ -56,6 +58,34 @@ static void add_kernel(GPtrArray *argv, const struct options *options)
 		add(argv, "-global", "ICH9-LPC.disable_s3=1");
 }
 
+static void add_kernel_args(GPtrArray *argv, const struct options *options)
+{
+	g_autoptr(GString) args = g_string_new(KERNEL_ARGS);
+
+	if (options->accelerator == ACCELERATOR_TCG)
+		g_string_append(args, " " EMULATED_CPU);
+	if (options->iommu)
+		g_string_append(args, " intel_iommu=on");
+	if (options->console)
+		g_string_append(args, " " WHOLE_CONSOLE);
+	if (options->gdb)
+		g_string_append(args, " nokaslr");
+	add(argv, "-append", "%s%s", args->str, options->kernel_args->str);
+}
+
+static void add_cpu(GPtrArray *argv, const struct options *options)
+{
+	if (options->accelerator == ACCELERATOR_KVM) {
+		/* The IOMMU remaps interrupts only if the I/O APIC is QEMU's own. */
+		add(argv, "-accel", "kvm,kernel-irqchip=split");
+		add(argv, "-cpu", "host");
+	} else {
+		add(argv, "-accel", "tcg,thread=multi");
+		/* x86-64-v2. With "max", libc picks AVX code, which TCG runs more slowly. */
+		add(argv, "-cpu", "Nehalem,+rdrand,+rdtscp");
+	}
+}
+
 static void add_machine(GPtrArray *argv, const struct options *options)
 {
 	g_ptr_array_add(argv, g_strdup("-nodefaults"));
@@ -63,9 +93,7 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	g_ptr_array_add(argv, g_strdup("-no-reboot"));
 	add(argv, "-display", "none");
 	add(argv, "-machine", "q35,sata=off,smbus=off,i8042=off,smm=off");
-	add(argv, "-accel", "tcg,thread=multi");
-	/* x86-64-v2. With "max", libc picks AVX code, which TCG runs more slowly. */
-	add(argv, "-cpu", "Nehalem,+rdrand,+rdtscp");
+	add_cpu(argv, options);
 	/* With one possible CPU, TCG's atomics would not be atomic against the device. */
 	add(argv, "-smp", "%u,maxcpus=%u", options->cpus, MAX(options->cpus, 2));
 	add(argv, "-m", "%" PRIu64 "B", options->memory);
@@ -74,8 +102,7 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add_path(argv, "-L", part_path("qemu/firmware"));
 	add_kernel(argv, options);
 	add_path(argv, "-initrd", kernel_part_path("initramfs.cpio"));
-	add(argv, "-append", "%s%s%s", KERNEL_ARGS, options->iommu ? " intel_iommu=on" : "",
-	    options->kernel_args->str);
+	add_kernel_args(argv, options);
 	if (options->iommu)
 		add(argv, "-device", "intel-iommu");
 }
@@ -171,12 +198,16 @@ static GPtrArray *command_line(struct vm *vm, const struct options *options,
 {
 	GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
 
-	g_ptr_array_add(argv, part_path("qemu/bin/qemu-system-x86_64"));
+	g_ptr_array_add(argv, part_path(QEMU_PART));
 	add_machine(argv, options);
 	add_ports(argv, fds, vm, options);
 	if (options->qmp) {
 		add_socket(argv, fds, "qmp", listen_unix("--qmp", options->qmp), true);
 		add(argv, "-mon", "chardev=accel-vm-qmp,mode=control");
+	}
+	if (options->gdb) {
+		add_socket(argv, fds, "gdb", gdb_listen(), true);
+		add(argv, "-gdb", "chardev:accel-vm-gdb");
 	}
 	add_export(argv, 0, ROOT_TAG, "/", false);
 	for (unsigned int i = 0; i < view->shares->len; i++) {
@@ -239,5 +270,9 @@ void vm_start(struct vm *vm, const struct options *options, const struct view *v
 void vm_stop(const struct vm *vm)
 {
 	kill(vm->pid, SIGKILL);
+}
+
+void vm_reap(const struct vm *vm)
+{
 	waitpid(vm->pid, NULL, 0);
 }

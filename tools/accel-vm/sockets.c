@@ -14,7 +14,7 @@ static bool is_dead_socket(const struct sockaddr_un *address)
 {
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct stat file;
-	bool dead = !lstat(address->sun_path, &file) && S_ISSOCK(file.st_mode) &&
+	bool dead = fd >= 0 && !lstat(address->sun_path, &file) && S_ISSOCK(file.st_mode) &&
 		    connect(fd, (const struct sockaddr *)address, sizeof(*address)) &&
 		    errno == ECONNREFUSED;
 
@@ -56,6 +56,17 @@ static int listen_loopback(const char *origin, const char *number)
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) ||
 	    bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
 		fail(errno, "cannot listen on 127.0.0.1:%s for %s", number, origin);
+	return fd;
+}
+
+int connect_unix(const char *path)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	g_strlcpy(address.sun_path, path, sizeof(address.sun_path));
+	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)))
+		fail(errno, "cannot connect to %s", path);
 	return fd;
 }
 

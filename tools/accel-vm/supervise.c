@@ -40,10 +40,11 @@ struct supervisor {
 	int64_t time_limit;
 	int64_t give_up_time;
 	int unanswered_signal;
+	bool has_terminal; /* the guest has asked for it */
 };
 
 /* Returns a descriptor for the signals to pass on: those that the caller does not ignore. */
-int signals_catch(void)
+static int signals_catch(bool tty)
 {
 	static const int passed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 	sigset_t set;
@@ -57,13 +58,18 @@ int signals_catch(void)
 		if (action.sa_handler != SIG_IGN)
 			sigaddset(&set, passed[i]);
 	}
+	if (tty) {
+		sigaddset(&set, SIGWINCH);
+		sigaddset(&set, SIGTSTP);
+	}
 	fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (fd < 0)
 		fail(errno, "cannot catch signals");
 
 	/* A closed pipe, or a read of the terminal from the background, is then an error code. */
 	sigaddset(&set, SIGPIPE);
-	sigaddset(&set, SIGTTIN);
+	if (!tty)
+		sigaddset(&set, SIGTTIN);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	return fd;
 }
@@ -105,6 +111,32 @@ static void reopen_streams(const struct supervisor *self)
 	message_send(self->ports[PORT_STDERR], MESSAGE_READY, 0);
 }
 
+static void send_window(const struct supervisor *self)
+{
+	if (self->has_terminal)
+		message_send(self->control, MESSAGE_WINDOW, terminal_window());
+}
+
+static void send_terminal(struct supervisor *self)
+{
+	const struct termios *modes = terminal_make_raw();
+
+	message_send(self->control, MESSAGE_TERMINAL, !!modes);
+	if (modes)
+		write_all(self->control, modes, sizeof(*modes));
+	self->has_terminal = true;
+	send_window(self);
+}
+
+static void receive_sections(const struct supervisor *self, size_t size)
+{
+	g_autofree char *sections = g_malloc0(size + 1);
+
+	if (read_all(self->control, sections, size) && self->options->gdb)
+		gdb_invite(sections);
+	message_send(self->control, MESSAGE_READY, 0);
+}
+
 static void on_message(struct supervisor *self)
 {
 	struct message message;
@@ -118,7 +150,14 @@ static void on_message(struct supervisor *self)
 	case MESSAGE_READY:
 		if (self->phase == PHASE_RUNNING)
 			reopen_streams(self);
+		self->has_terminal = false;
 		send_job(self);
+		break;
+	case MESSAGE_SECTIONS:
+		receive_sections(self, message.value);
+		break;
+	case MESSAGE_TERMINAL:
+		send_terminal(self);
 		break;
 	case MESSAGE_STARTED:
 		self->phase = PHASE_RUNNING;
@@ -144,6 +183,17 @@ static void pass_signal(struct supervisor *self, int number)
 	message_send(self->control, MESSAGE_SIGNAL, number);
 	self->unanswered_signal = number;
 	self->give_up_time = MIN(self->give_up_time, g_get_monotonic_time() + GRACE);
+}
+
+static void on_signal(struct supervisor *self, int number)
+{
+	if (number == SIGTSTP)
+		terminal_suspend();
+	/* The window may also have changed while this process was stopped. */
+	if (number == SIGTSTP || number == SIGWINCH)
+		send_window(self);
+	else
+		pass_signal(self, number);
 }
 
 static void check_clock(struct supervisor *self)
@@ -175,15 +225,15 @@ static void handle_events(struct supervisor *self, int signal_fd, int finished_f
 	if (fds[0].revents)
 		on_message(self);
 	if (fds[1].revents && read_all(signal_fd, &info, sizeof(info)))
-		pass_signal(self, (int)info.ssi_signo);
+		on_signal(self, (int)info.ssi_signo);
 	if (fds[2].revents && !eventfd_read(finished_fd, &finished))
 		self->open_outputs -= finished;
 	if (self->phase == PHASE_DRAINING && !self->open_outputs)
 		self->phase = PHASE_DONE;
 }
 
-struct outcome supervise(const struct vm *vm, const struct options *options,
-			 const struct view *view, int signal_fd)
+static struct outcome supervise(const struct vm *vm, const struct options *options,
+				const struct view *view, int signal_fd)
 {
 	/* The threads may outlast this call. */
 	static struct relay relays[PORT_CONTROL];
@@ -215,4 +265,23 @@ struct outcome supervise(const struct vm *vm, const struct options *options,
 		if (relays[fd].error && relays[fd].error != EPIPE)
 			enter_end_phase(&self, PHASE_DONE, ENDING_WRITE_FAILED, relays[fd].error);
 	return self.outcome;
+}
+
+/* Boots the guest, runs the command and ends the guest. A process can do this once. */
+struct outcome guest_run(const struct options *options, const struct view *view, struct log *log)
+{
+	int signal_fd = signals_catch(options->tty);
+	struct follower *follower;
+	struct outcome outcome;
+	struct vm vm;
+
+	log_open(log);
+	vm_start(&vm, options, view, log->fd);
+	follower = follower_start(log, options, vm.pid);
+	outcome = supervise(&vm, options, view, signal_fd);
+	vm_stop(&vm);
+	terminal_restore();
+	follower_finish(follower);
+	vm_reap(&vm);
+	return outcome;
 }

@@ -26,16 +26,18 @@ struct stream {
 	int port;
 	int init_end;
 	int command_end;
+	const struct terminal *terminal; /* the controlling one, if the stream carries it */
 };
 
 struct command {
 	pid_t pid;
 	int control;
+	struct terminal terminal;
 	struct stream streams[PORT_CONTROL];
 };
 
 /* A terminal makes the command's stdio flush each line. The host's own does the processing. */
-static int open_terminal(int ends[2])
+static int open_raw_terminal(int ends[2])
 {
 	struct termios raw = { .c_cflag = B38400 | CREAD };
 
@@ -48,12 +50,36 @@ static void stream_open(struct stream *stream, const struct job *job, enum port 
 	bool terminal = job_number(job, JOB_TERMINAL) >> port & 1;
 	int ends[2];
 
-	check(terminal ? open_terminal(ends) : pipe(ends), "cannot create stream %d", port);
+	check(terminal ? open_raw_terminal(ends) : pipe(ends), "cannot create stream %d", port);
 	stream->init_end = ends[port == PORT_STDIN];
 	stream->command_end = ends[port != PORT_STDIN];
 	/* Opening /dev/stdout and the like checks the owner. */
 	check(fchown(stream->command_end, job_number(job, JOB_UID), -1),
 	      "cannot give a stream away");
+}
+
+/* What the terminal shows leaves by the first output that is one. */
+static void streams_open_on_terminal(struct command *command, const struct job *job)
+{
+	const uint64_t on_terminal = job_number(job, JOB_TERMINAL);
+	const enum port screen = on_terminal >> PORT_STDOUT & 1 ? PORT_STDOUT : PORT_STDERR;
+
+	terminal_open(&command->terminal, command->control, job_number(job, JOB_UID));
+	for (enum port port = PORT_STDIN; port <= PORT_STDERR; port++) {
+		struct stream *stream = &command->streams[port];
+
+		if (port == PORT_STDIN || port == screen) {
+			stream->terminal = &command->terminal;
+			stream->init_end = dup(command->terminal.master);
+			stream->command_end = dup(command->terminal.slave);
+			if (stream->init_end < 0 || stream->command_end < 0)
+				fail(errno, "cannot create stream %d", port);
+			continue;
+		}
+		stream_open(stream, job, port);
+		if (on_terminal >> port & 1)
+			dup2(command->terminal.slave, stream->command_end);
+	}
 }
 
 static int become_user(const struct job *job)
@@ -84,6 +110,8 @@ static _Noreturn void command_execute(const struct command *command, const struc
 	if (job_number(job, JOB_ONE_OUTPUT))
 		dup2(STDOUT_FILENO, STDERR_FILENO);
 	setsid();
+	if (job_number(job, JOB_TTY))
+		ioctl(STDIN_FILENO, TIOCSCTTY, 0);
 	if (chdir(directory) || become_user(job)) {
 		fprintf(stderr, FAILURE_PREFIX "cannot start in %s: %m\n", directory);
 		_exit(EXIT_OWN_FAILURE);
@@ -104,6 +132,8 @@ static void *relay_input(void *data)
 	const struct stream *stream = data;
 
 	stream_receive(stream->port, stream->init_end);
+	if (stream->terminal)
+		terminal_end_input(stream->terminal);
 	close(stream->init_end);
 	return NULL;
 }
@@ -113,16 +143,22 @@ static void *relay_output(void *data)
 	const struct stream *stream = data;
 
 	stream_send(stream->port, stream->init_end);
+	if (stream->terminal)
+		terminal_hang_up(stream->terminal);
 	close(stream->init_end);
 	return NULL;
 }
 
-static void *relay_signals(void *data)
+static void *relay_control(void *data)
 {
 	const struct command *command = data;
 	struct message message;
 
 	while (message_receive(command->control, &message)) {
+		if (message.type == MESSAGE_WINDOW) {
+			terminal_resize(&command->terminal, message.value);
+			continue;
+		}
 		kill(-command->pid, (int)message.value);
 		message_send(command->control, MESSAGE_SIGNAL, message.value);
 	}
@@ -149,13 +185,17 @@ void command_run(const struct job *job, const int *ports)
 {
 	/* The threads outlast this call. */
 	static struct command command;
+	const bool tty = job_number(job, JOB_TTY);
 	int status;
 
 	command.control = ports[PORT_CONTROL];
 	for (int port = PORT_STDIN; port <= PORT_STDERR; port++) {
 		command.streams[port].port = ports[port];
-		stream_open(&command.streams[port], job, port);
+		if (!tty)
+			stream_open(&command.streams[port], job, port);
 	}
+	if (tty)
+		streams_open_on_terminal(&command, job);
 
 	command.pid = fork();
 	check(command.pid, "cannot start the command");
@@ -167,9 +207,12 @@ void command_run(const struct job *job, const int *ports)
 		start_thread(port == PORT_STDIN ? relay_input : relay_output,
 			     &command.streams[port]);
 	}
-	start_thread(relay_signals, &command);
+	start_thread(relay_control, &command);
 
 	status = reap_all(command.pid);
+	/* Until now the command could have opened its terminal again. This ends the output. */
+	if (tty)
+		close(command.terminal.slave);
 	sync();
 	if (job_number(job, JOB_DEBUG_KERNEL))
 		leaks_report();

@@ -130,7 +130,11 @@ int main(void)
 	/* The console is slow, so it takes the kernel's lesser messages only from here on. */
 	write_setting("/proc/sys/kernel/printk", "7");
 	write_setting("/proc/sys/kernel/dmesg_restrict", "0");
+	if (job_number(&job, JOB_GDB))
+		probes_hold();
 	modules_load("/driver");
+	if (job_number(&job, JOB_GDB))
+		probes_release_after_gdb(ports[PORT_CONTROL]);
 	driver_check(job_number(&job, JOB_DEVICES));
 
 	enter_host_root(&job);

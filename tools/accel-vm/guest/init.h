@@ -35,6 +35,22 @@ char **job_list(const struct job *job, enum job_field field);
 const char *job_text(const struct job *job, enum job_field field);
 uint64_t job_number(const struct job *job, enum job_field field);
 
+/* gdb.c */
+void probes_hold(void);
+void probes_release_after_gdb(int control);
+
+/* terminal.c */
+struct terminal {
+	int master;
+	int slave;
+};
+
+void terminal_open(struct terminal *terminal, int control, uid_t user);
+/* Takes the value of a MESSAGE_WINDOW. */
+void terminal_resize(const struct terminal *terminal, uint32_t window);
+void terminal_end_input(const struct terminal *terminal);
+void terminal_hang_up(const struct terminal *terminal);
+
 /* leaks.c */
 void leaks_report(void);
 

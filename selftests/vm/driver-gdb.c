@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+/* --gdb, with the real GDB and the command that accel-vm prints. */
+#include <fcntl.h>
+
+#include "vm.h"
+
+#define EXPECT_MATCHES(text, pattern)                                                  \
+	do {                                                                           \
+		EXPECT_TRUE(g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0)) \
+		TH_LOG("\"%s\" does not match \"%s\"", pattern, text);                 \
+	} while (0)
+
+/* Whether every socket of a process is a Unix one. */
+static bool has_only_unix_sockets(pid_t pid)
+{
+	const char *links = process_run(ARGV("find", g_strdup_printf("/proc/%d/fd", pid), "-lname",
+					     "socket:*", "-printf", "%l\n"))
+				    .out;
+	char **sockets = g_strsplit(links, "socket:[", 0);
+
+	g_assert_nonnull(sockets[0]);
+	for (sockets++; *sockets; sockets++) {
+		char *entry = g_strdup_printf("^(\\S+ +){6}%lu\\b", strtoul(*sockets, NULL, 10));
+
+		if (!g_regex_match_simple(entry, read_file("/proc/net/unix"), G_REGEX_MULTILINE, 0))
+			return false;
+	}
+	return true;
+}
+
+GUEST_TEST(gdb_stops_in_the_probe_and_in_a_system_call_with_source)
+{
+	char *script, *directory;
+	struct result gdb;
+	struct stat file;
+	int output[2];
+	pid_t vm;
+
+	umask(0);
+	ASSERT_EQ(0, pipe2(output, O_CLOEXEC));
+	vm = process_start(VM("--gdb", "--qemu-arg=-pidfile", "--qemu-arg=pid", "--", "sh", "-c",
+			      "exec 3</dev/accel/accel0; echo opened; exit 5"),
+			   -1, output[1], output[1]);
+	close(output[1]);
+	script = read_until(output[0], "  gdb-multiarch -q -x ");
+	ASSERT_TRUE(strstr(script, "stopped before the driver's probe")) TH_LOG("%s", script);
+	script = g_strchomp(read_until(output[0], "\n"));
+	directory = g_path_get_dirname(script);
+
+	ASSERT_EQ(0, stat(directory, &file));
+	EXPECT_EQ(S_IFDIR | 0700, file.st_mode);
+	EXPECT_TRUE(has_only_unix_sockets(atoi(read_file("pid"))));
+
+	write_file("commands", "break rvaccel_pci_probe\n"
+			       "continue\n"
+			       "print/x pdev->device\n"
+			       "print rvaccel_drm_driver.name\n"
+			       "break rvaccel_file_open\n"
+			       "continue\n"
+			       "backtrace 1\n"
+			       "detach\n");
+	gdb = process_run(ARGV("gdb-multiarch", "-nx", "-batch", "-x", script, "-x", "commands"));
+	ASSERT_EQ(0, gdb.status) TH_LOG("%s%s", gdb.out, gdb.err);
+	EXPECT_MATCHES(gdb.out, "Breakpoint 1, rvaccel_pci_probe \\(pdev=.*rvaccel_drv.c:\\d+\n"
+				"\\d+\t\\s*(\\{|.*;)$");
+	EXPECT_CONTAINS(gdb.out, "$1 = 0x10f0\n");
+	EXPECT_MATCHES(gdb.out, "^\\$2 = .*\"rvaccel\"$");
+	EXPECT_MATCHES(gdb.out, "^#0 +rvaccel_file_open \\(.*rvaccel_file.c:\\d+$");
+
+	EXPECT_STREQ("opened\n", read_until(output[0], "\n"));
+	EXPECT_EQ(5, process_wait(vm));
+	EXPECT_EQ(-1, access(directory, F_OK));
+}
+
+TEST_HARNESS_MAIN
