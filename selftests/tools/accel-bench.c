@@ -71,6 +71,7 @@ TEST_F_TIMEOUT(bench, table_has_the_chosen_rows, TIMEOUT)
 	result = process_run((const char *const *)g_strv_builder_end(command));
 	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
 	EXPECT_CONTAINS(result.out, g_strdup_printf("backend %s, 1 MiB", getenv("ACCEL_BACKEND")));
+	EXPECT_EQ(!is_emu(), has_line(result.out, "backend .*, accelerator (kvm|tcg)"));
 	for (size_t i = 0; i < G_N_ELEMENTS(sample_rows); i++) {
 		const char *line = g_strdup_printf("%s +%s%s +%s%s +%s +(yes|NO)",
 						   sample_rows[i].name, sample_rows[i].unit,
@@ -95,6 +96,7 @@ TEST_F_TIMEOUT(bench, json_summarizes_the_chosen_rows_runs, TIMEOUT)
 		"    above = of['ratio'] > of['goal']\n"
 		"    assert close(of['ratio'], of['goal']) or of['met'] == (above == (bound == 'at least'))\n"
 		"report = json.load(sys.stdin)\n"
+		"assert report['accelerator'] in ([None] if report['backend'] == 'emu' else ['kvm', 'tcg'])\n"
 		"rows = report['rows']\n"
 		"assert [row['name'] for row in rows] == ['c-stencil', 'c-fib', 'scale-jobs',\n"
 		"                                         'tiles-stream-256', 'tiles-to-vmem-1024']\n"

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <cpuid.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "guest.h"
@@ -15,10 +17,15 @@ struct request {
 	struct trial trial;
 };
 
+/* Its reply is whether the guest runs on KVM. */
 #define GREETING UINT32_MAX
+
+#define CPUID_HYPERVISOR 0x40000000
+#define KVM_SIGNATURE "KVMKVMKVM"
 
 static struct peer guest;
 static pid_t qemu;
+static const char *accelerator;
 
 static double ask(const struct request *request)
 {
@@ -68,7 +75,7 @@ void guest_start(unsigned int needs, char **args)
 	command = make_command(needs, pid_file, args);
 	peer_start(&guest, "a guest", (const char *const *)command);
 	/* Nothing is timed while the guest boots. */
-	ask(&(struct request){ .action = GREETING });
+	accelerator = ask(&(struct request){ .action = GREETING }) ? "kvm" : "tcg";
 	if (!g_file_get_contents(pid_file, &pid_text, NULL, &error))
 		errx(EXIT_FAILURE, "cannot find QEMU's process: %s", error->message);
 	unlink(pid_file);
@@ -78,6 +85,11 @@ void guest_start(unsigned int needs, char **args)
 bool guest_is_running(void)
 {
 	return qemu;
+}
+
+const char *guest_accelerator(void)
+{
+	return accelerator;
 }
 
 double guest_act(const struct measurement *measurement, enum action action)
@@ -92,14 +104,24 @@ void guest_stop(void)
 	qemu = 0;
 }
 
+static bool is_under_kvm(void)
+{
+	unsigned int highest_leaf, signature[3];
+
+	__cpuid(CPUID_HYPERVISOR, highest_leaf, signature[0], signature[1], signature[2]);
+	return !memcmp(signature, KVM_SIGNATURE, sizeof(KVM_SIGNATURE));
+}
+
 void guest_serve(struct plan *plan)
 {
 	struct request request;
 
 	while (fread(&request, sizeof(request), 1, stdin) == 1) {
-		double reply = 0;
+		double reply;
 
-		if (request.action != GREETING) {
+		if (request.action == GREETING) {
+			reply = is_under_kvm();
+		} else {
 			if (request.index >= plan->count)
 				errx(EXIT_FAILURE, "there is no measurement %u", request.index);
 			plan->measurements[request.index].trial = request.trial;

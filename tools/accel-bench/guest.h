@@ -10,6 +10,8 @@
 /* The needs are enum need bits, and the arguments are this program's. */
 void guest_start(unsigned int needs, char **args);
 bool guest_is_running(void);
+/* "kvm" or "tcg", or NULL if no guest was started. */
+const char *guest_accelerator(void);
 double guest_act(const struct measurement *measurement, enum action action);
 void guest_stop(void);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench.h"
+#include "guest.h"
 
 #define JSON_FORMAT 1
 
@@ -105,8 +106,11 @@ static void print_family(const struct family *family, struct family_summary summ
 void print_table(const struct settings *settings, const char *backend, const struct result *results,
 		 size_t count)
 {
-	printf("backend %s, %u MiB a run, medians of %u\n\n", backend, settings->mebibytes,
+	printf("backend %s, %u MiB a run, medians of %u", backend, settings->mebibytes,
 	       settings->runs);
+	if (guest_accelerator())
+		printf(", accelerator %s", guest_accelerator());
+	printf("\n\n");
 	printf("%-24s %-4s %9s %7s  %-13s %9s %7s %8s  %-14s  %s\n", "row", "unit", "median",
 	       "spread", "baseline", "median", "spread", "ratio", "goal", "met");
 	for (size_t i = 0; i < count; i++) {
@@ -173,8 +177,12 @@ static void print_json_families(const struct result *results, size_t count, unsi
 void print_json(const struct settings *settings, const char *backend, const struct result *results,
 		size_t count)
 {
-	printf("{\"format\": %d, \"version\": \"%s\", \"backend\": \"%s\", \"mebibytes\": %u, \"rows\": [\n",
+	printf("{\"format\": %d, \"version\": \"%s\", \"backend\": \"%s\", \"mebibytes\": %u, ",
 	       JSON_FORMAT, accel_version(), backend, settings->mebibytes);
+	if (guest_accelerator())
+		printf("\"accelerator\": \"%s\", \"rows\": [\n", guest_accelerator());
+	else
+		printf("\"accelerator\": null, \"rows\": [\n");
 	for (size_t i = 0; i < count; i++) {
 		const struct row *row = results[i].row;
 
