@@ -14,6 +14,7 @@ foreach name, source : {
   'matmul': 'kernels.c',
   'network': 'kernels.c',
   'overlap': 'kernels.c',
+  'profile': 'kernels.c',
   'reduce': 'kernels.cpp',
   'scan': 'kernels.c',
   'sharing': 'kernels.c',

@@ -8,6 +8,7 @@
 #include "device.h"
 #include "element.h"
 #include "sized.h"
+#include "trace/trace.h"
 
 #define MAX_ALIGNMENT (UINT64_C(1) << 30)
 
@@ -69,6 +70,7 @@ int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 			      const struct accel_buffer_options *options,
 			      struct accel_buffer **buffer)
 {
+	TRACE_CALL(accel_buffer_alloc_tensor, device, type, shape, rank, memory, options, buffer);
 	struct accel_buffer *created;
 	int ret;
 
@@ -96,6 +98,7 @@ int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 int accel_buffer_alloc(struct accel_device *device, size_t size, enum accel_memory memory,
 		       const struct accel_buffer_options *options, struct accel_buffer **buffer)
 {
+	TRACE_CALL(accel_buffer_alloc, device, size, memory, options, buffer);
 	return accel_buffer_alloc_tensor(device, ACCEL_TYPE_U8, &size, 1, memory, options, buffer);
 }
 
@@ -105,6 +108,8 @@ int accel_buffer_alloc_tensor_copy(struct accel_device *device, const void *data
 				   const struct accel_buffer_options *options,
 				   struct accel_buffer **buffer)
 {
+	TRACE_CALL(accel_buffer_alloc_tensor_copy, device, data, type, shape, rank, memory, options,
+		   buffer);
 	int ret = accel_buffer_alloc_tensor(device, type, shape, rank, memory, options, buffer);
 
 	if (ret)
@@ -121,6 +126,7 @@ int accel_buffer_alloc_copy(struct accel_device *device, const void *data, size_
 			    enum accel_memory memory, const struct accel_buffer_options *options,
 			    struct accel_buffer **buffer)
 {
+	TRACE_CALL(accel_buffer_alloc_copy, device, data, size, memory, options, buffer);
 	return accel_buffer_alloc_tensor_copy(device, data, ACCEL_TYPE_U8, &size, 1, memory,
 					      options, buffer);
 }
@@ -139,6 +145,7 @@ size_t accel_buffer_reference_count(const struct accel_buffer *buffer)
 
 void accel_buffer_free(struct accel_buffer *buffer)
 {
+	TRACE_VOID_CALL(accel_buffer_free, buffer);
 	if (!buffer || device_is_inherited(buffer->device) || --buffer->references)
 		return;
 	if (buffer->mapped.size)
@@ -208,6 +215,7 @@ static int list_mapping(struct accel_buffer *buffer)
 
 int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
 {
+	TRACE_CALL(accel_buffer_map, buffer, pointer);
 	int ret = object_check(buffer);
 
 	if (ret)

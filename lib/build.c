@@ -7,6 +7,7 @@
 #include "device.h"
 #include "program.h"
 #include "sized.h"
+#include "trace/trace.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 #define UTF16_LITTLE_MARK "\xff\xfe"
@@ -81,6 +82,7 @@ static void hand_over_log(struct build_result *result, char **log)
 int accel_compile(const char *source, const struct accel_build_options *options, void **data,
 		  size_t *size, char **log)
 {
+	TRACE_CALL(accel_compile, source, options, data, size, log);
 	struct build_result result = { 0 };
 	struct build_request request;
 	int ret;
@@ -116,6 +118,7 @@ int accel_program_build(struct accel_device *device, const char *source,
 			const struct accel_build_options *options, struct accel_program **program,
 			char **log)
 {
+	TRACE_CALL(accel_program_build, device, source, options, program, log);
 	struct build_request request;
 	int ret;
 

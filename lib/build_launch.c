@@ -10,6 +10,7 @@
 #include "build.h"
 #include "device.h"
 #include "program.h"
+#include "trace/trace.h"
 
 static void put_string(FILE *file, const char *string)
 {
@@ -113,6 +114,7 @@ int accel_launch_source(struct accel_device *device, const char *source,
 			const struct accel_launch_config *config, const struct accel_arg *args,
 			size_t count)
 {
+	TRACE_CALL(accel_launch_source, device, source, options, name, config, args, count);
 	struct build_request request;
 	struct accel_program *program;
 	struct accel_kernel *kernel;

@@ -16,7 +16,8 @@ static int add_copier(struct accel_device *device)
 
 	if (!copier)
 		return fail_memory();
-	ret = queue_init(&copier->queue, device, (struct drm_rvaccel_queue_create){ 0 });
+	ret = queue_init(&copier->queue, device, QUEUE_COPIER,
+			 (struct drm_rvaccel_queue_create){ 0 });
 	if (ret) {
 		free(copier);
 		return ret;

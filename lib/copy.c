@@ -6,6 +6,7 @@
 #include "buffer.h"
 #include "move.h"
 #include "stream.h"
+#include "trace/trace.h"
 
 int copy_check_range(uint64_t offset, uint64_t size, uint64_t limit, const char *what)
 {
@@ -132,6 +133,7 @@ int copy_from_device(struct accel_device *device, uint64_t address, void *data, 
 
 int accel_device_write(struct accel_device *device, uint64_t address, const void *data, size_t size)
 {
+	TRACE_CALL(accel_device_write, device, address, data, size);
 	int ret = device_check(device) ?:
 			  check_address_range(device, address, size, RVACCEL_ACCESS_WRITE);
 
@@ -140,6 +142,7 @@ int accel_device_write(struct accel_device *device, uint64_t address, const void
 
 int accel_device_read(struct accel_device *device, uint64_t address, void *data, size_t size)
 {
+	TRACE_CALL(accel_device_read, device, address, data, size);
 	int ret = device_check(device) ?:
 			  check_address_range(device, address, size, RVACCEL_ACCESS_READ);
 
@@ -178,12 +181,14 @@ static int copy_addresses(uint64_t destination, uint64_t source, size_t size,
 
 int accel_copy(uint64_t destination, uint64_t source, size_t size, enum accel_copy_kind kind)
 {
+	TRACE_CALL(accel_copy, destination, source, size, kind);
 	return copy_addresses(destination, source, size, kind, ORDER_NOW);
 }
 
 int accel_copy_async(uint64_t destination, uint64_t source, size_t size, enum accel_copy_kind kind,
 		     struct accel_stream *stream)
 {
+	TRACE_CALL(accel_copy_async, destination, source, size, kind, stream);
 	return copy_addresses(destination, source, size, kind, ORDER_ON(stream));
 }
 
@@ -200,12 +205,14 @@ static int write_buffer(struct accel_buffer *buffer, size_t offset, const void *
 
 int accel_buffer_write(struct accel_buffer *buffer, size_t offset, const void *data, size_t size)
 {
+	TRACE_CALL(accel_buffer_write, buffer, offset, data, size);
 	return object_check(buffer) ?: write_buffer(buffer, offset, data, size, ORDER_NOW);
 }
 
 int accel_buffer_write_async(struct accel_buffer *buffer, size_t offset, const void *data,
 			     size_t size, struct accel_stream *stream)
 {
+	TRACE_CALL(accel_buffer_write_async, buffer, offset, data, size, stream);
 	return object_check(buffer) ?: write_buffer(buffer, offset, data, size, ORDER_ON(stream));
 }
 
@@ -222,12 +229,14 @@ static int read_buffer(struct accel_buffer *buffer, size_t offset, void *data, s
 
 int accel_buffer_read(struct accel_buffer *buffer, size_t offset, void *data, size_t size)
 {
+	TRACE_CALL(accel_buffer_read, buffer, offset, data, size);
 	return object_check(buffer) ?: read_buffer(buffer, offset, data, size, ORDER_NOW);
 }
 
 int accel_buffer_read_async(struct accel_buffer *buffer, size_t offset, void *data, size_t size,
 			    struct accel_stream *stream)
 {
+	TRACE_CALL(accel_buffer_read_async, buffer, offset, data, size, stream);
 	return object_check(buffer) ?: read_buffer(buffer, offset, data, size, ORDER_ON(stream));
 }
 
@@ -246,6 +255,7 @@ static int copy_buffer(struct accel_buffer *to, size_t to_offset, struct accel_b
 int accel_buffer_copy(struct accel_buffer *destination, size_t destination_offset,
 		      struct accel_buffer *source, size_t source_offset, size_t size)
 {
+	TRACE_CALL(accel_buffer_copy, destination, destination_offset, source, source_offset, size);
 	int ret = object_check(destination) ?: object_check(source);
 
 	return ret   ?:
@@ -257,6 +267,8 @@ int accel_buffer_copy_async(struct accel_buffer *destination, size_t destination
 			    struct accel_buffer *source, size_t source_offset, size_t size,
 			    struct accel_stream *stream)
 {
+	TRACE_CALL(accel_buffer_copy_async, destination, destination_offset, source, source_offset,
+		   size, stream);
 	int ret = object_check(destination) ?: object_check(source);
 
 	return ret   ?:

@@ -7,6 +7,7 @@
 
 #include "copy.h"
 #include "current.h"
+#include "deadline.h"
 #include "debug/debug.h"
 #include "event.h"
 #include "group.h"
@@ -14,6 +15,8 @@
 #include "sequence.h"
 #include "sized.h"
 #include "stream.h"
+#include "trace/profile.h"
+#include "trace/trace.h"
 
 /* Half for load offsets, half for programs that the library places. */
 #define CODE_REGION_SIZE (2 * ACCEL_MAX_LOAD_OFFSET)
@@ -86,6 +89,30 @@ static int query(struct accel_device *device, uint32_t type, void *answer, uint3
 	int ret = device_ioctl(device, DRM_IOCTL_RVACCEL_QUERY, &args);
 
 	return ret ? device_fail(device, ret, "query the device") : 0;
+}
+
+uint64_t device_read_clock(struct accel_device *device)
+{
+	struct drm_rvaccel_counters counters = { 0 };
+	struct drm_rvaccel_query args = { .type = DRM_RVACCEL_QUERY_COUNTERS,
+					  .size = sizeof(counters),
+					  .pointer = (uintptr_t)&counters };
+
+	return device_ioctl(device, DRM_IOCTL_RVACCEL_QUERY, &args) ? 0 : counters.clock_ns;
+}
+
+int device_check_clock(struct accel_device *device, const char *action)
+{
+	struct drm_rvaccel_counters counters = { 0 };
+	int ret = query(device, DRM_RVACCEL_QUERY_COUNTERS, &counters, sizeof(counters));
+
+	if (ret || counters.clock_ns)
+		return ret;
+	return fail(
+		EOPNOTSUPP,
+		"cannot %s: that needs the module of rvaccel 0.2 and hardware 1.2, or later; %s is hardware %u.%u",
+		action, device->info.node, device->info.hardware_major,
+		device->info.hardware_minor);
 }
 
 static void name_isa(uint32_t extensions, char *name)
@@ -184,6 +211,8 @@ static int reserve_code_region(struct accel_device *device)
 
 static void destroy(struct accel_device *device)
 {
+	if (device->tracer)
+		trace_remove_device(device);
 	if (device->code.end)
 		address_release(&address_space, &device->code_region);
 	node_unmap(&device->node, device->timelines, timelines_size(device));
@@ -213,6 +242,7 @@ int accel_device_describe(unsigned int index, struct accel_device_info *info)
 int accel_device_open_index(unsigned int index, const struct accel_device_options *options,
 			    struct accel_device **device)
 {
+	const int64_t start = deadline_after(0);
 	struct accel_device_options chosen;
 	struct accel_device *opened;
 	int ret;
@@ -246,14 +276,19 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 	if (!ret)
 		ret = reserve_code_region(opened);
 	if (!ret)
+		ret = trace_add_device(opened);
+	if (!ret)
 		ret = debug_add_device(opened);
 	if (!ret)
 		ret = copiers_init(opened);
-	if (ret)
+	if (ret) {
 		destroy(opened);
-	else
-		*device = opened;
-	return ret;
+		return ret;
+	}
+	if (opened->tracer)
+		trace_past_call("accel_device_open", start);
+	*device = opened;
+	return 0;
 }
 
 int accel_device_open(const struct accel_device_options *options, struct accel_device **device)
@@ -287,6 +322,7 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
 
 void accel_device_close(struct accel_device *device)
 {
+	TRACE_VOID_CALL(accel_device_close, device);
 	if (!device || device_is_inherited(device) || group_is_serving_device(device) ||
 	    printer_is_caller(&device->printer))
 		return;
@@ -295,6 +331,7 @@ void accel_device_close(struct accel_device *device)
 	groups_free_all(device);
 	streams_free_all(device);
 	events_free_all(device);
+	profiles_free_all(device);
 	sequences_free_all(device);
 	pointers_free_all(device);
 	printer_fini(&device->printer);

@@ -25,6 +25,7 @@ struct accel_device {
 	/* Keeps two imports of the same memory from both finding that it has no buffer yet. */
 	pthread_mutex_t import_lock;
 	bool debugged;
+	struct tracer *tracer; /* NULL unless ACCEL_TRACE is set */
 	bool shared; /* by the whole process: current.c has it in a list */
 	LIST_ENTRY(accel_device) shared_link;
 
@@ -42,6 +43,7 @@ struct accel_device {
 	LIST_HEAD(, accel_event) events;
 	LIST_HEAD(, accel_sequence) sequences;
 	LIST_HEAD(, accel_pointer) pointers;
+	LIST_HEAD(, accel_profile) profiles;
 	SLIST_HEAD(, stamp_page) stamp_pages;
 	TAILQ_HEAD(, stamp) spare_stamps;
 	SLIST_HEAD(, copier) idle_copiers;
@@ -60,6 +62,11 @@ int device_ioctl(struct accel_device *device, unsigned long request, void *argum
 int device_fail(const struct accel_device *device, int result, const char *action);
 /* Likewise once a timeline has shown that the device was reset or removed. */
 int device_fail_lost(const struct accel_device *device, const char *action);
+
+/* Zero if it cannot be read. It leaves no sentence. */
+uint64_t device_read_clock(struct accel_device *device);
+/* Refuses an action for a driver or device that has no clock, and so no profile blocks. */
+int device_check_clock(struct accel_device *device, const char *action);
 
 static inline void device_lock(struct accel_device *device)
 {

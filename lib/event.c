@@ -6,6 +6,7 @@
 #include "deadline.h"
 #include "sized.h"
 #include "stream.h"
+#include "trace/trace.h"
 
 #define STAMPS_PER_PAGE (RVACCEL_PAGE_SIZE / sizeof(uint64_t))
 
@@ -190,6 +191,7 @@ static int record(struct accel_event *event, struct accel_stream *stream)
 
 int accel_event_record(struct accel_event *event, struct accel_stream *stream)
 {
+	TRACE_CALL(accel_event_record, event, stream);
 	int ret = object_check(event) ?: stream_resolve(event->device, &stream);
 
 	if (!ret)
@@ -213,6 +215,7 @@ static struct point event_point(struct accel_event *event)
 
 int accel_event_wait(struct accel_event *event, int64_t timeout)
 {
+	TRACE_CALL(accel_event_wait, event, timeout);
 	struct failure failure;
 	struct point point;
 	int64_t deadline;
@@ -251,11 +254,13 @@ static int depend(struct accel_stream *stream, struct accel_device *device, stru
 
 int accel_stream_wait_event(struct accel_stream *stream, struct accel_event *event)
 {
+	TRACE_CALL(accel_stream_wait_event, stream, event);
 	return object_check(event) ?: depend(stream, event->device, event_point(event));
 }
 
 int accel_stream_wait_stream(struct accel_stream *stream, struct accel_stream *other)
 {
+	TRACE_CALL(accel_stream_wait_stream, stream, other);
 	return object_check(other) ?: depend(stream, other->device, stream_last(other));
 }
 

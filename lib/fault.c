@@ -74,6 +74,11 @@ static const struct fault_type *type_of(const struct rvaccel_fault *fault)
 	return &unknown;
 }
 
+const char *fault_name(uint32_t error)
+{
+	return type_of(&(struct rvaccel_fault){ .error = error })->name;
+}
+
 #define DESCRIPTION_SIZE 128
 
 static const char *describe(const struct rvaccel_fault *fault, char text[DESCRIPTION_SIZE])

@@ -17,6 +17,9 @@ struct failure {
 	struct accel_fault fault; /* its size is zero unless a kernel faulted */
 };
 
+/* A few words for an enum rvaccel_error. */
+const char *fault_name(uint32_t error);
+
 void failure_set(struct failure *failure, int code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 /* The subject is what failed, such as "the copy". */

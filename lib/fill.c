@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "stream.h"
+#include "trace/trace.h"
 
 _Static_assert(ACCEL_MAX_PATTERN_SIZE <= RVACCEL_MAX_PATTERN_SIZE, "a pattern fits a descriptor");
 
@@ -78,11 +79,13 @@ static int fill_range(uint64_t address, size_t size, const void *pattern, size_t
 
 int accel_fill(uint64_t address, size_t size, const void *pattern, size_t pattern_size)
 {
+	TRACE_CALL(accel_fill, address, size, pattern, pattern_size);
 	return fill_range(address, size, pattern, pattern_size, ORDER_NOW);
 }
 
 int accel_fill_async(uint64_t address, size_t size, const void *pattern, size_t pattern_size,
 		     struct accel_stream *stream)
 {
+	TRACE_CALL(accel_fill_async, address, size, pattern, pattern_size, stream);
 	return fill_range(address, size, pattern, pattern_size, ORDER_ON(stream));
 }

@@ -10,6 +10,7 @@
 #include "kernel.h"
 #include "sized.h"
 #include "stream.h"
+#include "trace/trace.h"
 
 /* Enough for most kernels, so that starting one seldom allocates. */
 #define FIRST_STACK_SIZE (2 * GROUP_STACK_HEADROOM)
@@ -89,7 +90,7 @@ static int bring_up(struct accel_group *group)
 	int ret = group_reserve_stacks(group, group->options.stack_size ?: FIRST_STACK_SIZE);
 
 	if (!ret)
-		ret = queue_init(&group->queue, group->device,
+		ret = queue_init(&group->queue, group->device, QUEUE_GROUP,
 				 (struct drm_rvaccel_queue_create){ .cores = group->core_count });
 	if (ret)
 		return ret;
@@ -141,6 +142,7 @@ static int cancel_and_settle(struct accel_group *group)
 int accel_group_alloc(struct accel_device *device, unsigned int cores,
 		      const struct accel_group_options *options, struct accel_group **group)
 {
+	TRACE_CALL(accel_group_alloc, device, cores, options, group);
 	struct accel_group_options chosen;
 	struct accel_group *created;
 	int ret;
@@ -179,6 +181,7 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 
 void accel_group_free(struct accel_group *group)
 {
+	TRACE_VOID_CALL(accel_group_free, group);
 	bool idle;
 
 	if (!group || device_is_inherited(group->device))
@@ -301,6 +304,7 @@ int group_cancel(struct accel_group *group)
 
 int accel_group_abort(struct accel_group *group)
 {
+	TRACE_CALL(accel_group_abort, group);
 	int ret = object_check(group);
 
 	if (ret)

@@ -162,7 +162,7 @@ static int read_section(struct image *image, Elf_Scn *section, size_t *unread)
 	return 0;
 }
 
-static const char *symbol_name(const struct image *image, const Elf64_Sym *symbol)
+const char *image_symbol_name(const struct image *image, const Elf64_Sym *symbol)
 {
 	return elf_strptr(image->elf, image->symbol_names, symbol->st_name) ?: "";
 }
@@ -189,7 +189,7 @@ int image_parse(struct image *image)
 		return fail_image(image, "is damaged: it has nothing to load");
 	/* libelf loads a string table on first use, which must not happen in two threads. */
 	if (image->symbol_count)
-		symbol_name(image, image->symbols);
+		image_symbol_name(image, image->symbols);
 	return 0;
 }
 
@@ -275,7 +275,7 @@ int image_find_variable(const struct image *image, const char *name, bool in_vme
 		uint8_t type = ELF64_ST_TYPE(candidate->st_info);
 
 		if ((type != STT_OBJECT && type != STT_TLS) ||
-		    strcmp(symbol_name(image, candidate), name) != 0)
+		    strcmp(image_symbol_name(image, candidate), name) != 0)
 			continue;
 		/* Local symbols come first, and a global one hides them. */
 		matches = ELF64_ST_BIND(candidate->st_info) == STB_LOCAL ? matches + 1 : 1;
@@ -316,7 +316,7 @@ const char *image_find_function(const struct image *image, uint64_t address)
 {
 	const Elf64_Sym *symbol = find_symbol_at(image, STT_FUNC, address);
 
-	return symbol ? symbol_name(image, symbol) : NULL;
+	return symbol ? image_symbol_name(image, symbol) : NULL;
 }
 
 const char *image_find_vmem_variable(const struct image *image, uint64_t offset, uint64_t *start,
@@ -328,5 +328,5 @@ const char *image_find_vmem_variable(const struct image *image, uint64_t offset,
 		return NULL;
 	*start = symbol->st_value;
 	*size = symbol->st_size;
-	return symbol_name(image, symbol);
+	return image_symbol_name(image, symbol);
 }

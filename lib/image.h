@@ -62,6 +62,7 @@ int image_write(const struct image *image, uint8_t *destination, uint64_t base);
 
 /* Whether a range lies within one segment that allows access. */
 bool image_allows(const struct image *image, uint64_t address, uint64_t size, uint32_t access);
+const char *image_symbol_name(const struct image *image, const Elf64_Sym *symbol);
 /* A variable in VMEM has its offset there as its value. */
 int image_find_variable(const struct image *image, const char *name, bool in_vmem,
 			const Elf64_Sym **symbol);

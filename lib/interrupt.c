@@ -4,6 +4,7 @@
 
 #include "deadline.h"
 #include "group.h"
+#include "trace/trace.h"
 
 static void set_handler(struct accel_group *group, struct handler *handler,
 			accel_interrupt_handler function, void *data)
@@ -59,6 +60,7 @@ static int take(struct accel_group *group, int64_t deadline, struct accel_interr
 int accel_group_take_interrupt(struct accel_group *group, int64_t timeout,
 			       struct accel_interrupt **interrupt)
 {
+	TRACE_CALL(accel_group_take_interrupt, group, timeout, interrupt);
 	int64_t deadline;
 	int ret;
 
@@ -154,16 +156,19 @@ static int clear(struct accel_interrupt *interrupt, bool and_resume)
 
 int accel_interrupt_clear(struct accel_interrupt *interrupt)
 {
+	TRACE_CALL(accel_interrupt_clear, interrupt);
 	return interrupt ? clear(interrupt, false) : fail_null(interrupt);
 }
 
 int accel_interrupt_clear_and_resume(struct accel_interrupt *interrupt)
 {
+	TRACE_CALL(accel_interrupt_clear_and_resume, interrupt);
 	return interrupt ? clear(interrupt, true) : fail_null(interrupt);
 }
 
 int accel_core_resume(struct accel_core *core)
 {
+	TRACE_CALL(accel_core_resume, core);
 	int ret = object_check(core);
 
 	if (ret)

@@ -9,6 +9,8 @@
 #include "shape.h"
 #include "sized.h"
 #include "stream.h"
+#include "trace/profile.h"
+#include "trace/trace.h"
 
 /* Each thread of a block may need a stack of its own, so this is less than a group's. */
 #define THREAD_STACK_HEADROOM (UINT64_C(8) << 10)
@@ -115,9 +117,10 @@ static int reserve_stacks(struct accel_stream *stream, struct rvaccel_start *sta
 	return 0;
 }
 
-static int submit(struct accel_stream *stream, const struct pending *launch, size_t stack_size,
-		  uint8_t *args)
+static int submit(const struct accel_launch_config *config, const struct pending *launch,
+		  struct recording *recording, uint8_t *args)
 {
+	struct accel_stream *stream = config->stream;
 	const struct accel_kernel *kernel = launch->kernel;
 	const size_t grid_offset = align_up(kernel->note.args_size, sizeof(uint64_t));
 	struct drm_rvaccel_op op = kernel_start_op(kernel, kernel->note.grid_entry, args);
@@ -133,7 +136,8 @@ static int submit(struct accel_stream *stream, const struct pending *launch, siz
 	start->core_stacks = kernel->note.flags & RVACCEL_KERNEL_ONE_STACK ?
 				     1 :
 				     shape_block_threads(&launch->grid);
-	start->stack_size = kernel_stack_size(kernel, stack_size, THREAD_STACK_HEADROOM);
+	start->stack_size = kernel_stack_size(kernel, config->stack_size, THREAD_STACK_HEADROOM);
+	start->profile = recording_address(recording);
 
 	if (!(kernel->program->image.note.flags & RVACCEL_PROGRAM_SILENT))
 		ret = stream_listen(stream);
@@ -141,15 +145,42 @@ static int submit(struct accel_stream *stream, const struct pending *launch, siz
 		ret = reserve_stacks(stream, start);
 	if (ret)
 		return ret;
+	if (stream->queue.trace)
+		trace_describe_start(&stream->queue, kernel, start->cores, &launch->grid,
+				     recording);
 	ret = stream_submit_pending(stream, &op, launch);
-	return ret ? device_fail(stream->device, ret, "launch the kernel") : 0;
+	if (ret)
+		return device_fail(stream->device, ret, "launch the kernel");
+	if (recording) {
+		device_lock(stream->device);
+		profile_adopt(config->profile, recording, start->cores, stream->queue.last);
+		device_unlock(stream->device);
+	}
+	return 0;
+}
+
+static int submit_in_order(const struct accel_launch_config *config, const struct pending *launch,
+			   struct recording *recording, uint8_t *args)
+{
+	int ret = stream_begin(config->stream);
+
+	if (ret)
+		return ret;
+	ret = submit(config, launch, recording, args);
+	if (!ret && config->flags & ACCEL_LAUNCH_WAIT)
+		return stream_wait_until(config->stream, stream_end_at(config->stream),
+					 DRM_RVACCEL_NO_DEADLINE);
+	stream_end(config->stream);
+	return ret;
 }
 
 int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_config *config,
 		 const struct accel_arg *args, size_t count)
 {
+	TRACE_CALL(accel_launch, kernel, config, args, count);
 	uint8_t block[RVACCEL_MAX_ARGS_SIZE];
 	struct pending launch = { .kernel = kernel };
+	struct recording *recording = NULL;
 	struct accel_launch_config chosen;
 	int ret;
 
@@ -161,14 +192,10 @@ int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_co
 		ret = arguments_pack(kernel, cores_for(&launch), args, count, block);
 	if (!ret)
 		ret = stream_resolve(kernel->program->device, &chosen.stream);
+	if (!ret && chosen.profile)
+		ret = profile_begin(chosen.profile, kernel, cores_for(&launch), &recording);
 	if (!ret)
-		ret = stream_begin(chosen.stream);
-	if (ret)
-		return ret;
-	ret = submit(chosen.stream, &launch, chosen.stack_size, block);
-	if (!ret && chosen.flags & ACCEL_LAUNCH_WAIT)
-		return stream_wait_until(chosen.stream, stream_end_at(chosen.stream),
-					 DRM_RVACCEL_NO_DEADLINE);
-	stream_end(chosen.stream);
+		ret = submit_in_order(&chosen, &launch, recording, block);
+	recording_put(recording);
 	return ret;
 }

@@ -5,6 +5,7 @@
 #include "device.h"
 #include "element.h"
 #include "sized.h"
+#include "trace/trace.h"
 
 /* The axes of the tensor that holds an image. */
 enum image_axis {
@@ -46,6 +47,7 @@ int accel_buffer_alloc_image(struct accel_device *device, const struct accel_lay
 			     enum accel_memory memory, const struct accel_buffer_options *options,
 			     struct accel_buffer **buffer)
 {
+	TRACE_CALL(accel_buffer_alloc_image, device, layout, memory, options, buffer);
 	struct accel_layout chosen;
 	size_t shape[IMAGE_RANK];
 	int ret;

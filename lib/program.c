@@ -13,6 +13,7 @@
 #include "debug/debug.h"
 #include "device.h"
 #include "sized.h"
+#include "trace/trace.h"
 
 /* Where a program's bytes are: in memory, or else in the file that it is named for. */
 struct source {
@@ -128,6 +129,7 @@ static void destroy(struct accel_program *program)
 		memory_free(&program->memory);
 	else
 		memory_free_unused(&program->memory);
+	function_table_put(program->functions);
 	image_fini(&program->image);
 	free(program->recipe.bytes);
 	free(program);
@@ -174,6 +176,7 @@ int accel_program_load_file(struct accel_device *device, const char *path,
 			    const struct accel_program_options *options,
 			    struct accel_program **program)
 {
+	TRACE_CALL(accel_program_load_file, device, path, options, program);
 	const struct source source = { .name = path };
 
 	if (!path)
@@ -185,6 +188,7 @@ int accel_program_load_memory(struct accel_device *device, const void *data, siz
 			      const struct accel_program_options *options,
 			      struct accel_program **program)
 {
+	TRACE_CALL(accel_program_load_memory, device, data, size, options, program);
 	const struct source source = { "the program", data, size };
 
 	if (!data)
@@ -205,6 +209,7 @@ int accel_program_load_embedded(struct accel_device *device,
 				const struct accel_program_options *options,
 				struct accel_program **program)
 {
+	TRACE_CALL(accel_program_load_embedded, device, embedded, options, program);
 	const struct rvaccel_embedded_program *stored = (const void *)embedded;
 
 	if (!embedded)
@@ -228,6 +233,7 @@ void program_put(struct accel_program *program)
 
 void accel_program_free(struct accel_program *program)
 {
+	TRACE_VOID_CALL(accel_program_free, program);
 	if (!program || device_is_inherited(program->device))
 		return;
 	device_lock(program->device);
@@ -347,6 +353,7 @@ static int locate_in_global(struct accel_program *program, const char *name, siz
 int accel_program_write_global(struct accel_program *program, const char *name, size_t offset,
 			       const void *data, size_t size)
 {
+	TRACE_CALL(accel_program_write_global, program, name, offset, data, size);
 	uint64_t address;
 	int ret = locate_in_global(program, name, offset, size, &address);
 
@@ -361,6 +368,7 @@ int accel_program_write_global(struct accel_program *program, const char *name, 
 int accel_program_read_global(struct accel_program *program, const char *name, size_t offset,
 			      void *data, size_t size)
 {
+	TRACE_CALL(accel_program_read_global, program, name, offset, data, size);
 	uint64_t address;
 	int ret = locate_in_global(program, name, offset, size, &address);
 

@@ -22,6 +22,7 @@ struct accel_program {
 	atomic_uint references; /* the user's, and one for each group that runs it */
 	atomic_bool lends_globals; /* so other work may be using its memory */
 	struct recipe recipe; /* if accel_launch_source() keeps it; under the device's lock */
+	_Atomic(struct function_table *) functions; /* NULL until a kernel is profiled */
 	struct image image;
 	struct memory memory;
 };

@@ -3,8 +3,9 @@
 
 #include "debug/debug.h"
 #include "device.h"
+#include "trace/trace.h"
 
-int queue_init(struct queue *queue, struct accel_device *device,
+int queue_init(struct queue *queue, struct accel_device *device, enum queue_role role,
 	       struct drm_rvaccel_queue_create kind)
 {
 	int ret = device_ioctl(device, DRM_IOCTL_RVACCEL_QUEUE_CREATE, &kind);
@@ -25,7 +26,10 @@ int queue_init(struct queue *queue, struct accel_device *device,
 		.handle = kind.queue,
 		.mailboxes_offset = kind.mailboxes_offset,
 	};
-	return 0;
+	ret = device->tracer ? trace_add_queue(queue, role) : 0;
+	if (ret)
+		queue_fini(queue);
+	return ret;
 }
 
 void queue_fini(struct queue *queue)
@@ -35,12 +39,28 @@ void queue_fini(struct queue *queue)
 	device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_DESTROY, &args);
 	if (queue->device->debugged)
 		debug_remove_queue(queue);
+	if (queue->trace)
+		trace_remove_queue(queue);
 	point_release(&queue->last);
 }
 
 int queue_ensure_timeline(struct queue *queue)
 {
 	return queue->last.timeline ? 0 : timeline_create(queue->device, &queue->last.timeline);
+}
+
+inline int queue_send(struct queue *queue, const struct drm_rvaccel_op *ops, uint32_t count,
+		      struct drm_rvaccel_queue_submit *args)
+{
+	int ret;
+
+	args->ops = DRM_ARRAY(ops, count);
+	args->deadline = DRM_RVACCEL_NO_DEADLINE;
+	args->queue = queue->handle;
+	ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_SUBMIT, args);
+	if (args->taken && ops[args->taken - 1].signal.value)
+		queue->last.value = ops[args->taken - 1].signal.value;
+	return ret;
 }
 
 int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
@@ -58,13 +78,9 @@ int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
 		if (ret)
 			return ret;
 	}
-	args.ops = DRM_ARRAY(op, 1);
-	args.deadline = DRM_RVACCEL_NO_DEADLINE;
-	args.queue = queue->handle;
-	ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_SUBMIT, &args);
+	ret = queue->trace ? trace_submit(queue, op, &args) : queue_send(queue, op, 1, &args);
 	if (is_debugged && !args.taken)
 		debug_cancel_start(queue);
-	queue->last.value += args.taken;
 	return ret;
 }
 
@@ -77,6 +93,8 @@ int queue_wait(struct queue *queue, uint64_t all_but)
 {
 	struct point point = queue->last;
 
+	if (queue->trace)
+		all_but *= TRACED_COPY_POINTS;
 	if (point.value <= all_but)
 		return RVACCEL_ERROR_NONE;
 	point.value -= all_but;
@@ -96,6 +114,8 @@ int queue_recover(struct queue *queue, struct rvaccel_event *fault)
 	int ret = device_ioctl(queue->device, DRM_IOCTL_RVACCEL_QUEUE_RECOVER, &args);
 
 	*fault = args.fault;
+	if (queue->trace)
+		trace_drain_queue(queue);
 	point_release(&queue->last);
 	return ret;
 }

@@ -6,6 +6,15 @@
 #include "rvaccel_drm.h"
 #include "timeline.h"
 
+/* What a queue is for. */
+enum queue_role {
+	QUEUE_STREAM,
+	QUEUE_DEFAULT_STREAM,
+	QUEUE_GROUP,
+	QUEUE_COPIER,
+	QUEUE_ROLES,
+};
+
 /* Its owner keeps two threads from submitting or recovering at once. */
 struct queue {
 	struct accel_device *device;
@@ -13,6 +22,7 @@ struct queue {
 	/* What the last operation signals. No timeline until the first, nor after a recovery. */
 	struct point last;
 	uint64_t mailboxes_offset;
+	struct queue_trace *trace; /* NULL unless the handle is traced */
 };
 
 /* Unlike an initialiser, this zeroes all of the union. */
@@ -21,7 +31,7 @@ static inline struct drm_rvaccel_op queue_op(enum drm_rvaccel_op_type type)
 	return (struct drm_rvaccel_op){ .type = type, .words = { 0 } };
 }
 
-int queue_init(struct queue *queue, struct accel_device *device,
+int queue_init(struct queue *queue, struct accel_device *device, enum queue_role role,
 	       struct drm_rvaccel_queue_create kind);
 void queue_fini(struct queue *queue);
 
@@ -31,7 +41,10 @@ int queue_submit(struct queue *queue, struct drm_rvaccel_op *op);
 /* Likewise, with whatever else the caller has put in the ioctl's argument. */
 int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
 		      struct drm_rvaccel_queue_submit args);
-/* Waits for all but the last few operations. Returns as point_wait(). */
+/* The ioctl alone, for operations whose signals are filled in. */
+int queue_send(struct queue *queue, const struct drm_rvaccel_op *ops, uint32_t count,
+	       struct drm_rvaccel_queue_submit *args);
+/* Waits for all but the last few operations, which are copies. Returns as point_wait(). */
 int queue_wait(struct queue *queue, uint64_t all_but);
 int queue_abort(struct queue *queue);
 int queue_recover(struct queue *queue, struct rvaccel_event *fault);

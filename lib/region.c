@@ -5,6 +5,7 @@
 #include "element.h"
 #include "fill.h"
 #include "layout.h"
+#include "trace/trace.h"
 
 /* One side of a region's copy or fill. */
 struct side {
@@ -151,12 +152,14 @@ static int copy_region(const struct accel_view *destination, const struct accel_
 int accel_copy_region(struct accel_view destination, struct accel_view source,
 		      struct accel_dim3 extent)
 {
+	TRACE_CALL(accel_copy_region, destination, source, extent);
 	return copy_region(&destination, &source, extent, ORDER_NOW);
 }
 
 int accel_copy_region_async(struct accel_view destination, struct accel_view source,
 			    struct accel_dim3 extent, struct accel_stream *stream)
 {
+	TRACE_CALL(accel_copy_region_async, destination, source, extent, stream);
 	return copy_region(&destination, &source, extent, ORDER_ON(stream));
 }
 
@@ -181,11 +184,13 @@ static int fill_region(const struct accel_view *destination, struct accel_dim3 e
 int accel_fill_region(struct accel_view destination, struct accel_dim3 extent,
 		      struct accel_element value)
 {
+	TRACE_CALL(accel_fill_region, destination, extent, value);
 	return fill_region(&destination, extent, &value, ORDER_NOW);
 }
 
 int accel_fill_region_async(struct accel_view destination, struct accel_dim3 extent,
 			    struct accel_element value, struct accel_stream *stream)
 {
+	TRACE_CALL(accel_fill_region_async, destination, extent, value, stream);
 	return fill_region(&destination, extent, &value, ORDER_ON(stream));
 }

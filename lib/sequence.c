@@ -9,6 +9,7 @@
 #include "sized.h"
 #include "stream.h"
 #include "tiling.h"
+#include "trace/trace.h"
 
 struct accel_sequence {
 	struct accel_device *device;
@@ -267,6 +268,7 @@ int sequence_capture(struct accel_sequence *sequence, const struct accel_kernel 
 
 int accel_sequence_submit(struct accel_sequence *sequence, struct accel_stream *stream)
 {
+	TRACE_CALL(accel_sequence_submit, sequence, stream);
 	struct drm_rvaccel_op op = queue_op(DRM_RVACCEL_OP_SEQUENCE);
 	unsigned int count;
 	uint64_t tables;

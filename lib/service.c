@@ -5,6 +5,7 @@
 #include "group.h"
 #include "program.h"
 #include "thread.h"
+#include "trace/trace.h"
 
 #define EVENTS_PER_READ 64
 /* Only events wake the thread, so while interrupts wait it looks this often for a new handler. */
@@ -66,7 +67,11 @@ static void run_handler(struct accel_core *core)
 	interrupt_hold(interrupt);
 	device_unlock(group->device);
 	printer_catch_up(group->output.printer, group->output.ticket);
+	if (group->queue.trace)
+		trace_enter_handler(interrupt);
 	handler.function(interrupt, handler.data);
+	if (group->queue.trace)
+		trace_leave_handler();
 	device_lock(group->device);
 
 	if (interrupt->held && group->state == GROUP_RUNNING) {
@@ -205,6 +210,14 @@ static void on_end(struct accel_group *group, struct accel_core *core)
 	go_idle(group);
 }
 
+static void on_software(struct accel_group *group, struct accel_core *core,
+			const struct rvaccel_event *event)
+{
+	if (group->queue.trace)
+		trace_interrupt(&group->queue, event);
+	raise_interrupt(core, ACCEL_INTERRUPT_SOFTWARE, event->code);
+}
+
 static void on_fault(struct accel_group *group, struct accel_core *core,
 		     const struct rvaccel_event *event)
 {
@@ -245,7 +258,7 @@ static void on_event(struct accel_group *group, const struct rvaccel_event *even
 	else if (!core || group->state != GROUP_RUNNING)
 		return;
 	else if (event->kind == RVACCEL_EVENT_SOFTWARE)
-		raise_interrupt(core, ACCEL_INTERRUPT_SOFTWARE, event->code);
+		on_software(group, core, event);
 	else if (event->kind == RVACCEL_EVENT_END)
 		on_end(group, core);
 }

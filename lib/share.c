@@ -9,6 +9,7 @@
 #include "buffer.h"
 #include "deadline.h"
 #include "stream.h"
+#include "trace/trace.h"
 
 static int check_sharing(struct accel_device *device, uint32_t flags)
 {
@@ -40,6 +41,7 @@ static int fail_bounce(void)
 
 int accel_buffer_export(struct accel_buffer *buffer, uint32_t flags, int *fd)
 {
+	TRACE_CALL(accel_buffer_export, buffer, flags, fd);
 	struct drm_prime_handle args = { .flags = DRM_CLOEXEC | DRM_RDWR };
 	int ret;
 
@@ -143,6 +145,7 @@ static int import(struct accel_device *device, int fd, struct accel_buffer **buf
 int accel_buffer_import(struct accel_device *device, int fd, uint32_t flags,
 			struct accel_buffer **buffer)
 {
+	TRACE_CALL(accel_buffer_import, device, fd, flags, buffer);
 	int ret;
 
 	if (!buffer)
@@ -236,6 +239,7 @@ static int stream_signal(struct accel_stream *stream, struct drm_rvaccel_syncobj
 
 int accel_stream_export_sync_file(struct accel_stream *stream, int *fd)
 {
+	TRACE_CALL(accel_stream_export_sync_file, stream, fd);
 	struct drm_rvaccel_syncobj syncobj = { 0 };
 	int ret;
 
@@ -255,6 +259,7 @@ int accel_stream_export_sync_file(struct accel_stream *stream, int *fd)
 
 int accel_stream_wait_sync_file(struct accel_stream *stream, int fd)
 {
+	TRACE_CALL(accel_stream_wait_sync_file, stream, fd);
 	struct drm_syncobj_handle args = { .flags = DRM_SYNCOBJ_FD_TO_HANDLE_FLAGS_IMPORT_SYNC_FILE,
 					   .fd = fd };
 	int ret = object_check(stream) ?: syncobj_create(stream->device, &args.handle);
@@ -272,6 +277,7 @@ int accel_stream_wait_sync_file(struct accel_stream *stream, int fd)
 
 int accel_stream_signal_syncobj(struct accel_stream *stream, int fd, uint64_t point)
 {
+	TRACE_CALL(accel_stream_signal_syncobj, stream, fd, point);
 	struct drm_rvaccel_syncobj syncobj = { .point = point };
 	int ret = object_check(stream) ?: syncobj_open(stream->device, fd, &syncobj.handle);
 
@@ -284,6 +290,7 @@ int accel_stream_signal_syncobj(struct accel_stream *stream, int fd, uint64_t po
 
 int accel_stream_wait_syncobj(struct accel_stream *stream, int fd, uint64_t point)
 {
+	TRACE_CALL(accel_stream_wait_syncobj, stream, fd, point);
 	struct drm_rvaccel_syncobj syncobj = { .point = point };
 	int ret = object_check(stream) ?: syncobj_open(stream->device, fd, &syncobj.handle);
 
@@ -312,6 +319,7 @@ int accel_syncobj_create(struct accel_device *device, int *fd)
 
 int accel_syncobj_signal(struct accel_device *device, int fd, uint64_t point)
 {
+	TRACE_CALL(accel_syncobj_signal, device, fd, point);
 	uint32_t handle;
 	struct drm_syncobj_timeline_array timeline = {
 		.handles = (uintptr_t)&handle,
@@ -333,6 +341,7 @@ int accel_syncobj_signal(struct accel_device *device, int fd, uint64_t point)
 
 int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point, int64_t timeout)
 {
+	TRACE_CALL(accel_syncobj_wait, device, fd, point, timeout);
 	uint32_t handle;
 	struct drm_syncobj_timeline_wait args = {
 		.handles = (uintptr_t)&handle,

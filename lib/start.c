@@ -6,10 +6,13 @@
 #include "program.h"
 #include "sized.h"
 #include "stream.h"
+#include "trace/profile.h"
+#include "trace/trace.h"
 
 struct request {
 	const struct accel_kernel *kernel;
 	struct accel_start_options options;
+	struct recording *recording; /* for the profile, if there is one */
 	uint8_t args[RVACCEL_MAX_ARGS_SIZE];
 };
 
@@ -36,6 +39,7 @@ static int submit(struct accel_group *group, const struct request *request)
 	start->stacks = group->stacks.range.start;
 	start->stack_size = group_stack_size(group);
 	start->flags |= RVACCEL_START_REPORT_END;
+	start->profile = recording_address(request->recording);
 	start->time_limit = request->options.time_limit ?:
 							  (stream ? stream->options.time_limit : 0);
 	if (stream && !group->idle.timeline)
@@ -45,9 +49,17 @@ static int submit(struct accel_group *group, const struct request *request)
 
 		ret = queue_submit(&group->queue, &wait);
 	}
+	if (group->queue.trace)
+		trace_describe_start(&group->queue, request->kernel, group->core_count, NULL,
+				     request->recording);
 	if (!ret)
 		ret = queue_submit(&group->queue, &op);
-	return ret ? device_fail(group->device, ret, "start the kernel") : 0;
+	if (ret)
+		return device_fail(group->device, ret, "start the kernel");
+	if (request->recording)
+		profile_adopt(request->options.profile, request->recording, group->core_count,
+			      group->queue.last);
+	return 0;
 }
 
 static bool is_quiet(const struct accel_group *group)
@@ -124,6 +136,7 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
 		      const struct accel_arg *args, size_t count,
 		      const struct accel_start_options *options)
 {
+	TRACE_CALL(accel_group_start, group, kernel, args, count, options);
 	struct request request;
 	int ret = object_check(group);
 
@@ -135,13 +148,19 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
 		return fail(EINVAL, "kernel '%s' was loaded on another device handle",
 			    kernel->name);
 	request.kernel = kernel;
+	request.recording = NULL;
 	ret = options_read(&request.options, options, 0, "accel_start_options");
 	if (!ret)
 		ret = kernel_check_time_limit(request.options.time_limit);
 	if (!ret)
 		ret = arguments_pack(kernel, group->core_count, args, count, request.args);
+	if (!ret && request.options.profile)
+		ret = profile_begin(request.options.profile, kernel, group->core_count,
+				    &request.recording);
 	if (ret)
 		return ret;
-	return request.options.stream ? start_on_stream(group, &request) :
-					start(group, &request, NULL);
+	ret = request.options.stream ? start_on_stream(group, &request) :
+				       start(group, &request, NULL);
+	recording_put(request.recording);
+	return ret;
 }

@@ -8,6 +8,7 @@
 #include "group.h"
 #include "kernel.h"
 #include "sized.h"
+#include "trace/trace.h"
 
 #define STREAM_FLAGS (ACCEL_STREAM_NON_BLOCKING | ACCEL_STREAM_FENCED)
 
@@ -34,7 +35,7 @@ static struct drm_rvaccel_queue_create queue_kind(const struct accel_stream *str
 
 /* Needs the device's lock. */
 static int create(struct accel_device *device, const struct accel_stream_options *options,
-		  struct accel_stream **stream)
+		  enum queue_role role, struct accel_stream **stream)
 {
 	struct accel_stream *created = malloc(sizeof(*created));
 	int ret;
@@ -45,13 +46,14 @@ static int create(struct accel_device *device, const struct accel_stream_options
 		.device = device,
 		.references = 1,
 		.options = *options,
+		.is_default = role == QUEUE_DEFAULT_STREAM,
 		.submit_lock = PTHREAD_MUTEX_INITIALIZER,
 		.report_lock = PTHREAD_MUTEX_INITIALIZER,
 		.output.printer = &device->printer,
 		.serial = ++device->stream_serial,
 	};
 	TAILQ_INIT(&created->pending);
-	ret = queue_init(&created->queue, device, queue_kind(created));
+	ret = queue_init(&created->queue, device, role, queue_kind(created));
 	if (ret) {
 		stream_put(created);
 		return ret;
@@ -64,6 +66,7 @@ static int create(struct accel_device *device, const struct accel_stream_options
 int accel_stream_create(struct accel_device *device, const struct accel_stream_options *options,
 			struct accel_stream **stream)
 {
+	TRACE_CALL(accel_stream_create, device, options, stream);
 	struct accel_stream_options chosen;
 	int ret;
 
@@ -87,15 +90,16 @@ int accel_stream_create(struct accel_device *device, const struct accel_stream_o
 		return fail(EINVAL, "a fenced stream's time limit is at most %llu ns, not %" PRId64,
 			    DRM_RVACCEL_MAX_TIMEOUT, chosen.time_limit);
 	device_lock(device);
-	ret = create(device, &chosen, stream);
+	ret = create(device, &chosen, QUEUE_STREAM, stream);
 	device_unlock(device);
 	return ret;
 }
 
 /* Needs the device's lock. */
-static int create_for_device(struct accel_device *device, struct accel_stream **stream)
+static int create_for_device(struct accel_device *device, enum queue_role role,
+			     struct accel_stream **stream)
 {
-	int ret = create(device, &(struct accel_stream_options){ 0 }, stream);
+	int ret = create(device, &(struct accel_stream_options){ 0 }, role, stream);
 
 	if (!ret)
 		(*stream)->belongs_to_device = true;
@@ -111,11 +115,8 @@ int accel_stream_default(struct accel_device *device, struct accel_stream **stre
 	if (!stream)
 		return fail_null(stream);
 	device_lock(device);
-	if (!device->default_stream) {
-		ret = create_for_device(device, &device->default_stream);
-		if (!ret)
-			device->default_stream->is_default = true;
-	}
+	if (!device->default_stream)
+		ret = create_for_device(device, QUEUE_DEFAULT_STREAM, &device->default_stream);
 	*stream = device->default_stream;
 	device_unlock(device);
 	return ret;
@@ -136,7 +137,7 @@ int accel_stream_pool(struct accel_device *device, unsigned int id, struct accel
 			break;
 	}
 	if (!found) {
-		ret = create_for_device(device, &found);
+		ret = create_for_device(device, QUEUE_STREAM, &found);
 		if (!ret)
 			found->pool_id = id;
 	}
@@ -206,6 +207,7 @@ static void destroy(struct accel_stream *stream)
 
 void accel_stream_free(struct accel_stream *stream)
 {
+	TRACE_VOID_CALL(accel_stream_free, stream);
 	if (stream && !device_is_inherited(stream->device) && !stream->belongs_to_device)
 		destroy(stream);
 }
@@ -230,6 +232,7 @@ void streams_free_all(struct accel_device *device)
 
 int accel_stream_abort(struct accel_stream *stream)
 {
+	TRACE_CALL(accel_stream_abort, stream);
 	struct point last;
 	bool idle;
 	int ret = object_check(stream);

@@ -71,10 +71,14 @@ bool point_is_reached(struct point point)
 	       __atomic_load_n(&state_of(point.timeline)->value, __ATOMIC_ACQUIRE) >= point.value;
 }
 
+uint32_t point_error(struct point point)
+{
+	return rvaccel_point_error(state_of(point.timeline), point.value);
+}
+
 bool point_has_succeeded(struct point point)
 {
-	return !point.timeline || (point_is_reached(point) &&
-				   !rvaccel_point_error(state_of(point.timeline), point.value));
+	return !point.timeline || (point_is_reached(point) && !point_error(point));
 }
 
 bool point_poll(struct point point, int64_t deadline)
@@ -100,7 +104,7 @@ int point_wait(struct point point, int64_t deadline)
 	if (!point.timeline)
 		return RVACCEL_ERROR_NONE;
 	if (point_poll(point, deadline))
-		return (int)rvaccel_point_error(state_of(point.timeline), point.value);
+		return (int)point_error(point);
 	target.timeline = point.timeline->index;
 	return device_ioctl(point.timeline->device, DRM_IOCTL_RVACCEL_TIMELINE_WAIT, &args) ?:
 		       (int)args.error;

@@ -37,6 +37,8 @@ bool point_is_reached(struct point point);
 /* Whether it is reached within a moment, and by the deadline. */
 bool point_poll(struct point point, int64_t deadline);
 bool point_has_succeeded(struct point point);
+/* The enum rvaccel_error of a point of a timeline that has reached it. */
+uint32_t point_error(struct point point);
 /* Returns the point's enum rvaccel_error, or the driver's negative errno, such as -ETIME. */
 int point_wait(struct point point, int64_t deadline);
 /* Leaves no sentence, since it fails only if the device is lost. */

@@ -6,6 +6,7 @@
 
 #include "copy.h"
 #include "error.h"
+#include "trace/trace.h"
 
 /* With no callback, it is the device's memory. */
 struct end {
@@ -94,6 +95,7 @@ static int run(const struct transfer *transfer)
 int accel_transfer_to_device(uint64_t destination, size_t count, size_t element_size,
 			     accel_transfer_fn fill, void *context)
 {
+	TRACE_CALL(accel_transfer_to_device, destination, count, element_size, fill, context);
 	const struct transfer transfer = { { fill, 0 },
 					   { NULL, destination },
 					   count,
@@ -106,6 +108,7 @@ int accel_transfer_to_device(uint64_t destination, size_t count, size_t element_
 int accel_transfer_to_host(uint64_t source, size_t count, size_t element_size,
 			   accel_transfer_fn push, void *context)
 {
+	TRACE_CALL(accel_transfer_to_host, source, count, element_size, push, context);
 	const struct transfer transfer = { { NULL, source },
 					   { push, 0 },
 					   count,
@@ -118,6 +121,7 @@ int accel_transfer_to_host(uint64_t source, size_t count, size_t element_size,
 int accel_transfer(size_t count, size_t element_size, accel_transfer_fn fill,
 		   accel_transfer_fn push, void *context)
 {
+	TRACE_CALL(accel_transfer, count, element_size, fill, push, context);
 	const struct transfer transfer = { { fill, 0 }, { push, 0 }, count, element_size, context };
 
 	if (!fill)

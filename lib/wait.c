@@ -4,6 +4,7 @@
 #include "group.h"
 #include "image.h"
 #include "stream.h"
+#include "trace/trace.h"
 
 #define KEPT_STACKS_DIVISOR 16
 
@@ -91,6 +92,7 @@ static int wait_group(struct accel_group *group, int64_t deadline)
 
 int accel_group_wait(struct accel_group *group, int64_t timeout)
 {
+	TRACE_CALL(accel_group_wait, group, timeout);
 	int64_t deadline;
 	int ret = object_check(group) ?: deadline_from_timeout(timeout, &deadline);
 
@@ -227,6 +229,7 @@ static int wait_quietly(struct accel_stream *stream, int64_t deadline)
 
 int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
 {
+	TRACE_CALL(accel_stream_wait, stream, timeout);
 	int64_t deadline;
 	int ret = object_check(stream) ?: deadline_from_timeout(timeout, &deadline);
 
@@ -263,6 +266,7 @@ int streams_synchronise(struct accel_device *device)
 
 int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 {
+	TRACE_CALL(accel_device_wait_idle, device, timeout);
 	int64_t deadline;
 	int ret = device_check(device) ?: deadline_from_timeout(timeout, &deadline);
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "libaccel/shapes.h"
 
@@ -27,6 +28,7 @@ extern "C" {
 #include "libaccel/sequences.h"
 #include "libaccel/build.h"
 #include "libaccel/sharing.h"
+#include "libaccel/profiles.h"
 
 #ifdef __cplusplus
 }

@@ -101,18 +101,25 @@ TEST_F(emu, pages_that_a_copy_cannot_use_are_an_error)
 	EXPECT_EQ(-EFAULT, accel_buffer_write(buffer, 0, pages + 1, PAGE));
 }
 
+static bool is_resident(void *page)
+{
+	unsigned char state;
+
+	return !mincore(page, PAGE, &state) && state & 1;
+}
+
 /* No call is made between the kernel's end and the check. */
 TEST_F(emu, a_buffer_freed_under_a_kernel_goes_back_when_it_ends)
 {
 	struct accel_buffer *buffer = rig_buffer(&self->rig, 3 * MIB, ACCEL_MEM_DEVICE);
-	void *pages = rig_map(&self->rig, buffer);
+	char *pages = rig_map(&self->rig, buffer);
 	struct accel_group *group = rig_spinning_group(&self->rig, 1);
-	unsigned char resident;
 
+	pages[0] = 1;
 	accel_buffer_free(buffer);
-	EXPECT_EQ(0, mincore(pages, PAGE, &resident));
+	EXPECT_TRUE(is_resident(pages));
 	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
-	EVENTUALLY(mincore(pages, PAGE, &resident));
+	EVENTUALLY(!is_resident(pages));
 }
 
 TEST_F(emu, fenced_streams_are_unsupported)

@@ -174,6 +174,17 @@ extern const struct probe busy_stream_launch, busy_group_launch, handled_group_l
 /* Repeats the operation for a while, and returns its mean time in microseconds. */
 double time_repeats(const struct settings *settings, void (*operation)(void *state), void *state);
 
+/* observed.c: microseconds each, or nanoseconds a step of the loop. */
+extern const struct probe observed_launch, observed_fill, observed_loop;
+
+/* Their parameter. */
+enum observer {
+	OBSERVER_NONE,
+	OBSERVER_TRACE,
+	OBSERVER_SAMPLES,
+	OBSERVER_COUNTS,
+};
+
 /* system_calls.c: microseconds each. */
 extern const struct probe nvme_read, busy_nvme_read, null_ioctl;
 

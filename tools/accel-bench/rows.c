@@ -51,6 +51,8 @@
 #define FAIR_SHARE(name, rivalry) \
 	{ "fair-share-" name, "M/s", { &lesser_share, rivalry }, { &greater_share, rivalry }, \
 	  AT_LEAST(1 / 1.2) }
+#define OBSERVED(name, unit, probe, observer) \
+	{ name, unit, { &probe, observer }, { &probe, OBSERVER_NONE }, NO_GOAL }
 
 const struct row rows[] = {
 	WORKLOADS(AGAINST_HOST)
@@ -74,6 +76,13 @@ const struct row rows[] = {
 	{ "launch-busy-group", "us", SIDE(busy_group_launch), SIDE(busy_nvme_read), AT_MOST(1) },
 	{ "launch-queued", "us", { &queued_launches, SCALE_FULL }, SIDE(null_ioctl), AT_MOST(4) },
 	{ "interrupt", "us", SIDE(interrupt_round_trip), SIDE(nvme_read), AT_MOST(1) },
+
+	OBSERVED("trace-launch", "us", observed_launch, OBSERVER_TRACE),
+	OBSERVED("trace-fill", "us", observed_fill, OBSERVER_TRACE),
+	OBSERVED("trace-loop", "ns", observed_loop, OBSERVER_TRACE),
+	OBSERVED("profile-launch", "us", observed_launch, OBSERVER_SAMPLES),
+	OBSERVED("profile-loop-sampled", "ns", observed_loop, OBSERVER_SAMPLES),
+	OBSERVED("profile-loop-counted", "ns", observed_loop, OBSERVER_COUNTS),
 
 	COPIES("buffer", buffer_copy, host_memcpy, 0.7),
 	COPIES("malloc", malloc_copy, guest_memcpy, 3),

@@ -12,6 +12,13 @@ ACCEL_KERNEL void store(uint64_t *out, uint64_t value)
 	*out = value;
 }
 
+ACCEL_KERNEL void add_up(volatile uint64_t *sum, uint64_t count)
+{
+	*sum = 0;
+	for (uint64_t i = 0; i < count; i++)
+		*sum += i;
+}
+
 ACCEL_KERNEL void interrupt_host(uint32_t count)
 {
 	for (uint32_t code = 0; code < count; code++)

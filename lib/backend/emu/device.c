@@ -170,12 +170,12 @@ static int start_model(struct emu_device *device, uint8_t *memory)
 int emu_device_start(const struct model_config *config, struct emu_device **device)
 {
 	const uint64_t size = config->dram_size + RVACCEL_SRAM_SIZE;
-	/* No page table leads here: memory.c gives each buffer pages of its own. */
-	void *memory = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	/* Page tables lead here by bus address, as they do to the host's memory. */
+	uint8_t *memory = emu_memory_reserve(size);
 	struct emu_device *started;
 	int ret;
 
-	if (memory == MAP_FAILED)
+	if (!memory)
 		return emu_fail(ENOMEM,
 				"cannot reserve %" G_GUINT64_FORMAT
 				" bytes of address space for the emulated device",
@@ -198,6 +198,9 @@ int emu_device_start(const struct model_config *config, struct emu_device **devi
 		g_free(started);
 		return ret;
 	}
+	started->arenas[DRM_RVACCEL_PLACEMENT_DEVICE] = emu_arena_new(memory, config->dram_size);
+	started->arenas[DRM_RVACCEL_PLACEMENT_SRAM] =
+		emu_arena_new(memory + config->dram_size, RVACCEL_SRAM_SIZE);
 	*device = started;
 	return 0;
 }

@@ -38,6 +38,7 @@ struct emu_device {
 	struct rvaccel_command *commands;
 	uint32_t command_count;
 	uint64_t memory_free[PLACEMENT_COUNT];
+	GTree *arenas[PLACEMENT_COUNT]; /* none for the host's memory */
 	GQueue unbinding_files;
 	struct emu_file *files[RVACCEL_MAX_SPACES];
 	struct emu_queue *queues[RVACCEL_MAX_QUEUES];
@@ -51,6 +52,7 @@ struct emu_memory {
 	enum drm_rvaccel_placement placement;
 	void *pointer; /* also its offset for mapping */
 	uint64_t size;
+	GTree *arena; /* that it is in, or NULL */
 };
 
 struct emu_file {
@@ -123,12 +125,20 @@ void emu_file_close(void *opaque);
 int emu_file_ioctl(void *opaque, unsigned long request, void *argument);
 uint32_t emu_file_new_handle(struct emu_file *file, GHashTable *table);
 
+/* arena.c: an arena is a tree of its gaps, from each one's start to its end. */
+GTree *emu_arena_new(uint8_t *start, uint64_t size);
+/* NULL if no gap will do. */
+uint8_t *emu_arena_take(GTree *gaps, uint64_t size, uint64_t alignment);
+void emu_arena_return(GTree *gaps, uint8_t *start, uint64_t size);
+
 /* memory.c: the first two take the lock. */
 int emu_memory_map(void *opaque, uint64_t offset, size_t size, bool writable, void **pointer);
 void emu_memory_unmap(void *opaque, const void *pointer, size_t size);
 struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
 				  enum drm_rvaccel_placement placement);
 void emu_memory_put(void *memory);
+/* Addresses with no access yet, aligned for large pages; or NULL. */
+uint8_t *emu_memory_reserve(uint64_t size);
 int emu_buffer_create(struct emu_file *file, struct drm_rvaccel_bo_create *args);
 int emu_buffer_mmap_offset(struct emu_file *file, struct drm_rvaccel_bo_mmap_offset *args);
 int emu_buffer_close(struct emu_file *file, const struct drm_gem_close *args);

@@ -206,14 +206,15 @@ int emu_queue_recover(struct emu_file *file, struct drm_rvaccel_queue_recover *a
 int emu_core_resume(struct emu_file *file, const struct drm_rvaccel_core_resume *args)
 {
 	const struct emu_queue *queue = emu_queue_find(file, args->queue);
-	const uint32_t core =
-		args->flags & DRM_RVACCEL_RESUME_DEBUGGER ? RVACCEL_RESUME_DEBUGGER : args->core;
+	const uint32_t core = args->flags & DRM_RVACCEL_RESUME_DEBUGGER ? RVACCEL_RESUME_DEBUGGER :
+									  args->core;
 
 	if (!queue)
 		return -ENOENT;
 	if (args->core >= queue->cores)
 		return -EINVAL;
-	model_write(file->device->model, RVACCEL_REG_RESUME, rvaccel_resume_encode(queue->id, core));
+	model_write(file->device->model, RVACCEL_REG_RESUME,
+		    rvaccel_resume_encode(queue->id, core));
 	return 0;
 }
 

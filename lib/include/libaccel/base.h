@@ -28,6 +28,7 @@ struct accel_core;
 struct accel_interrupt;
 struct accel_stream;
 struct accel_event;
+struct accel_profile;
 
 /**
  * accel_last_error() - Say why this thread's last failed call failed.

@@ -32,12 +32,14 @@ struct accel_group_options {
  *          there waits for it and fails with it. The group is busy from the call. It must not be
  *          fenced.
  * @time_limit: As in &struct accel_stream_options. By default the stream's, or none.
+ * @profile: If not NULL, it records what the kernel does.
  */
 struct accel_start_options {
 	uint32_t size;
 	uint32_t flags;
 	struct accel_stream *stream;
 	int64_t time_limit;
+	struct accel_profile *profile;
 };
 
 /**

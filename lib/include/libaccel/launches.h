@@ -22,6 +22,7 @@
  * @shared_size: Bytes of dynamic shared memory for each block.
  * @stack_size: Each thread's stack. By default, what the kernel is known to need and 8 KiB more.
  * @stream: Where it goes, or NULL.
+ * @profile: If not NULL, it records what the kernel does.
  */
 struct accel_launch_config {
 	uint32_t size;
@@ -33,6 +34,7 @@ struct accel_launch_config {
 	size_t shared_size;
 	size_t stack_size;
 	struct accel_stream *stream;
+	struct accel_profile *profile;
 };
 
 /**
@@ -46,9 +48,8 @@ static inline struct accel_launch_config accel_launch_grid(struct accel_dim3 gri
 							   struct accel_dim3 block)
 {
 	const struct accel_dim3 none = { 0, 0, 0 };
-	struct accel_launch_config config = {
-		sizeof(config), 0, grid, block, none, none, 0, 0, NULL
-	};
+	struct accel_launch_config config = { sizeof(config), 0, grid, block, none,
+					      none,	      0, 0,    NULL,  NULL };
 
 	return config;
 }

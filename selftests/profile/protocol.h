@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef SELFTESTS_PROFILE_PROTOCOL_H
+#define SELFTESTS_PROFILE_PROTOCOL_H
+
+#define TILE_BYTES 4096
+#define FIRST_CODE 70
+
+#endif
