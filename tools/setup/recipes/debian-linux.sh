@@ -3,7 +3,7 @@
 # For the recipes that unpack one of Debian's kernels, and never install it.
 
 # shellcheck source=tools/setup/apt.sh
-. "$(dirname "${BASH_SOURCE[0]}")/apt.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/../apt.sh"
 
 # Debian's three parts refer to each other by absolute paths. Merged, they work from anywhere.
 linux_make_build_tree() {
