@@ -46,6 +46,18 @@ TEST_F(cache, a_new_key_or_recipe_makes_a_new_entry)
 	EXPECT_STREQ("3\n", entry_data(process_run(CACHED("recipe"))));
 }
 
+TEST_F(cache, so_does_a_change_to_a_part_that_the_recipe_names)
+{
+	write_script("recipe", "echo run >>../runs; . ../../part.sh");
+	write_file("part.sh", "echo 1 >data");
+	EXPECT_STREQ("1\n", entry_data(process_run(CACHED("recipe"))));
+	write_file("other.sh", "");
+	EXPECT_STREQ("1\n", entry_data(process_run(CACHED("recipe"))));
+	write_file("part.sh", "echo 2 >data");
+	EXPECT_STREQ("2\n", entry_data(process_run(CACHED("recipe"))));
+	EXPECT_STREQ("run\nrun\n", read_file("cache/runs"));
+}
+
 TEST_F(cache, a_failed_recipe_leaves_no_entry)
 {
 	struct result result = process_run(CACHED("recipe", "exit 3"));
