@@ -3,7 +3,8 @@
 # udev looks in lib, whatever libdir is.
 install_data('70-rvaccel.rules', install_dir: 'lib/udev/rules.d')
 
-dkms_dir = 'src' / 'rvaccel-' + meson.project_version()
+# Not in src, where the unpacked tarball has the same name and would be overwritten.
+dkms_dir = get_option('datadir') / 'rvaccel/rvaccel-' + meson.project_version()
 configure_file(input: 'dkms.conf.in', output: 'dkms.conf',
                configuration: {'VERSION': meson.project_version()}, install_dir: dkms_dir)
 foreach directory : ['kernel', 'uapi']

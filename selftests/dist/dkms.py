@@ -19,7 +19,7 @@ def dkms(user: User, *arguments: str) -> subprocess.CompletedProcess[str]:
 
 def dkms_builds_the_module(user: User) -> None:
     # Neither DKMS nor Kbuild can take a space.
-    user.copy(user.install_this_build() / "src", user.top / "sourcetree")
+    user.copy(user.install_this_build() / "share/rvaccel", user.top / "sourcetree")
     user.copy(LINUX, user.top / "kernelsourcedir")
     user.run('mkdir "$@"', user.top / "dkmstree", user.top / "installtree")
     result = dkms(user, "build", "-k", RELEASE)

@@ -18,9 +18,13 @@ def has_every_part(user: User) -> None:
     for part in ["include/accel.h", "include/accel-il.h", "include/rvaccel/rvaccel_drm.h",
                  "lib/libaccel.so.0", "lib/libaccel-il.so.0", "lib/libaccel-emu.so",
                  "lib/rvaccel/accel-bench-riscv", "lib/udev/rules.d/70-rvaccel.rules",
-                 f"src/rvaccel-{VERSION}/dkms.conf", "share/man/man3/libaccel.3",
+                 f"share/rvaccel/rvaccel-{VERSION}/dkms.conf", "share/man/man3/libaccel.3",
                  *(f"share/man/man1/{tool}.1" for tool in TOOLS)]:
         assert (prefix / part).is_file(), part
+
+
+def leaves_src_to_the_unpacked_tarball(user: User) -> None:
+    assert not (prefix / "src").exists()
 
 
 def has_no_link_that_leads_outside(user: User) -> None:
@@ -66,6 +70,6 @@ def bad_prefixes_are_refused(user: User) -> None:
         assert result.returncode == 1 and complaint in result.stderr, result
 
 
-main(has_every_part, has_no_link_that_leads_outside, tools_answer_help_and_version,
-     tools_complain_on_stderr, each_uapi_header_compiles_alone, examples_build_and_run_on_emu,
-     bad_prefixes_are_refused)
+main(has_every_part, leaves_src_to_the_unpacked_tarball, has_no_link_that_leads_outside,
+     tools_answer_help_and_version, tools_complain_on_stderr, each_uapi_header_compiles_alone,
+     examples_build_and_run_on_emu, bad_prefixes_are_refused)

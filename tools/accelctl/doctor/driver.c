@@ -12,7 +12,7 @@
 #define OLDEST_LINUX "6.12"
 #define MODULE_DIRECTORY "/sys/module/" DRM_RVACCEL_NAME
 #define INSTALL_MODULE                                                \
-	"sudo cp -r PREFIX/src/" DRM_RVACCEL_NAME "-" RVACCEL_VERSION \
+	"sudo cp -r PREFIX/share/rvaccel/" DRM_RVACCEL_NAME "-" RVACCEL_VERSION \
 	" /usr/src && sudo dkms install " DRM_RVACCEL_NAME "/" RVACCEL_VERSION
 #define UPDATE_MODULE \
 	INSTALL_MODULE ", then sudo rmmod " DRM_RVACCEL_NAME " && sudo modprobe " DRM_RVACCEL_NAME
