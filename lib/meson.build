@@ -65,9 +65,10 @@ libaccel_sources = files(
 
 subdir('debug')
 subdir('trace')
+libaccel_sources += debug_sources + trace_sources
 
 libaccel = shared_library('accel',
-  libaccel_sources, debug_sources, trace_sources,
+  libaccel_sources,
   include_directories: libaccel_include,
   dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',
