@@ -138,6 +138,7 @@ TEST_F(profiles, holds_only_the_last_kernel)
 	EXPECT_EQ(100000 * 9, many.instructions - few.instructions);
 	EXPECT_EQ(100000 * 2, many.stack.stored - few.stack.stored);
 	EXPECT_EQ(few.stack.loaded, many.stack.loaded);
+	EXPECT_LT(0, many.interpreted_ns);
 }
 
 TEST_F(profiles, counts_each_function_and_core_of_a_group)
@@ -191,16 +192,24 @@ TEST_F(profiles, sampling_finds_the_busy_function_and_counts_nothing)
 	EXPECT_EQ(0, total.instructions + first.instructions + total.device.loaded);
 }
 
+static uint64_t translation_so_far(struct rig *rig)
+{
+	struct accel_counters counters = { .size = sizeof(counters) };
+	struct __test_metadata *_metadata = rig->metadata;
+
+	ASSERT_OK(accel_device_read_counters(rig->device, &counters));
+	return counters.translation_ns;
+}
+
 TEST_F(profiles, translation_is_apart_and_ends_interpretation)
 {
 	struct accel_buffer *value = rig_buffer(&self->rig, 8, ACCEL_MEM_DEVICE);
-	struct accel_counters before = { .size = sizeof(before) }, after = before;
+	const uint64_t before = translation_so_far(&self->rig);
 	struct accel_profile *profile = create(&self->rig, 0);
 	struct accel_profile_figures total;
 	uint64_t translation = 0;
 	int runs = 0;
 
-	ASSERT_OK(accel_device_read_counters(self->rig.device, &before));
 	do {
 		ASSERT_LT(runs++, 5000);
 		ASSERT_OK(launch(&self->rig, profile, "lopsided", 1, 1,
@@ -208,8 +217,26 @@ TEST_F(profiles, translation_is_apart_and_ends_interpretation)
 		total = total_of(&self->rig, profile);
 		translation += total.translation_ns;
 	} while (total.interpreted_ns > total.run_ns / 10);
-	ASSERT_OK(accel_device_read_counters(self->rig.device, &after));
-	EXPECT_LE(translation, after.translation_ns - before.translation_ns);
+	EXPECT_LE(translation, translation_so_far(&self->rig) - before);
+}
+
+TEST_F(profiles, has_the_translation_that_went_on_while_it_ran)
+{
+	struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));
+	struct accel_buffer *buffer = rig_buffer(&self->rig, 12, ACCEL_MEM_HOST);
+	volatile uint32_t *flags = rig_map(&self->rig, buffer);
+	uint64_t before, after;
+
+	config.profile = create(&self->rig, 0);
+	ASSERT_OK(accel_launch(rig_kernel(&self->rig, "hold_twice"), &config,
+			       ARGS(ACCEL_ARG_BUFFER(buffer))));
+	EVENTUALLY(flags[0]);
+	before = translation_so_far(&self->rig);
+	flags[1] = 1;
+	EVENTUALLY((after = translation_so_far(&self->rig)) > before);
+	flags[2] = 1;
+	ASSERT_OK(accel_device_wait_idle(self->rig.device, PATIENCE));
+	EXPECT_LE(after - before, total_of(&self->rig, config.profile).translation_ns);
 }
 
 /* This fails when the runtime gains a function that libaccel does not know. */

@@ -23,6 +23,21 @@ ACCEL_KERNEL void hold(volatile uint32_t *flags)
 		;
 }
 
+static void hold_again(volatile uint32_t *flags)
+{
+	while (!flags[2])
+		;
+}
+
+/* For one test alone. No translation reaches the second loop before that has run. */
+ACCEL_KERNEL void hold_twice(volatile uint32_t *flags)
+{
+	void (*volatile next)(volatile uint32_t *) = hold_again;
+
+	hold(flags);
+	next(flags);
+}
+
 ACCEL_KERNEL void run_for(uint64_t ns)
 {
 	const uint64_t start = accel_clock();

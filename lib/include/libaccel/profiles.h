@@ -32,12 +32,14 @@ struct accel_profile_options {
  * @stored: Counted: by stores and atomic operations.
  * @dma_read: By the kernel's DMA sequences, from there.
  * @dma_written: By them, to there.
+ * @reserved: Zero.
  */
 struct accel_traffic {
 	uint64_t loaded;
 	uint64_t stored;
 	uint64_t dma_read;
 	uint64_t dma_written;
+	uint64_t reserved[4];
 };
 
 /**
@@ -53,7 +55,7 @@ struct accel_traffic {
  * @interpreted_ns: An estimate of the part of @run_ns that was not in translated code.
  * @dma_wait_ns: The part of @run_ns spent waiting for DMA sequences.
  * @block_barrier_ns: Sampled: the part of @run_ns spent in the barriers, votes and shuffles of blocks
- *                    and warps. It is zero for a single core.
+ *                    and warps. accel_profile_get_core() gives zero.
  * @group_barrier_ns: Off the core, waiting at the group's barrier.
  * @host_wait_ns: Off the core, waiting for the host to resume it or to read its output.
  * @turn_wait_ns: Off the core, ready to run, between its first instruction and its last.
