@@ -47,10 +47,13 @@ static int listen_on_port(struct link *link, const char *digits)
 	return 0;
 }
 
-/* A program that crashed leaves its socket behind. */
+/*
+ * A program that crashed leaves its socket behind. A live one refuses a datagram with another error,
+ * and its owner does not take that for a debugger.
+ */
 static bool is_abandoned(const struct sockaddr_un *address)
 {
-	const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	const int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	const bool refused = fd >= 0 &&
 			     connect(fd, (const struct sockaddr *)address, sizeof(*address)) &&
 			     errno == ECONNREFUSED;
