@@ -4,11 +4,17 @@
 
 #define COUNT_KVM "--", "sh", "-c", "dmesg | grep -c 'Hypervisor detected: KVM' || true"
 
+static char *verdicts(void)
+{
+	return process_run(ARGV("sh", "-c", "cat cache/kvm/*")).out;
+}
+
 GUEST_TEST(auto_uses_this_machines_kvm_only_if_that_works)
 {
 	struct result forced, chosen;
 
 	unsetenv("ACCEL_VM_ACCEL");
+	setenv("ACCEL_CACHE_DIR", "cache", 1);
 	forced = process_run(VM("--accel=kvm", COUNT_KVM));
 	if (forced.status) {
 		EXPECT_EQ(125, forced.status);
@@ -19,7 +25,7 @@ GUEST_TEST(auto_uses_this_machines_kvm_only_if_that_works)
 
 	chosen = process_run(VM(COUNT_KVM));
 	EXPECT_EQ(0, chosen.status);
-	EXPECT_STREQ(forced.status ? "0\n" : "1\n", chosen.out);
+	EXPECT_STREQ(g_str_equal(verdicts(), "works\n") ? "1\n" : "0\n", chosen.out);
 	EXPECT_STREQ("", chosen.err);
 }
 
@@ -54,11 +60,6 @@ static char *starts(const char *const *argv)
 	unlink("starts");
 	process_run(argv);
 	return g_strchomp(g_strdelimit(g_strdup(read_file("starts")), "\n", ' '));
-}
-
-static char *verdicts(void)
-{
-	return process_run(ARGV("sh", "-c", "cat cache/kvm/*")).out;
 }
 
 static void age(const char *files)

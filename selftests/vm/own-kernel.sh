@@ -28,6 +28,7 @@ add_modules() {
 
 	while read -r action file; do
 		[[ $action == insmod ]] || continue
+		file=$(grep -Eo '^.*\.ko(\.xz)?' <<<"$file")
 		name=${file#*/"${modules##*/}"/kernel/}
 		name=${name%.ko*}
 		[[ ! -f tree/$name.ko ]] || continue
@@ -51,7 +52,17 @@ IFS=, read -ra helpers <<<"$(modinfo -F depends "$driver")"
 add_modules virtio_pci virtio_console 9pnet_virtio 9p overlay "${helpers[@]}"
 before=$(find tree -printf '%p %T@\n' | sort)
 
-echo 1..5
+# This host now seems to have been booted with options for its own modules.
+mkdir bin
+cat >bin/modprobe <<'EOF'
+#!/bin/bash
+set -o pipefail
+/sbin/modprobe "$@" | sed '/^insmod /s/$/ debug=0x1e/'
+EOF
+chmod +x bin/modprobe
+PATH=$PWD/bin:$PATH
+
+echo 1..6
 boot 'modprobe vgem 2>/dev/null || echo no vgem'
 check "the tree boots, with its own modules alone" test "$(<out)" = $'accel0\nno vgem'
 check "the driver is built for it" grep -q 'building the driver' err
@@ -63,3 +74,6 @@ boot 'modprobe vgem && echo vgem'
 check "a change to the tree is noticed" test "$(<out)" = $'accel0\nvgem'
 boot true
 check "an unchanged tree needs no work" test "$(<out)$(<err)" = accel0
+
+boot "echo '<3>[    1.000000][  T77] BUG: planted' >/dev/kmsg"
+check "a report that names its task fails the run" grep -qx 'accel-vm: BUG: planted' err

@@ -2,6 +2,7 @@
 /* The shell, --tty and --console. A boot takes seconds, so one case checks all that it can. */
 #include <fcntl.h>
 #include <pty.h>
+#include <sys/wait.h>
 
 #include "vm.h"
 
@@ -122,6 +123,45 @@ GUEST_TEST(the_console_shows_the_log_and_a_panic_gives_the_terminal_back)
 	EXPECT_TRUE(has_its_modes(&terminal));
 }
 
+GUEST_TEST(piped_lines_start_at_the_margin_and_sigterm_ends_a_shell_that_ignores_it)
+{
+	struct terminal terminal = terminal_open();
+	int output[2];
+	char *screen;
+	pid_t vm;
+
+	ASSERT_EQ(0, pipe2(output, O_CLOEXEC));
+	process_start(ARGV("cat"), output[0], terminal.slave, -1);
+	vm = process_start(CONTROLLED("accel-vm", "--tty", "--", "sh", "-i"), terminal.slave,
+			   output[1], terminal.slave);
+	close(output[1]);
+
+	type(&terminal, "", PROMPT);
+	/* The shell then waits, so no prompt can come between the lines. */
+	screen = type(&terminal, "seq $((6 * 7)) $((6 * 7 + 1)); read -r line\r", "43");
+	EXPECT_CONTAINS(screen, "42\r\n43");
+	kill(vm, SIGTERM);
+	EXPECT_EQ(-SIGTERM, process_wait(vm));
+	EXPECT_TRUE(has_its_modes(&terminal));
+}
+
+GUEST_TEST(a_console_that_nobody_reads_does_not_hold_up_a_signal)
+{
+	int output[2], console[2];
+	pid_t vm;
+
+	ASSERT_EQ(0, pipe2(output, O_CLOEXEC) || pipe2(console, O_CLOEXEC));
+	ASSERT_LT(0, fcntl(console[0], F_SETPIPE_SZ, getpagesize()));
+	vm = process_start(VM("--console", "--", "echo", "done"), -1, output[1], console[1]);
+	read_until(output[0], "done\n");
+	/* The first signals may go to the command. */
+	while (!waitpid(vm, NULL, WNOHANG)) {
+		kill(vm, SIGTERM);
+		g_usleep(G_USEC_PER_SEC / 10);
+	}
+	EXPECT_NE(0, kill(vm, 0));
+}
+
 GUEST_TEST(without_a_terminal_the_shell_reads_a_script_and_has_the_variables_for_tracing)
 {
 	static const char script[] = "test -t 0 || echo \"$0 $ACCEL_TRACE $ACCEL_TRACE_PROFILE\"\n"
@@ -148,6 +188,8 @@ GUEST_TEST(a_trace_that_would_be_lost_is_warned_of)
 	EXPECT_CONTAINS(result.err, "/tmp/trace.json will be lost with the guest; add --rw /tmp\n");
 	result = process_run(VM("--kernel=.", "--rw=/tmp", "--", "true"));
 	EXPECT_EQ(NULL, strstr(result.err, "will be lost"));
+	setenv("ACCEL_TRACE", "/dev/shm/trace.json", 1);
+	EXPECT_CONTAINS(process_run(VM("--kernel=.", "--", "true")).err, "will be lost");
 }
 
 TEST_HARNESS_MAIN

@@ -146,7 +146,7 @@ bool log_line_is_kvm_failure(const char *line);
 
 /* follow.c */
 struct follower *follower_start(const struct log *log, const struct options *options, pid_t qemu);
-void follower_finish(struct follower *self);
+void follower_finish(struct follower *self, bool wait);
 
 /* qemu.c */
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd);

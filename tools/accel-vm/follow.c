@@ -28,7 +28,8 @@ struct follower {
 
 static void take_line(const struct follower *self, GString *line)
 {
-	if (self->options->accelerator == ACCELERATOR_KVM && log_line_is_kvm_failure(line->str))
+	if (!self->finished && self->options->accelerator == ACCELERATOR_KVM &&
+	    log_line_is_kvm_failure(line->str))
 		kill(self->qemu, SIGKILL);
 	if (self->options->console) {
 		g_string_append(line, terminal_is_raw() && isatty(STDERR_FILENO) ? "\r\n" : "\n");
@@ -93,12 +94,17 @@ struct follower *follower_start(const struct log *log, const struct options *opt
 	return self;
 }
 
-/* Takes the rest of the log. QEMU must not be reaped before this, or its id could be another's. */
-void follower_finish(struct follower *self)
+/*
+ * Can wait for the rest of the log to be shown. QEMU must not be reaped before this, or its id could
+ * be another's.
+ */
+void follower_finish(struct follower *self, bool wait)
 {
 	if (!self)
 		return;
 	self->finished = true;
+	if (!wait)
+		return;
 	g_thread_join(self->thread);
 	fclose(self->log);
 	g_free(self);

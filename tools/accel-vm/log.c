@@ -5,11 +5,15 @@
 
 #include "accel-vm.h"
 
+/* The time, and with CONFIG_PRINTK_CALLER the task or CPU. */
+#define KERNEL_PREFIX "\\[[ 0-9.]+\\](?:\\[ *[CT][0-9]+\\])? "
+
 /* How the kernel starts a report of a bug, or says that a checker has given up. */
-#define KERNEL_REPORT                                                                        \
-	"\\[[ 0-9.]+\\] ((?:WARNING: |BUG|kernel BUG|Oops|Kernel panic|UBSAN: |INFO: task |" \
-	"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
-	"[^\r\n]*)"
+#define KERNEL_REPORT                                                                                \
+	KERNEL_PREFIX                                                                                \
+		"((?:WARNING: |BUG|kernel BUG|Oops|Kernel panic|UBSAN: |INFO: task |"                \
+		"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
+		"[^\r\n]*)"
 
 /* What QEMU says when KVM cannot go on with the guest. */
 #define KVM_FAILURE                                                                               \

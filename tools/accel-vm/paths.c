@@ -47,13 +47,17 @@ char *real_directory(const char *path)
 	return realpath(inside, NULL);
 }
 
+static bool is_within(const char *path, const char *directory)
+{
+	size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
+
+	return !strncmp(path, directory, length) && (!path[length] || path[length] == '/');
+}
+
 static bool is_within_any(const char *path, const GPtrArray *directories)
 {
 	for (unsigned int i = 0; i < directories->len; i++) {
-		const char *directory = directories->pdata[i];
-		size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
-
-		if (!strncmp(path, directory, length) && (!path[length] || path[length] == '/'))
+		if (is_within(path, directories->pdata[i]))
 			return true;
 	}
 	return false;
@@ -113,8 +117,10 @@ void view_check_trace(const struct view *view)
 	const char *trace = getenv("ACCEL_TRACE");
 	g_autofree char *parent = trace && *trace ? g_path_get_dirname(trace) : NULL;
 	g_autofree char *real = parent ? real_directory(parent) : NULL;
+	const bool is_scratch = real &&
+				(is_within_any(real, view->scratch) || is_within(real, "/dev/shm"));
 
-	if (real && is_within_any(real, view->scratch) && !is_within_any(real, view->shares))
+	if (is_scratch && !is_within_any(real, view->shares))
 		error(0, 0, "warning: the trace %s will be lost with the guest; add --rw %s", trace,
 		      parent);
 }

@@ -19,7 +19,8 @@
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
 
 /* A kernel with one CPU keeps its lock prefixes too: the device shares its memory. */
-#define KERNEL_ARGS "console=ttyS0 loglevel=5 hostname=accel-vm noreplace-smp " FAIL_FAST
+#define KERNEL_ARGS \
+	"console=ttyS0 loglevel=5 printk.time=1 hostname=accel-vm noreplace-smp " FAIL_FAST
 
 /* All that dmesg would show, from the first line on. */
 #define WHOLE_CONSOLE "ignore_loglevel earlyprintk=ttyS0"

@@ -40,15 +40,15 @@ struct supervisor {
 	int64_t time_limit;
 	int64_t give_up_time;
 	int unanswered_signal;
+	bool must_end; /* whatever the command makes of the signal */
 	bool has_terminal; /* the guest has asked for it */
 };
 
-/* Returns a descriptor for the signals to pass on: those that the caller does not ignore. */
-static int signals_catch(bool tty)
+/* The signals to pass on: those that the caller does not ignore. */
+static sigset_t signals_passed(void)
 {
 	static const int passed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 	sigset_t set;
-	int fd;
 
 	sigemptyset(&set);
 	for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
@@ -58,6 +58,15 @@ static int signals_catch(bool tty)
 		if (action.sa_handler != SIG_IGN)
 			sigaddset(&set, passed[i]);
 	}
+	return set;
+}
+
+/* Returns a descriptor that receives them. */
+static int signals_catch(bool tty)
+{
+	sigset_t set = signals_passed();
+	int fd;
+
 	if (tty) {
 		sigaddset(&set, SIGWINCH);
 		sigaddset(&set, SIGTSTP);
@@ -72,6 +81,13 @@ static int signals_catch(bool tty)
 		sigaddset(&set, SIGTTIN);
 	sigprocmask(SIG_BLOCK, &set, NULL);
 	return fd;
+}
+
+static void signals_release(void)
+{
+	const sigset_t set = signals_passed();
+
+	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }
 
 static void *relay_run(void *data)
@@ -170,7 +186,7 @@ static void on_message(struct supervisor *self)
 	}
 
 	/* The guest is alive, so a signal has reached the command, which may do as it likes. */
-	if (self->outcome.ending != ENDING_TIMED_OUT)
+	if (!self->must_end)
 		self->give_up_time = NEVER;
 }
 
@@ -182,6 +198,8 @@ static void pass_signal(struct supervisor *self, int number)
 	}
 	message_send(self->control, MESSAGE_SIGNAL, number);
 	self->unanswered_signal = number;
+	/* An interactive shell ignores SIGTERM, and no key can end a session that hangs. */
+	self->must_end |= self->options->tty && (number == SIGTERM || number == SIGHUP);
 	self->give_up_time = MIN(self->give_up_time, g_get_monotonic_time() + GRACE);
 }
 
@@ -205,6 +223,7 @@ static void check_clock(struct supervisor *self)
 	} else if (now >= self->time_limit) {
 		self->time_limit = NEVER;
 		self->outcome.ending = ENDING_TIMED_OUT;
+		self->must_end = true;
 		pass_signal(self, SIGTERM);
 	}
 }
@@ -280,8 +299,11 @@ struct outcome guest_run(const struct options *options, const struct view *view,
 	follower = follower_start(log, options, vm.pid);
 	outcome = supervise(&vm, options, view, signal_fd);
 	vm_stop(&vm);
-	terminal_restore();
-	follower_finish(follower);
+	/* What is left to write may wait for a reader that has stalled, so signals act from here. */
+	cleanup_run();
+	if (outcome.ending != ENDING_SIGNALLED)
+		signals_release();
+	follower_finish(follower, outcome.ending != ENDING_SIGNALLED);
 	vm_reap(&vm);
 	return outcome;
 }

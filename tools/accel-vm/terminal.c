@@ -70,6 +70,9 @@ const struct termios *terminal_make_raw(void)
 	catch_fatal_signals();
 	raw = original;
 	cfmakeraw(&raw);
+	/* Lines that go round by a pipe come back to the screen with bare newlines. */
+	if (!isatty(STDOUT_FILENO))
+		raw.c_oflag = original.c_oflag;
 	is_raw = true;
 	tcsetattr(STDIN_FILENO, TCSANOW, &raw);
 	return &original;
