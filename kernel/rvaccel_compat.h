@@ -26,11 +26,11 @@
  * Kbuild then defines that name for the other part.
  */
 #line 1 "RVACCEL_LACKS_DMA_FENCE_INIT64"
-static_assert(sizeof(&dma_fence_init64));
+static_assert(sizeof(typeof(dma_fence_init64) *));
 #line 1 "RVACCEL_LACKS_DRIVER_GEM_GPUVA"
 static_assert(DRIVER_GEM_GPUVA);
 #line 1 "RVACCEL_LACKS_GPUVM_BO_OBTAIN_LOCKED"
-static_assert(sizeof(&drm_gpuvm_bo_obtain_locked));
+static_assert(sizeof(typeof(drm_gpuvm_bo_obtain_locked) *));
 #line 1 "RVACCEL_LACKS_SCHED_CLIENT_ID"
 static_assert(sizeof(drm_sched_job_init(NULL, NULL, 1, NULL, 0)));
 #line 1 "RVACCEL_LACKS_SCHED_INIT_ARGS"
@@ -44,7 +44,7 @@ static_assert(sizeof(system_dfl_wq));
 #line 1 "RVACCEL_LACKS_TTM_ALLOC_FLAGS"
 static_assert(sizeof(ttm_device_init(NULL, NULL, NULL, NULL, NULL, 0)));
 #line 1 "RVACCEL_LACKS_TTM_BO_FINI"
-static_assert(sizeof(&ttm_bo_fini));
+static_assert(sizeof(typeof(ttm_bo_fini) *));
 
 #else
 
@@ -66,7 +66,7 @@ static_assert(sizeof(&ttm_bo_fini));
 #endif
 
 #ifdef RVACCEL_LACKS_SCHED_CLIENT_ID
-#define drm_sched_job_init(job, entity, credits, owner, client_id) \
+#define drm_sched_job_init(job, entity, credits, owner, ...) \
 	drm_sched_job_init(job, entity, credits, owner)
 #endif
 
@@ -93,7 +93,7 @@ static inline int rvaccel_compat_sched_init(struct drm_gpu_scheduler *sched,
 #endif
 
 #ifdef RVACCEL_LACKS_SCHED_START_ERROR
-#define drm_sched_start(sched, error) drm_sched_start(sched)
+#define drm_sched_start(sched, ...) drm_sched_start(sched)
 #endif
 
 #ifdef RVACCEL_LACKS_SCHED_STAT_RESET
@@ -106,7 +106,7 @@ static inline int rvaccel_compat_sched_init(struct drm_gpu_scheduler *sched,
 
 /* The driver asks for no flags. */
 #ifdef RVACCEL_LACKS_TTM_ALLOC_FLAGS
-#define ttm_device_init(ttm, funcs, dev, mapping, offsets, flags) \
+#define ttm_device_init(ttm, funcs, dev, mapping, offsets, ...) \
 	ttm_device_init(ttm, funcs, dev, mapping, offsets, false, false)
 #endif
 

@@ -9,7 +9,6 @@
 	static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *buf) \
 	{                                                                                        \
 		struct rvaccel_device *rdev = dev_get_drvdata(dev);                              \
-                                                                                                 \
 		return sysfs_emit(buf, format "\n", __VA_ARGS__);                                \
 	}                                                                                        \
 	static DEVICE_ATTR_RO(name)

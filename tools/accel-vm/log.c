@@ -9,11 +9,11 @@
 #define KERNEL_PREFIX "\\[[ 0-9.]+\\](?:\\[ *[CT][0-9]+\\])? "
 
 /* How the kernel starts a report of a bug, or says that a checker has given up. */
-#define KERNEL_REPORT                                                                                \
-	KERNEL_PREFIX                                                                                \
-		"((?:WARNING: |BUG|kernel BUG|Oops|Kernel panic|UBSAN: |INFO: task |"                \
-		"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
-		"[^\r\n]*)"
+#define KERNEL_COMPLAINT                                                                     \
+	"((?:WARNING: |BUG|kernel BUG|Oops|Kernel panic|UBSAN: |INFO: task |"                \
+	"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
+	"[^\r\n]*)"
+#define KERNEL_REPORT KERNEL_PREFIX KERNEL_COMPLAINT
 
 /* What QEMU says when KVM cannot go on with the guest. */
 #define KVM_FAILURE                                                                               \

@@ -11,7 +11,7 @@
 
 #define OLDEST_LINUX "6.12"
 #define MODULE_DIRECTORY "/sys/module/" DRM_RVACCEL_NAME
-#define INSTALL_MODULE                                                \
+#define INSTALL_MODULE                                                          \
 	"sudo cp -r PREFIX/share/rvaccel/" DRM_RVACCEL_NAME "-" RVACCEL_VERSION \
 	" /usr/src && sudo dkms install " DRM_RVACCEL_NAME "/" RVACCEL_VERSION
 #define UPDATE_MODULE \
