@@ -77,7 +77,8 @@ int rvaccel_save_area_alloc(struct rvaccel_device *rdev, struct rvaccel_save_are
 	if (!size)
 		return -EOPNOTSUPP;
 
-	area->cpu = __vmalloc(PFN_PHYS(area->page_count), gfp | __GFP_ZERO);
+	/* vmalloc does not support that flag. */
+	area->cpu = __vmalloc(PFN_PHYS(area->page_count), (gfp & ~__GFP_NOMEMALLOC) | __GFP_ZERO);
 	area->list =
 		dma_alloc_coherent(dev, rvaccel_save_area_list_size(area), &area->list_bus, gfp);
 	if (area->cpu && area->list && !rvaccel_save_area_describe(dev, area, gfp))
