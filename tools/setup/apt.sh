@@ -29,8 +29,20 @@ private_apt() {
 		-o Dir::State::Lists="$PWD/apt/lists" -o Dir::Cache="$PWD/apt/cache" "$@"
 }
 
+# security_beside URI SUITE: for a machine that gets no security updates, as debootstrap leaves one.
+security_beside() {
+	local uri=${1%/}-security
+
+	if /usr/lib/apt/apt-helper -qq -o APT::Sandbox::User="$(id -un)" download-file \
+		"$uri/dists/$2-security/InRelease" apt/InRelease >/dev/null 2>&1; then
+		echo "$uri"
+	else
+		say "warning: apt's sources lack $2-security, the only place where Debian 12 has Linux 6.12"
+	fi
+}
+
 # apt_open SUITE TYPE...: makes SUITE the archive for the calls below. TYPE is deb or deb-src, or
-# security for the suite's security updates, if the machine gets its own.
+# security for the suite's security updates.
 apt_open() {
 	local suite=$1 release main security type
 	shift
@@ -43,7 +55,7 @@ apt_open() {
 	for type; do
 		if [[ $type != security ]]; then
 			source_line "$type" "$main" "$suite"
-		elif [[ $security ]]; then
+		elif [[ ${security:=$(security_beside "$main" "$suite")} ]]; then
 			source_line deb "$security" "$suite-security"
 		fi
 	done >apt/sources.list
