@@ -47,7 +47,7 @@ class Machine:
             [accel_vm, *options, "--root", "--hotplug", "--qmp", str(self.path),
              "--append", "hibernate=nocompress", "--device", properties, "--", puppet],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-        self.events: list[str] = []
+        self.events: dict[str, dict[str, Any]] = {}
 
     def connect(self) -> None:
         self.await_guest()
@@ -66,7 +66,7 @@ class Machine:
             raise Failure("QEMU has ended")
         message: dict[str, Any] = json.loads(line)
         if "event" in message:
-            self.events.append(message["event"])
+            self.events[message["event"]] = message.get("data", {})
         return message
 
     def qmp(self, command: str, arguments: dict[str, Any] | None = None) -> Any:
@@ -77,10 +77,10 @@ class Machine:
                 raise Failure(f"{command}: {message['error']['desc']}")
         return message["return"]
 
-    def await_event(self, name: str) -> None:
+    def await_event(self, name: str) -> dict[str, Any]:
         while name not in self.events:
             self.receive()
-        self.events.remove(name)
+        return self.events.pop(name)
 
     def tell_guest(self, action: str) -> None:
         assert self.process.stdin
@@ -220,11 +220,16 @@ def failed_restore_is_a_reset(machine: Machine) -> None:
 
 
 def work_goes_on_after_hibernation(machine: Machine) -> None:
-    machine.guest("start endless dma", "start", "hibernate", "finish")
+    """The guest's streams may not outlast it, so the guest answers by switching off."""
+    machine.guest("start endless dma", "start")
+    machine.qmp("set-action", {"shutdown": "pause"})
+    machine.tell_guest("hibernate, finish and switch off")
+    if (reason := machine.await_event("SHUTDOWN")["reason"]) != "guest-shutdown":
+        raise Failure(f"the guest stopped for this reason: {reason}")
 
 
 def driver_probes_after_a_reset_during_dma(machine: Machine) -> None:
-    machine.guest("start")
+    machine.guest("start endless dma", "start")
     machine.qmp("set-action", {"reboot": "reset"})
     machine.qmp("system_reset")
     machine.await_guest()
@@ -244,13 +249,13 @@ BOOTS: list[list[Step]] = [
         unplug_ends_all_work,
         plugged_device_works,
         surprise_removal_ends_all_work,
-        work_goes_on_after_hibernation,
         driver_probes_after_a_reset_during_dma,
     ],
     [failed_restore_is_a_reset],
+    [work_goes_on_after_hibernation],
 ]
 # The debug kernel has neither S3 nor hibernation.
-SLEEPS = [work_goes_on_after_s3, work_goes_on_after_hibernation]
+DEBUG_BOOTS = [[step for step in BOOTS[0] if step is not work_goes_on_after_s3]]
 
 
 def run_boot(steps: list[Step], options: list[str], first_number: int, directory: Path) -> bool:
@@ -274,7 +279,7 @@ def run_boot(steps: list[Step], options: list[str], first_number: int, directory
 def main() -> int:
     options, boots = [*sys.argv[3:], "--s3"], BOOTS
     if "--debug-kernel" in options:
-        options, boots = sys.argv[3:], [[step for step in BOOTS[0] if step not in SLEEPS]]
+        options, boots = sys.argv[3:], DEBUG_BOOTS
 
     print(f"TAP version 13\n1..{sum(map(len, boots))}", flush=True)
     number = 1

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/reboot.h>
 #include <sys/wait.h>
 
 #include "count.h"
@@ -75,6 +76,8 @@ static void sleep_on_disk(void)
 	REQUIRE(!system("cp \"$TEST_KERNELS\" /dev/shm/kernels"));
 	setenv("TEST_KERNELS", "/dev/shm/kernels", true);
 	MUST(hibernate());
+	finish();
+	MUST(or_errno(reboot(RB_POWER_OFF)));
 }
 
 static void lose_by_reset(void)
@@ -111,7 +114,7 @@ static const struct {
 	{ "finish\n", finish },
 	{ "lose by removal\n", lose_by_removal },
 	{ "lose by reset\n", lose_by_reset },
-	{ "hibernate\n", sleep_on_disk },
+	{ "hibernate, finish and switch off\n", sleep_on_disk },
 	{ "use\n", use },
 	{ "sleep\n", sleep_deeply },
 };
