@@ -9,6 +9,7 @@
 #include <sys/mount.h>
 
 #include "../tools/process.h"
+#include "pretend.h"
 
 #define FORMAT(...) g_strdup_printf(__VA_ARGS__)
 
@@ -34,13 +35,6 @@ static inline int find_json(const char *text, const char *expression)
 
 	fputs(result.err, stderr);
 	return result.status;
-}
-
-/* Changes what later commands meet; pretend.c has the choices. */
-static inline void pretend(const char *what)
-{
-	setenv("LD_PRELOAD", PRETEND_MODULE, 1);
-	setenv("PRETEND", what, 1);
 }
 
 /* Puts an empty directory in its place, for this test alone. */

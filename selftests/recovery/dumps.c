@@ -4,11 +4,11 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
+#include "../accelctl/pretend.h"
 #include "planted.h"
 #include "recovery_rig.h"
 
 #define CORES 3
-#define AS_USER "setpriv", "--reuid=65534"
 #define DUMP_TEST(name) TEST_F_TIMEOUT(dump, name, 120)
 #define EXPECT_PRINTED(text, ...) EXPECT_CONTAINS(text, g_strdup_printf(__VA_ARGS__))
 
@@ -255,10 +255,11 @@ DUMP_TEST(a_user_is_told_to_be_root)
 	struct result result;
 
 	crash(&self->stage, stage_stream(&self->stage, 0), 8);
-	result = process_run(ARGV(AS_USER, "accelctl", "dump"));
+	pretend("nobody");
+	result = process_run(ARGV("accelctl", "dump"));
 	EXPECT_EQ(1, result.status);
 	EXPECT_CONTAINS(result.err, "dump needs root");
-	result = process_run(ARGV(AS_USER, "accelctl", "inject", "wedge"));
+	result = process_run(ARGV("accelctl", "inject", "wedge"));
 	EXPECT_EQ(1, result.status);
 	EXPECT_CONTAINS(result.err, "inject needs root");
 	EXPECT_CONTAINS(result.err, "accel-vm --root");

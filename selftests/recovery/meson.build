@@ -23,10 +23,11 @@ if have_guest
   foreach name : ['dumps', 'injections']
     program = executable(name, name + '.c', '../ioctl/others.c',
                          c_args: ['-Wno-sign-compare',
+                                  '-DPRETEND_MODULE="@0@"'.format(pretend.full_path()),
                                   '-DKERNELS_PATH="@0@"'.format(recovery_kernels.full_path())],
                          dependencies: [tools_test_dep, libaccel_dep, libdrm_dep])
     test(name + '.drm', accel_vm, args: [recovery_guest, '--', program],
-         env: {'ACCEL_BACKEND': 'drm'}, depends: [recovery_kernels, accelctl], suite: 'recovery',
-         protocol: 'tap', timeout: 600)
+         env: {'ACCEL_BACKEND': 'drm'}, depends: [recovery_kernels, accelctl, pretend],
+         suite: 'recovery', protocol: 'tap', timeout: 600)
   endforeach
 endif

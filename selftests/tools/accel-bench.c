@@ -129,7 +129,7 @@ TEST_F_TIMEOUT(bench, a_wrong_result_fails_the_command, TIMEOUT)
 	static const char *const rows[] = { "c-crc32", "c-matmul", "grid-saxpy", "scale-blocks",
 					    "scale-buffers" };
 
-	setenv("LD_PRELOAD", WRONG_RESULTS, 1);
+	preload(WRONG_RESULTS);
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
 		const struct result result =
 			process_run(ARGV(ACCEL_BENCH, "--size=1", "--runs=1", rows[i]));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "process.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -64,6 +65,14 @@ struct result process_run_with_input(const char *const *argv, const void *input,
 struct result process_run(const char *const *argv)
 {
 	return process_run_with_input(argv, "", 0);
+}
+
+void preload(const char *module)
+{
+	const int fd = open(module, O_RDONLY | O_CLOEXEC);
+
+	g_assert_no_errno(fd);
+	setenv("LD_PRELOAD", g_strdup_printf("/proc/%d/fd/%d", getpid(), fd), 1);
 }
 
 char *read_until(int fd, const char *text)

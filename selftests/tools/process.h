@@ -28,6 +28,9 @@ int process_wait(pid_t pid);
 struct result process_run_with_input(const char *const *argv, const void *input, size_t size);
 struct result process_run(const char *const *argv);
 
+/* Has later commands load a module first, even if its path has spaces. */
+void preload(const char *module);
+
 /* Reads until the text has been seen or the stream ends, and returns all that was read. */
 char *read_until(int fd, const char *text);
 
