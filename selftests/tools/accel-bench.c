@@ -86,6 +86,23 @@ TEST_F_TIMEOUT(bench, table_has_the_chosen_rows, TIMEOUT)
 	TH_LOG("%s", result.out);
 }
 
+TEST_F_TIMEOUT(bench, traces_and_profiles_are_compared_with_neither, TIMEOUT)
+{
+	static const char *const rows[] = { "trace-fill +us", "profile-loop-sampled +ns",
+					    "profile-loop-counted +ns" };
+	const struct result result = process_run(
+		ARGV(ACCEL_BENCH, "--size=1", "--runs=1", "trace-fill", "profile-loop"));
+
+	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		const char *line = g_strconcat(rows[i],
+					       NUMBER PERCENT " +off" NUMBER PERCENT NUMBER " *",
+					       NULL);
+
+		EXPECT_TRUE(has_line(result.out, line)) TH_LOG("%s in %s", line, result.out);
+	}
+}
+
 TEST_F_TIMEOUT(bench, json_summarizes_the_chosen_rows_runs, TIMEOUT)
 {
 	static const char check[] =

@@ -58,6 +58,7 @@ struct measurement;
  */
 struct probe {
 	const char *name;
+	const char *own_baseline_name; /* where a row compares it with itself; "fewer" if NULL */
 	enum place place;
 	unsigned int needs;
 	void (*measure)(const struct settings *settings, unsigned int parameter, double *rates);

@@ -155,6 +155,8 @@ static double run_loop(void *trial)
 	return nanoseconds;
 }
 
-const struct probe observed_launch = { .name = "off", .run = run_launches };
-const struct probe observed_fill = { .name = "off", .run = run_fills };
-const struct probe observed_loop = { .name = "off", .run = run_loop };
+const struct probe observed_launch = { .name = "on",
+				       .own_baseline_name = "off",
+				       .run = run_launches };
+const struct probe observed_fill = { .name = "on", .own_baseline_name = "off", .run = run_fills };
+const struct probe observed_loop = { .name = "on", .own_baseline_name = "off", .run = run_loop };

@@ -75,10 +75,13 @@ static const char *bound_name(struct goal goal)
 	return goal.bound == GOAL_AT_MOST ? "at most" : "at least";
 }
 
-/* A row that compares a probe with itself does so at two sizes. */
 static const char *baseline_name(const struct row *row)
 {
-	return row->baseline.probe == row->subject.probe ? "fewer" : row->baseline.probe->name;
+	const struct probe *probe = row->baseline.probe;
+
+	if (probe != row->subject.probe)
+		return probe->name;
+	return probe->own_baseline_name ?: "fewer";
 }
 
 /* Ends a line of the table. */
