@@ -169,7 +169,7 @@ int accel_profile_print(struct accel_profile *profile, FILE *file)
 	ret = object_check(profile) ?: get_finished(profile, &recording);
 	if (ret)
 		return ret;
-	ret = recording_print(recording, !point_has_succeeded(recording->end), file);
+	ret = recording_print(recording, file);
 	recording_put(recording);
 	return ret;
 }

@@ -64,6 +64,6 @@ struct accel_profile_figures recording_core(const struct recording *recording, u
 struct accel_profile_figures recording_total(struct recording *recording);
 
 /* In text.c. Returns a negative errno, with its sentence. */
-int recording_print(struct recording *recording, bool failed, FILE *file);
+int recording_print(struct recording *recording, FILE *file);
 
 #endif

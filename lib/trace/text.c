@@ -32,8 +32,10 @@ static void print_name(const char *name, FILE *file)
 }
 
 static void print_heading(const struct recording *recording,
-			  const struct accel_profile_figures *total, bool failed, FILE *file)
+			  const struct accel_profile_figures *total, FILE *file)
 {
+	const bool failed = !point_has_succeeded(recording->end);
+
 	fputs("Kernel ", file);
 	print_name(recording->kernel_name, file);
 	fprintf(file, "%s: %.3f ms on %u core%s, %s\n", failed ? " FAILED" : "",
@@ -131,14 +133,14 @@ static void print_balance(const struct recording *recording, FILE *file)
 		milliseconds(most));
 }
 
-int recording_print(struct recording *recording, bool failed, FILE *file)
+int recording_print(struct recording *recording, FILE *file)
 {
 	const struct accel_profile_figures total = recording_total(recording);
 	int ret = 0;
 
 	flockfile(file);
 	errno = 0;
-	print_heading(recording, &total, failed, file);
+	print_heading(recording, &total, file);
 	print_times(&total, file);
 	print_balance(recording, file);
 	print_traffic(&total, file);
