@@ -29,40 +29,41 @@ uint64_t rv_context_untranslated_budget(const struct rv_context *context)
 	return context->interpreted_cost + context->waiting_cost;
 }
 
-static void give_back_tlb(struct rv_context *context)
-{
-	madvise(context->tlb, sizeof(*context) - offsetof(struct rv_context, tlb), MADV_DONTNEED);
-	context->tlb_fills = 0;
-	if (context->keeps_large_tlb)
-		rv_relaxed_add(context->engine->large_tlbs, -1);
-	context->keeps_large_tlb = false;
-}
-
 static void clear_tlb(struct rv_context *context)
 {
 	while (context->tlb_used)
 		context->tlb_filled[--context->tlb_used]->size = 0;
-	if (context->tlb_fills > RV_SMALL_TLB_FILLS)
-		give_back_tlb(context);
+}
+
+static void give_back_tlb(struct rv_context *context)
+{
+	clear_tlb(context);
+	madvise(context->tlb, sizeof(*context) - offsetof(struct rv_context, tlb), MADV_DONTNEED);
+	memset(context->tlb_page_touched, 0, sizeof(context->tlb_page_touched));
+	context->tlb_pages_touched = 0;
 }
 
 void rv_context_rest(struct rv_context *context)
 {
-	if (context->tlb_fills <= RV_SMALL_TLB_FILLS || context->keeps_large_tlb)
+	if (context->tlb_pages_touched <= RV_SMALL_TLB_PAGES || context->keeps_large_tlb)
 		return;
-	context->keeps_large_tlb = true;
-	if (rv_relaxed_add(context->engine->large_tlbs, 1) >= RV_LARGE_TLBS)
-		clear_tlb(context);
+	context->keeps_large_tlb = rv_relaxed_add(context->engine->large_tlbs, 1) < RV_LARGE_TLBS;
+	if (!context->keeps_large_tlb) {
+		rv_relaxed_add(context->engine->large_tlbs, -1);
+		give_back_tlb(context);
+	}
 }
 
 void rv_context_free(struct rv_context *context)
 {
 	if (!context)
 		return;
-	clear_tlb(context);
+	if (context->keeps_large_tlb)
+		rv_relaxed_add(context->engine->large_tlbs, -1);
 	munmap(context, sizeof(*context));
 }
 
+/* The TLB keeps its pages, since the next run would only fault them in again. */
 void rv_context_flush(struct rv_context *context)
 {
 	context->code = NULL;
@@ -91,8 +92,12 @@ static void tlb_fill(struct rv_context *context, enum rv_direction direction, ui
 	struct rv_window *entry = rv_tlb_entry(context, direction, address);
 
 	if (!entry->size) {
+		const size_t page =
+			((uintptr_t)entry - (uintptr_t)context->tlb) / RV_HOST_PAGE_SIZE;
+
 		context->tlb_filled[context->tlb_used++] = entry;
-		context->tlb_fills++;
+		context->tlb_pages_touched += !context->tlb_page_touched[page];
+		context->tlb_page_touched[page] = true;
 	}
 	*entry = (struct rv_window){ range->start, range->size, range->host };
 }

@@ -22,8 +22,8 @@
 /* Stacks lie this many entries apart: odd, and few enough that all of a core's fit. */
 #define RV_TLB_STACK_PAGES 15
 #define RV_RECENT_RANGES 8
-/* Each fill may dirty a page. Between runs, only so many contexts keep a TLB that has had more. */
-#define RV_SMALL_TLB_FILLS 16
+/* Between runs, only RV_LARGE_TLBS contexts keep a TLB that has touched more pages than this. */
+#define RV_SMALL_TLB_PAGES 16
 #define RV_LARGE_TLBS 256
 
 /*
@@ -58,6 +58,8 @@ struct rv_site {
 	uintptr_t bias;
 };
 
+#define RV_TLB_PAGES (sizeof(struct rv_window) * RV_DIRECTIONS * RV_TLB_ENTRIES / RV_HOST_PAGE_SIZE)
+
 struct rv_context {
 	struct rv_hart hart; /* a copy, during rv_run() */
 	uint64_t unread[32]; /* takes stores of float registers that the hart has already */
@@ -82,7 +84,9 @@ struct rv_context {
 	bool sites_used;
 	bool keeps_large_tlb;
 	unsigned int tlb_used;
-	unsigned int tlb_fills; /* since its memory was last given back */
+	/* The TLB's pages that have been written since its memory was last given back. */
+	bool tlb_page_touched[RV_TLB_PAGES];
+	unsigned int tlb_pages_touched;
 	struct rv_site sites[RV_DIRECTIONS][RV_SITE_CLASSES][RV_SITES];
 	/* From here on, the pages can be given back. */
 	_Alignas(RV_HOST_PAGE_SIZE) struct rv_window tlb[RV_DIRECTIONS][RV_TLB_ENTRIES];

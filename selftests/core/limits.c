@@ -180,10 +180,28 @@ static void read_every_page(struct machine *machine, struct rv_context *context)
 	g_assert_cmpuint(stop.address, ==, DATA_ADDRESS + machine->data_size);
 }
 
+/* Its entries fill one more page than a small TLB has. */
+#define LARGE_TLB_DATA_SIZE                                                        \
+	((RV_SMALL_TLB_PAGES + 1) * RV_HOST_PAGE_SIZE / sizeof(struct rv_window) * \
+	 RVACCEL_PAGE_SIZE)
+
+TEST(a_flush_keeps_the_tlbs_pages)
+{
+	const uint32_t code[] = { LD_A0_A1, ADD_A1_A2, J_BACK_8 };
+	struct machine *machine = machine_new(RV_ENGINE_INTERPRET, LARGE_TLB_DATA_SIZE);
+
+	machine_load(machine, code, sizeof(code));
+	read_every_page(machine, machine->context);
+	rv_context_flush(machine->context);
+	EXPECT_LT(RV_SMALL_TLB_PAGES, resident_tlb_pages(machine->context));
+	EXPECT_EQ(NULL, rv_tlb_lookup(machine->context, RV_READ_ONLY, DATA_ADDRESS, 1));
+	machine_free(machine);
+}
+
 TEST(only_so_many_contexts_keep_a_large_tlb)
 {
 	const uint32_t code[] = { LD_A0_A1, ADD_A1_A2, J_BACK_8 };
-	struct machine *machine = machine_new(RV_ENGINE_INTERPRET, PAGES * RVACCEL_PAGE_SIZE);
+	struct machine *machine = machine_new(RV_ENGINE_INTERPRET, LARGE_TLB_DATA_SIZE);
 	struct rv_context *contexts[RV_LARGE_TLBS];
 
 	machine_load(machine, code, sizeof(code));
@@ -195,12 +213,11 @@ TEST(only_so_many_contexts_keep_a_large_tlb)
 	read_every_page(machine, machine->context);
 	EXPECT_EQ(0, resident_tlb_pages(machine->context));
 
-	rv_context_flush(contexts[0]);
-	EXPECT_EQ(0, resident_tlb_pages(contexts[0]));
+	rv_context_free(contexts[0]);
 	read_every_page(machine, machine->context);
 	EXPECT_LT(0, resident_tlb_pages(machine->context));
 
-	for (unsigned int i = 0; i < RV_LARGE_TLBS; i++)
+	for (unsigned int i = 1; i < RV_LARGE_TLBS; i++)
 		rv_context_free(contexts[i]);
 	EXPECT_EQ(1, machine->engine->large_tlbs);
 	machine_free(machine);
