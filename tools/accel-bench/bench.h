@@ -194,6 +194,16 @@ extern const struct probe time_per_buffer, time_per_process, time_per_block;
 /* Microseconds. The parameter is the number of buffers. */
 extern const struct probe launch_among_buffers;
 
+/* mixes.c: microseconds each. The parameter is the number of idle streams. */
+extern const struct probe launch_among_streams;
+extern const struct probe launch_of_two_shapes;
+
+/* The flags of its parameter. */
+enum shape_mix {
+	MIX_ALTERNATES = 1 << 0,
+	MIX_ONE_BLOCK = 1 << 1, /* with a barrier, so each thread has a stack */
+};
+
 /* footprint.c: percent of a host core, and MiB of the host's memory. */
 extern const struct probe idle_device, idle_qemu, whole_core;
 extern const struct probe untouched_memory, freed_memory, allocated_memory;

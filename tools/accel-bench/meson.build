@@ -38,7 +38,8 @@ executable('accel-bench-opencl', 'peers/opencl.c', 'algorithms.c', link_args: '-
 
 accel_bench = executable(
   'accel-bench', 'algorithms.c', 'blocks.c', 'busy.c', 'client.c', 'copies.c', 'fairness.c',
-  'footprint.c', 'guest.c', 'latency.c', 'main.c', 'memcpy.c', 'nbody.c', 'observed.c', 'peer.c',
+  'footprint.c', 'guest.c', 'latency.c', 'main.c', 'memcpy.c', 'mixes.c',
+  'nbody.c', 'observed.c', 'peer.c',
   'plan.c', 'report.c', 'rows.c', 'saxpy.c', 'scaling.c', 'system_calls.c', 'tiles.c', 'warm_up.c',
   'workloads.c', '../../examples/il/gravity.c', bench_programs, native_baselines,
   dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, glib_dep, m_dep,

@@ -51,6 +51,9 @@
 #define FAIR_SHARE(name, rivalry) \
 	{ "fair-share-" name, "M/s", { &lesser_share, rivalry }, { &greater_share, rivalry }, \
 	  AT_LEAST(1 / 1.2) }
+#define TWO_SHAPES(name, mix) \
+	{ "launch-alternate-" name, "us", { &launch_of_two_shapes, mix | MIX_ALTERNATES }, \
+	  { &launch_of_two_shapes, mix }, FLAT }
 #define OBSERVED(name, unit, probe, observer) \
 	{ name, unit, { &probe, observer }, { &probe, OBSERVER_NONE }, NO_GOAL }
 
@@ -75,6 +78,8 @@ const struct row rows[] = {
 	{ "launch-busy-stream", "us", SIDE(busy_stream_launch), SIDE(busy_nvme_read), AT_MOST(1) },
 	{ "launch-busy-group", "us", SIDE(busy_group_launch), SIDE(busy_nvme_read), AT_MOST(1) },
 	{ "launch-queued", "us", { &queued_launches, SCALE_FULL }, SIDE(null_ioctl), AT_MOST(4) },
+	TWO_SHAPES("global", 0),
+	TWO_SHAPES("block", MIX_ONE_BLOCK),
 	{ "interrupt", "us", SIDE(interrupt_round_trip), SIDE(nvme_read), AT_MOST(1) },
 
 	OBSERVED("trace-launch", "us", observed_launch, OBSERVER_TRACE),
@@ -93,6 +98,7 @@ const struct row rows[] = {
 	SCALING("blocks", "ns", time_per_block),
 	SCALING("bytes", "ns", time_per_kibibyte),
 	{ "scale-launch", "us", { &launch_among_buffers, 5000 }, { &launch_among_buffers, 5 }, FLAT },
+	{ "scale-streams", "us", { &launch_among_streams, 1000 }, { &launch_among_streams, 1 }, FLAT },
 
 	{ "idle-device", "%", SIDE(idle_device), SIDE(whole_core), AT_MOST(0.01) },
 	{ "idle-qemu", "%", SIDE(idle_qemu), SIDE(whole_core), NO_GOAL },

@@ -12,6 +12,12 @@ ACCEL_KERNEL void store(uint64_t *out, uint64_t value)
 	*out = value;
 }
 
+ACCEL_KERNEL void store_after_barrier(uint64_t *out, uint64_t value)
+{
+	accel_block_barrier();
+	*out = value;
+}
+
 ACCEL_KERNEL void add_up(volatile uint64_t *sum, uint64_t count)
 {
 	*sum = 0;

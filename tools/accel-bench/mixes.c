@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+/* Whether a launch pays for what else the program has done: other streams, and other shapes. */
+#include <inttypes.h>
+
+#include "bench.h"
+
+#define WIDE_THREADS 64
+/* Of each width. It is long enough that changing between them costs next to nothing. */
+#define RUN_LENGTH 64
+
+struct rig {
+	const struct trial *trial;
+	struct client client;
+	struct accel_buffer *buffer;
+	uint64_t launches;
+};
+
+static struct rig *new_rig(const struct trial *trial)
+{
+	struct rig *rig = g_new0(struct rig, 1);
+
+	rig->trial = trial;
+	client_open(&rig->client);
+	rig->buffer = client_alloc(&rig->client, sizeof(uint64_t), ACCEL_MEM_DEVICE);
+	return rig;
+}
+
+static void close_rig(void *state)
+{
+	struct rig *rig = state;
+
+	accel_device_close(rig->client.device);
+	g_free(rig);
+}
+
+static void launch(struct rig *rig, const char *kernel, struct accel_launch_config config)
+{
+	const struct accel_arg args[] = { ACCEL_ARG_BUFFER(rig->buffer),
+					  ACCEL_ARG_U64(++rig->launches) };
+
+	MUST(accel_launch(client_kernel(&rig->client, kernel), &config, args, ACCEL_COUNT(args)));
+}
+
+static void read_and_check(struct rig *rig)
+{
+	uint64_t stored;
+
+	MUST(accel_buffer_read(rig->buffer, 0, &stored, sizeof(stored)));
+	if (stored != rig->launches)
+		errx(EXIT_FAILURE, "launch %" PRIu64 " stored %" PRIu64, rig->launches, stored);
+}
+
+static void launch_and_read(void *rig)
+{
+	launch(rig, "store", accel_launch_global(ACCEL_1D(1)));
+	read_and_check(rig);
+}
+
+static double run_among_streams(void *state)
+{
+	struct rig *rig = state;
+
+	return time_repeats(&rig->trial->settings, launch_and_read, rig);
+}
+
+/* Each stream has had work, which nobody has waited for. */
+static void *open_streams(const struct trial *trial)
+{
+	struct rig *rig = new_rig(trial);
+
+	for (unsigned int i = 0; i < trial->parameter; i++) {
+		struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));
+
+		MUST(accel_stream_create(rig->client.device, NULL, &config.stream));
+		launch(rig, "store", config);
+	}
+	run_among_streams(rig);
+	return rig;
+}
+
+static void launch_next_shape(void *state)
+{
+	struct rig *rig = state;
+	const enum shape_mix mix = rig->trial->parameter;
+	const bool wide = (mix & MIX_ALTERNATES ? rig->launches : rig->launches / RUN_LENGTH) % 2;
+	const struct accel_dim3 threads = ACCEL_1D(wide ? WIDE_THREADS : 1);
+
+	if (mix & MIX_ONE_BLOCK)
+		launch(rig, "store_after_barrier", accel_launch_grid(ACCEL_1D(1), threads));
+	else
+		launch(rig, "store", accel_launch_global(threads));
+	MUST(accel_stream_wait(rig->client.stream, ACCEL_FOREVER));
+}
+
+static double run_shapes(void *state)
+{
+	struct rig *rig = state;
+	const double microseconds = time_repeats(&rig->trial->settings, launch_next_shape, rig);
+
+	read_and_check(rig);
+	return microseconds;
+}
+
+static void *open_shapes(const struct trial *trial)
+{
+	struct rig *rig = new_rig(trial);
+
+	run_shapes(rig);
+	return rig;
+}
+
+const struct probe launch_among_streams = {
+	.name = "streams",
+	.open = open_streams,
+	.run = run_among_streams,
+	.close = close_rig,
+};
+const struct probe launch_of_two_shapes = {
+	.name = "alternating",
+	.own_baseline_name = "in runs",
+	.open = open_shapes,
+	.run = run_shapes,
+	.close = close_rig,
+};
