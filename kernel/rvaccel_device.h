@@ -20,6 +20,7 @@
 #include "rvaccel_pool.h"
 #include "rvaccel_power.h"
 #include "rvaccel_state.h"
+#include "rvaccel_usage.h"
 #include "rvaccel_waiter.h"
 
 /* The longest that a reset, or an operation of the state port, may take. */
@@ -43,6 +44,7 @@
  * @watchdog: Looks at the device while it has work.
  * @coredump: Takes crash dumps.
  * @deferred: Clean-ups whose work has completed.
+ * @unbinds: Memory that is on its way back, by &enum drm_rvaccel_placement.
  * @fence_wq: Runs what fences depend on: holds, schedulers and timeouts. Nothing on it allocates.
  * @power: Whether it is asleep.
  * @imports: The buffers of other drivers that it has.
@@ -76,6 +78,7 @@ struct rvaccel_device {
 	struct delayed_work watchdog;
 	struct rvaccel_coredump coredump;
 	struct rvaccel_deferred deferred;
+	struct rvaccel_unbinds unbinds[RVACCEL_PLACEMENT_COUNT];
 	struct workqueue_struct *fence_wq;
 	struct rvaccel_power power;
 	struct list_head imports;

@@ -33,12 +33,24 @@ static int rvaccel_query_info(struct rvaccel_file *file, struct drm_rvaccel_quer
 	return rvaccel_query_answer(args, &info, sizeof(info));
 }
 
+static struct drm_rvaccel_unbinds rvaccel_query_unbinds(const struct rvaccel_unbinds *unbinds)
+{
+	return (struct drm_rvaccel_unbinds){
+		.count = atomic64_read(&unbinds->count),
+		.size = atomic64_read_acquire(&unbinds->size),
+	};
+}
+
 static int rvaccel_query_state(struct rvaccel_file *file, struct drm_rvaccel_query *args)
 {
 	struct rvaccel_device *rdev = file->rdev;
 	struct drm_rvaccel_state state = {};
 
 	rvaccel_device_catch_up(rdev);
+	/* These come first, so that an unbind that finishes meanwhile is in one total or both. */
+	state.memory_unbinds = rvaccel_query_unbinds(&rdev->unbinds[DRM_RVACCEL_PLACEMENT_DEVICE]);
+	state.host_unbinds = rvaccel_query_unbinds(&rdev->unbinds[DRM_RVACCEL_PLACEMENT_HOST]);
+	state.sram_unbinds = rvaccel_query_unbinds(&rdev->unbinds[DRM_RVACCEL_PLACEMENT_SRAM]);
 	state.memory_free = rvaccel_pool_available(&rdev->dram);
 	state.sram_free = rvaccel_pool_available(&rdev->sram);
 	state.queues = atomic_read(&rdev->queue_count);

@@ -91,7 +91,7 @@ static void rvaccel_usage_show_engines(struct drm_printer *printer, struct rvacc
 }
 
 /* The device reaches another driver's buffer as it does the host's memory. */
-static enum drm_rvaccel_placement rvaccel_usage_placement(struct drm_gem_object *gem)
+enum drm_rvaccel_placement rvaccel_usage_placement(struct drm_gem_object *gem)
 {
 	return rvaccel_prime_imported_pages(gem) ? DRM_RVACCEL_PLACEMENT_HOST :
 						   to_rvaccel_bo(gem)->placement;

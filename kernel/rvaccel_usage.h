@@ -36,6 +36,16 @@ struct rvaccel_usage {
 	struct rvaccel_busy busy;
 };
 
+/**
+ * struct rvaccel_unbinds - A device's unfinished unbinds, for one placement.
+ * @count: How many there are.
+ * @size: Their bytes.
+ */
+struct rvaccel_unbinds {
+	atomic64_t count;
+	atomic64_t size;
+};
+
 struct rvaccel_usage *rvaccel_usage_create(void);
 void rvaccel_usage_put(struct rvaccel_usage *usage);
 
@@ -43,6 +53,7 @@ void rvaccel_usage_charge(struct rvaccel_usage *usage, struct rvaccel_bo *bo);
 void rvaccel_usage_uncharge(struct rvaccel_bo *bo);
 void rvaccel_usage_collect(struct rvaccel_queue *queue);
 
+enum drm_rvaccel_placement rvaccel_usage_placement(struct drm_gem_object *gem);
 const char *rvaccel_usage_region(struct drm_gem_object *gem);
 void rvaccel_usage_show(struct drm_printer *printer, struct drm_file *drm_file);
 

@@ -23,6 +23,8 @@ struct rvaccel_binding {
 	struct drm_gpuva base;
 	u32 access;
 	bool unbinding;
+	/* The device's totals that it counts in while it is being unbound. */
+	struct rvaccel_unbinds *totals;
 	/* What the unbind waits for. */
 	struct rvaccel_waiter waiter;
 	/* In the address space's unbinds, and whether only those before it hold it up. */
@@ -129,11 +131,23 @@ static void rvaccel_binding_unlink(struct drm_gpuva *va)
 	drm_gem_object_put(gem);
 }
 
+static void rvaccel_binding_set_unbinding(struct rvaccel_binding *binding, bool unbinding)
+{
+	s64 change = unbinding - binding->unbinding;
+
+	binding->unbinding = unbinding;
+	atomic64_add(change, &binding->totals->count);
+	atomic64_add(change * binding->base.va.range, &binding->totals->size);
+}
+
 static void rvaccel_binding_destroy(struct rvaccel_binding *binding)
 {
 	to_rvaccel_vm(binding->base.vm)->binding_count--;
 	drm_gpuva_remove(&binding->base);
 	rvaccel_binding_unlink(&binding->base);
+	/* The memory is free before it stops counting as on its way back: see the state query. */
+	smp_mb__before_atomic();
+	rvaccel_binding_set_unbinding(binding, false);
 	kfree(binding);
 }
 
@@ -169,6 +183,7 @@ static int rvaccel_vm_bind(struct rvaccel_vm *vm, struct drm_gem_object *gem,
 	if (!binding)
 		return -ENOMEM;
 	binding->access = args->access;
+	binding->totals = &to_rvaccel_device(gem->dev)->unbinds[rvaccel_usage_placement(gem)];
 	va = &binding->base;
 	va->va.addr = args->address;
 	va->va.range = args->size;
@@ -282,7 +297,7 @@ static struct rvaccel_binding *rvaccel_binding_claim(struct rvaccel_vm *vm, u64 
 	va = drm_gpuva_find(&vm->base, address, size);
 	if (!va || to_rvaccel_binding(va)->unbinding)
 		return NULL;
-	to_rvaccel_binding(va)->unbinding = true;
+	rvaccel_binding_set_unbinding(to_rvaccel_binding(va), true);
 	return to_rvaccel_binding(va);
 }
 
@@ -290,7 +305,7 @@ static void rvaccel_binding_unclaim(struct rvaccel_vm *vm, struct rvaccel_bindin
 {
 	guard(mutex)(&vm->lock);
 
-	binding->unbinding = false;
+	rvaccel_binding_set_unbinding(binding, false);
 }
 
 static int rvaccel_unbind_after_points(struct rvaccel_file *file, struct rvaccel_binding *binding,

@@ -8,6 +8,7 @@
 #include "device.h"
 #include "element.h"
 #include "sized.h"
+#include "stream.h"
 #include "trace/trace.h"
 
 #define MAX_ALIGNMENT (UINT64_C(1) << 30)
@@ -222,6 +223,10 @@ int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
 		return ret;
 	if (!pointer)
 		return fail_null(pointer);
+	*pointer = NULL;
+	ret = streams_check(buffer->device);
+	if (ret)
+		return ret;
 	device_lock(buffer->device);
 	ret = memory_map(&buffer->memory) ?: list_mapping(buffer);
 	*pointer = buffer->memory.mapping;

@@ -14,6 +14,7 @@
 #include "pointer.h"
 #include "sequence.h"
 #include "sized.h"
+#include "stacks.h"
 #include "stream.h"
 #include "trace/profile.h"
 #include "trace/trace.h"
@@ -81,7 +82,7 @@ const char *accel_version(void)
 	return RVACCEL_VERSION;
 }
 
-static int query(struct accel_device *device, uint32_t type, void *answer, uint32_t size)
+int device_query(struct accel_device *device, uint32_t type, void *answer, uint32_t size)
 {
 	struct drm_rvaccel_query args = { .type = type,
 					  .size = size,
@@ -104,7 +105,7 @@ uint64_t device_read_clock(struct accel_device *device)
 int device_check_clock(struct accel_device *device, const char *action)
 {
 	struct drm_rvaccel_counters counters = { 0 };
-	int ret = query(device, DRM_RVACCEL_QUERY_COUNTERS, &counters, sizeof(counters));
+	int ret = device_query(device, DRM_RVACCEL_QUERY_COUNTERS, &counters, sizeof(counters));
 
 	if (ret || counters.clock_ns)
 		return ret;
@@ -145,7 +146,7 @@ static int connect_node(struct accel_device *device, unsigned int index)
 
 	if (ret)
 		return ret;
-	ret = query(device, DRM_RVACCEL_QUERY_INFO, &device->limits, sizeof(device->limits));
+	ret = device_query(device, DRM_RVACCEL_QUERY_INFO, &device->limits, sizeof(device->limits));
 	if (ret) {
 		node_close(&device->node);
 		return ret;
@@ -213,6 +214,8 @@ static void destroy(struct accel_device *device)
 {
 	if (device->tracer)
 		trace_remove_device(device);
+	unbinder_fini(&device->unbinder);
+	failure_list_clear(&device->orphans);
 	if (device->code.end)
 		address_release(&address_space, &device->code_region);
 	node_unmap(&device->node, device->timelines, timelines_size(device));
@@ -258,6 +261,8 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 		return fail_memory();
 	*opened = (struct accel_device){
 		.fork_count = fork_count,
+		.unbinder.lock = PTHREAD_MUTEX_INITIALIZER,
+		.empty_caches = stacks_release_all,
 		.import_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.group_changed = PTHREAD_COND_INITIALIZER,
@@ -265,6 +270,9 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 	};
 	printer_init(&opened->printer);
 	TAILQ_INIT(&opened->spare_stamps);
+	TAILQ_INIT(&opened->active_streams[false]);
+	TAILQ_INIT(&opened->active_streams[true]);
+	STAILQ_INIT(&opened->orphans);
 	ret = connect_node(opened, index);
 	if (ret) {
 		free(opened);
@@ -359,32 +367,6 @@ unsigned int accel_device_core_count(const struct accel_device *device)
 	return device->info.clusters * device->info.cluster_cores;
 }
 
-static int get_free(struct accel_device *device, enum accel_memory kind, uint64_t *bytes)
-{
-	struct drm_rvaccel_state state = { 0 };
-	int ret = device_check(device);
-
-	if (ret)
-		return ret;
-	if (!bytes)
-		return fail_null(bytes);
-	ret = query(device, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state));
-	if (ret)
-		return ret;
-	*bytes = kind == ACCEL_MEM_SRAM ? state.sram_free : state.memory_free;
-	return 0;
-}
-
-int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes)
-{
-	return get_free(device, ACCEL_MEM_DEVICE, bytes);
-}
-
-int accel_device_get_free_sram(struct accel_device *device, uint64_t *bytes)
-{
-	return get_free(device, ACCEL_MEM_SRAM, bytes);
-}
-
 int accel_device_read_counters(struct accel_device *device, struct accel_counters *counters)
 {
 	struct drm_rvaccel_counters answer = { 0 };
@@ -395,7 +377,7 @@ int accel_device_read_counters(struct accel_device *device, struct accel_counter
 		return ret;
 	if (!counters)
 		return fail_null(counters);
-	ret = query(device, DRM_RVACCEL_QUERY_COUNTERS, &answer, sizeof(answer));
+	ret = device_query(device, DRM_RVACCEL_QUERY_COUNTERS, &answer, sizeof(answer));
 	if (ret)
 		return ret;
 	ours.interpreted_instructions = answer.interpreted_instructions;

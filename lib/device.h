@@ -12,6 +12,7 @@
 #include "error.h"
 #include "printer.h"
 #include "rvaccel_drm.h"
+#include "unbind.h"
 
 struct accel_device {
 	struct node node;
@@ -22,6 +23,9 @@ struct accel_device {
 	struct address_pool code;
 	unsigned int fork_count; /* of the process that opened it */
 	struct printer printer;
+	struct unbinder unbinder;
+	/* Frees the device memory that is kept only for speed. It takes the lock. */
+	void (*empty_caches)(struct accel_device *device);
 	/* Keeps two imports of the same memory from both finding that it has no buffer yet. */
 	pthread_mutex_t import_lock;
 	bool debugged;
@@ -38,7 +42,13 @@ struct accel_device {
 	LIST_HEAD(, accel_group) groups;
 	LIST_HEAD(, accel_stream) streams;
 	struct accel_stream *default_stream; /* NULL until it is used */
-	uint64_t stream_serial;
+	void *stream_pool; /* a tree, by number */
+	/* Streams with work that no wait has yet seen succeed, indexed by whether they block. */
+	TAILQ_HEAD(, accel_stream) active_streams[2];
+	uint64_t activations;
+	/* Those with work that the default stream is not yet ordered after. */
+	LIST_HEAD(, accel_stream) ahead_of_default;
+	struct failure_list orphans; /* the uncollected failures of freed streams and groups */
 	uint64_t default_work; /* operations ever put on the default stream */
 	LIST_HEAD(, accel_event) events;
 	LIST_HEAD(, accel_sequence) sequences;
@@ -58,6 +68,8 @@ bool device_is_inherited(const struct accel_device *device);
 int device_check_usable(const struct accel_device *device);
 
 int device_ioctl(struct accel_device *device, unsigned long request, void *argument);
+/* Asks a DRM_RVACCEL_QUERY. It has a sentence. */
+int device_query(struct accel_device *device, uint32_t type, void *answer, uint32_t size);
 /* Explains a failure of the driver's, action being what could not be done, and returns result. */
 int device_fail(const struct accel_device *device, int result, const char *action);
 /* Likewise once a timeline has shown that the device was reset or removed. */

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -115,6 +116,7 @@ void failure_set(struct failure *failure, int code, const char *format, ...)
 
 	failure->result = -code;
 	failure->collected = false;
+	failure->aborted = false;
 	failure->fault.size = 0;
 	va_start(args, format);
 	vsnprintf(failure->message, sizeof(failure->message), format, args);
@@ -127,6 +129,7 @@ void failure_from_fault(struct failure *failure, const char *subject,
 	char text[DESCRIPTION_SIZE];
 
 	failure_set(failure, type_of(fault)->code, "%s failed: %s", subject, describe(fault, text));
+	failure->aborted = fault->error == RVACCEL_ERROR_CANCELLED;
 }
 
 /* Returns how the fault relates to the function. */
@@ -185,6 +188,7 @@ void failure_from_kernel(struct failure *failure, const struct accel_kernel *ker
 	if (event->core == RVACCEL_NO_CORE) {
 		failure_set(failure, type->code, "kernel '%s' failed: %s", kernel->name,
 			    describe(&event->fault, text));
+		failure->aborted = event->fault.error == RVACCEL_ERROR_CANCELLED;
 		if (type->kind != ACCEL_FAULT_OTHER)
 			failure->fault = fault;
 		return;
@@ -216,4 +220,45 @@ void failure_mark_indirect(struct failure *failure)
 	memmove(message + shift, message, sizeof(failure->message) - shift);
 	memcpy(message, INDIRECT_PREFIX, sizeof(INDIRECT_PREFIX) - 1);
 	message[sizeof(failure->message) - 1] = '\0';
+}
+
+void failure_list_keep(struct failure_list *list, const struct failure *failure)
+{
+	struct listed_failure *kept;
+
+	if (!failure->result || failure->collected || failure->aborted)
+		return;
+	kept = malloc(sizeof(*kept));
+	if (!kept)
+		return;
+	kept->failure = *failure;
+	STAILQ_INSERT_TAIL(list, kept, link);
+}
+
+int failure_list_peek(const struct failure_list *list)
+{
+	return STAILQ_EMPTY(list) ? 0 : failure_return(&STAILQ_FIRST(list)->failure);
+}
+
+static void drop_oldest(struct failure_list *list)
+{
+	struct listed_failure *oldest = STAILQ_FIRST(list);
+
+	STAILQ_REMOVE_HEAD(list, link);
+	free(oldest);
+}
+
+int failure_list_collect(struct failure_list *list)
+{
+	const int ret = failure_list_peek(list);
+
+	if (ret)
+		drop_oldest(list);
+	return ret;
+}
+
+void failure_list_clear(struct failure_list *list)
+{
+	while (!STAILQ_EMPTY(list))
+		drop_oldest(list);
 }

@@ -20,13 +20,11 @@ static size_t mailboxes_size(const struct accel_group *group)
 	return group->core_count * sizeof(*group->mailboxes);
 }
 
-int group_reserve_stacks(struct accel_group *group, uint64_t size)
+int group_replace_stacks(struct accel_group *group, uint64_t size)
 {
 	int ret;
 
 	size = page_align(size);
-	if (size <= group_stack_size(group))
-		return 0;
 	memory_free_unused(&group->stacks);
 	ret = memory_alloc(&group->stacks, group->device, size * group->core_count,
 			   ACCEL_MEM_DEVICE, 0);
@@ -87,7 +85,7 @@ static int map_mailboxes(struct accel_group *group)
 
 static int bring_up(struct accel_group *group)
 {
-	int ret = group_reserve_stacks(group, group->options.stack_size ?: FIRST_STACK_SIZE);
+	int ret = group_replace_stacks(group, group->options.stack_size ?: FIRST_STACK_SIZE);
 
 	if (!ret)
 		ret = queue_init(&group->queue, group->device, QUEUE_GROUP,
@@ -179,6 +177,14 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 	return 0;
 }
 
+void group_orphan_failure(struct accel_group *group)
+{
+	/* A stream fails with its group, and reports that itself. */
+	if (!group->stream)
+		failure_list_keep(&group->device->orphans, &group->failure);
+	group->failure.collected = true;
+}
+
 void accel_group_free(struct accel_group *group)
 {
 	TRACE_VOID_CALL(accel_group_free, group);
@@ -189,10 +195,12 @@ void accel_group_free(struct accel_group *group)
 	device_lock(group->device);
 	cancel_and_settle(group);
 	idle = group->state == GROUP_IDLE;
-	if (idle)
+	if (idle) {
+		group_orphan_failure(group);
 		LIST_REMOVE(group, link);
-	else
+	} else {
 		group->abandoned = true;
+	}
 	device_unlock(group->device);
 	if (idle)
 		tear_down(group);
@@ -216,6 +224,16 @@ void groups_leave_stream(const struct accel_stream *stream)
 	LIST_FOREACH(group, &stream->device->groups, link) {
 		if (group->stream == stream)
 			group->stream = NULL;
+	}
+}
+
+void groups_collect_on_stream(const struct accel_stream *stream)
+{
+	struct accel_group *group;
+
+	LIST_FOREACH(group, &stream->device->groups, link) {
+		if (group->state == GROUP_IDLE && group->stream == stream)
+			group->failure.collected = true;
 	}
 }
 
@@ -299,6 +317,7 @@ int group_cancel(struct accel_group *group)
 	if (group->state != GROUP_RUNNING)
 		return 0;
 	failure_set(&group->failure, ECANCELED, "kernel '%s' was aborted", group->kernel->name);
+	group->failure.aborted = true;
 	return group_stop(group);
 }
 

@@ -63,6 +63,7 @@ struct accel_group {
 	bool poll_fd_readable;
 
 	enum group_state state;
+	bool growing_stacks; /* a start has dropped the lock for that */
 	const struct accel_kernel *kernel; /* with a reference to its program, unless idle */
 	struct accel_stream *stream; /* where the last kernel was started, if anywhere */
 	struct point idle; /* what that stream waits for: the host signals it, after the handlers */
@@ -82,11 +83,13 @@ struct accel_group {
 
 void groups_free_all(struct accel_device *device);
 void groups_cancel_on_stream(const struct accel_stream *stream);
+/* Gives each core a new stack of this size. Nobody may start the group meanwhile. */
+int group_replace_stacks(struct accel_group *group, uint64_t size);
 
 /* These need the lock. */
 
-/* Gives each core a stack of at least this size. */
-int group_reserve_stacks(struct accel_group *group, uint64_t size);
+/* Passes the failure of a group that is being freed on to the device's next wait. */
+void group_orphan_failure(struct accel_group *group);
 
 /* Wakes whoever waits on the group's state or interrupts. */
 void group_notify(struct accel_group *group);
@@ -99,6 +102,8 @@ int group_cancel(struct accel_group *group);
 /* The first of a handle's groups that is not idle, on the stream if one is given; or NULL. */
 struct accel_group *groups_find_busy(struct accel_device *device,
 				     const struct accel_stream *stream);
+/* Marks the failures of a stream's groups as collected, since the stream reports the same. */
+void groups_collect_on_stream(const struct accel_stream *stream);
 void groups_leave_stream(const struct accel_stream *stream);
 /* Marks all cores idle and forgets the interrupts that nobody has taken. */
 void group_drop_interrupts(struct accel_group *group);

@@ -8,7 +8,7 @@
 #include "program.h"
 #include "shape.h"
 #include "sized.h"
-#include "stream.h"
+#include "stacks.h"
 #include "trace/profile.h"
 #include "trace/trace.h"
 
@@ -79,44 +79,6 @@ static unsigned int cores_for(const struct pending *launch)
 		   shape_block_count(&launch->grid));
 }
 
-static bool has_room(struct accel_device *device, uint64_t size)
-{
-	uint64_t available;
-
-	return !accel_device_get_free_memory(device, &available) && available >= size;
-}
-
-/* Where memory is short, fewer cores run the grid. */
-static int reserve_stacks(struct accel_stream *stream, struct rvaccel_start *start)
-{
-	const uint64_t per_core = (uint64_t)start->stack_size * start->core_stacks;
-
-	while (per_core * start->cores > stream->stacks.range.size) {
-		const bool in_use = !point_is_reached(stream->queue.last);
-		int ret;
-
-		/* Stacks that are in use give no memory back yet, so they go only for a gain. */
-		if (in_use && stream->stacks.range.size >= per_core &&
-		    !has_room(stream->device, per_core * start->cores)) {
-			start->cores = stream->stacks.range.size / per_core;
-			break;
-		}
-		if (in_use)
-			memory_free(&stream->stacks);
-		else
-			memory_free_unused(&stream->stacks);
-		ret = memory_alloc(&stream->stacks, stream->device, per_core * start->cores,
-				   ACCEL_MEM_DEVICE, 0);
-		if (ret == -ENOMEM && start->cores > 1)
-			start->cores /= 2;
-		else if (ret)
-			return fail(-ret, "cannot give %u threads stacks of %u bytes: %s",
-				    start->core_stacks, start->stack_size, accel_last_error());
-	}
-	start->stacks = stream->stacks.range.start;
-	return 0;
-}
-
 static int submit(const struct accel_launch_config *config, const struct pending *launch,
 		  struct recording *recording, uint8_t *args)
 {
@@ -141,8 +103,10 @@ static int submit(const struct accel_launch_config *config, const struct pending
 
 	if (!(kernel->program->image.note.flags & RVACCEL_PROGRAM_SILENT))
 		ret = stream_listen(stream);
+	/* Blocks that each have a core may wait for one another. */
 	if (!ret)
-		ret = reserve_stacks(stream, start);
+		ret = stacks_reserve(stream, start,
+				     start->cores == shape_block_count(&launch->grid));
 	if (ret)
 		return ret;
 	if (stream->queue.trace)

@@ -3,7 +3,10 @@
 
 #include <inttypes.h>
 #include <sys/param.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
 
+#include "deadline.h"
 #include "device.h"
 
 /* Memory of this size is aligned to it, so that the device can use large pages. */
@@ -11,6 +14,9 @@
 #define MAX_MEMORY_SIZE (UINT64_C(1) << (RVACCEL_ADDRESS_BITS - 2))
 /* Addresses that we have released stay bound while older work runs, and are stepped over. */
 #define MAX_BIND_ATTEMPTS 1024
+/* How often an allocation looks for freed memory. The interval doubles up to the longest. */
+#define FIRST_POLL_MICROSECONDS 100
+#define LONGEST_POLL_MICROSECONDS 5000
 
 static const enum drm_rvaccel_placement placements[] = {
 	[ACCEL_MEM_DEVICE] = DRM_RVACCEL_PLACEMENT_DEVICE,
@@ -23,23 +29,133 @@ bool memory_kind_exists(enum accel_memory kind)
 	return (size_t)kind < ACCEL_COUNT(placements);
 }
 
-static int fail_exhausted(struct accel_device *device, uint64_t size, enum accel_memory kind)
+/* What one kind of memory has to offer. */
+struct room {
+	uint64_t free;
+	struct drm_rvaccel_unbinds pending; /* freed by any handle, and still held by its work */
+};
+
+static int measure_room(struct accel_device *device, enum accel_memory kind, struct room *room)
 {
-	const bool sram = kind == ACCEL_MEM_SRAM;
-	uint64_t available;
+	struct drm_rvaccel_unbinds backlog;
+	struct drm_rvaccel_state state = { 0 };
 	int ret;
 
-	if (kind == ACCEL_MEM_HOST)
-		return fail(ENOMEM, "cannot allocate %" PRIu64 " bytes: out of host memory", size);
-	ret = sram ? accel_device_get_free_sram(device, &available) :
-		     accel_device_get_free_memory(device, &available);
+	unbinder_retry(device);
+	backlog = unbinder_backlog(&device->unbinder, placements[kind]);
+	ret = device_query(device, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state));
+	if (kind == ACCEL_MEM_DEVICE)
+		*room = (struct room){ state.memory_free, state.memory_unbinds };
+	else if (kind == ACCEL_MEM_SRAM)
+		*room = (struct room){ state.sram_free, state.sram_unbinds };
+	else /* Only an attempt shows whether the host has room, so this is an upper bound. */
+		*room = (struct room){ (uint64_t)get_phys_pages() * getpagesize(),
+				       state.host_unbinds };
+	room->pending.count += backlog.count;
+	room->pending.size += backlog.size;
+	return ret;
+}
+
+static int get_free(struct accel_device *device, enum accel_memory kind, uint64_t *bytes)
+{
+	struct room room;
+	int ret = device_check(device);
+
 	if (ret)
 		return ret;
+	if (!bytes)
+		return fail_null(bytes);
+	ret = measure_room(device, kind, &room);
+	if (!ret)
+		*bytes = room.free;
+	return ret;
+}
+
+int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes)
+{
+	return get_free(device, ACCEL_MEM_DEVICE, bytes);
+}
+
+int accel_device_get_free_sram(struct accel_device *device, uint64_t *bytes)
+{
+	return get_free(device, ACCEL_MEM_SRAM, bytes);
+}
+
+static void empty_caches(struct accel_device *device, uint64_t wanted)
+{
+	if (wanted <= device->info.memory_size)
+		device->empty_caches(device);
+}
+
+static bool has_room_now(struct accel_device *device, uint64_t size)
+{
+	struct room room;
+
+	return !measure_room(device, ACCEL_MEM_DEVICE, &room) && room.free >= size;
+}
+
+bool memory_has_room(struct accel_device *device, uint64_t size)
+{
+	if (has_room_now(device, size))
+		return true;
+	empty_caches(device, size);
+	return has_room_now(device, size);
+}
+
+static int fail_exhausted(const struct accel_device *device, uint64_t size, enum accel_memory kind,
+			  const struct room *room)
+{
+	const bool sram = kind == ACCEL_MEM_SRAM, one = room->pending.count == 1;
+
+	if (kind == ACCEL_MEM_HOST)
+		accel_set_last_error("cannot allocate %" PRIu64 " bytes: out of host memory", size);
+	else
+		accel_set_last_error("cannot allocate %" PRIu64 " bytes: out of %s, with %" PRIu64
+				     " of %" PRIu64 " bytes free",
+				     size, sram ? "SRAM" : "device memory", room->free,
+				     sram ? device->info.sram_size : device->info.memory_size);
+	if (!room->pending.count)
+		return -ENOMEM;
 	return fail(ENOMEM,
-		    "cannot allocate %" PRIu64 " bytes: out of %s, with %" PRIu64 " of %" PRIu64
-		    " bytes free",
-		    size, sram ? "SRAM" : "device memory", available,
-		    sram ? device->info.sram_size : device->info.memory_size);
+		    "%s; %" PRIu64 " pending free%s of %" PRIu64 " bytes %s for unfinished work",
+		    accel_last_error(), (uint64_t)room->pending.count, one ? "" : "s",
+		    (uint64_t)room->pending.size, one ? "waits" : "wait");
+}
+
+/* Leaves -ENOMEM without a sentence. */
+static int create_object(struct accel_device *device, struct drm_rvaccel_bo_create *args)
+{
+	int ret = -ENOMEM;
+
+	if (args->size <= MAX_MEMORY_SIZE)
+		ret = device_ioctl(device, DRM_IOCTL_RVACCEL_BO_CREATE, args);
+	return ret && ret != -ENOMEM ? device_fail(device, ret, "allocate memory") : ret;
+}
+
+/* It polls, since the work that holds the memory may be another process's. */
+static int create_when_freed(struct accel_device *device, struct drm_rvaccel_bo_create *args,
+			     enum accel_memory kind)
+{
+	const int64_t deadline = deadline_after(ACCEL_MAX_ALLOC_WAIT);
+	const uint64_t size = args->size;
+
+	if (kind == ACCEL_MEM_DEVICE)
+		empty_caches(device, size);
+	for (useconds_t pause = FIRST_POLL_MICROSECONDS;;
+	     pause = MIN(2 * pause, LONGEST_POLL_MICROSECONDS)) {
+		struct room room;
+		int ret = measure_room(device, kind, &room);
+
+		if (ret)
+			return ret;
+		ret = room.free >= size ? create_object(device, args) : -ENOMEM;
+		if (ret != -ENOMEM)
+			return ret;
+		if (!room.pending.count || room.free + room.pending.size < size ||
+		    deadline_after(0) >= deadline)
+			return fail_exhausted(device, size, kind, &room);
+		usleep(pause);
+	}
 }
 
 int memory_create(struct memory *memory, struct accel_device *device, uint64_t size,
@@ -49,39 +165,47 @@ int memory_create(struct memory *memory, struct accel_device *device, uint64_t s
 		.size = size ?: 1, /* an empty buffer still has an address */
 		.placement = placements[kind],
 	};
-	int ret = -ENOMEM;
+	int ret;
 
 	*memory = (struct memory){ 0 };
-	if (size <= MAX_MEMORY_SIZE)
-		ret = device_ioctl(device, DRM_IOCTL_RVACCEL_BO_CREATE, &args);
+	ret = create_object(device, &args);
 	if (ret == -ENOMEM)
-		return fail_exhausted(device, size, kind);
+		ret = create_when_freed(device, &args, kind);
 	if (ret)
-		return device_fail(device, ret, "allocate memory");
+		return ret;
 	memory->device = device;
 	memory->handle = args.handle;
+	memory->kind = kind;
 	memory->range = (struct address_range){ 0, args.size, device, memory };
 	return 0;
 }
 
-/* Unbinds the first count segments and releases the addresses. */
-static void unbind(struct memory *memory, struct address_pool *pool, size_t count, uint32_t flags)
+/* Unbinds the first count segments and releases the addresses. NULL is as for memory_free(). */
+static void unbind(struct memory *memory, struct address_pool *pool, size_t count,
+		   const struct point *after)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct drm_rvaccel_vm_unbind args = {
+		const struct binding binding = {
 			.address = memory->range.start + memory->segments[i].offset,
 			.size = memory->segments[i].size,
-			.flags = flags,
+			.placement = placements[memory->kind],
 		};
 
-		device_ioctl(memory->device, DRM_IOCTL_RVACCEL_VM_UNBIND, &args);
+		if (after)
+			unbind_after_point(memory->device, binding, *after);
+		else
+			unbind_after_work_since(memory->device, binding, memory->bound_at);
 	}
 	address_release(pool, &memory->range);
 }
 
-/* Binds at the range that has been reserved, or else releases it. Leaves no sentence. */
+/*
+ * Binds at the range that has been reserved, or else releases it. Leaves no sentence. It is -EBUSY
+ * if freed memory is still bound there.
+ */
 static int bind_reserved(struct memory *memory, struct address_pool *pool)
 {
+	memory->bound_at = memory->device->unbinder.serial;
 	for (size_t i = 0; i < memory->segment_count; i++) {
 		const struct segment *segment = &memory->segments[i];
 		struct drm_rvaccel_vm_bind args = {
@@ -94,8 +218,8 @@ static int bind_reserved(struct memory *memory, struct address_pool *pool)
 		int ret = device_ioctl(memory->device, DRM_IOCTL_RVACCEL_VM_BIND, &args);
 
 		if (ret) {
-			unbind(memory, pool, i, DRM_RVACCEL_UNBIND_AFTER_POINTS);
-			return ret;
+			unbind(memory, pool, i, &(struct point){ 0 });
+			return ret == -EEXIST ? -EBUSY : ret;
 		}
 	}
 	memory->pool = pool;
@@ -179,7 +303,7 @@ void memory_unmap(struct memory *memory)
 	memory->mapping = NULL;
 }
 
-static void release(struct memory *memory, uint32_t unbind_flags)
+static void release(struct memory *memory, const struct point *after)
 {
 	struct drm_gem_close args = { .handle = memory->handle };
 
@@ -187,19 +311,24 @@ static void release(struct memory *memory, uint32_t unbind_flags)
 		return;
 	memory_unmap(memory);
 	if (memory->pool)
-		unbind(memory, memory->pool, memory->segment_count, unbind_flags);
+		unbind(memory, memory->pool, memory->segment_count, after);
 	device_ioctl(memory->device, DRM_IOCTL_GEM_CLOSE, &args);
 	*memory = (struct memory){ 0 };
 }
 
 void memory_free(struct memory *memory)
 {
-	release(memory, 0);
+	release(memory, NULL);
+}
+
+void memory_free_after(struct memory *memory, struct point point)
+{
+	release(memory, &point);
 }
 
 void memory_free_unused(struct memory *memory)
 {
-	release(memory, DRM_RVACCEL_UNBIND_AFTER_POINTS);
+	memory_free_after(memory, (struct point){ 0 });
 }
 
 struct memory *memory_find(struct accel_device *device, uint64_t address)

@@ -4,6 +4,7 @@
 #define ACCEL_MEMORY_H
 
 #include "address.h"
+#include "timeline.h"
 
 /* Whole pages of the memory, and how the device may use them. */
 struct segment {
@@ -16,6 +17,8 @@ struct memory {
 	struct accel_device *device; /* NULL while there is no memory */
 	struct accel_buffer *buffer; /* if the user holds it as one */
 	uint32_t handle;
+	enum accel_memory kind;
+	uint64_t bound_at; /* the unbinder's serial then */
 	void *mapping;
 	struct address_range range;
 	struct address_pool *pool; /* NULL until it is bound */
@@ -26,7 +29,14 @@ struct memory {
 
 bool memory_kind_exists(enum accel_memory kind);
 
-/* Creates the object alone. The structure must stay where it is until memory_free(). */
+/* Whether an allocation in device memory would succeed without waiting. It may empty caches. */
+bool memory_has_room(struct accel_device *device, uint64_t size);
+
+/*
+ * Creates the object alone. The structure must stay where it is until memory_free(). If there is no
+ * room, it may wait for freed memory to come back. For device memory it may also empty caches, so
+ * the caller must not hold the device's lock.
+ */
 int memory_create(struct memory *memory, struct accel_device *device, uint64_t size,
 		  enum accel_memory kind);
 /* Binds memory->segments, anywhere in a pool. */
@@ -40,8 +50,10 @@ int memory_alloc(struct memory *memory, struct accel_device *device, uint64_t si
 int memory_map(struct memory *memory);
 void memory_unmap(struct memory *memory);
 
-/* The device keeps the memory until all work that has been submitted is over. */
+/* The device keeps the memory until the work that was submitted during its life is over. */
 void memory_free(struct memory *memory);
+/* For memory that only the work up to a point uses. */
+void memory_free_after(struct memory *memory, struct point point);
 /* For memory that no work is using, which so goes back at once. */
 void memory_free_unused(struct memory *memory);
 

@@ -53,13 +53,16 @@ libaccel_sources = files(
   'shape.c',
   'share.c',
   'sized.c',
+  'stacks.c',
   'start.c',
   'stream.c',
   'submit.c',
+  'sync_file.c',
   'thread.c',
   'tiling.c',
   'timeline.c',
   'transfer.c',
+  'unbind.c',
   'wait.c',
 )
 

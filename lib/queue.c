@@ -24,12 +24,19 @@ int queue_init(struct queue *queue, struct accel_device *device, enum queue_role
 	*queue = (struct queue){
 		.device = device,
 		.handle = kind.queue,
+		.role = role,
 		.mailboxes_offset = kind.mailboxes_offset,
 	};
 	ret = device->tracer ? trace_add_queue(queue, role) : 0;
 	if (ret)
 		queue_fini(queue);
 	return ret;
+}
+
+static void drop_timeline(struct queue *queue)
+{
+	unbinder_forget_work(&queue->device->unbinder, &queue->latest_work);
+	point_release(&queue->last);
 }
 
 void queue_fini(struct queue *queue)
@@ -41,7 +48,7 @@ void queue_fini(struct queue *queue)
 		debug_remove_queue(queue);
 	if (queue->trace)
 		trace_remove_queue(queue);
-	point_release(&queue->last);
+	drop_timeline(queue);
 }
 
 int queue_ensure_timeline(struct queue *queue)
@@ -81,6 +88,9 @@ int queue_submit_with(struct queue *queue, struct drm_rvaccel_op *op,
 	ret = queue->trace ? trace_submit(queue, op, &args) : queue_send(queue, op, 1, &args);
 	if (is_debugged && !args.taken)
 		debug_cancel_start(queue);
+	/* A copier's work is over before its call returns, so no free needs to wait for it. */
+	if (args.taken && op_is_work(op) && queue->role != QUEUE_COPIER)
+		unbinder_note_work(&queue->device->unbinder, &queue->latest_work, queue->last);
 	return ret;
 }
 
@@ -116,6 +126,6 @@ int queue_recover(struct queue *queue, struct rvaccel_event *fault)
 	*fault = args.fault;
 	if (queue->trace)
 		trace_drain_queue(queue);
-	point_release(&queue->last);
+	drop_timeline(queue);
 	return ret;
 }

@@ -5,6 +5,7 @@
 
 #include "rvaccel_drm.h"
 #include "timeline.h"
+#include "unbind.h"
 
 /* What a queue is for. */
 enum queue_role {
@@ -21,6 +22,8 @@ struct queue {
 	uint32_t handle;
 	/* What the last operation signals. No timeline until the first, nor after a recovery. */
 	struct point last;
+	enum queue_role role;
+	struct latest_work latest_work;
 	uint64_t mailboxes_offset;
 	struct queue_trace *trace; /* NULL unless the handle is traced */
 };
@@ -29,6 +32,13 @@ struct queue {
 static inline struct drm_rvaccel_op queue_op(enum drm_rvaccel_op_type type)
 {
 	return (struct drm_rvaccel_op){ .type = type, .words = { 0 } };
+}
+
+/* Whether it runs a kernel or moves data, rather than only keeping order or time. */
+static inline bool op_is_work(const struct drm_rvaccel_op *op)
+{
+	return op->type == DRM_RVACCEL_OP_START || op->type == DRM_RVACCEL_OP_COPY ||
+	       op->type == DRM_RVACCEL_OP_FILL || op->type == DRM_RVACCEL_OP_SEQUENCE;
 }
 
 int queue_init(struct queue *queue, struct accel_device *device, enum queue_role role,

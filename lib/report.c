@@ -194,6 +194,7 @@ int point_await(struct point point, int64_t deadline, struct failure *failure)
 		return device_fail_lost(point.timeline->device, "wait for the stream");
 	if (ret < 0)
 		return device_fail(point.timeline->device, ret, "wait for the stream");
+	unbinder_retry(point.timeline->device);
 	if (!ret) {
 		consult_owner(point.timeline, point.value, true, deadline);
 		return 0;

@@ -152,7 +152,8 @@ static void go_idle(struct accel_group *group)
 		waiter->done = true;
 		group->failure.collected = true;
 	}
-	group->failure.collected |= group->abandoned;
+	if (group->abandoned)
+		group_orphan_failure(group);
 	release_stream(group);
 	program_put(group->kernel->program);
 	group->kernel = NULL;

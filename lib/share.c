@@ -9,6 +9,7 @@
 #include "buffer.h"
 #include "deadline.h"
 #include "stream.h"
+#include "sync_file.h"
 #include "trace/trace.h"
 
 static int check_sharing(struct accel_device *device, uint32_t flags)
@@ -105,6 +106,7 @@ static int adopt(struct memory *memory, struct accel_device *device, uint32_t ha
 	*memory = (struct memory){
 		.device = device,
 		.handle = handle,
+		.kind = ACCEL_MEM_HOST,
 		.range = { 0, size, device, memory },
 		.segments = &memory->whole,
 		.segment_count = 1,
@@ -339,16 +341,66 @@ int accel_syncobj_signal(struct accel_device *device, int fd, uint64_t point)
 	return ret ? device_fail(device, ret, "signal the syncobj") : 0;
 }
 
+static int syncobj_wait(struct accel_device *device, uint32_t handle, uint64_t point,
+			uint32_t flags, int64_t deadline)
+{
+	struct drm_syncobj_timeline_wait args = {
+		.handles = (uintptr_t)&handle,
+		.points = (uintptr_t)&point,
+		.timeout_nsec = deadline,
+		.count_handles = 1,
+		.flags = flags,
+	};
+	int ret = device_ioctl(device, DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT, &args);
+
+	return ret && ret != -ETIME ? device_fail(device, ret, "wait for the syncobj") : ret;
+}
+
+/* Waits for a binary syncobj that has a fence, and returns how its work ended. */
+static int await_result(struct accel_device *device, uint32_t handle, int64_t deadline)
+{
+	int whole = -1, pending = -1;
+	int ret = syncobj_export(device, handle, DRM_SYNCOBJ_HANDLE_TO_FD_FLAGS_EXPORT_SYNC_FILE,
+				 &whole);
+
+	if (ret)
+		return ret;
+	ret = sync_file_keep_pending(whole, &pending);
+	if (!ret) {
+		ret = syncobj_wait(device, handle, 0, 0, deadline) ?: sync_file_result(whole);
+		if (!ret)
+			ret = sync_file_result(pending);
+		close(pending);
+	}
+	close(whole);
+	return ret;
+}
+
+/* The fence is taken before it signals, since a timeline may drop it afterwards. */
+static int await_point(struct accel_device *device, uint32_t handle, uint64_t point,
+		       int64_t deadline)
+{
+	struct drm_syncobj_transfer transfer = { .src_handle = handle, .src_point = point };
+	int ret = syncobj_wait(device, handle, point,
+			       DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT |
+				       DRM_SYNCOBJ_WAIT_FLAGS_WAIT_AVAILABLE,
+			       deadline);
+
+	if (!ret)
+		ret = syncobj_create(device, &transfer.dst_handle);
+	if (ret)
+		return ret;
+	ret = device_ioctl(device, DRM_IOCTL_SYNCOBJ_TRANSFER, &transfer);
+	ret = ret ? device_fail(device, ret, "take the syncobj's fence") :
+		    await_result(device, transfer.dst_handle, deadline);
+	syncobj_close(device, transfer.dst_handle);
+	return ret;
+}
+
 int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point, int64_t timeout)
 {
 	TRACE_CALL(accel_syncobj_wait, device, fd, point, timeout);
 	uint32_t handle;
-	struct drm_syncobj_timeline_wait args = {
-		.handles = (uintptr_t)&handle,
-		.points = (uintptr_t)&point,
-		.count_handles = 1,
-		.flags = DRM_SYNCOBJ_WAIT_FLAGS_WAIT_FOR_SUBMIT,
-	};
 	int64_t deadline;
 	int ret = device_check(device) ?: deadline_from_timeout(timeout, &deadline);
 
@@ -356,13 +408,12 @@ int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point, int6
 		ret = syncobj_open(device, fd, &handle);
 	if (ret)
 		return ret;
-	args.timeout_nsec = deadline;
-	ret = device_ioctl(device, DRM_IOCTL_SYNCOBJ_TIMELINE_WAIT, &args);
+	ret = await_point(device, handle, point, deadline);
 	syncobj_close(device, handle);
 	if (ret == -ETIME)
 		return fail(ETIMEDOUT, "timed out: the syncobj has not reached point %" PRIu64,
 			    point);
-	return ret ? device_fail(device, ret, "wait for the syncobj") : 0;
+	return ret;
 }
 
 int accel_syncobj_get_point(struct accel_device *device, int fd, uint64_t *point)

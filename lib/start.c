@@ -20,6 +20,8 @@ static int check_startable(const struct accel_group *group)
 {
 	const struct failure *failure = &group->failure;
 
+	if (group->growing_stacks)
+		return fail(EBUSY, "another thread is starting the group");
 	if (group->state != GROUP_IDLE)
 		return fail(EBUSY, "the group is still running kernel '%s'", group->kernel->name);
 	if (failure->result && failure->result != -ECANCELED && !failure->collected)
@@ -91,6 +93,21 @@ static void mark_running(struct accel_group *group, const struct request *reques
 	group_notify(group);
 }
 
+/* It drops the lock, since the allocation may wait for work that other groups' handlers serve. */
+static int grow_stacks(struct accel_group *group, uint64_t size)
+{
+	int ret;
+
+	if (size <= group_stack_size(group))
+		return 0;
+	group->growing_stacks = true;
+	device_unlock(group->device);
+	ret = group_replace_stacks(group, size);
+	device_lock(group->device);
+	group->growing_stacks = false;
+	return ret;
+}
+
 /* Gives a reference to the point where the kernel ends, if end is not NULL. */
 static int start(struct accel_group *group, const struct request *request, struct point *end)
 {
@@ -99,7 +116,7 @@ static int start(struct accel_group *group, const struct request *request, struc
 	int ret;
 
 	device_lock(group->device);
-	ret = check_startable(group) ?: group_reserve_stacks(group, stack_size);
+	ret = check_startable(group) ?: grow_stacks(group, stack_size);
 	if (!ret)
 		ret = submit(group, request);
 	if (!ret)

@@ -3,6 +3,7 @@
 #include "stream.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 
 #include "group.h"
@@ -50,7 +51,6 @@ static int create(struct accel_device *device, const struct accel_stream_options
 		.submit_lock = PTHREAD_MUTEX_INITIALIZER,
 		.report_lock = PTHREAD_MUTEX_INITIALIZER,
 		.output.printer = &device->printer,
-		.serial = ++device->stream_serial,
 	};
 	TAILQ_INIT(&created->pending);
 	ret = queue_init(&created->queue, device, role, queue_kind(created));
@@ -122,27 +122,43 @@ int accel_stream_default(struct accel_device *device, struct accel_stream **stre
 	return ret;
 }
 
+static int compare_pool_ids(const void *left, const void *right)
+{
+	const unsigned int a = *(const unsigned int *)left, b = *(const unsigned int *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* Needs the device's lock. The tree's keys are the streams' own numbers. */
+static int find_in_pool(struct accel_device *device, unsigned int id, struct accel_stream **stream)
+{
+	char *const *key = (char *const *)tfind(&id, &device->stream_pool, compare_pool_ids);
+	int ret;
+
+	if (key) {
+		*stream = (struct accel_stream *)(*key - offsetof(struct accel_stream, pool_id));
+		return 0;
+	}
+	ret = create_for_device(device, QUEUE_STREAM, stream);
+	if (ret)
+		return ret;
+	(*stream)->pool_id = id;
+	return tsearch(&(*stream)->pool_id, &device->stream_pool, compare_pool_ids) ? 0 :
+										      fail_memory();
+}
+
 int accel_stream_pool(struct accel_device *device, unsigned int id, struct accel_stream **stream)
 {
-	struct accel_stream *found;
 	int ret = device_check(device);
 
 	if (ret)
 		return ret;
 	if (!stream)
 		return fail_null(stream);
+	*stream = NULL;
 	device_lock(device);
-	LIST_FOREACH(found, &device->streams, link) {
-		if (found->belongs_to_device && !found->is_default && found->pool_id == id)
-			break;
-	}
-	if (!found) {
-		ret = create_for_device(device, QUEUE_STREAM, &found);
-		if (!ret)
-			found->pool_id = id;
-	}
+	ret = find_in_pool(device, id, stream);
 	device_unlock(device);
-	*stream = found;
 	return ret;
 }
 
@@ -155,25 +171,41 @@ int stream_resolve(struct accel_device *device, struct accel_stream **stream)
 	return 0;
 }
 
-struct accel_stream *stream_next(struct accel_device *device, struct accel_stream *previous)
+/* Needs the device's lock. The previous stream, if any, had the activation given. */
+static struct accel_stream *next_active(struct accel_device *device, bool blocking,
+					const struct accel_stream *previous, uint64_t activation)
 {
-	struct accel_stream *next;
+	struct accel_stream *next = TAILQ_FIRST(&device->active_streams[blocking]);
+
+	if (previous && previous->activation == activation)
+		return TAILQ_NEXT(previous, active_link);
+	while (next && next->activation <= activation)
+		next = TAILQ_NEXT(next, active_link);
+	return next;
+}
+
+int streams_visit_active(struct accel_device *device, bool blocking, stream_visitor *visit,
+			 int64_t deadline)
+{
+	struct accel_stream *stream = NULL, *next;
+	uint64_t activation = 0, newest;
+	int ret = 0;
 
 	device_lock(device);
-	if (previous && !previous->freed) {
-		next = LIST_NEXT(previous, link);
-	} else {
-		/* The list runs from the newest to the oldest. */
-		LIST_FOREACH(next, &device->streams, link) {
-			if (!previous || next->serial < previous->serial)
-				break;
-		}
-	}
-	if (next)
+	newest = device->activations;
+	while (!ret && (next = next_active(device, blocking, stream, activation)) &&
+	       next->activation <= newest) {
 		next->references++;
+		activation = next->activation;
+		device_unlock(device);
+		stream_put(stream);
+		stream = next;
+		ret = visit(stream, deadline);
+		device_lock(device);
+	}
 	device_unlock(device);
-	stream_put(previous);
-	return next;
+	stream_put(stream);
+	return ret;
 }
 
 static void destroy(struct accel_stream *stream)
@@ -186,16 +218,23 @@ static void destroy(struct accel_stream *stream)
 	if (point_await(last, DRM_RVACCEL_NO_DEADLINE, &failure) && !failure.result)
 		accel_stream_abort(stream);
 	stream_read_reports(stream, UINT64_MAX);
-	point_release(&last);
 
 	/* A thread that waits for the whole device may collect its failure and free its stacks. */
 	pthread_mutex_lock(&stream->submit_lock);
 	device_lock(device);
+	/* Unless that thread has collected it. */
+	if (stream->last.timeline == last.timeline) {
+		/* A group's wait does not collect it for the stream, whose later work never ran. */
+		failure.collected = false;
+		failure_list_keep(&device->orphans, &failure);
+		if (failure.result)
+			groups_collect_on_stream(stream);
+	}
 	LIST_REMOVE(stream, link);
-	stream->freed = true;
 	groups_leave_stream(stream);
 	stream_forget_timeline(stream);
 	device_unlock(device);
+	point_release(&last);
 	queue_fini(&stream->queue);
 	memory_free_unused(&stream->stacks);
 	pthread_mutex_unlock(&stream->submit_lock);
@@ -212,18 +251,27 @@ void accel_stream_free(struct accel_stream *stream)
 		destroy(stream);
 }
 
+static int abort_quietly(struct accel_stream *stream, int64_t deadline)
+{
+	accel_stream_abort(stream);
+	return 0;
+}
+
 void streams_abort_all(struct accel_device *device)
 {
-	struct accel_stream *stream = NULL;
+	streams_visit_active(device, true, abort_quietly, 0);
+	streams_visit_active(device, false, abort_quietly, 0);
+}
 
-	while ((stream = stream_next(device, stream)))
-		accel_stream_abort(stream);
+static void keep_key(void *key)
+{
 }
 
 void streams_free_all(struct accel_device *device)
 {
 	struct accel_stream *stream, *next;
 
+	tdestroy(device->stream_pool, keep_key);
 	for (stream = LIST_FIRST(&device->streams); stream; stream = next) {
 		next = LIST_NEXT(stream, link);
 		destroy(stream);

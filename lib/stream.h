@@ -39,11 +39,12 @@ struct accel_stream {
 
 	/* The device's lock guards the rest. */
 	LIST_ENTRY(accel_stream) link;
-	uint64_t serial; /* rises with each of the handle's streams */
-	bool freed;
+	TAILQ_ENTRY(accel_stream) active_link;
+	uint64_t activation; /* rises along the device's list of active streams; zero outside it */
+	LIST_ENTRY(accel_stream) ahead_link;
 	struct point last; /* the queue's, for those who do not submit */
 	TAILQ_HEAD(pending_list, pending) pending;
-	bool ahead_of_default; /* it has work that the default stream is not ordered after */
+	bool ahead_of_default; /* it is in the device's list of that name */
 	uint64_t default_work_seen;
 	struct accel_fault fault; /* its size is zero if there is none */
 };
@@ -58,8 +59,10 @@ static inline bool stream_is_blocking(const struct accel_stream *stream)
 /* Replaces NULL with the handle's default stream, and refuses another handle's. */
 int stream_resolve(struct accel_device *device, struct accel_stream **stream);
 void stream_put(struct accel_stream *stream);
-/* Steps through a handle's streams, from NULL. To leave early, put the stream. */
-struct accel_stream *stream_next(struct accel_device *device, struct accel_stream *previous);
+typedef int stream_visitor(struct accel_stream *stream, int64_t deadline);
+/* Visits the blocking streams that are active now, or the others, until a visit fails. */
+int streams_visit_active(struct accel_device *device, bool blocking, stream_visitor *visit,
+			 int64_t deadline);
 void streams_abort_all(struct accel_device *device);
 void streams_free_all(struct accel_device *device);
 
@@ -91,6 +94,8 @@ int stream_show_failure(struct accel_stream *stream);
 /* These need the device's lock. The first frees what operations that have succeeded kept. */
 void stream_retire(struct accel_stream *stream);
 void stream_forget_timeline(struct accel_stream *stream);
+/* For a stream that has no work left to wait for, and no failure to report. */
+void stream_deactivate(struct accel_stream *stream);
 /* For when waits that kept the order with the default stream may have been skipped. */
 void stream_forget_order(struct accel_stream *stream);
 
@@ -111,9 +116,11 @@ int point_await(struct point point, int64_t deadline, struct failure *failure);
 /* As accel_stream_wait(), for the work up to a point, which it releases. */
 int stream_wait_until(struct accel_stream *stream, struct point last, int64_t deadline);
 /*
- * What a synchronous call does first. It waits for the blocking streams, and returns the default
- * stream's failure without collecting it.
+ * What a synchronous call does first. It waits for the default and the blocking streams. It returns
+ * the failure of any of them, or of a stream or group that has been freed, without collecting it.
  */
 int streams_synchronise(struct accel_device *device);
+/* As streams_synchronise(), but it waits for nothing, and so sees only work that has ended. */
+int streams_check(struct accel_device *device);
 
 #endif

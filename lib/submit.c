@@ -46,8 +46,40 @@ void stream_retire(struct accel_stream *stream)
 	drop_pending_while(stream, true);
 }
 
+static void set_ahead_of_default(struct accel_stream *stream, bool ahead)
+{
+	if (stream->ahead_of_default == ahead)
+		return;
+	stream->ahead_of_default = ahead;
+	if (ahead)
+		LIST_INSERT_HEAD(&stream->device->ahead_of_default, stream, ahead_link);
+	else
+		LIST_REMOVE(stream, ahead_link);
+}
+
+static void activate(struct accel_stream *stream)
+{
+	struct accel_device *device = stream->device;
+
+	if (stream->activation)
+		return;
+	stream->activation = ++device->activations;
+	TAILQ_INSERT_TAIL(&device->active_streams[stream_is_blocking(stream)], stream, active_link);
+}
+
+void stream_deactivate(struct accel_stream *stream)
+{
+	if (!stream->activation)
+		return;
+	stream->activation = 0;
+	TAILQ_REMOVE(&stream->device->active_streams[stream_is_blocking(stream)], stream,
+		     active_link);
+	set_ahead_of_default(stream, false);
+}
+
 void stream_forget_timeline(struct accel_stream *stream)
 {
+	stream_deactivate(stream);
 	drop_pending_while(stream, false);
 	if (stream->last.timeline)
 		stream->last.timeline->owner = NULL;
@@ -85,10 +117,11 @@ int stream_submit_with(struct accel_stream *stream, struct drm_rvaccel_op *op,
 		return ret;
 	device_lock(device);
 	stream->last.value = stream->queue.last.value;
+	activate(stream);
 	if (stream->is_default)
 		device->default_work++;
 	else
-		stream->ahead_of_default = stream_is_blocking(stream);
+		set_ahead_of_default(stream, stream_is_blocking(stream));
 	stream_retire(stream);
 	device_unlock(device);
 	return 0;
@@ -189,12 +222,9 @@ static bool take_predecessor(struct accel_stream *stream, struct point *point)
 
 	device_lock(device);
 	if (stream->is_default) {
-		LIST_FOREACH(other, &device->streams, link) {
-			if (other->ahead_of_default) {
-				other->ahead_of_default = false;
-				break;
-			}
-		}
+		other = LIST_FIRST(&device->ahead_of_default);
+		if (other)
+			set_ahead_of_default(other, false);
 	} else if (stream->default_work_seen != device->default_work) {
 		stream->default_work_seen = device->default_work;
 		other = device->default_stream;
@@ -212,8 +242,8 @@ void stream_forget_order(struct accel_stream *stream)
 	stream->default_work_seen = 0;
 	if (!stream->is_default)
 		return;
-	LIST_FOREACH(other, &stream->device->streams, link)
-		other->ahead_of_default = other != stream && stream_is_blocking(other);
+	TAILQ_FOREACH(other, &stream->device->active_streams[true], active_link)
+		set_ahead_of_default(other, other != stream);
 }
 
 static int order_with_default(struct accel_stream *stream)

@@ -3,10 +3,8 @@
 #include "deadline.h"
 #include "group.h"
 #include "image.h"
-#include "stream.h"
+#include "stacks.h"
 #include "trace/trace.h"
-
-#define KEPT_STACKS_DIVISOR 16
 
 /* A core with a software interrupt that no handler, and no thread but the caller, will clear. */
 static const struct accel_core *find_unserved_core(const struct accel_group *group)
@@ -101,6 +99,7 @@ int accel_group_wait(struct accel_group *group, int64_t timeout)
 	device_lock(group->device);
 	ret = wait_group(group, deadline);
 	device_unlock(group->device);
+	unbinder_retry(group->device);
 	/* Where the reader is slow, a program that exits after its wait must not lose output. */
 	printer_wait(group->output.printer, group->output.ticket, deadline);
 	return ret;
@@ -128,23 +127,13 @@ static int wait_groups(struct accel_device *device, const struct accel_stream *s
 	return ret;
 }
 
-/* Needs the lock. Their failures are the stream's too, which its wait returns. */
-static void collect_groups_on_stream(const struct accel_stream *stream)
+static int collect_orphan_or_group(struct accel_device *device)
 {
 	struct accel_group *group;
-
-	LIST_FOREACH(group, &stream->device->groups, link) {
-		if (group->state == GROUP_IDLE && group->stream == stream)
-			collect(&group->failure);
-	}
-}
-
-static int collect_one_group(struct accel_device *device)
-{
-	struct accel_group *group;
-	int ret = 0;
+	int ret;
 
 	device_lock(device);
+	ret = failure_list_collect(&device->orphans);
 	LIST_FOREACH(group, &device->groups, link) {
 		if (!ret && group->state == GROUP_IDLE)
 			ret = collect(&group->failure);
@@ -172,38 +161,53 @@ static void recover_stream(struct accel_stream *stream, const struct timeline *f
 	pthread_mutex_unlock(&stream->submit_lock);
 }
 
-/* A grid with large stacks would otherwise keep much of the device's memory for good. */
-static void release_large_stacks(struct accel_stream *stream)
+/* After a wait has seen the stream's work succeed up to a point. */
+static void settle_stream(struct accel_stream *stream, struct point reached)
 {
-	if (pthread_mutex_trylock(&stream->submit_lock))
-		return;
-	if (stream->stacks.range.size > stream->device->info.memory_size / KEPT_STACKS_DIVISOR &&
-	    point_is_reached(stream->queue.last))
-		memory_free_unused(&stream->stacks);
-	pthread_mutex_unlock(&stream->submit_lock);
+	stacks_trim(stream);
+	device_lock(stream->device);
+	stream_retire(stream);
+	if (stream->last.timeline == reached.timeline && stream->last.value == reached.value)
+		stream_deactivate(stream);
+	device_unlock(stream->device);
+}
+
+static int collect_stream(struct accel_stream *stream, const struct timeline *failed,
+			  const struct failure *failure, int64_t deadline)
+{
+	/* After a failure the stream no longer waits for its groups, which must stop too. */
+	int ret = wait_groups(stream->device, stream, deadline);
+
+	if (ret)
+		return ret;
+	recover_stream(stream, failed, failure);
+	stacks_trim(stream);
+	device_lock(stream->device);
+	groups_collect_on_stream(stream);
+	device_unlock(stream->device);
+	return failure_return(failure);
+}
+
+/* As point_await(), for a point of the stream's. */
+static int await_stream(struct accel_stream *stream, struct point point, int64_t deadline,
+			struct failure *failure)
+{
+	int ret = point_await(point, deadline, failure);
+
+	if (!ret)
+		settle_stream(stream, point);
+	return ret;
 }
 
 int stream_wait_until(struct accel_stream *stream, struct point last, int64_t deadline)
 {
 	struct failure failure;
-	int ret = point_await(last, deadline, &failure);
+	int ret = await_stream(stream, last, deadline, &failure);
 
-	/* After a failure the stream no longer waits for its groups, which must stop too. */
-	if (failure.result) {
-		ret = wait_groups(stream->device, stream, deadline);
-		if (!ret)
-			recover_stream(stream, last.timeline, &failure);
-	}
-	point_release(&last);
-	if (ret)
-		return ret;
-	release_large_stacks(stream);
-	device_lock(stream->device);
-	stream_retire(stream);
 	if (failure.result)
-		collect_groups_on_stream(stream);
-	device_unlock(stream->device);
-	return failure.result ? failure_return(&failure) : 0;
+		ret = collect_stream(stream, last.timeline, &failure, deadline);
+	point_release(&last);
+	return ret;
 }
 
 static int wait_stream(struct accel_stream *stream, int64_t deadline)
@@ -211,20 +215,40 @@ static int wait_stream(struct accel_stream *stream, int64_t deadline)
 	return stream_wait_until(stream, stream_last(stream), deadline);
 }
 
-static int wait_without_collecting(struct accel_stream *stream, int64_t deadline,
-				   bool return_failure)
+static int await_last(struct accel_stream *stream, int64_t deadline, struct failure *failure)
+{
+	struct point last = stream_last(stream);
+	int ret = await_stream(stream, last, deadline, failure);
+
+	point_release(&last);
+	return ret;
+}
+
+static int wait_without_collecting(struct accel_stream *stream, int64_t deadline)
+{
+	struct failure failure;
+
+	return await_last(stream, deadline, &failure);
+}
+
+static int wait_ignoring_failure(struct accel_stream *stream, int64_t deadline)
+{
+	struct failure failure;
+	int ret = await_last(stream, deadline, &failure);
+
+	return failure.result ? 0 : ret;
+}
+
+static int peek_at_failure(struct accel_stream *stream, int64_t deadline)
 {
 	struct point last = stream_last(stream);
 	struct failure failure;
-	int ret = point_await(last, deadline, &failure);
+	int ret = 0;
 
+	if (point_is_reached(last))
+		ret = await_stream(stream, last, deadline, &failure);
 	point_release(&last);
-	return failure.result && !return_failure ? 0 : ret;
-}
-
-static int wait_quietly(struct accel_stream *stream, int64_t deadline)
-{
-	return wait_without_collecting(stream, deadline, false);
+	return ret;
 }
 
 int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
@@ -236,32 +260,36 @@ int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
 	return ret ?: wait_stream(stream, deadline);
 }
 
-/* Stops at the first error. */
-static int wait_streams(struct accel_device *device, int64_t deadline,
-			int (*wait)(struct accel_stream *stream, int64_t deadline))
+static int visit_all_active(struct accel_device *device, stream_visitor *visit, int64_t deadline)
 {
-	struct accel_stream *stream = NULL;
-	int ret = 0;
-
-	while (!ret && (stream = stream_next(device, stream)))
-		ret = wait(stream, deadline);
-	stream_put(stream);
-	return ret;
+	return streams_visit_active(device, true, visit, deadline) ?:
+		       streams_visit_active(device, false, visit, deadline);
 }
 
-static int wait_if_blocking(struct accel_stream *stream, int64_t deadline)
+static int find_failure(struct accel_device *device, stream_visitor *visit, int64_t deadline)
 {
-	if (!stream_is_blocking(stream))
+	int ret;
+
+	/* A stream may be waiting for the handler. */
+	if (group_is_serving_device(device) || printer_is_caller(&device->printer))
 		return 0;
-	return wait_without_collecting(stream, deadline, stream->is_default);
+	ret = streams_visit_active(device, true, visit, deadline);
+	if (ret)
+		return ret;
+	device_lock(device);
+	ret = failure_list_peek(&device->orphans);
+	device_unlock(device);
+	return ret;
 }
 
 int streams_synchronise(struct accel_device *device)
 {
-	/* A stream may be waiting for the handler. */
-	if (group_is_serving_device(device) || printer_is_caller(&device->printer))
-		return 0;
-	return wait_streams(device, DRM_RVACCEL_NO_DEADLINE, wait_if_blocking);
+	return find_failure(device, wait_without_collecting, DRM_RVACCEL_NO_DEADLINE);
+}
+
+int streams_check(struct accel_device *device)
+{
+	return find_failure(device, peek_at_failure, 0);
 }
 
 int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
@@ -277,11 +305,12 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 	/* All is idle before the first failure is returned. */
 	ret = wait_groups(device, NULL, deadline);
 	if (!ret)
-		ret = wait_streams(device, deadline, wait_quietly);
+		ret = visit_all_active(device, wait_ignoring_failure, deadline);
 	if (!ret)
-		ret = wait_streams(device, deadline, wait_stream);
+		ret = visit_all_active(device, wait_stream, deadline);
 	if (!ret)
-		ret = collect_one_group(device);
+		ret = collect_orphan_or_group(device);
+	unbinder_retry(device);
 	printer_wait(&device->printer, device->printer.queued, deadline);
 	return ret;
 }

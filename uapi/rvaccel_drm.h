@@ -36,7 +36,7 @@ extern "C" {
 #define DRM_RVACCEL_NAME "rvaccel"
 /* The version of the ioctls that this header describes. */
 #define DRM_RVACCEL_VERSION_MAJOR 1
-#define DRM_RVACCEL_VERSION_MINOR 3
+#define DRM_RVACCEL_VERSION_MINOR 4
 #define DRM_RVACCEL_NO_DEADLINE 0x7fffffffffffffffLL
 
 /* The most elements that any array may have, or it is -E2BIG. */
@@ -117,6 +117,17 @@ struct drm_rvaccel_info {
 	__u64 sram_size;
 };
 
+/**
+ * struct drm_rvaccel_unbinds - The unbinds of all files that still wait, for one placement.
+ * @count: How many there are.
+ * @size: Their bytes. A buffer that has no handle, mapping or other binding is freed with its
+ *        unbind, so this is about as much as will come back.
+ */
+struct drm_rvaccel_unbinds {
+	__u64 count;
+	__u64 size;
+};
+
 /* A reset has taken this file's address space, buffers' contents and queues. */
 #define DRM_RVACCEL_STATE_LOST (1U << 0)
 
@@ -127,12 +138,18 @@ struct drm_rvaccel_info {
  * @queues: Queues on the whole device.
  * @flags: %DRM_RVACCEL_STATE_LOST.
  * @sram_free: As @memory_free, for SRAM.
+ * @memory_unbinds: Since minor 4: the unbinds of device memory that wait for work.
+ * @host_unbinds: Since minor 4: those of the host's memory.
+ * @sram_unbinds: Since minor 4: those of SRAM.
  */
 struct drm_rvaccel_state {
 	__u64 memory_free;
 	__u32 queues;
 	__u32 flags;
 	__u64 sram_free;
+	struct drm_rvaccel_unbinds memory_unbinds;
+	struct drm_rvaccel_unbinds host_unbinds;
+	struct drm_rvaccel_unbinds sram_unbinds;
 };
 
 /**

@@ -89,10 +89,7 @@ void recording_put(struct recording *recording)
 {
 	if (!recording || --recording->references)
 		return;
-	if (point_is_reached(recording->end))
-		memory_free_unused(&recording->memory);
-	else
-		memory_free(&recording->memory);
+	memory_free_after(&recording->memory, recording->end);
 	point_release(&recording->end);
 	function_table_put(recording->table);
 	free(recording->kernel_name);

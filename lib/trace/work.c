@@ -299,10 +299,7 @@ static int submit_transfer(struct queue *queue, struct work *work, const struct 
 int trace_submit(struct queue *queue, struct drm_rvaccel_op *op,
 		 struct drm_rvaccel_queue_submit *args)
 {
-	const bool is_timed = op->type == DRM_RVACCEL_OP_START || op->type == DRM_RVACCEL_OP_COPY ||
-			      op->type == DRM_RVACCEL_OP_FILL ||
-			      op->type == DRM_RVACCEL_OP_SEQUENCE;
-	struct work *work = is_timed ? take(queue->trace, op->type) : NULL;
+	struct work *work = op_is_work(op) ? take(queue->trace, op->type) : NULL;
 
 	if (!work)
 		return queue_send(queue, op, 1, args);

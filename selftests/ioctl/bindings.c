@@ -49,6 +49,28 @@ TEST_F(vm, binding_keeps_its_buffer_alive)
 	EXPECT_EQ(self->client->info.memory_size, client_state(self->client).memory_free);
 }
 
+TEST_F(vm, state_counts_the_unbinds_that_wait_in_any_file)
+{
+	struct client *other = client_open();
+	const uint32_t gate = stream_block(self->stream);
+	struct buffer second = buffer_create(self->client, 2 * PAGE, DEVICE);
+	struct drm_rvaccel_state state;
+
+	ASSERT_EQ(0, vm_unbind(self->client, self->buffer.address, PAGE));
+	ASSERT_EQ(0, vm_unbind(self->client, second.address, 2 * PAGE));
+	ASSERT_EQ(0, vm_unbind(self->client, self->scratch.address, PAGE));
+	state = client_state(other);
+	EXPECT_TRUE(state.memory_unbinds.count == 2 && state.memory_unbinds.size == 3 * PAGE);
+	EXPECT_TRUE(state.host_unbinds.count == 1 && state.host_unbinds.size == PAGE);
+	EXPECT_TRUE(!state.sram_unbinds.count && !state.sram_unbinds.size);
+
+	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
+	ASSERT_EQ(0, stream_finish(self->stream));
+	state = client_state(other);
+	EXPECT_TRUE(!state.memory_unbinds.count && !state.memory_unbinds.size);
+	EXPECT_TRUE(!state.host_unbinds.count && !state.host_unbinds.size);
+}
+
 TEST_F(vm, first_and_last_pages_can_be_bound)
 {
 	const uint64_t last = (1ULL << RVACCEL_ADDRESS_BITS) - PAGE;

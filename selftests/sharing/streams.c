@@ -116,6 +116,47 @@ TEST_F(share, a_syncobj_orders_two_devices_that_share_a_buffer)
 	accel_device_close(other);
 }
 
+TEST_F(share, a_wait_for_a_syncobj_reports_failed_work)
+{
+	struct stage *stage = &self->stage;
+
+	for (uint64_t point = 0; point <= 7; point += 7) {
+		struct accel_stream *stream = fenced_stream(stage);
+		int syncobj;
+
+		ASSERT_OK(accel_syncobj_create(stage->rig.device, &syncobj));
+		stage_launch(stage, stream, "take_milliseconds", 20);
+		stage_launch(stage, stream, "crash", 8);
+		ASSERT_OK(accel_stream_signal_syncobj(stream, syncobj, point));
+		/* Before the fence has signalled, and after. */
+		for (int i = 0; i < 2; i++)
+			EXPECT_ERROR(ECANCELED, "failed, with the status -5",
+				     accel_syncobj_wait(stage->rig.device, syncobj, point,
+							PATIENCE));
+	}
+}
+
+TEST_F(share, a_wait_for_a_timeline_reports_a_failure_among_points_that_succeed)
+{
+	struct stage *stage = &self->stage;
+	struct accel_device *device = stage->rig.device;
+
+	for (uint64_t awaited = 1; awaited <= 2; awaited++) {
+		const struct accel_stream_options options = { .flags = ACCEL_STREAM_FENCED,
+							      .time_limit = 1000 * MILLISECOND };
+		struct accel_stream *failing = stage_stream_with(stage, options);
+		int syncobj;
+
+		ASSERT_OK(accel_syncobj_create(device, &syncobj));
+		stage_launch(stage, failing, "await_gate", 0);
+		ASSERT_OK(accel_stream_signal_syncobj(failing, syncobj, 1));
+		ASSERT_OK(accel_syncobj_signal(device, syncobj, 2));
+		ASSERT_OK(accel_syncobj_signal(device, syncobj, 3));
+		EXPECT_ERROR(ECANCELED, "status -110",
+			     accel_syncobj_wait(device, syncobj, awaited, PATIENCE));
+	}
+}
+
 TEST_F(share, the_host_signals_a_syncobj)
 {
 	struct accel_device *device = self->stage.rig.device;

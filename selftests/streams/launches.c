@@ -152,7 +152,7 @@ TEST_F(launch, stack_size_is_an_option_and_overflow_a_fault)
 	EXPECT_EQ(2 * 8 * 64, self->stage.board->gates[0]);
 }
 
-TEST_F(launch, runs_on_fewer_cores_when_memory_is_short)
+TEST_F(launch, runs_while_memory_has_room_for_one_blocks_stacks)
 {
 	struct stage *stage = &self->stage;
 

@@ -4,13 +4,17 @@
 stream_tests = {
   'copies': 'stream_kernels.c',
   'events': 'stream_kernels.c',
+  'failures': 'stream_kernels.c',
+  'frees': 'stream_kernels.c',
   'launches': 'stream_kernels.c',
+  'many_frees': 'stream_kernels.c',
   'order': 'stream_kernels.c',
   'regions': 'stream_kernels.c',
 }
 # Streams must overlap even with one host thread. High priority needs root.
 stream_test_options = {'order': {'devices': ['threads=1'], 'root': true}}
 stream_test_options += {'copies': {'devices': ['memory=64M', 'memory=64M']}}
+stream_test_options += {'frees': {'devices': ['memory=64M']}, 'many_frees': {'suite': ['streams', 'slow']}}
 
 stream_kernels = {}
 foreach name, source : stream_tests

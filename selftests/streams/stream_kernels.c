@@ -88,3 +88,32 @@ ACCEL_KERNEL void work(__attribute__((unused)) struct board *board, uint32_t ste
 	for (volatile uint32_t i = 0; i < steps; i++)
 		;
 }
+
+uint32_t result;
+
+/* Ends only if all of the grid's blocks run at once. */
+ACCEL_KERNEL void meet_other_blocks(struct board *board)
+{
+	accel_block_barrier();
+	if (!accel_thread_index().x) {
+		accel_atomic_add(&board->waiting, 1);
+		while (accel_atomic_load(&board->waiting) < accel_grid_size().x)
+			;
+	}
+	accel_block_barrier();
+}
+
+ACCEL_KERNEL void await_gate_and_store(struct board *board, uint32_t gate, uint32_t *out)
+{
+	while (!accel_atomic_load(&board->gates[gate]))
+		;
+	*out = 1;
+}
+
+ACCEL_KERNEL void use_a_large_stack(void)
+{
+	uint8_t array[30 << 20];
+
+	array[0] = 1;
+	__asm__ volatile("" : : "r"(array) : "memory");
+}

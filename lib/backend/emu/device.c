@@ -199,6 +199,7 @@ int emu_device_start(const struct model_config *config, struct emu_device **devi
 		return ret;
 	}
 	started->arenas[DRM_RVACCEL_PLACEMENT_DEVICE] = emu_arena_new(memory, config->dram_size);
+	started->arenas[DRM_RVACCEL_PLACEMENT_HOST] = emu_arena_new(NULL, 0);
 	started->arenas[DRM_RVACCEL_PLACEMENT_SRAM] =
 		emu_arena_new(memory + config->dram_size, RVACCEL_SRAM_SIZE);
 	*device = started;

@@ -38,7 +38,8 @@ struct emu_device {
 	struct rvaccel_command *commands;
 	uint32_t command_count;
 	uint64_t memory_free[PLACEMENT_COUNT];
-	GTree *arenas[PLACEMENT_COUNT]; /* none for the host's memory */
+	struct drm_rvaccel_unbinds unbinds[PLACEMENT_COUNT];
+	struct emu_arena *arenas[PLACEMENT_COUNT];
 	GQueue unbinding_files;
 	struct emu_file *files[RVACCEL_MAX_SPACES];
 	struct emu_queue *queues[RVACCEL_MAX_QUEUES];
@@ -52,7 +53,7 @@ struct emu_memory {
 	enum drm_rvaccel_placement placement;
 	void *pointer; /* also its offset for mapping */
 	uint64_t size;
-	GTree *arena; /* that it is in, or NULL */
+	struct emu_arena *arena;
 };
 
 struct emu_file {
@@ -66,11 +67,11 @@ struct emu_file {
 
 	struct rvaccel_page_table tables;
 	GTree *bindings;
-	GQueue unbinds_after_work; /* each waits for no less than the one before */
-	GQueue unbinds_after_points;
+	GTree *unbinds; /* the bindings that are being unbound, by the point that each waits for */
 
 	struct emu_memory *timelines;
 	bool timeline_live[RVACCEL_FILE_TIMELINES];
+	uint32_t timeline_generation[RVACCEL_FILE_TIMELINES]; /* rises when a slot is reused */
 	uint32_t last_timeline;
 
 	GHashTable *queues; /* by handle */
@@ -125,11 +126,14 @@ void emu_file_close(void *opaque);
 int emu_file_ioctl(void *opaque, unsigned long request, void *argument);
 uint32_t emu_file_new_handle(struct emu_file *file, GHashTable *table);
 
-/* arena.c: an arena is a tree of its gaps, from each one's start to its end. */
-GTree *emu_arena_new(uint8_t *start, uint64_t size);
-/* NULL if no gap will do. */
-uint8_t *emu_arena_take(GTree *gaps, uint64_t size, uint64_t alignment);
-void emu_arena_return(GTree *gaps, uint8_t *start, uint64_t size);
+/* arena.c */
+/* Addresses with no access yet, aligned for large pages; or NULL. */
+uint8_t *emu_memory_reserve(uint64_t size);
+/* With a size of zero, it starts empty and grows as it is used. */
+struct emu_arena *emu_arena_new(uint8_t *start, uint64_t size);
+/* Pages of zeroes, or NULL if there is no room. */
+uint8_t *emu_arena_alloc(struct emu_arena *arena, uint64_t size);
+void emu_arena_free(struct emu_arena *arena, uint8_t *start, uint64_t size);
 
 /* memory.c: the first two take the lock. */
 int emu_memory_map(void *opaque, uint64_t offset, size_t size, bool writable, void **pointer);
@@ -137,8 +141,6 @@ void emu_memory_unmap(void *opaque, const void *pointer, size_t size);
 struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
 				  enum drm_rvaccel_placement placement);
 void emu_memory_put(void *memory);
-/* Addresses with no access yet, aligned for large pages; or NULL. */
-uint8_t *emu_memory_reserve(uint64_t size);
 int emu_buffer_create(struct emu_file *file, struct drm_rvaccel_bo_create *args);
 int emu_buffer_mmap_offset(struct emu_file *file, struct drm_rvaccel_bo_mmap_offset *args);
 int emu_buffer_close(struct emu_file *file, const struct drm_gem_close *args);

@@ -126,6 +126,9 @@ static int query(struct emu_file *file, struct drm_rvaccel_query *args)
 			.memory_free = device->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE],
 			.queues = device->queue_count,
 			.sram_free = device->memory_free[DRM_RVACCEL_PLACEMENT_SRAM],
+			.memory_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_DEVICE],
+			.host_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_HOST],
+			.sram_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_SRAM],
 		};
 
 		return answer(args, &state, sizeof(state));

@@ -1,77 +1,18 @@
 // SPDX-License-Identifier: MIT
 /*
- * Buffers. Each is a mapping of its own, so the host faults on one that it has freed. Those in device
- * memory and SRAM lie in arenas, which is how a profile tells the kinds apart. One that finds no gap
- * there lies elsewhere, so an allocation never fails through fragmentation.
+ * Buffers. Each kind of memory has an arena, which is how a profile tells the kinds apart. A buffer
+ * that finds no gap in its own lies in the host's, so an allocation never fails through
+ * fragmentation.
  */
-#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "emu.h"
 
-/* So that the device can use large pages. */
-static uint64_t alignment_for(uint64_t size)
+static bool place(struct emu_memory *memory, enum drm_rvaccel_placement placement)
 {
-	return size >= rvaccel_level_size(1) ? rvaccel_level_size(1) : RVACCEL_PAGE_SIZE;
-}
-
-/* Anywhere, for NULL. */
-static uint8_t *map_at(void *start, uint64_t size, int protection)
-{
-	start = mmap(start, size, protection,
-		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (start ? MAP_FIXED : 0), -1, 0);
-	return start == MAP_FAILED ? NULL : start;
-}
-
-static uint8_t *map_aligned(uint64_t size, int protection)
-{
-	const uint64_t slack = alignment_for(size) - RVACCEL_PAGE_SIZE;
-	uint8_t *start = map_at(NULL, size + slack, protection);
-	const uint64_t head = -(uintptr_t)start % alignment_for(size);
-
-	if (!start)
-		return NULL;
-	if (head)
-		munmap(start, head);
-	if (head < slack)
-		munmap(start + head + size, slack - head);
-	return start + head;
-}
-
-uint8_t *emu_memory_reserve(uint64_t size)
-{
-	return map_aligned(size, PROT_NONE);
-}
-
-static void unmap_pages(const struct emu_memory *memory)
-{
-	if (!memory->arena)
-		munmap(memory->pointer, memory->size);
-	else if (map_at(memory->pointer, memory->size, PROT_NONE))
-		emu_arena_return(memory->arena, memory->pointer, memory->size);
-}
-
-/* Sets the memory's pointer and arena. */
-static bool map_pages(struct emu_memory *memory)
-{
-	GTree *arena = memory->file->device->arenas[memory->placement];
-	const uint64_t size = memory->size;
-
-	memory->pointer = arena ? emu_arena_take(arena, size, alignment_for(size)) : NULL;
-	if (!memory->pointer) {
-		memory->pointer = map_aligned(size, PROT_READ | PROT_WRITE);
-	} else if (mprotect(memory->pointer, size, PROT_READ | PROT_WRITE)) {
-		emu_arena_return(arena, memory->pointer, size);
-		return false;
-	} else {
-		memory->arena = arena;
-	}
-	if (!memory->pointer)
-		return false;
-	madvise(memory->pointer, size, MADV_DONTFORK);
-	/* With the host's huge pages, each scattered byte would cost 2 MiB. */
-	madvise(memory->pointer, size, MADV_NOHUGEPAGE);
-	return true;
+	memory->arena = memory->file->device->arenas[placement];
+	memory->pointer = emu_arena_alloc(memory->arena, memory->size);
+	return memory->pointer;
 }
 
 /* Returns zeroes, or NULL if there is no room. */
@@ -87,7 +28,7 @@ struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
 	*memory = (struct emu_memory){ .file = file,
 				       .placement = placement,
 				       .size = roundup(size, RVACCEL_PAGE_SIZE) };
-	if (!map_pages(memory)) {
+	if (!place(memory, placement) && !place(memory, DRM_RVACCEL_PLACEMENT_HOST)) {
 		g_rc_box_release(memory);
 		return NULL;
 	}
@@ -101,7 +42,7 @@ static void memory_clear(void *opaque)
 	struct emu_memory *memory = opaque;
 
 	g_hash_table_remove(memory->file->mappable, memory->pointer);
-	unmap_pages(memory);
+	emu_arena_free(memory->arena, memory->pointer, memory->size);
 	memory->file->device->memory_free[memory->placement] += memory->size;
 }
 

@@ -4,18 +4,17 @@
 
 #define ADDRESS_LIMIT (UINT64_C(1) << RVACCEL_ADDRESS_BITS)
 
+struct awaited_point {
+	struct drm_rvaccel_point point;
+	uint32_t generation; /* of its timeline's slot, which may be reused meanwhile */
+};
+
 struct binding {
 	uint64_t address;
 	uint64_t size;
 	struct emu_memory *memory;
-	/* Once it is being unbound, the struct work or the points that it still waits for. */
+	/* Once it is being unbound, the points that it still waits for. It watches the last. */
 	GArray *awaited;
-};
-
-/* What had been submitted to a queue. */
-struct work {
-	uint32_t queue;
-	uint64_t position;
 };
 
 static struct rvaccel_table *alloc_table(struct rvaccel_page_table *tables, __u32 size)
@@ -41,11 +40,37 @@ static int compare_bindings(const void *left, const void *right, void *unused)
 	return (a->address >= b->address + b->size) - (b->address >= a->address + a->size);
 }
 
+static const struct awaited_point *watched(const struct binding *binding)
+{
+	return &g_array_index(binding->awaited, struct awaited_point, binding->awaited->len - 1);
+}
+
+/* By timeline, and on each by value. */
+static int compare_unbinds(const void *left, const void *right)
+{
+	const struct drm_rvaccel_point *a = &watched(left)->point, *b = &watched(right)->point;
+
+	if (a->timeline != b->timeline)
+		return a->timeline < b->timeline ? -1 : 1;
+	if (a->value != b->value)
+		return a->value < b->value ? -1 : 1;
+	return compare_bindings(left, right, NULL);
+}
+
+static struct drm_rvaccel_unbinds *totals_of(const struct binding *binding)
+{
+	return &binding->memory->file->device->unbinds[binding->memory->placement];
+}
+
 static void binding_free(void *opaque)
 {
 	struct binding *binding = opaque;
 
-	g_clear_pointer(&binding->awaited, g_array_unref);
+	if (binding->awaited) {
+		totals_of(binding)->count--;
+		totals_of(binding)->size -= binding->size;
+		g_array_unref(binding->awaited);
+	}
 	emu_memory_put(binding->memory);
 	g_free(binding);
 }
@@ -79,6 +104,7 @@ int emu_space_create(struct emu_file *file)
 		return ret;
 	}
 	file->bindings = g_tree_new_full(compare_bindings, NULL, NULL, binding_free);
+	file->unbinds = g_tree_new(compare_unbinds);
 	device->files[file->space] = file;
 	return 0;
 }
@@ -93,8 +119,7 @@ void emu_space_destroy(struct emu_file *file)
 							  .words = { 0 } });
 	device->files[file->space] = NULL;
 	g_queue_remove(&device->unbinding_files, file);
-	g_queue_clear(&file->unbinds_after_work);
-	g_queue_clear(&file->unbinds_after_points);
+	g_tree_unref(file->unbinds);
 	g_tree_unref(file->bindings);
 	rvaccel_page_table_fini(&file->tables);
 }
@@ -158,29 +183,35 @@ static void remove_binding(struct emu_file *file, struct binding *binding)
 	g_tree_remove(file->bindings, binding);
 }
 
-static GArray *list_unfinished_work(struct emu_file *file)
+/* Asks for an interrupt if the point is still to come. */
+static bool is_over(struct emu_file *file, const struct awaited_point *awaited)
 {
-	GArray *list = g_array_new(false, false, sizeof(struct work));
-	struct emu_queue *queue;
-	GHashTableIter iterator;
+	const struct drm_rvaccel_point *point = &awaited->point;
 
-	g_hash_table_iter_init(&iterator, file->queues);
-	while (g_hash_table_iter_next(&iterator, NULL, (void **)&queue)) {
-		const struct work work = { queue->handle, queue->filled };
-
-		if (!emu_queue_has_completed(queue, work.position))
-			g_array_append_val(list, work);
-	}
-	return list;
+	return awaited->generation != file->timeline_generation[point->timeline] ||
+	       emu_timeline_watch(file, point) || emu_timeline_is_abandoned(file, point->timeline);
 }
 
-/* It only lists the unbind. emu_finish_unbinds() follows every ioctl. */
+/* Lists the unbind under the next point that it waits for, or else finishes it. */
+static void advance_unbind(struct emu_file *file, struct binding *binding)
+{
+	while (binding->awaited->len && is_over(file, watched(binding)))
+		g_array_set_size(binding->awaited, binding->awaited->len - 1);
+	if (binding->awaited->len)
+		g_tree_insert(file->unbinds, binding, binding);
+	else
+		remove_binding(file, binding);
+}
+
+/* libaccel always names the points to wait for. */
 int emu_space_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *args)
 {
 	const struct drm_rvaccel_point *points =
 		ARRAY_AT(args->points, struct drm_rvaccel_point, 0);
 	struct binding *binding = find_overlap(file, args->address, 1);
 
+	if (!(args->flags & DRM_RVACCEL_UNBIND_AFTER_POINTS))
+		return -EOPNOTSUPP;
 	if (!binding || binding->address != args->address || binding->size != args->size ||
 	    binding->awaited)
 		return -ENOENT;
@@ -189,43 +220,30 @@ int emu_space_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *
 			return -ENOENT;
 	}
 
-	if (args->flags & DRM_RVACCEL_UNBIND_AFTER_POINTS) {
-		binding->awaited = g_array_new(false, false, sizeof(*points));
-		g_array_append_vals(binding->awaited, points, args->points.count);
-		g_queue_push_tail(&file->unbinds_after_points, binding);
-	} else {
-		binding->awaited = list_unfinished_work(file);
-		g_queue_push_tail(&file->unbinds_after_work, binding);
+	binding->awaited = g_array_new(false, false, sizeof(struct awaited_point));
+	for (uint32_t i = 0; i < args->points.count; i++) {
+		const struct awaited_point awaited = {
+			points[i], file->timeline_generation[points[i].timeline]
+		};
+
+		g_array_append_val(binding->awaited, awaited);
 	}
+	totals_of(binding)->count++;
+	totals_of(binding)->size += binding->size;
+	advance_unbind(file, binding);
 	if (!g_queue_find(&file->device->unbinding_files, file))
 		g_queue_push_tail(&file->device->unbinding_files, file);
 	return 0;
 }
 
-/* These two forget what is over, and ask for an interrupt about the first thing that is not. */
-static bool watch_work(struct emu_file *file, GArray *list)
+/* The unbind with the lowest point on this timeline, or else on the next that has any; or NULL. */
+static struct binding *first_unbind_from(struct emu_file *file, uint32_t timeline)
 {
-	for (; list->len; g_array_set_size(list, list->len - 1)) {
-		const struct work *work = &g_array_index(list, struct work, list->len - 1);
-		struct emu_queue *queue = emu_queue_find(file, work->queue);
+	struct awaited_point lowest = { .point.timeline = timeline };
+	const struct binding key = { .awaited = &(GArray){ (char *)&lowest, 1 } };
+	GTreeNode *node = g_tree_lower_bound(file->unbinds, &key);
 
-		if (queue && !emu_queue_watch(queue, work->position))
-			return false;
-	}
-	return true;
-}
-
-static bool watch_points(struct emu_file *file, GArray *list)
-{
-	for (; list->len; g_array_set_size(list, list->len - 1)) {
-		const struct drm_rvaccel_point *point =
-			&g_array_index(list, struct drm_rvaccel_point, list->len - 1);
-
-		if (!emu_timeline_watch(file, point) &&
-		    !emu_timeline_is_abandoned(file, point->timeline))
-			return false;
-	}
-	return true;
+	return node ? g_tree_node_value(node) : NULL;
 }
 
 /* Returns whether none is left. */
@@ -233,19 +251,16 @@ static bool finish_unbinds(struct emu_file *file)
 {
 	struct binding *binding;
 
-	while ((binding = g_queue_peek_head(&file->unbinds_after_work)) &&
-	       watch_work(file, binding->awaited))
-		remove_binding(file, g_queue_pop_head(&file->unbinds_after_work));
-
-	for (GList *link = file->unbinds_after_points.head, *next; link; link = next) {
-		next = link->next;
-		binding = link->data;
-		if (watch_points(file, binding->awaited)) {
-			g_queue_delete_link(&file->unbinds_after_points, link);
-			remove_binding(file, binding);
+	for (uint32_t timeline = 0; (binding = first_unbind_from(file, timeline));) {
+		timeline = watched(binding)->point.timeline;
+		if (is_over(file, watched(binding))) {
+			g_tree_remove(file->unbinds, binding);
+			advance_unbind(file, binding);
+		} else {
+			timeline++;
 		}
 	}
-	return !file->unbinds_after_work.length && !file->unbinds_after_points.length;
+	return !g_tree_nnodes(file->unbinds);
 }
 
 /* Finishes those that have nothing left to wait for. */

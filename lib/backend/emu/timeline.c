@@ -47,8 +47,9 @@ int emu_timeline_create(struct emu_file *file, struct drm_rvaccel_timeline *args
 		file->last_timeline = index;
 		if (!emu_timeline_is_abandoned(file, index))
 			continue;
-		/* No unbind may take the new timeline for the old. */
+		/* Unbinds are ordered by value, so none may stay listed under the old timeline. */
 		emu_finish_unbinds(file->device);
+		file->timeline_generation[index]++;
 		*timeline_at(file, index) = (struct rvaccel_timeline){ .wake_at = WAKE_NEVER };
 		file->timeline_live[index] = true;
 		args->timeline = index;

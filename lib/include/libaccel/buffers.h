@@ -5,9 +5,9 @@
  * DOC: Buffers
  *
  * A buffer starts as zeroes and keeps one device address, aligned to 4 KiB. Copies return when they
- * are complete. They come after the work on the default and the blocking streams, and wait for no
- * other kernels. A range that does not fit is -ERANGE, and host memory that cannot be accessed is
- * -EFAULT.
+ * are complete. They come after the work on the default and the blocking streams, fail if that has
+ * failed, and wait for no other kernels. A range that does not fit is -ERANGE, and host memory that
+ * cannot be accessed is -EFAULT.
  */
 
 /**
@@ -51,6 +51,9 @@ enum accel_type {
 
 #define ACCEL_MAX_RANK 8
 
+/* The nanoseconds that an allocation waits for freed memory which work still holds. */
+#define ACCEL_MAX_ALLOC_WAIT 10000000000LL
+
 /**
  * struct accel_buffer_options - How to allocate a buffer.
  * @size: Set by the caller.
@@ -78,6 +81,9 @@ size_t accel_type_size(enum accel_type type);
  * @memory: Where.
  * @options: How, or NULL.
  * @buffer: Gets it.
+ *
+ * If buffers that any handle has freed would make room once their work ends, it waits for that, for
+ * at most %ACCEL_MAX_ALLOC_WAIT.
  *
  * Return: 0, or -ENOMEM if there is no room.
  */
@@ -153,7 +159,8 @@ size_t accel_buffer_reference_count(const struct accel_buffer *buffer);
 
 /**
  * accel_buffer_free() - Drop a reference to a buffer, and with the last free it, without waiting.
- * @buffer: The buffer. Work that has been started keeps its memory until that work ends.
+ * @buffer: The buffer. Work that was submitted during its life keeps the memory until that work
+ *          ends. Older work that touches it afterwards faults.
  */
 void accel_buffer_free(struct accel_buffer *buffer);
 
@@ -219,7 +226,9 @@ size_t accel_buffer_extent(const struct accel_buffer *buffer, size_t axis);
  * @buffer: The buffer.
  * @pointer: Gets its first byte, the same each time.
  *
- * Return: 0 or a negative errno.
+ * It waits for no work.
+ *
+ * Return: 0 or a negative errno, which is that of accel_buffer_read() if work has failed already.
  */
 int accel_buffer_map(struct accel_buffer *buffer, void **pointer);
 

@@ -256,7 +256,8 @@ int accel_device_read_counters(struct accel_device *device, struct accel_counter
  * @device: The handle.
  * @timeout: How long to wait.
  *
- * Return: As accel_group_wait(). Where several have failed, each call collects one.
+ * Return: As accel_group_wait(), also for streams and groups that have been freed. Where several
+ * have failed, each call collects one.
  */
 int accel_device_wait_idle(struct accel_device *device, int64_t timeout);
 

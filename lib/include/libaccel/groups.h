@@ -121,6 +121,9 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 /**
  * accel_group_free() - Abort a group and free it.
  * @group: The group. From one of its own handlers, it is aborted now and freed later.
+ *
+ * A failure that nobody has collected, other than an abort, passes to the stream that the kernel
+ * was started on, or else to accel_device_wait_idle().
  */
 void accel_group_free(struct accel_group *group);
 

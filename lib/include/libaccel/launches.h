@@ -76,8 +76,10 @@ static inline struct accel_launch_config accel_launch_global(struct accel_dim3 g
  * @args: Its arguments.
  * @count: How many.
  *
- * Return: 0, or -EINVAL for a wrong argument or as accel_launch_check(). What happens while it runs
- * is for the stream's wait to return.
+ * A grid with no more blocks than the handle has cores runs them all at once.
+ *
+ * Return: 0; -EINVAL for a wrong argument or as accel_launch_check(); or -ENOMEM if there is no
+ * room for its threads' stacks. What happens while it runs is for the stream's wait to return.
  */
 int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_config *config,
 		 const struct accel_arg *args, size_t count);

@@ -110,7 +110,8 @@ int accel_syncobj_signal(struct accel_device *device, int fd, uint64_t point);
  * @point: A point, or zero for a binary syncobj.
  * @timeout: How long to wait.
  *
- * Return: 0, even if the work failed, or -ETIMEDOUT.
+ * Return: 0, -ETIMEDOUT, or -ECANCELED if the work failed. Of a timeline, Linux keeps the errors
+ * only of the newest point and of points that have yet to signal when the wait begins.
  */
 int accel_syncobj_wait(struct accel_device *device, int fd, uint64_t point, int64_t timeout);
 

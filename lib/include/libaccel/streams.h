@@ -10,14 +10,13 @@
  * Each handle has a default stream, which NULL stands for wherever another argument shows the
  * handle. Its work starts after all earlier work on the handle's blocking streams, and theirs after
  * its. Calls that take no stream and return when complete, such as accel_buffer_read(), first wait
- * for the default and the blocking streams, except in an interrupt handler. They count as work on
- * the default stream, and so return its failure until that is collected. A group's start is on no
- * stream unless its options name one.
+ * for the default and the blocking streams, except in an interrupt handler. They return the failure
+ * of any of those streams, or of a stream or group that has been freed, until that is collected. A
+ * group's start is on no stream unless its options name one.
  *
  * When something on a stream fails, nothing after it runs until accel_stream_wait() or
  * accel_device_wait_idle() has returned the error, which collects it. A stream that waits for an
- * event after the failure fails too. The order between the default and the blocking streams carries
- * no failure.
+ * event after the failure fails too. Other streams, the default one included, go on running.
  */
 
 /**
@@ -91,6 +90,8 @@ int accel_stream_pool(struct accel_device *device, unsigned int id, struct accel
 /**
  * accel_stream_free() - Wait for a stream's work, and free it. Its events stay valid.
  * @stream: The stream. Nothing happens to one that belongs to its handle.
+ *
+ * A failure that nobody has collected, other than an abort, passes to accel_device_wait_idle().
  */
 void accel_stream_free(struct accel_stream *stream);
 

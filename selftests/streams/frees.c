@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: MIT
+/* Freed memory comes back, and grids get the stacks that they need. The device is small. */
+#include <pthread.h>
+#include <time.h>
+
+#include "stream_rig.h"
+
+#define LARGE (40 * MIB) /* the device has room for only one */
+
+STAGE_FIXTURE(frees);
+
+static int allocate(struct stage *stage, size_t size, enum accel_memory kind,
+		    struct accel_buffer **buffer)
+{
+	return accel_buffer_alloc(stage->rig.device, size, kind, NULL, buffer);
+}
+
+/* Starts a kernel that stores to a new buffer once the gate opens, and frees the buffer. */
+static void free_behind_gate(struct stage *stage, struct accel_stream *stream, size_t size,
+			     uint32_t gate)
+{
+	struct __test_metadata *_metadata = stage->rig.metadata;
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, size, ACCEL_MEM_DEVICE);
+	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(1));
+
+	config.stream = stream;
+	ASSERT_OK(accel_launch(rig_kernel(&stage->rig, "await_gate_and_store"), &config,
+			       ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(gate),
+				    ACCEL_ARG_BUFFER(buffer))));
+	accel_buffer_free(buffer);
+}
+
+static void start_endless_kernels(struct stage *stage)
+{
+	struct __test_metadata *_metadata = stage->rig.metadata;
+
+	stage_launch(stage, stage_stream(stage, ACCEL_STREAM_NON_BLOCKING), "await_gate", 3);
+	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), NULL, "await_gate", 3));
+}
+
+static int64_t now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * 1000 * MILLISECOND + time.tv_nsec;
+}
+
+TEST_F(frees, temporaries_fit_beside_older_kernels_that_never_end)
+{
+	const struct {
+		enum accel_memory kind;
+		size_t size;
+	} temporaries[] = { { ACCEL_MEM_DEVICE, LARGE }, { ACCEL_MEM_SRAM, 3 * MIB } };
+	struct stage *stage = &self->stage;
+
+	start_endless_kernels(stage);
+	for (int frame = 0; frame < 8; frame++) {
+		struct accel_buffer *buffer;
+
+		ASSERT_OK(allocate(stage, temporaries[frame / 4].size, temporaries[frame / 4].kind,
+				   &buffer));
+		stage_launch(stage, NULL, "take_milliseconds", 20);
+		ASSERT_OK(accel_fill_async(accel_buffer_address(buffer), 1, "x", 1, NULL));
+		accel_buffer_free(buffer);
+	}
+	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+}
+
+TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *first = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
+	struct accel_stream *second = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
+	uint64_t available;
+
+	stage_launch(stage, first, "open_gate", 3);
+	stage_launch(stage, second, "open_gate", 3);
+	available = rig_free_memory(&stage->rig);
+	free_behind_gate(stage, first, MIB, 0);
+	free_behind_gate(stage, second, 2 * MIB, 1);
+	/* An event's record reaches no buffer, so it holds none. */
+	{
+		struct accel_buffer *unused = rig_buffer(&stage->rig, 4 * MIB, ACCEL_MEM_DEVICE);
+
+		stage_record(stage, first);
+		accel_buffer_free(unused);
+	}
+	EXPECT_EQ(available - 3 * MIB, rig_free_memory(&stage->rig));
+
+	stage->board->gates[1] = 1;
+	ASSERT_OK(accel_stream_wait(second, PATIENCE));
+	EXPECT_EQ(available - MIB, rig_free_memory(&stage->rig));
+	stage->board->gates[0] = 1;
+	ASSERT_OK(accel_stream_wait(first, PATIENCE));
+	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+}
+
+TEST_F(frees, work_that_fails_lets_go_too)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *stream = stage_stream(stage, 0);
+	struct accel_buffer *buffer;
+
+	free_behind_gate(stage, stream, LARGE, 0);
+	ASSERT_OK(accel_stream_abort(stream));
+	ASSERT_OK(allocate(stage, LARGE, ACCEL_MEM_DEVICE, &buffer));
+}
+
+static void *open_gate_soon(void *stage)
+{
+	usleep(100000);
+	((struct stage *)stage)->board->gates[0] = 1;
+	return NULL;
+}
+
+TEST_F(frees, an_allocation_waits_for_another_handles)
+{
+	struct accel_buffer *buffer;
+	struct stage other;
+	pthread_t thread;
+
+	stage_open(_metadata, &other);
+	free_behind_gate(&other, NULL, LARGE, 0);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, open_gate_soon, &other));
+	ASSERT_OK(allocate(&self->stage, LARGE, ACCEL_MEM_DEVICE, &buffer));
+	pthread_join(thread, NULL);
+	ASSERT_OK(accel_device_wait_idle(other.rig.device, PATIENCE));
+	accel_device_close(other.rig.device);
+}
+
+TEST_F(frees, the_wait_is_bounded_and_its_error_names_them)
+{
+	struct stage *stage = &self->stage;
+	struct accel_buffer *buffer;
+	int64_t start;
+
+	free_behind_gate(stage, NULL, LARGE / 2, 0);
+	free_behind_gate(stage, NULL, LARGE / 2, 0);
+	rig_buffer(&stage->rig, 8 * MIB, ACCEL_MEM_DEVICE);
+
+	/* Waiting cannot help this one. */
+	start = now();
+	EXPECT_EQ(-ENOMEM, allocate(stage, 60 * MIB, ACCEL_MEM_DEVICE, &buffer));
+	EXPECT_LT(now() - start, ACCEL_MAX_ALLOC_WAIT);
+	EXPECT_ERROR(ENOMEM, "pending frees of 419",
+		     allocate(stage, LARGE, ACCEL_MEM_DEVICE, &buffer));
+	EXPECT_GE(now() - start, ACCEL_MAX_ALLOC_WAIT);
+}
+
+static void resume(struct accel_interrupt *interrupt, void *unused)
+{
+	if (accel_interrupt_kind(interrupt) == ACCEL_INTERRUPT_SOFTWARE)
+		accel_interrupt_clear_and_resume(interrupt);
+	else
+		accel_interrupt_clear(interrupt);
+}
+
+TEST_F(frees, handlers_run_while_a_groups_start_waits_for_its_stacks)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *stream = stage_stream(stage, 0);
+	struct accel_group *served = rig_group(&stage->rig, 1), *deep = rig_group(&stage->rig, 1);
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, LARGE, ACCEL_MEM_DEVICE);
+
+	ASSERT_OK(accel_group_set_handler(served, resume, NULL));
+	stage_launch(stage, stream, "take_milliseconds", 100);
+	ASSERT_OK(stage_start(stage, served, stream, "interrupt", 1));
+	accel_buffer_free(buffer);
+	ASSERT_OK(rig_run(&stage->rig, deep, "use_a_large_stack", NO_ARGS));
+}
+
+TEST_F(frees, a_sequences_captures_go_beside_an_older_kernel_that_never_ends)
+{
+	struct stage *stage = &self->stage;
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, 4096, ACCEL_MEM_DEVICE);
+	struct accel_tile_transfer transfer = { .size = sizeof(transfer), .width = 1 };
+	struct accel_sequence *sequence;
+	struct accel_buffer *too_large;
+
+	transfer.source.address = accel_buffer_address(buffer);
+	ASSERT_OK(accel_sequence_create(stage->rig.device, NULL, &sequence));
+	ASSERT_OK(accel_sequence_add(sequence, NULL));
+	start_endless_kernels(stage);
+	for (int i = 1; i <= 20; i++) {
+		transfer.destination.address = transfer.source.address + i;
+		ASSERT_OK(accel_sequence_set(sequence, 0, &transfer));
+		ASSERT_OK(accel_sequence_submit(sequence, NULL));
+	}
+	/* The error of any allocation counts the pending frees of its kind. */
+	stage_launch(stage, NULL, "await_gate", 0);
+	accel_sequence_free(sequence);
+	EVENTUALLY(stage->board->waiting == 3);
+	EXPECT_ERROR(ENOMEM, "; 1 pending free of 4096 bytes",
+		     allocate(stage, SIZE_MAX / 2, ACCEL_MEM_HOST, &too_large));
+}
+
+static int launch_meeting(struct stage *stage, struct accel_stream *stream, size_t blocks,
+			  size_t stack_size)
+{
+	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(64));
+
+	config.stream = stream;
+	config.stack_size = stack_size;
+	return accel_launch(rig_kernel(&stage->rig, "meet_other_blocks"), &config,
+			    ARGS(ACCEL_ARG_BUFFER(stage->buffer)));
+}
+
+TEST_F(frees, streams_give_up_the_stacks_that_they_keep)
+{
+	struct stage *stage = &self->stage;
+	const uint64_t available = rig_free_memory(&stage->rig);
+	struct accel_buffer *buffer;
+
+	for (int i = 0; i < 8; i++)
+		ASSERT_OK(launch_meeting(stage, stage_stream(stage, 0), 1, 32 * KIB));
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_EQ(available - 16 * MIB, rig_free_memory(&stage->rig));
+	ASSERT_OK(allocate(stage, available, ACCEL_MEM_DEVICE, &buffer));
+}
+
+TEST_F(frees, large_stacks_go_after_a_read)
+{
+	struct stage *stage = &self->stage;
+	const uint64_t available = rig_free_memory(&stage->rig);
+	char byte;
+
+	ASSERT_OK(launch_meeting(stage, NULL, 1, 256 * KIB));
+	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &byte, 1));
+	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+}
+
+TEST_F(frees, a_block_for_each_core_runs_at_once_when_memory_is_short)
+{
+	struct stage *stage = &self->stage;
+	const unsigned int cores = accel_device_core_count(stage->rig.device);
+
+	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 2 * MIB, ACCEL_MEM_DEVICE);
+	/* The stream's stacks are in use, and would do for one block. */
+	stage_launch(stage, NULL, "await_gate", 0);
+	ASSERT_OK(launch_meeting(stage, NULL, 1, 16 * KIB));
+	ASSERT_OK(accel_fill_async(ACCEL_HOST(&stage->board->waiting), 4, "", 1, NULL));
+	ASSERT_OK(launch_meeting(stage, NULL, cores, 16 * KIB));
+	stage->board->gates[0] = 1;
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	EXPECT_EQ(cores, stage->board->waiting);
+}
+
+TEST_F(frees, more_blocks_than_cores_run_on_fewer_when_memory_is_short)
+{
+	struct stage *stage = &self->stage;
+	const unsigned int blocks = accel_device_core_count(stage->rig.device) + 1;
+	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(64));
+
+	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 3 * MIB, ACCEL_MEM_DEVICE);
+	config.flags = ACCEL_LAUNCH_WAIT;
+	config.stack_size = 16 * KIB;
+	ASSERT_OK(accel_launch(rig_kernel(&stage->rig, "use_stack"), &config,
+			       ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(100))));
+	EXPECT_EQ(2 * blocks * 64, stage->board->gates[0]);
+	EXPECT_EQ(MIB, rig_free_memory(&stage->rig));
+}
+
+TEST_F(frees, a_block_for_each_core_is_refused_if_its_stacks_are_too_large)
+{
+	struct stage *stage = &self->stage;
+
+	EXPECT_ERROR(ENOMEM, "blocks at once",
+		     launch_meeting(stage, NULL, accel_device_core_count(stage->rig.device),
+				    1024 * MIB));
+}
+
+TEST_HARNESS_MAIN
