@@ -75,7 +75,9 @@ libaccel = shared_library('accel',
   include_directories: libaccel_include,
   dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',
-              '-Wl,--no-undefined-version'],
+              '-Wl,--no-undefined-version',
+              # Its threads, and emu's devices, may outlast the plugin that loaded it.
+              '-Wl,-z,nodelete'],
   link_depends: libaccel_map,
   # A guest's emulated CPU pays dearly for each return, and each call through a table.
   override_options: ['b_lto=true'],
@@ -87,8 +89,9 @@ libaccel = shared_library('accel',
 # libaccel loads it from its own directory.
 subdir('backend/emu')
 libaccel_emu = shared_module('accel-emu', emu_sources,
-  include_directories: [libaccel_include, '../kernel'],
-  dependencies: [model_dep, libdrm_dep.partial_dependency(compile_args: true, includes: true)],
+  objects: [model_library.extract_all_objects(recursive: false),
+            core_library.extract_all_objects(recursive: false)],
+  dependencies: emu_dep,
   gnu_symbol_visibility: 'hidden',
   install: true)
 

@@ -2,7 +2,6 @@
 /* Starts the server when it is asked for, and keeps track of the programs and queues. */
 #include "target.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,7 +37,6 @@ static int start_server(struct target *target, const char *place)
 {
 	const char *stop = getenv("ACCEL_GDB_STOP");
 	pthread_t server;
-	Dl_info library;
 	int ret;
 
 	target->awaits_gdb = !stop || !*stop || !strcmp(stop, "start");
@@ -55,9 +53,6 @@ static int start_server(struct target *target, const char *place)
 	}
 	pthread_detach(server);
 	__atomic_store_n(&target->owner, getpid(), __ATOMIC_RELAXED);
-	/* The server outlasts every device, so the library has to stay loaded. */
-	if (dladdr(target, &library))
-		dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 	on_exit(report_exit, target);
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include <llvm-c/Object.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -162,6 +163,37 @@ static bool load_runtime(struct rv_jit *jit, rv_enter_fn *enter)
 	return loaded;
 }
 
+/*
+ * What LLVM calls in place of an instruction that the host lacks. Left to itself, it would look
+ * among the program's global symbols, which need not include libm's.
+ */
+static bool define_library_calls(struct rv_jit *jit)
+{
+#define CALL(function) { #function, (uintptr_t)(function) }
+#define BOTH_PRECISIONS(function) CALL(function), CALL(function##f)
+	const struct {
+		const char *name;
+		uintptr_t address;
+	} calls[] = {
+		BOTH_PRECISIONS(fma),	BOTH_PRECISIONS(floor),	    BOTH_PRECISIONS(ceil),
+		BOTH_PRECISIONS(round), BOTH_PRECISIONS(roundeven), BOTH_PRECISIONS(trunc),
+	};
+#undef BOTH_PRECISIONS
+#undef CALL
+	const LLVMJITSymbolFlags flags = { .GenericFlags = LLVMJITSymbolGenericFlagsExported |
+							   LLVMJITSymbolGenericFlagsCallable };
+	LLVMOrcCSymbolMapPair symbols[G_N_ELEMENTS(calls)];
+
+	for (size_t i = 0; i < G_N_ELEMENTS(calls); i++)
+		symbols[i] = (LLVMOrcCSymbolMapPair){
+			.Name = LLVMOrcLLJITMangleAndIntern(jit->orc, calls[i].name),
+			.Sym = { .Address = calls[i].address, .Flags = flags },
+		};
+	return succeeded(
+		LLVMOrcJITDylibDefine(LLVMOrcLLJITGetMainJITDylib(jit->orc),
+				      LLVMOrcAbsoluteSymbols(symbols, G_N_ELEMENTS(symbols))));
+}
+
 static void start_llvm(void)
 {
 	LLVMInitializeNativeTarget();
@@ -177,7 +209,7 @@ struct rv_jit *rv_jit_new(rv_enter_fn *enter)
 	if (secure_getenv("ACCEL_PERF_MAP"))
 		jit->perf_map = open_perf_map();
 	if (!succeeded(LLVMOrcCreateLLJIT(&jit->orc, NULL)) || !create_machine(jit) ||
-	    !load_runtime(jit, enter))
+	    !define_library_calls(jit) || !load_runtime(jit, enter))
 		g_clear_pointer(&jit, rv_jit_free);
 	return jit;
 }

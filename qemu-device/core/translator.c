@@ -22,8 +22,8 @@ struct rv_translator {
 	pthread_mutex_t lock; /* guards what follows, each code's jobs, and each job's *done */
 	pthread_cond_t changed;
 	GQueue turns; /* code with jobs, which gets one done at each turn */
-	pthread_t thread;
-	bool started, disabled, stopping;
+	bool working; /* there is a thread */
+	bool disabled, stopping;
 };
 
 static void cool(struct rv_code *code, uint32_t offset)
@@ -94,20 +94,17 @@ static void end_turn(struct rv_translator *translator)
 	pthread_cond_broadcast(&translator->changed);
 }
 
+/* It ends when it has no jobs, so that it never keeps a process alive. */
 static void *work(void *opaque)
 {
 	struct rv_translator *translator = opaque;
 
 	pthread_mutex_lock(&translator->lock);
-	while (!translator->stopping) {
+	while (!translator->stopping && translator->turns.length) {
 		struct rv_code *code = g_queue_peek_head(&translator->turns);
-		struct job *job = code ? g_queue_peek_head(&code->jobs) : NULL;
+		struct job *job = g_queue_peek_head(&code->jobs);
 		bool dropped = translator->disabled;
 
-		if (!job) {
-			pthread_cond_wait(&translator->changed, &translator->lock);
-			continue;
-		}
 		pthread_mutex_unlock(&translator->lock);
 		if (!dropped && is_wanted(job) && rv_code_make_room(job->code))
 			translate(translator, job);
@@ -115,23 +112,28 @@ static void *work(void *opaque)
 		pthread_mutex_lock(&translator->lock);
 		end_turn(translator);
 	}
+	translator->working = false;
+	pthread_cond_broadcast(&translator->changed);
 	pthread_mutex_unlock(&translator->lock);
 	return NULL;
 }
 
-/* The program's signals are not for this thread. */
 static bool start_thread(struct rv_translator *translator)
 {
 	sigset_t all, old;
+	pthread_t thread;
 	int error;
 
+	/* The program's signals are not for this thread. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&translator->thread, NULL, work, translator);
+	error = pthread_create(&thread, NULL, work, translator);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	if (!error)
-		pthread_setname_np(translator->thread, "rvaccel-jit");
-	return !error;
+	if (error)
+		return false;
+	pthread_setname_np(thread, "rvaccel-jit");
+	pthread_detach(thread);
+	return true;
 }
 
 static void submit(struct job job)
@@ -139,14 +141,13 @@ static void submit(struct job job)
 	struct rv_translator *translator = job.code->engine->translator;
 
 	pthread_mutex_lock(&translator->lock);
-	if (!translator->started && !translator->disabled)
-		translator->started = start_thread(translator);
-	if (translator->started && !translator->disabled && job.code->jobs.length < MAX_QUEUED) {
+	if (!translator->working && !translator->disabled)
+		translator->working = start_thread(translator);
+	if (translator->working && !translator->disabled && job.code->jobs.length < MAX_QUEUED) {
 		rv_code_ref(job.code);
 		if (!job.code->jobs.length)
 			g_queue_push_tail(&translator->turns, job.code);
 		g_queue_push_tail(&job.code->jobs, g_memdup2(&job, sizeof(job)));
-		pthread_cond_broadcast(&translator->changed);
 		while (job.done && !*job.done)
 			pthread_cond_wait(&translator->changed, &translator->lock);
 	} else {
@@ -196,10 +197,9 @@ void rv_translator_stop(struct rv_translator *translator)
 {
 	pthread_mutex_lock(&translator->lock);
 	translator->stopping = true;
-	pthread_cond_broadcast(&translator->changed);
+	while (translator->working)
+		pthread_cond_wait(&translator->changed, &translator->lock);
 	pthread_mutex_unlock(&translator->lock);
-	if (translator->started)
-		pthread_join(translator->thread, NULL);
 	while (translator->turns.length)
 		end_turn(translator);
 }

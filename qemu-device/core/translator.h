@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The thread that translates, and its queue. Neither it nor LLVM starts before a request. */
+/* The thread that translates, and its queue. It runs only while there are requests. */
 #ifndef RVACCEL_CORE_TRANSLATOR_H
 #define RVACCEL_CORE_TRANSLATOR_H
 

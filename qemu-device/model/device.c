@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The device's life: creation, pausing, reset and failure. */
-#include <errno.h>
 #include <signal.h>
-#include <sys/mman.h>
 
 #include "device.h"
 
@@ -100,14 +98,10 @@ void model_revoke(struct model *model, uint64_t first, uint64_t last)
 	unlock_and_continue(model);
 }
 
-static int start_threads(struct model *model)
+static int create_threads(struct model *model)
 {
 	struct worker_pool *pool = &model->pool;
 	int error;
-
-	model->engine = rv_engine_new(config_engine_mode(&model->config));
-	if (!model->engine)
-		return ENOMEM;
 
 	error = pthread_create(&model->control_thread, NULL, control_main, model);
 	if (error)
@@ -128,13 +122,54 @@ static int start_threads(struct model *model)
 	return 0;
 }
 
+bool model_start_threads(struct model *model, GError **error)
+{
+	sigset_t all, saved;
+	int problem;
+
+	if (model->has_control_thread)
+		return true;
+
+	/* Signals are for the host's own threads. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	pthread_mutex_lock(&model->lock);
+	problem = create_threads(model);
+	pthread_mutex_unlock(&model->lock);
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	if (problem) {
+		g_set_error(error, G_THREAD_ERROR, G_THREAD_ERROR_AGAIN,
+			    "cannot start the device's threads: %s", g_strerror(problem));
+		model_stop_threads(model);
+	}
+	return !problem;
+}
+
+void model_stop_threads(struct model *model)
+{
+	pthread_mutex_lock(&model->lock);
+	model->exiting = true;
+	workers_preempt(model, NULL, NULL);
+	pthread_cond_broadcast(&model->pool.wake);
+	unlock_and_continue(model);
+
+	for (uint32_t i = 0; i < model->pool.count; i++)
+		pthread_join(model->pool.workers[i].thread, NULL);
+	if (model->has_control_thread)
+		pthread_join(model->control_thread, NULL);
+
+	pthread_mutex_lock(&model->lock);
+	model->pool.count = 0;
+	model->has_control_thread = false;
+	model->exiting = false;
+	pthread_mutex_unlock(&model->lock);
+}
+
 struct model *model_new(const struct model_config *config, const struct model_host *host,
 			GError **error)
 {
 	struct model_config resolved = *config;
-	sigset_t all, saved;
 	struct model *model;
-	int problem;
 
 	if (!model_config_resolve(&resolved, error))
 		return NULL;
@@ -152,40 +187,18 @@ struct model *model_new(const struct model_config *config, const struct model_ho
 	model->pool.workers = g_new0(struct worker, resolved.threads);
 	TAILQ_INIT(&model->timers.running);
 	runqueue_init(&model->runnable_spaces);
+	model->engine = rv_engine_new(config_engine_mode(&resolved));
 
-	/* With huge pages, each scattered byte would cost the host 2 MiB. */
-	madvise(host->dram, resolved.dram_size, MADV_NOHUGEPAGE);
-
-	/* Signals are for the host's own threads. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	problem = start_threads(model);
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	if (problem) {
-		g_set_error(error, G_THREAD_ERROR, G_THREAD_ERROR_AGAIN,
-			    "cannot start the device's threads: %s", g_strerror(problem));
-		model_free(model);
-		return NULL;
-	}
+	if (!model_start_threads(model, error))
+		g_clear_pointer(&model, model_free);
 	return model;
 }
 
 void model_free(struct model *model)
 {
-	pthread_mutex_lock(&model->lock);
-	model->exiting = true;
-	workers_preempt(model, NULL, NULL);
-	pthread_cond_broadcast(&model->pool.wake);
-	unlock_and_continue(model);
-
-	for (uint32_t i = 0; i < model->pool.count; i++)
-		pthread_join(model->pool.workers[i].thread, NULL);
-	if (model->has_control_thread)
-		pthread_join(model->control_thread, NULL);
-
+	model_stop_threads(model);
 	control_free_objects(model);
-	if (model->engine)
-		rv_engine_free(model->engine);
+	rv_engine_free(model->engine);
 	runqueue_fini(&model->runnable_spaces);
 	pthread_cond_destroy(&model->pool.wake);
 	pthread_cond_destroy(&model->changed);

@@ -8,8 +8,8 @@ model_sources = files('aperture.c', 'bus.c', 'channel.c', 'command.c', 'config.c
                       'timeline.c', 'timer.c', 'vcore.c', 'worker.c')
 model_needs = [uapi_dep, core_dep, glib_dep, threads_dep]
 
-model_dep = declare_dependency(
-  link_with: static_library('rvaccel-model', model_sources, dependencies: model_needs, pic: true,
-                            gnu_symbol_visibility: 'hidden'),
-  include_directories: '.',
-  dependencies: model_needs)
+model_library = static_library('rvaccel-model', model_sources, dependencies: model_needs, pic: true,
+                               gnu_symbol_visibility: 'hidden')
+
+model_dep = declare_dependency(link_with: model_library, include_directories: '.',
+                               dependencies: model_needs)

@@ -59,7 +59,7 @@ struct model_host {
 	/*
 	 * Finds whole pages of RAM that hold a bus address and allow access. The model wants size
 	 * bytes from there and takes fewer or more. The answer holds until model_revoke(). This may
-	 * wait for a lock that the host holds around any call but model_free().
+	 * wait for a lock that the host holds around any call that stops no thread.
 	 */
 	bool (*map)(void *opaque, uint64_t address, uint64_t size, uint32_t access,
 		    struct rv_range *range);
@@ -78,6 +78,13 @@ struct model;
 struct model *model_new(const struct model_config *config, const struct model_host *host,
 			GError **error);
 void model_free(struct model *model);
+
+/*
+ * A model without its threads keeps its state and does no work. model_new() starts them, and
+ * starting them again then does nothing. These two must not overlap each other, or model_free().
+ */
+bool model_start_threads(struct model *model, GError **error);
+void model_stop_threads(struct model *model);
 
 uint32_t model_read(struct model *model, uint32_t offset);
 void model_write(struct model *model, uint32_t offset, uint32_t value);
@@ -99,7 +106,7 @@ void model_reset(struct model *model);
 void model_set_paused(struct model *model, bool paused);
 /*
  * Turning it off waits for the translation under way, and cores go on without new ones. Do so
- * before fork(), and before exit(), which destroys LLVM's globals. It takes no lock of the model's.
+ * before fork(), and before an exit() that destroys LLVM's globals. It takes no lock of the model's.
  */
 void model_set_translating(struct model *model, bool translating);
 /* On return, no earlier answer of map() for these bus addresses is in use. */

@@ -9,6 +9,7 @@
 #include "qapi/error.h"
 #include "qemu/host-utils.h"
 #include "qemu/log.h"
+#include "qemu/madvise.h"
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
 #include "qemu/rcu.h"
@@ -184,6 +185,9 @@ static bool rvaccel_init_bars(RvaccelState *s, Error **errp)
                                           RVACCEL_SRAM_SIZE, errp)) {
         return false;
     }
+    /* With huge pages, each scattered byte would cost the host 2 MiB. */
+    qemu_madvise(memory_region_get_ram_ptr(&s->dram), s->config.dram_size,
+                 QEMU_MADV_NOHUGEPAGE);
     memory_region_init(&s->dram_bar, OBJECT(s), "rvaccel-dram-bar",
                        pow2ceil(s->config.dram_size));
     memory_region_init_io(&s->registers, OBJECT(s), &rvaccel_register_ops, s,

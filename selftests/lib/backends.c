@@ -22,9 +22,9 @@ TEST(backends_are_listed_without_loading_any)
 	EXPECT_STREQ("drm", accel_backend_name(0));
 	EXPECT_STREQ("emu", accel_backend_name(1));
 	EXPECT_EQ(NULL, accel_backend_name(2));
-	EXPECT_FALSE(process_has_mapped("libLLVM"));
+	EXPECT_FALSE(process_has_mapped("libaccel-emu"));
 	ASSERT_OK(accel_backend_check("emu"));
-	EXPECT_TRUE(process_has_mapped("libLLVM"));
+	EXPECT_TRUE(process_has_mapped("libaccel-emu"));
 }
 
 TEST(checking_selects_nothing)

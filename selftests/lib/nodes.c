@@ -51,7 +51,7 @@ TEST(drm_does_not_load_llvm)
 
 	rig_open(_metadata, &rig, NULL);
 	rig_check_group(&rig, rig_group(&rig, 2));
-	EXPECT_FALSE(process_has_mapped("libLLVM"));
+	EXPECT_FALSE(process_has_mapped("libaccel-emu"));
 	EXPECT_TRUE(process_has_mapped("libaccel.so"));
 	accel_device_close(rig.device);
 }

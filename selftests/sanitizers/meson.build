@@ -11,12 +11,9 @@ tsan_libaccel = shared_library(
   kwargs: tsan)
 tsan_emu = shared_module(
   'accel-emu', emu_sources, model_sources, core_sources,
-  include_directories: [libaccel_include, '../../lib', '../../kernel', '../../qemu-device/core',
-                        '../../qemu-device/model'],
   # The sanitizer does not model fences, and gcc warns of each.
   c_args: [core_args, '-Wno-tsan'],
-  dependencies: [core_dependencies,
-                 libdrm_dep.partial_dependency(compile_args: true, includes: true)],
+  dependencies: emu_dep,
   gnu_symbol_visibility: 'hidden', kwargs: tsan)
 
 tsan_stream_kernels = stream_kernels['stream_kernels.c']

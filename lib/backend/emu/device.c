@@ -58,12 +58,14 @@ static void take_notifications(struct emu_device *device)
 static void *serve_interrupts(void *opaque)
 {
 	struct emu_device *device = opaque;
+	bool stopping = false;
 
-	for (uint64_t seen = 0;;) {
+	for (uint64_t seen = 0; !stopping;) {
 		seen = await_interrupt(device, seen);
 		pthread_mutex_lock(&device->lock);
 		take_notifications(device);
 		emu_finish_unbinds(device);
+		stopping = device->stopping;
 		pthread_mutex_unlock(&device->lock);
 	}
 	return NULL;
@@ -118,19 +120,53 @@ int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64
 static int start_interrupt_thread(struct emu_device *device)
 {
 	sigset_t all, saved;
-	pthread_t thread;
 	int error;
 
+	device->stopping = false;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	error = pthread_create(&thread, NULL, serve_interrupts, device);
+	error = pthread_create(&device->interrupt_thread, NULL, serve_interrupts, device);
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
 	if (error)
 		return emu_fail(error, "cannot start the emulated device's thread: %s",
 				g_strerror(error));
-	pthread_setname_np(thread, "rvaccel-irq");
-	pthread_detach(thread);
+	pthread_setname_np(device->interrupt_thread, "rvaccel-irq");
 	return 0;
+}
+
+static void stop_interrupt_thread(struct emu_device *device)
+{
+	pthread_mutex_lock(&device->lock);
+	device->stopping = true;
+	pthread_mutex_unlock(&device->lock);
+	raise_interrupt(device, 0);
+	pthread_join(device->interrupt_thread, NULL);
+}
+
+int emu_device_get(struct emu_device *device)
+{
+	g_autoptr(GError) error = NULL;
+	int ret = 0;
+
+	if (!device->users) {
+		if (!model_start_threads(device->model, &error))
+			return emu_fail(EAGAIN, "%s", error->message);
+		ret = start_interrupt_thread(device);
+	}
+	if (ret)
+		model_stop_threads(device->model);
+	else
+		device->users++;
+	return ret;
+}
+
+/* A process whose main thread has called pthread_exit() ends only when its last thread does. */
+void emu_device_put(struct emu_device *device)
+{
+	if (--device->users)
+		return;
+	stop_interrupt_thread(device);
+	model_stop_threads(device->model);
 }
 
 static void enable(struct emu_device *device)
@@ -144,7 +180,7 @@ static void enable(struct emu_device *device)
 	model_write(device->model, RVACCEL_REG_CONTROL, RVACCEL_CONTROL_ENABLE);
 }
 
-static int start_model(struct emu_device *device, uint8_t *memory)
+static int create_model(struct emu_device *device, uint8_t *memory)
 {
 	const struct model_host host = {
 		.opaque = device,
@@ -154,25 +190,20 @@ static int start_model(struct emu_device *device, uint8_t *memory)
 		.interrupt = raise_interrupt,
 	};
 	g_autoptr(GError) error = NULL;
-	int ret;
 
 	device->model = model_new(&device->config, &host, &error);
 	if (!device->model)
 		return emu_fail(EAGAIN, "%s", error->message);
-	ret = start_interrupt_thread(device);
-	if (ret)
-		model_free(device->model);
-	else
-		enable(device);
-	return ret;
+	enable(device);
+	return 0;
 }
 
-int emu_device_start(const struct model_config *config, struct emu_device **device)
+int emu_device_create(const struct model_config *config, struct emu_device **device)
 {
 	const uint64_t size = config->dram_size + RVACCEL_SRAM_SIZE;
 	/* Page tables lead here by bus address, as they do to the host's memory. */
 	uint8_t *memory = emu_memory_reserve(size);
-	struct emu_device *started;
+	struct emu_device *created;
 	int ret;
 
 	if (!memory)
@@ -181,27 +212,27 @@ int emu_device_start(const struct model_config *config, struct emu_device **devi
 				" bytes of address space for the emulated device",
 				size);
 
-	started = g_new0(struct emu_device, 1);
-	started->config = *config;
-	pthread_mutex_init(&started->lock, NULL);
-	pthread_mutex_init(&started->interrupt_lock, NULL);
-	pthread_cond_init(&started->interrupt_raised, NULL);
-	started->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE] = config->dram_size;
-	started->memory_free[DRM_RVACCEL_PLACEMENT_SRAM] = RVACCEL_SRAM_SIZE;
+	created = g_new0(struct emu_device, 1);
+	created->config = *config;
+	pthread_mutex_init(&created->lock, NULL);
+	pthread_mutex_init(&created->interrupt_lock, NULL);
+	pthread_cond_init(&created->interrupt_raised, NULL);
+	created->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE] = config->dram_size;
+	created->memory_free[DRM_RVACCEL_PLACEMENT_SRAM] = RVACCEL_SRAM_SIZE;
 	/* Half of the machine's memory, as with the driver. */
-	started->memory_free[DRM_RVACCEL_PLACEMENT_HOST] =
+	created->memory_free[DRM_RVACCEL_PLACEMENT_HOST] =
 		(uint64_t)sysconf(_SC_PHYS_PAGES) / 2 * getpagesize();
 
-	ret = start_model(started, memory);
+	ret = create_model(created, memory);
 	if (ret) {
 		munmap(memory, size);
-		g_free(started);
+		g_free(created);
 		return ret;
 	}
-	started->arenas[DRM_RVACCEL_PLACEMENT_DEVICE] = emu_arena_new(memory, config->dram_size);
-	started->arenas[DRM_RVACCEL_PLACEMENT_HOST] = emu_arena_new(NULL, 0);
-	started->arenas[DRM_RVACCEL_PLACEMENT_SRAM] =
+	created->arenas[DRM_RVACCEL_PLACEMENT_DEVICE] = emu_arena_new(memory, config->dram_size);
+	created->arenas[DRM_RVACCEL_PLACEMENT_HOST] = emu_arena_new(NULL, 0);
+	created->arenas[DRM_RVACCEL_PLACEMENT_SRAM] =
 		emu_arena_new(memory + config->dram_size, RVACCEL_SRAM_SIZE);
-	*device = started;
+	*device = created;
 	return 0;
 }

@@ -24,15 +24,18 @@
 extern void (*emu_set_error)(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define emu_fail(code, ...) (emu_set_error(__VA_ARGS__), -(code))
 
-/* Once started, a device lasts as long as the process, and so do its translations. */
+/* Once created, a device lasts as long as the process, and so do its translations. */
 struct emu_device {
 	struct model_config config;
 	struct model *model;
+	unsigned int users; /* it has threads only while this is not zero; under module.c's lock */
+	pthread_t interrupt_thread;
 
 	/* The model raises interrupts under its own lock, so they have one that is innermost. */
 	pthread_mutex_t interrupt_lock;
 	pthread_cond_t interrupt_raised;
 	uint64_t interrupt_count;
+	bool stopping; /* the interrupt thread is to end; under the next lock */
 
 	pthread_mutex_t lock;
 	struct rvaccel_command *commands;
@@ -113,8 +116,10 @@ static inline void *shared_alloc(size_t count, size_t size)
 /* config.c */
 int emu_config_parse(const char *text, GArray **configs);
 
-/* device.c: the first expects no lock. */
-int emu_device_start(const struct model_config *config, struct emu_device **device);
+/* device.c: the first three expect module.c's lock, and not the device's. */
+int emu_device_create(const struct model_config *config, struct emu_device **device);
+int emu_device_get(struct emu_device *device);
+void emu_device_put(struct emu_device *device);
 int emu_device_run(struct emu_device *device, const struct rvaccel_command *command);
 void emu_device_flush_writes(struct emu_device *device);
 bool emu_device_watch(const __u64 *counter, __u64 *wake_at, uint64_t value);

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The process's emulated devices, and what becomes of them at fork() and exit(). */
+/* The process's emulated devices, and what becomes of them at fork(). */
 #include <stdio.h>
-#include <unistd.h>
 
 #include "backend/backend.h"
 #include "emu.h"
-
-/* The C++ ABI's way to destroy a thread's objects, which exit() does before all else. */
-int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *library);
-extern void *__dso_handle;
 
 void (*emu_set_error)(const char *format, ...);
 
@@ -17,45 +12,13 @@ static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static GArray *configs;
 /* One for each configuration, NULL until it is opened. */
 static struct emu_device **devices;
-static bool exiting;
 
-static void for_each_started(void (*visit)(struct emu_device *))
+static void for_each_created(void (*visit)(struct emu_device *))
 {
 	for (unsigned int i = 0; configs && i < configs->len; i++) {
 		if (devices[i])
 			visit(devices[i]);
 	}
-}
-
-static void stop_translating(struct emu_device *device)
-{
-	model_set_translating(device->model, false);
-}
-
-/*
- * exit() destroys LLVM's globals, so no translation may be under way or begin. The devices go on
- * working, for the sake of destructors that free what they hold.
- */
-static void prepare_exit(void)
-{
-	pthread_mutex_lock(&devices_lock);
-	exiting = true;
-	for_each_started(stop_translating);
-	pthread_mutex_unlock(&devices_lock);
-}
-
-static void prepare_exit_first(void *unused)
-{
-	prepare_exit();
-}
-
-/* atexit() comes too late for the globals that LLVM makes on first use. */
-static void watch_for_exit_of_main_thread(void)
-{
-	static _Thread_local bool watching;
-
-	if (!watching && gettid() == getpid())
-		watching = !__cxa_thread_atexit_impl(prepare_exit_first, NULL, &__dso_handle);
 }
 
 /* A child that opens a device needs the locks of LLVM and GLib, so no thread may be inside them. */
@@ -68,7 +31,7 @@ static void freeze(struct emu_device *device)
 
 static void thaw(struct emu_device *device)
 {
-	model_set_translating(device->model, !exiting);
+	model_set_translating(device->model, true);
 	model_set_paused(device->model, false);
 	pthread_mutex_unlock(&device->lock);
 }
@@ -76,12 +39,12 @@ static void thaw(struct emu_device *device)
 static void before_fork(void)
 {
 	pthread_mutex_lock(&devices_lock);
-	for_each_started(freeze);
+	for_each_created(freeze);
 }
 
 static void after_fork_in_parent(void)
 {
-	for_each_started(thaw);
+	for_each_created(thaw);
 	pthread_mutex_unlock(&devices_lock);
 }
 
@@ -97,11 +60,26 @@ static void after_fork_in_child(void)
 	pthread_mutex_unlock(&devices_lock);
 }
 
+/*
+ * Before 2.76, GLib's own allocator has locks that any thread may hold at a fork(), as it ends. The
+ * priority puts this before GLib's constructor, which is the first to allocate.
+ */
+static __attribute__((constructor(101))) void make_glib_use_malloc(void)
+{
+	G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+	g_slice_set_config(G_SLICE_CONFIG_ALWAYS_MALLOC, true);
+	G_GNUC_END_IGNORE_DEPRECATIONS
+}
+
+static __attribute__((constructor)) void watch_for_forks(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
 static int scan_devices(unsigned int index, struct accel_device_info *info)
 {
 	int ret = 0;
 
-	watch_for_exit_of_main_thread();
 	pthread_mutex_lock(&devices_lock);
 	if (!configs) {
 		ret = emu_config_parse(secure_getenv("ACCEL_EMU_DEVICES"), &configs);
@@ -128,18 +106,34 @@ static int open_device(const struct accel_device_info *info, void **file)
 
 	pthread_mutex_lock(&devices_lock);
 	if (!*device)
-		ret = emu_device_start(&g_array_index(configs, struct model_config, info->index),
-				       device);
-	if (!ret && exiting)
-		stop_translating(*device);
+		ret = emu_device_create(&g_array_index(configs, struct model_config, info->index),
+					device);
+	if (!ret)
+		ret = emu_device_get(*device);
+	if (!ret) {
+		ret = emu_file_open(*device, (struct emu_file **)file);
+		if (ret)
+			emu_device_put(*device);
+	}
 	pthread_mutex_unlock(&devices_lock);
-	return ret ?: emu_file_open(*device, (struct emu_file **)file);
+	return ret;
+}
+
+static void close_device(void *opaque)
+{
+	struct emu_file *file = opaque;
+	struct emu_device *device = file->device;
+
+	pthread_mutex_lock(&devices_lock);
+	emu_file_close(file);
+	emu_device_put(device);
+	pthread_mutex_unlock(&devices_lock);
 }
 
 static const struct backend emu_backend = {
 	.scan = scan_devices,
 	.open = open_device,
-	.close = emu_file_close,
+	.close = close_device,
 	.ioctl = emu_file_ioctl,
 	.map = emu_memory_map,
 	.unmap = emu_memory_unmap,
@@ -148,8 +142,6 @@ static const struct backend emu_backend = {
 static const struct backend *init(void (*set_error)(const char *format, ...))
 {
 	emu_set_error = set_error;
-	atexit(prepare_exit);
-	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 	return &emu_backend;
 }
 

@@ -47,7 +47,7 @@ static const char *check_backend(const GPtrArray *pci_devices)
 	}
 	report(VERDICT_FAILURE, "backend", "%s", accel_last_error());
 	if (ret == -ELIBACC)
-		remedy("emu needs LLVM and the libaccel-emu.so of this release beside libaccel: " REINSTALL);
+		remedy("emu needs the libaccel-emu.so of this release beside libaccel: " REINSTALL);
 	else if (ret == -EINVAL && setting("ACCEL_BACKEND"))
 		remedy("set ACCEL_BACKEND to drm or emu, or unset it");
 	else if (ret == -EINVAL)
