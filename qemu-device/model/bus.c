@@ -5,6 +5,13 @@
 /* No ring entry, timeline or register then straddles two pages, apart from descriptors. */
 #define WINDOW_ALIGNMENT 64
 
+/* Comes before a pointer is first used with that access, and needs no lock. */
+void bus_prepare_write(const struct model *model, uint8_t *host, uint64_t size, uint32_t access)
+{
+	if (access & RVACCEL_ACCESS_WRITE && model->host.prepare_write)
+		model->host.prepare_write(model->host.opaque, host, size);
+}
+
 static uint64_t page_count(const struct window *window)
 {
 	return (window->address % RVACCEL_PAGE_SIZE + window->size + RVACCEL_PAGE_SIZE - 1) /
@@ -30,6 +37,7 @@ static bool window_map(struct model *model, struct window *window)
 				     (count - page) * RVACCEL_PAGE_SIZE, window->access, &range))
 			break;
 		window->pages[page] = range_pointer(&range, address);
+		bus_prepare_write(model, window->pages[page], RVACCEL_PAGE_SIZE, window->access);
 	}
 	pthread_mutex_lock(&model->lock);
 

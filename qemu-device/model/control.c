@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The control thread, which does all that must not wait for a time slice. */
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "device.h"
 
@@ -23,19 +22,17 @@ void zero_pages(uint8_t *start, size_t size)
 		memset(start, 0, size);
 }
 
-/* Drops the lock meanwhile. The host's pages may be larger than the device's. */
+/* Drops the lock meanwhile. The range is in whole pages. */
 void own_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
 			uint64_t size)
 {
-	const uint64_t page_size = (uint64_t)getpagesize();
-	const uint64_t head = MIN(size, -offset % page_size);
-	const uint64_t tail = (size - head) % page_size;
 	uint8_t *start = own_memory(model, target).host + offset;
 
 	pthread_mutex_unlock(&model->lock);
-	memset(start, 0, head);
-	memset(start + size - tail, 0, tail);
-	zero_pages(start + head, size - head - tail);
+	if (model->host.discard)
+		model->host.discard(model->host.opaque, start, size);
+	else
+		zero_pages(start, size);
 	pthread_mutex_lock(&model->lock);
 }
 

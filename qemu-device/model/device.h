@@ -415,6 +415,7 @@ bool window_open(struct model *model, struct window *window, uint64_t address, u
 void window_close(struct window *window);
 void *window_at(const struct window *window, uint64_t offset);
 void window_read(const struct window *window, uint64_t offset, void *bytes, size_t size);
+void bus_prepare_write(const struct model *model, uint8_t *host, uint64_t size, uint32_t access);
 void bus_revoke(struct model *model, uint64_t first, uint64_t last);
 void bus_restore_windows(struct model *model);
 uint32_t bus_translate(struct worker *worker, uint64_t address, uint64_t size, uint32_t access,

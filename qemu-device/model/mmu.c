@@ -167,5 +167,6 @@ uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_
 
 	range_rebase(range, in_target, run.address, run.size, run.start);
 	range->access = run.access;
+	bus_prepare_write(worker->model, range->host, range->size, range->access);
 	return RVACCEL_ERROR_NONE;
 }

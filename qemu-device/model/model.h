@@ -52,9 +52,8 @@ struct model_tracer {
 
 struct model_host {
 	void *opaque;
-	/* dram_size bytes of a private anonymous mapping, which outlives the model. */
+	/* These have dram_size and RVACCEL_SRAM_SIZE bytes, and outlive the model. */
 	uint8_t *dram;
-	/* Likewise, RVACCEL_SRAM_SIZE bytes. */
 	uint8_t *sram;
 	/*
 	 * Finds whole pages of RAM that hold a bus address and allow access. The model wants size
@@ -63,12 +62,22 @@ struct model_host {
 	 */
 	bool (*map)(void *opaque, uint64_t address, uint64_t size, uint32_t access,
 		    struct rv_range *range);
+	/*
+	 * Optional: the device may write these bytes of RAM, DRAM or SRAM at any time from now until
+	 * a model_revoke() of every address. This may not wait for the host's calls of the model.
+	 */
+	void (*prepare_write)(void *opaque, uint8_t *host, uint64_t size);
+	/*
+	 * Zeroes whole pages of DRAM or SRAM, and gives them back to the system if it can. It is
+	 * optional where both are private anonymous mappings that nothing else keeps track of.
+	 */
+	void (*discard)(void *opaque, uint8_t *host, uint64_t size);
 	/* A vector's list has stopped being empty. Neither this nor the next may call the model. */
 	void (*interrupt)(void *opaque, uint32_t vector);
 	/* Optional: the driver has made a mistake. */
 	void (*guest_error)(void *opaque, const char *message);
 	const struct model_tracer *tracer; /* optional */
-	/* Optional: called in each thread that calls map(), first and last. */
+	/* Optional: called in each thread that calls those above, first and last. */
 	void (*thread_begin)(void);
 	void (*thread_end)(void);
 };

@@ -46,10 +46,12 @@ static uint32_t translate_list(struct worker *worker, struct side *side, uint64_
 	error = bus_translate(worker, segment->address + skipped,
 			      MIN(side->end - offset, segment->size - skipped), side->access,
 			      range);
-	if (!error)
-		range_rebase(range, segment->address + skipped, segment->address, segment->size,
-			     cursor->offset);
-	return error;
+	if (error)
+		return error;
+	range_rebase(range, segment->address + skipped, segment->address, segment->size,
+		     cursor->offset);
+	bus_prepare_write(worker->model, range->host, range->size, side->access);
+	return RVACCEL_ERROR_NONE;
 }
 
 /* Returns false if the region is malformed. */

@@ -22,6 +22,8 @@ static enum rvaccel_command_result reach(struct model *model, uint64_t address, 
 		return RVACCEL_RESULT_BAD_FIELD;
 	pthread_mutex_unlock(&model->lock);
 	mapped = model->host.map(model->host.opaque, address, alignment, access, &range);
+	if (mapped)
+		bus_prepare_write(model, range_pointer(&range, address), alignment, access);
 	pthread_mutex_lock(&model->lock);
 
 	if (bus_epoch != model->bus_epoch || pause_epoch != model->pause_epoch ||

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-pci_sources = files('dma.c', 'interrupts.c', 'rvaccel.c', 'tracer.c')
+pci_sources = files('dirty.c', 'dma.c', 'interrupts.c', 'rvaccel.c', 'tracer.c')
 
 foreach format : ['h', 'c']
   pci_sources += custom_target(

@@ -208,6 +208,8 @@ static bool rvaccel_init_model(RvaccelState *s, Error **errp)
         .dram = memory_region_get_ram_ptr(&s->dram),
         .sram = memory_region_get_ram_ptr(&s->sram),
         .map = rvaccel_dma_map,
+        .prepare_write = rvaccel_prepare_write,
+        .discard = rvaccel_discard,
         .interrupt = rvaccel_interrupt,
         .guest_error = rvaccel_guest_error,
         .tracer = &rvaccel_tracer,
@@ -250,6 +252,7 @@ static void rvaccel_realize(PCIDevice *pci, Error **errp)
     pcie_endpoint_cap_init(pci, 0);
     pcie_cap_flr_init(pci);
     rvaccel_init_power(pci);
+    rvaccel_dirty_init(s);
     rvaccel_dma_init(s);
     s->vm_state = qemu_add_vm_change_state_handler(rvaccel_vm_state_changed, s);
     s->shutdown.notify = rvaccel_shutdown_requested;
@@ -285,6 +288,7 @@ static void rvaccel_exit(PCIDevice *pci)
     notifier_remove(&s->shutdown);
     qemu_del_vm_change_state_handler(s->vm_state);
     rvaccel_dma_exit(s);
+    rvaccel_dirty_exit(s);
     rvaccel_interrupts_exit(s);
     pcie_cap_exit(pci);
     memory_region_del_subregion(&s->dram_bar, &s->dram);

@@ -40,6 +40,7 @@ struct RvaccelState {
     QLIST_HEAD(, RvaccelSection) sections;
     MemoryListener bus_listener;
     MemoryListener system_listener;
+    QLIST_ENTRY(RvaccelState) dirty_link;
 
     QEMUBH *interrupt_bh;
     DECLARE_BITMAP(fired, RVACCEL_MAX_VECTORS);
@@ -62,6 +63,11 @@ void rvaccel_dma_init(RvaccelState *s);
 void rvaccel_dma_exit(RvaccelState *s);
 bool rvaccel_dma_map(void *opaque, uint64_t address, uint64_t size,
                      uint32_t access, struct rv_range *range);
+
+void rvaccel_dirty_init(RvaccelState *s);
+void rvaccel_dirty_exit(RvaccelState *s);
+void rvaccel_prepare_write(void *opaque, uint8_t *host, uint64_t size);
+void rvaccel_discard(void *opaque, uint8_t *host, uint64_t size);
 
 bool rvaccel_interrupts_init(RvaccelState *s, Error **errp);
 void rvaccel_interrupts_exit(RvaccelState *s);
