@@ -326,6 +326,12 @@ static inline bool bytes_are_zero(const void *bytes, size_t from, size_t to)
 	return !seen;
 }
 
+/* Whether an instruction with this first byte has 32 bits. */
+static inline bool begins_long_instruction(uint8_t byte)
+{
+	return (byte & 3) == 3;
+}
+
 static inline uint64_t with_low_half(uint64_t whole, uint32_t half)
 {
 	return (whole & ~(uint64_t)UINT32_MAX) | half;
@@ -425,6 +431,11 @@ uint32_t bus_read(struct worker *worker, uint64_t address, void *bytes, size_t s
 /* mmu.c */
 uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_t address,
 		       uint32_t access, struct rv_range *range);
+bool mmu_is_mapped(struct worker *worker, const struct space *space, uint64_t address);
+
+/* relocation.c */
+void relocation_exclude(struct worker *worker, const struct space *space, uint64_t pc,
+			struct rv_range *code);
 
 /* space.c */
 struct space *space_new(struct model *model, const struct rvaccel_command *command);

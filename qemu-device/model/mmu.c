@@ -92,6 +92,14 @@ static uint32_t walk(struct walker *walker, uint64_t address, struct mapping *pa
 	return error;
 }
 
+bool mmu_is_mapped(struct worker *worker, const struct space *space, uint64_t address)
+{
+	struct walker walker = { .worker = worker, .space = space };
+	struct mapping page;
+
+	return !walk(&walker, address, &page);
+}
+
 static bool joins(const struct mapping *low, const struct mapping *high)
 {
 	return low->target == high->target && low->access == high->access &&

@@ -19,7 +19,7 @@ G_STATIC_ASSERT(MAX_SNAPSHOT_SIZE <= RV_MAX_CODE_SIZE);
 #define LOOKUP_STEP 256
 #define WALK_EFFORT (LOOKUP_STEP / 4)
 
-/* A run of executable pages as it was when a core first fetched from it. */
+/* Executable bytes as they were when a core first fetched from them. */
 struct snapshot {
 	uint64_t start;
 	uint64_t size;
@@ -229,7 +229,7 @@ static uint64_t instruction_boundary(const uint8_t *bytes, uint64_t entry, uint6
 {
 	uint64_t known = size;
 
-	while (known > entry && (bytes[known - 2] & 3) == 3)
+	while (known > entry && begins_long_instruction(bytes[known - 2]))
 		known -= 2;
 	return size - (size - known) % 4;
 }
@@ -238,16 +238,16 @@ static uint32_t take_snapshot(struct worker *worker, struct space *space, uint64
 			      struct snapshot *snapshot)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
-	struct rv_range range;
+	struct rv_range range, copy;
 	uint32_t error;
 
 	error = look_up(worker, space, pc, RVACCEL_ACCESS_EXECUTE, &range);
 	if (error)
 		return error;
 
-	snapshot->start = code_start(worker, space, pc);
+	copy.start = code_start(worker, space, pc);
 	while (!error && bytes->len < MAX_SNAPSHOT_SIZE) {
-		const uint64_t address = snapshot->start + bytes->len;
+		const uint64_t address = copy.start + bytes->len;
 
 		error = look_up(worker, space, address, RVACCEL_ACCESS_EXECUTE, &range);
 		if (!error)
@@ -255,15 +255,19 @@ static uint32_t take_snapshot(struct worker *worker, struct space *space, uint64
 					    MIN(range_left(&range, address),
 						MAX_SNAPSHOT_SIZE - bytes->len));
 	}
-	snapshot->size = bytes->len;
-	if (error == RV_ERROR_RETRY || pc - snapshot->start >= snapshot->size)
+	copy.size = bytes->len;
+	copy.host = bytes->data;
+	if (error == RV_ERROR_RETRY || !range_holds(&copy, pc))
 		return error;
 
 	if (!error)
-		snapshot->size =
-			instruction_boundary(bytes->data, pc - snapshot->start, bytes->len);
+		copy.size = instruction_boundary(copy.host, pc - copy.start, copy.size);
+	relocation_exclude(worker, space, pc, &copy);
+	if (worker->interrupted)
+		return RV_ERROR_RETRY;
 	worker->lookup_effort += LOOKUP_STEP;
-	snapshot->code = rv_code_get(worker->model->engine, bytes->data, snapshot->size);
+	*snapshot = (struct snapshot){ copy.start, copy.size,
+				       rv_code_get(worker->model->engine, copy.host, copy.size) };
 	return snapshot->code ? RVACCEL_ERROR_NONE : RVACCEL_ERROR_BUS;
 }
 
