@@ -14,9 +14,6 @@
 /* What a backup leaves for other drivers to suspend and resume with. */
 #define RVACCEL_BACKUP_SPARE_PAGES PFN_DOWN(SZ_16M)
 
-/* A mapping takes memory in proportion to its size: with KASAN, an eighth of it. */
-#define RVACCEL_BACKUP_WINDOW SZ_8M
-
 bool rvaccel_backup_has_room(size_t size)
 {
 	return si_mem_available() >= (long)(PFN_UP(size) + RVACCEL_BACKUP_SPARE_PAGES);
@@ -56,16 +53,12 @@ static void rvaccel_backup_unmap(struct rvaccel_pool *pool)
 /* Moves the window if it must. Returns the kernel's address for the page, or NULL. */
 static void *rvaccel_backup_map(struct rvaccel_pool *pool, u64 address)
 {
-	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(pool->manager.bdev));
-	u64 start = ALIGN_DOWN(address, RVACCEL_BACKUP_WINDOW);
+	u64 start = ALIGN_DOWN(address, RVACCEL_POOL_CHUNK);
 
 	if (!pool->window || pool->window_start != start) {
 		rvaccel_backup_unmap(pool);
 		pool->window_start = start;
-		pool->window =
-			memremap(pci_resource_start(pdev, pool->kind->bar) + start,
-				 min_t(u64, pool->manager.size - start, RVACCEL_BACKUP_WINDOW),
-				 MEMREMAP_WC);
+		pool->window = rvaccel_pool_map_chunk(pool, start);
 	}
 	return pool->window ? pool->window + (address - start) : NULL;
 }
@@ -124,8 +117,6 @@ int rvaccel_backup_restore(struct rvaccel_pool *pool)
 		memcpy_from_page(bytes, page, 0, PAGE_SIZE);
 		cond_resched();
 	}
-	/* Drains the write-combining buffers before any queue runs. */
-	wmb();
 	return 0;
 }
 

@@ -25,6 +25,17 @@ static struct rvaccel_bo *rvaccel_vma_bo(struct vm_area_struct *vma)
 	return container_of(vma->vm_private_data, struct rvaccel_bo, base);
 }
 
+static vm_fault_t rvaccel_bo_insert_pages(struct rvaccel_bo *bo, struct vm_fault *vmf)
+{
+	struct rvaccel_pool *pool = rvaccel_pool_of(bo->base.bdev, bo->base.resource);
+	const pgoff_t page = vmf->pgoff - drm_vma_node_start(&bo->base.base.vma_node);
+
+	if (pool && rvaccel_pool_make_cacheable(pool, bo->base.resource, PFN_PHYS(page),
+						PFN_PHYS(RVACCEL_PREFAULT_PAGES)))
+		return VM_FAULT_OOM;
+	return ttm_bo_vm_fault_reserved(vmf, vmf->vma->vm_page_prot, RVACCEL_PREFAULT_PAGES);
+}
+
 static vm_fault_t rvaccel_bo_fault(struct vm_fault *vmf)
 {
 	struct vm_area_struct *vma = vmf->vma;
@@ -37,7 +48,7 @@ static vm_fault_t rvaccel_bo_fault(struct vm_fault *vmf)
 		return ret;
 
 	if (drm_dev_enter(bo->base.base.dev, &cookie)) {
-		ret = ttm_bo_vm_fault_reserved(vmf, vma->vm_page_prot, RVACCEL_PREFAULT_PAGES);
+		ret = rvaccel_bo_insert_pages(bo, vmf);
 		drm_dev_exit(cookie);
 	} else if (bo->unplugged_page) {
 		ret = vmf_insert_pfn(vma, vmf->address, page_to_pfn(bo->unplugged_page));
@@ -278,7 +289,7 @@ static int rvaccel_bo_io_mem_reserve(struct ttm_device *ttm, struct ttm_resource
 {
 	if (rvaccel_pool_of(ttm, resource)) {
 		resource->bus.is_iomem = true;
-		resource->bus.caching = ttm_write_combined;
+		resource->bus.caching = ttm_cached;
 	}
 	return 0;
 }

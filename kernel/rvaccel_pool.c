@@ -2,6 +2,7 @@
 /* The TTM resource manager for the device's DRAM and SRAM. */
 
 #include <linux/bsearch.h>
+#include <linux/io.h>
 
 #include <drm/drm_managed.h>
 #include <drm/ttm/ttm_bo.h>
@@ -191,6 +192,68 @@ u64 rvaccel_pool_locate(struct ttm_resource *resource, u64 offset, u64 *contiguo
 	return extent->address + offset;
 }
 
+/*
+ * Maps the chunk that starts at an address, or returns NULL. The memory is the host's RAM, which
+ * the device uses through the same caches as the CPU, so every mapping of it is write-back.
+ */
+void *rvaccel_pool_map_chunk(struct rvaccel_pool *pool, u64 start)
+{
+	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(pool->manager.bdev));
+
+	return memremap(pci_resource_start(pdev, pool->kind->bar) + start,
+			min_t(u64, pool->manager.size - start, RVACCEL_POOL_CHUNK), MEMREMAP_WB);
+}
+
+static int rvaccel_pool_cache_chunk(struct rvaccel_pool *pool, unsigned long index)
+{
+	void *chunk;
+	int err;
+
+	if (xa_load(&pool->cached_chunks, index))
+		return 0;
+	chunk = rvaccel_pool_map_chunk(pool, (u64)index * RVACCEL_POOL_CHUNK);
+	if (!chunk)
+		return -ENOMEM;
+	err = xa_insert(&pool->cached_chunks, index, chunk, GFP_KERNEL);
+	if (err)
+		memunmap(chunk);
+	return err == -EBUSY ? 0 : err;
+}
+
+/*
+ * Comes before userspace gets page table entries for a part of a buffer. On x86 those ignore the
+ * type that a driver asks for: PAT tracking gives them that of the kernel's own mapping of the same
+ * memory, and makes them uncached if there is none.
+ */
+int rvaccel_pool_make_cacheable(struct rvaccel_pool *pool, struct ttm_resource *resource,
+				u64 offset, u64 size)
+{
+	const u64 end = min_t(u64, offset + size, resource->size);
+	int err = 0;
+
+	while (offset < end && !err) {
+		u64 contiguous, address = rvaccel_pool_locate(resource, offset, &contiguous);
+
+		err = rvaccel_pool_cache_chunk(pool, address / RVACCEL_POOL_CHUNK);
+		offset += min(contiguous, RVACCEL_POOL_CHUNK - address % RVACCEL_POOL_CHUNK);
+	}
+	return err;
+}
+
+/* At removal, when userspace's entries have gone. */
+static void rvaccel_pool_unmap_chunks(void *data)
+{
+	struct rvaccel_pool *pool = data;
+	unsigned long index;
+	void *chunk;
+
+	xa_for_each(&pool->cached_chunks, index, chunk) {
+		memunmap(chunk);
+		cond_resched();
+	}
+	xa_destroy(&pool->cached_chunks);
+}
+
 /* Visits each contiguous part of each buffer, up to the first error. */
 int rvaccel_pool_visit_extents(struct rvaccel_pool *pool, rvaccel_extent_visit_t *visit)
 {
@@ -226,7 +289,8 @@ static int rvaccel_pool_init(struct rvaccel_device *rdev, struct rvaccel_pool *p
 
 	if (!devm_request_mem_region(&pdev->dev, start, size, DRM_RVACCEL_NAME))
 		return dev_err_probe(&pdev->dev, -EBUSY, "cannot claim BAR %d\n", kind->bar);
-	err = devm_arch_io_reserve_memtype_wc(&pdev->dev, start, size);
+	xa_init(&pool->cached_chunks);
+	err = devm_add_action_or_reset(&pdev->dev, rvaccel_pool_unmap_chunks, pool);
 	if (err)
 		return err;
 

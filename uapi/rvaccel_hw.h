@@ -32,7 +32,7 @@
 #define RVACCEL_REG_CLUSTERS 0x000c
 #define RVACCEL_REG_CLUSTER_CORES 0x0010
 #define RVACCEL_REG_VMEM_SIZE 0x0014
-/* A multiple of 2 MiB. The BAR is this rounded up to a power of two. */
+/* A multiple of 2 MiB. The BAR is this rounded up to a power of two, and to 1 GiB. */
 #define RVACCEL_REG_DRAM_SIZE_LO 0x0018
 #define RVACCEL_REG_DRAM_SIZE_HI 0x001c
 /* Slots in every descriptor ring: a power of two within these limits. */

@@ -13,10 +13,17 @@
 #include "qemu/main-loop.h"
 #include "qemu/module.h"
 #include "qemu/rcu.h"
+#include "qemu/units.h"
 #include "system/runstate.h"
 
 #include "rvaccel.h"
 #include "trace-rvaccel.h"
+
+/*
+ * Too large for the PCI hole below 4 GiB, which the firmware's MTRRs make
+ * uncacheable.  The SRAM's BAR follows this one to the 64-bit window.
+ */
+#define MIN_DRAM_BAR_SIZE GiB
 
 static uint64_t rvaccel_read(void *opaque, hwaddr offset, unsigned size)
 {
@@ -189,7 +196,7 @@ static bool rvaccel_init_bars(RvaccelState *s, Error **errp)
     qemu_madvise(memory_region_get_ram_ptr(&s->dram), s->config.dram_size,
                  QEMU_MADV_NOHUGEPAGE);
     memory_region_init(&s->dram_bar, OBJECT(s), "rvaccel-dram-bar",
-                       pow2ceil(s->config.dram_size));
+                       MAX(pow2ceil(s->config.dram_size), MIN_DRAM_BAR_SIZE));
     memory_region_init_io(&s->registers, OBJECT(s), &rvaccel_register_ops, s,
                           "rvaccel-registers", RVACCEL_REGISTERS_SIZE);
 

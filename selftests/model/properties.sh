@@ -59,7 +59,7 @@ refuses inject=wedge+wedge:1 'inject names wedge twice'
 accepts id=defaults 'vectors = 9 '
 accepts clusters=8,cores=8 'vectors = 65 '
 accepts clusters=1,cores=1,engine=interpreter 'threads = 1 '
-accepts memory=6M,engine=translator 'bar 2: mem at 0xffffffffffffffff [0x7ffffe]'
+accepts memory=6M,engine=translator 'bar 2: mem at 0xffffffffffffffff [0x3ffffffe]'
 accepts msix=off,msi=off,ring-size=4096,engine=tiered 'class Class 1200'
 accepts inject=fail-dma:65535:255+vanish 'inject = "fail-dma:65535:255+vanish"'
 
