@@ -117,6 +117,7 @@ static void rvaccel_bo_destroy(struct ttm_buffer_object *base)
 		trace_rvaccel_bo_free(&base->base);
 		rvaccel_usage_uncharge(bo);
 	}
+	dma_resv_fini(&bo->export_resv);
 	drm_gem_object_release(&base->base);
 	kfree(bo);
 }
@@ -133,6 +134,7 @@ static struct rvaccel_bo *rvaccel_bo_alloc(struct rvaccel_device *rdev, size_t s
 	if (!bo)
 		return ERR_PTR(-ENOMEM);
 	bo->flags = flags;
+	dma_resv_init(&bo->export_resv);
 	bo->base.base.funcs = &rvaccel_bo_funcs;
 	drm_gem_private_object_init(&rdev->drm, &bo->base.base, size);
 

@@ -20,6 +20,7 @@ struct rvaccel_device;
  * @placement: If there is one, where it asked for the buffer to be.
  * @unplugged_page: If set, userspace cannot write the buffer, and every page of it reads as this
  *                  one once the device is gone.
+ * @export_resv: Holds other drivers' fences, for all the dma-bufs that it is exported as.
  */
 struct rvaccel_bo {
 	struct ttm_buffer_object base;
@@ -27,6 +28,7 @@ struct rvaccel_bo {
 	struct rvaccel_usage *creator;
 	enum drm_rvaccel_placement placement;
 	struct page *unplugged_page;
+	struct dma_resv export_resv;
 };
 
 static inline struct rvaccel_bo *to_rvaccel_bo(struct drm_gem_object *gem)

@@ -2,6 +2,9 @@
 /*
  * Shares buffers with other drivers, as dma-bufs. Submits name no buffers, so the driver neither
  * waits for a dma-buf's fences nor adds any, and its buffers never share a reservation with one.
+ *
+ * A dma-buf has the access mode of its file. A handle to one of the driver's own buffers can always
+ * write, so a read-only dma-buf is imported as another driver's is, wherever it came from.
  */
 
 #include <linux/dma-buf.h>
@@ -18,7 +21,7 @@
 
 MODULE_IMPORT_NS("DMA_BUF");
 
-/* Another driver's buffer. It never moves, so TTM has no part in it. */
+/* Another driver's buffer, or a read-only one. It never moves, so TTM has no part in it. */
 struct rvaccel_import {
 	struct drm_gem_object base;
 	struct dma_buf *dma_buf;
@@ -35,6 +38,11 @@ static const struct dma_buf_ops rvaccel_dma_buf_ops = {
 	.mmap = drm_gem_dmabuf_mmap,
 };
 
+static bool rvaccel_dma_buf_is_writable(struct dma_buf *dma_buf)
+{
+	return dma_buf->file->f_mode & FMODE_WRITE;
+}
+
 struct dma_buf *rvaccel_prime_export(struct drm_gem_object *gem, int flags)
 {
 	DEFINE_DMA_BUF_EXPORT_INFO(info);
@@ -47,6 +55,7 @@ struct dma_buf *rvaccel_prime_export(struct drm_gem_object *gem, int flags)
 	info.size = gem->size;
 	info.flags = flags;
 	info.priv = gem;
+	info.resv = &to_rvaccel_bo(gem)->export_resv;
 	return drm_gem_dmabuf_export(gem->dev, &info);
 }
 
@@ -73,6 +82,11 @@ static struct rvaccel_import *to_rvaccel_import(struct drm_gem_object *gem)
 	return container_of(gem, struct rvaccel_import, base);
 }
 
+static enum dma_data_direction rvaccel_import_direction(struct rvaccel_import *import)
+{
+	return rvaccel_dma_buf_is_writable(import->dma_buf) ? DMA_BIDIRECTIONAL : DMA_TO_DEVICE;
+}
+
 static void rvaccel_import_detach(struct rvaccel_import *import)
 {
 	struct dma_buf_attachment *attachment = import->base.import_attach;
@@ -81,7 +95,8 @@ static void rvaccel_import_detach(struct rvaccel_import *import)
 		return;
 	import->base.import_attach = NULL;
 	if (import->table)
-		dma_buf_unmap_attachment_unlocked(attachment, import->table, DMA_BIDIRECTIONAL);
+		dma_buf_unmap_attachment_unlocked(attachment, import->table,
+						  rvaccel_import_direction(import));
 	dma_buf_detach(import->dma_buf, attachment);
 }
 
@@ -108,6 +123,12 @@ static int rvaccel_import_mmap(struct drm_gem_object *gem, struct vm_area_struct
 
 	if (!(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
+	/* Linux has checked the mode of the device's file, not the dma-buf's. */
+	if (!rvaccel_prime_is_writable(gem)) {
+		if (vma->vm_flags & VM_WRITE)
+			return -EACCES;
+		vm_flags_clear(vma, VM_MAYWRITE | VM_SHARED);
+	}
 
 	vma->vm_private_data = NULL;
 	err = dma_buf_mmap(to_rvaccel_import(gem)->dma_buf, vma, 0);
@@ -154,7 +175,7 @@ static int rvaccel_import_attach(struct rvaccel_import *import)
 		return PTR_ERR(attachment);
 	import->base.import_attach = attachment;
 
-	table = dma_buf_map_attachment_unlocked(attachment, DMA_BIDIRECTIONAL);
+	table = dma_buf_map_attachment_unlocked(attachment, rvaccel_import_direction(import));
 	if (IS_ERR(table))
 		return PTR_ERR(table);
 	import->table = table;
@@ -172,7 +193,10 @@ struct drm_gem_object *rvaccel_prime_import(struct drm_device *drm, struct dma_b
 	struct rvaccel_import *import;
 	int err;
 
-	if (dma_buf->ops == &rvaccel_dma_buf_ops && own->dev == drm) {
+	if (!(dma_buf->file->f_mode & FMODE_READ))
+		return ERR_PTR(-EACCES);
+	if (dma_buf->ops == &rvaccel_dma_buf_ops && own->dev == drm &&
+	    rvaccel_dma_buf_is_writable(dma_buf)) {
 		drm_gem_object_get(own);
 		return own;
 	}
@@ -205,6 +229,13 @@ const dma_addr_t *rvaccel_prime_imported_pages(struct drm_gem_object *gem)
 	return gem->funcs == &rvaccel_import_funcs ? to_rvaccel_import(gem)->pages : NULL;
 }
 
+/* Only an import can be read-only. */
+bool rvaccel_prime_is_writable(struct drm_gem_object *gem)
+{
+	return gem->funcs != &rvaccel_import_funcs ||
+	       rvaccel_dma_buf_is_writable(to_rvaccel_import(gem)->dma_buf);
+}
+
 /* Handles can outlive the PCI device, but attachments to it cannot. */
 void rvaccel_prime_unplug(struct rvaccel_device *rdev)
 {
@@ -216,6 +247,41 @@ void rvaccel_prime_unplug(struct rvaccel_device *rdev)
 		rvaccel_import_detach(import);
 }
 
+/* DRM keeps one dma-buf for a buffer, whatever its mode. That is left for the writable one. */
+static int rvaccel_prime_export_read_only(struct drm_gem_object *gem, u32 flags, int *fd)
+{
+	struct dma_buf *dma_buf = rvaccel_prime_export(gem, flags);
+
+	if (IS_ERR(dma_buf))
+		return PTR_ERR(dma_buf);
+	*fd = dma_buf_fd(dma_buf, flags);
+	if (*fd >= 0)
+		return 0;
+	dma_buf_put(dma_buf);
+	return *fd;
+}
+
+static int rvaccel_prime_export_handle(struct drm_device *drm, struct drm_file *drm_file,
+				       u32 handle, u32 flags, int *fd)
+{
+	struct drm_gem_object *gem = drm_gem_object_lookup(drm_file, handle);
+	const bool writable = flags & DRM_RDWR;
+	int err;
+
+	if (!gem)
+		return -ENOENT;
+	if (writable == rvaccel_prime_is_writable(gem))
+		err = drm_gem_prime_handle_to_fd(drm, drm_file, handle, flags, fd);
+	else if (writable)
+		err = -EACCES;
+	else if (gem->funcs == &rvaccel_import_funcs)
+		err = -EOPNOTSUPP;
+	else
+		err = rvaccel_prime_export_read_only(gem, flags, fd);
+	drm_gem_object_put(gem);
+	return err;
+}
+
 /* These two use attachments, so removal must wait for them as for the driver's own ioctls. */
 int rvaccel_prime_handle_to_fd(struct drm_device *drm, struct drm_file *drm_file, u32 handle,
 			       u32 flags, int *fd)
@@ -225,7 +291,7 @@ int rvaccel_prime_handle_to_fd(struct drm_device *drm, struct drm_file *drm_file
 	guard(rwsem_read)(&file->gate);
 
 	return rvaccel_file_error(file) ?:
-		       drm_gem_prime_handle_to_fd(drm, drm_file, handle, flags, fd);
+		       rvaccel_prime_export_handle(drm, drm_file, handle, flags, fd);
 }
 
 int rvaccel_prime_fd_to_handle(struct drm_device *drm, struct drm_file *drm_file, int fd,

@@ -15,6 +15,7 @@ struct sg_table *rvaccel_prime_get_sg_table(struct drm_gem_object *gem);
 
 struct drm_gem_object *rvaccel_prime_import(struct drm_device *drm, struct dma_buf *dma_buf);
 const dma_addr_t *rvaccel_prime_imported_pages(struct drm_gem_object *gem);
+bool rvaccel_prime_is_writable(struct drm_gem_object *gem);
 void rvaccel_prime_unplug(struct rvaccel_device *rdev);
 
 int rvaccel_prime_handle_to_fd(struct drm_device *drm, struct drm_file *drm_file, u32 handle,

@@ -8,6 +8,7 @@
 #include "rvaccel_bo.h"
 #include "rvaccel_compat.h"
 #include "rvaccel_file.h"
+#include "rvaccel_prime.h"
 #include "rvaccel_trace.h"
 #include "rvaccel_vm.h"
 
@@ -238,6 +239,8 @@ int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *d
 
 	if (args->offset > gem->size || args->size > gem->size - args->offset)
 		err = -EINVAL;
+	else if (args->access & RVACCEL_ACCESS_WRITE && !rvaccel_prime_is_writable(gem))
+		err = -EACCES;
 	else
 		err = rvaccel_vm_bind(file->vm, gem, args);
 	if (err == -EBUSY || err == -ENOSPC) {

@@ -17,6 +17,7 @@ struct accel_buffer {
 	struct address_range mapped; /* the CPU's addresses, once the user has them */
 	size_t size;
 	enum accel_memory kind;
+	bool imported;
 	enum accel_type type;
 	size_t rank;
 	size_t shape[ACCEL_MAX_RANK];

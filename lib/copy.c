@@ -54,7 +54,7 @@ static int resolve_mapping(struct box *box, struct box_size size)
 					"the mapped buffer");
 }
 
-int copy_resolve(struct box *box, struct box_size size, uint32_t access)
+static int find_device(struct box *box, struct box_size size, uint32_t access)
 {
 	const uint64_t span = box_span(box, size);
 
@@ -74,6 +74,19 @@ int copy_resolve(struct box *box, struct box_size size, uint32_t access)
 		return fail(ENOENT, "no buffer or program holds the address %#" PRIx64, box->start);
 	return device_check_usable(box->device) ?:
 		       check_address_range(box->device, box->start, span, access);
+}
+
+int copy_resolve(struct box *box, struct box_size size, uint32_t access)
+{
+	const struct memory *memory;
+	int ret = find_device(box, size, access);
+
+	if (ret || !box->device || access != RVACCEL_ACCESS_WRITE)
+		return ret;
+	memory = memory_find(box->device, box->start);
+	if (memory && memory->read_only)
+		return fail(EACCES, "the destination is a read-only dma-buf");
+	return 0;
 }
 
 static int synchronise_sides(const struct copy *copy)

@@ -292,7 +292,7 @@ int memory_map(struct memory *memory)
 		return 0;
 	ret = device_ioctl(device, DRM_IOCTL_RVACCEL_BO_MMAP_OFFSET, &args);
 	if (!ret)
-		ret = node_map(&device->node, args.offset, memory->range.size, true,
+		ret = node_map(&device->node, args.offset, memory->range.size, !memory->read_only,
 			       &memory->mapping);
 	return ret ? device_fail(device, ret, "map the buffer") : 0;
 }

@@ -19,6 +19,7 @@ struct memory {
 	uint32_t handle;
 	enum accel_memory kind;
 	uint64_t bound_at; /* the unbinder's serial then */
+	bool read_only; /* imported from a read-only dma-buf */
 	void *mapping;
 	struct address_range range;
 	struct address_pool *pool; /* NULL until it is bound */

@@ -43,13 +43,15 @@ static int fail_bounce(void)
 int accel_buffer_export(struct accel_buffer *buffer, uint32_t flags, int *fd)
 {
 	TRACE_CALL(accel_buffer_export, buffer, flags, fd);
-	struct drm_prime_handle args = { .flags = DRM_CLOEXEC | DRM_RDWR };
+	const bool writable = !(flags & ACCEL_EXPORT_READ_ONLY);
+	struct drm_prime_handle args = { .flags = DRM_CLOEXEC | (writable ? DRM_RDWR : 0) };
 	int ret;
 
 	if (!fd)
 		return fail_null(fd);
 	*fd = -1;
-	ret = object_check(buffer) ?: check_sharing(buffer->device, flags);
+	ret = object_check(buffer) ?:
+				     check_sharing(buffer->device, flags & ~ACCEL_EXPORT_READ_ONLY);
 	if (ret)
 		return ret;
 	if (buffer->kind != ACCEL_MEM_HOST)
@@ -57,6 +59,13 @@ int accel_buffer_export(struct accel_buffer *buffer, uint32_t flags, int *fd)
 
 	args.handle = buffer->memory.handle;
 	ret = device_ioctl(buffer->device, DRM_IOCTL_PRIME_HANDLE_TO_FD, &args);
+	if (ret == -EACCES)
+		return fail(
+			EACCES,
+			"the buffer is read-only, so exporting it needs ACCEL_EXPORT_READ_ONLY");
+	if (ret == -EOPNOTSUPP && !writable && buffer->imported)
+		return fail(EOPNOTSUPP,
+			    "the buffer is an import, and only its exporter can make it read-only");
 	if (ret == -EOPNOTSUPP)
 		return fail_bounce();
 	if (ret)
@@ -96,10 +105,13 @@ static int open_dma_buf(struct accel_device *device, struct drm_prime_handle *ar
 
 	if (ret == -EOPNOTSUPP)
 		return fail_bounce();
+	if (ret == -EACCES)
+		return fail(EACCES, "the dma-buf of file descriptor %d is write-only", args->fd);
 	return ret ? fail_import(device, ret, args->fd, "dma-buf") : 0;
 }
 
-static int adopt(struct memory *memory, struct accel_device *device, uint32_t handle, uint64_t size)
+static int adopt(struct memory *memory, struct accel_device *device, uint32_t handle, uint64_t size,
+		 bool read_only)
 {
 	int ret;
 
@@ -107,10 +119,11 @@ static int adopt(struct memory *memory, struct accel_device *device, uint32_t ha
 		.device = device,
 		.handle = handle,
 		.kind = ACCEL_MEM_HOST,
+		.read_only = read_only,
 		.range = { 0, size, device, memory },
 		.segments = &memory->whole,
 		.segment_count = 1,
-		.whole = { 0, size, RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE },
+		.whole = { 0, size, RVACCEL_ACCESS_READ | (read_only ? 0 : RVACCEL_ACCESS_WRITE) },
 	};
 	ret = memory_bind(memory, &address_space, 0);
 	if (ret)
@@ -130,11 +143,13 @@ static int import(struct accel_device *device, int fd, struct accel_buffer **buf
 	}
 	created->device = device;
 	created->kind = ACCEL_MEM_HOST;
+	created->imported = true;
 	created->type = ACCEL_TYPE_U8;
 	created->rank = 1;
 	/* This is how a dma-buf tells its size. It has no position to move. */
 	created->size = created->shape[0] = lseek(fd, 0, SEEK_END);
-	ret = adopt(&created->memory, device, args.handle, created->size);
+	ret = adopt(&created->memory, device, args.handle, created->size,
+		    (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY);
 	if (ret) {
 		free(created);
 		return ret;

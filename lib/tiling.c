@@ -18,6 +18,7 @@ struct container {
 	uint64_t start;
 	uint64_t size;
 	const struct memory *program;
+	bool read_only;
 };
 
 static int check_side_fields(const struct accel_tile_side *side, const char *name,
@@ -130,6 +131,7 @@ static bool find_container(uint64_t address, const struct tiling_user *user,
 	found->name = memory->buffer ? "its buffer" : "its program";
 	found->size = memory->buffer ? memory->buffer->size : memory->range.size;
 	found->program = memory->buffer ? NULL : memory;
+	found->read_only = memory->read_only;
 	return true;
 }
 
@@ -168,6 +170,8 @@ static int check_side_place(const struct rvaccel_transfer *encoded,
 			    " of %s, which has %" PRIu64 " bytes",
 			    name, (int64_t)first, (int64_t)(first + below + above), container.name,
 			    container.size);
+	if (writes && container.read_only)
+		return fail(EACCES, "%s is a read-only dma-buf", name);
 	if (container.program && !(memory_access(container.program, first, below + above) & access))
 		return fail(EACCES, "%s is a part of its program that cannot be %s", name,
 			    writes ? "written" : "read");

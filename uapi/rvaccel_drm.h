@@ -334,6 +334,8 @@ struct drm_rvaccel_timeline_wait {
  *
  * DRM's PRIME ioctls export host buffers and import any dma-buf that the device can reach without
  * bouncing. The rest are -EOPNOTSUPP. The driver neither waits for nor adds to a dma-buf's fences.
+ * An export without %DRM_RDWR is read-only. Writable bindings, mappings and exports of an import of
+ * a read-only dma-buf are -EACCES.
  */
 
 #define DRM_RVACCEL_QUEUE_FENCED (1U << 0)

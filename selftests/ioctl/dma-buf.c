@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Sharing buffers with udmabuf, vgem, another file and a second device. */
+#include <fcntl.h>
 #include <kselftest_harness.h>
+#include <linux/dma-buf.h>
+#include <sys/ioctl.h>
 
 #include "sharing.h"
 #include "system.h"
@@ -134,6 +137,106 @@ TEST(an_import_has_bounds)
 	EXPECT_EQ(-EINVAL, client_mmap(client, offset, 2 * PAGE, PROT_READ, MAP_SHARED));
 	EXPECT_EQ(-EINVAL, client_mmap(client, offset, PAGE, PROT_READ, MAP_PRIVATE));
 	EXPECT_EQ(-EACCES, client_mmap(client_open(), offset, PAGE, PROT_READ, MAP_SHARED));
+}
+
+static int access_mode(int fd)
+{
+	return MUST(or_errno(fcntl(fd, F_GETFL))) & O_ACCMODE;
+}
+
+/* Imports a dma-buf that has the bytes at data, and tries every way to write it. */
+static void check_read_only(struct __test_metadata *_metadata, struct client *client, int fd,
+			    void *data)
+{
+	const uint32_t handle = MUST(bo_import(client, fd));
+	const uint64_t address = vm_reserve(client, SIZE), offset = bo_offset(client, handle);
+	struct buffer copy = buffer_create(client, SIZE, DEVICE);
+	struct stream *stream = stream_create(client, 0);
+	void *mapping = (void *)MUST(client_mmap(client, offset, SIZE, PROT_READ, MAP_SHARED));
+	const int debugger = MUST(or_errno(open("/proc/self/mem", O_RDWR)));
+
+	fill_random(data, SIZE, fd);
+	EXPECT_EQ(-EACCES, client_mmap(client, offset, SIZE, PROT_READ | PROT_WRITE, MAP_SHARED));
+	EXPECT_EQ(-EACCES, or_errno(mprotect(mapping, SIZE, PROT_READ | PROT_WRITE)));
+	EXPECT_EQ(-1, pwrite(debugger, "x", 1, (uintptr_t)mapping));
+	EXPECT_EQ(-EACCES, bo_export(client, handle));
+	EXPECT_EQ(O_RDONLY, access_mode(MUST(bo_export_as(client, handle, 0))));
+	ASSERT_EQ(-EACCES, vm_bind(client, handle, 0, address, SIZE, READ_WRITE));
+	ASSERT_EQ(0, vm_bind(client, handle, 0, address, SIZE, RVACCEL_ACCESS_READ));
+
+	ASSERT_EQ(0, stream_run(stream, op_copy(copy.address, address, SIZE)));
+	EXPECT_EQ(RVACCEL_ERROR_PROTECTION, stream_run(stream, op_fill(address, SIZE, "x")));
+	EXPECT_EQ(-EFAULT, stream_run(stream_create(client, 0),
+				      op_download(mapping, copy.address + PAGE, PAGE)));
+	EXPECT_EQ(0, memcmp(copy.data, data, SIZE));
+	EXPECT_EQ(0, memcmp(mapping, data, SIZE));
+}
+
+TEST(a_read_only_export_is_read_only_in_every_file)
+{
+	struct client *client = client_open();
+	struct buffer buffer = buffer_create(client, SIZE, HOST);
+	int fd = MUST(bo_export_as(client, buffer.handle, 0));
+
+	check_read_only(_metadata, client_open(), fd, buffer.data);
+	check_read_only(_metadata, client, fd, buffer.data);
+	check_shared(_metadata, client, buffer.address, buffer.data);
+	setenv("TEST_DEVICE", "1", true);
+	check_read_only(_metadata, client_open(), fd, buffer.data);
+}
+
+TEST(another_drivers_read_only_dma_buf_is_read_only)
+{
+	struct client vgem = { .fd = vgem_open() };
+	struct drm_mode_create_dumb dumb = { .width = PAGE, .height = SIZE / PAGE, .bpp = 8 };
+	struct drm_mode_map_dumb map = { 0 };
+
+	ASSERT_EQ(0, client_ioctl(&vgem, DRM_IOCTL_MODE_CREATE_DUMB, &dumb));
+	map.handle = dumb.handle;
+	ASSERT_EQ(0, client_ioctl(&vgem, DRM_IOCTL_MODE_MAP_DUMB, &map));
+	check_read_only(_metadata, client_open(), MUST(bo_export_as(&vgem, dumb.handle, 0)),
+			(void *)MUST(client_mmap(&vgem, map.offset, SIZE, PROT_READ | PROT_WRITE,
+						 MAP_SHARED)));
+}
+
+TEST(each_export_has_the_mode_that_it_asks_for)
+{
+	struct client *client = client_open();
+
+	for (int first = 0; first < 2; first++) {
+		const uint32_t handle = bo_create(client, SIZE, HOST);
+
+		for (int i = first; i < first + 3; i++)
+			EXPECT_EQ(i % 2 ? O_RDWR : O_RDONLY,
+				  access_mode(MUST(
+					  bo_export_as(client, handle, i % 2 ? DRM_RDWR : 0))));
+	}
+}
+
+TEST(exports_of_either_mode_share_their_fences)
+{
+	struct client *client = client_open();
+	const uint32_t handle = bo_create(client, PAGE, HOST);
+	const int writer = MUST(bo_export(client, handle));
+	const int reader = MUST(bo_export_as(client, handle, 0));
+	const struct vgem_fence fence = vgem_fence_create();
+	struct dma_buf_import_sync_file in = { DMA_BUF_SYNC_WRITE, fence.sync_file };
+	struct dma_buf_export_sync_file out = { .flags = DMA_BUF_SYNC_READ };
+
+	ASSERT_EQ(0, ioctl(writer, DMA_BUF_IOCTL_IMPORT_SYNC_FILE, &in));
+	ASSERT_EQ(0, ioctl(reader, DMA_BUF_IOCTL_EXPORT_SYNC_FILE, &out));
+	EXPECT_EQ(FENCE_PENDING, sync_file_poll(out.fd, 0));
+	vgem_fence_signal(&fence);
+	EXPECT_EQ(0, sync_file_wait(out.fd));
+}
+
+TEST(a_writable_import_is_not_passed_off_as_read_only)
+{
+	struct client *client = client_open();
+	const uint32_t handle = MUST(bo_import(client, udmabuf_create(PAGE, NULL)));
+
+	EXPECT_EQ(-EOPNOTSUPP, bo_export_as(client, handle, 0));
+	EXPECT_EQ(O_RDWR, access_mode(MUST(bo_export(client, handle))));
 }
 
 TEST_HARNESS_MAIN

@@ -65,11 +65,16 @@ struct foreign_fence foreign_fence_create(struct client *client)
 	return fence;
 }
 
-int bo_export(struct client *client, uint32_t handle)
+int bo_export_as(struct client *client, uint32_t handle, uint32_t flags)
 {
-	struct drm_prime_handle args = { .handle = handle, .flags = DRM_RDWR };
+	struct drm_prime_handle args = { .handle = handle, .flags = flags };
 
 	return client_ioctl(client, DRM_IOCTL_PRIME_HANDLE_TO_FD, &args) ?: args.fd;
+}
+
+int bo_export(struct client *client, uint32_t handle)
+{
+	return bo_export_as(client, handle, DRM_RDWR);
 }
 
 int bo_import(struct client *client, int dma_buf)

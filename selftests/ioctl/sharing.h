@@ -22,7 +22,8 @@ int stream_submit_synced(struct stream *stream, struct drm_rvaccel_op op,
 
 struct foreign_fence foreign_fence_create(struct client *client);
 
-/* Returns a dma-buf or a negative errno. */
+/* Both return a dma-buf or a negative errno. The second's is writable. */
+int bo_export_as(struct client *client, uint32_t handle, uint32_t flags);
 int bo_export(struct client *client, uint32_t handle);
 /* Returns a handle or a negative errno. */
 int bo_import(struct client *client, int dma_buf);

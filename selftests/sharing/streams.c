@@ -209,6 +209,47 @@ TEST_F(share, importing_memory_that_the_handle_has_gives_another_reference)
 	EXPECT_STREQ("ok", rig_map(rig, again));
 }
 
+TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
+{
+	struct rig *rig = &self->stage.rig;
+	struct accel_buffer *made = rig_buffer(rig, 8, ACCEL_MEM_HOST), *seen;
+	struct accel_buffer *other = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
+	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_tile_transfer transfer = { .size = sizeof(transfer), .width = 8 };
+	struct accel_sequence *sequence;
+	char text[8];
+	uint64_t address;
+	int fd;
+
+	ASSERT_OK(accel_buffer_write(made, 0, "to read", 8));
+	ASSERT_OK(accel_buffer_export(made, ACCEL_EXPORT_READ_ONLY, &fd));
+	EXPECT_EQ(O_RDONLY, fcntl(fd, F_GETFL) & O_ACCMODE);
+	ASSERT_OK(accel_buffer_import(rig->device, fd, 0, &seen));
+	address = accel_buffer_address(seen);
+
+	EXPECT_ERROR(EACCES, "read-only", accel_buffer_write(seen, 0, "x", 1));
+	EXPECT_ERROR(EACCES, "read-only", accel_buffer_write_async(seen, 0, "x", 1, stream));
+	EXPECT_ERROR(EACCES, "read-only", accel_buffer_copy(seen, 0, other, 0, 8));
+	EXPECT_ERROR(EACCES, "read-only", accel_device_write(rig->device, address, "x", 1));
+	EXPECT_ERROR(EACCES, "read-only", accel_fill(address, 8, "x", 1));
+	EXPECT_ERROR(EACCES, "read-only", accel_buffer_read(other, 0, rig_map(rig, seen), 8));
+	EXPECT_ERROR(EACCES, "ACCEL_EXPORT_READ_ONLY", accel_buffer_export(seen, 0, &fd));
+	transfer.source.address = accel_buffer_address(other);
+	transfer.destination.address = address;
+	ASSERT_OK(accel_sequence_create(rig->device, NULL, &sequence));
+	EXPECT_ERROR(EACCES, "read-only", accel_sequence_add(sequence, &transfer));
+
+	ASSERT_OK(accel_buffer_export(seen, ACCEL_EXPORT_READ_ONLY, &fd));
+	EXPECT_STREQ("to read", rig_map(rig, seen));
+	ASSERT_OK(accel_buffer_copy(other, 0, seen, 0, 8));
+	ASSERT_OK(accel_buffer_read(other, 0, text, 8));
+	EXPECT_STREQ("to read", text);
+
+	ASSERT_OK(accel_buffer_import(rig->device, udmabuf_create(4 * KIB, NULL), 0, &seen));
+	EXPECT_ERROR(EOPNOTSUPP, "only its exporter",
+		     accel_buffer_export(seen, ACCEL_EXPORT_READ_ONLY, &fd));
+}
+
 TEST_F(share, bad_requests_are_refused_by_name)
 {
 	struct rig *rig = &self->stage.rig;

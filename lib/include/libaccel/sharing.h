@@ -14,15 +14,19 @@
  * give one.
  */
 
+/* Whoever has the dma-buf can read the buffer, and cannot write it. */
+#define ACCEL_EXPORT_READ_ONLY (1U << 0)
+
 /**
  * accel_buffer_export() - Get a dma-buf for a buffer in host memory.
  * @buffer: The buffer. The dma-buf has its size rounded up to whole pages, and
  * can outlive it.
- * @flags: Zero.
+ * @flags: Zero, or %ACCEL_EXPORT_READ_ONLY.
  * @fd: Gets the dma-buf.
  *
- * Return: 0, or -EOPNOTSUPP for device memory or where DMA goes through bounce
- * buffers.
+ * Return: 0; -EACCES for a writable export of a read-only buffer; or
+ * -EOPNOTSUPP for device memory, for a read-only export of another device's
+ * writable memory, or where DMA goes through bounce buffers.
  */
 int accel_buffer_export(struct accel_buffer *buffer, uint32_t flags, int *fd);
 
@@ -31,11 +35,16 @@ int accel_buffer_export(struct accel_buffer *buffer, uint32_t flags, int *fd);
  * @device: The handle.
  * @fd: The dma-buf. Work does not wait for the fences that it carries.
  * @flags: Zero.
- * @buffer: Gets the buffer. If the handle already has that memory, it is
+ * @buffer: Gets the buffer. If the handle already has that dma-buf, it is
  * another reference to the same buffer. Either way it needs
  * accel_buffer_free().
  *
- * Return: 0, or -EOPNOTSUPP if the device cannot reach the memory directly.
+ * A dma-buf that is open read-only gives a read-only buffer. A copy, fill or
+ * sequence into that is -EACCES, a kernel's store faults, and its mapping
+ * cannot be written.
+ *
+ * Return: 0, -EACCES for a write-only dma-buf, or -EOPNOTSUPP if the device
+ * cannot reach the memory directly.
  */
 int accel_buffer_import(struct accel_device *device, int fd, uint32_t flags,
 			struct accel_buffer **buffer);
