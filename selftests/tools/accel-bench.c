@@ -39,6 +39,7 @@ static const struct {
 	{ "threads-matmul", "1/s", "one thread", "at least +1.70" },
 	{ "grid-saxpy", "M/s", "host loop", "at least +0.30" },
 	{ "first-run-sha256", "ms", "second run", "at most +1.50" },
+	{ "reload-printf", "ms", "kept loaded", "at most +1.25" },
 	{ "launch-stream", "us", "NVMe read", "at most +0.25", true },
 	{ "launch-busy-group", "us", "NVMe read", "at most +1.00", true },
 	{ "launch-queued", "us", "null ioctl", "at most +4.00", true },

@@ -163,6 +163,9 @@ extern const struct probe workloads_in_host_memory, workloads_one_thread, worklo
 /* Measure the first run first. */
 extern const struct probe first_run, second_run;
 
+/* reload.c: milliseconds. */
+extern const struct probe reloaded_run, loaded_run;
+
 /* saxpy.c: millions of elements a second, for each host thread. */
 extern const struct probe saxpy_on_grid, saxpy_native;
 

@@ -9,6 +9,7 @@ bench_warnings = ['-Wall', '-Wextra', get_option('werror') ? '-Werror' : []]
 bench_programs = []
 foreach name, source : {'bench_program': 'kernels.c', 'nbody_program': 'nbody_kernel.c',
                         'fairness_program': 'fairness_kernels.c',
+                        'reload_program': 'reload_kernel.c',
                         'small_program': 'small_kernels.c'}
   bench_programs += custom_target(input: source, output: name + '.o', depfile: name + '.d',
                                   command: accel_cc_command + ['--embed'])
@@ -41,7 +42,7 @@ accel_bench = executable(
   'footprint.c', 'guest.c', 'latency.c', 'main.c', 'memcpy.c', 'mixes.c',
   'nbody.c', 'observed.c', 'peer.c',
   'plan.c', 'report.c', 'rows.c', 'saxpy.c', 'scaling.c', 'system_calls.c', 'tiles.c', 'warm_up.c',
-  'workloads.c', '../../examples/il/gravity.c', bench_programs, native_baselines,
+  'workloads.c', 'reload.c', '../../examples/il/gravity.c', bench_programs, native_baselines,
   dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, glib_dep, m_dep,
                  libdrm_dep.partial_dependency(compile_args: true, includes: true)],
   kwargs: install_tool)

@@ -71,6 +71,7 @@ const struct row rows[] = {
 	FIRST_RUN("sha256", WORKLOAD(sha256)),
 	FIRST_RUN("options", WORKLOAD(options)),
 	FIRST_RUN("all", ALL_WORKLOADS),
+	{ "reload-printf", "ms", SIDE(reloaded_run), SIDE(loaded_run), FLAT },
 
 	{ "launch-stream", "us", SIDE(stream_launch), SIDE(nvme_read), AT_MOST(0.25) },
 	{ "launch-group", "us", SIDE(group_launch), SIDE(nvme_read), AT_MOST(0.25) },
