@@ -92,6 +92,9 @@ static int rvaccel_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vm
 			return -EPERM;
 		vm_flags_clear(vma, VM_MAYWRITE);
 	}
+	/* The device always has these open, so under TCG a loop in them would keep pausing it. */
+	if (!to_rvaccel_bo(gem)->creator)
+		vm_flags_clear(vma, VM_EXEC | VM_MAYEXEC);
 	return drm_gem_ttm_mmap(gem, vma);
 }
 

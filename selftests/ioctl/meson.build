@@ -33,6 +33,11 @@ test('page-table',
                 include_directories: '../../kernel', dependencies: [uapi_dep, harness_dep]),
      suite: 'ioctl', protocol: 'tap')
 
+test('caching', find_program('caching.py'),
+     args: [accel_vm, executable('mapper', 'mapper.c', link_with: ioctl_client,
+                                 dependencies: ioctl_deps)],
+     env: {'TEST_TAKES_VM_OPTIONS': '1'}, suite: 'ioctl', protocol: 'tap', timeout: 240)
+
 # Each boot has its options and its devices. Each device has a suffix for its tests' names, its
 # properties, the interrupts that it must get, and the programs to run on it.
 ioctl_boots = [

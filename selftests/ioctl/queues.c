@@ -301,4 +301,11 @@ TEST(eight_threads_share_a_file)
 	EXPECT_EQ(client->info.memory_size, client_state(client).memory_free);
 }
 
+TEST(mailboxes_cannot_hold_code)
+{
+	struct stream *stream = stream_create(client_open(), 1);
+
+	EXPECT_EQ(-EACCES, or_errno(mprotect(stream->mailboxes, PAGE, PROT_READ | PROT_EXEC)));
+}
+
 TEST_HARNESS_MAIN

@@ -169,17 +169,107 @@ TEST_F(emu, both_sides_of_a_fork_go_on_translating)
 	EVENTUALLY(counters_of(&self->rig).translated_instructions);
 }
 
-/* The delays spread the exit over the translator's start and its first compile. */
-TEST_F_TIMEOUT(emu, exit_is_clean_with_work_running, 120)
-{
-	for (const char *const *mode = ARGV("leave", "close", "close-late"); *mode; mode++) {
-		for (int ms = 0; ms < 30; ms++) {
-			const struct result result =
-				process_run(ARGV(USER_PATH, *mode, g_strdup_printf("%d", ms)));
+/* A hang ends in SIGKILL, since emu's threads take no other signal. */
+#define RUN(...) process_run(ARGV("timeout", "--signal=KILL", "20", __VA_ARGS__))
 
-			EXPECT_EQ(0, result.status)
-			TH_LOG("%s after %d ms: %s", *mode, ms, result.err);
-		}
+FIXTURE(ending){};
+
+FIXTURE_VARIANT(ending)
+{
+	const char *mode;
+};
+
+FIXTURE_VARIANT_ADD(ending, with_a_handle_open){ "leave" };
+FIXTURE_VARIANT_ADD(ending, after_a_close){ "close" };
+FIXTURE_VARIANT_ADD(ending, with_a_close_at_exit){ "close-late" };
+FIXTURE_VARIANT_ADD(ending, after_another_thread_opened){ "thread-opens" };
+FIXTURE_VARIANT_ADD(ending, in_another_thread){ "thread-exits" };
+FIXTURE_VARIANT_ADD(ending, of_the_last_thread){ "main-ends-first" };
+
+FIXTURE_SETUP(ending)
+{
+}
+
+FIXTURE_TEARDOWN(ending)
+{
+}
+
+/* The delays spread the exit over the translator's start and its first compile. */
+TEST_F_TIMEOUT(ending, is_clean, 120)
+{
+	for (int ms = 0; ms < 30; ms++) {
+		const struct result result =
+			RUN(USER_PATH, variant->mode, g_strdup_printf("%d", ms));
+
+		ASSERT_EQ(0, result.status) TH_LOG("after %d ms: %s", ms, result.err);
+	}
+}
+
+/* The errors of 0.1 as a double and as a float, times ten; and 2.5 in the five rounding modes. */
+#define COMPUTED "0x1p-54 0x1p-26 22233 22233 translated\n"
+
+#define EXPECT_COMPUTES(output, ...)                                 \
+	do {                                                         \
+		struct result result;                                \
+                                                                     \
+		setenv("ACCEL_EMU_DEVICES", "engine=translator", 1); \
+		result = RUN(__VA_ARGS__);                           \
+		EXPECT_EQ(0, result.status);                         \
+		EXPECT_STREQ(output, result.out);                    \
+		EXPECT_STREQ("", result.err);                        \
+	} while (0)
+
+TEST(an_exit_handler_can_run_kernels)
+{
+	EXPECT_COMPUTES(COMPUTED, USER_PATH, "compute-late");
+}
+
+TEST(the_programs_own_llvm_and_glib_are_left_alone)
+{
+	EXPECT_COMPUTES(COMPUTED, EXPORTING_USER_PATH, "compute");
+}
+
+TEST(an_old_cpu_translates_for_a_program_without_libm)
+{
+	ASSERT_EQ(NULL, strstr(RUN("ldd", USER_PATH).out, "libm.so"));
+	EXPECT_COMPUTES(COMPUTED, "qemu-x86_64", "-cpu", "qemu64", USER_PATH, "compute");
+}
+
+/* The dynamic loader holds its lock meanwhile. */
+TEST(a_plugins_constructor_can_run_kernels)
+{
+	struct result result;
+
+	setenv("ACCEL_EMU_DEVICES", "engine=translator", 1);
+	result = RUN(LOADER_PATH, "close", PLUGIN_PATH);
+	EXPECT_EQ(0, result.status);
+	EXPECT_CONTAINS(result.out, COMPUTED);
+}
+
+/* LLVM would use zlib and Zstandard only for the debugging information that translations lack. */
+TEST(the_module_shares_only_the_c_library_with_the_program)
+{
+	const struct result result = RUN("nm", "--dynamic", MODULE_PATH);
+
+	EXPECT_CONTAINS(result.out, " accel_backend_module\n");
+	for (char **line = g_strsplit(g_strchomp(result.out), "\n", 0); *line; line++) {
+		ASSERT_TRUE(g_regex_match_simple(
+			"@GLIBC_| w _| U (ZSTD_|(un)?compress|crc32)| accel_backend_module$", *line,
+			0, 0))
+		TH_LOG("%s", *line);
+	}
+}
+
+TEST(the_library_can_be_unloaded_and_loaded_again)
+{
+	enter_new_directory();
+	ASSERT_EQ(0, RUN("cp", LIBRARY_PATH, "copy.so").status);
+	ASSERT_EQ(0, symlink(MODULE_PATH, "libaccel-emu.so"));
+	for (const char *const *mode = ARGV("close", "leave"); *mode; mode++) {
+		const struct result result = RUN(LOADER_PATH, *mode, LIBRARY_PATH, LIBRARY_PATH,
+						 "./copy.so", "./copy.so");
+
+		EXPECT_EQ(0, result.status) TH_LOG("%s: %s", *mode, result.err);
 	}
 }
 

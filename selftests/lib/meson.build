@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 
 lib_test_programs = []
-lib_test_args = ['-Wno-missing-field-initializers', '-Wno-sign-compare']
+lib_warnings = ['-Wno-missing-field-initializers', '-Wno-sign-compare']
+lib_test_args = lib_warnings
 foreach name : ['kernels', 'other_kernels', 'silent_kernels']
   elf = custom_target(input: name + '.c', output: name + '.elf', depfile: name + '.d',
                       command: accel_cc_command)
@@ -45,12 +46,45 @@ backend_tests += {'suite': 'lib', 'name': 'lines', 'depends': [lib_test_programs
                   'program': executable('lines', 'lines.c', c_args: lines_args,
                                         dependencies: [tools_test_dep, libaccel_dep])}
 
-emu_user = executable('emu_user', 'emu_user.c', c_args: lib_test_args, dependencies: libaccel_dep)
-sanitized_user = executable('emu_user-asan', 'emu_user.c', c_args: lib_test_args,
-                            dependencies: libaccel_dep, override_options: ['b_sanitize=address'])
+guest_code_kernels = custom_target(input: 'guest_code_kernels.c', output: 'guest_code.elf',
+                                   depfile: 'guest_code.d', command: accel_cc_command)
+guest_code = executable(
+  'guest_code', 'guest_code.c', dependencies: [harness_dep, libaccel_dep],
+  c_args: [lib_warnings, '-DKERNELS_PATH="@0@"'.format(guest_code_kernels.full_path())])
+backend_tests += {'suite': 'lib', 'name': 'guest-code', 'program': guest_code,
+                  'depends': guest_code_kernels}
+
+reload_programs = []
+reload_args = lib_test_args
+foreach name : ['PRINTF', 'TABLES', 'AMONG_INSTRUCTIONS']
+  elf = custom_target(input: 'reload_kernels.c', output: name.to_lower() + '.elf',
+                      depfile: name.to_lower() + '.d', command: accel_cc_command + ['-D' + name])
+  reload_programs += elf
+  reload_args += '-D@0@_PATH="@1@"'.format(name, elf.full_path())
+endforeach
+backend_tests += {'suite': 'lib', 'name': 'reloads', 'depends': reload_programs,
+                  'devices': ['engine=translator'],
+                  'program': executable('reloads', 'reloads.c', c_args: reload_args,
+                                        dependencies: [harness_dep, libaccel_dep])}
+
+emu_kernels = custom_target(input: 'emu_kernels.c', output: 'emu_kernels.o',
+                            depfile: 'emu_kernels.d', command: accel_cc_command + ['--embed'])
+emu_user_options = {'sources': ['emu_user.c', emu_kernels],
+                    'dependencies': [libaccel_dep, threads_dep]}
+emu_users = {
+  'USER': executable('emu_user', kwargs: emu_user_options),
+  'SANITIZED_USER': executable('emu_user-asan', override_options: ['b_sanitize=address'],
+                               kwargs: emu_user_options),
+  'EXPORTING_USER': executable('emu_user-exporting', 'emu_symbols.c', export_dynamic: true,
+                               kwargs: emu_user_options),
+  'PLUGIN': shared_module('emu_user-plugin', c_args: '-DPLUGIN', kwargs: emu_user_options),
+  'LOADER': executable('emu_loader', 'emu_loader.c', c_args: lib_test_args,
+                       include_directories: libaccel_include),
+}
 emu_test_args = lib_test_args
-foreach name, file : {'LIBRARY': libaccel, 'MODULE': libaccel_emu, 'USER': emu_user,
-                      'SANITIZED_USER': sanitized_user}
+emu_test_files = []
+foreach name, file : emu_users + {'LIBRARY': libaccel, 'MODULE': libaccel_emu}
+  emu_test_files += file
   emu_test_args += '-D@0@_PATH="@1@"'.format(name, file.full_path())
 endforeach
 foreach name : ['backends', 'embedding']
@@ -58,7 +92,7 @@ foreach name : ['backends', 'embedding']
        executable(name, name + '.c', c_args: emu_test_args,
                   dependencies: [tools_test_dep, libaccel_dep, threads_dep]),
        env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ''}, suite: 'lib', protocol: 'tap',
-       depends: [lib_test_programs, libaccel_emu, accelctl, emu_user, sanitized_user], timeout: 300)
+       depends: [lib_test_programs, accelctl, emu_test_files], timeout: 300)
 endforeach
 
 if have_guest
@@ -68,6 +102,8 @@ if have_guest
   test('nodes.drm', accel_vm, kwargs: lib_test_options,
        args: ['--root', '--device', small_device, '--device', large_device, '--',
               lib_tests['nodes']])
+  test('guest-code-iommu.drm', accel_vm, args: ['--iommu', '--', guest_code],
+       kwargs: lib_test_options + {'depends': guest_code_kernels})
   # Here the driver pins nothing, so every copy is staged.
   test('copies-bounced.drm', accel_vm, kwargs: lib_test_options,
        args: ['--append', 'swiotlb=force', '--', lib_tests['copies']])
