@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "print.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -65,18 +64,6 @@ static void add_character(struct output *output, struct line *line, char charact
 		line->text[line->length++] = character;
 }
 
-static void report_loss(struct output *output, const struct rvaccel_event *event)
-{
-	char notice[128];
-	int length =
-		snprintf(notice, sizeof(notice),
-			 "[core %u: %s%u bytes of output were dropped: the host was not reading]\n",
-			 event->core, event->text_lost == UINT16_MAX ? "at least " : "",
-			 event->text_lost);
-
-	emit(output, notice, length);
-}
-
 void output_add(struct output *output, const struct rvaccel_event *event)
 {
 	struct line *line;
@@ -84,11 +71,9 @@ void output_add(struct output *output, const struct rvaccel_event *event)
 	if (event->core >= ACCEL_COUNT(output->lines))
 		return;
 	line = &output->lines[event->core];
-	if (event->text_lost || event->point != line->point || event->kind == RVACCEL_EVENT_END)
+	if (event->point != line->point || event->kind == RVACCEL_EVENT_END)
 		flush(output, line);
 	line->point = event->point;
-	if (event->text_lost)
-		report_loss(output, event);
 	if (event->kind != RVACCEL_EVENT_TEXT)
 		return;
 	for (size_t i = 0; i < MIN(event->text_size, sizeof(event->text)); i++)

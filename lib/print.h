@@ -15,7 +15,7 @@ struct line {
 	uint64_t point; /* of the kernel that is printing it */
 };
 
-/* One thread at a time adds to it, without the device's lock, since that may wait. */
+/* One thread at a time adds to it, without the device's lock. */
 struct output {
 	struct printer *printer;
 	_Atomic uint64_t ticket; /* of its last line */
@@ -23,7 +23,7 @@ struct output {
 };
 
 void output_fini(struct output *output);
-/* Takes any event, since each may tell of lost text or end a line. */
+/* Takes any event, since each may end a line. */
 void output_add(struct output *output, const struct rvaccel_event *event);
 /* Ends the unfinished lines of the kernels up to a point. */
 void output_finish(struct output *output, uint64_t point);

@@ -10,6 +10,8 @@
 #include "thread.h"
 
 #define MAX_QUEUED_BYTES ((size_t)16 << 20)
+/* A reader that waits for room looks this often whether its queue has stopped. */
+#define ROOM_WAIT_TIME (20 * NS_PER_MS)
 #define STALL_TIME NS_PER_SECOND
 
 struct queued_line {
@@ -43,17 +45,6 @@ static void call_handler(struct printer *printer, const char *text, size_t lengt
 	pthread_mutex_lock(&printer->lock);
 }
 
-static void report_dropped(struct printer *printer)
-{
-	char notice[128];
-	int length = snprintf(notice, sizeof(notice),
-			      "[%zu lines of output were dropped: the host was not reading]\n",
-			      printer->dropped);
-
-	printer->dropped = 0;
-	call_handler(printer, notice, length);
-}
-
 static void *print_lines(void *argument)
 {
 	struct printer *printer = argument;
@@ -69,8 +60,6 @@ static void *print_lines(void *argument)
 		}
 		STAILQ_REMOVE_HEAD(&printer->lines, link);
 		call_handler(printer, line->text, line->length);
-		if (printer->dropped && STAILQ_EMPTY(&printer->lines))
-			report_dropped(printer);
 		printer->queued_bytes -= sizeof(*line) + line->length;
 		printer->printed++;
 		printer->stalled = false;
@@ -86,6 +75,18 @@ void printer_init(struct printer *printer)
 	*printer = (struct printer){ .lock = PTHREAD_MUTEX_INITIALIZER,
 				     .changed = PTHREAD_COND_INITIALIZER };
 	STAILQ_INIT(&printer->lines);
+}
+
+int printer_start(struct printer *printer)
+{
+	int ret = 0;
+
+	pthread_mutex_lock(&printer->lock);
+	if (!printer->has_thread)
+		ret = thread_start(&printer->thread, "accel-print", print_lines, printer);
+	printer->has_thread = !ret;
+	pthread_mutex_unlock(&printer->lock);
+	return ret;
 }
 
 void printer_fini(struct printer *printer)
@@ -113,17 +114,12 @@ static bool await_progress(struct printer *printer)
 
 uint64_t printer_add(struct printer *printer, const char *text, size_t length)
 {
-	struct queued_line *line = NULL;
+	struct queued_line *line;
 	uint64_t ticket;
 
 	pthread_mutex_lock(&printer->lock);
-	if (!printer->has_thread)
-		printer->has_thread =
-			!thread_start(&printer->thread, "accel-print", print_lines, printer);
-	while (printer->queued_bytes > MAX_QUEUED_BYTES && await_progress(printer))
-		;
-	if (printer->has_thread && printer->queued_bytes <= MAX_QUEUED_BYTES)
-		line = malloc(sizeof(*line) + length + 1);
+	/* There is no thread only if the program's notes wrongly say that it cannot print. */
+	line = printer->has_thread ? malloc(sizeof(*line) + length + 1) : NULL;
 	if (line) {
 		line->length = length;
 		*(char *)mempcpy(line->text, text, length) = '\0';
@@ -131,12 +127,27 @@ uint64_t printer_add(struct printer *printer, const char *text, size_t length)
 		printer->queued_bytes += sizeof(*line) + length;
 		printer->queued++;
 		pthread_cond_broadcast(&printer->changed);
-	} else {
-		printer->dropped++;
 	}
 	ticket = printer->queued;
 	pthread_mutex_unlock(&printer->lock);
 	return ticket;
+}
+
+bool printer_await_room(struct printer *printer, uint64_t ticket)
+{
+	bool has_room, in_time = true;
+	int64_t deadline = 0;
+
+	pthread_mutex_lock(&printer->lock);
+	for (;;) {
+		has_room = printer->queued_bytes <= MAX_QUEUED_BYTES || printer->printed >= ticket;
+		if (has_room || !in_time)
+			break;
+		deadline = deadline ?: deadline_after(ROOM_WAIT_TIME);
+		in_time = deadline_wait(&printer->changed, &printer->lock, deadline);
+	}
+	pthread_mutex_unlock(&printer->lock);
+	return has_room;
 }
 
 void printer_catch_up(struct printer *printer, uint64_t ticket)

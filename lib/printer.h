@@ -17,7 +17,6 @@ struct printer {
 	/* Lines ever queued and printed. A line's ticket is the first just after it is queued. */
 	_Atomic uint64_t queued;
 	uint64_t printed;
-	size_t dropped; /* since the last notice */
 	bool stalled; /* the line being printed has taken too long to wait for */
 	bool closing;
 	bool has_thread;
@@ -25,11 +24,18 @@ struct printer {
 };
 
 void printer_init(struct printer *printer);
+/* Before a kernel that may print starts. It has a sentence. */
+int printer_start(struct printer *printer);
 /* Prints all that is queued first. */
 void printer_fini(struct printer *printer);
 
-/* Returns the line's ticket. When the queue is full and the printer has stalled, it is dropped. */
+/* Returns the line's ticket. It never waits, so readers of events call printer_await_room(). */
 uint64_t printer_add(struct printer *printer, const char *text, size_t length);
+/*
+ * Whether the source whose last line has this ticket may add more, within a moment. While it may
+ * not, its events stay unread, which makes its kernel wait.
+ */
+bool printer_await_room(struct printer *printer, uint64_t ticket);
 /* Waits until a ticket's line is printed, or the printer stalls. */
 void printer_catch_up(struct printer *printer, uint64_t ticket);
 /* Waits until it is printed, or the deadline. */

@@ -81,8 +81,10 @@ static void *listen_for_text(void *argument)
 		.flags = DRM_RVACCEL_READ_NOTHING,
 	};
 
-	while (!device_ioctl(stream->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args))
-		stream_read_reports(stream, 0);
+	while (!device_ioctl(stream->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args)) {
+		if (printer_await_room(stream->output.printer, stream->output.ticket))
+			stream_read_reports(stream, 0);
+	}
 	return NULL;
 }
 

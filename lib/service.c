@@ -274,6 +274,20 @@ static void doze(struct accel_group *group)
 	group->is_dozing = false;
 }
 
+/* The events of a kernel that has stopped are few, and are read whatever the printer does. */
+static bool may_read_events(struct accel_group *group)
+{
+	bool has_room;
+
+	if (group->state != GROUP_RUNNING || !group->output.ticket ||
+	    point_is_reached(group->queue.last))
+		return true;
+	device_unlock(group->device);
+	has_room = printer_await_room(group->output.printer, group->output.ticket);
+	device_lock(group->device);
+	return has_room;
+}
+
 static int serve_events(struct accel_group *group)
 {
 	struct drm_rvaccel_event events[EVENTS_PER_READ];
@@ -286,6 +300,8 @@ static int serve_events(struct accel_group *group)
 
 	doze(group);
 	serve_untaken(group);
+	if (!may_read_events(group))
+		return 0;
 	if (!TAILQ_EMPTY(&group->untaken))
 		args.deadline = deadline_after(HANDLER_CHECK_INTERVAL);
 	device_unlock(group->device);

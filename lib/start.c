@@ -64,14 +64,18 @@ static int submit(struct accel_group *group, const struct request *request)
 	return 0;
 }
 
+static bool is_silent(const struct accel_kernel *kernel)
+{
+	return kernel->note.flags & RVACCEL_KERNEL_SILENT ||
+	       kernel->program->image.note.flags & RVACCEL_PROGRAM_SILENT;
+}
+
 static bool is_quiet(const struct accel_group *group)
 {
 	for (unsigned int i = 0; i < group->core_count; i++)
 		if (core_handler(&group->cores[i])->function)
 			return false;
-	return !group->stream && group->poll_fd < 0 &&
-	       (group->kernel->note.flags & RVACCEL_KERNEL_SILENT ||
-		group->kernel->program->image.note.flags & RVACCEL_PROGRAM_SILENT);
+	return !group->stream && group->poll_fd < 0 && is_silent(group->kernel);
 }
 
 static void mark_running(struct accel_group *group, const struct request *request)
@@ -171,6 +175,8 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
 		ret = kernel_check_time_limit(request.options.time_limit);
 	if (!ret)
 		ret = arguments_pack(kernel, group->core_count, args, count, request.args);
+	if (!ret && !is_silent(kernel))
+		ret = printer_start(group->output.printer);
 	if (!ret && request.options.profile)
 		ret = profile_begin(request.options.profile, kernel, group->core_count,
 				    &request.recording);

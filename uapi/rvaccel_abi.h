@@ -342,8 +342,7 @@ struct rvaccel_software_event {
  * @kind: An &enum rvaccel_event_kind.
  * @text_size: Bytes used in @text.
  * @core: The virtual core, or %RVACCEL_NO_CORE for a fault that no core caused.
- * @text_lost: Bytes that this core printed since its last event and that were dropped because the
- *             host had stopped reading. It saturates.
+ * @text_lost: Zero since hardware 1.3, which drops no text.
  * @reserved: Zero.
  * @point: The value that the operation under way signals, or zero if there is none.
  * @code: What the core passed, for %RVACCEL_EVENT_SOFTWARE.

@@ -553,8 +553,8 @@ struct drm_rvaccel_event {
  * @count: Out, how many were read.
  * @reserved: Zero.
  *
- * Each queue's events arrive once and in order. Cores wait while their queue's events go unread,
- * except that text is dropped after a second. poll() reports POLLIN while there are any to read.
+ * Each queue's events arrive once and in order. Cores wait while their queue's ring is full of
+ * unread events. poll() reports POLLIN while there are any to read.
  */
 struct drm_rvaccel_read_events {
 	struct drm_rvaccel_array events;

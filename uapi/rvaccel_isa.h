@@ -30,7 +30,7 @@
 #define RVACCEL_INSN_PARAM_READ 4
 /* Parameter register rs1 = rs2, with release order. */
 #define RVACCEL_INSN_PARAM_WRITE 5
-/* Sends the host the first of the rs2 bytes at address rs1. rd = how many were sent or dropped. */
+/* Sends the host the first of the rs2 bytes at address rs1. rd = how many were sent. */
 #define RVACCEL_INSN_PRINT 6
 /* Gives up the rest of the time slice. */
 #define RVACCEL_INSN_YIELD 7

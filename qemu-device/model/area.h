@@ -36,9 +36,8 @@ struct area_channel {
 };
 
 struct area_core {
-	uint8_t hangs;
-	uint8_t open_channels;
-	uint16_t text_lost;
+	uint16_t hangs;
+	uint16_t open_channels;
 	uint32_t reservation_size;
 	uint64_t reservation_address;
 	uint64_t reservation_value;
@@ -51,11 +50,9 @@ struct area_queue {
 	uint32_t event_count;
 	uint32_t event_head;
 	uint32_t event_tail;
-	uint8_t fault_posted;
-	uint8_t dropping_text;
+	uint16_t fault_posted;
 	uint16_t dma_done;
-	uint64_t time_left; /* of each timer, or zero if it is not running */
-	uint64_t text_time_left;
+	uint64_t time_left; /* of the kernel's timer, or zero if it is not running */
 	uint64_t claimed;
 	uint64_t dma_left;
 	uint64_t timestamp;

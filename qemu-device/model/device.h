@@ -159,7 +159,6 @@ struct queue {
 
 	bool waiting;
 	LIST_ENTRY(queue) waiter_link;
-	struct timer text_timer; /* runs while text waits for room */
 	struct timer kernel_timer; /* for a start's time limit, or a sequence's */
 
 	uint8_t *vmem;
@@ -474,7 +473,6 @@ void event_notify(struct queue *queue, const struct rvaccel_event *event);
 bool event_has_room(const struct queue *queue, uint8_t kind);
 bool event_post(struct queue *queue, const struct rvaccel_event *event);
 void event_set_tail(struct queue *queue, uint32_t value);
-void event_await_text_room(struct queue *queue);
 
 /* timer.c */
 void timer_start(struct timer *timer, struct queue *queue, uint64_t ns,

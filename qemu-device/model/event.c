@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Event rings, and the timer that stops unread text from holding a kernel up. */
+/* Event rings. */
 #include "device.h"
-
-#define TEXT_PATIENCE_NS 1000000000
 
 void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t kind, uint32_t core)
 {
@@ -10,8 +8,6 @@ void event_init(const struct queue *queue, struct rvaccel_event *event, uint8_t 
 	event->kind = kind;
 	event->core = core;
 	event->point = queue_point(queue);
-	if (core != RVACCEL_NO_CORE)
-		event->text_lost = queue->cores[core].progress.text_lost;
 }
 
 void event_notify(struct queue *queue, const struct rvaccel_event *event)
@@ -48,8 +44,6 @@ bool event_post(struct queue *queue, const struct rvaccel_event *event)
 	model_trace(queue->model, event, queue->index, event);
 	memcpy(window_at(&queue->events, entry * sizeof(*event)), event, sizeof(*event));
 	__atomic_store_n(STATUS_FIELD(queue, event_head), ++progress->event_head, __ATOMIC_RELEASE);
-	if (event->core != RVACCEL_NO_CORE)
-		queue->cores[event->core].progress.text_lost = 0;
 	if (may_go_unnoticed(queue, event))
 		queue->owes_notice = true;
 	else
@@ -72,18 +66,5 @@ void event_set_tail(struct queue *queue, uint32_t value)
 	if (queue->owes_notice && value != progress->event_head)
 		notify_raise(queue->model, 0, queue->index);
 	queue->owes_notice = false;
-	progress->dropping_text = false;
-	timer_stop(&queue->text_timer);
 	kernel_wake(queue, RVACCEL_CORE_RING_FULL);
-}
-
-static void drop_text(struct queue *queue)
-{
-	queue->progress.dropping_text = true;
-	kernel_wake(queue, RVACCEL_CORE_RING_FULL);
-}
-
-void event_await_text_room(struct queue *queue)
-{
-	timer_start(&queue->text_timer, queue, TEXT_PATIENCE_NS, drop_text);
 }

@@ -107,13 +107,8 @@ static void print(struct core *core)
 	event.text_size = core->text_size;
 	memcpy(event.text, core->text, core->text_size);
 
-	if (queue->progress.dropping_text) {
-		core->progress.text_lost =
-			MIN(core->progress.text_lost + core->text_size, UINT16_MAX);
-	} else if (!post_or_park(core, &event)) {
-		event_await_text_room(queue);
+	if (!post_or_park(core, &event))
 		return;
-	}
 	core_retire(core, core->text_size);
 	make_runnable(core);
 }

@@ -14,7 +14,6 @@ struct core_progress {
 	bool begun; /* registers and VMEM are set up for this kernel */
 	bool hangs; /* as soon as it has begun, by injection */
 	uint8_t open_channels; /* a bit each */
-	uint16_t text_lost;
 	struct rv_hart hart;
 };
 
@@ -106,7 +105,6 @@ struct queue_progress {
 
 	uint32_t event_head;
 	uint32_t event_tail;
-	bool dropping_text;
 };
 
 #endif

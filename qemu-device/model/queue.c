@@ -35,7 +35,6 @@ static void cancel_work(struct queue *queue)
 	if (kind && kind->cancel)
 		kind->cancel(queue);
 	scheduler_remove_tasks(queue);
-	timer_stop(&queue->text_timer);
 }
 
 static bool open_windows(struct queue *queue, const struct rvaccel_command *command)
@@ -113,7 +112,6 @@ void queue_set_stopped(struct queue *queue, bool stopped)
 		return;
 	queue->stopped = stopped;
 	timer_set_stopped(&queue->kernel_timer, stopped);
-	timer_set_stopped(&queue->text_timer, stopped);
 	scheduler_update(queue);
 }
 

@@ -217,7 +217,6 @@ static bool restore_counts(struct queue *queue, const struct area_queue *saved)
 	progress->doorbell = __atomic_load_n(STATUS_FIELD(queue, saved_doorbell), __ATOMIC_RELAXED);
 	progress->event_head = __atomic_load_n(STATUS_FIELD(queue, event_head), __ATOMIC_RELAXED);
 	progress->event_tail = saved->event_tail;
-	progress->dropping_text = saved->dropping_text;
 	return queue_filled_slots(queue) <= queue->model->config.ring_size &&
 	       progress->event_head - progress->event_tail <= queue->event_count;
 }
@@ -244,17 +243,12 @@ static bool restore_queue(struct queue *queue, const struct area *area)
 		return false;
 
 	for (uint32_t i = 0; i < queue->core_count; i++) {
-		queue->cores[i].progress.text_lost = area->cores[i].text_lost;
 		queue->cores[i].progress.begun = area->public_cores[i].flags & RVACCEL_SAVED_BEGUN;
 		if (!area_load_registers(&queue->cores[i].progress.hart, &area->public_cores[i]))
 			return false;
 	}
 	if (queue_has_failed(queue))
 		return true;
-	if (area->queue->text_time_left) {
-		event_await_text_room(queue);
-		timer_shorten(&queue->text_timer, area->queue->text_time_left);
-	}
 	return !queue->progress.active || restore_descriptor(queue, area);
 }
 

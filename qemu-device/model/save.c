@@ -47,7 +47,6 @@ static void save_core(struct area_core *saved, const struct core *core)
 {
 	const struct core_progress *progress = &core->progress;
 
-	saved->text_lost = progress->text_lost;
 	if (progress->state == RVACCEL_CORE_ENDED)
 		return;
 	saved->hangs = progress->hangs;
@@ -111,9 +110,7 @@ void *area_save(const struct queue *queue)
 		.event_head = progress->event_head,
 		.event_tail = progress->event_tail,
 		.fault_posted = progress->fault_posted,
-		.dropping_text = progress->dropping_text,
 		.time_left = timer_left(&queue->kernel_timer),
-		.text_time_left = timer_left(&queue->text_timer),
 	};
 	if (progress->active && !queue_has_failed(queue))
 		save_descriptor(area.queue, progress);

@@ -369,25 +369,21 @@ TEST_F(cores, text_arrives_whole_through_a_small_ring)
 
 		ASSERT_EQ(RVACCEL_EVENT_TEXT, event.kind);
 		ASSERT_EQ(MIN(48, 1000 - done), event.text_size);
-		EXPECT_EQ(0, event.text_lost);
 		EXPECT_EQ(0, memcmp(event.text, text + done, event.text_size));
 	}
 	EXPECT_EQ(0, finish(&queue));
 }
 
-TEST_F(cores, unread_text_is_dropped_and_counted)
+TEST_F(cores, unread_text_keeps_its_core_waiting)
 {
-	const uint64_t cases[][2] = { { 1000, 1000 - 48 }, { DATA_SIZE, UINT16_MAX } };
 	struct rig_queue queue;
 
 	queue_open(&queue, &self->space, 1, 2);
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		ASSERT_EQ(0, run_kernel(&queue, KERNEL_PRINT, DATA, cases[i][0]));
-		EXPECT_EQ(0, next_event(&queue).text_lost);
-		launch(&queue, KERNEL_PRINT, DATA, 96);
-		EXPECT_EQ(cases[i][1], next_event(&queue).text_lost);
-		EXPECT_EQ(0, next_event(&queue).text_lost);
-	}
+	launch(&queue, KERNEL_PRINT, DATA, 10 * RVACCEL_EVENT_TEXT_SIZE);
+	g_usleep(1200000);
+	for (int i = 0; i < 10; i++)
+		ASSERT_EQ(RVACCEL_EVENT_TEXT_SIZE, next_event(&queue).text_size);
+	EXPECT_EQ(0, finish(&queue));
 }
 
 TEST_HARNESS_MAIN

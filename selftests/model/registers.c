@@ -26,7 +26,7 @@ static uint64_t read_counter(uint32_t counter)
 TEST_F(registers, describe_the_device)
 {
 	EXPECT_EQ(0x43415652, reg_read(RVACCEL_REG_MAGIC));
-	EXPECT_EQ(0x10002, reg_read(RVACCEL_REG_VERSION));
+	EXPECT_EQ(0x10003, reg_read(RVACCEL_REG_VERSION));
 	EXPECT_EQ(0x112d, reg_read(RVACCEL_REG_ISA));
 	EXPECT_EQ(2, reg_read(RVACCEL_REG_CLUSTERS));
 	EXPECT_EQ(4, reg_read(RVACCEL_REG_CLUSTER_CORES));

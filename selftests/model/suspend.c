@@ -180,8 +180,7 @@ static void take_events(struct work *work)
 			continue;
 		}
 		g_assert_cmpuint(event.kind, ==, RVACCEL_EVENT_TEXT);
-		/* A machine that stalls for a second loses text, and says so. */
-		work->texts[event.core] = work->interrupts[event.core];
+		g_assert_cmpuint(++work->texts[event.core], ==, work->interrupts[event.core]);
 		memcpy(&sum, event.text, sizeof(sum));
 		g_assert_cmpuint(sum, ==, mix_sum(event.core, work->texts[event.core]));
 	}

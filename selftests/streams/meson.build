@@ -10,11 +10,15 @@ stream_tests = {
   'many_frees': 'stream_kernels.c',
   'order': 'stream_kernels.c',
   'regions': 'stream_kernels.c',
+  'slow_reader': 'stream_kernels.c',
 }
 # Streams must overlap even with one host thread. High priority needs root.
 stream_test_options = {'order': {'devices': ['threads=1'], 'root': true}}
 stream_test_options += {'copies': {'devices': ['memory=64M', 'memory=64M']}}
-stream_test_options += {'frees': {'devices': ['memory=64M']}, 'many_frees': {'suite': ['streams', 'slow']}}
+stream_test_options += {'frees': {'devices': ['memory=64M']}}
+foreach name : ['many_frees', 'slow_reader']
+  stream_test_options += {name: {'suite': ['streams', 'slow']}}
+endforeach
 
 stream_kernels = {}
 foreach name, source : stream_tests

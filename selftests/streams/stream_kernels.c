@@ -117,3 +117,16 @@ ACCEL_KERNEL void use_a_large_stack(void)
 	array[0] = 1;
 	__asm__ volatile("" : : "r"(array) : "memory");
 }
+
+/* Each line is a letter, which counts the lines, and then dots. */
+ACCEL_KERNEL void print_long_lines(struct board *board, uint32_t lines)
+{
+	static char line[LONG_LINE_SIZE];
+
+	memset(line, '.', sizeof(line) - 1);
+	line[sizeof(line) - 1] = '\n';
+	for (board->length = 0; board->length < lines; accel_atomic_add(&board->length, 1)) {
+		line[0] = (char)('a' + board->length % 26);
+		fwrite(line, 1, sizeof(line), stdout);
+	}
+}

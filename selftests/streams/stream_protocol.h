@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define LOG_SIZE 4096
+#define LONG_LINE_SIZE 48
 
 struct board {
 	uint32_t gates[4];

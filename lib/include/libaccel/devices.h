@@ -269,7 +269,7 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout);
  * @data: What was set with the handler.
  *
  * It runs on a thread of the library's, one line at a time, and must not wait for kernels. If it or
- * standard output blocks, kernels go on: 16 MiB of lines are kept, and the rest dropped and counted.
+ * standard output blocks, 16 MiB of lines are kept, and then kernels that print wait.
  */
 typedef void (*accel_print_handler)(const char *line, size_t length, void *data);
 
