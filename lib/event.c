@@ -224,7 +224,7 @@ int accel_event_wait(struct accel_event *event, int64_t timeout)
 	if (ret)
 		return ret;
 	point = event_point(event);
-	ret = point_await(point, deadline, &failure);
+	ret = point_await(point, deadline, &failure) ?: point_check_before(point, &failure);
 	point_release(&point);
 	return ret;
 }

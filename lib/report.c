@@ -94,7 +94,8 @@ int stream_listen(struct accel_stream *stream)
 
 	if (stream->has_listener)
 		return 0;
-	ret = thread_start(&stream->listener, "accel-stream", listen_for_text, stream);
+	ret = printer_start(stream->output.printer) ?:
+		      thread_start(&stream->listener, "accel-stream", listen_for_text, stream);
 	stream->has_listener = !ret;
 	return ret;
 }
@@ -202,5 +203,17 @@ int point_await(struct point point, int64_t deadline, struct failure *failure)
 		return 0;
 	}
 	explain(point.timeline, ret, deadline, failure);
+	return failure_return(failure);
+}
+
+int point_check_before(struct point point, struct failure *failure)
+{
+	struct point failed = point_failure_before(point);
+
+	point_await(failed, 0, failure);
+	point_release(&failed);
+	if (!failure->result)
+		return 0;
+	failure_mark_indirect(failure);
 	return failure_return(failure);
 }

@@ -46,6 +46,9 @@ struct accel_stream {
 	TAILQ_HEAD(pending_list, pending) pending;
 	bool ahead_of_default; /* it is in the device's list of that name */
 	uint64_t default_work_seen;
+	/* Another stream's failed work, which this one's was ordered after from a point on. */
+	struct point after_failure;
+	uint64_t after_failure_from;
 	struct accel_fault fault; /* its size is zero if there is none */
 };
 
@@ -99,6 +102,12 @@ void stream_deactivate(struct accel_stream *stream);
 /* For when waits that kept the order with the default stream may have been skipped. */
 void stream_forget_order(struct accel_stream *stream);
 
+/*
+ * For a point that has succeeded: a reference to failed work that it was ordered after, if nobody
+ * has collected that failure yet.
+ */
+struct point point_failure_before(struct point point);
+
 /* A reference to the end of the stream's work. Needs no stream_begin(). */
 struct point stream_last(struct accel_stream *stream);
 
@@ -110,6 +119,9 @@ int stream_listen(struct accel_stream *stream);
 void stream_read_reports(struct accel_stream *stream, uint64_t finished);
 /* Waits for a point. If it failed, *failure says why, as do the result and its sentence. */
 int point_await(struct point point, int64_t deadline, struct failure *failure);
+
+/* For a point that has succeeded. Returns what point_failure_before() finds, as point_await(). */
+int point_check_before(struct point point, struct failure *failure);
 
 /* wait.c */
 

@@ -25,25 +25,81 @@ static void drop_pending(struct accel_stream *stream, struct pending *pending)
 	free(pending);
 }
 
-static void drop_pending_while(struct accel_stream *stream, bool only_succeeded)
+static void retire_until(struct accel_stream *stream, uint64_t value);
+
+/* A stream gives up its timeline when its failure is collected. */
+static bool is_uncollected(struct point failed)
 {
-	struct pending *pending, *next;
+	return failed.timeline && failed.timeline->owner;
+}
 
-	for (pending = TAILQ_FIRST(&stream->pending); pending; pending = next) {
-		const struct point point = { stream->last.timeline, pending->point };
+/* For a point that has been reached. It may give the point itself, and takes no reference. */
+static struct point find_failure_until(struct point point)
+{
+	struct accel_stream *owner = point.timeline ? point.timeline->owner : NULL;
 
-		/* The last may be a thread's that has not yet heard that it was submitted. */
-		if (only_succeeded &&
-		    (point.value > stream->last.value || !point_has_succeeded(point)))
-			break;
-		next = TAILQ_NEXT(pending, link);
-		drop_pending(stream, pending);
+	if (!owner)
+		return (struct point){ 0 };
+	if (point_error(point))
+		return point;
+	retire_until(owner, point.value);
+	if (is_uncollected(owner->after_failure) && owner->after_failure_from <= point.value)
+		return owner->after_failure;
+	return (struct point){ 0 };
+}
+
+static void retire(struct accel_stream *stream, struct pending *pending)
+{
+	const struct point failed = find_failure_until(pending->dependency);
+
+	if (failed.timeline && !is_uncollected(stream->after_failure)) {
+		point_release(&stream->after_failure);
+		stream->after_failure = point_copy(failed);
+		stream->after_failure_from = pending->point;
 	}
+	drop_pending(stream, pending);
+}
+
+/* An operation depends only on earlier ones, so the recursion never comes back to the same. */
+static void retire_until(struct accel_stream *stream, uint64_t value)
+{
+	struct pending *pending;
+
+	while ((pending = TAILQ_FIRST(&stream->pending)) && pending->point <= value &&
+	       point_has_succeeded((struct point){ stream->last.timeline, pending->point }))
+		retire(stream, pending);
 }
 
 void stream_retire(struct accel_stream *stream)
 {
-	drop_pending_while(stream, true);
+	/* A later one may be a thread's that has not yet heard that it was submitted. */
+	retire_until(stream, stream->last.value);
+}
+
+struct point point_failure_before(struct point point)
+{
+	struct point failed;
+
+	if (!point.timeline)
+		return point;
+	device_lock(point.timeline->device);
+	failed = point_copy(find_failure_until(point));
+	device_unlock(point.timeline->device);
+	return failed;
+}
+
+/* Whether a wait for the point would neither hold a stream up nor have a failure to pass on. */
+static bool is_settled(struct point point)
+{
+	struct point failed;
+	bool settled;
+
+	if (!point_is_reached(point))
+		return false;
+	failed = point_failure_before(point);
+	settled = !failed.timeline;
+	point_release(&failed);
+	return settled;
 }
 
 static void set_ahead_of_default(struct accel_stream *stream, bool ahead)
@@ -80,7 +136,9 @@ void stream_deactivate(struct accel_stream *stream)
 void stream_forget_timeline(struct accel_stream *stream)
 {
 	stream_deactivate(stream);
-	drop_pending_while(stream, false);
+	while (!TAILQ_EMPTY(&stream->pending))
+		drop_pending(stream, TAILQ_FIRST(&stream->pending));
+	point_release(&stream->after_failure);
 	if (stream->last.timeline)
 		stream->last.timeline->owner = NULL;
 	point_release(&stream->last);
@@ -177,7 +235,8 @@ static int depend_on_host(struct accel_stream *stream, struct point point)
 	struct failure failure = { 0 };
 	struct timeline *timeline;
 	struct point last;
-	int ret = point_await(point, DRM_RVACCEL_NO_DEADLINE, &failure);
+	int ret = point_await(point, DRM_RVACCEL_NO_DEADLINE, &failure) ?:
+			  point_check_before(point, &failure);
 
 	if (!failure.result)
 		return ret;
@@ -205,7 +264,8 @@ int stream_depend(struct accel_stream *stream, struct point point)
 	struct drm_rvaccel_op op;
 	int ret;
 
-	if (point_has_succeeded(point) || point.timeline == stream->queue.last.timeline)
+	if (point.timeline == stream->queue.last.timeline ||
+	    (point_has_succeeded(point) && is_settled(point)))
 		return 0;
 	if (stream_depends_on_host(stream, point))
 		return depend_on_host(stream, point);
@@ -252,7 +312,7 @@ static int order_with_default(struct accel_stream *stream)
 	int ret = 0;
 
 	while (!ret && take_predecessor(stream, &point)) {
-		if (!point_is_reached(point)) {
+		if (!is_settled(point)) {
 			struct drm_rvaccel_op op = point_wait_op(point);
 
 			op.flags = DRM_RVACCEL_OP_IGNORE_ERROR;

@@ -199,20 +199,42 @@ static int await_stream(struct accel_stream *stream, struct point point, int64_t
 	return ret;
 }
 
-int stream_wait_until(struct accel_stream *stream, struct point last, int64_t deadline)
+static int wait_and_collect(struct accel_stream *stream, struct point last, int64_t deadline)
 {
 	struct failure failure;
 	int ret = await_stream(stream, last, deadline, &failure);
 
-	if (failure.result)
-		ret = collect_stream(stream, last.timeline, &failure, deadline);
+	return failure.result ? collect_stream(stream, last.timeline, &failure, deadline) : ret;
+}
+
+static int check_work_before(struct accel_stream *stream, struct point last)
+{
+	struct failure failure;
+	int ret = point_check_before(last, &failure);
+
+	if (ret) {
+		device_lock(stream->device);
+		stream->fault = failure.fault;
+		device_unlock(stream->device);
+	}
+	return ret;
+}
+
+int stream_wait_until(struct accel_stream *stream, struct point last, int64_t deadline)
+{
+	int ret = wait_and_collect(stream, last, deadline) ?: check_work_before(stream, last);
+
 	point_release(&last);
 	return ret;
 }
 
-static int wait_stream(struct accel_stream *stream, int64_t deadline)
+static int wait_for_own_failure(struct accel_stream *stream, int64_t deadline)
 {
-	return stream_wait_until(stream, stream_last(stream), deadline);
+	struct point last = stream_last(stream);
+	int ret = wait_and_collect(stream, last, deadline);
+
+	point_release(&last);
+	return ret;
 }
 
 static int await_last(struct accel_stream *stream, int64_t deadline, struct failure *failure)
@@ -257,7 +279,7 @@ int accel_stream_wait(struct accel_stream *stream, int64_t timeout)
 	int64_t deadline;
 	int ret = object_check(stream) ?: deadline_from_timeout(timeout, &deadline);
 
-	return ret ?: wait_stream(stream, deadline);
+	return ret ?: stream_wait_until(stream, stream_last(stream), deadline);
 }
 
 static int visit_all_active(struct accel_device *device, stream_visitor *visit, int64_t deadline)
@@ -307,7 +329,7 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 	if (!ret)
 		ret = visit_all_active(device, wait_ignoring_failure, deadline);
 	if (!ret)
-		ret = visit_all_active(device, wait_stream, deadline);
+		ret = visit_all_active(device, wait_for_own_failure, deadline);
 	if (!ret)
 		ret = collect_orphan_or_group(device);
 	unbinder_retry(device);

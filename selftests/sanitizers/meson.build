@@ -27,6 +27,7 @@ tsan_tests = {
   'lib/groups': tsan_lib_test,
   'lib/interrupts': tsan_lib_test,
   'lib/faults': tsan_lib_test,
+  'streams/failures': tsan_stream_test,
   'streams/launches': tsan_stream_test,
   # That one case needs a device with a single thread.
   'streams/order': tsan_stream_test + {'args': ['-T', 'high_priority_overtakes_queued_work']},

@@ -344,6 +344,48 @@ TEST_F(failure, every_blocking_call_returns_it_until_the_device_wait_collects_it
 	accel_device_close(other.rig.device);
 }
 
+static void await_quietly(struct stage *stage, struct accel_stream *stream)
+{
+	accel_event_wait(stage_record(stage, stream), PATIENCE);
+}
+
+/* The failure is on the first stream of a chain, in which the default one orders each link. */
+TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *chain[] = { stage_stream(stage, 0), stage_default_stream(stage),
+					 stage_stream(stage, 0) };
+	struct accel_stream *unordered = stage_stream(stage, 0);
+	char byte;
+
+	for (int round = 0; round < 4; round++) {
+		const size_t first = round % 2;
+		const bool already_over = round / 2;
+		struct accel_event *earlier;
+
+		stage_launch(stage, unordered, "open_gate", 1);
+		stage_launch(stage, chain[2], "open_gate", 1);
+		earlier = stage_record(stage, chain[2]);
+		crash_on(stage, chain[first]);
+		for (size_t i = first + 1; i < ACCEL_COUNT(chain); i++) {
+			if (already_over)
+				await_quietly(stage, chain[i - 1]);
+			ASSERT_OK(accel_buffer_read_async(stage->buffer, 0, &byte, 1, chain[i]));
+		}
+		EXPECT_ERROR(EFAULT, CRASH_TEXT,
+			     accel_event_wait(stage_record(stage, chain[2]), PATIENCE));
+		for (size_t i = first + 1; i < ACCEL_COUNT(chain); i++)
+			EXPECT_ERROR(EFAULT, "waited for work that failed",
+				     accel_stream_wait(chain[i], PATIENCE));
+		ASSERT_OK(accel_event_wait(earlier, 0));
+		ASSERT_OK(accel_stream_wait(unordered, 0));
+
+		EXPECT_EQ(-EFAULT, accel_stream_wait(chain[first], 0));
+		ASSERT_OK(accel_stream_wait(chain[2], 0));
+		ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+	}
+}
+
 TEST_F(failure, each_freed_stream_passes_on_its_own)
 {
 	struct stage *stage = &self->stage;

@@ -172,7 +172,7 @@ TEST_F(stream, failure_holds_later_work_until_it_is_collected)
 	EXPECT_LOG(stage, "aaa");
 }
 
-TEST_F(stream, failure_does_not_cross_to_the_default_stream)
+TEST_F(stream, failure_does_not_stop_the_default_stream)
 {
 	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
@@ -181,9 +181,10 @@ TEST_F(stream, failure_does_not_cross_to_the_default_stream)
 	stage_launch(stage, stream, "crash", 0);
 	stage_launch(stage, NULL, "note", 'a');
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	EXPECT_EQ(-EFAULT, accel_stream_wait(stage_default_stream(stage), PATIENCE));
 	EXPECT_LOG(stage, "a");
 	EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), 0));
 	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
 }
 

@@ -16,7 +16,8 @@
  *
  * When something on a stream fails, nothing after it runs until accel_stream_wait() or
  * accel_device_wait_idle() has returned the error, which collects it. A stream that waits for an
- * event after the failure fails too. Other streams, the default one included, go on running.
+ * event after the failure fails too. One that only the default stream orders after it goes on
+ * running, but its waits return the failure, without collecting it.
  */
 
 /**
@@ -119,7 +120,8 @@ int accel_stream_get_options(const struct accel_stream *stream,
  * @timeout: How long to wait.
  *
  * Return: 0, -ETIMEDOUT, or how the first thing that failed did, as for accel_group_wait(). That
- * collects the failure, and later work runs.
+ * collects the failure, and later work runs. If the stream's own work succeeded, but the default
+ * stream ordered it after work that failed, it returns that failure until that is collected.
  */
 int accel_stream_wait(struct accel_stream *stream, int64_t timeout);
 
