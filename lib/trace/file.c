@@ -2,12 +2,9 @@
 #include "file.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "../error.h"
@@ -67,24 +64,6 @@ static int join(int fd)
 	return ret;
 }
 
-/* statfs() cannot say, since 9p passes on the type of the server's file system. */
-static bool is_9p(dev_t device)
-{
-	FILE *mounts = fopen("/proc/self/mountinfo", "re");
-	char number[32], *line = NULL;
-	bool found = false;
-	size_t size;
-
-	if (!mounts)
-		return false;
-	snprintf(number, sizeof(number), " %u:%u ", major(device), minor(device));
-	while (!found && getline(&line, &size, mounts) > 0)
-		found = strstr(line, number) && strstr(line, " - 9p ");
-	free(line);
-	fclose(mounts);
-	return found;
-}
-
 int trace_file_open(struct trace_file *file, const char *path)
 {
 	const int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0666);
@@ -97,12 +76,6 @@ int trace_file_open(struct trace_file *file, const char *path)
 		close(fd);
 		return fail(EINVAL, CANNOT_WRITE ": it is not a regular file", path);
 	}
-	/*
-	 * On 9p, which is how a guest has the host's directories, anyone's stat() can put back the
-	 * size from before a write. What the page cache holds beyond that is then lost.
-	 */
-	if (is_9p(status.st_dev))
-		fcntl(fd, F_SETFL, O_DIRECT);
 	ret = join(fd);
 	if (ret) {
 		close(fd);

@@ -25,7 +25,7 @@ def publish(user: User) -> str:
 
 
 def a_clone_installs(user: User) -> None:
-    for entry in [*map(cache_entry, ["meson", "qemu-source", "linux"]),
+    for entry in [*map(cache_entry, ["meson", "qemu-source", "linux", "virtiofsd"]),
                   (BUILD / "qemu-device/qemu").resolve()]:
         user.copy(entry, user.home / ".cache/rvaccel" / entry.name)
     user.give(user.home)

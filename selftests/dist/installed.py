@@ -59,6 +59,18 @@ def examples_build_and_run_on_emu(user: User) -> None:
     user.run_examples(ON_EMU)
 
 
+def a_guest_writes_with_the_users_rights(user: User) -> None:
+    """In a directory of a supplementary group, as the user and as the guest's root."""
+    uid, group = user.run("id -u; id -G | awk '{ print $NF }'").split()
+    user.run('mkdir team; chgrp "$1" team; chmod 2770 team', group)
+    for name, option in ("mine", "--cpus=2"), ("roots", "--root"):
+        user.run("""accel-vm --timeout 600 "$3" -- \
+                        sh -ec 'echo text >team/$1; : >$1; chgrp $2 $1' sh "$1" "$2" """,
+                 name, group, option)
+        assert user.run('cat "team/$1"; stat -c %u:%g "team/$1" "$1"', name).split() == [
+            "text", f"{uid}:{group}", f"{uid}:{group}"]
+
+
 def bad_prefixes_are_refused(user: User) -> None:
     refusals: list[tuple[list[str], str]] = [
         ([], "needs one argument"), (["a", "b"], "needs one argument"),
@@ -72,4 +84,4 @@ def bad_prefixes_are_refused(user: User) -> None:
 
 main(has_every_part, leaves_src_to_the_unpacked_tarball, has_no_link_that_leads_outside,
      tools_answer_help_and_version, tools_complain_on_stderr, each_uapi_header_compiles_alone,
-     examples_build_and_run_on_emu, bad_prefixes_are_refused)
+     examples_build_and_run_on_emu, a_guest_writes_with_the_users_rights, bad_prefixes_are_refused)

@@ -15,6 +15,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1])
 VERSION = sys.argv[2]
 FIRST_PROGRAM_SAYS = "4 cores finished, 100003 values scaled, 0 wrong\n"
+SUPPLEMENTARY_GID = 100  # Debian's "users"
 
 Word = str | Path
 
@@ -52,7 +53,7 @@ class User:
     def attempt(self, script: str, *arguments: Word) -> subprocess.CompletedProcess[str]:
         """Runs a script in the home, with nothing of the suite's environment."""
         become = (["setpriv", f"--reuid={self.account.pw_uid}", f"--regid={self.account.pw_gid}",
-                   "--clear-groups"] if self.account else [])
+                   f"--groups={SUPPLEMENTARY_GID}"] if self.account else [])
         return subprocess.run(
             [*become, "bash", "-ec", f"{self.profile}\n{script}", "bash", *arguments],
             env={"HOME": str(self.home), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}, cwd=self.home,

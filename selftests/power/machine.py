@@ -55,7 +55,8 @@ class Machine:
         connection.settimeout(PATIENCE)
         connection.connect(str(self.path))
         pid = self.process.pid
-        self.qemu = Path("/proc", Path(f"/proc/{pid}/task/{pid}/children").read_text().strip())
+        # QEMU starts after the virtiofs daemons.
+        self.qemu = Path("/proc", Path(f"/proc/{pid}/task/{pid}/children").read_text().split()[-1])
         self.monitor = connection.makefile("rw")
         self.receive()
         self.qmp("qmp_capabilities")

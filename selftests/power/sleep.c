@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/pci_regs.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sleep.h"
 #include "system.h"
+
+#define VIRTIOFS_DRIVER "/sys/bus/virtio/drivers/virtiofs/"
 
 static int enter_state(const char *state)
 {
@@ -32,6 +35,21 @@ int suspend_to_ram(void)
 	return enter_state("mem");
 }
 
+/* Even the way to /dev and /sys leads through the host's root, so this moves to another. */
+static void unbind_virtiofs(void)
+{
+	glob_t devices;
+
+	MUST(-system("mkdir /dev/shm/root && cd /dev/shm/root && mkdir dev proc sys && "
+		     "for name in *; do mount --rbind /$name $name; done"));
+	MUST(or_errno(chroot("/dev/shm/root")));
+	MUST(or_errno(chdir("/")));
+	MUST(-glob(VIRTIOFS_DRIVER "virtio*", 0, NULL, &devices));
+	for (size_t i = 0; i < devices.gl_pathc; i++)
+		write_file(VIRTIOFS_DRIVER "unbind", devices.gl_pathv[i] + strlen(VIRTIOFS_DRIVER));
+	globfree(&devices);
+}
+
 int hibernate(void)
 {
 	if (system("/sbin/modprobe brd rd_nr=1 rd_size=1048576 && /sbin/mkswap -q /dev/ram0 && "
@@ -41,6 +59,7 @@ int hibernate(void)
 	write_file("/sys/power/pm_test", "none");
 	write_file("/sys/power/disk", "test_resume");
 	MUST(or_errno(mlockall(MCL_CURRENT)));
+	unbind_virtiofs();
 	return enter_state("disk");
 }
 

@@ -13,8 +13,8 @@ int suspend_devices(const char *seconds);
 /* ACPI S3, in which QEMU resets the machine. Something else must wake it. */
 int suspend_to_ram(void);
 /*
- * Writes an image to a RAM disk, and restores it at once: freeze, thaw, freeze and restore. That
- * resets the 9p devices, so the host's files are out of reach afterwards.
+ * Writes an image to a RAM disk, and restores it at once: freeze, thaw, freeze and restore. Linux
+ * refuses that while it has a virtiofs device, so this gives up the host's files for good.
  */
 int hibernate(void);
 

@@ -86,29 +86,37 @@ GUEST_TEST(arguments_and_surroundings_pass_through)
 
 GUEST_TEST(only_shared_directories_change_the_host)
 {
-	static const char script[] = "echo 1 >here; echo 2 >../shared/there; echo 3 >../other;"
-				     "echo 4 >\"$ACCEL_CACHE_DIR/kernels/cached\";"
-				     "echo 5 >>\"$1\"; echo 6 >\"$TMPDIR/scratch\";"
-				     "cat \"$1\" \"$TMPDIR/scratch\"";
-	char temporary[] = "/tmp/accel-vm-test.XXXXXX";
+	/* The checkout may be in a temporary directory, so what must not change is in the root. */
+	static const char script[] = "echo 1 >here; echo 2 >../shared/there;"
+				     "echo 3 >\"$ACCEL_CACHE_DIR/kernels/cached\";"
+				     "mount -o remount,rw /; LC_ALL=C mkdir /accel-vm-test";
 	struct result result;
 
-	close(mkstemp(temporary));
-	write_file(temporary, "host\n");
-	ASSERT_FALSE(mkdir("work", 0777) || mkdir("shared", 0777) || mkdir("tmp", 0777));
-	setenv("TMPDIR", realpath("tmp", NULL), 1);
-	ASSERT_EQ(0, chdir("work"));
-
-	result = process_run(
-		VM("--root", "--rw", "../shared", "--", "sh", "-c", script, "sh", temporary));
-	EXPECT_STREQ("host\n5\n6\n", result.out);
+	ASSERT_FALSE(mkdir("work", 0777) || mkdir("shared", 0777) || chdir("work"));
+	result = process_run(VM("--root", "--rw", "../shared", "--", "sh", "-c", script));
 	EXPECT_STREQ("1\n", read_file("here"));
 	EXPECT_STREQ("2\n", read_file("../shared/there"));
-	EXPECT_STREQ("", read_file("../other"));
-	EXPECT_STREQ("4\n", read_file("../cache/kernels/cached"));
-	EXPECT_STREQ("host\n", read_file(temporary));
-	EXPECT_STREQ("", read_file("../tmp/scratch"));
-	unlink(temporary);
+	EXPECT_STREQ("3\n", read_file("../cache/kernels/cached"));
+	EXPECT_CONTAINS(result.err, "'/accel-vm-test': Read-only file system");
+	EXPECT_EQ(-1, rmdir("/accel-vm-test"));
+}
+
+GUEST_TEST(virtio_devices_can_be_added)
+{
+	static const char script[] =
+		"/sbin/modprobe -a 9pnet_virtio 9p && mount -t 9p -o trans=virtio mine /mnt &&"
+		"cat /mnt/file && grep -lx mine /sys/class/virtio-ports/*/name | wc -l";
+	struct result result;
+
+	write_file("file", "text\n");
+	result = process_run(VM("--root", "--qemu-arg=-virtfs",
+				"--qemu-arg=local,path=.,mount_tag=mine,security_model=none",
+				"--qemu-arg=-device", "--qemu-arg=virtio-serial-pci,id=mine",
+				"--qemu-arg=-device",
+				"--qemu-arg=virtserialport,bus=mine.0,name=mine", "--", "sh", "-c",
+				script));
+	EXPECT_STREQ("text\n1\n", result.out);
+	EXPECT_STREQ("", result.err);
 }
 
 GUEST_TEST(options_shape_the_machine)
@@ -274,6 +282,7 @@ GUEST_TEST(bad_options_are_refused_by_value)
 		{ "--rw", "/etc/passwd", "Not a directory" },
 		{ "--append", g_strnfill(2000, 'x'), "at most 1536 bytes" },
 		{ "--device", "colour=red", "rvaccel.colour" },
+		{ "--device", "foo", "Property 'rvaccel.foo' not found" },
 		{ "--qemu-arg", "-nonsense", "-nonsense: invalid option" },
 		{ "--nonsense", "1", "'--nonsense'" },
 	};

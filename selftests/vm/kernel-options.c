@@ -23,10 +23,10 @@ GUEST_TEST(every_wrong_option_is_named)
 {
 	struct result result;
 
-	configure("/CONFIG_(9P_FS|DRM_SCHED|DRM_ACCEL)=/d; $a CONFIG_MODULE_SIG_FORCE=y");
+	configure("/CONFIG_(VIRTIO_FS|DRM_SCHED|DRM_ACCEL)=/d; $a CONFIG_MODULE_SIG_FORCE=y");
 	result = process_run(ON_TREE);
 	EXPECT_EQ(125, result.status);
-	EXPECT_CONTAINS(result.err, "CONFIG_9P_FS must be y or m\n");
+	EXPECT_CONTAINS(result.err, "CONFIG_VIRTIO_FS must be y or m\n");
 	EXPECT_CONTAINS(result.err, "CONFIG_DRM_SCHED must be y or m; it has no prompt");
 	EXPECT_CONTAINS(result.err, "CONFIG_DRM_ACCEL must be y\n");
 	EXPECT_CONTAINS(result.err, "CONFIG_MODULE_SIG_FORCE must not be y");
@@ -43,9 +43,10 @@ GUEST_TEST(an_unfinished_build_is_refused)
 	ASSERT_EQ(0, system("mkdir -p arch/x86/boot && touch -d yesterday arch/x86/boot/bzImage"));
 	EXPECT_REFUSED(ON_TREE, "bzImage is missing or older than vmlinux");
 
-	ASSERT_EQ(0, system("touch arch/x86/boot/bzImage && echo fs/9p/9p.o >modules.order"));
+	ASSERT_EQ(0,
+		  system("touch arch/x86/boot/bzImage && echo fs/fuse/virtiofs.o >modules.order"));
 	setenv("ACCEL_CACHE_DIR", "cache", 1);
-	EXPECT_REFUSED(ON_TREE, "fs/9p/9p.ko");
+	EXPECT_REFUSED(ON_TREE, "fs/fuse/virtiofs.ko");
 }
 
 TEST_HARNESS_MAIN

@@ -9,6 +9,18 @@ foreach name : ['accelerator', 'device-gdb', 'driver-gdb', 'kernel-options', 'sh
   test(name, program, depends: [accel_vm, mock_kvm], suite: 'vm', protocol: 'tap', timeout: 600)
 endforeach
 
+file_operations = executable('file-operations', 'file-operations.c', dependencies: glib_dep)
+store_mapped = executable('store-mapped', 'store-mapped.c', dependencies: glib_dep)
+test('files',
+     executable('files', 'files.c', dependencies: tools_test_dep,
+                c_args: ['-DFILE_OPERATIONS="@0@"'.format(file_operations.full_path()),
+                         '-DSTORE_MAPPED="@0@"'.format(store_mapped.full_path())]),
+     depends: [accel_vm, file_operations, store_mapped], suite: 'vm', protocol: 'tap', timeout: 900)
+
+backend_tests += {'suite': 'vm', 'name': 'buffer-files',
+                  'program': executable('buffer-files', 'buffer-files.c',
+                                        dependencies: [harness_dep, libaccel_dep])}
+
 test('own-kernel', find_program('own-kernel.sh'),
      args: [kernel_build, kernel_modules, fs.parent(kernel_image) / 'bzImage'], depends: accel_vm,
      suite: ['vm', 'slow'], protocol: 'tap', timeout: 1800)

@@ -49,7 +49,7 @@ mkdir -p tree/arch/x86/boot
 cp "$image" tree/arch/x86/boot/bzImage
 driver=$(dirname "$(type -P accel-vm)")/parts/rvaccel.ko
 IFS=, read -ra helpers <<<"$(modinfo -F depends "$driver")"
-add_modules virtio_pci virtio_console 9pnet_virtio 9p overlay "${helpers[@]}"
+add_modules virtio_pci virtio_console virtiofs overlay "${helpers[@]}"
 before=$(find tree -printf '%p %T@\n' | sort)
 
 # This host now seems to have been booted with options for its own modules.

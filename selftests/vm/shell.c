@@ -178,18 +178,4 @@ GUEST_TEST(without_a_terminal_the_shell_reads_a_script_and_has_the_variables_for
 	EXPECT_STREQ("timeline\n", read_file("a trace"));
 }
 
-GUEST_TEST(a_trace_that_would_be_lost_is_warned_of)
-{
-	struct result result;
-
-	setenv("ACCEL_TRACE", "/tmp/trace.json", 1);
-	/* The warning comes first, and then this option stops the run before a boot. */
-	result = process_run(VM("--kernel=.", "--", "true"));
-	EXPECT_CONTAINS(result.err, "/tmp/trace.json will be lost with the guest; add --rw /tmp\n");
-	result = process_run(VM("--kernel=.", "--rw=/tmp", "--", "true"));
-	EXPECT_EQ(NULL, strstr(result.err, "will be lost"));
-	setenv("ACCEL_TRACE", "/dev/shm/trace.json", 1);
-	EXPECT_CONTAINS(process_run(VM("--kernel=.", "--", "true")).err, "will be lost");
-}
-
 TEST_HARNESS_MAIN

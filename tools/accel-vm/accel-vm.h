@@ -65,11 +65,20 @@ struct options {
 	char **command;
 };
 
-/* How the host's directories appear in the guest. All are real paths, with parents first. */
+/* The installed programs and libraries, which a guest caches for its whole run. */
+#define SYSTEM_DIRECTORY "/usr"
+
+/* How the host's directories appear in the guest. All are real paths. */
 struct view {
 	char *directory;
-	GPtrArray *shares;
-	GPtrArray *scratch;
+	GPtrArray *exports; /* "/" is first */
+	unsigned int read_only; /* how many of the first exports are */
+};
+
+/* The virtiofsd that serves one export. */
+struct server {
+	pid_t pid;
+	int socket; /* QEMU's end */
 };
 
 struct log {
@@ -80,6 +89,8 @@ struct log {
 struct vm {
 	pid_t pid;
 	int ports[PORT_COUNT];
+	struct server *servers;
+	unsigned int server_count;
 };
 
 enum ending {
@@ -88,6 +99,8 @@ enum ending {
 	ENDING_TIMED_OUT,
 	ENDING_GUEST_STOPPED,
 	ENDING_WRITE_FAILED, /* value: errno */
+	ENDING_WRITEBACK_FAILED, /* value: errno */
+	ENDING_SERVER_DIED, /* value: the export's index */
 };
 
 struct outcome {
@@ -104,7 +117,6 @@ char *real_directory(const char *path);
 char *real_part_path(const char *directory, const char *name);
 char *part_path(const char *name);
 void view_init(struct view *view, const struct options *options);
-void view_check_trace(const struct view *view);
 
 /* cleanup.c */
 void cleanup_add(const char *path);
@@ -130,6 +142,7 @@ void terminal_suspend(void);
 uint32_t terminal_window(void);
 
 /* sockets.c */
+void connect_to_listener(int *listener, int *client);
 int connect_unix(const char *path);
 int listen_unix(const char *origin, const char *path);
 int listen_at(const char *origin, const char *place);
@@ -147,6 +160,18 @@ bool log_line_is_kvm_failure(const char *line);
 /* follow.c */
 struct follower *follower_start(const struct log *log, const struct options *options, pid_t qemu);
 void follower_finish(struct follower *self, bool wait);
+
+/* child.c */
+pid_t child_start(GPtrArray *argv, char **environment, const GArray *fds, int log_fd);
+
+/* ram.c */
+int ram_open(uint64_t size);
+
+/* virtiofsd.c */
+uint64_t server_max_files(void);
+void server_start(struct server *server, const struct view *view, unsigned int index,
+		  bool guest_is_root, int log_fd);
+bool server_has_died(const struct server *server);
 
 /* qemu.c */
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd);

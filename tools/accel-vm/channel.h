@@ -21,13 +21,13 @@ enum port {
 	PORT_DEVICE_GDB = PORT_COUNT
 };
 
-/* Number 0 on the bus is reserved for consoles. */
-#define PORT_NUMBER(port) ((port) + 1)
-#define PORT_PATH_FORMAT "/dev/vport0p%d"
+/* A port is found by its name, since the number in its node depends on the other virtio devices. */
+#define PORT_NAME_FORMAT "accel-vm-port%d"
+/* A link to the node of PORT_DEVICE_GDB. */
+#define DEVICE_GDB_PATH "/dev/accel-vm-gdb"
 
-/* 9p mount tags. Shares are numbered in the order of their JOB_SHARE fields. */
-#define ROOT_TAG "root"
-#define SHARE_TAG_FORMAT "share%u"
+/* virtiofs tags. Exports are numbered in the order of their JOB_EXPORT fields. */
+#define EXPORT_TAG_FORMAT "accel-vm-export%u"
 
 /* Starts a line on the guest's console that says why init gave up. */
 #define FAILURE_PREFIX "accel-vm: "
@@ -48,6 +48,7 @@ enum message_type {
 	MESSAGE_STARTED, /* the command is running */
 	MESSAGE_SIGNAL, /* value: a signal for the command; the guest answers with the same */
 	MESSAGE_EXITED, /* value: the command's wait status */
+	MESSAGE_WRITEBACK_FAILED, /* in place of MESSAGE_EXITED; value: errno */
 	/*
 	 * The guest asks for the terminal. The host makes its own raw, and answers with the same:
 	 * value is 1 if a struct termios follows. Then it sends a MESSAGE_WINDOW.
@@ -77,8 +78,11 @@ enum job_field {
 	JOB_GID = 'g',
 	JOB_GROUP = 'G', /* repeated */
 	JOB_UMASK = 'm',
-	JOB_SHARE = 's', /* repeated: a writable directory, parents first */
-	JOB_SCRATCH = 'S', /* repeated: a directory whose changes stay in the guest */
+	JOB_FILE_SIZE_SOFT = 'f', /* RLIMIT_FSIZE */
+	JOB_FILE_SIZE_HARD = 'F',
+	JOB_EXPORT = 's', /* repeated: a directory of the host's; "/" is first */
+	JOB_READ_ONLY = 'r', /* how many of the first exports are read-only */
+	JOB_SERVER_FILES = 'n', /* how many files an export's daemon can have open */
 	JOB_MODULES = 'M', /* the directory of the guest kernel's modules */
 	JOB_DEVICES = 'D', /* how many devices the driver must bind */
 	JOB_DEBUG_KERNEL = 'K', /* 1 if init must look for leaks after the command */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Describes the command and its surroundings to the guest. */
 #include <inttypes.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,9 +31,13 @@ static void add_user(GString *job, bool root)
 	int count = getgroups(0, NULL);
 	g_autofree gid_t *groups = g_new(gid_t, count);
 	mode_t mask = umask(0);
+	struct rlimit file_size;
 
 	umask(mask);
 	add_number(job, JOB_UMASK, mask);
+	getrlimit(RLIMIT_FSIZE, &file_size);
+	add_number(job, JOB_FILE_SIZE_SOFT, file_size.rlim_cur);
+	add_number(job, JOB_FILE_SIZE_HARD, file_size.rlim_max);
 	add_number(job, JOB_UID, root ? 0 : geteuid());
 	add_number(job, JOB_GID, root ? 0 : getegid());
 	count = getgroups(count, groups);
@@ -65,10 +70,10 @@ static void add_streams(GString *job, bool tty)
 static char **guest_environment(const struct options *options)
 {
 	char **environment = g_environ_setenv(g_get_environ(), "ACCEL_BACKEND", "drm", true);
-	g_autofree char *port = g_strdup_printf(PORT_PATH_FORMAT, PORT_NUMBER(PORT_DEVICE_GDB));
 
 	if (options->device_gdb)
-		environment = g_environ_setenv(environment, DEVICE_GDB_VARIABLE, port, true);
+		environment =
+			g_environ_setenv(environment, DEVICE_GDB_VARIABLE, DEVICE_GDB_PATH, true);
 	return environment;
 }
 
@@ -80,8 +85,9 @@ GString *job_describe(const struct options *options, const struct view *view)
 
 	add_list(job, JOB_ARGUMENT, options->command, g_strv_length(options->command));
 	add_list(job, JOB_ENVIRONMENT, environment, g_strv_length(environment));
-	add_list(job, JOB_SHARE, (char **)view->shares->pdata, view->shares->len);
-	add_list(job, JOB_SCRATCH, (char **)view->scratch->pdata, view->scratch->len);
+	add_list(job, JOB_EXPORT, (char **)view->exports->pdata, view->exports->len);
+	add_number(job, JOB_READ_ONLY, view->read_only);
+	add_number(job, JOB_SERVER_FILES, server_max_files());
 	add_text(job, JOB_DIRECTORY, view->directory);
 	add_text(job, JOB_MODULES, modules);
 	add_number(job, JOB_DEVICES, options->devices->len);

@@ -100,6 +100,8 @@ static _Noreturn void run_trial(int verdict)
 		dprintf(verdict, UNCLEAR "timed out after " TRIAL_SECONDS " s\n");
 	else if (outcome.ending == ENDING_GUEST_STOPPED)
 		dprintf(verdict, UNCLEAR "%s\n", log_find_cause(&log));
+	else if (outcome.ending == ENDING_SERVER_DIED)
+		dprintf(verdict, UNCLEAR "virtiofsd died\n");
 	else if (outcome.ending == ENDING_EXITED)
 		dprintf(verdict, UNCLEAR "the command failed in the guest\n");
 	unlink(log.path);

@@ -32,7 +32,8 @@ static int die_by_signal(int number)
 	return 128 + number;
 }
 
-static int report(struct outcome outcome, const struct options *options, const struct log *log)
+static int report(struct outcome outcome, const struct options *options, const struct view *view,
+		  const struct log *log)
 {
 	g_autofree char *cause = NULL;
 
@@ -56,6 +57,15 @@ static int report(struct outcome outcome, const struct options *options, const s
 	case ENDING_WRITE_FAILED:
 		unlink(log->path);
 		error(0, outcome.value, "cannot write the command's output");
+		break;
+	case ENDING_WRITEBACK_FAILED:
+		unlink(log->path);
+		error(0, outcome.value,
+		      "cannot write back what the command stored in a mapped file");
+		break;
+	case ENDING_SERVER_DIED:
+		error(0, 0, "the virtiofsd that serves %s has died; the log is %s",
+		      (char *)view->exports->pdata[outcome.value], log->path);
 		break;
 	case ENDING_TIMED_OUT:
 		error(0, 0, "timed out after %g s; the log is %s",
@@ -87,10 +97,9 @@ int main(int argc, char **argv)
 	occupy_standard_streams();
 	options_parse(&options, argc, argv);
 	view_init(&view, &options);
-	view_check_trace(&view);
 	kernel_prepare(&options);
 	options.accelerator = accelerator_choose(options.accelerator);
 
 	atexit(cleanup_run);
-	return report(guest_run(&options, &view, &log), &options, &log);
+	return report(guest_run(&options, &view, &log), &options, &view, &log);
 }

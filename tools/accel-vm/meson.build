@@ -2,8 +2,9 @@
 
 guest_init = executable(
   'init', 'channel.c',
-  'guest/command.c', 'guest/gdb.c', 'guest/init.c', 'guest/job.c', 'guest/leaks.c',
-  'guest/modules.c', 'guest/mounts.c', 'guest/terminal.c',
+  'guest/command.c', 'guest/gdb.c', 'guest/init.c', 'guest/inodes.c', 'guest/job.c',
+  'guest/leaks.c', 'guest/modules.c', 'guest/mounts.c', 'guest/ports.c', 'guest/terminal.c',
+  'guest/writeback.c',
   link_args: ['-static', '-s'],
   dependencies: threads_dep,
   override_options: ['b_sanitize=none'],
@@ -19,17 +20,22 @@ if kernel_modules == ''
   kernel_modules = '/lib/modules' / kernel_release
 endif
 
+virtiofsd = get_option('virtiofsd')
+assert(fs.is_absolute(virtiofsd) and fs.is_file(virtiofsd),
+       'accel-vm needs -Dvirtiofsd=ABSOLUTE_PATH; see Documentation/setup.rst')
+
 # Everything that accel-vm runs, in a directory that it finds from its own path.
 parts_directory = 'parts'
 accel_vm_parts = custom_target(
   'accel-vm-parts',
   output: parts_directory,
   command: [find_program('assemble'), '@OUTPUT@', guest_init, kernel_module, kernel_image,
-            kernel_modules, qemu_dir, qemu_module])
+            kernel_modules, qemu_dir, qemu_module, virtiofsd])
 
 accel_vm = executable(
-  'accel-vm', 'channel.c', 'cleanup.c', 'follow.c', 'gdb.c', 'job.c', 'kernel.c', 'kvm.c', 'log.c',
-  'main.c', 'options.c', 'paths.c', 'qemu.c', 'sockets.c', 'supervise.c', 'terminal.c',
+  'accel-vm', 'channel.c', 'child.c', 'cleanup.c', 'follow.c', 'gdb.c', 'job.c', 'kernel.c',
+  'kvm.c', 'log.c', 'main.c', 'options.c', 'paths.c', 'qemu.c', 'ram.c', 'sockets.c', 'supervise.c',
+  'terminal.c', 'virtiofsd.c',
   c_args: '-DPARTS_DIRECTORY="@0@"'.format(parts_directory),
   dependencies: [glib_dep, threads_dep],
   # Whatever needs accel-vm gets its parts with it.

@@ -5,7 +5,7 @@
 #include "../cache_path.h"
 #include "accel-vm.h"
 
-/* Each takes a slot on the guest's PCI bus. */
+/* Each takes a process, and a function on the guest's PCI bus. Temporary directories are extra. */
 enum {
 	MAX_SHARES = 20
 };
@@ -54,10 +54,23 @@ static bool is_within(const char *path, const char *directory)
 	return !strncmp(path, directory, length) && (!path[length] || path[length] == '/');
 }
 
-static bool is_within_any(const char *path, const GPtrArray *directories)
+/* The guest mounts its own file systems here, over whatever an export has. */
+static bool is_hidden_by_guest(const char *path, const char *export)
 {
-	for (unsigned int i = 0; i < directories->len; i++) {
-		if (is_within(path, directories->pdata[i]))
+	static const char *const own[] = { "/dev", "/proc", "/sys" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
+		if (is_within(path, own[i]) && !is_within(export, own[i]))
+			return true;
+	return false;
+}
+
+static bool is_writable(const struct view *view, const char *path)
+{
+	for (unsigned int i = view->read_only; i < view->exports->len; i++) {
+		const char *export = view->exports->pdata[i];
+
+		if (is_within(path, export) && !is_hidden_by_guest(path, export))
 			return true;
 	}
 	return false;
@@ -68,59 +81,53 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void add_share(struct view *view, const char *path)
+static void add_share(GPtrArray *shares, const char *path)
 {
 	g_autofree char *real = real_directory(path);
 
 	if (!real)
 		fail(errno, "cannot share '%s' with the guest", path);
-	if (!g_ptr_array_find_with_equal_func(view->shares, real, g_str_equal, NULL))
-		g_ptr_array_add(view->shares, g_steal_pointer(&real));
+	if (!g_ptr_array_find_with_equal_func(shares, real, g_str_equal, NULL))
+		g_ptr_array_add(shares, g_steal_pointer(&real));
 }
 
-static void add_scratch(struct view *view, const char *path)
+/* Returns the real paths of the directories that the guest may write, parents first. */
+static GPtrArray *list_shares(const char *directory, const struct options *options)
 {
-	g_autofree char *real = path ? real_directory(path) : NULL;
+	const char *temporary[] = { "/tmp", "/var/tmp", getenv("TMPDIR") };
+	g_autofree char *kernel_cache = cache_directory(CACHE_KERNELS);
+	GPtrArray *shares = g_ptr_array_new_with_free_func(g_free);
 
-	if (real && !is_within_any(real, view->shares) && !is_within_any(real, view->scratch))
-		g_ptr_array_add(view->scratch, g_steal_pointer(&real));
+	add_share(shares, directory);
+	add_share(shares, kernel_cache);
+	for (unsigned int i = 0; i < options->writable->len; i++)
+		add_share(shares, options->writable->pdata[i]);
+	if (shares->len > MAX_SHARES)
+		fail(0, "at most %d directories can be writable, not %u", MAX_SHARES, shares->len);
+	for (size_t i = 0; i < G_N_ELEMENTS(temporary); i++)
+		if (temporary[i] && g_file_test(temporary[i], G_FILE_TEST_IS_DIR))
+			add_share(shares, temporary[i]);
+	g_ptr_array_sort(shares, compare_paths);
+	return shares;
 }
 
 void view_init(struct view *view, const struct options *options)
 {
-	g_autofree char *kernel_cache = cache_directory(CACHE_KERNELS);
+	g_autoptr(GPtrArray) shares = NULL;
 
 	view->directory = real_directory(".");
 	if (!view->directory)
 		fail(errno, "cannot find the current directory");
+	shares = list_shares(view->directory, options);
 
-	view->shares = g_ptr_array_new();
-	add_share(view, view->directory);
-	add_share(view, kernel_cache);
-	for (unsigned int i = 0; i < options->writable->len; i++)
-		add_share(view, options->writable->pdata[i]);
-	if (view->shares->len > MAX_SHARES)
-		fail(0, "at most %d directories can be writable, not %u", MAX_SHARES,
-		     view->shares->len);
-	g_ptr_array_sort(view->shares, compare_paths);
-
-	view->scratch = g_ptr_array_new();
-	add_scratch(view, "/tmp");
-	add_scratch(view, "/var/tmp");
-	add_scratch(view, getenv("TMPDIR"));
-	g_ptr_array_sort(view->scratch, compare_paths);
-}
-
-/* libaccel cannot tell that a file which it has written will go with the guest. */
-void view_check_trace(const struct view *view)
-{
-	const char *trace = getenv("ACCEL_TRACE");
-	g_autofree char *parent = trace && *trace ? g_path_get_dirname(trace) : NULL;
-	g_autofree char *real = parent ? real_directory(parent) : NULL;
-	const bool is_scratch = real &&
-				(is_within_any(real, view->scratch) || is_within(real, "/dev/shm"));
-
-	if (is_scratch && !is_within_any(real, view->shares))
-		error(0, 0, "warning: the trace %s will be lost with the guest; add --rw %s", trace,
-		      parent);
+	view->exports = g_ptr_array_new();
+	if (!g_str_equal(shares->pdata[0], "/")) {
+		g_ptr_array_add(view->exports, "/");
+		g_ptr_array_add(view->exports, SYSTEM_DIRECTORY);
+	}
+	view->read_only = view->exports->len;
+	/* A share within another gets no mount of its own, which rename() and link() could not cross. */
+	for (unsigned int i = 0; i < shares->len; i++)
+		if (!is_writable(view, shares->pdata[i]))
+			g_ptr_array_add(view->exports, g_strdup(shares->pdata[i]));
 }

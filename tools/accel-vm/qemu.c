@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,6 +16,12 @@
 /* These checks and defences mean nothing on an emulated CPU, where they are slow or misfire. */
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
 
+/*
+ * TCG does not see virtiofsd fill a page, and would go on running what it translated from the page's
+ * last contents. It does see the guest clear the page first.
+ */
+#define CLEAR_NEW_PAGES "init_on_alloc=1"
+
 /* A kernel with one CPU keeps its lock prefixes too: the device shares its memory. */
 #define KERNEL_ARGS \
 	"console=ttyS0 loglevel=5 printk.time=1 hostname=accel-vm noreplace-smp " FAIL_FAST
@@ -27,6 +31,8 @@
 
 enum {
 	PCI_FUNCTIONS = 8,
+	/* Room for the pages of virtiofsd's largest write, 1 MiB: only one request appends atomically. */
+	EXPORT_QUEUE_SIZE = 512,
 	/* Root ports need a number each. Users count from zero, so ours are far from theirs. */
 	VIRTIO_CHASSIS = 255,
 	HOTPLUG_CHASSIS = 254,
@@ -64,7 +70,7 @@ static void add_kernel_args(GPtrArray *argv, const struct options *options)
 	g_autoptr(GString) args = g_string_new(KERNEL_ARGS);
 
 	if (options->accelerator == ACCELERATOR_TCG)
-		g_string_append(args, " " EMULATED_CPU);
+		g_string_append(args, " " EMULATED_CPU " " CLEAR_NEW_PAGES);
 	if (options->iommu)
 		g_string_append(args, " intel_iommu=on");
 	if (options->console)
@@ -97,7 +103,6 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add_cpu(argv, options);
 	/* With one possible CPU, TCG's atomics would not be atomic against the device. */
 	add(argv, "-smp", "%u,maxcpus=%u", options->cpus, MAX(options->cpus, 2));
-	add(argv, "-m", "%" PRIu64 "B", options->memory);
 	add(argv, "-d", "guest_errors");
 	add(argv, "-serial", "stdio");
 	add_path(argv, "-L", part_path("qemu/firmware"));
@@ -109,8 +114,8 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 }
 
 /*
- * 9p does not outlive a reset of its device, which a suspend would bring. Only a PCI Express
- * function can decline that, and a virtio device is one only behind a port.
+ * Linux's virtiofs refuses a suspend that would reset its device. Only a PCI Express function can
+ * decline that reset, and a virtio device is one only behind a port.
  */
 static void add_virtio(GPtrArray *argv, unsigned int index, const char *device)
 {
@@ -126,6 +131,19 @@ static void add_virtio(GPtrArray *argv, unsigned int index, const char *device)
 	    port, function);
 }
 
+static void add_ram(GPtrArray *argv, GArray *fds, uint64_t size)
+{
+	const int fd = ram_open(size);
+
+	g_array_append_val(fds, fd);
+	add(argv, "-object",
+	    "memory-backend-file,id=accel-vm-ram,mem-path=/proc/self/fd/%d,size=%" PRIu64
+	    "B,share=on",
+	    fd, size);
+	add(argv, "-machine", "memory-backend=accel-vm-ram");
+	add(argv, "-m", "%" PRIu64 "B", size);
+}
+
 /* Gives QEMU one of its "fds". Its id is "accel-vm-" and the name. */
 static void add_socket(GPtrArray *argv, GArray *fds, const char *name, int fd, bool listening)
 {
@@ -139,13 +157,17 @@ static void add_port(GPtrArray *argv, GArray *fds, enum port port, int fd)
 	g_autofree char *name = g_strdup_printf("port%d", port);
 
 	add_socket(argv, fds, name, fd, port == PORT_DEVICE_GDB);
-	add(argv, "-device", "virtserialport,chardev=accel-vm-%s,nr=%d", name, PORT_NUMBER(port));
+	add(argv, "-device",
+	    "virtserialport,bus=accel-vm-serial.0,chardev=accel-vm-%s,name=" PORT_NAME_FORMAT, name,
+	    port);
 }
 
 static void add_ports(GPtrArray *argv, GArray *fds, struct vm *vm, const struct options *options)
 {
-	g_autofree char *device = g_strdup_printf("virtio-serial-pci,max_ports=%d",
-						  PORT_NUMBER(PORT_COUNT + !!options->device_gdb));
+	/* One more, since port 0 is reserved for a console. */
+	g_autofree char *device =
+		g_strdup_printf("virtio-serial-pci,id=accel-vm-serial,max_ports=%d",
+				1 + PORT_COUNT + !!options->device_gdb);
 
 	add_virtio(argv, 0, device);
 	for (int port = 0; port < PORT_COUNT; port++) {
@@ -161,15 +183,14 @@ static void add_ports(GPtrArray *argv, GArray *fds, struct vm *vm, const struct 
 			 listen_at(DEVICE_GDB_VARIABLE, options->device_gdb));
 }
 
-static void add_export(GPtrArray *argv, unsigned int index, const char *tag, const char *path,
-		       bool writable)
+static void add_export(GPtrArray *argv, GArray *fds, unsigned int index, int socket)
 {
-	g_autofree char *device = g_strdup_printf("virtio-9p-pci,fsdev=%s,mount_tag=%s", tag, tag);
-	g_autoptr(GString) escaped = g_string_new(path);
+	g_autofree char *name = g_strdup_printf("export%u", index);
+	g_autofree char *device = g_strdup_printf(
+		"vhost-user-fs-pci,chardev=accel-vm-%s,queue-size=%d,tag=" EXPORT_TAG_FORMAT, name,
+		EXPORT_QUEUE_SIZE, index);
 
-	g_string_replace(escaped, ",", ",,", 0);
-	add(argv, "-fsdev", "local,id=%s,path=%s,security_model=none,multidevs=remap,readonly=%s",
-	    tag, escaped->str, writable ? "off" : "on");
+	add_socket(argv, fds, name, socket, false);
 	add_virtio(argv, 1 + index, device);
 }
 
@@ -194,13 +215,13 @@ static void add_devices(GPtrArray *argv, const struct options *options)
 }
 
 /* Makes the sockets too, and adds QEMU's ends to "fds". */
-static GPtrArray *command_line(struct vm *vm, const struct options *options,
-			       const struct view *view, GArray *fds)
+static GPtrArray *command_line(struct vm *vm, const struct options *options, GArray *fds)
 {
 	GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
 
 	g_ptr_array_add(argv, part_path(QEMU_PART));
 	add_machine(argv, options);
+	add_ram(argv, fds, options->memory);
 	add_ports(argv, fds, vm, options);
 	if (options->qmp) {
 		add_socket(argv, fds, "qmp", listen_unix("--qmp", options->qmp), true);
@@ -210,61 +231,30 @@ static GPtrArray *command_line(struct vm *vm, const struct options *options,
 		add_socket(argv, fds, "gdb", gdb_listen(), true);
 		add(argv, "-gdb", "chardev:accel-vm-gdb");
 	}
-	add_export(argv, 0, ROOT_TAG, "/", false);
-	for (unsigned int i = 0; i < view->shares->len; i++) {
-		g_autofree char *tag = g_strdup_printf(SHARE_TAG_FORMAT, i);
-
-		add_export(argv, 1 + i, tag, view->shares->pdata[i], true);
-	}
+	for (unsigned int i = 0; i < vm->server_count; i++)
+		add_export(argv, fds, i, vm->servers[i].socket);
 
 	/* These come first, so that a device can name a bus that they make. */
 	for (unsigned int i = 0; i < options->qemu_args->len; i++)
 		g_ptr_array_add(argv, g_strdup(options->qemu_args->pdata[i]));
 	add_devices(argv, options);
-	g_ptr_array_add(argv, NULL);
 	return argv;
-}
-
-/* Runs in QEMU's process, before the exec. */
-static void prepare_child(void *parent)
-{
-	struct rlimit files;
-	sigset_t none;
-
-	/* QEMU dies with accel-vm, however that ends, and the terminal's signals pass it by. */
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != *(pid_t *)parent)
-		_exit(EXIT_OWN_FAILURE);
-	setsid();
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-
-	/* Every file that the guest has open is open in QEMU too. */
-	getrlimit(RLIMIT_NOFILE, &files);
-	files.rlim_cur = files.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &files);
 }
 
 void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd)
 {
 	g_autofree char *parts = part_path(".");
-	g_auto(GStrv) environment = g_get_environ();
+	g_auto(GStrv)
+		environment = g_environ_setenv(g_get_environ(), "QEMU_MODULE_DIR", parts, true);
 	g_autoptr(GArray) fds = g_array_new(false, false, sizeof(int));
-	g_autoptr(GPtrArray) argv = command_line(vm, options, view, fds);
-	const int *numbers = &g_array_index(fds, int, 0);
-	g_autoptr(GError) problem = NULL;
-	pid_t self = getpid();
+	g_autoptr(GPtrArray) argv = NULL;
 
-	environment = g_environ_setenv(environment, "QEMU_MODULE_DIR", parts, true);
-	if (!g_spawn_async_with_pipes_and_fds(NULL, (const char **)argv->pdata,
-					      (const char **)environment, G_SPAWN_DO_NOT_REAP_CHILD,
-					      prepare_child, &self, -1, log_fd, log_fd, numbers,
-					      numbers, fds->len, &vm->pid, NULL, NULL, NULL,
-					      &problem))
-		fail(0, "cannot start QEMU: %s", problem->message);
-
-	for (unsigned int i = 0; i < fds->len; i++)
-		close(numbers[i]);
+	vm->server_count = view->exports->len;
+	vm->servers = g_new(struct server, vm->server_count);
+	for (unsigned int i = 0; i < vm->server_count; i++)
+		server_start(&vm->servers[i], view, i, options->root, log_fd);
+	argv = command_line(vm, options, fds);
+	vm->pid = child_start(argv, environment, fds, log_fd);
 }
 
 /* The guest keeps nothing that is worth a shutdown: it writes its files back before it reports. */
@@ -276,4 +266,9 @@ void vm_stop(const struct vm *vm)
 void vm_reap(const struct vm *vm)
 {
 	waitpid(vm->pid, NULL, 0);
+	for (unsigned int i = 0; i < vm->server_count; i++)
+		kill(vm->servers[i].pid, SIGKILL);
+	for (unsigned int i = 0; i < vm->server_count; i++)
+		waitpid(vm->servers[i].pid, NULL, 0);
+	g_free(vm->servers);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The sockets on which QEMU listens. Whoever connects can do what the caller can. */
+/* The sockets on which QEMU and virtiofsd listen. Whoever connects can do what the caller can. */
 #include <errno.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -68,6 +68,24 @@ int connect_unix(const char *path)
 	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)))
 		fail(errno, "cannot connect to %s", path);
 	return fd;
+}
+
+/*
+ * Makes a listener whose one pending connection is the client's. Its address is abstract, so anyone
+ * could connect first; but the queue holds only one, and the client would then fail.
+ */
+void connect_to_listener(int *listener, int *client)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	socklen_t size = sizeof(address);
+
+	*listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	*client = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+	if (*listener < 0 || *client < 0 ||
+	    bind(*listener, (struct sockaddr *)&address, sizeof(address.sun_family)) ||
+	    getsockname(*listener, (struct sockaddr *)&address, &size) || listen(*listener, 0) ||
+	    connect(*client, (struct sockaddr *)&address, size))
+		fail(errno, "cannot create a socket");
 }
 
 /* A place is a decimal TCP port, or else a path. */

@@ -32,6 +32,7 @@ struct relay {
 struct supervisor {
 	const struct options *options;
 	const struct view *view;
+	const struct vm *vm;
 	const int *ports;
 	int control;
 	enum phase phase;
@@ -41,6 +42,8 @@ struct supervisor {
 	int64_t give_up_time;
 	int unanswered_signal;
 	bool must_end; /* whatever the command makes of the signal */
+	bool can_kill; /* the guest has passed that signal on, so it can pass on SIGKILL too */
+	bool killed;
 	bool has_terminal; /* the guest has asked for it */
 };
 
@@ -67,6 +70,9 @@ static int signals_catch(bool tty)
 	sigset_t set = signals_passed();
 	int fd;
 
+	/* If the caller ignores this, children would be reaped unseen. */
+	signal(SIGCHLD, SIG_DFL);
+	sigaddset(&set, SIGCHLD);
 	if (tty) {
 		sigaddset(&set, SIGWINCH);
 		sigaddset(&set, SIGTSTP);
@@ -107,8 +113,19 @@ static void enter_end_phase(struct supervisor *self, enum phase phase, enum endi
 			    int value)
 {
 	self->phase = phase;
-	if (self->outcome.ending != ENDING_TIMED_OUT)
+	if (self->outcome.ending != ENDING_TIMED_OUT && self->outcome.ending != ENDING_SERVER_DIED)
 		self->outcome = (struct outcome){ .ending = ending, .value = value };
+}
+
+/* A guest would wait for ever for a server that has gone. Its output so far is still passed on. */
+static void check_servers(struct supervisor *self)
+{
+	for (unsigned int i = 0; i < self->vm->server_count && self->phase < PHASE_DRAINING; i++) {
+		if (server_has_died(&self->vm->servers[i])) {
+			enter_end_phase(self, PHASE_DRAINING, ENDING_SERVER_DIED, (int)i);
+			vm_stop(self->vm);
+		}
+	}
 }
 
 static void send_job(const struct supervisor *self)
@@ -158,6 +175,7 @@ static void on_message(struct supervisor *self)
 	struct message message;
 
 	if (!message_receive(self->control, &message)) {
+		check_servers(self);
 		enter_end_phase(self, PHASE_DRAINING, ENDING_GUEST_STOPPED, 0);
 		return;
 	}
@@ -178,8 +196,18 @@ static void on_message(struct supervisor *self)
 	case MESSAGE_STARTED:
 		self->phase = PHASE_RUNNING;
 		break;
+	case MESSAGE_SIGNAL:
+		self->can_kill = self->must_end;
+		break;
 	case MESSAGE_EXITED:
-		enter_end_phase(self, PHASE_DRAINING, ENDING_EXITED, (int)message.value);
+		if (self->killed)
+			enter_end_phase(self, PHASE_DRAINING, ENDING_SIGNALLED,
+					self->unanswered_signal);
+		else
+			enter_end_phase(self, PHASE_DRAINING, ENDING_EXITED, (int)message.value);
+		break;
+	case MESSAGE_WRITEBACK_FAILED:
+		enter_end_phase(self, PHASE_DRAINING, ENDING_WRITEBACK_FAILED, (int)message.value);
 		break;
 	default:
 		break;
@@ -210,6 +238,8 @@ static void on_signal(struct supervisor *self, int number)
 	/* The window may also have changed while this process was stopped. */
 	if (number == SIGTSTP || number == SIGWINCH)
 		send_window(self);
+	else if (number == SIGCHLD)
+		check_servers(self);
 	else
 		pass_signal(self, number);
 }
@@ -218,7 +248,13 @@ static void check_clock(struct supervisor *self)
 {
 	int64_t now = g_get_monotonic_time();
 
-	if (now >= self->give_up_time) {
+	if (now >= self->give_up_time && self->phase == PHASE_RUNNING && self->can_kill &&
+	    !self->killed) {
+		/* Unlike the end of QEMU, this lets the guest write the command's mapped files back. */
+		message_send(self->control, MESSAGE_SIGNAL, SIGKILL);
+		self->killed = true;
+		self->give_up_time = now + GRACE;
+	} else if (now >= self->give_up_time) {
 		enter_end_phase(self, PHASE_DONE, ENDING_SIGNALLED, self->unanswered_signal);
 	} else if (now >= self->time_limit) {
 		self->time_limit = NEVER;
@@ -259,6 +295,7 @@ static struct outcome supervise(const struct vm *vm, const struct options *optio
 	struct supervisor self = {
 		.options = options,
 		.view = view,
+		.vm = vm,
 		.ports = vm->ports,
 		.control = vm->ports[PORT_CONTROL],
 		.open_outputs = 2,

@@ -85,6 +85,8 @@ static void streams_open_on_terminal(struct command *command, const struct job *
 static int become_user(const struct job *job)
 {
 	static gid_t groups[NGROUPS_MAX];
+	const struct rlimit file_size = { job_number(job, JOB_FILE_SIZE_SOFT),
+					  job_number(job, JOB_FILE_SIZE_HARD) };
 	char **numbers = job_list(job, JOB_GROUP);
 	size_t count;
 
@@ -95,8 +97,8 @@ static int become_user(const struct job *job)
 	umask(job_number(job, JOB_UMASK));
 	return setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }) ||
 	       setrlimit(RLIMIT_NOFILE, &(struct rlimit){ FILES_SOFT_LIMIT, FILES_HARD_LIMIT }) ||
-	       setgroups(count, groups) || setgid(job_number(job, JOB_GID)) ||
-	       setuid(job_number(job, JOB_UID));
+	       setrlimit(RLIMIT_FSIZE, &file_size) || setgroups(count, groups) ||
+	       setgid(job_number(job, JOB_GID)) || setuid(job_number(job, JOB_UID));
 }
 
 static _Noreturn void command_execute(const struct command *command, const struct job *job)
@@ -186,7 +188,7 @@ void command_run(const struct job *job, const int *ports)
 	/* The threads outlast this call. */
 	static struct command command;
 	const bool tty = job_number(job, JOB_TTY);
-	int status;
+	int status, error;
 
 	command.control = ports[PORT_CONTROL];
 	for (int port = PORT_STDIN; port <= PORT_STDERR; port++) {
@@ -213,8 +215,11 @@ void command_run(const struct job *job, const int *ports)
 	/* Until now the command could have opened its terminal again. This ends the output. */
 	if (tty)
 		close(command.terminal.slave);
-	sync();
+	error = writeback_finish();
 	if (job_number(job, JOB_DEBUG_KERNEL))
 		leaks_report();
-	message_send(command.control, MESSAGE_EXITED, status);
+	if (error)
+		message_send(command.control, MESSAGE_WRITEBACK_FAILED, error);
+	else
+		message_send(command.control, MESSAGE_EXITED, status);
 }

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,11 +14,6 @@
 #include <sys/time.h>
 #include <termios.h>
 #include <unistd.h>
-
-enum {
-	PORT_RETRY_US = 2000,
-	PORT_ATTEMPTS = 15000
-};
 
 void fail(int errnum, const char *format, ...)
 {
@@ -65,35 +59,6 @@ void start_thread(void *(*function)(void *), void *data)
 		fail(error, "cannot start a thread");
 }
 
-/* A port appears in the background, and reads as ended until QEMU has said that it is connected. */
-static int open_port(enum port port)
-{
-	char *path = format_text(PORT_PATH_FORMAT, PORT_NUMBER(port));
-	struct pollfd state = { .fd = -1, .events = POLLOUT };
-
-	for (int attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
-		if (state.fd < 0)
-			state.fd = open(path, O_RDWR | O_CLOEXEC);
-		if (poll(&state, 1, 0) > 0 && state.revents & POLLOUT) {
-			free(path);
-			return state.fd;
-		}
-		usleep(PORT_RETRY_US);
-	}
-	fail(0, "the guest's kernel has no %s; it needs VIRTIO_PCI and VIRTIO_CONSOLE", path);
-}
-
-/* Only one process can have a port open, so init leaves this one to the command. */
-static void give_port(enum port port, uid_t user)
-{
-	char *path = format_text(PORT_PATH_FORMAT, PORT_NUMBER(port));
-
-	for (int attempt = 0; attempt < PORT_ATTEMPTS && access(path, F_OK); attempt++)
-		usleep(PORT_RETRY_US);
-	check(chown(path, user, -1), "cannot give %s to the command", path);
-	free(path);
-}
-
 /* The RTC gives whole seconds only, which would put the host's newest files in the future. */
 static void set_clock(uint64_t microseconds)
 {
@@ -119,11 +84,11 @@ int main(void)
 	mount_kernel_filesystems();
 	modules_load("/boot");
 	for (int port = 0; port < PORT_COUNT; port++)
-		ports[port] = open_port(port);
+		ports[port] = port_open(port);
 	job_receive(&job, ports[PORT_CONTROL]);
 	set_clock(job_number(&job, JOB_TIME));
 	if (job_number(&job, JOB_DEVICE_GDB))
-		give_port(PORT_DEVICE_GDB, job_number(&job, JOB_UID));
+		port_give(PORT_DEVICE_GDB, DEVICE_GDB_PATH, job_number(&job, JOB_UID));
 	if (!job_number(&job, JOB_UID))
 		mount_tracefs();
 
@@ -137,6 +102,8 @@ int main(void)
 		probes_release_after_gdb(ports[PORT_CONTROL]);
 	driver_check(job_number(&job, JOB_DEVICES));
 
+	writeback_init();
+	inodes_watch(job_number(&job, JOB_SERVER_FILES));
 	enter_host_root(&job);
 	nodes_watch();
 	command_run(&job, ports);

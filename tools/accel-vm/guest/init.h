@@ -35,6 +35,18 @@ char **job_list(const struct job *job, enum job_field field);
 const char *job_text(const struct job *job, enum job_field field);
 uint64_t job_number(const struct job *job, enum job_field field);
 
+/* ports.c */
+int port_open(enum port port);
+void port_give(enum port port, const char *path, uid_t user);
+
+/* inodes.c */
+void inodes_watch(uint64_t daemon_descriptors);
+
+/* writeback.c */
+void writeback_init(void);
+/* Returns 0, or the errno with which a page of a shared mapping failed to reach its file. */
+int writeback_finish(void);
+
 /* gdb.c */
 void probes_hold(void);
 void probes_release_after_gdb(int control);

@@ -11,11 +11,6 @@
 
 #include "init.h"
 
-#define NINEP_OPTIONS "trans=virtio,version=9p2000.L,msize=512000,"
-/* What cannot be written is cached for the whole run. What can is looked up afresh each time. */
-#define READ_ONLY_OPTIONS NINEP_OPTIONS "cache=loose"
-#define WRITABLE_OPTIONS NINEP_OPTIONS "cache=mmap"
-
 #define NEW_ROOT "/host"
 #define TRACEFS "/sys/kernel/tracing"
 
@@ -69,35 +64,26 @@ void mount_tracefs(void)
 }
 
 /*
- * Lays the initramfs's directory NAME over a directory of the host's. Both go by descriptor: the
- * initramfs is out of sight by now, and a path's commas and colons would be taken for syntax.
+ * Lays the initramfs's /lib over the host's, which shows modprobe the guest's modules, the driver
+ * among them. The initramfs is out of sight by now, so it goes by descriptor.
  */
-static void overlay(const char *path, int initramfs, const char *name, unsigned long flags)
+static void overlay_modules(int initramfs)
 {
-	char *upper = format_text("/proc/self/fd/%d/%s", initramfs, name);
-	char *work = format_text("%s.work", upper);
-	char *options;
-	int lower;
+	char *options = format_text(
+		"lowerdir=/lib,upperdir=/proc/self/fd/%d/lib,workdir=/proc/self/fd/%d/work",
+		initramfs, initramfs);
 
-	make_directories(path);
-	lower = open(path, O_PATH | O_CLOEXEC);
-	check(lower, "cannot find %s in the guest", path);
-	mkdir(upper, 01777);
-	mkdir(work, 0700);
-	options =
-		format_text("lowerdir=/proc/self/fd/%d,upperdir=%s,workdir=%s", lower, upper, work);
-	mount_at(path, "overlay", "overlay", flags, options);
-	close(lower);
+	mkdirat(initramfs, "work", 0700);
+	mount_at("/lib", "overlay", "overlay", MS_RDONLY, options);
 	free(options);
-	free(work);
-	free(upper);
 }
 
-static void mount_share(const char *path, unsigned int index)
+static void mount_export(const struct job *job, const char *path, unsigned int index)
 {
-	char *tag = format_text(SHARE_TAG_FORMAT, index);
+	char *tag = format_text(EXPORT_TAG_FORMAT, index);
 
-	mount_at(path, "9p", tag, 0, WRITABLE_OPTIONS);
+	mount_at(path, "virtiofs", tag, index < job_number(job, JOB_READ_ONLY) ? MS_RDONLY : 0,
+		 NULL);
 	free(tag);
 }
 
@@ -123,30 +109,20 @@ static void switch_root(void)
 
 void enter_host_root(const struct job *job)
 {
-	char **shares = job_list(job, JOB_SHARE);
-	char **scratch = job_list(job, JOB_SCRATCH);
-	bool root_is_shared = !strcmp(shares[0], "/");
+	char **exports = job_list(job, JOB_EXPORT);
 	int initramfs = open("/", O_PATH | O_CLOEXEC);
+	unsigned int index = 0;
 
+	check(initramfs, "cannot open the initramfs");
 	link_modules(job_text(job, JOB_MODULES));
-	if (root_is_shared)
-		mount_share(NEW_ROOT, 0);
-	else
-		mount_at(NEW_ROOT, "9p", ROOT_TAG, MS_RDONLY, READ_ONLY_OPTIONS);
+	mount_export(job, NEW_ROOT, index++);
 	switch_root();
-
-	/* This shows modprobe the guest's modules, the driver among them. */
-	overlay("/lib", initramfs, "lib", MS_RDONLY);
-	for (unsigned int i = 0; scratch[i]; i++) {
-		char *name = format_text("scratch%u", i);
-
-		overlay(scratch[i], initramfs, name, 0);
-		free(name);
-	}
-	for (unsigned int i = root_is_shared; shares[i]; i++)
-		mount_share(shares[i], i);
+	for (; index < job_number(job, JOB_READ_ONLY); index++)
+		mount_export(job, exports[index], index);
+	overlay_modules(initramfs);
+	for (; exports[index]; index++)
+		mount_export(job, exports[index], index);
 
 	close(initramfs);
-	free(scratch);
-	free(shares);
+	free(exports);
 }

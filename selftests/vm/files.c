@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: MIT
+/* The guest's writable directories behave as the host's do. */
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "vm.h"
+
+#define SH(script, ...) "--", "sh", "-c", script, "sh", ##__VA_ARGS__
+
+enum {
+	MAPPED_SIZE = 100000
+};
+
+/* A guest that the test talks to while it runs. */
+struct guest {
+	pid_t pid;
+	int in, out;
+};
+
+static struct guest guest_start(const char *const *argv)
+{
+	int in[2], out[2];
+	pid_t pid;
+
+	g_assert_false(pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC));
+	pid = process_start(argv, in[0], out[1], out[1]);
+	close(in[0]);
+	close(out[1]);
+	return (struct guest){ pid, in[1], out[0] };
+}
+
+static void guest_go_on(const struct guest *guest)
+{
+	g_assert_true(write(guest->in, "\n", 1) == 1);
+}
+
+static char *guest_last_words(const struct guest *guest)
+{
+	return read_until(guest->out, "\a");
+}
+
+/* The ids of accel-vm's daemons, and then 0. QEMU is its last child. */
+static pid_t *guest_daemons(const struct guest *guest)
+{
+	char *path = g_strdup_printf("/proc/%d/task/%d/children", guest->pid, guest->pid);
+	char **children = g_strsplit(g_strchomp(read_file(path)), " ", 0);
+	pid_t *daemons = g_new0(pid_t, g_strv_length(children));
+
+	g_assert_cmpuint(g_strv_length(children), >, 1);
+	for (int i = 0; children[i + 1]; i++)
+		daemons[i] = atoi(children[i]);
+	return daemons;
+}
+
+static void make_sparse_file(const char *path)
+{
+	write_file(path, "");
+	g_assert_no_errno(truncate(path, MAPPED_SIZE));
+}
+
+GUEST_TEST(seeded_operations_match_the_hosts)
+{
+	static const char script[] = "for seed in 1 2; do mkdir -p $1/$seed &&"
+				     "env -C $1/$seed \"$2\" $seed >$1/$seed.results || exit; done";
+	struct result result = process_run(ARGV("sh", "-c", script, "sh", "host", FILE_OPERATIONS));
+
+	ASSERT_EQ(0, result.status);
+	ASSERT_TRUE(strstr(read_file("host/2.results"), " store "));
+	EXPECT_EQ(0, process_run(VM(SH(script, "guest", FILE_OPERATIONS))).status);
+	result = process_run(ARGV("sh", "-c", "diff -r host guest 2>&1 | head -n 20"));
+	EXPECT_STREQ("", result.out);
+}
+
+GUEST_TEST(a_followed_log_is_whole)
+{
+	static const char script[] =
+		": >log; tail -f log >/dev/null & while ls -l; do :; done >/dev/null &"
+		"for i in $(seq 2000); do printf '%099d\\n' $i; done >log";
+
+	EXPECT_EQ(0, process_run(VM(SH(script))).status);
+	EXPECT_EQ(0, system("seq -f %099g 2000 | cmp - log"));
+}
+
+GUEST_TEST(appends_of_two_guests_and_the_host_are_atomic)
+{
+	/* The lines cross pages. Each writer goes on until all three have written theirs. */
+	static const char script[] =
+		"exec 3>>log; echo ready; read go; count=0;"
+		"until [ -e 1.done -a -e 2.done -a -e 3.done ]; do"
+		"  printf \"$1 %d %0999d\\n\" $((count += 1)) 0 >&3; [ $count != 500 ] || : >$1.done;"
+		"  [ $1 != 3 ] || sleep 0.001;"
+		"done; echo $count";
+	const struct guest writers[] = {
+		guest_start(VM(SH(script, "1"))),
+		guest_start(VM(SH(script, "2"))),
+		guest_start(ARGV("sh", "-c", script, "sh", "3")),
+	};
+	int written[ARRAY_SIZE(writers)], found[ARRAY_SIZE(writers)] = {};
+	char **lines;
+
+	for (size_t i = 0; i < ARRAY_SIZE(writers); i++)
+		ASSERT_STREQ("ready\n", read_until(writers[i].out, "\n"));
+	for (size_t i = 0; i < ARRAY_SIZE(writers); i++)
+		guest_go_on(&writers[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(writers); i++) {
+		written[i] = atoi(guest_last_words(&writers[i]));
+		EXPECT_EQ(0, process_wait(writers[i].pid));
+	}
+
+	lines = g_strsplit(g_strchomp(read_file("log")), "\n", 0);
+	for (char **line = lines; *line; line++) {
+		const int writer = CLAMP(**line - '0', 1, 3);
+
+		ASSERT_STREQ(g_strdup_printf("%d %d %0999d", writer, ++found[writer - 1], 0),
+			     *line);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(writers); i++)
+		EXPECT_EQ(written[i], found[i]);
+}
+
+GUEST_TEST(temporary_directories_are_the_hosts)
+{
+	static const char script[] = "for directory; do echo kept >\"$directory/file\"; done";
+	char *directories[] = { g_mkdtemp(g_strdup("/tmp/accel-vm-test.XXXXXX")),
+				g_mkdtemp(g_strdup("/var/tmp/accel-vm-test.XXXXXX")),
+				g_mkdtemp(g_strdup("/dev/shm/accel-vm-test.XXXXXX")) };
+
+	setenv("TMPDIR", directories[2], 1);
+	EXPECT_EQ(0, process_run(VM(SH(script, directories[0], directories[1], directories[2])))
+			     .status);
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
+		char *file = g_build_filename(directories[i], "file", NULL);
+
+		EXPECT_STREQ("kept\n", read_file(file));
+		unlink(file);
+		rmdir(directories[i]);
+	}
+}
+
+GUEST_TEST(the_callers_limit_on_file_size_holds)
+{
+	static const char script[] = "head -c 3000000 /dev/zero >big; kill -l $?;"
+				     "trap '' XFSZ; echo more 2>/dev/null >>big || echo refused";
+	struct result result = process_run(
+		ARGV("prlimit", "--fsize=1000000:", "--core=0", "accel-vm", SH(script)));
+	struct stat file;
+
+	EXPECT_STREQ("XFSZ\nrefused\n", result.out);
+	ASSERT_EQ(0, stat("big", &file));
+	EXPECT_EQ(1000000, file.st_size);
+}
+
+GUEST_TEST(a_hard_limit_below_the_guests_memory_holds_or_is_refused)
+{
+	const bool privileged = !system("set -- /proc/$$/map_files/*; test -e \"$1\"");
+	struct result result =
+		process_run(ARGV("prlimit", "--fsize=1000000", "--core=0", "accel-vm",
+				 SH("head -c 3000000 /dev/zero >big; kill -l $?; wc -c <big")));
+
+	EXPECT_STREQ(privileged ? "XFSZ\n1000000\n" : "", result.out);
+	EXPECT_EQ(privileged ? 0 : 125, result.status);
+	EXPECT_EQ(!privileged, !!strstr(result.err, "ulimit -S -f"));
+}
+
+/* Without root there is no disk to fill, so the host refuses the daemons' writes by a limit. */
+GUEST_TEST(the_hosts_errors_reach_the_writer_or_fail_the_run)
+{
+	static const char script[] = "echo ready; read go; head -c 99999 /dev/zero >big; echo $?;"
+				     "\"$1\" mapped";
+	const struct rlimit limit = { 50000, 50000 };
+	struct guest guest;
+	char *output;
+
+	make_sparse_file("mapped");
+	setenv("LC_ALL", "C", 1);
+	guest = guest_start(VM(SH(script, STORE_MAPPED)));
+	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
+	for (pid_t *daemon = guest_daemons(&guest); *daemon; daemon++)
+		ASSERT_EQ(0, prlimit(*daemon, RLIMIT_FSIZE, &limit, NULL));
+	guest_go_on(&guest);
+
+	output = guest_last_words(&guest);
+	EXPECT_CONTAINS(output, "File too large\n1\nstored\n");
+	EXPECT_CONTAINS(output, "cannot write back what the command stored in a mapped file");
+	EXPECT_EQ(125, process_wait(guest.pid));
+}
+
+GUEST_TEST(mapped_pages_outlast_a_process_that_is_left_behind)
+{
+	make_sparse_file("mapped");
+	EXPECT_EQ(0, process_run(VM(SH("{ \"$1\" mapped stay & } | read stored", STORE_MAPPED)))
+			     .status);
+	EXPECT_EQ(MAPPED_SIZE, strspn(read_file("mapped"), "x"));
+}
+
+GUEST_TEST(mapped_pages_outlast_a_command_that_must_be_killed)
+{
+	struct guest guest;
+
+	make_sparse_file("mapped");
+	guest = guest_start(VM("--tty", SH("trap '' TERM; \"$1\" mapped stay", STORE_MAPPED)));
+	ASSERT_TRUE(strstr(read_until(guest.out, "stored"), "stored"));
+	kill(guest.pid, SIGTERM);
+	EXPECT_EQ(-SIGTERM, process_wait(guest.pid));
+	EXPECT_EQ(MAPPED_SIZE, strspn(read_file("mapped"), "x"));
+}
+
+GUEST_TEST(the_guest_sees_the_hosts_changes)
+{
+	static const char script[] =
+		"cat here ../there; ls ../new 2>/dev/null; echo ready; read go;"
+		"cat here; sleep 1.1; cat ../there ../new";
+	struct guest guest;
+
+	ASSERT_FALSE(mkdir("work", 0777) || chdir("work"));
+	ASSERT_EQ(0, system("echo 1 >here; echo 2 >../there"));
+	guest = guest_start(VM(SH(script)));
+	ASSERT_STREQ("1\n2\nready\n", read_until(guest.out, "ready\n"));
+	ASSERT_EQ(0, system("echo 3 >here; echo 4 >../there; echo 5 >../new"));
+	guest_go_on(&guest);
+	EXPECT_STREQ("3\n4\n5\n", guest_last_words(&guest));
+}
+
+GUEST_TEST(a_tree_can_have_more_files_than_a_daemon_has_descriptors)
+{
+	struct result result;
+
+	ASSERT_EQ(0, system("mkdir tree work && cd tree && seq 4000 | xargs touch"));
+	ASSERT_EQ(0, chdir("work"));
+	result = process_run(
+		ARGV("prlimit", "--nofile=2500", "accel-vm", SH("find ../tree -size 0 | wc -l")));
+	EXPECT_STREQ("4000\n", result.out);
+	EXPECT_STREQ("", result.err);
+}
+
+GUEST_TEST(the_run_fails_if_a_daemon_dies)
+{
+	const struct guest guest = guest_start(VM(SH("echo ready; while :; do ls /; done >log")));
+
+	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
+	kill(guest_daemons(&guest)[0], SIGKILL);
+	EXPECT_CONTAINS(guest_last_words(&guest), "the virtiofsd that serves / has died");
+	EXPECT_EQ(125, process_wait(guest.pid));
+}
+
+GUEST_TEST(daemons_die_with_accel_vm)
+{
+	const struct guest guest = guest_start(VM(SH("echo ready; read go")));
+	pid_t *daemons;
+
+	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
+	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
+	daemons = guest_daemons(&guest);
+	/* A stopped one cannot notice that QEMU has gone. */
+	kill(daemons[0], SIGSTOP);
+	kill(guest.pid, SIGKILL);
+	EXPECT_EQ(-SIGKILL, process_wait(guest.pid));
+	for (; *daemons; daemons++)
+		EXPECT_EQ(*daemons, waitpid(*daemons, NULL, 0));
+}
+
+TEST_HARNESS_MAIN

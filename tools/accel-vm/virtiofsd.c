@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+/* The daemons that serve the host's directories to the guest, one for each export. */
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "accel-vm.h"
+
+enum {
+	/* virtiofsd's default limit on descriptors, and how many of them it keeps for itself. */
+	MAX_DESCRIPTORS = 1000000,
+	RESERVED_DESCRIPTORS = 610
+};
+
+static void add(GPtrArray *argv, const char *option)
+{
+	g_ptr_array_add(argv, g_strdup(option));
+}
+
+static void add_access(GPtrArray *argv, const char *path, bool read_only)
+{
+	if (!read_only) {
+		/* Each call goes to the host. tools/setup/recipes/mend-virtiofsd.sh says how. */
+		add(argv, "--cache=never");
+		add(argv, "--allow-mmap");
+		/* Otherwise the guest asks for the file's capabilities before each write. */
+		add(argv, "--killpriv-v2");
+		return;
+	}
+
+	add(argv, "--readonly");
+	/* It would hold a descriptor for each entry of a directory that the guest lists. */
+	add(argv, "--no-readdirplus");
+	if (g_str_equal(path, SYSTEM_DIRECTORY)) {
+		/* Otherwise every exec reads its libraries again, which more than doubles its time. */
+		add(argv, "--cache=always");
+		/* The guest lays an overlay over /lib, and overlayfs cannot enter a submount. */
+		add(argv, "--no-announce-submounts");
+	} else {
+		add(argv, "--cache=auto");
+	}
+}
+
+static int compare_groups(const void *a, const void *b)
+{
+	return (*(const gid_t *)a > *(const gid_t *)b) - (*(const gid_t *)a < *(const gid_t *)b);
+}
+
+/* The guest's root can be anyone. Every id that the caller lacks becomes the caller's own. */
+static void add_id_squashing(GPtrArray *argv)
+{
+	int count = getgroups(0, NULL);
+	g_autofree gid_t *groups = g_new(gid_t, count + 1);
+	gid_t next = 0;
+
+	g_ptr_array_add(argv, g_strdup_printf("--translate-uid=squash-guest:0:%u:%u", geteuid(),
+					      UINT_MAX));
+	count = getgroups(count, groups);
+	qsort(groups, count, sizeof(*groups), compare_groups);
+	groups[count] = UINT_MAX;
+	for (int i = 0; i <= count; next = groups[i++] + 1)
+		if (groups[i] > next)
+			g_ptr_array_add(argv,
+					g_strdup_printf("--translate-gid=squash-guest:%u:%u:%u",
+							next, getegid(), groups[i] - next));
+}
+
+static uint64_t descriptor_limit(void)
+{
+	struct rlimit files;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	return MIN(files.rlim_max, MAX_DESCRIPTORS);
+}
+
+uint64_t server_max_files(void)
+{
+	return descriptor_limit() - RESERVED_DESCRIPTORS;
+}
+
+void server_start(struct server *server, const struct view *view, unsigned int index,
+		  bool guest_is_root, int log_fd)
+{
+	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) fds = g_array_new(false, false, sizeof(int));
+	const char *path = view->exports->pdata[index];
+	/* The caller's variables, such as RUST_LOG and LD_PRELOAD, are for the command. */
+	char *environment[] = { NULL };
+	int listener;
+
+	connect_to_listener(&listener, &server->socket);
+	g_array_append_val(fds, listener);
+	g_ptr_array_add(argv, part_path("virtiofsd"));
+	g_ptr_array_add(argv, g_strdup_printf("--fd=%d", listener));
+	g_ptr_array_add(argv, g_strdup_printf("--shared-dir=%s", path));
+	/* The other sandboxes need root or user namespaces. */
+	add(argv, "--sandbox=none");
+	add(argv, "--log-level=error");
+	add(argv, "--xattr");
+	g_ptr_array_add(argv, g_strdup_printf("--rlimit-nofile=%" PRIu64, descriptor_limit()));
+	add_access(argv, path, index < view->read_only);
+	if (guest_is_root && geteuid())
+		add_id_squashing(argv);
+	server->pid = child_start(argv, environment, fds, log_fd);
+}
+
+/* It exits with 0 when QEMU has gone, which is no failure of its own. This does not reap it. */
+bool server_has_died(const struct server *server)
+{
+	siginfo_t end = {};
+
+	return !waitid(P_PID, server->pid, &end, WEXITED | WNOHANG | WNOWAIT) && end.si_status;
+}

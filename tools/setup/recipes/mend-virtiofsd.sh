@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Makes the changes that accel-vm needs to virtiofsd 1.13's source, in the current directory.
+
+# mend FILE SED_SCRIPT
+mend() {
+	sed -i.before "$2" "$1"
+	if cmp -s "$1" "$1.before"; then
+		echo "cannot mend virtiofsd: nothing in $1 matches $2" >&2
+		exit 1
+	fi
+}
+
+# With --cache=never, every file would bypass the guest's page cache, and read() and write() would
+# then refuse a mapping of the device's buffers. Only a file that is opened to append needs to bypass
+# it: the cache splits a write at a page's end, and another machine's append could land in between.
+appends='flags \& libc::O_APPEND as u32 != 0'
+mend src/passthrough/mod.rs "s/let mut flags = flags & !(libc::O_APPEND/let appends = $appends; &/"
+mend src/passthrough/mod.rs '/CachePolicy::Never => opts.set($/,/),$/s/flags & (libc::O_DIRECTORY.*/appends,/'
+mend src/passthrough/mod.rs "s/\(CachePolicy::Never => opts\) |= \(OpenOptions::DIRECT_IO\)/\1.set(\2, $appends)/"
+
+# To create a file in a directory of a supplementary group, it calls setgroups(), which needs root.
+# Without root, it has the caller's groups already.
+mend src/passthrough/credentials.rs \
+	's/^\( *sup_gid\),$/\1: sup_gid.filter(|_| unsafe { libc::geteuid() } == 0),/'
