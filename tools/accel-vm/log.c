@@ -15,6 +15,9 @@
 	"[^\r\n]*)"
 #define KERNEL_REPORT KERNEL_PREFIX KERNEL_COMPLAINT
 
+/* The option that a message is about comes before the word that makes it a warning. */
+#define QEMU_ERROR_PREFIX "qemu-system-x86_64: (?!(?:.*: )?(?:warning|info): )"
+
 /* What QEMU says when KVM cannot go on with the guest. */
 #define KVM_FAILURE                                                                               \
 	"((?:KVM internal error|KVM: entry failed|KVM: unknown exit|kvm run failed|" KVM_TOO_SLOW \
@@ -47,9 +50,8 @@ static char *log_find(const struct log *log, const char *pattern)
 /* Returns the first line that tells why the guest stopped, without its prefix. */
 char *log_find_cause(const struct log *log)
 {
-	char *cause = log_find(log, "^(?:" FAILURE_PREFIX
-				    "|qemu-system-x86_64: (?!warning))([^\r\n]+)|" KERNEL_REPORT
-				    "|^(.*[Aa]ssertion.*failed.*)");
+	char *cause = log_find(log, "^(?:" FAILURE_PREFIX "|" QEMU_ERROR_PREFIX
+				    ")([^\r\n]+)|" KERNEL_REPORT "|^(.*[Aa]ssertion.*failed.*)");
 
 	return cause ? cause : g_strdup("the guest stopped before the command ended");
 }
