@@ -14,7 +14,6 @@
 #include "pointer.h"
 #include "sequence.h"
 #include "sized.h"
-#include "stacks.h"
 #include "stream.h"
 #include "trace/profile.h"
 #include "trace/trace.h"
@@ -262,7 +261,7 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 	*opened = (struct accel_device){
 		.fork_count = fork_count,
 		.unbinder.lock = PTHREAD_MUTEX_INITIALIZER,
-		.empty_caches = stacks_release_all,
+		.reclaim = streams_reclaim,
 		.import_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.group_changed = PTHREAD_COND_INITIALIZER,

@@ -24,8 +24,8 @@ struct accel_device {
 	unsigned int fork_count; /* of the process that opened it */
 	struct printer printer;
 	struct unbinder unbinder;
-	/* Frees the device memory that is kept only for speed. It takes the lock. */
-	void (*empty_caches)(struct accel_device *device);
+	/* Frees the device memory that streams keep but no longer need. It takes the lock. */
+	void (*reclaim)(struct accel_device *device);
 	/* Keeps two imports of the same memory from both finding that it has no buffer yet. */
 	pthread_mutex_t import_lock;
 	bool debugged;

@@ -37,12 +37,12 @@ struct room {
 
 static int measure_room(struct accel_device *device, enum accel_memory kind, struct room *room)
 {
-	struct drm_rvaccel_unbinds backlog;
+	struct drm_rvaccel_unbinds upcoming;
 	struct drm_rvaccel_state state = { 0 };
 	int ret;
 
 	unbinder_retry(device);
-	backlog = unbinder_backlog(&device->unbinder, placements[kind]);
+	upcoming = unbinder_upcoming(&device->unbinder, placements[kind]);
 	ret = device_query(device, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state));
 	if (kind == ACCEL_MEM_DEVICE)
 		*room = (struct room){ state.memory_free, state.memory_unbinds };
@@ -51,8 +51,8 @@ static int measure_room(struct accel_device *device, enum accel_memory kind, str
 	else /* Only an attempt shows whether the host has room, so this is an upper bound. */
 		*room = (struct room){ (uint64_t)get_phys_pages() * getpagesize(),
 				       state.host_unbinds };
-	room->pending.count += backlog.count;
-	room->pending.size += backlog.size;
+	room->pending.count += upcoming.count;
+	room->pending.size += upcoming.size;
 	return ret;
 }
 
@@ -81,10 +81,10 @@ int accel_device_get_free_sram(struct accel_device *device, uint64_t *bytes)
 	return get_free(device, ACCEL_MEM_SRAM, bytes);
 }
 
-static void empty_caches(struct accel_device *device, uint64_t wanted)
+static void reclaim(struct accel_device *device, uint64_t wanted)
 {
 	if (wanted <= device->info.memory_size)
-		device->empty_caches(device);
+		device->reclaim(device);
 }
 
 static bool has_room_now(struct accel_device *device, uint64_t size)
@@ -98,7 +98,7 @@ bool memory_has_room(struct accel_device *device, uint64_t size)
 {
 	if (has_room_now(device, size))
 		return true;
-	empty_caches(device, size);
+	reclaim(device, size);
 	return has_room_now(device, size);
 }
 
@@ -139,13 +139,14 @@ static int create_when_freed(struct accel_device *device, struct drm_rvaccel_bo_
 	const int64_t deadline = deadline_after(ACCEL_MAX_ALLOC_WAIT);
 	const uint64_t size = args->size;
 
-	if (kind == ACCEL_MEM_DEVICE)
-		empty_caches(device, size);
 	for (useconds_t pause = FIRST_POLL_MICROSECONDS;;
 	     pause = MIN(2 * pause, LONGEST_POLL_MICROSECONDS)) {
 		struct room room;
-		int ret = measure_room(device, kind, &room);
+		int ret;
 
+		if (kind == ACCEL_MEM_DEVICE)
+			reclaim(device, size);
+		ret = measure_room(device, kind, &room);
 		if (ret)
 			return ret;
 		ret = room.free >= size ? create_object(device, args) : -ENOMEM;
@@ -303,6 +304,18 @@ void memory_unmap(struct memory *memory)
 	memory->mapping = NULL;
 }
 
+static void count_announced_free(const struct memory *memory, int change)
+{
+	unbinder_count_upcoming(&memory->device->unbinder, placements[memory->kind],
+				memory->range.size, change);
+}
+
+void memory_announce_free(struct memory *memory)
+{
+	memory->free_is_announced = true;
+	count_announced_free(memory, 1);
+}
+
 static void release(struct memory *memory, const struct point *after)
 {
 	struct drm_gem_close args = { .handle = memory->handle };
@@ -313,6 +326,8 @@ static void release(struct memory *memory, const struct point *after)
 	if (memory->pool)
 		unbind(memory, memory->pool, memory->segment_count, after);
 	device_ioctl(memory->device, DRM_IOCTL_GEM_CLOSE, &args);
+	if (memory->free_is_announced)
+		count_announced_free(memory, -1);
 	*memory = (struct memory){ 0 };
 }
 

@@ -239,6 +239,7 @@ void accel_program_free(struct accel_program *program)
 	device_lock(program->device);
 	LIST_REMOVE(program, link);
 	device_unlock(program->device);
+	memory_announce_free(&program->memory);
 	program_put(program);
 }
 

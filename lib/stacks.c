@@ -76,16 +76,10 @@ void stacks_trim(struct accel_stream *stream)
 	pthread_mutex_unlock(&stream->submit_lock);
 }
 
-void stacks_release_all(struct accel_device *device)
+void stacks_release(struct accel_stream *stream)
 {
-	struct accel_stream *stream;
-
-	device_lock(device);
-	LIST_FOREACH(stream, &device->streams, link) {
-		if (pthread_mutex_trylock(&stream->submit_lock))
-			continue;
-		release(stream);
-		pthread_mutex_unlock(&stream->submit_lock);
-	}
-	device_unlock(device);
+	if (pthread_mutex_trylock(&stream->submit_lock))
+		return;
+	release(stream);
+	pthread_mutex_unlock(&stream->submit_lock);
 }

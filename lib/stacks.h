@@ -12,7 +12,7 @@
 int stacks_reserve(struct accel_stream *stream, struct rvaccel_start *start, bool all_at_once);
 /* Frees an idle stream's stacks if they are too large to keep. */
 void stacks_trim(struct accel_stream *stream);
-/* Frees the stacks of a handle's streams, each once its work is over. */
-void stacks_release_all(struct accel_device *device);
+/* Frees a stream's stacks once its work is over. */
+void stacks_release(struct accel_stream *stream);
 
 #endif

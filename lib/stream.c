@@ -9,6 +9,7 @@
 #include "group.h"
 #include "kernel.h"
 #include "sized.h"
+#include "stacks.h"
 #include "trace/trace.h"
 
 #define STREAM_FLAGS (ACCEL_STREAM_NON_BLOCKING | ACCEL_STREAM_FENCED)
@@ -249,6 +250,18 @@ void accel_stream_free(struct accel_stream *stream)
 	TRACE_VOID_CALL(accel_stream_free, stream);
 	if (stream && !device_is_inherited(stream->device) && !stream->belongs_to_device)
 		destroy(stream);
+}
+
+void streams_reclaim(struct accel_device *device)
+{
+	struct accel_stream *stream;
+
+	device_lock(device);
+	LIST_FOREACH(stream, &device->streams, link) {
+		stream_retire(stream);
+		stacks_release(stream);
+	}
+	device_unlock(device);
 }
 
 static int abort_quietly(struct accel_stream *stream, int64_t deadline)

@@ -66,6 +66,8 @@ typedef int stream_visitor(struct accel_stream *stream, int64_t deadline);
 /* Visits the blocking streams that are active now, or the others, until a visit fails. */
 int streams_visit_active(struct accel_device *device, bool blocking, stream_visitor *visit,
 			 int64_t deadline);
+/* Frees the stacks that they keep, and the freed programs of their finished launches. */
+void streams_reclaim(struct accel_device *device);
 void streams_abort_all(struct accel_device *device);
 void streams_free_all(struct accel_device *device);
 

@@ -61,7 +61,14 @@ static bool offer(struct accel_device *device, struct binding binding, const str
 	return ret != -ENOSPC && ret != -ENOMEM;
 }
 
-/* This and the next need the lock. */
+/* This and the next two need the lock. */
+static void count_upcoming(struct unbinder *unbinder, enum drm_rvaccel_placement placement,
+			   uint64_t size, int change)
+{
+	unbinder->upcoming[placement].count += change;
+	unbinder->upcoming[placement].size += change * size;
+}
+
 static void offer_or_keep(struct accel_device *device, struct binding binding,
 			  const struct point *points, size_t count)
 {
@@ -78,8 +85,7 @@ static void offer_or_keep(struct accel_device *device, struct binding binding,
 	for (size_t i = 0; i < count; i++)
 		unbind->points[i] = point_copy(points[i]);
 	SLIST_INSERT_HEAD(&unbinder->backlog, unbind, link);
-	unbinder->backlog_totals[binding.placement].count++;
-	unbinder->backlog_totals[binding.placement].size += binding.size;
+	count_upcoming(unbinder, binding.placement, binding.size, 1);
 	unbinder->has_backlog = true;
 }
 
@@ -88,8 +94,7 @@ static void drop_unbind(struct unbinder *unbinder, struct unbind **place)
 	struct unbind *unbind = *place;
 
 	*place = SLIST_NEXT(unbind, link);
-	unbinder->backlog_totals[unbind->binding.placement].count--;
-	unbinder->backlog_totals[unbind->binding.placement].size -= unbind->binding.size;
+	count_upcoming(unbinder, unbind->binding.placement, unbind->binding.size, -1);
 	for (size_t i = 0; i < unbind->count; i++)
 		point_release(&unbind->points[i]);
 	free(unbind);
@@ -159,13 +164,21 @@ void unbinder_retry(struct accel_device *device)
 	pthread_mutex_unlock(&unbinder->lock);
 }
 
-struct drm_rvaccel_unbinds unbinder_backlog(struct unbinder *unbinder,
-					    enum drm_rvaccel_placement placement)
+void unbinder_count_upcoming(struct unbinder *unbinder, enum drm_rvaccel_placement placement,
+			     uint64_t size, int change)
+{
+	pthread_mutex_lock(&unbinder->lock);
+	count_upcoming(unbinder, placement, size, change);
+	pthread_mutex_unlock(&unbinder->lock);
+}
+
+struct drm_rvaccel_unbinds unbinder_upcoming(struct unbinder *unbinder,
+					     enum drm_rvaccel_placement placement)
 {
 	struct drm_rvaccel_unbinds totals;
 
 	pthread_mutex_lock(&unbinder->lock);
-	totals = unbinder->backlog_totals[placement];
+	totals = unbinder->upcoming[placement];
 	pthread_mutex_unlock(&unbinder->lock);
 	return totals;
 }

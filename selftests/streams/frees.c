@@ -96,6 +96,18 @@ TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
 	EXPECT_EQ(available, rig_free_memory(&stage->rig));
 }
 
+TEST_F(frees, an_allocation_waits_for_a_freed_program)
+{
+	struct stage *stage = &self->stage;
+	struct accel_buffer *buffer;
+	uint64_t available;
+
+	available = rig_free_memory(&stage->rig) + accel_program_size(stage->rig.program);
+	stage_launch(stage, NULL, "take_milliseconds", 50);
+	accel_program_free(stage->rig.program);
+	ASSERT_OK(allocate(stage, available, ACCEL_MEM_DEVICE, &buffer));
+}
+
 TEST_F(frees, work_that_fails_lets_go_too)
 {
 	struct stage *stage = &self->stage;
