@@ -187,4 +187,18 @@ TEST_F(compile, standard_streams_may_be_closed_and_nothing_is_left_open)
 	EXPECT_EQ(-1, waitpid(-1, NULL, WNOHANG));
 }
 
+TEST_F(compile, the_preamble_has_opencls_vectors_until_cuda_h_is_included)
+{
+	const struct accel_build_options *cxx = OPTIONS(.language = ACCEL_LANGUAGE_CXX);
+
+	EXPECT_BUILT(
+		build("static_assert(sizeof(float3) == 16);\n"
+		      "ACCEL_KERNEL void k(float4 *v) { *v = v->wzyx * make_float4(1, 2, 3, 4); }",
+		      cxx));
+	EXPECT_BUILT(build("#include <accel/cuda.h>\nstatic_assert(sizeof(float3) == 12);\n"
+			   "__global__ void k(float3 *v) { int char1 = 1, char2 = 2;"
+			   "*v = make_float3(char1, char2, 3); }",
+			   cxx));
+}
+
 TEST_HARNESS_MAIN

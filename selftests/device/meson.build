@@ -7,6 +7,10 @@ device_tests = {
     'arguments-O0': [files('kernels/arguments.c'), ['-O0']],
     'arguments-cxx': [files('kernels/arguments.cpp'), []],
   },
+  'cuda': {
+    'cuda': [files('kernels/cuda.cpp'), []],
+    'cuda-late': [files('kernels/cuda.cpp'), ['-include', 'accel/vector.h', '-std=c++20']],
+  },
   'intrinsics': {
     'intrinsics': [files('kernels/intrinsics.c', 'kernels/assembly.S'), ['-Wno-atomic-alignment']],
   },

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <new>
 
+static_assert(__is_same(float, decltype(abs(1.f))) && __is_same(long, decltype(abs(1L))));
+
 namespace shapes
 {
 struct Shape {

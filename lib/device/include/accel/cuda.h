@@ -7,8 +7,9 @@
 #error "<accel/cuda.h> is for C++: name the file .cpp, or pass -x c++"
 #endif
 
+#include <accel/cuda_math.h>
+#include <accel/cuda_vector.h>
 #include <accel/device.h>
-#include <accel/vector.h>
 
 #define __global__ ACCEL_KERNEL
 #define __device__
@@ -18,8 +19,11 @@
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-/* Static within a function, and yet allowed after extern, which gives the dynamic shared memory. */
-#define __shared__ __attribute__((require_constant_initialization)) thread_local
+/*
+ * Static within a function, and yet allowed after extern, which gives the dynamic shared memory.
+ * Requiring a constant initialiser would refuse every structure, float4 among them.
+ */
+#define __shared__ thread_local
 __asm__(".pushsection " __ACCEL_STRING(__ACCEL_EXTERN_SHARED_SECTION) "\n.popsection");
 
 struct dim3 {
@@ -30,13 +34,22 @@ struct dim3 {
 	{
 	}
 
+	constexpr dim3(uint3 vector) : x(vector.x), y(vector.y), z(vector.z)
+	{
+	}
+
 	explicit constexpr dim3(accel_dim3 dim) : x(dim.x), y(dim.y), z(dim.z)
 	{
 	}
+
+	constexpr operator uint3() const
+	{
+		return { x, y, z };
+	}
 };
 
-#define threadIdx (dim3(accel_thread_index()))
-#define blockIdx (dim3(accel_block_index()))
+#define threadIdx (uint3(dim3(accel_thread_index())))
+#define blockIdx (uint3(dim3(accel_block_index())))
 #define blockDim (dim3(accel_block_size()))
 #define gridDim (dim3(accel_grid_size()))
 constexpr int warpSize = ACCEL_WARP_SIZE;
@@ -109,20 +122,5 @@ T atomicCAS(T *address, Expected expected, Value value)
 #define __float_as_uint(value) __builtin_bit_cast(unsigned int, static_cast<float>(value))
 #define __int_as_float(value) __builtin_bit_cast(float, static_cast<int>(value))
 #define __uint_as_float(value) __builtin_bit_cast(float, static_cast<unsigned int>(value))
-
-/* For floats, a number wins over a NaN. */
-template <class A, class B>
-auto min(A a, B b) -> decltype(a + b)
-{
-	return __builtin_elementwise_min(static_cast<decltype(a + b)>(a),
-					 static_cast<decltype(a + b)>(b));
-}
-
-template <class A, class B>
-auto max(A a, B b) -> decltype(a + b)
-{
-	return __builtin_elementwise_max(static_cast<decltype(a + b)>(a),
-					 static_cast<decltype(a + b)>(b));
-}
 
 #endif

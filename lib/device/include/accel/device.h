@@ -51,6 +51,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __cplusplus
+extern "C++" {
+#include <cstdlib>
+}
+#endif
+
 #include <accel/atomic.h>
 
 /**

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A part of <accel/cuda.h>: mathematical functions with CUDA's overloads, in the global namespace.
+ * They are templates, so a function of the program's own takes the place of any of them.
+ */
+#ifndef ACCEL_CUDA_MATH_H
+#define ACCEL_CUDA_MATH_H
+
+#include <cmath>
+
+using std::abs, std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh,
+	std::cbrt, std::ceil, std::copysign, std::cos, std::cosh, std::erf, std::erfc, std::exp,
+	std::exp2, std::expm1, std::fabs, std::fdim, std::floor, std::fma, std::fmax, std::fmin,
+	std::fmod, std::frexp, std::hypot, std::ilogb, std::ldexp, std::lgamma, std::llrint,
+	std::llround, std::log, std::log10, std::log1p, std::log2, std::logb, std::lrint,
+	std::lround, std::modf, std::nearbyint, std::nextafter, std::pow, std::remainder,
+	std::remquo, std::rint, std::round, std::scalbln, std::scalbn, std::sin, std::sinh,
+	std::sqrt, std::tan, std::tanh, std::tgamma, std::trunc;
+
+/* picolibc has these, but hides them in some or all modes. */
+extern "C" {
+double exp10(double), j0(double), j1(double), jn(int, double);
+double y0(double), y1(double), yn(int, double);
+float exp10f(float), j0f(float), j1f(float), jnf(int, float);
+float y0f(float), y1f(float), ynf(int, float);
+void sincos(double, double *, double *), sincosf(float, float *, float *);
+}
+
+#define __ACCEL_CUDA_FLOAT(result, name, parameters, ...) \
+	template <class = void>                           \
+	inline result name parameters                     \
+	{                                                 \
+		return name##f(__VA_ARGS__);              \
+	}
+
+__ACCEL_CUDA_FLOAT(float, exp10, (float x), x)
+__ACCEL_CUDA_FLOAT(float, j0, (float x), x)
+__ACCEL_CUDA_FLOAT(float, j1, (float x), x)
+__ACCEL_CUDA_FLOAT(float, jn, (int n, float x), n, x)
+__ACCEL_CUDA_FLOAT(float, y0, (float x), x)
+__ACCEL_CUDA_FLOAT(float, y1, (float x), x)
+__ACCEL_CUDA_FLOAT(float, yn, (int n, float x), n, x)
+__ACCEL_CUDA_FLOAT(void, sincos, (float x, float *sine, float *cosine), x, sine, cosine)
+
+/* sin(pi * (x + quarters / 2)). The argument is reduced exactly, so that zeroes are exact too. */
+static inline double __accel_sinpi(double x, int quarters)
+{
+	const double turn = remainder(x, 2), nearest = rint(2 * turn);
+	const double angle = 3.14159265358979323846 * (turn - nearest / 2);
+	const int quadrant = isnan(turn) ? 0 : (static_cast<int>(nearest) + quarters) & 3;
+	const double magnitude = quadrant & 1 ? cos(angle) : sin(angle);
+
+	if (magnitude == 0)
+		return quarters ? 0 : copysign(0.0, x);
+	return quadrant & 2 ? -magnitude : magnitude;
+}
+
+/* One that C lacks. The float forms round the double's result. */
+#define __ACCEL_CUDA_FUNCTION(name, expression)                          \
+	template <class = void>                                          \
+	inline double name(double x)                                     \
+	{                                                                \
+		return expression;                                       \
+	}                                                                \
+	template <class = void>                                          \
+	inline float name##f(float x)                                    \
+	{                                                                \
+		return static_cast<float>(name(static_cast<double>(x))); \
+	}                                                                \
+	__ACCEL_CUDA_FLOAT(float, name, (float x), x)
+
+__ACCEL_CUDA_FUNCTION(rsqrt, 1 / sqrt(x))
+__ACCEL_CUDA_FUNCTION(rcbrt, 1 / cbrt(x))
+__ACCEL_CUDA_FUNCTION(sinpi, __accel_sinpi(x, 0))
+__ACCEL_CUDA_FUNCTION(cospi, __accel_sinpi(x, 1))
+
+#define __ACCEL_CUDA_SINCOSPI(name, type)                  \
+	template <class = void>                            \
+	inline void name(type x, type *sine, type *cosine) \
+	{                                                  \
+		*sine = sinpi(x);                          \
+		*cosine = cospi(x);                        \
+	}
+
+__ACCEL_CUDA_SINCOSPI(sincospi, double)
+__ACCEL_CUDA_SINCOSPI(sincospi, float)
+__ACCEL_CUDA_SINCOSPI(sincospif, float)
+
+/* For floats, a number wins over a NaN. */
+template <class A, class B>
+auto min(A a, B b) -> decltype(a + b)
+{
+	return __builtin_elementwise_min(static_cast<decltype(a + b)>(a),
+					 static_cast<decltype(a + b)>(b));
+}
+
+template <class A, class B>
+auto max(A a, B b) -> decltype(a + b)
+{
+	return __builtin_elementwise_max(static_cast<decltype(a + b)>(a),
+					 static_cast<decltype(a + b)>(b));
+}
+
+#endif
