@@ -39,6 +39,8 @@ static const char *describe(uint32_t kind, size_t size, char text[DESCRIPTION_SI
 
 	if (kind == RVACCEL_PARAM_POINTER)
 		return "a pointer";
+	if (kind == RVACCEL_PARAM_CHAR)
+		return "a char";
 	if (kind < ACCEL_COUNT(nouns) && nouns[kind])
 		snprintf(text, DESCRIPTION_SIZE, "%s of %zu bits", nouns[kind], size * 8);
 	else
@@ -52,6 +54,14 @@ static bool is_well_formed(const struct accel_arg *arg)
 	    arg->reserved)
 		return false;
 	return arg->kind == ACCEL_ARG_KIND_BYTES || arg->size <= sizeof(arg->integer);
+}
+
+static bool kind_suits(uint32_t given, uint32_t expected)
+{
+	if (expected == RVACCEL_PARAM_CHAR &&
+	    (given == RVACCEL_PARAM_SIGNED || given == RVACCEL_PARAM_UNSIGNED))
+		return true;
+	return given == expected || given == RVACCEL_PARAM_BYTES;
 }
 
 /* The sentences of these functions go on from the argument's name. */
@@ -76,7 +86,7 @@ static int check(const struct kernel_param *param, const struct accel_arg *arg)
 		return check_structure(param, sizeof(struct accel_image), "an image");
 	if (arg->kind == ACCEL_ARG_KIND_SEQUENCE)
 		return check_structure(param, sizeof(struct accel_sequence_ref), "a sequence");
-	if (arg->size != param->size || (kind != param->kind && kind != RVACCEL_PARAM_BYTES))
+	if (arg->size != param->size || !kind_suits(kind, param->kind))
 		return fail(EINVAL, "is %s, but was given %s",
 			    describe(param->kind, param->size, expected),
 			    describe(kind, arg->size, given));

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "checksum.h"
+
 /* Other ways to store relocations, which older elf.h files lack. */
 #define SECTION_RELR 19
 #define SECTION_ANDROID_REL 0x60000001
@@ -31,29 +33,40 @@ static int check_within_file(const struct image *image, uint64_t offset, uint64_
 	return 0;
 }
 
+int image_check_start(const struct image *image, const void *start, size_t size)
+{
+	Elf64_Ehdr header;
+
+	if (size < SELFMAG || memcmp(start, ELFMAG, SELFMAG) != 0)
+		return fail_image(image, "is not an ELF file; accel-cc compiles programs");
+	if (size < sizeof(header))
+		return fail_image(image,
+				  "is truncated: its %zu bytes do not hold all of the ELF header",
+				  size);
+	memcpy(&header, start, sizeof(header));
+	if (header.e_machine != EM_RISCV)
+		return fail_image(
+			image,
+			"is not RISC-V code: its ELF machine is %u; compile it with accel-cc",
+			header.e_machine);
+	if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
+		return fail_image(image, "is not 64-bit little-endian code");
+	if (header.e_type != ET_DYN)
+		return fail_image(
+			image,
+			"is not a position-independent executable: its ELF type is %u; link it with accel-cc",
+			header.e_type);
+	return 0;
+}
+
 /* libelf takes a table that is cut off for one that is absent, so the header is read by hand. */
 static int check_header(const struct image *image)
 {
 	const Elf64_Ehdr *header = (const Elf64_Ehdr *)image->bytes;
-	int ret;
+	int ret = image_check_start(image, image->bytes, image->byte_count);
 
-	if (image->byte_count < SELFMAG || memcmp(image->bytes, ELFMAG, SELFMAG) != 0)
-		return fail_image(image, "is not an ELF file; accel-cc compiles programs");
-	ret = check_within_file(image, 0, sizeof(*header), "the ELF header");
 	if (ret)
 		return ret;
-	if (header->e_machine != EM_RISCV)
-		return fail_image(
-			image,
-			"is not RISC-V code: its ELF machine is %u; compile it with accel-cc",
-			header->e_machine);
-	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
-		return fail_image(image, "is not 64-bit little-endian code");
-	if (header->e_type != ET_DYN)
-		return fail_image(
-			image,
-			"is not a position-independent executable: its ELF type is %u; link it with accel-cc",
-			header->e_type);
 	if (header->e_phoff % sizeof(uint64_t) || header->e_shoff % sizeof(uint64_t))
 		return fail_image(image, "is damaged: its headers are misaligned");
 	ret = check_within_file(image, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr),
@@ -73,11 +86,9 @@ static int add_segment(struct image *image, const Elf64_Phdr *header)
 		return ret;
 	if (image->segment_count == IMAGE_MAX_SEGMENTS)
 		return fail_image(image, "has more than %d segments", IMAGE_MAX_SEGMENTS);
-	if (!range_fits(header->p_vaddr, header->p_memsz, IMAGE_MAX_SIZE))
-		return fail(EFBIG, "%s takes more than %" PRIu64 " bytes of memory", image->name,
-			    IMAGE_MAX_SIZE);
-	if (start < image->size || header->p_filesz > header->p_memsz ||
-	    !powerof2(header->p_align) || header->p_align > IMAGE_MAX_SIZE)
+	if (!range_fits(header->p_vaddr, header->p_memsz, INT64_MAX) || start < image->size ||
+	    header->p_filesz > header->p_memsz || !powerof2(header->p_align) ||
+	    header->p_align > IMAGE_MAX_SIZE)
 		return fail_image(image,
 				  "is damaged: its segment at %#" PRIx64
 				  " is malformed or out of order",
@@ -107,12 +118,12 @@ static int read_segments(struct image *image)
 		return fail_libelf(image);
 	image->alignment = RVACCEL_PAGE_SIZE;
 	for (const Elf64_Phdr *header = headers; header < headers + count; header++) {
-		if (header->p_type == PT_LOAD && header->p_memsz) {
+		if (is_loaded_segment(header)) {
 			int ret = add_segment(image, header);
 
 			if (ret)
 				return ret;
-		} else if (header->p_type == PT_TLS && header->p_filesz) {
+		} else if (is_vmem_data(header)) {
 			image->vmem_data = header->p_vaddr;
 			image->vmem_data_size = header->p_filesz;
 		}
@@ -132,23 +143,43 @@ static bool holds_packed_relocations(const Elf64_Shdr *header)
 		type == SECTION_ANDROID_RELA || type == SECTION_ANDROID_RELR);
 }
 
-static int read_section(struct image *image, Elf_Scn *section, size_t *unread)
+static bool is_read(const Elf64_Shdr *header)
+{
+	return header->sh_type == SHT_NOTE || header->sh_type == SHT_SYMTAB ||
+	       header->sh_type == SHT_RELA;
+}
+
+/* Sections that named the same bytes again and again would multiply the work. */
+static int check_section_sizes(const struct image *image)
+{
+	size_t unread = image->byte_count;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		const Elf64_Shdr *header = elf64_getshdr(section);
+
+		if (!header)
+			return fail_libelf(image);
+		if (!is_read(header))
+			continue;
+		if (header->sh_size > unread ||
+		    !range_fits(header->sh_offset, header->sh_size, image->byte_count))
+			return fail_image(image,
+					  "is damaged: its sections overlap or run past its end");
+		unread -= header->sh_size;
+	}
+	return 0;
+}
+
+static int read_section(struct image *image, Elf_Scn *section)
 {
 	const Elf64_Shdr *header = elf64_getshdr(section);
 	Elf_Data *data;
 
-	if (!header)
-		return fail_libelf(image);
 	if (holds_packed_relocations(header))
 		return fail_image(image,
 				  "has packed relocations; link it without --pack-dyn-relocs");
-	if (header->sh_type != SHT_NOTE && header->sh_type != SHT_SYMTAB &&
-	    header->sh_type != SHT_RELA)
+	if (!is_read(header))
 		return 0;
-	/* Sections that named the same bytes again and again would multiply the work. */
-	if (header->sh_size > *unread)
-		return fail_image(image, "is damaged: its sections overlap or run past its end");
-	*unread -= header->sh_size;
 	data = elf_getdata(section, NULL);
 	if (!data)
 		return fail_libelf(image);
@@ -167,10 +198,20 @@ const char *image_symbol_name(const struct image *image, const Elf64_Sym *symbol
 	return elf_strptr(image->elf, image->symbol_names, symbol->st_name) ?: "";
 }
 
+static int check_sum(const struct image *image)
+{
+	if (!image->has_checksum)
+		return image->note.version > 1 ?
+			       fail_image(image, "is damaged: it has no checksum") :
+			       0;
+	if (program_checksum(image->elf) != image->checksum.crc)
+		return fail_image(image, "is damaged: it does not match its checksum");
+	return 0;
+}
+
 int image_parse(struct image *image)
 {
 	Elf_Scn *section = NULL;
-	size_t unread = image->byte_count;
 	int ret = check_header(image);
 
 	if (ret)
@@ -178,19 +219,27 @@ int image_parse(struct image *image)
 	image->elf = elf_memory(image->bytes, image->byte_count);
 	if (!image->elf)
 		return fail_libelf(image);
-	ret = read_segments(image);
+	ret = read_segments(image) ?: check_section_sizes(image);
 	while (!ret && (section = elf_nextscn(image->elf, section)))
-		ret = read_section(image, section, &unread);
+		ret = read_section(image, section);
 	if (ret)
 		return ret;
 	if (!image->note.version)
-		return fail_image(image, "was not built by accel-cc: it has no program note");
+		return fail_image(
+			image,
+			"has no program note: it was not built by accel-cc, or is damaged, or its notes were stripped");
 	if (!image->segment_count)
 		return fail_image(image, "is damaged: it has nothing to load");
+	ret = check_sum(image);
+	if (ret)
+		return ret;
+	if (image->size > IMAGE_MAX_SIZE)
+		return fail(EFBIG, "%s takes more than %" PRIu64 " bytes of memory", image->name,
+			    IMAGE_MAX_SIZE);
 	/* libelf loads a string table on first use, which must not happen in two threads. */
 	if (image->symbol_count)
 		image_symbol_name(image, image->symbols);
-	return 0;
+	return image->variables ? 0 : image_list_variable_symbols(image);
 }
 
 void image_fini(struct image *image)
@@ -198,6 +247,7 @@ void image_fini(struct image *image)
 	for (size_t i = 0; i < image->kernel_count; i++)
 		free(image->kernels[i].params);
 	free(image->kernels);
+	free(image->variables);
 	elf_end(image->elf);
 	free(image->bytes);
 	free(image->name);
@@ -258,75 +308,20 @@ int image_write(const struct image *image, uint8_t *destination, uint64_t base)
 	while (!ret && (section = elf_nextscn(image->elf, section))) {
 		const Elf64_Shdr *header = elf64_getshdr(section);
 
-		if (header->sh_type == SHT_RELA && header->sh_flags & SHF_ALLOC)
+		if (holds_relocations(header))
 			ret = relocate(image, section, destination, base);
 	}
 	return ret;
 }
 
-int image_find_variable(const struct image *image, const char *name, bool in_vmem,
-			const Elf64_Sym **symbol)
-{
-	const Elf64_Sym *found = NULL;
-	size_t matches = 0;
-
-	for (size_t i = 0; i < image->symbol_count; i++) {
-		const Elf64_Sym *candidate = &image->symbols[i];
-		uint8_t type = ELF64_ST_TYPE(candidate->st_info);
-
-		if ((type != STT_OBJECT && type != STT_TLS) ||
-		    strcmp(image_symbol_name(image, candidate), name) != 0)
-			continue;
-		/* Local symbols come first, and a global one hides them. */
-		matches = ELF64_ST_BIND(candidate->st_info) == STB_LOCAL ? matches + 1 : 1;
-		found = candidate;
-	}
-	if (!found)
-		return fail(ENOENT, "%s has no %s variable '%s'%s", image->name,
-			    in_vmem ? "VMEM" : "global", name,
-			    image->symbol_count ? "" : ": its symbols were stripped");
-	if (matches > 1)
-		return fail(EINVAL, "%s has %zu static variables called '%s'", image->name, matches,
-			    name);
-	if (in_vmem && ELF64_ST_TYPE(found->st_info) != STT_TLS)
-		return fail(EINVAL, "the variable '%s' is not in VMEM; declare it with ACCEL_VMEM",
-			    name);
-	if (!in_vmem && ELF64_ST_TYPE(found->st_info) == STT_TLS)
-		return fail(EINVAL, "the variable '%s' is in VMEM, which only its core can reach",
-			    name);
-	if (!in_vmem && !image_allows(image, found->st_value, found->st_size, RVACCEL_ACCESS_READ))
-		return fail_image(image, "is damaged: the variable '%s' is in no segment", name);
-	*symbol = found;
-	return 0;
-}
-
-static const Elf64_Sym *find_symbol_at(const struct image *image, uint8_t type, uint64_t value)
+const char *image_find_function(const struct image *image, uint64_t address)
 {
 	for (size_t i = 0; i < image->symbol_count; i++) {
 		const Elf64_Sym *symbol = &image->symbols[i];
 
-		if (ELF64_ST_TYPE(symbol->st_info) == type &&
-		    value - symbol->st_value < symbol->st_size)
-			return symbol;
+		if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+		    address - symbol->st_value < symbol->st_size)
+			return image_symbol_name(image, symbol);
 	}
 	return NULL;
-}
-
-const char *image_find_function(const struct image *image, uint64_t address)
-{
-	const Elf64_Sym *symbol = find_symbol_at(image, STT_FUNC, address);
-
-	return symbol ? image_symbol_name(image, symbol) : NULL;
-}
-
-const char *image_find_vmem_variable(const struct image *image, uint64_t offset, uint64_t *start,
-				     uint64_t *size)
-{
-	const Elf64_Sym *symbol = find_symbol_at(image, STT_TLS, offset);
-
-	if (!symbol)
-		return NULL;
-	*start = symbol->st_value;
-	*size = symbol->st_size;
-	return image_symbol_name(image, symbol);
 }

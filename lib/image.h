@@ -27,6 +27,15 @@ struct accel_kernel {
 	_Atomic(enum accel_cache_preference) cache_preference;
 };
 
+struct variable {
+	const char *name; /* in its source */
+	const char *symbol;
+	uint64_t address; /* or its offset in VMEM */
+	uint64_t size;
+	bool in_vmem;
+	bool is_static;
+};
+
 /* Its names and tables point into bytes. Addresses are those of the file, from zero. */
 struct image {
 	char *name; /* for error messages */
@@ -45,6 +54,10 @@ struct image {
 	struct rvaccel_program_note note;
 	struct accel_kernel *kernels;
 	size_t kernel_count;
+	struct variable *variables;
+	size_t variable_count;
+	struct rvaccel_checksum_note checksum;
+	bool has_checksum;
 
 	const Elf64_Sym *symbols;
 	size_t symbol_count;
@@ -54,6 +67,8 @@ struct image {
 	size_t lines_size;
 };
 
+/* Checks what the first bytes of a file can show, given all of them up to an ELF header's size. */
+int image_check_start(const struct image *image, const void *start, size_t size);
 /* Checks the bytes and fills in the rest. Whatever the result, image_fini() frees all. */
 int image_parse(struct image *image);
 void image_fini(struct image *image);
@@ -63,14 +78,16 @@ int image_write(const struct image *image, uint8_t *destination, uint64_t base);
 /* Whether a range lies within one segment that allows access. */
 bool image_allows(const struct image *image, uint64_t address, uint64_t size, uint32_t access);
 const char *image_symbol_name(const struct image *image, const Elf64_Sym *symbol);
-/* A variable in VMEM has its offset there as its value. */
+/* The function that holds an address, or NULL. */
+const char *image_find_function(const struct image *image, uint64_t address);
+
+/* In variables.c: takes the variables from the symbols, for a program that has no note of them. */
+int image_list_variable_symbols(struct image *image);
 int image_find_variable(const struct image *image, const char *name, bool in_vmem,
-			const Elf64_Sym **symbol);
+			const struct variable **variable);
 /* The name, offset and size of the variable at an offset in VMEM, or NULL. */
 const char *image_find_vmem_variable(const struct image *image, uint64_t offset, uint64_t *start,
 				     uint64_t *size);
-/* The function that holds an address, or NULL. */
-const char *image_find_function(const struct image *image, uint64_t address);
 
 /* In lines.c: the source file and line of an address, or NULL. */
 const char *image_find_line(const struct image *image, uint64_t address, uint32_t *line);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 libelf_dep = dependency('libelf', include_type: 'system')
+zlib_dep = dependency('zlib', include_type: 'system')
 
 libaccel_include = include_directories('include')
 libaccel_map = files('libaccel.map')
@@ -17,6 +18,7 @@ libaccel_sources = files(
   'build.c',
   'build_launch.c',
   'build_run.c',
+  'checksum.c',
   'copier.c',
   'copy.c',
   'core.c',
@@ -63,6 +65,7 @@ libaccel_sources = files(
   'timeline.c',
   'transfer.c',
   'unbind.c',
+  'variables.c',
   'wait.c',
 )
 
@@ -73,7 +76,7 @@ libaccel_sources += debug_sources + trace_sources
 libaccel = shared_library('accel',
   libaccel_sources,
   include_directories: libaccel_include,
-  dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep],
+  dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep, zlib_dep],
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',
               '-Wl,--no-undefined-version',
               # Its threads, and emu's devices, may outlast the plugin that loaded it.

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The notes in which a program describes itself. */
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "checksum.h"
 #include "image.h"
 
 /* A kernel whose note ends here has no grid entry. */
@@ -18,6 +18,8 @@ static int read_program_note(struct image *image, const struct note *note)
 {
 	uint32_t unknown_flags;
 
+	if (image->note.version)
+		return fail_image(image, "is damaged: it has two program notes");
 	if (note->size < sizeof(image->note))
 		return fail_image(image, "is damaged: its program note is too short");
 	memcpy(&image->note, note->data, sizeof(image->note));
@@ -111,6 +113,77 @@ static int read_kernel_note(struct image *image, const struct note *note)
 	return 0;
 }
 
+static bool read_variables(const struct note *note, const struct rvaccel_variable_note *header,
+			   struct variable *variables)
+{
+	for (size_t i = 0; i < header->variable_count; i++) {
+		struct rvaccel_variable stored;
+
+		memcpy(&stored, note->data + header->header_size + i * header->variable_size,
+		       sizeof(stored));
+		if (stored.name >= note->size || stored.symbol >= note->size)
+			return false;
+		variables[i] = (struct variable){
+			.name = note->data + stored.name,
+			.symbol = note->data + stored.symbol,
+			.address = stored.address,
+			.size = stored.size,
+			.in_vmem = stored.flags & RVACCEL_VARIABLE_VMEM,
+			.is_static = stored.flags & RVACCEL_VARIABLE_STATIC,
+		};
+	}
+	/* So every name ends within the note. */
+	return !header->variable_count || !note->data[note->size - 1];
+}
+
+static int read_variable_note(struct image *image, const struct note *note)
+{
+	struct rvaccel_variable_note header = { 0 };
+
+	if (note->size >= sizeof(header))
+		memcpy(&header, note->data, sizeof(header));
+	if (image->variables || header.variable_size < sizeof(struct rvaccel_variable) ||
+	    !range_fits(header.header_size, (uint64_t)header.variable_count * header.variable_size,
+			note->size))
+		return fail_image(image, "is damaged: its variable note is malformed");
+	image->variables = calloc(header.variable_count ?: 1, sizeof(*image->variables));
+	if (!image->variables)
+		return fail_memory();
+	if (!read_variables(note, &header, image->variables))
+		return fail_image(image, "is damaged: the names of its variables are malformed");
+	image->variable_count = header.variable_count;
+	return 0;
+}
+
+static int read_checksum_note(struct image *image, const struct note *note)
+{
+	if (image->has_checksum || note->size < sizeof(image->checksum))
+		return fail_image(image, "is damaged: its checksum note is malformed");
+	memcpy(&image->checksum, note->data, sizeof(image->checksum));
+	image->has_checksum = true;
+	return 0;
+}
+
+static int read_note(struct image *image, uint32_t type, const struct note *note)
+{
+	switch (type) {
+	case RVACCEL_NOTE_PROGRAM:
+		return read_program_note(image, note);
+	case RVACCEL_NOTE_KERNEL:
+		return read_kernel_note(image, note);
+	case RVACCEL_NOTE_LINES:
+		image->lines = note->data;
+		image->lines_size = note->size;
+		return 0;
+	case RVACCEL_NOTE_VARIABLES:
+		return read_variable_note(image, note);
+	case RVACCEL_NOTE_CHECKSUM:
+		return read_checksum_note(image, note);
+	default:
+		return 0;
+	}
+}
+
 int image_read_notes(struct image *image, Elf_Data *data)
 {
 	const char *bytes = data->d_buf;
@@ -120,23 +193,13 @@ int image_read_notes(struct image *image, Elf_Data *data)
 	while (!ret && offset < data->d_size) {
 		size_t owner, contents;
 		GElf_Nhdr header;
-		struct note note;
 
 		offset = gelf_getnote(data, offset, &header, &owner, &contents);
 		if (!offset)
 			return fail_image(image, "is damaged: a note runs past its section");
-		if (header.n_namesz != sizeof(RVACCEL_NOTE_OWNER) ||
-		    memcmp(bytes + owner, RVACCEL_NOTE_OWNER, header.n_namesz) != 0)
-			continue;
-		note = (struct note){ bytes + contents, header.n_descsz };
-		if (header.n_type == RVACCEL_NOTE_PROGRAM)
-			ret = read_program_note(image, &note);
-		else if (header.n_type == RVACCEL_NOTE_KERNEL)
-			ret = read_kernel_note(image, &note);
-		if (header.n_type == RVACCEL_NOTE_LINES) {
-			image->lines = bytes + contents;
-			image->lines_size = header.n_descsz;
-		}
+		if (is_own_note(&header, bytes + owner))
+			ret = read_note(image, header.n_type,
+					&(struct note){ bytes + contents, header.n_descsz });
 	}
 	return ret;
 }

@@ -22,11 +22,17 @@ struct source {
 	uint64_t size;
 };
 
-static int allocate_bytes(struct image *image, uint64_t size)
+/* What is no program is refused by its size or its first bytes, before the rest is touched. */
+static int allocate_bytes(struct image *image, uint64_t size, const void *start, size_t start_size)
 {
+	int ret;
+
 	if (size > IMAGE_MAX_SIZE)
 		return fail(EFBIG, "%s has %" PRIu64 " bytes, and the limit is %" PRIu64,
 			    image->name, size, IMAGE_MAX_SIZE);
+	ret = image_check_start(image, start, start_size);
+	if (ret)
+		return ret;
 	image->bytes = malloc(size ?: 1);
 	return image->bytes ? 0 : fail_memory();
 }
@@ -34,12 +40,16 @@ static int allocate_bytes(struct image *image, uint64_t size)
 static int read_open_file(struct image *image, int fd)
 {
 	struct stat status;
-	ssize_t count = 1;
+	Elf64_Ehdr start;
+	ssize_t count;
 	int ret;
 
 	if (fstat(fd, &status) || !S_ISREG(status.st_mode))
 		return fail_image(image, "is not a regular file");
-	ret = allocate_bytes(image, status.st_size);
+	count = TEMP_FAILURE_RETRY(pread(fd, &start, sizeof(start), 0));
+	if (count < 0)
+		return fail_errno("cannot read %s", image->name);
+	ret = allocate_bytes(image, status.st_size, &start, count);
 	while (!ret && count && image->byte_count < (size_t)status.st_size) {
 		count = TEMP_FAILURE_RETRY(read(fd, image->bytes + image->byte_count,
 						status.st_size - image->byte_count));
@@ -58,7 +68,7 @@ static int read_source(struct image *image, const struct source *source)
 	if (!image->name)
 		return fail_memory();
 	if (source->data) {
-		ret = allocate_bytes(image, source->size);
+		ret = allocate_bytes(image, source->size, source->data, source->size);
 		if (ret)
 			return ret;
 		memcpy(image->bytes, source->data, source->size);
@@ -303,21 +313,21 @@ int accel_program_find_kernel(struct accel_program *program, const char *name,
 static int find_variable(struct accel_program *program, const char *name, bool in_vmem,
 			 uint64_t *address, size_t *size)
 {
-	const Elf64_Sym *symbol;
+	const struct variable *variable;
 	int ret = object_check(program);
 
 	if (ret)
 		return ret;
 	if (!name)
 		return fail_null(name);
-	ret = image_find_variable(&program->image, name, in_vmem, &symbol);
+	ret = image_find_variable(&program->image, name, in_vmem, &variable);
 	if (ret)
 		return ret;
 	if (address)
 		*address = (in_vmem ? RVACCEL_APERTURE_VMEM : accel_program_address(program)) +
-			   symbol->st_value;
+			   variable->address;
 	if (size)
-		*size = symbol->st_size;
+		*size = variable->size;
 	return 0;
 }
 

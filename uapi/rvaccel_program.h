@@ -7,10 +7,11 @@
  * - The only relocations are R_RISCV_RELATIVE (and R_RISCV_NONE), in allocated SHT_RELA sections.
  * - PT_TLS, if present, is the start of VMEM, and its data lies within a PT_LOAD segment.
  * - SHT_NOTE sections hold one program note, a kernel note for each kernel, and perhaps a line note.
+ *   From version 2 they also hold a variable note and a checksum note.
  *
  * Stored programs must load in every later release. Notes grow at their ends, and a loader skips
  * notes of unknown types. The version rises only for programs that an older loader would run
- * wrongly.
+ * wrongly, or would not check.
  */
 #ifndef RVACCEL_PROGRAM_H
 #define RVACCEL_PROGRAM_H
@@ -21,8 +22,11 @@
 #define RVACCEL_NOTE_PROGRAM 1
 #define RVACCEL_NOTE_KERNEL 2
 #define RVACCEL_NOTE_LINES 3
+#define RVACCEL_NOTE_VARIABLES 4
+#define RVACCEL_NOTE_CHECKSUM 5
 
-#define RVACCEL_PROGRAM_VERSION 1
+/* Version 1 has no checksum, so no later version may be one bit away from it: 3, 5, 9 and so on. */
+#define RVACCEL_PROGRAM_VERSION 2
 
 /* Some of the code reads the floating-point exception flags. */
 #define RVACCEL_PROGRAM_EXACT_FP_FLAGS (1U << 0)
@@ -91,6 +95,7 @@ enum rvaccel_param_kind {
 	RVACCEL_PARAM_SIGNED = 2,
 	RVACCEL_PARAM_UNSIGNED = 3,
 	RVACCEL_PARAM_FLOAT = 4,
+	RVACCEL_PARAM_CHAR = 5, /* plain char, which takes an argument of either sign */
 };
 
 struct rvaccel_param_note {
@@ -115,6 +120,45 @@ struct rvaccel_line {
 	uint32_t address;
 	uint32_t line; /* zero for code that is not from the program's own source */
 	uint32_t file; /* an offset from the first name */
+};
+
+/*
+ * A variable note's data is this header, its variables, and then NUL-terminated names, which are
+ * given as offsets from the start of the data. Version 1 has its variables only in .symtab.
+ */
+struct rvaccel_variable_note {
+	uint32_t header_size;
+	uint32_t variable_size;
+	uint32_t variable_count;
+};
+
+#define RVACCEL_VARIABLE_VMEM (1U << 0)
+/* Other variables may have the same names, and one that is not static hides it. */
+#define RVACCEL_VARIABLE_STATIC (1U << 1)
+
+struct rvaccel_variable {
+	uint32_t name; /* in its source */
+	uint32_t symbol;
+	uint32_t address; /* or its offset in VMEM */
+	uint32_t size;
+	uint32_t flags;
+};
+
+/*
+ * The CRC-32, as zlib computes it, of all that decides what a program does, and of nothing that
+ * strip changes. First, for each program header in order, with each field widened to 64 bits:
+ *
+ * - PT_LOAD, unless p_memsz is zero: p_type, p_vaddr, p_filesz, p_memsz, p_flags, p_align, and then
+ *   the segment's bytes in the file.
+ * - PT_TLS, unless p_filesz is zero: p_type, p_vaddr and p_filesz.
+ *
+ * Then, for each section in order:
+ *
+ * - Allocated SHT_RELA: its bytes.
+ * - SHT_NOTE: the Elf64_Nhdr and the unpadded data of each note of this owner, but for this note.
+ */
+struct rvaccel_checksum_note {
+	uint32_t crc;
 };
 
 /* What accel-cc --embed defines in the host's program, aligned to eight bytes. */

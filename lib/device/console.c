@@ -3,18 +3,19 @@
  * Standard output and standard error, which both go to the host.
  *
  * picolibc writes a character at a time. So the linker sends its entry points here (--wrap), and
- * each call's text is gathered on the stack.
+ * formatted text is gathered on the stack.
  */
 #include <accel/device.h>
-#include <stdarg.h>
+
+#include "text/print.h"
 
 struct gatherer {
-	FILE file;
-	size_t used;
+	struct output output;
+	FILE *stream;
+	bool failed;
 	char text[240];
 };
 
-int __real_vfprintf(FILE *stream, const char *format, va_list arguments);
 size_t __real_fwrite(const void *data, size_t size, size_t count, FILE *stream);
 
 static void send(const char *text, size_t size)
@@ -33,37 +34,10 @@ static int send_character(char character, FILE *stream)
 	return (unsigned char)character;
 }
 
-static int gather_character(char character, FILE *stream)
-{
-	struct gatherer *gatherer = (struct gatherer *)stream;
-
-	if (gatherer->used == sizeof(gatherer->text)) {
-		send(gatherer->text, gatherer->used);
-		gatherer->used = 0;
-	}
-	gatherer->text[gatherer->used++] = character;
-	return (unsigned char)character;
-}
-
 static FILE console = FDEV_SETUP_STREAM(send_character, NULL, NULL, _FDEV_SETUP_WRITE);
 
 FILE *const stdout = &console;
 FILE *const stderr = &console;
-
-int __wrap_vfprintf(FILE *stream, const char *format, va_list arguments)
-{
-	struct gatherer gatherer;
-	int result;
-
-	if (stream != &console)
-		return __real_vfprintf(stream, format, arguments);
-
-	gatherer.file = (FILE)FDEV_SETUP_STREAM(gather_character, NULL, NULL, _FDEV_SETUP_WRITE);
-	gatherer.used = 0;
-	result = __real_vfprintf(&gatherer.file, format, arguments);
-	send(gatherer.text, gatherer.used);
-	return result;
-}
 
 size_t __wrap_fwrite(const void *data, size_t size, size_t count, FILE *stream)
 {
@@ -87,3 +61,32 @@ int __wrap_puts(const char *text)
 	send("\n", 1);
 	return 0;
 }
+
+static void pass_on(struct output *output)
+{
+	struct gatherer *gatherer = (struct gatherer *)output;
+
+	if (__wrap_fwrite(output->buffer, 1, output->used, gatherer->stream) != output->used)
+		gatherer->failed = true;
+	output->used = 0;
+}
+
+/* picolibc's printf(), fprintf() and vprintf() call this. */
+REPLACEABLE int vfprintf(FILE *stream, const char *format, va_list arguments)
+{
+	struct gatherer gatherer;
+	int result;
+
+	gatherer.output = (struct output){ .buffer = gatherer.text,
+					   .capacity = sizeof(gatherer.text),
+					   .flush = pass_on };
+	gatherer.stream = stream;
+	gatherer.failed = false;
+	result = __accel_print(&gatherer.output, format, arguments);
+	pass_on(&gatherer.output);
+	return gatherer.failed ? EOF : result;
+}
+
+/* picolibc's other name for it. A call to that would link picolibc's vfprintf() in place of this. */
+int __d_vfprintf(FILE *stream, const char *format, va_list arguments)
+	__attribute__((weak, alias("vfprintf")));

@@ -17,20 +17,25 @@ endif
 # for sqrt(), fmax() and the like, which the compiler does better by itself.
 device_flags = [
   '--target=riscv64-unknown-elf', '-march=rv64gc', '-mabi=lp64d', '-mno-strict-align', '-O2',
-  '-fPIE', '-ftls-model=local-exec', '-fno-math-errno', '-ffunction-sections', '-fdata-sections',
-  '-nostdlibinc', '-idirafter', picolibc_include, '-D__ACCEL_DEVICE__', '-D_MACHINE_MATH_H_',
+  '-fsigned-char', '-fPIE', '-ftls-model=local-exec', '-fno-math-errno', '-ffunction-sections',
+  '-fdata-sections', '-nostdlibinc', '-idirafter', picolibc_include, '-D__ACCEL_DEVICE__',
+  '-D_MACHINE_MATH_H_',
 ]
 
 runtime_objects = []
 foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c', 'memory.c',
-                  'nearbyint.c', 'shared.S', 'switch.S', 'thread.c', 'warp.c']
+                  'nearbyint.c', 'shared.S', 'switch.S', 'thread.c', 'warp.c',
+                  'text/cvt.c', 'text/digits.c', 'text/field.c', 'text/parse_real.c',
+                  'text/print.c', 'text/print_real.c', 'text/signed_char.c', 'text/sprintf.c',
+                  'text/sscanf.c', 'text/strtod.c']
   runtime_objects += custom_target(
     input: source,
     output: '@BASENAME@.o',
     command: [clang, device_flags, '-g', '-Wall', '-Wextra', '-Wno-unused-parameter',
               get_option('werror') ? '-Werror' : [], '-I', meson.current_build_dir() / 'include',
-              '-I', meson.project_source_root() / 'uapi', '-c', '@INPUT@', '-o', '@OUTPUT@'],
-    depend_files: ['thread.h', '../../uapi/rvaccel_program.h'],
+              '-I', meson.project_source_root() / 'uapi', '-MD', '-MF', '@DEPFILE@',
+              '-c', '@INPUT@', '-o', '@OUTPUT@'],
+    depfile: '@BASENAME@.d',
     depends: device_headers)
 endforeach
 

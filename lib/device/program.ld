@@ -22,11 +22,13 @@ SECTIONS {
 	.data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }
 	.got : { *(.got .got.*) }
 
-	. = ALIGN(4096);
+	/* .tbss does not move the address on, so what follows must not fall before its start. */
+	. = ALIGN(MAX(4096, ALIGNOF(.tbss)));
 	.tdata : { *(.tdata .tdata.*) } :data :vmem
 	.tbss : { *(.tbss .tbss.*) *(.accel_dynamic_shared) } :data :vmem
 	.data : { *(.data .data.* .sdata .sdata.*) } :data
-	.bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+	/* If .tbss ended the segment, GNU strip would shorten that, and so break the checksum. */
+	.bss (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) . += SIZEOF(.tbss) ? 1 : 0; }
 	/* Left to itself, the linker would put sections of other names among the constants. */
 	.data.named : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }
 

@@ -16,9 +16,10 @@ interfaces = {
     '--names', '(?!rvaccel_build_|rvaccel_pte_reserved)(drm_|drm_ioctl_)?(rv)?accel_',
     # Those whose size is passed along or stored, and those with room to spare in a descriptor.
     '--may-grow', 'drm_rvaccel_.*|rvaccel_(.*_note|line|dump_(header|reason|device)|saved_.*|' +
-                  'start|fill|sequence)',
+                  'start|fill|sequence|variable)',
     # Limits, versions, and what counts or gathers other constants.
-    '--may-rise', '.*_(MAX_.*|VERSION_MINOR)|RVACCEL_(START_FLAGS|INJECT_END|(CSR|COUNTER)_COUNT)',
+    '--may-rise', '.*_(MAX_.*|VERSION_MINOR|PROGRAM_VERSION)|' +
+                  'RVACCEL_(START_FLAGS|INJECT_END|(CSR|COUNTER)_COUNT)',
   ],
 }
 

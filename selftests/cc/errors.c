@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What accel-cc refuses. Each refusal names the cause and leaves no file behind or changed. */
 #include <kselftest_harness.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,7 +43,9 @@ COMMAND(unknown_suffix, "out.elf is not named like", "out.elf", "-o", "other.elf
 COMMAND(unknown_language, "language 'cuda'", "-x", "cuda", "k.c", OUT);
 COMMAND(unknown_option, "'--frobnicate'", "--frobnicate", "k.c", OUT);
 COMMAND(missing_argument, "-o needs an argument", "k.c", "-o");
-COMMAND(other_target, "-march=rv64gcv cannot be used", "-march=rv64gcv", "k.c", OUT);
+COMMAND(other_target, "-mabi=lp64 cannot be used", "-mabi=lp64", "k.c", OUT);
+COMMAND(other_extensions, "the cores lack: v, zba, zvl256b\n",
+	"-march=rv64gcv_zba1p0_zicsr_zvl256b", "k.c", OUT);
 COMMAND(output_is_input, "would overwrite the input k.c", "k.c", "-o", "./k.c");
 COMMAND(unwritable_output, "cannot write gone/k.elf", "k.c", "-o", "gone/k.elf");
 COMMAND(full_disk, "cannot write /dev/full: No space", "k.c", "-o", "/dev/full");
@@ -73,6 +76,9 @@ SOURCE(unnamed_bit_field, "k.c",
        "parameter 1 (x): it has an unnamed bit-field");
 SOURCE(assembly_type, "k.S", "ACCEL_KERNEL(k, int n)\nret\n",
        "parameter 1 (n): its type is none of");
+SOURCE(assembly_extension, "k.S",
+       ".attribute arch, \"rv64gc_zbb\"\nACCEL_KERNEL(k)\nclz a0, a0\nret\n",
+       "k.S needs extensions that the cores lack: zbb;");
 SOURCE(constructor, "k.cc", "int x = rand();" KERNEL, "k.cc has a static constructor");
 SOURCE(exceptions, "k.cc", "ACCEL_KERNEL void k() { throw 1; }", "exceptions disabled");
 SOURCE(undefined, "k.c", "void absent(void); ACCEL_KERNEL void k(void) { absent(); }",
@@ -129,6 +135,62 @@ TEST(truncated_objects_are_refused)
 		EXPECT_EQ(1, result.status);
 		EXPECT_CONTAINS(result.err, "accel-cc: k.o ");
 	}
+}
+
+#define ASSERT_RUNS(...) ASSERT_EQ(0, process_run(ARGV(__VA_ARGS__)).status)
+#define COMPILE_FOR(architecture, name) \
+	ASSERT_RUNS(CLANG, "--target=riscv64", architecture, "-mabi=lp64d", "-O2", "-c", name)
+
+TEST(only_what_is_linked_must_do_without_other_extensions)
+{
+	const char *const *const ways[] = {
+		ARGV("wide.o", "-L."), ARGV("lib (1).a", "-L."), ARGV("-L.", "-l:lib (1).a"),
+		ARGV("-Wl,--whole-archive,lib (1).a,--no-whole-archive", "-L.")
+	};
+	const char *const culprits[] = { ": wide.o", "lib (1).a(wide.o)", "lib (1).a(wide.o)",
+					 "options name" };
+
+	enter_new_directory();
+	write_file("k.c",
+		   INCLUDE "long HELPER(long); ACCEL_KERNEL void k(long *p) { *p = HELPER(*p); }");
+	write_file("wide.c", "long wide(long x) { return __builtin_popcountl(x); }");
+	write_file("narrow.c", "long narrow(long x) { return x * x; }");
+	COMPILE_FOR("-march=rv64gc_zbb_zicond", "wide.c");
+	COMPILE_FOR("-march=rv64imfd", "narrow.c");
+	ASSERT_RUNS("ar", "rcs", "lib (1).a", "narrow.o", "wide.o");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+		const struct result result =
+			ACCEL_CC("-DHELPER=wide", "k.c", ways[i][0], ways[i][1], OUT);
+
+		EXPECT_EQ(1, result.status);
+		EXPECT_CONTAINS(result.err,
+				g_strconcat(culprits[i],
+					    " needs extensions that the cores lack: zicond, zbb;",
+					    NULL));
+	}
+	EXPECT_NE(0, access("out.elf", F_OK));
+	ASSERT_COMPILES("-DHELPER=narrow", "k.c", "lib (1).a", OUT);
+}
+
+TEST(a_huge_file_that_is_no_object_is_not_read)
+{
+	const char *const *const ways[] = { ARGV("libhuge.a", "-L."), ARGV("-lhuge", "-L.") };
+	struct rusage usage;
+
+	enter_new_directory();
+	write_file("k.c", INCLUDE KERNEL);
+	write_file("libhuge.a", "text");
+	ASSERT_EQ(0, truncate("libhuge.a", 1 << 30));
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+		const struct result result = ACCEL_CC("k.c", ways[i][0], ways[i][1], OUT);
+
+		EXPECT_EQ(1, result.status);
+		EXPECT_CONTAINS(result.err, "libhuge.a is not a");
+	}
+	unlink("libhuge.a");
+	getrusage(RUSAGE_CHILDREN, &usage);
+	EXPECT_LT(usage.ru_maxrss, 512 << 10);
 }
 
 TEST_HARNESS_MAIN

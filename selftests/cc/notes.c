@@ -27,7 +27,7 @@ FIXTURE_TEARDOWN(notes)
 TEST_F(notes, describe_the_program)
 {
 	ASSERT_BUILDS("k.c", "ACCEL_KERNEL void k() {}");
-	EXPECT_EQ(1, program_note("k.elf").version);
+	EXPECT_EQ(2, program_note("k.elf").version);
 	EXPECT_EQ(RVACCEL_PROGRAM_SILENT, program_note("k.elf").flags);
 	EXPECT_EQ(0x112d, program_note("k.elf").isa);
 	EXPECT_STREQ("k()\n", signatures("k.elf"));
@@ -40,7 +40,7 @@ TEST_F(notes, describe_scalars)
 	ASSERT_BUILDS("k.c", "enum sign { MINUS = -1 }; typedef const volatile uint16_t word;"
 			     "ACCEL_KERNEL void k(int8_t a, word b, char c, float d, bool e,"
 			     "double f, enum sign g, int h[], void (*i)(void), size_t j) {}");
-	EXPECT_STREQ("k(SIGNED a@0+1, UNSIGNED b@2+2, UNSIGNED c@4+1, FLOAT d@8+4, "
+	EXPECT_STREQ("k(SIGNED a@0+1, UNSIGNED b@2+2, CHAR c@4+1, FLOAT d@8+4, "
 		     "UNSIGNED e@12+1, FLOAT f@16+8, SIGNED g@24+4, POINTER h@32+8, "
 		     "POINTER i@40+8, UNSIGNED j@48+8)\n",
 		     signatures("k.elf"));

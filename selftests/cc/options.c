@@ -49,8 +49,8 @@ TEST_F(options, flags_reach_the_compiler)
 			   "ACCEL_KERNEL void NAME(TYPE x, char c) {}");
 	write_file("b.cc", "static_assert(__cplusplus == 202002);");
 	ASSERT_COMPILES("-I", "my headers", "-D", "TYPE=unsigned short", "-std=c11", "-std=c++20",
-			"-fsigned-char", "a.c", "b.cc", "-lm", "-ok.elf");
-	EXPECT_STREQ("named(UNSIGNED x@0+2, SIGNED c@2+1)\n", signatures("k.elf"));
+			"-funsigned-char", "a.c", "b.cc", "-lm", "-ok.elf");
+	EXPECT_STREQ("named(UNSIGNED x@0+2, CHAR c@2+1)\n", signatures("k.elf"));
 	EXPECT_CONTAINS(ACCEL_CC("-Imy headers", "-DTYPE=int", "-std=c11", "-Wextra", "-Werror",
 				 "a.c", "-o", "k.elf")
 				.err,

@@ -7,9 +7,16 @@ device_tests = {
     'arguments-O0': [files('kernels/arguments.c'), ['-O0']],
     'arguments-cxx': [files('kernels/arguments.cpp'), []],
   },
+  'characters': {
+    'characters': [files('kernels/characters.c'), []],
+    'characters-cxx': [files('kernels/characters.cpp'), []],
+  },
   'cuda': {
     'cuda': [files('kernels/cuda.cpp'), []],
     'cuda-late': [files('kernels/cuda.cpp'), ['-include', 'accel/vector.h', '-std=c++20']],
+  },
+  'globals': {
+    'globals': [files('kernels/globals.cpp', 'kernels/more-globals.cpp'), []],
   },
   'intrinsics': {
     'intrinsics': [files('kernels/intrinsics.c', 'kernels/assembly.S'), ['-Wno-atomic-alignment']],
@@ -17,6 +24,9 @@ device_tests = {
   'runtime': {
     'runtime': [files('kernels/runtime.c', 'kernels/classes.cpp'), []],
     'flags': [files('kernels/flags.c'), []],
+  },
+  'text': {
+    'text': [files('kernels/text.c'), []],
   },
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* libaccel's loader: a file is refused with a reason, or all that it describes can be used. */
+#include "checksum.h"
 #include "fuzz.h"
 #include "image.h"
 
@@ -59,13 +60,13 @@ static void check_kernel(const struct image *image, const struct accel_kernel *k
 
 static void check_symbols(const struct image *image)
 {
-	const Elf64_Sym *symbol;
+	const struct variable *variable;
 
-	if (!image_find_variable(image, "counter", false, &symbol)) {
-		g_assert_cmpuint(symbol->st_value, <=, image->size);
-		g_assert_cmpuint(symbol->st_size, <=, image->size - symbol->st_value);
+	if (!image_find_variable(image, "counter", false, &variable)) {
+		g_assert_cmpuint(variable->address, <=, image->size);
+		g_assert_cmpuint(variable->size, <=, image->size - variable->address);
 	}
-	image_find_variable(image, "scratch", true, &symbol);
+	image_find_variable(image, "scratch", true, &variable);
 	for (size_t i = 0; i < MIN(image->symbol_count, MAX_SYMBOLS); i++)
 		describe_address(image, image->symbols[i].st_value);
 	describe_address(image, UINT64_MAX);
@@ -84,18 +85,31 @@ static void check_image(const struct image *image)
 	}
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void check_file(const uint8_t *data, size_t size, bool may_mend)
 {
 	struct image image = { .name = g_strdup("input"),
 			       .bytes = g_memdup2(data, size),
 			       .byte_count = size };
 
 	accel_set_last_error("%s", "");
-	if (image_parse(&image))
-		g_assert_true(g_str_has_prefix(accel_last_error(), "input "));
-	else
+	if (!image_parse(&image)) {
 		check_image(&image);
+	} else if (may_mend && strstr(accel_last_error(), "does not match its checksum")) {
+		/* Anyone can compute the checksum, so what lies behind it must be safe too. */
+		const uint32_t sum = program_checksum(image.elf);
+
+		memcpy(memmem(image.bytes, size, &image.checksum.crc, sizeof(sum)), &sum,
+		       sizeof(sum));
+		check_file((const uint8_t *)image.bytes, size, false);
+	} else {
+		g_assert_true(g_str_has_prefix(accel_last_error(), "input "));
+	}
 	image_fini(&image);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	check_file(data, size, true);
 	return 0;
 }
 

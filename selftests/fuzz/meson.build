@@ -27,11 +27,14 @@ guiding = generator(clang, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
 supporting = generator(clang, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
                        arguments: fuzz_compile)
 
+loader_sources = files('../../lib/checksum.c', '../../lib/image.c', '../../lib/lines.c',
+                       '../../lib/notes.c', '../../lib/variables.c')
+
 fuzz_archives = {}
 foreach name, objects : {
   'core': guiding.process(core_sources),
   'model': guiding.process(model_sources),
-  'loader': guiding.process('../../lib/image.c', '../../lib/notes.c', '../../lib/lines.c'),
+  'loader': guiding.process(loader_sources),
   'il': guiding.process(libaccel_il_sources),
   'decoder': guiding.process(dump_decoder_sources),
   'bench': supporting.process('arena.c', 'bench.c', 'predict.c', 'work.c', '../model/driver.c',
@@ -54,6 +57,13 @@ elf_seed = custom_target(
   # The line note stays. The DWARF, which the loader never reads, would soak up the mutations.
   command: [find_program('llvm-objcopy-19'), '--strip-debug', '@INPUT@', '@OUTPUT@'])
 
+test('elf-flips',
+     executable('elf-flips', 'elf_flips.c', loader_sources,
+                c_args: ['-iquote', meson.project_source_root() / 'lib',
+                         '-DPROGRAM="@0@"'.format(elf_seed.full_path())],
+                dependencies: [tools_test_dep, libaccel_dep, uapi_dep, libelf_dep, zlib_dep]),
+     depends: elf_seed, suite: 'fuzz', protocol: 'tap', timeout: 300)
+
 llvm_libraries = run_command(llvm_config, '--ldflags', '--libs', check: true).stdout().split()
 device_target = {'archives': ['bench', 'model', 'core'], 'libraries': llvm_libraries,
                  'needs': model_kernels}
@@ -63,7 +73,7 @@ fuzz_targets = {
   'rings': device_target + {'runs': 600},
   'tables': device_target + {'runs': 600},
   'instructions': {'archives': ['machine', 'core'], 'libraries': llvm_libraries, 'runs': 150},
-  'elf': {'archives': ['loader'], 'libraries': [libaccel, '-lelf'], 'needs': elf_seed,
+  'elf': {'archives': ['loader'], 'libraries': [libaccel, '-lelf', '-lz'], 'needs': elf_seed,
           'runs': 20000},
   'dump': {'archives': ['decoder'], 'libraries': [], 'runs': 10000},
   'il': {'archives': ['cases', 'il'], 'libraries': libaccel, 'runs': 5000},

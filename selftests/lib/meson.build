@@ -19,7 +19,7 @@ foreach name : ['buffers', 'bursts', 'copies', 'devices', 'faults', 'groups', 'i
   lib_tests += {name: executable(name, name + '.c', name == 'programs' ? embedded_kernels : [],
                                  c_args: lib_test_args,
                                  dependencies: [tools_test_dep, libaccel_dep, uapi_dep,
-                                                threads_dep])}
+                                                threads_dep, zlib_dep])}
 endforeach
 
 small_device = 'clusters=1,cores=2,memory=64M,threads=1'

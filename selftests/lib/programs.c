@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "rig.h"
 #include "rvaccel_program.h"
@@ -65,6 +67,48 @@ static void *find_note(FIXTURE_DATA(program) * self, uint32_t type)
 	} key = { type, RVACCEL_NOTE_OWNER };
 
 	return (uint8_t *)memmem(self->bytes, self->size, &key, sizeof(key)) + sizeof(key);
+}
+
+static uint32_t add_notes_to_sum(uint32_t sum, const uint8_t *notes, const uint8_t *end)
+{
+	while (notes < end) {
+		const Elf64_Nhdr *header = (const void *)notes;
+		const uint8_t *data = notes + sizeof(*header) + sizeof(RVACCEL_NOTE_OWNER);
+
+		if (header->n_type != RVACCEL_NOTE_CHECKSUM)
+			sum = crc32(crc32(sum, notes, sizeof(*header)), data, header->n_descsz);
+		notes = data + (header->n_descsz + 3) / 4 * 4;
+	}
+	return sum;
+}
+
+/* Works out the checksum as the format's description says, as another compiler would. */
+static void update_checksum(FIXTURE_DATA(program) * self)
+{
+	const Elf64_Ehdr *header = (Elf64_Ehdr *)self->bytes;
+	const Elf64_Phdr *segments = (void *)(self->bytes + header->e_phoff);
+	const Elf64_Shdr *sections = (void *)(self->bytes + header->e_shoff);
+	uint32_t sum = 0;
+
+	for (const Elf64_Phdr *s = segments; s < segments + header->e_phnum; s++) {
+		const uint64_t fields[] = { s->p_type,	s->p_vaddr, s->p_filesz,
+					    s->p_memsz, s->p_flags, s->p_align };
+
+		if (s->p_type == PT_LOAD && s->p_memsz)
+			sum = crc32(crc32(sum, (void *)fields, 48), self->bytes + s->p_offset,
+				    s->p_filesz);
+		else if (s->p_type == PT_TLS && s->p_filesz)
+			sum = crc32(sum, (void *)fields, 24);
+	}
+	for (const Elf64_Shdr *s = sections; s < sections + header->e_shnum; s++) {
+		const uint8_t *bytes = self->bytes + s->sh_offset;
+
+		if (s->sh_type == SHT_RELA && s->sh_flags & SHF_ALLOC)
+			sum = crc32(sum, bytes, s->sh_size);
+		else if (s->sh_type == SHT_NOTE)
+			sum = add_notes_to_sum(sum, bytes, bytes + s->sh_size);
+	}
+	memcpy(find_note(self, RVACCEL_NOTE_CHECKSUM), &sum, sizeof(sum));
 }
 
 TEST_F(program, loads_from_memory)
@@ -213,6 +257,51 @@ TEST_F(program, bad_files_are_refused_by_name)
 	EXPECT_EQ(NULL, program);
 }
 
+static uint64_t bytes_read_so_far(void)
+{
+	FILE *file = fopen("/proc/thread-self/io", "r");
+	unsigned long count;
+
+	if (!file || fscanf(file, "rchar: %lu", &count) != 1)
+		abort();
+	fclose(file);
+	return count;
+}
+
+TEST_F(program, a_huge_file_that_is_no_program_is_not_read)
+{
+	const int fd = open("huge", O_WRONLY | O_CREAT, 0600);
+	uint8_t *memory = mmap(NULL, 1000 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const uint64_t before = bytes_read_so_far();
+	struct accel_program *program;
+
+	ASSERT_EQ(0, ftruncate(fd, 1000 * MIB));
+	EXPECT_ERROR(ENOEXEC, "huge is not an ELF file",
+		     accel_program_load_file(self->rig.device, "huge", NULL, &program));
+	ASSERT_EQ(SELFMAG, write(fd, ELFMAG, SELFMAG));
+	EXPECT_ERROR(ENOEXEC, "huge is not RISC-V",
+		     accel_program_load_file(self->rig.device, "huge", NULL, &program));
+	unlink("huge");
+	EXPECT_LT(bytes_read_so_far() - before, MIB);
+
+	ASSERT_EQ(0, mprotect(memory, 4 * KIB, PROT_READ));
+	EXPECT_ERROR(ENOEXEC, "not an ELF file",
+		     accel_program_load_memory(self->rig.device, memory, 1000 * MIB, NULL,
+					       &program));
+}
+
+TEST_F(program, a_program_cannot_pass_for_one_without_a_checksum)
+{
+	struct rvaccel_program_note *note = find_note(self, RVACCEL_NOTE_PROGRAM);
+
+	note->version = 1;
+	EXPECT_ERROR(ENOEXEC, "does not match its checksum", load(self, self->size));
+	note->version = RVACCEL_PROGRAM_VERSION;
+	((char *)find_note(self, RVACCEL_NOTE_CHECKSUM))[-2] = '?';
+	EXPECT_ERROR(ENOEXEC, "has no checksum", load(self, self->size));
+	EXPECT_LT(1, __builtin_popcount(RVACCEL_PROGRAM_VERSION ^ 1));
+}
+
 TEST_F(program, every_truncation_is_refused)
 {
 	for (size_t size = SELFMAG; size < self->size; size += size < 100 ? 1 : 997)
@@ -239,8 +328,11 @@ TEST_F(program, needs_beyond_this_release_are_refused)
 	const uint32_t vmem_size = 1000000;
 
 	memcpy(kernel + offsetof(struct rvaccel_kernel_note, vmem_size), &vmem_size, 4);
+	EXPECT_ERROR(ENOEXEC, "does not match its checksum", load(self, self->size));
+	update_checksum(self);
 	EXPECT_ERROR(ENOEXEC, "1000000 bytes of VMEM", load(self, self->size));
 	note->isa |= 1 << ('v' - 'a');
+	update_checksum(self);
 	EXPECT_ERROR(ENOEXEC, "needs extensions", load(self, self->size));
 	note->version = 999;
 	EXPECT_ERROR(ENOEXEC, "format version 999", load(self, self->size));
@@ -266,7 +358,7 @@ TEST_F(program, seeded_damage_never_crashes_or_leaks)
 		accel_program_free(self->rig.program);
 		*byte = original;
 	}
-	EXPECT_GT(refused, 50);
+	EXPECT_GT(refused, 150);
 	EXPECT_EQ(available, rig_free_memory(&self->rig));
 }
 

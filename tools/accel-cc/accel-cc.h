@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * accel-cc runs clang on each source and reads the kernels' signatures from the objects' debugging
- * information. It writes their entry stubs itself, links with lld, and fills in the notes from the
+ * information. It writes their entry stubs itself, links with lld, and adds the notes, from the
  * linked code. That is one process a source, and one more.
  *
  * A run is short and any error ends it, so memory is not freed.
@@ -76,6 +76,11 @@ struct symbol {
 	unsigned int section;
 };
 
+static inline bool is_variable(const struct symbol *symbol)
+{
+	return symbol->type == STT_OBJECT || symbol->type == STT_TLS;
+}
+
 struct elf_file {
 	const char *name; /* as the user knows it */
 	GByteArray *bytes;
@@ -84,6 +89,8 @@ struct elf_file {
 	size_t symbol_count;
 };
 
+bool is_riscv_file(Elf *elf);
+struct elf_file *elf_file_new(GByteArray *bytes, const char *name);
 /* Returns NULL if the file is an archive. */
 struct elf_file *elf_file_open(const char *path, const char *name);
 const char *elf_file_section_name(const struct elf_file *file, size_t index);
@@ -91,12 +98,45 @@ const Elf64_Shdr *elf_file_find_section(const struct elf_file *file, const char 
 uint8_t *elf_file_contents(const struct elf_file *file, const Elf64_Shdr *section);
 /* Returns NULL if an object has no debugging information. */
 Dwarf *elf_file_dwarf(struct elf_file *file);
+/* A copy of the file, in which a section that is not loaded has other contents. */
+GByteArray *elf_file_replace_section(const struct elf_file *file, const Elf64_Shdr *section,
+				     const GByteArray *contents);
 /* The cursor starts as NULL, and so may the debugging information be. */
 bool next_unit(Dwarf *dwarf, Dwarf_CU **cursor, Dwarf_Die *unit);
 void elf_file_place_vmem_variables(struct elf_file *linked);
 /* Past the last child, these return a DIE whose addr is NULL. */
 Dwarf_Die first_child(Dwarf_Die *parent);
 Dwarf_Die next_child(Dwarf_Die *child);
+
+/* archives.c */
+
+/* Every path that an -l could name, in every -L, and the files that -Wl names by themselves. */
+char **linker_inputs(const struct options *options);
+/* Fails if one of those is large, and is neither an object nor an archive. */
+void check_linker_inputs(const struct options *options);
+/* Opens the members that lld's --why-extract reported, but for the runtime's and the C library's. */
+GPtrArray *extracted_members(const char *report);
+
+/* extensions.c */
+
+/* The extensions in a string such as "rv64gcv" that the cores lack, as a list; or NULL. */
+char *lacking_extensions(const char *architecture);
+/* Fails if the program needs any, naming the first of the objects that does. */
+void check_extensions(const struct elf_file *linked, const GPtrArray *objects);
+
+/* names.c */
+
+struct declarations {
+	/* The DIE of each function and variable, by symbol: the abstract one, if there are copies. */
+	GHashTable *definitions;
+	GHashTable *prefixes; /* such as "outer::Class::", by a DIE's addr */
+};
+
+struct declarations read_declarations(struct elf_file *object);
+/* With its namespaces and classes, unless it has C linkage, which ignores them. */
+char *source_name(const struct declarations *declarations, Dwarf_Die *definition);
+/* Adds each variable's name in the source, by its symbol. */
+void name_variables(const struct declarations *declarations, GHashTable *names);
 
 /* writer.c */
 
@@ -131,6 +171,7 @@ struct field {
 struct param {
 	const char *name;
 	enum rvaccel_param_kind kind;
+	bool is_signed;
 	uint64_t size;
 	uint64_t alignment;
 	uint32_t offset; /* in the argument block */
@@ -141,6 +182,9 @@ struct param {
 	struct field fields[2];
 };
 
+bool is_record(Dwarf_Die *type);
+/* Fills in and returns @type, or returns NULL if the DIE has none. */
+Dwarf_Die *type_of(Dwarf_Die *die, Dwarf_Die *type);
 /* These fill in all but the name and offset. They return NULL, or why the type will not do. */
 const char *describe_type(Dwarf_Die *declared, struct param *param);
 const char *describe_assembly_type(const char *type, struct param *param);
@@ -160,7 +204,8 @@ struct kernel {
 	uint32_t flags;
 };
 
-void find_kernels(struct elf_file *object, GPtrArray *kernels);
+void find_kernels(const struct elf_file *object, const struct declarations *declarations,
+		  GPtrArray *kernels);
 
 /* stub.c */
 
@@ -189,6 +234,23 @@ bool code_reaches(struct code *code, uint64_t entry, uint64_t address);
 
 /* The note's data, for the code that came from the objects. */
 GByteArray *make_line_note(struct elf_file *linked, const GPtrArray *objects);
+
+/* notes.c */
+
+struct program {
+	GPtrArray *objects; /* without the archives */
+	GPtrArray *kernels;
+	GHashTable *variable_names; /* by symbol */
+	bool keeps_debug;
+	GByteArray *lines; /* the line note's data, once it is known */
+	uint32_t flags;
+	uint32_t vmem_size;
+};
+
+/* Gives the notes a section in the linked file. What they say is known only after linking. */
+struct section placeholder_for_notes(void);
+/* The finished program: the linked file, with its notes and their checksum. */
+GByteArray *add_notes(const struct program *program, const struct elf_file *linked);
 
 /* compile.c and link.c */
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Reading objects and the linked program. */
 #include <dwarf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "accel-cc.h"
 
@@ -69,22 +72,68 @@ static void read_symbols(struct elf_file *file)
 	}
 }
 
-struct elf_file *elf_file_open(const char *path, const char *name)
+bool is_riscv_file(Elf *elf)
 {
-	GByteArray *bytes = read_file(path);
-	Elf *elf = elf_memory((char *)bytes->data, bytes->len);
 	const Elf64_Ehdr *header = elf64_getehdr(elf);
-	struct elf_file *file;
 
-	if (elf_kind(elf) == ELF_K_AR)
-		return NULL;
-	if (!header || header->e_machine != EM_RISCV)
-		fail("%s is not a 64-bit RISC-V object; make objects with accel-cc -c", name);
+	return header && header->e_machine == EM_RISCV;
+}
 
-	file = g_new(struct elf_file, 1);
-	*file = (struct elf_file){ .name = name, .bytes = bytes, .elf = elf };
+struct elf_file *elf_file_new(GByteArray *bytes, const char *name)
+{
+	struct elf_file *file = g_new(struct elf_file, 1);
+
+	*file = (struct elf_file){ .name = name,
+				   .bytes = bytes,
+				   .elf = elf_memory((char *)bytes->data, bytes->len) };
+	if (!is_riscv_file(file->elf))
+		fail_damaged(file);
 	read_symbols(file);
 	return file;
+}
+
+/* Reads only the header of what is not an object, however large that is. */
+struct elf_file *elf_file_open(const char *path, const char *name)
+{
+	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	bool is_archive;
+	Elf *elf;
+
+	if (fd < 0)
+		fail("cannot read %s: %s", name, g_strerror(errno));
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	is_archive = elf_kind(elf) == ELF_K_AR;
+	if (!is_archive && !is_riscv_file(elf))
+		fail("%s is not a 64-bit RISC-V object; make objects with accel-cc -c", name);
+	elf_end(elf);
+	close(fd);
+	return is_archive ? NULL : elf_file_new(read_file(path), name);
+}
+
+/* The new contents go where lld put the section headers, at the end, and those follow. */
+GByteArray *elf_file_replace_section(const struct elf_file *file, const Elf64_Shdr *section,
+				     const GByteArray *contents)
+{
+	static const guint8 zeroes[sizeof(Elf64_Off)];
+	Elf64_Ehdr header = *elf64_getehdr(file->elf);
+	const Elf64_Off offset = header.e_shoff;
+	GByteArray *copy = g_byte_array_new();
+
+	g_byte_array_append(copy, file->bytes->data, offset);
+	g_byte_array_append(copy, contents->data, contents->len);
+	g_byte_array_append(copy, zeroes, ALIGN_UP(copy->len, sizeof(zeroes)) - copy->len);
+	header.e_shoff = copy->len;
+	memcpy(copy->data, &header, sizeof(header));
+	for (size_t i = 0; i < header.e_shnum; i++) {
+		Elf64_Shdr entry = *section_header(file, i);
+
+		if (section_header(file, i) == section) {
+			entry.sh_offset = offset;
+			entry.sh_size = contents->len;
+		}
+		g_byte_array_append(copy, (const guint8 *)&entry, sizeof(entry));
+	}
+	return copy;
 }
 
 /*

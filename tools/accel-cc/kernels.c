@@ -25,61 +25,6 @@ static void add_param(struct kernel *kernel, struct param *param, const char *pr
 	g_array_append_val(kernel->params, *param);
 }
 
-static const char *linkage_name(Dwarf_Die *function)
-{
-	Dwarf_Attribute attribute;
-
-	return dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute));
-}
-
-/* Maps symbols to the DIEs that list their parameters: the abstract one, if there are copies. */
-static void index_functions(Dwarf_Die *scope, GHashTable *functions)
-{
-	for (Dwarf_Die die = first_child(scope); die.addr; die = next_child(&die)) {
-		if (dwarf_tag(&die) == DW_TAG_namespace) {
-			index_functions(&die, functions);
-		} else if (dwarf_tag(&die) == DW_TAG_subprogram &&
-			   !dwarf_hasattr(&die, DW_AT_declaration) &&
-			   !dwarf_hasattr(&die, DW_AT_abstract_origin) && dwarf_diename(&die)) {
-			g_hash_table_insert(functions,
-					    (char *)(linkage_name(&die) ?: dwarf_diename(&die)),
-					    g_memdup2(&die, sizeof(die)));
-		}
-	}
-}
-
-static GHashTable *read_functions(struct elf_file *object)
-{
-	GHashTable *functions = g_hash_table_new(g_str_hash, g_str_equal);
-	Dwarf *dwarf = elf_file_dwarf(object);
-	Dwarf_CU *unit = NULL;
-	Dwarf_Die root;
-
-	while (dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL))
-		index_functions(&root, functions);
-	return functions;
-}
-
-/* With its namespaces and classes, unless it has C linkage, which ignores them. */
-static char *source_name(Dwarf_Die *function)
-{
-	GString *name = g_string_new(dwarf_diename(function));
-	Dwarf_Die declaration = *function, *scopes;
-	Dwarf_Attribute attribute;
-	int count;
-
-	dwarf_formref_die(dwarf_attr(function, DW_AT_specification, &attribute), &declaration);
-	count = linkage_name(function) ? dwarf_getscopes_die(&declaration, &scopes) : 0;
-	/* The first scope is the function itself, and the last is the file. */
-	for (int i = 1; i < count - 1; i++) {
-		bool is_inline = dwarf_hasattr(&scopes[i], DW_AT_export_symbols);
-
-		if (!is_inline && dwarf_diename(&scopes[i]))
-			g_string_prepend(g_string_prepend(name, "::"), dwarf_diename(&scopes[i]));
-	}
-	return g_string_free(name, false);
-}
-
 static bool lacks_prototype(Dwarf_Die *function)
 {
 	Dwarf_Die unit;
@@ -92,7 +37,6 @@ static bool lacks_prototype(Dwarf_Die *function)
 
 static void read_signature(struct kernel *kernel, Dwarf_Die *function)
 {
-	kernel->name = source_name(function);
 	if (dwarf_hasattr_integrate(function, DW_AT_type))
 		fail("%s: kernel %s must return void", kernel->file, kernel->name);
 
@@ -155,13 +99,12 @@ static void add_kernel(GPtrArray *kernels, const struct kernel *kernel)
 	g_ptr_array_add(kernels, g_memdup2(kernel, sizeof(*kernel)));
 }
 
-void find_kernels(struct elf_file *object, GPtrArray *kernels)
+void find_kernels(const struct elf_file *object, const struct declarations *declarations,
+		  GPtrArray *kernels)
 {
-	GHashTable *functions = read_functions(object);
-
 	for (size_t i = 0; i < object->symbol_count; i++) {
 		const struct symbol *symbol = &object->symbols[i];
-		Dwarf_Die *function = g_hash_table_lookup(functions, symbol->name);
+		Dwarf_Die *function = g_hash_table_lookup(declarations->definitions, symbol->name);
 		struct kernel kernel;
 
 		if (symbol->type != STT_FUNC ||
@@ -170,7 +113,7 @@ void find_kernels(struct elf_file *object, GPtrArray *kernels)
 			continue;
 
 		kernel = (struct kernel){
-			.name = symbol->name,
+			.name = function ? source_name(declarations, function) : symbol->name,
 			.symbol = symbol->name,
 			.file = object->name,
 			.weak = symbol->binding == STB_WEAK,

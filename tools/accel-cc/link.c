@@ -7,8 +7,7 @@
 #include "accel-cc.h"
 #include "config.h"
 
-#define NOTE_SECTION ".note.rvaccel"
-#define NOTE_ALIGNMENT 4
+#define EXTRACTION_REPORT "extracted"
 
 /* What a C programmer might reach for, and why it does not link. */
 static const struct {
@@ -25,90 +24,6 @@ static const struct {
 	  "cores have no operating system; return from the kernel, or call abort()" },
 };
 
-struct program {
-	GPtrArray *objects; /* without the archives */
-	GPtrArray *kernels;
-	bool keeps_debug;
-	GByteArray *lines; /* the line note's data, once it is known */
-	uint32_t flags;
-	uint32_t vmem_size;
-};
-
-static void append_padded(GByteArray *notes, const void *data, size_t size)
-{
-	static const guint8 zeroes[NOTE_ALIGNMENT];
-
-	g_byte_array_append(notes, data, size);
-	g_byte_array_append(notes, zeroes, ALIGN_UP(size, NOTE_ALIGNMENT) - size);
-}
-
-static void append_note(GByteArray *notes, uint32_t type, const void *data, size_t size)
-{
-	Elf64_Nhdr header = { sizeof(RVACCEL_NOTE_OWNER), size, type };
-
-	append_padded(notes, &header, sizeof(header));
-	append_padded(notes, RVACCEL_NOTE_OWNER, sizeof(RVACCEL_NOTE_OWNER));
-	append_padded(notes, data, size);
-}
-
-static uint32_t append_name(GByteArray *data, const char *name)
-{
-	uint32_t offset = data->len;
-
-	g_byte_array_append(data, (const guint8 *)name, strlen(name) + 1);
-	return offset;
-}
-
-static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, uint32_t vmem_size)
-{
-	struct rvaccel_kernel_note header = {
-		.header_size = sizeof(header),
-		.param_size = sizeof(struct rvaccel_param_note),
-		.param_count = kernel->params->len,
-		.entry = kernel->entry,
-		.args_size = kernel->args_size,
-		.stack_size = kernel->stack_size,
-		.vmem_size = vmem_size,
-		.flags = kernel->flags,
-		.grid_entry = kernel->grid_entry,
-	};
-	GByteArray *data = g_byte_array_new();
-
-	g_byte_array_set_size(data, header.header_size + header.param_count * header.param_size);
-	header.name = append_name(data, kernel->name);
-	memcpy(data->data, &header, sizeof(header));
-	for (guint i = 0; i < header.param_count; i++) {
-		const struct param *param = &g_array_index(kernel->params, struct param, i);
-		struct rvaccel_param_note note = {
-			.name = append_name(data, param->name),
-			.kind = param->kind,
-			.offset = param->offset,
-			.size = param->size,
-		};
-
-		memcpy(data->data + sizeof(header) + i * sizeof(note), &note, sizeof(note));
-	}
-	append_note(notes, RVACCEL_NOTE_KERNEL, data->data, data->len);
-}
-
-static GByteArray *make_notes(const struct program *program)
-{
-	struct rvaccel_program_note note = {
-		.version = RVACCEL_PROGRAM_VERSION,
-		.flags = program->flags,
-		.isa = RVACCEL_ISA_RV64GC,
-	};
-	GByteArray *notes = g_byte_array_new();
-
-	append_note(notes, RVACCEL_NOTE_PROGRAM, &note, sizeof(note));
-	for (guint i = 0; i < program->kernels->len; i++)
-		append_kernel_note(notes, program->kernels->pdata[i], program->vmem_size);
-	if (program->lines)
-		append_note(notes, RVACCEL_NOTE_LINES, program->lines->data, program->lines->len);
-	return notes;
-}
-
-/* The notes here only reserve their space: their numbers are known once the program is linked. */
 static char *write_stubs(const struct program *program)
 {
 	struct writer *writer = writer_new(EM_RISCV, EF_RISCV_RVC | EF_RISCV_FLOAT_ABI_DOUBLE);
@@ -120,8 +35,7 @@ static char *write_stubs(const struct program *program)
 	for (guint i = 0; i < program->kernels->len; i++)
 		write_kernel_stubs(writer, text.bytes, program->kernels->pdata[i]);
 	writer_add_section(writer, text);
-	writer_add_section(writer,
-			   (struct section){ NOTE_SECTION, SHT_NOTE, 0, make_notes(program) });
+	writer_add_section(writer, placeholder_for_notes());
 	object = writer_finish(writer);
 	write_file(path, object->data, object->len);
 	return path;
@@ -129,6 +43,8 @@ static char *write_stubs(const struct program *program)
 
 static void add_object(struct program *program, struct elf_file *object)
 {
+	struct declarations declarations;
+
 	if (elf64_getehdr(object->elf)->e_type != ET_REL)
 		fail("%s is already linked; make objects with accel-cc -c", object->name);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
@@ -138,7 +54,9 @@ static void add_object(struct program *program, struct elf_file *object)
 			fail("%s has a static constructor or destructor, which nothing would run; use a constant initialiser, or a static variable within a function",
 			     object->name);
 	}
-	find_kernels(object, program->kernels);
+	declarations = read_declarations(object);
+	find_kernels(object, &declarations, program->kernels);
+	name_variables(&declarations, program->variable_names);
 	g_ptr_array_add(program->objects, object);
 }
 
@@ -149,7 +67,7 @@ static void keep_variables(GStrvBuilder *command, const struct elf_file *object)
 		const struct symbol *symbol = &object->symbols[i];
 
 		if (symbol->binding != STB_LOCAL && symbol->section != SHN_UNDEF &&
-		    (symbol->type == STT_OBJECT || symbol->type == STT_TLS))
+		    is_variable(symbol))
 			g_strv_builder_add_many(command, "--undefined", symbol->name, NULL);
 	}
 }
@@ -204,9 +122,11 @@ static char *run_linker(const struct options *options, const struct program *pro
 	/* picolibc's constant tables hold addresses, hence notext. lib/device/console.c wraps. */
 	g_strv_builder_add_many(command, LLD, "--pie", "--no-dynamic-linker", "--gc-sections",
 				"--entry=0", "--hash-style=sysv", "--discard-locals", "-znotext",
-				"-znorelro", "-zmax-page-size=4096", "--threads=1",
-				"--wrap=vfprintf", "--wrap=fwrite", "--wrap=fputs", "--wrap=puts",
-				"--script", runtime_path("program.ld"), "-o", path,
+				"-znorelro", "-zmax-page-size=4096", "--threads=1", "--wrap=fwrite",
+				"--wrap=fputs", "--wrap=puts", "--script",
+				runtime_path("program.ld"), "-o", path,
+				g_strconcat("--why-extract=", temporary_path(EXTRACTION_REPORT),
+					    NULL),
 				write_stubs(program), NULL);
 	for (guint i = 0; i < options->inputs->len; i++)
 		g_strv_builder_add(command, objects[i]);
@@ -302,11 +222,9 @@ static void measure_kernel(struct kernel *kernel, const struct elf_file *linked,
 		kernel->flags |= RVACCEL_KERNEL_SILENT;
 }
 
-static void complete_notes(struct program *program, struct elf_file *linked)
+static void measure_program(struct program *program, const struct elf_file *linked)
 {
-	const Elf64_Shdr *section = elf_file_find_section(linked, NOTE_SECTION);
 	struct code *code = analyse_program(program, linked);
-	GByteArray *notes;
 
 	if (code_reads_fp_flags(code))
 		program->flags |= RVACCEL_PROGRAM_EXACT_FP_FLAGS;
@@ -315,17 +233,28 @@ static void complete_notes(struct program *program, struct elf_file *linked)
 	program->vmem_size = measure_vmem(linked);
 	for (guint i = 0; i < program->kernels->len; i++)
 		measure_kernel(program->kernels->pdata[i], linked, code);
+}
 
-	notes = make_notes(program);
-	if (!section || section->sh_size != notes->len)
-		fail("the section %s is reserved for accel-cc", NOTE_SECTION);
-	memcpy(elf_file_contents(linked, section), notes->data, notes->len);
+/* Only now is it known which members of archives are part of the program. */
+static void inspect_members(struct program *program, const struct elf_file *linked)
+{
+	GPtrArray *members = extracted_members(temporary_path(EXTRACTION_REPORT));
+	GPtrArray *all = g_ptr_array_copy(program->objects, NULL, NULL);
+
+	g_ptr_array_extend(all, members, NULL, NULL);
+	check_extensions(linked, all);
+	for (guint i = 0; i < members->len; i++) {
+		const struct declarations declarations = read_declarations(members->pdata[i]);
+
+		name_variables(&declarations, program->variable_names);
+	}
 }
 
 GByteArray *link_program(const struct options *options, char **objects)
 {
 	struct program program = { .objects = g_ptr_array_new(),
 				   .kernels = g_ptr_array_new(),
+				   .variable_names = g_hash_table_new(g_str_hash, g_str_equal),
 				   .keeps_debug = options->keep_debug };
 	struct elf_file *linked;
 
@@ -338,16 +267,18 @@ GByteArray *link_program(const struct options *options, char **objects)
 		/* An object does not show whether its own compilation had -g. */
 		program.keeps_debug |= input->language == LANGUAGE_OBJECT;
 	}
+	check_linker_inputs(options);
 	if (!program.kernels->len)
 		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
 
 	linked = elf_file_open(run_linker(options, &program, objects), options->output);
+	inspect_members(&program, linked);
 	if (program.keeps_debug) {
-		/* Notes are not loaded, so linking again with one more moves no code. */
+		/* The second link differs only in its debugging information. */
 		program.lines = make_line_note(linked, program.objects);
 		linked = elf_file_open(run_linker(options, &program, objects), options->output);
 		elf_file_place_vmem_variables(linked);
 	}
-	complete_notes(&program, linked);
-	return linked->bytes;
+	measure_program(&program, linked);
+	return add_notes(&program, linked);
 }

@@ -17,10 +17,11 @@ run_command('ln', '-sfnr', meson.project_build_root() / 'lib/device',
 accel_cc = executable(
   'accel-cc', 'code.c', 'compile.c', 'elf.c', 'embed.c', 'kernels.c', 'link.c', 'main.c',
   'options.c', 'stub.c', 'system.c', 'types.c', 'writer.c',
-  'cache.c', 'inputs.c', 'library.c', 'lines.c',
+  'cache.c', 'inputs.c', 'library.c', 'lines.c', 'archives.c', 'extensions.c', 'names.c',
+  'notes.c', '../../lib/checksum.c',
   configure_file(output: 'config.h', configuration: accel_cc_config),
   c_args: ['-idirafter', device_include],
-  dependencies: [uapi_dep, glib_dep, dependency('libdw'), dependency('libelf')],
+  dependencies: [uapi_dep, glib_dep, dependency('libdw'), dependency('libelf'), zlib_dep],
   # Whatever needs accel-cc gets the runtime with it, and is rebuilt when that changes.
   link_depends: device_runtime,
   kwargs: install_tool)

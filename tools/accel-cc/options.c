@@ -128,7 +128,13 @@ static bool changes_target(const char *word)
 static void parse_compiler_flag(struct parser *parser, char *word)
 {
 	struct options *options = parser->options;
+	const char *lacking = g_str_has_prefix(word, "-march=") ?
+				      lacking_extensions(word + strlen("-march=")) :
+				      NULL;
 
+	if (lacking)
+		fail("%s cannot be used: it needs extensions that the cores lack: %s", word,
+		     lacking);
 	if (changes_target(word))
 		fail("%s cannot be used: cores run RV64GC with the lp64d ABI", word);
 	if (g_str_has_prefix(word, "-g"))

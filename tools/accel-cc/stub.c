@@ -102,8 +102,7 @@ static void assign(struct call *call, const struct param *param)
 			.offset = param->offset + done,
 			.size = MIN(param->size - done, REGISTER_SIZE),
 			/* 32-bit integers are sign-extended even if they are unsigned. */
-			.sign_extend = param->kind == RVACCEL_PARAM_SIGNED ||
-				       param->size == sizeof(uint32_t),
+			.sign_extend = param->is_signed || param->size == sizeof(uint32_t),
 		};
 
 		assign_integer(call, piece);

@@ -79,12 +79,13 @@ GByteArray *read_file(const char *path)
 {
 	GError *error = NULL;
 	char *contents;
+	GStatBuf status;
 	size_t size;
 
+	if (!g_stat(path, &status) && status.st_size > G_MAXINT32)
+		fail("%s has %jd bytes; the limit is 2 GiB", path, (intmax_t)status.st_size);
 	if (!g_file_get_contents(path, &contents, &size, &error))
 		fail("%s", error->message);
-	if (size > G_MAXINT32)
-		fail("%s has %zu bytes; the limit is 2 GiB", path, size);
 	return g_byte_array_new_take((guint8 *)contents, size);
 }
 

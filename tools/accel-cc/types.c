@@ -19,7 +19,7 @@ static uint64_t number(Dwarf_Die *die, unsigned int name, uint64_t otherwise)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? otherwise : value;
 }
 
-static Dwarf_Die *type_of(Dwarf_Die *die, Dwarf_Die *type)
+Dwarf_Die *type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
 	Dwarf_Attribute attribute;
 
@@ -52,7 +52,7 @@ static Dwarf_Die inner_type(Dwarf_Die *die)
 	return peel(type);
 }
 
-static bool is_record(Dwarf_Die *type)
+bool is_record(Dwarf_Die *type)
 {
 	int tag = dwarf_tag(type);
 
@@ -278,6 +278,9 @@ const char *describe_type(Dwarf_Die *declared, struct param *param)
 			return "it is an atomic aggregate; pass the plain type";
 	}
 	param->kind = kind_of(&type);
+	param->is_signed = param->kind == RVACCEL_PARAM_SIGNED;
+	if (dwarf_tag(&type) == DW_TAG_base_type && !g_strcmp0(dwarf_diename(&type), "char"))
+		param->kind = RVACCEL_PARAM_CHAR;
 	param->size = size_of(&type);
 	param->alignment = alignment_of(&type);
 	param->needs_address = number(&type, DW_AT_calling_convention, 0) ==
@@ -304,6 +307,7 @@ const char *describe_assembly_type(const char *type, struct param *param)
 		      type[0] == 'i' ? RVACCEL_PARAM_SIGNED :
 		      type[0] == 'u' ? RVACCEL_PARAM_UNSIGNED :
 				       RVACCEL_PARAM_FLOAT;
+	param->is_signed = param->kind == RVACCEL_PARAM_SIGNED;
 	if (param->kind == RVACCEL_PARAM_FLOAT)
 		add_field(param, 0, param->size, true);
 	return NULL;

@@ -6,7 +6,8 @@
  *
  * Make arguments with the ACCEL_ARG macros. Each must have its parameter's kind and size, except
  * that ACCEL_ARG_BYTES() and ACCEL_ARG_VALUE() suit any parameter of their size. A pointer takes a
- * buffer or a device address, bool takes ACCEL_ARG_U8(), and an enumeration its integer type.
+ * buffer or a device address, bool takes ACCEL_ARG_U8(), plain char takes that or ACCEL_ARG_I8(),
+ * and an enumeration takes its integer type.
  */
 
 /**

@@ -5,7 +5,8 @@
  * DOC: Programs
  *
  * A program is what accel-cc writes. Each load has its own copy of the globals. One that is
- * truncated, damaged, or not for this device is -ENOEXEC, and one over 1 GiB is -EFBIG.
+ * truncated, damaged, or not for this device is -ENOEXEC, and one over 1 GiB is -EFBIG. A checksum
+ * covers its code, its data and its description, but not what strip removes.
  */
 
 /* Load offsets lie below this. Programs that are given none are placed above it. */
@@ -138,7 +139,7 @@ int accel_program_find_kernel(struct accel_program *program, const char *name,
 /**
  * accel_program_find_global() - Find a global variable by name.
  * @program: The program.
- * @name: Its symbol.
+ * @name: Its name in the source, such as "filter::taps", or its symbol.
  * @address: Gets its device address, unless this is NULL.
  * @size: Gets its size, unless this is NULL.
  *
@@ -150,7 +151,7 @@ int accel_program_find_global(struct accel_program *program, const char *name, u
 /**
  * accel_program_write_global() - Copy from the host into a global variable.
  * @program: The program.
- * @name: Its symbol.
+ * @name: Its name in the source, such as "filter::taps", or its symbol.
  * @offset: Where in it.
  * @data: The bytes.
  * @size: How many.
@@ -163,7 +164,7 @@ int accel_program_write_global(struct accel_program *program, const char *name, 
 /**
  * accel_program_read_global() - Copy from a global variable to the host.
  * @program: The program.
- * @name: Its symbol.
+ * @name: Its name in the source, such as "filter::taps", or its symbol.
  * @offset: Where in it.
  * @data: Gets the bytes.
  * @size: How many.

@@ -225,7 +225,7 @@ int accel_pointer_bind_core(struct accel_pointer *pointer, unsigned int core, ui
 /**
  * accel_program_find_vmem() - Find an ACCEL_VMEM variable by name.
  * @program: The program.
- * @name: Its symbol.
+ * @name: Its name in the source, or its symbol.
  * @address: Gets where each core sees its own, which only transfers can use; unless this is NULL.
  * @size: Gets its size, unless this is NULL.
  *

@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: MIT
+/* C++ calls the functions of <ctype.h>, where C has macros. */
+#include "characters.c"

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+/* Writing the notes in which a program describes itself. */
+#include "../../lib/checksum.h"
+#include "accel-cc.h"
+
+#define NOTE_SECTION ".note.rvaccel"
+#define NOTE_ALIGNMENT 4
+
+static void append_padded(GByteArray *notes, const void *data, size_t size)
+{
+	static const guint8 zeroes[NOTE_ALIGNMENT];
+
+	g_byte_array_append(notes, data, size);
+	g_byte_array_append(notes, zeroes, ALIGN_UP(size, NOTE_ALIGNMENT) - size);
+}
+
+static void append_note(GByteArray *notes, uint32_t type, const void *data, size_t size)
+{
+	Elf64_Nhdr header = { sizeof(RVACCEL_NOTE_OWNER), size, type };
+
+	append_padded(notes, &header, sizeof(header));
+	append_padded(notes, RVACCEL_NOTE_OWNER, sizeof(RVACCEL_NOTE_OWNER));
+	append_padded(notes, data, size);
+}
+
+static uint32_t append_name(GByteArray *data, const char *name)
+{
+	uint32_t offset = data->len;
+
+	g_byte_array_append(data, (const guint8 *)name, strlen(name) + 1);
+	return offset;
+}
+
+static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, uint32_t vmem_size)
+{
+	struct rvaccel_kernel_note header = {
+		.header_size = sizeof(header),
+		.param_size = sizeof(struct rvaccel_param_note),
+		.param_count = kernel->params->len,
+		.entry = kernel->entry,
+		.args_size = kernel->args_size,
+		.stack_size = kernel->stack_size,
+		.vmem_size = vmem_size,
+		.flags = kernel->flags,
+		.grid_entry = kernel->grid_entry,
+	};
+	GByteArray *data = g_byte_array_new();
+
+	g_byte_array_set_size(data, header.header_size + header.param_count * header.param_size);
+	header.name = append_name(data, kernel->name);
+	memcpy(data->data, &header, sizeof(header));
+	for (guint i = 0; i < header.param_count; i++) {
+		const struct param *param = &g_array_index(kernel->params, struct param, i);
+		struct rvaccel_param_note note = {
+			.name = append_name(data, param->name),
+			.kind = param->kind,
+			.offset = param->offset,
+			.size = param->size,
+		};
+
+		memcpy(data->data + sizeof(header) + i * sizeof(note), &note, sizeof(note));
+	}
+	append_note(notes, RVACCEL_NOTE_KERNEL, data->data, data->len);
+}
+
+static void append_variable_note(GByteArray *notes, const struct elf_file *linked,
+				 GHashTable *names)
+{
+	struct rvaccel_variable_note header = { .header_size = sizeof(header),
+						.variable_size = sizeof(struct rvaccel_variable) };
+	GByteArray *data = g_byte_array_new();
+	size_t offset = sizeof(header);
+
+	for (size_t i = 0; i < linked->symbol_count; i++)
+		header.variable_count += is_variable(&linked->symbols[i]);
+	g_byte_array_set_size(data, offset + header.variable_count * header.variable_size);
+	memcpy(data->data, &header, sizeof(header));
+	for (size_t i = 0; i < linked->symbol_count; i++) {
+		const struct symbol *symbol = &linked->symbols[i];
+		const char *name = g_hash_table_lookup(names, symbol->name);
+		struct rvaccel_variable variable = {
+			.address = symbol->value,
+			.size = symbol->size,
+			.flags = (symbol->type == STT_TLS ? RVACCEL_VARIABLE_VMEM : 0) |
+				 (symbol->binding == STB_LOCAL ? RVACCEL_VARIABLE_STATIC : 0),
+		};
+
+		if (!is_variable(symbol))
+			continue;
+		variable.name = variable.symbol = append_name(data, symbol->name);
+		if (name && !g_str_equal(name, symbol->name))
+			variable.name = append_name(data, name);
+		memcpy(data->data + offset, &variable, sizeof(variable));
+		offset += sizeof(variable);
+	}
+	append_note(notes, RVACCEL_NOTE_VARIABLES, data->data, data->len);
+}
+
+static GByteArray *make_notes(const struct program *program, const struct elf_file *linked)
+{
+	const struct rvaccel_program_note note = {
+		.version = RVACCEL_PROGRAM_VERSION,
+		.flags = program->flags,
+		.isa = RVACCEL_ISA_RV64GC,
+	};
+	GByteArray *notes = g_byte_array_new();
+
+	append_note(notes, RVACCEL_NOTE_PROGRAM, &note, sizeof(note));
+	for (guint i = 0; i < program->kernels->len; i++)
+		append_kernel_note(notes, program->kernels->pdata[i], program->vmem_size);
+	append_variable_note(notes, linked, program->variable_names);
+	if (program->lines)
+		append_note(notes, RVACCEL_NOTE_LINES, program->lines->data, program->lines->len);
+	return notes;
+}
+
+/* One note, with no owner and no data. */
+struct section placeholder_for_notes(void)
+{
+	static const guint8 empty[sizeof(Elf64_Nhdr)];
+
+	return (struct section){ NOTE_SECTION, SHT_NOTE, 0,
+				 g_byte_array_append(g_byte_array_new(), empty, sizeof(empty)) };
+}
+
+GByteArray *add_notes(const struct program *program, const struct elf_file *linked)
+{
+	const Elf64_Shdr *section = elf_file_find_section(linked, NOTE_SECTION);
+	GByteArray *notes = make_notes(program, linked), *unchecked;
+	struct rvaccel_checksum_note checksum;
+
+	if (!section || section->sh_size != sizeof(Elf64_Nhdr) || section->sh_flags & SHF_ALLOC)
+		fail("the section %s is reserved for accel-cc", NOTE_SECTION);
+	unchecked = elf_file_replace_section(linked, section, notes);
+	checksum.crc = program_checksum(elf_memory((char *)unchecked->data, unchecked->len));
+	append_note(notes, RVACCEL_NOTE_CHECKSUM, &checksum, sizeof(checksum));
+	return elf_file_replace_section(linked, section, notes);
+}
