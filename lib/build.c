@@ -73,10 +73,10 @@ int build_request_init(struct build_request *request, const char *source,
 
 static void hand_over_log(struct build_result *result, char **log)
 {
-	if (log)
+	if (log) {
 		*log = result->log;
-	else
-		free(result->log);
+		result->log = NULL;
+	}
 }
 
 int accel_compile(const char *source, const struct accel_build_options *options, void **data,
@@ -97,6 +97,8 @@ int accel_compile(const char *source, const struct accel_build_options *options,
 	hand_over_log(&result, log);
 	*data = result.program;
 	*size = result.size;
+	result.program = NULL;
+	build_result_fini(&result);
 	return ret;
 }
 
@@ -110,7 +112,7 @@ int build_and_load(struct accel_device *device, const struct build_request *requ
 		ret = program_load_named(device, request->options.name, result.program, result.size,
 					 program);
 	hand_over_log(&result, log);
-	free(result.program);
+	build_result_fini(&result);
 	return ret;
 }
 

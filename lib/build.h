@@ -15,6 +15,8 @@ struct build_result {
 	void *program;
 	size_t size;
 	char *log;
+	char *inputs; /* as rvaccel_build.h lists them */
+	size_t inputs_size;
 };
 
 int build_request_init(struct build_request *request, const char *source,
@@ -22,7 +24,8 @@ int build_request_init(struct build_request *request, const char *source,
 int build_and_load(struct accel_device *device, const struct build_request *request,
 		   struct accel_program **program, char **log);
 
-/* Runs accel-cc. The caller frees what is in the result, even after a failure. */
+/* Runs accel-cc. The result needs build_result_fini(), even after a failure. */
 int build_run(const struct build_request *request, struct build_result *result);
+void build_result_fini(struct build_result *result);
 
 #endif

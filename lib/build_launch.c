@@ -66,27 +66,73 @@ static struct accel_program *remove_surplus(struct accel_device *device)
 	return NULL;
 }
 
-/* Returns the program to use, which is another thread's if that built the same source first. */
+static bool is_same_file(const struct image *a, const struct image *b)
+{
+	return a->byte_count == b->byte_count && !memcmp(a->bytes, b->bytes, a->byte_count);
+}
+
+/*
+ * Returns the program to use. That is the one already kept, with its globals, if the build gave the
+ * same bytes: another thread was first, or a change to a file made no difference.
+ */
 static struct accel_program *keep(struct accel_program *built, struct recipe *recipe)
 {
 	struct accel_device *device = built->device;
-	struct accel_program *kept, *surplus;
+	struct accel_program *kept, *old, *surplus;
 
 	device_lock(device);
-	kept = take_kept(device, recipe);
-	if (kept) {
+	old = take_kept(device, recipe);
+	if (old && is_same_file(&old->image, &built->image)) {
 		LIST_REMOVE(built, link);
 		surplus = built;
+		kept = old;
 	} else {
+		if (old)
+			LIST_REMOVE(old, link);
 		built->recipe = *recipe;
-		recipe->bytes = NULL;
+		*recipe = (struct recipe){ 0 };
 		kept = take_kept(device, &built->recipe);
-		surplus = remove_surplus(device);
+		surplus = old ?: remove_surplus(device);
 	}
 	device_unlock(device);
+	if (old && kept == old)
+		watch_swap(old->recipe.watch, recipe->watch);
+	else if (old)
+		program_put(old);
 	if (surplus)
 		program_put(surplus);
 	return kept;
+}
+
+static int build_and_keep(struct accel_device *device, const struct build_request *request,
+			  struct recipe *recipe, struct accel_program **program)
+{
+	struct build_result result = { 0 };
+	int ret = build_run(request, &result);
+
+	if (!ret)
+		ret = watch_create(result.inputs, result.inputs_size, &recipe->watch);
+	if (!ret)
+		ret = program_load_named(device, request->options.name, result.program, result.size,
+					 program);
+	if (!ret)
+		*program = keep(*program, recipe);
+	build_result_fini(&result);
+	return ret;
+}
+
+/* The caller gets a reference. NULL if there is no such program, or one of its files has changed. */
+static struct accel_program *take_current(struct accel_device *device, const struct recipe *recipe)
+{
+	struct accel_program *program;
+
+	device_lock(device);
+	program = take_kept(device, recipe);
+	device_unlock(device);
+	if (!program || watch_is_unchanged(program->recipe.watch))
+		return program;
+	program_put(program);
+	return NULL;
 }
 
 static int get_kept(struct accel_device *device, const struct build_request *request,
@@ -96,16 +142,12 @@ static int get_kept(struct accel_device *device, const struct build_request *req
 	int ret = make_recipe(request, &recipe);
 
 	if (!ret) {
-		device_lock(device);
-		*program = take_kept(device, &recipe);
-		device_unlock(device);
-	}
-	if (!ret && !*program) {
-		ret = build_and_load(device, request, program, NULL);
-		if (!ret)
-			*program = keep(*program, &recipe);
+		*program = take_current(device, &recipe);
+		if (!*program)
+			ret = build_and_keep(device, request, &recipe, program);
 	}
 	free(recipe.bytes);
+	watch_free(recipe.watch);
 	return ret;
 }
 

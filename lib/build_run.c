@@ -22,12 +22,13 @@
 #include "rvaccel_program.h"
 
 #define ACCEL_CC_FROM_LIBRARY "rvaccel/accel-cc"
-#define FIRST_UNUSED_FD (RVACCEL_BUILD_PROGRAM_FD + 1)
+#define FIRST_UNUSED_FD (RVACCEL_BUILD_INPUTS_FD + 1)
 
 struct files {
 	int source;
 	int log;
 	int program;
+	int inputs;
 };
 
 static int create_file(int *fd)
@@ -124,6 +125,7 @@ static int spawn(const char **command, const struct files *files, pid_t *pid)
 	    posix_spawn_file_actions_adddup2(&actions, files->log, STDOUT_FILENO) ||
 	    posix_spawn_file_actions_adddup2(&actions, files->log, STDERR_FILENO) ||
 	    posix_spawn_file_actions_adddup2(&actions, files->program, RVACCEL_BUILD_PROGRAM_FD) ||
+	    posix_spawn_file_actions_adddup2(&actions, files->inputs, RVACCEL_BUILD_INPUTS_FD) ||
 	    posix_spawn_file_actions_addclosefrom_np(&actions, FIRST_UNUSED_FD))
 		error = ENOMEM;
 	else
@@ -232,6 +234,9 @@ static int collect(const char *name, const struct files *files, int status,
 		return ret;
 	if (!is_complete(files->program))
 		return fail_build(name, result->log, status);
+	ret = read_rest(files->inputs, 0, &result->inputs, &result->inputs_size);
+	if (ret)
+		return ret;
 	ret = read_rest(files->program, sizeof(struct rvaccel_embedded_program), &program, &size);
 	if (!ret) {
 		result->program = program;
@@ -242,12 +247,14 @@ static int collect(const char *name, const struct files *files, int status,
 
 int build_run(const struct build_request *request, struct build_result *result)
 {
-	struct files files = { -1, -1, -1 };
+	struct files files = { -1, -1, -1, -1 };
 	int status = 0;
 	int ret = create_file(&files.source) ?: create_file(&files.log);
 
 	if (!ret)
-		ret = create_file(&files.program) ?: write_source(request, files.source);
+		ret = create_file(&files.program) ?: create_file(&files.inputs);
+	if (!ret)
+		ret = write_source(request, files.source);
 	if (!ret)
 		ret = run(&request->options, &files, &status);
 	if (!ret)
@@ -255,5 +262,13 @@ int build_run(const struct build_request *request, struct build_result *result)
 	close_file(files.source);
 	close_file(files.log);
 	close_file(files.program);
+	close_file(files.inputs);
 	return ret;
+}
+
+void build_result_fini(struct build_result *result)
+{
+	free(result->program);
+	free(result->log);
+	free(result->inputs);
 }

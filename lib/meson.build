@@ -67,6 +67,7 @@ libaccel_sources = files(
   'unbind.c',
   'variables.c',
   'wait.c',
+  'watch.c',
 )
 
 subdir('debug')

@@ -142,6 +142,7 @@ static void destroy(struct accel_program *program)
 	function_table_put(program->functions);
 	image_fini(&program->image);
 	free(program->recipe.bytes);
+	watch_free(program->recipe.watch);
 	free(program);
 }
 

@@ -8,11 +8,13 @@
 
 #include "debug/debug.h"
 #include "image.h"
+#include "watch.h"
 
 /* The source and options that a program was built from. */
 struct recipe {
 	char *bytes;
 	size_t size;
+	struct watch *watch; /* on the other files that the build read */
 };
 
 struct accel_program {

@@ -6,14 +6,31 @@
  *	accel-cc MODE NAME LANGUAGE [OPTION...]
  *
  * Standard input is the source. Standard output and error are one file, the log. Both are regular
- * files. On success, and only then, a whole struct rvaccel_embedded_program is written.
+ * files. On success, and only then, a whole struct rvaccel_embedded_program is written. Before that,
+ * in the cached mode, so is a list of the inputs that are not the toolchain's own.
  */
 #ifndef RVACCEL_BUILD_H
 #define RVACCEL_BUILD_H
 
-#define RVACCEL_BUILD_CACHED "--libaccel-1-cached"
-#define RVACCEL_BUILD_AFRESH "--libaccel-1-afresh"
+#include <stdint.h>
+
+#define RVACCEL_BUILD_CACHED "--libaccel-2-cached"
+#define RVACCEL_BUILD_AFRESH "--libaccel-2-afresh"
 
 #define RVACCEL_BUILD_PROGRAM_FD 3
+#define RVACCEL_BUILD_INPUTS_FD 4
+
+enum rvaccel_build_input_state {
+	RVACCEL_BUILD_INPUT_READ,
+	RVACCEL_BUILD_INPUT_ABSENT, /* the build would have read a regular file here */
+	RVACCEL_BUILD_INPUT_CHANGED, /* while the build ran, so what it read is not known */
+};
+
+/* Its path follows, with a NUL, and then the next one with no padding. */
+struct rvaccel_build_input {
+	uint32_t state;
+	uint32_t crc; /* zlib's CRC-32 of the contents */
+	uint64_t size;
+};
 
 #endif

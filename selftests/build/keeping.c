@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Which programs accel_launch_source() keeps. This builds too many for a guest. */
+#include <fcntl.h>
+#include <sys/resource.h>
+
 #include "builder.h"
 
 #define COUNTER "int calls = START;\nACCEL_KERNEL void count(int *out) { *out = ++calls; }\n"
@@ -62,6 +65,118 @@ TEST_F_TIMEOUT(keeping, the_program_that_was_used_longest_ago_goes, 300)
 	EXPECT_EQ(3, count(device, COUNTER, WITH("-DSTART=0")));
 	EXPECT_EQ(4, count(device, COUNTER, WITH("-DSTART=2")));
 	EXPECT_EQ(2, count(device, COUNTER, WITH("-DSTART=1")));
+	accel_device_close(device);
+}
+
+#define INCLUDING "#include \"start.h\"\n" COUNTER
+
+TEST_F(keeping, a_changed_header_is_seen_by_the_next_launch)
+{
+	/* The second has an option that keeps builds out of the cache on disk. */
+	const struct accel_build_options *const ways[] = { NULL, WITH("-Xclang", "-Wall") };
+	struct accel_device *device = open_device();
+
+	for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
+		for (int start = 10; start < 40; start += 10) {
+			write_file("start.h", g_strdup_printf("#define START %d\n", start));
+			EXPECT_EQ(start + 1, count(device, INCLUDING, ways[way]));
+			EXPECT_EQ(start + 2, count(device, INCLUDING, ways[way]));
+		}
+	}
+	accel_device_close(device);
+}
+
+/* Launches until libaccel has come to trust the files' times. */
+static int count_until_settled(struct accel_device *device, const char *source,
+			       const struct accel_build_options *options)
+{
+	for (int i = 0; i < 3; i++) {
+		count(device, source, options);
+		g_usleep(30000);
+	}
+	return count(device, source, options);
+}
+
+TEST_F(keeping, an_edit_in_place_that_keeps_the_size_and_time_is_seen)
+{
+	struct accel_device *device = open_device();
+	struct stat before;
+	FILE *file;
+
+	write_file("start.h", "#define START 10\n");
+	EXPECT_EQ(14, count_until_settled(device, INCLUDING, NULL));
+	stat("start.h", &before);
+	file = fopen("start.h", "r+");
+	fputs("#define START 2", file);
+	fclose(file);
+	utimensat(AT_FDCWD, "start.h", (struct timespec[]){ before.st_atim, before.st_mtim }, 0);
+	EXPECT_EQ(21, count(device, INCLUDING, NULL));
+	accel_device_close(device);
+}
+
+TEST_F(keeping, a_header_that_appears_or_goes_is_seen)
+{
+	const struct accel_build_options *options = WITH("-Inear/er", "-Ifar");
+	struct accel_device *device = open_device();
+
+	g_mkdir("far", 0777);
+	write_file("far/start.h", "#define START 10\n");
+	EXPECT_EQ(14, count_until_settled(device, INCLUDING, options));
+	g_mkdir_with_parents("near/er", 0777);
+	EXPECT_EQ(18, count_until_settled(device, INCLUDING, options));
+	write_file("near/er/start.h", "#define START 20\n");
+	EXPECT_EQ(24, count_until_settled(device, INCLUDING, options));
+	unlink("near/er/start.h");
+	EXPECT_EQ(11, count(device, INCLUDING, options));
+	unlink("far/start.h");
+	EXPECT_EQ(-ENOEXEC, count(device, INCLUDING, options));
+	EXPECT_CONTAINS(accel_last_error(), "'start.h' file not found");
+	accel_device_close(device);
+}
+
+TEST_F(keeping, other_sources_and_the_assemblers_files_are_watched_too)
+{
+	const char *source =
+		"extern int base; extern char digit;\n"
+		"__asm__(\".pushsection .data\\ndigit: .incbin \\\"digit\\\"\\n.popsection\");\n"
+		"ACCEL_KERNEL void count(int *out) { *out = base + digit - '0'; }\n";
+	struct accel_device *device = open_device();
+
+	write_file("base.c", "int base = 10;");
+	write_file("digit", "1");
+	EXPECT_EQ(11, count(device, source, WITH("base.c")));
+	write_file("base.c", "int base = 20;");
+	EXPECT_EQ(21, count(device, source, WITH("base.c")));
+	write_file("digit", "2");
+	EXPECT_EQ(22, count(device, source, WITH("base.c")));
+	accel_device_close(device);
+}
+
+static long page_faults_of_children(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return usage.ru_minflt;
+}
+
+TEST_F(keeping, a_program_that_is_still_right_keeps_its_globals)
+{
+	struct accel_device *device = open_device();
+	long faults;
+
+	write_file("start.h", "#define START 10\n");
+	EXPECT_EQ(11, count(device, INCLUDING, WITH("-I.")));
+	write_file("start.h", "#define START 10 /* as before */\n");
+	EXPECT_EQ(12, count(device, INCLUDING, WITH("-I.")));
+
+	/* None of this even starts accel-cc. */
+	faults = page_faults_of_children();
+	EXPECT_EQ(16, count_until_settled(device, INCLUDING, WITH("-I.")));
+	write_file("start.h", "#define START 10 /* as before */\n");
+	write_file("results.txt", "");
+	EXPECT_EQ(17, count(device, INCLUDING, WITH("-I.")));
+	EXPECT_EQ(faults, page_faults_of_children());
 	accel_device_close(device);
 }
 

@@ -99,6 +99,23 @@ TEST_F_TIMEOUT(running, one_call_builds_and_launches, COMPILE_TIMEOUT)
 					 ARGS(ACCEL_ARG_BUFFER(self->buffer), ACCEL_ARG_F32(5))));
 }
 
+TEST_F_TIMEOUT(running, a_launch_sees_a_changed_header, COMPILE_TIMEOUT)
+{
+	const char *including = "#include \"base.h\"\nACCEL_KERNEL void ramp(uint32_t *out)"
+				"{ size_t i = accel_global_index().x; out[i] = BASE + 7 * i; }";
+	const struct accel_launch_config config = accel_launch_global(ACCEL_1D(COUNT));
+
+	for (uint32_t base = 1; base <= 2; base++) {
+		FILE *header = fopen("base.h", "w");
+
+		fprintf(header, "#define BASE %u\n", base);
+		ASSERT_EQ(0, fclose(header));
+		ASSERT_OK(accel_launch_source(self->device, including, NULL, "ramp", &config,
+					      ARGS(ACCEL_ARG_BUFFER(self->buffer))));
+		expect_ramp(_metadata, self->buffer, base);
+	}
+}
+
 static void *launch_count(void *fixture)
 {
 	const FIXTURE_DATA(running) *self = fixture;

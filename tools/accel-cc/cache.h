@@ -9,7 +9,7 @@
 
 #include "accel-cc.h"
 
-/* For each file, its path and the digest of its contents, or nothing if it does not exist. */
+/* For each file, its path, and its size and digest or nothing if it does not exist. */
 #define INPUTS_TYPE "a(ays)"
 
 struct build {
@@ -22,10 +22,15 @@ struct build {
 
 /* NULL if the options make the result depend on something that cannot be followed. */
 char *inputs_key(const struct options *options, char **arguments, const GByteArray *source);
-/* Likewise for the files; also if one has changed since the start, given in real time. */
+/*
+ * The list is not complete if the result depends on something more, or if a file has changed since
+ * the start, given in real time.
+ */
 GVariant *inputs_list(const struct options *options, const GByteArray *source, const char *rules,
-		      gint64 start);
+		      gint64 start, bool *is_complete);
 bool inputs_are_unchanged(GVariant *inputs);
+/* The list as libaccel takes it, to watch the files itself. */
+GByteArray *inputs_for_library(GVariant *inputs);
 
 /* cache.c */
 

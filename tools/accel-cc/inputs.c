@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* Everything that a build's result depends on. */
 #include <glib/gstdio.h>
+#include <zlib.h>
 
 #include "cache.h"
 #include "config.h"
+#include "rvaccel_build.h"
+
+/* In place of the digest of a file that changed during the build. It matches no contents. */
+#define CHANGED "changed"
 
 /* clang's options that name no file. */
 static const char plain_option[] =
@@ -20,6 +25,8 @@ static const char unfollowed_text[] =
 /* A header's name and the sign before it. Neither is there if the name comes from a macro. */
 static const char header_text[] = "(?:#\\s*|__has_)(?:include|include_next|import|embed)\\b[\\s(]*"
 				  "(?:([<\"])([^>\"\\n]+)|\\w)";
+/* A file that the assembler reads, perhaps named within a C string. */
+static const char assembly_text[] = "\\.(?:incbin|include)\\s*\\\\?\"([^\"\\\\\\n]+)";
 
 struct survey {
 	GHashTable *digests; /* by path */
@@ -58,12 +65,13 @@ static char *take_option(const char *pattern, char ***word)
 	return *value || !(*word)[1] ? value : *++*word;
 }
 
-/* Adds the paths that clang's options name. Returns false at one that is not understood. */
+/* Adds the paths that clang's options name. Returns false if any is not understood. */
 static bool read_compiler_flags(const struct options *options, GPtrArray *directories,
 				GPtrArray *headers)
 {
+	bool understood = true;
+
 	for (char **word = (char **)options->compiler_flags->pdata; *word; word++) {
-		bool understood = true;
 		char *value;
 
 		if ((value = take_option(directory_option, &word)))
@@ -71,13 +79,11 @@ static bool read_compiler_flags(const struct options *options, GPtrArray *direct
 		else if ((value = take_option(header_option, &word)))
 			g_ptr_array_add(headers, value);
 		else if ((value = take_option(macro_option, &word)))
-			understood = !matches(unfollowed_text, value, -1);
+			understood &= !matches(unfollowed_text, value, -1);
 		else
-			understood = matches(plain_option, *word, -1);
-		if (!understood)
-			return false;
+			understood &= matches(plain_option, *word, -1);
 	}
-	return true;
+	return understood;
 }
 
 static bool can_follow_options(const struct options *options)
@@ -91,7 +97,8 @@ static bool can_follow_options(const struct options *options)
 
 static char *digest(const void *data, size_t size)
 {
-	return g_compute_checksum_for_data(G_CHECKSUM_SHA256, data, size);
+	return g_strdup_printf("%zu:%s", size,
+			       g_compute_checksum_for_data(G_CHECKSUM_SHA256, data, size));
 }
 
 /* NULL unless it is a regular file that can be read. */
@@ -150,6 +157,20 @@ char *inputs_key(const struct options *options, char **arguments, const GByteArr
 	return g_strdup(g_checksum_get_string(key));
 }
 
+/* A file of another size is not read. */
+static GByteArray *read_if_unchanged(const char *path, const char *expected)
+{
+	GByteArray *contents;
+	GStatBuf status;
+
+	if (g_stat(path, &status) ||
+	    !g_str_has_prefix(expected, g_strdup_printf("%jd:", (intmax_t)status.st_size)))
+		return NULL;
+	contents = read_input(path);
+	return contents && g_str_equal(digest(contents->data, contents->len), expected) ? contents :
+											  NULL;
+}
+
 bool inputs_are_unchanged(GVariant *inputs)
 {
 	const char *path, *expected;
@@ -157,9 +178,46 @@ bool inputs_are_unchanged(GVariant *inputs)
 
 	g_variant_iter_init(&iterator, inputs);
 	while (g_variant_iter_next(&iterator, "(^&ay&s)", &path, &expected))
-		if (!g_str_equal(digest_file(path), expected))
+		if (*expected ? !read_if_unchanged(path, expected) :
+				g_file_test(path, G_FILE_TEST_IS_REGULAR))
 			return false;
 	return true;
+}
+
+static struct rvaccel_build_input describe_input(const char *path, const char *expected)
+{
+	const GByteArray *contents = read_if_unchanged(path, expected);
+
+	if (!contents)
+		return (struct rvaccel_build_input){ .state = *expected ?
+								      RVACCEL_BUILD_INPUT_CHANGED :
+								      RVACCEL_BUILD_INPUT_ABSENT };
+	return (struct rvaccel_build_input){ .state = RVACCEL_BUILD_INPUT_READ,
+					     .crc = (uint32_t)crc32_z(0, contents->data,
+								      contents->len),
+					     .size = contents->len };
+}
+
+GByteArray *inputs_for_library(GVariant *inputs)
+{
+	const char *own_headers = g_strconcat(runtime_path("include"), "/", NULL);
+	GByteArray *list = g_byte_array_new();
+	const char *path, *expected;
+	GVariantIter iterator;
+
+	g_variant_iter_init(&iterator, inputs);
+	while (g_variant_iter_next(&iterator, "(^&ay&s)", &path, &expected)) {
+		struct rvaccel_build_input input;
+
+		if (g_str_has_prefix(path, own_headers) ||
+		    g_str_has_prefix(path, LIBC_HEADERS "/") ||
+		    g_str_has_prefix(path, CLANG_HEADERS "/"))
+			continue;
+		input = describe_input(path, expected);
+		g_byte_array_append(list, (const guint8 *)&input, sizeof(input));
+		g_byte_array_append(list, (const guint8 *)path, strlen(path) + 1);
+	}
+	return list;
 }
 
 /* The prerequisites of the rules for make that clang wrote. */
@@ -185,17 +243,24 @@ static bool changed_since(const char *path, gint64 start)
 	       status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 >= start;
 }
 
-/* Records a file that the build read. Returns its contents, or NULL if they cannot be relied on. */
+static void note_change(struct survey *survey, const char *path)
+{
+	g_hash_table_insert(survey->digests, (char *)path, CHANGED);
+	survey->is_reliable = false;
+}
+
+/* Records a file that the build read. Returns its contents, or NULL if it has none to read again. */
 static GByteArray *note_read(struct survey *survey, const char *path)
 {
 	GByteArray *contents = read_input(path);
 
-	if (!contents || changed_since(path, survey->start) ||
-	    matches(unfollowed_text, contents->data, contents->len)) {
+	if (!contents || matches(unfollowed_text, contents->data, contents->len))
 		survey->is_reliable = false;
-		return NULL;
-	}
-	g_hash_table_insert(survey->digests, (char *)path, digest(contents->data, contents->len));
+	if (contents && !changed_since(path, survey->start))
+		g_hash_table_insert(survey->digests, (char *)path,
+				    digest(contents->data, contents->len));
+	else if (contents || !g_file_test(path, G_FILE_TEST_EXISTS))
+		note_change(survey, path);
 	return contents;
 }
 
@@ -207,7 +272,18 @@ static void note_place(struct survey *survey, const char *directory, const char 
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
 		g_hash_table_insert(survey->digests, path, "");
 	else if (changed_since(path, survey->start))
-		survey->is_reliable = false;
+		note_change(survey, path);
+}
+
+/* Records a file that the build may have read, or else its place. */
+static void note_candidate(struct survey *survey, const char *directory, const char *name)
+{
+	char *path = g_build_filename(g_path_is_absolute(name) ? "" : directory, name, NULL);
+
+	if (g_file_test(path, G_FILE_TEST_EXISTS))
+		note_read(survey, path);
+	else
+		note_place(survey, directory, name);
 }
 
 /* The directory beside is NULL for a name in angle brackets. */
@@ -246,29 +322,13 @@ static void note_searches(struct survey *survey, const char *directory, const GB
 		else
 			note_any_search(survey, directory);
 	}
-}
+	g_regex_match_full(regex(assembly_text), (char *)text->data, text->len, 0, 0, &match, NULL);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		const char *name = g_match_info_fetch(match, 1);
 
-/* Every file that an -l could name, in every -L. */
-static void note_libraries(struct survey *survey, char **flags)
-{
-	for (char **library = flags; *library; library++) {
-		const char *name = *library + strlen("-l");
-		char *file;
-
-		if (!g_str_has_prefix(*library, "-l"))
-			continue;
-		file = *name == ':' ? g_strdup(name + 1) : g_strconcat("lib", name, ".a", NULL);
-		for (char **flag = flags; *flag; flag++) {
-			const char *directory = *flag + strlen("-L");
-			char *path = g_build_filename(directory, file, NULL);
-
-			if (!g_str_has_prefix(*flag, "-L"))
-				continue;
-			if (g_file_test(path, G_FILE_TEST_EXISTS))
-				note_read(survey, path);
-			else
-				note_place(survey, directory, file);
-		}
+		note_candidate(survey, ".", name);
+		for (guint i = 0; i < survey->directories->len; i++)
+			note_candidate(survey, survey->directories->pdata[i], name);
 	}
 }
 
@@ -285,7 +345,7 @@ static GVariant *pack_digests(GHashTable *digests)
 }
 
 GVariant *inputs_list(const struct options *options, const GByteArray *source, const char *rules,
-		      gint64 start)
+		      gint64 start, bool *is_complete)
 {
 	struct survey survey = {
 		.digests = g_hash_table_new(g_str_hash, g_str_equal),
@@ -308,6 +368,8 @@ GVariant *inputs_list(const struct options *options, const GByteArray *source, c
 	/* The first is the source. */
 	for (guint i = 1; i < options->inputs->len; i++)
 		note_read(&survey, g_array_index(options->inputs, struct input, i).path);
-	note_libraries(&survey, (char **)options->linker_flags->pdata);
-	return survey.is_reliable ? pack_digests(survey.digests) : NULL;
+	for (char **path = linker_inputs(options); *path; path++)
+		note_candidate(&survey, "", *path);
+	*is_complete = survey.is_reliable;
+	return g_variant_ref_sink(pack_digests(survey.digests));
 }

@@ -71,39 +71,51 @@ static GByteArray *compile_and_link(struct options options, const char *name, GS
 	return link_program(&options, objects);
 }
 
-static void send_program(const GByteArray *program)
+static void send_file(int fd, const GByteArray *contents)
 {
-	const struct rvaccel_embedded_program header = { .size = program->len };
-	FILE *file = fdopen(RVACCEL_BUILD_PROGRAM_FD, "w");
+	FILE *file = fdopen(fd, "w");
 
-	if (!file || !fwrite(&header, sizeof(header), 1, file) ||
-	    !fwrite(program->data, program->len, 1, file) || fclose(file))
+	if (!file || (contents->len && !fwrite(contents->data, contents->len, 1, file)) ||
+	    fclose(file))
 		fail("cannot pass the program to libaccel: %s", g_strerror(errno));
+}
+
+static void send_build(const struct build *build)
+{
+	const struct rvaccel_embedded_program header = { .size = build->program->len };
+
+	if (build->inputs)
+		send_file(RVACCEL_BUILD_INPUTS_FD, inputs_for_library(build->inputs));
+	send_file(RVACCEL_BUILD_PROGRAM_FD,
+		  g_byte_array_prepend(build->program, (const guint8 *)&header, sizeof(header)));
 }
 
 void build_for_library(char **argv)
 {
+	const bool may_keep = g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED);
 	const GByteArray *source = read_stream(fileno(stdin));
 	GString *rules = g_string_new(NULL);
+	bool is_complete = false;
 	struct options options;
 	struct build build;
 	char *key = NULL;
 	gint64 start;
 
 	read_options(argv, &options);
-	if (g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED))
+	if (may_keep)
 		key = inputs_key(&options, argv + ARGUMENT_NAME, source);
 	if (key && cache_load(key, &build) && inputs_are_unchanged(build.inputs)) {
 		fwrite(build.log->data, 1, build.log->len, stderr);
-		send_program(build.program);
+		send_build(&build);
 		return;
 	}
 
 	start = g_get_real_time();
 	build.program = compile_and_link(options, argv[ARGUMENT_NAME], rules);
 	build.log = read_stream(fileno(stderr));
-	build.inputs = key ? inputs_list(&options, source, rules->str, start) : NULL;
-	if (build.inputs)
+	build.inputs = may_keep ? inputs_list(&options, source, rules->str, start, &is_complete) :
+				  NULL;
+	if (key && is_complete)
 		cache_store(key, &build);
-	send_program(build.program);
+	send_build(&build);
 }

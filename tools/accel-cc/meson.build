@@ -4,6 +4,9 @@ accel_cc_config = configuration_data({'DEVICE_FLAGS': '"' + '", "'.join(device_f
 accel_cc_config.set_quoted('CLANG', clang.full_path())
 accel_cc_config.set_quoted('LLD', lld.full_path())
 accel_cc_config.set_quoted('LIBC', device_libc)
+accel_cc_config.set_quoted('LIBC_HEADERS', picolibc_include)
+accel_cc_config.set_quoted('CLANG_HEADERS',
+                           run_command(clang, '-print-resource-dir', check: true).stdout().strip())
 accel_cc_config.set_quoted('LIBGCC', libgcc)
 # From accel-cc's own directory, so that the two can move together.
 accel_cc_config.set_quoted('RUNTIME_DIRECTORY', device_name)

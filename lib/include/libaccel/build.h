@@ -94,7 +94,8 @@ int accel_compile(const char *source, const struct accel_build_options *options,
  * @count: How many.
  *
  * The handle keeps the programs that were last used. While it has one, a call with the same source
- * and options only launches: included files are not read again, and globals keep their values.
+ * and options only launches, and globals keep their values. If a file that the build read has
+ * changed, the source is built again, and a program that differs starts with new globals.
  *
  * Return: As accel_program_build(), accel_program_find_kernel() and accel_launch().
  */

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Noticing, cheaply enough for every launch, that a file which a build depends on has changed. */
+#ifndef ACCEL_WATCH_H
+#define ACCEL_WATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct watch;
+
+/* Copies a list of inputs, as rvaccel_build.h describes it. */
+int watch_create(const char *inputs, size_t size, struct watch **watch);
+void watch_free(struct watch *watch);
+/* Whether every file is as the build found it. Any thread may ask. */
+bool watch_is_unchanged(struct watch *watch);
+/* Exchanges the inputs of a watch that others may be using with those of one that is not shared. */
+void watch_swap(struct watch *shared, struct watch *own);
+
+#endif
