@@ -176,15 +176,18 @@ TEST(only_what_is_linked_must_do_without_other_extensions)
 TEST(a_huge_file_that_is_no_object_is_not_read)
 {
 	const char *const *const ways[] = { ARGV("libhuge.a", "-L."), ARGV("-lhuge", "-L.") };
+	/* If lld were to read the second, it would take 17 times as much memory. */
+	const off_t sizes[] = { 1 << 30, 64 << 20 };
 	struct rusage usage;
 
 	enter_new_directory();
 	write_file("k.c", INCLUDE KERNEL);
 	write_file("libhuge.a", "text");
-	ASSERT_EQ(0, truncate("libhuge.a", 1 << 30));
 	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
-		const struct result result = ACCEL_CC("k.c", ways[i][0], ways[i][1], OUT);
+		struct result result;
 
+		ASSERT_EQ(0, truncate("libhuge.a", sizes[i]));
+		result = ACCEL_CC("k.c", ways[i][0], ways[i][1], OUT);
 		EXPECT_EQ(1, result.status);
 		EXPECT_CONTAINS(result.err, "libhuge.a is not a");
 	}
