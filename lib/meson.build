@@ -42,6 +42,7 @@ libaccel_sources = files(
   'memory.c',
   'move.c',
   'notes.c',
+  'notify.c',
   'origin.c',
   'pointer.c',
   'print.c',

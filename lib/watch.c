@@ -4,21 +4,25 @@
  * what stat() says, cannot vouch for them. An absent input has the stamp of the directory that it
  * would appear in, so the many places where a header was not found share a few.
  *
- * inotify would not see a change that the host makes to a guest's files.
+ * On FUSE, as in a guest, one stat() takes as long as dozens of launches. There inotify says when to
+ * check the stamps, and they are also checked at intervals, for the changes that the host makes.
  */
 #include "watch.h"
 
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "deadline.h"
 #include "error.h"
+#include "notify.h"
 #include "rvaccel_build.h"
 
 /*
@@ -27,6 +31,7 @@
  */
 #define FINE_SETTLING_TIME (20 * NS_PER_MS)
 #define COARSE_SETTLING_TIME (2 * NS_PER_SECOND)
+#define FUSE_CHECK_INTERVAL (50 * NS_PER_MS)
 
 /* All zero if there is no such file. */
 struct status {
@@ -51,6 +56,8 @@ struct watched {
 	struct stamps stamps;
 	int64_t settles_at;
 	bool is_settled; /* the contents were right after that time, so the stamps are enough */
+	struct notifier *notifier; /* only while settled, and on FUSE */
+	int64_t check_at;
 };
 
 struct watch {
@@ -188,6 +195,36 @@ static int64_t settling_time(const struct stamps *stamps)
 	return FINE_SETTLING_TIME;
 }
 
+static struct notifier *notify_if_on_fuse(const struct stamps *stamps)
+{
+	struct notifier *notifier;
+	bool is_on_fuse = false;
+	struct statfs system;
+
+	for (size_t i = 0; i < stamps->count && !is_on_fuse; i++)
+		is_on_fuse = !statfs(stamps->each[i].path, &system) &&
+			     system.f_type == FUSE_SUPER_MAGIC;
+	notifier = is_on_fuse ? notifier_create() : NULL;
+	for (size_t i = 0; notifier && i < stamps->count; i++) {
+		if (!notifier_add(notifier, stamps->each[i].path)) {
+			notifier_free(notifier);
+			return NULL;
+		}
+	}
+	return notifier;
+}
+
+static bool stays_settled(struct watched *watched)
+{
+	if (watched->notifier) {
+		if (!notifier_take_events(watched->notifier) &&
+		    deadline_after(0) < watched->check_at)
+			return true;
+		watched->check_at = deadline_after(FUSE_CHECK_INTERVAL);
+	}
+	return stamps_hold(&watched->stamps);
+}
+
 static bool examine(struct watched *watched)
 {
 	const int64_t start = deadline_after(0);
@@ -202,6 +239,10 @@ static bool examine(struct watched *watched)
 	}
 	free_stamps(&watched->stamps);
 	watched->stamps = stamps;
+	notifier_free(watched->notifier);
+	watched->notifier = watched->is_settled ? notify_if_on_fuse(&stamps) : NULL;
+	/* The next call checks the stamps, for a change that came before the notifier. */
+	watched->check_at = 0;
 	return is_unchanged;
 }
 
@@ -211,7 +252,7 @@ bool watch_is_unchanged(struct watch *watch)
 	bool is_unchanged;
 
 	pthread_mutex_lock(&watch->lock);
-	is_unchanged = (watched->is_settled && stamps_hold(&watched->stamps)) || examine(watched);
+	is_unchanged = (watched->is_settled && stays_settled(watched)) || examine(watched);
 	pthread_mutex_unlock(&watch->lock);
 	return is_unchanged;
 }
@@ -246,6 +287,7 @@ void watch_free(struct watch *watch)
 	if (!watch)
 		return;
 	free_stamps(&watch->watched.stamps);
+	notifier_free(watch->watched.notifier);
 	free(watch->watched.inputs);
 	free(watch);
 }

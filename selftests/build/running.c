@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Running what was built. A guest compiles slowly, so the cases share one source. */
 #include <pthread.h>
+#include <sys/stat.h>
 
 #include "../lib/rig.h"
 
@@ -99,21 +100,46 @@ TEST_F_TIMEOUT(running, one_call_builds_and_launches, COMPILE_TIMEOUT)
 					 ARGS(ACCEL_ARG_BUFFER(self->buffer), ACCEL_ARG_F32(5))));
 }
 
-TEST_F_TIMEOUT(running, a_launch_sees_a_changed_header, COMPILE_TIMEOUT)
+static void write_base(const char *path, uint32_t base)
 {
-	const char *including = "#include \"base.h\"\nACCEL_KERNEL void ramp(uint32_t *out)"
+	FILE *header = fopen(path, "w");
+
+	if (!header || fprintf(header, "#define BASE %u\n", base) < 0 || fclose(header))
+		abort();
+}
+
+/* The first launch is checked. The others take long enough for libaccel to trust what it knows. */
+static void expect_base(struct __test_metadata *_metadata, FIXTURE_DATA(running) * self,
+			uint32_t base)
+{
+	const char *including = "#include \"in/base.h\"\nACCEL_KERNEL void ramp(uint32_t *out)"
 				"{ size_t i = accel_global_index().x; out[i] = BASE + 7 * i; }";
 	const struct accel_launch_config config = accel_launch_global(ACCEL_1D(COUNT));
 
-	for (uint32_t base = 1; base <= 2; base++) {
-		FILE *header = fopen("base.h", "w");
-
-		fprintf(header, "#define BASE %u\n", base);
-		ASSERT_EQ(0, fclose(header));
+	for (int launch = 0; launch < 5; launch++) {
+		usleep(launch ? 60000 : 0);
 		ASSERT_OK(accel_launch_source(self->device, including, NULL, "ramp", &config,
 					      ARGS(ACCEL_ARG_BUFFER(self->buffer))));
-		expect_ramp(_metadata, self->buffer, base);
+		if (!launch)
+			expect_ramp(_metadata, self->buffer, base);
 	}
+}
+
+TEST_F_TIMEOUT(running, a_launch_sees_a_changed_header, COMPILE_TIMEOUT)
+{
+	ASSERT_EQ(0, mkdir("in", 0777) || mkdir("next", 0777) || mkdir("away", 0777) ||
+			     mkdir("away/in", 0777));
+	write_base("in/base.h", 1);
+	write_base("next/base.h", 3);
+	write_base("away/in/base.h", 4);
+	expect_base(_metadata, self, 1);
+
+	write_base("in/base.h", 2);
+	expect_base(_metadata, self, 2);
+	ASSERT_EQ(0, rename("in", "last") || rename("next", "in"));
+	expect_base(_metadata, self, 3);
+	ASSERT_EQ(0, chdir("away"));
+	expect_base(_metadata, self, 4);
 }
 
 static void *launch_count(void *fixture)
