@@ -207,6 +207,14 @@ GUEST_TEST(mapped_pages_outlast_a_command_that_must_be_killed)
 	EXPECT_EQ(MAPPED_SIZE, strspn(read_file("mapped"), "x"));
 }
 
+GUEST_TEST(mapped_pages_do_not_outlast_a_truncation)
+{
+	struct result result = process_run(VM("--", TRUNCATE_MAPPED));
+
+	EXPECT_STREQ("", result.err);
+	EXPECT_EQ(0, result.status);
+}
+
 GUEST_TEST(the_guest_sees_the_hosts_changes)
 {
 	static const char script[] =

@@ -19,6 +19,11 @@ mend src/passthrough/mod.rs "s/let mut flags = flags & !(libc::O_APPEND/let appe
 mend src/passthrough/mod.rs '/CachePolicy::Never => opts.set($/,/),$/s/flags & (libc::O_DIRECTORY.*/appends,/'
 mend src/passthrough/mod.rs "s/\(CachePolicy::Never => opts\) |= \(OpenOptions::DIRECT_IO\)/\1.set(\2, $appends)/"
 
+# If O_TRUNC is part of the open request, Linux does not hold back the writing of mapped pages, and
+# one can land after the truncation. As a request of its own, it must not need the right to read.
+mend src/server.rs '/^ *| FsOptions::ATOMIC_O_TRUNC$/d'
+mend src/passthrough/mod.rs 's/\(open_file(libc::O_NONBLOCK | libc::O_\)RDWR/\1WRONLY/'
+
 # To create a file in a directory of a supplementary group, it calls setgroups(), which needs root.
 # Without root, it has the caller's groups already.
 mend src/passthrough/credentials.rs \
