@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 project('rvaccel', 'c',
-        version: '0.2.0',
+        version: '0.3.0',
         license: ['MIT', 'GPL-2.0', 'GPL-2.0-or-later'],
         meson_version: '>= 1.6.0',
         default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'])
