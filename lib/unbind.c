@@ -61,14 +61,7 @@ static bool offer(struct accel_device *device, struct binding binding, const str
 	return ret != -ENOSPC && ret != -ENOMEM;
 }
 
-/* This and the next two need the lock. */
-static void count_upcoming(struct unbinder *unbinder, enum drm_rvaccel_placement placement,
-			   uint64_t size, int change)
-{
-	unbinder->upcoming[placement].count += change;
-	unbinder->upcoming[placement].size += change * size;
-}
-
+/* This and the next need the lock. */
 static void offer_or_keep(struct accel_device *device, struct binding binding,
 			  const struct point *points, size_t count)
 {
@@ -85,7 +78,8 @@ static void offer_or_keep(struct accel_device *device, struct binding binding,
 	for (size_t i = 0; i < count; i++)
 		unbind->points[i] = point_copy(points[i]);
 	SLIST_INSERT_HEAD(&unbinder->backlog, unbind, link);
-	count_upcoming(unbinder, binding.placement, binding.size, 1);
+	unbinder->backlog_totals[binding.placement].count++;
+	unbinder->backlog_totals[binding.placement].size += binding.size;
 	unbinder->has_backlog = true;
 }
 
@@ -94,7 +88,8 @@ static void drop_unbind(struct unbinder *unbinder, struct unbind **place)
 	struct unbind *unbind = *place;
 
 	*place = SLIST_NEXT(unbind, link);
-	count_upcoming(unbinder, unbind->binding.placement, unbind->binding.size, -1);
+	unbinder->backlog_totals[unbind->binding.placement].count--;
+	unbinder->backlog_totals[unbind->binding.placement].size -= unbind->binding.size;
 	for (size_t i = 0; i < unbind->count; i++)
 		point_release(&unbind->points[i]);
 	free(unbind);
@@ -164,21 +159,13 @@ void unbinder_retry(struct accel_device *device)
 	pthread_mutex_unlock(&unbinder->lock);
 }
 
-void unbinder_count_upcoming(struct unbinder *unbinder, enum drm_rvaccel_placement placement,
-			     uint64_t size, int change)
-{
-	pthread_mutex_lock(&unbinder->lock);
-	count_upcoming(unbinder, placement, size, change);
-	pthread_mutex_unlock(&unbinder->lock);
-}
-
-struct drm_rvaccel_unbinds unbinder_upcoming(struct unbinder *unbinder,
-					     enum drm_rvaccel_placement placement)
+struct drm_rvaccel_unbinds unbinder_backlog(struct unbinder *unbinder,
+					    enum drm_rvaccel_placement placement)
 {
 	struct drm_rvaccel_unbinds totals;
 
 	pthread_mutex_lock(&unbinder->lock);
-	totals = unbinder->upcoming[placement];
+	totals = unbinder->backlog_totals[placement];
 	pthread_mutex_unlock(&unbinder->lock);
 	return totals;
 }

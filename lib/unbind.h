@@ -22,10 +22,10 @@ struct unbinder {
 	_Atomic uint64_t serial; /* counts submissions */
 	LIST_HEAD(, latest_work) work; /* the newest first */
 	size_t work_count;
-	SLIST_HEAD(, unbind) backlog; /* the unbinds that the driver had no watches left for */
+	/* Unbinds that the driver had no watches left for, and their totals by placement. */
+	SLIST_HEAD(, unbind) backlog;
+	struct drm_rvaccel_unbinds backlog_totals[DRM_RVACCEL_PLACEMENT_SRAM + 1];
 	atomic_bool has_backlog;
-	/* By placement, the frees that the driver has yet to hear of. The backlog is among them. */
-	struct drm_rvaccel_unbinds upcoming[DRM_RVACCEL_PLACEMENT_SRAM + 1];
 };
 
 struct binding {
@@ -44,10 +44,7 @@ void unbind_after_point(struct accel_device *device, struct binding binding, str
 void unbind_after_work_since(struct accel_device *device, struct binding binding, uint64_t serial);
 /* Offers the backlog to the driver again. */
 void unbinder_retry(struct accel_device *device);
-/* Counts one more upcoming free of this size, or with a change of -1 one fewer. */
-void unbinder_count_upcoming(struct unbinder *unbinder, enum drm_rvaccel_placement placement,
-			     uint64_t size, int change);
-struct drm_rvaccel_unbinds unbinder_upcoming(struct unbinder *unbinder,
-					     enum drm_rvaccel_placement placement);
+struct drm_rvaccel_unbinds unbinder_backlog(struct unbinder *unbinder,
+					    enum drm_rvaccel_placement placement);
 
 #endif

@@ -40,7 +40,7 @@ TEST(grid_properties_follow_the_handles_shape)
 
 	ASSERT_OK(accel_device_describe(1, &info));
 	EXPECT_EQ(rig_is_emu() ? ACCEL_DEVICE_EMULATED : ACCEL_DEVICE_PCI, info.type);
-	EXPECT_TRUE(info.hardware_major == 1 && info.hardware_minor == 2 && !info.ecc);
+	EXPECT_TRUE(info.hardware_major == 1 && info.hardware_minor == 3 && !info.ecc);
 	EXPECT_TRUE(info.multiprocessors == 64 && info.multiprocessor_cores == 1);
 	EXPECT_TRUE(info.multiprocessor_registers == 128 && info.warp_size == 32);
 	EXPECT_TRUE(info.max_block_threads == 1024 && info.max_block_shared_size == 256 * KIB);

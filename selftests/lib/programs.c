@@ -3,10 +3,9 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
+#include "patching.h"
 #include "rig.h"
-#include "rvaccel_program.h"
 
 ACCEL_DECLARE_PROGRAM(embedded_kernels);
 
@@ -56,59 +55,6 @@ static uint32_t counter_after_kernel(struct rig *rig)
 	ASSERT_OK(rig_run(rig, rig_group(rig, 1), "use_globals", NO_ARGS));
 	ASSERT_OK(accel_program_read_global(rig->program, "counter", 0, &counter, sizeof(counter)));
 	return counter;
-}
-
-/* The data of the first note of a type. Its header ends with the type, and its owner follows. */
-static void *find_note(FIXTURE_DATA(program) * self, uint32_t type)
-{
-	const struct {
-		uint32_t type;
-		char owner[sizeof(RVACCEL_NOTE_OWNER)];
-	} key = { type, RVACCEL_NOTE_OWNER };
-
-	return (uint8_t *)memmem(self->bytes, self->size, &key, sizeof(key)) + sizeof(key);
-}
-
-static uint32_t add_notes_to_sum(uint32_t sum, const uint8_t *notes, const uint8_t *end)
-{
-	while (notes < end) {
-		const Elf64_Nhdr *header = (const void *)notes;
-		const uint8_t *data = notes + sizeof(*header) + sizeof(RVACCEL_NOTE_OWNER);
-
-		if (header->n_type != RVACCEL_NOTE_CHECKSUM)
-			sum = crc32(crc32(sum, notes, sizeof(*header)), data, header->n_descsz);
-		notes = data + (header->n_descsz + 3) / 4 * 4;
-	}
-	return sum;
-}
-
-/* Works out the checksum as the format's description says, as another compiler would. */
-static void update_checksum(FIXTURE_DATA(program) * self)
-{
-	const Elf64_Ehdr *header = (Elf64_Ehdr *)self->bytes;
-	const Elf64_Phdr *segments = (void *)(self->bytes + header->e_phoff);
-	const Elf64_Shdr *sections = (void *)(self->bytes + header->e_shoff);
-	uint32_t sum = 0;
-
-	for (const Elf64_Phdr *s = segments; s < segments + header->e_phnum; s++) {
-		const uint64_t fields[] = { s->p_type,	s->p_vaddr, s->p_filesz,
-					    s->p_memsz, s->p_flags, s->p_align };
-
-		if (s->p_type == PT_LOAD && s->p_memsz)
-			sum = crc32(crc32(sum, (void *)fields, 48), self->bytes + s->p_offset,
-				    s->p_filesz);
-		else if (s->p_type == PT_TLS && s->p_filesz)
-			sum = crc32(sum, (void *)fields, 24);
-	}
-	for (const Elf64_Shdr *s = sections; s < sections + header->e_shnum; s++) {
-		const uint8_t *bytes = self->bytes + s->sh_offset;
-
-		if (s->sh_type == SHT_RELA && s->sh_flags & SHF_ALLOC)
-			sum = crc32(sum, bytes, s->sh_size);
-		else if (s->sh_type == SHT_NOTE)
-			sum = add_notes_to_sum(sum, bytes, bytes + s->sh_size);
-	}
-	memcpy(find_note(self, RVACCEL_NOTE_CHECKSUM), &sum, sizeof(sum));
 }
 
 TEST_F(program, loads_from_memory)
@@ -292,12 +238,13 @@ TEST_F(program, a_huge_file_that_is_no_program_is_not_read)
 
 TEST_F(program, a_program_cannot_pass_for_one_without_a_checksum)
 {
-	struct rvaccel_program_note *note = find_note(self, RVACCEL_NOTE_PROGRAM);
+	struct rvaccel_program_note *note =
+		find_note(self->bytes, self->size, RVACCEL_NOTE_PROGRAM);
 
 	note->version = 1;
 	EXPECT_ERROR(ENOEXEC, "does not match its checksum", load(self, self->size));
 	note->version = RVACCEL_PROGRAM_VERSION;
-	((char *)find_note(self, RVACCEL_NOTE_CHECKSUM))[-2] = '?';
+	((char *)find_note(self->bytes, self->size, RVACCEL_NOTE_CHECKSUM))[-2] = '?';
 	EXPECT_ERROR(ENOEXEC, "has no checksum", load(self, self->size));
 	EXPECT_LT(1, __builtin_popcount(RVACCEL_PROGRAM_VERSION ^ 1));
 }
@@ -313,7 +260,7 @@ TEST_F(program, foreign_risc_v_files_are_refused)
 {
 	Elf64_Ehdr *header = (Elf64_Ehdr *)self->bytes;
 
-	((char *)find_note(self, RVACCEL_NOTE_PROGRAM))[-2] = '?';
+	((char *)find_note(self->bytes, self->size, RVACCEL_NOTE_PROGRAM))[-2] = '?';
 	EXPECT_ERROR(ENOEXEC, "not built by accel-cc", load(self, self->size));
 	header->e_type = ET_REL;
 	EXPECT_ERROR(ENOEXEC, "not a position-independent executable", load(self, self->size));
@@ -323,16 +270,17 @@ TEST_F(program, foreign_risc_v_files_are_refused)
 
 TEST_F(program, needs_beyond_this_release_are_refused)
 {
-	struct rvaccel_program_note *note = find_note(self, RVACCEL_NOTE_PROGRAM);
-	uint8_t *kernel = find_note(self, RVACCEL_NOTE_KERNEL);
+	struct rvaccel_program_note *note =
+		find_note(self->bytes, self->size, RVACCEL_NOTE_PROGRAM);
+	uint8_t *kernel = find_note(self->bytes, self->size, RVACCEL_NOTE_KERNEL);
 	const uint32_t vmem_size = 1000000;
 
 	memcpy(kernel + offsetof(struct rvaccel_kernel_note, vmem_size), &vmem_size, 4);
 	EXPECT_ERROR(ENOEXEC, "does not match its checksum", load(self, self->size));
-	update_checksum(self);
+	update_checksum(self->bytes, self->size);
 	EXPECT_ERROR(ENOEXEC, "1000000 bytes of VMEM", load(self, self->size));
 	note->isa |= 1 << ('v' - 'a');
-	update_checksum(self);
+	update_checksum(self->bytes, self->size);
 	EXPECT_ERROR(ENOEXEC, "needs extensions", load(self, self->size));
 	note->version = 999;
 	EXPECT_ERROR(ENOEXEC, "format version 999", load(self, self->size));
@@ -341,7 +289,8 @@ TEST_F(program, needs_beyond_this_release_are_refused)
 TEST_F(program, seeded_damage_never_crashes_or_leaks)
 {
 	const Elf64_Ehdr *header = (Elf64_Ehdr *)self->bytes;
-	const size_t notes = (uint8_t *)find_note(self, RVACCEL_NOTE_KERNEL) - self->bytes;
+	const size_t notes =
+		(uint8_t *)find_note(self->bytes, self->size, RVACCEL_NOTE_KERNEL) - self->bytes;
 	const size_t areas[] = { 0, notes, header->e_shoff, self->size - 400 };
 	uint64_t available = rig_free_memory(&self->rig), seed = 6;
 	unsigned int refused = 0;

@@ -11,7 +11,7 @@ backend_tests += {'suite': 'profile', 'name': 'figures', 'depends': profile_kern
                                         dependencies: [harness_dep, libaccel_dep])}
 
 traced = executable('traced', 'traced.c', c_args: profile_test_args,
-                    dependencies: [libaccel_dep, threads_dep])
+                    dependencies: [libaccel_dep, uapi_dep, threads_dep, zlib_dep])
 backend_tests += {'suite': 'profile', 'name': 'timeline', 'program': files('timeline.py'),
                   'args': [traced], 'depends': [traced, profile_kernels]}
 

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "../../examples/example.h"
+#include "../lib/patching.h"
 #include "protocol.h"
 
 #define REQUIRE(condition)                                                              \
@@ -160,7 +161,7 @@ static void refusals(void)
 /* Renames a kernel to the text of NAME, in the program's bytes, and the thread too. */
 static void names(void)
 {
-	static char bytes[1 << 20];
+	static _Alignas(Elf64_Ehdr) char bytes[1 << 20];
 	static const char old[] = "interrupt_once";
 	const char *name = getenv("NAME");
 	const size_t size = fread(bytes, 1, sizeof(bytes), fopen(KERNELS_PATH, "r"));
@@ -170,6 +171,7 @@ static void names(void)
 	REQUIRE(strlen(name) < sizeof(old));
 	for (char *at = bytes; (at = memmem(at, bytes + size - at, old, sizeof(old)));)
 		at = stpcpy(at, name);
+	update_checksum((uint8_t *)bytes, size);
 	pthread_setname_np(pthread_self(), name);
 	MUST(accel_device_open(NULL, &handle.device));
 	MUST(accel_program_load_memory(handle.device, bytes, size, NULL, &handle.program));

@@ -43,6 +43,6 @@ accel_bench = executable(
   'nbody.c', 'observed.c', 'peer.c',
   'plan.c', 'report.c', 'rows.c', 'saxpy.c', 'scaling.c', 'system_calls.c', 'tiles.c', 'warm_up.c',
   'workloads.c', 'reload.c', '../../examples/il/gravity.c', bench_programs, native_baselines,
-  dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, glib_dep, m_dep,
+  dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, glib_dep, m_dep, zlib_dep,
                  libdrm_dep.partial_dependency(compile_args: true, includes: true)],
   kwargs: install_tool)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <rvaccel_program.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "bench.h"
 #include "peer.h"
@@ -253,18 +254,32 @@ static void *open_first_run(const struct trial *trial)
 	return new_one_core_rig(trial, first_run_stretch(trial), ACCEL_MEM_DEVICE);
 }
 
+/* Adds random bytes and then what they add to a CRC, which leaves the program's checksum right. */
+static void stir_salt(uint8_t *salt)
+{
+	static const uint8_t zeroes[sizeof(SUITE_SALT) - sizeof(uint32_t)];
+	uint8_t change[sizeof(SUITE_SALT)];
+	uint32_t crc;
+
+	for (size_t i = 0; i < sizeof(zeroes); i++)
+		change[i] = g_random_int();
+	crc = GUINT32_TO_LE(crc32(0, change, sizeof(zeroes)) ^ crc32(0, zeroes, sizeof(zeroes)));
+	memcpy(change + sizeof(zeroes), &crc, sizeof(crc));
+	for (size_t i = 0; i < sizeof(change); i++)
+		salt[i] ^= change[i];
+}
+
 /* Translations are cached by the content of a program's code segment, where the salt is. */
 static struct accel_program *load_unseen_program(struct accel_device *device)
 {
 	const struct rvaccel_embedded_program *stored = (const void *)&suite_program;
 	g_autofree char *elf = g_memdup2(stored->elf, stored->size);
-	char *salt = memmem(elf, stored->size, SUITE_SALT, sizeof(SUITE_SALT));
+	uint8_t *salt = memmem(elf, stored->size, SUITE_SALT, sizeof(SUITE_SALT));
 	struct accel_program *program;
 
 	if (!salt)
 		errx(EXIT_FAILURE, "the workloads' program has no salt");
-	for (size_t i = 0; i < sizeof(SUITE_SALT); i++)
-		salt[i] = (char)g_random_int();
+	stir_salt(salt);
 	MUST(accel_program_load_memory(device, elf, stored->size, NULL, &program));
 	return program;
 }
