@@ -214,7 +214,7 @@ static void destroy(struct accel_device *device)
 	if (device->tracer)
 		trace_remove_device(device);
 	unbinder_fini(&device->unbinder);
-	failure_list_clear(&device->orphans);
+	orphans_clear(&device->orphans);
 	if (device->code.end)
 		address_release(&address_space, &device->code_region);
 	node_unmap(&device->node, device->timelines, timelines_size(device));

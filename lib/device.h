@@ -10,6 +10,7 @@
 #include "address.h"
 #include "backend/node.h"
 #include "error.h"
+#include "orphan.h"
 #include "printer.h"
 #include "rvaccel_drm.h"
 #include "unbind.h"
@@ -48,7 +49,7 @@ struct accel_device {
 	uint64_t activations;
 	/* Those with work that the default stream is not yet ordered after. */
 	LIST_HEAD(, accel_stream) ahead_of_default;
-	struct failure_list orphans; /* the uncollected failures of freed streams and groups */
+	struct orphans orphans;
 	uint64_t default_work; /* operations ever put on the default stream */
 	LIST_HEAD(, accel_event) events;
 	LIST_HEAD(, accel_sequence) sequences;

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -220,45 +219,4 @@ void failure_mark_indirect(struct failure *failure)
 	memmove(message + shift, message, sizeof(failure->message) - shift);
 	memcpy(message, INDIRECT_PREFIX, sizeof(INDIRECT_PREFIX) - 1);
 	message[sizeof(failure->message) - 1] = '\0';
-}
-
-void failure_list_keep(struct failure_list *list, const struct failure *failure)
-{
-	struct listed_failure *kept;
-
-	if (!failure->result || failure->collected || failure->aborted)
-		return;
-	kept = malloc(sizeof(*kept));
-	if (!kept)
-		return;
-	kept->failure = *failure;
-	STAILQ_INSERT_TAIL(list, kept, link);
-}
-
-int failure_list_peek(const struct failure_list *list)
-{
-	return STAILQ_EMPTY(list) ? 0 : failure_return(&STAILQ_FIRST(list)->failure);
-}
-
-static void drop_oldest(struct failure_list *list)
-{
-	struct listed_failure *oldest = STAILQ_FIRST(list);
-
-	STAILQ_REMOVE_HEAD(list, link);
-	free(oldest);
-}
-
-int failure_list_collect(struct failure_list *list)
-{
-	const int ret = failure_list_peek(list);
-
-	if (ret)
-		drop_oldest(list);
-	return ret;
-}
-
-void failure_list_clear(struct failure_list *list)
-{
-	while (!STAILQ_EMPTY(list))
-		drop_oldest(list);
 }

@@ -4,7 +4,6 @@
 #define ACCEL_FAULT_H
 
 #include <accel.h>
-#include <sys/queue.h>
 
 #include "error.h"
 #include "rvaccel_abi.h"
@@ -19,13 +18,6 @@ struct failure {
 	struct accel_fault fault; /* its size is zero unless a kernel faulted */
 };
 
-struct listed_failure {
-	STAILQ_ENTRY(listed_failure) link;
-	struct failure failure;
-};
-
-STAILQ_HEAD(failure_list, listed_failure);
-
 /* A few words for an enum rvaccel_error. */
 const char *fault_name(uint32_t error);
 
@@ -39,14 +31,6 @@ void failure_from_kernel(struct failure *failure, const struct accel_kernel *ker
 			 const struct rvaccel_grid *grid, const struct rvaccel_event *event);
 /* Rewords it for work that only depended on what failed. */
 void failure_mark_indirect(struct failure *failure);
-
-/* Keeps a copy, unless it is no failure, has been collected, or is the program's own abort. */
-void failure_list_keep(struct failure_list *list, const struct failure *failure);
-/* Returns the oldest as failure_return() does, or zero. */
-int failure_list_peek(const struct failure_list *list);
-/* As failure_list_peek(), and removes it. */
-int failure_list_collect(struct failure_list *list);
-void failure_list_clear(struct failure_list *list);
 
 /* Makes it the calling thread's last error, and gives its result. */
 static inline int failure_return(const struct failure *failure)

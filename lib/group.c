@@ -106,6 +106,7 @@ static void tear_down(struct accel_group *group)
 	device_unlock(group->device);
 	queue_fini(&group->queue);
 	pthread_join(group->thread, NULL);
+	point_release(&group->after);
 	point_release(&group->idle);
 	destroy(group);
 }
@@ -180,8 +181,8 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 void group_orphan_failure(struct accel_group *group)
 {
 	/* A stream fails with its group, and reports that itself. */
-	if (!group->stream)
-		failure_list_keep(&group->device->orphans, &group->failure);
+	if (group->failure.result && !group->failure.collected && !group->stream)
+		orphans_add(&group->device->orphans, &group->failure, (struct point){ 0 });
 	group->failure.collected = true;
 }
 

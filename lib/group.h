@@ -66,6 +66,7 @@ struct accel_group {
 	bool growing_stacks; /* a start has dropped the lock for that */
 	const struct accel_kernel *kernel; /* with a reference to its program, unless idle */
 	struct accel_stream *stream; /* where the last kernel was started, if anywhere */
+	struct point after; /* the end of that stream's earlier work */
 	struct point idle; /* what that stream waits for: the host signals it, after the handlers */
 	bool quiet; /* nothing but a wait has any use for the ends of the kernel's cores */
 	unsigned int cores_ended;

@@ -37,12 +37,12 @@ struct room {
 
 static int measure_room(struct accel_device *device, enum accel_memory kind, struct room *room)
 {
-	struct drm_rvaccel_unbinds upcoming;
+	struct drm_rvaccel_unbinds backlog;
 	struct drm_rvaccel_state state = { 0 };
 	int ret;
 
 	unbinder_retry(device);
-	upcoming = unbinder_upcoming(&device->unbinder, placements[kind]);
+	backlog = unbinder_backlog(&device->unbinder, placements[kind]);
 	ret = device_query(device, DRM_RVACCEL_QUERY_STATE, &state, sizeof(state));
 	if (kind == ACCEL_MEM_DEVICE)
 		*room = (struct room){ state.memory_free, state.memory_unbinds };
@@ -51,8 +51,8 @@ static int measure_room(struct accel_device *device, enum accel_memory kind, str
 	else /* Only an attempt shows whether the host has room, so this is an upper bound. */
 		*room = (struct room){ (uint64_t)get_phys_pages() * getpagesize(),
 				       state.host_unbinds };
-	room->pending.count += upcoming.count;
-	room->pending.size += upcoming.size;
+	room->pending.count += backlog.count;
+	room->pending.size += backlog.size;
 	return ret;
 }
 
@@ -102,6 +102,14 @@ bool memory_has_room(struct accel_device *device, uint64_t size)
 	return has_room_now(device, size);
 }
 
+bool memory_will_have_room(struct accel_device *device, uint64_t size)
+{
+	struct room room;
+
+	return !measure_room(device, ACCEL_MEM_DEVICE, &room) &&
+	       room.free + room.pending.size >= size;
+}
+
 static int fail_exhausted(const struct accel_device *device, uint64_t size, enum accel_memory kind,
 			  const struct room *room)
 {
@@ -139,14 +147,13 @@ static int create_when_freed(struct accel_device *device, struct drm_rvaccel_bo_
 	const int64_t deadline = deadline_after(ACCEL_MAX_ALLOC_WAIT);
 	const uint64_t size = args->size;
 
+	if (kind == ACCEL_MEM_DEVICE)
+		reclaim(device, size);
 	for (useconds_t pause = FIRST_POLL_MICROSECONDS;;
 	     pause = MIN(2 * pause, LONGEST_POLL_MICROSECONDS)) {
 		struct room room;
-		int ret;
+		int ret = measure_room(device, kind, &room);
 
-		if (kind == ACCEL_MEM_DEVICE)
-			reclaim(device, size);
-		ret = measure_room(device, kind, &room);
 		if (ret)
 			return ret;
 		ret = room.free >= size ? create_object(device, args) : -ENOMEM;
@@ -181,9 +188,14 @@ int memory_create(struct memory *memory, struct accel_device *device, uint64_t s
 	return 0;
 }
 
+struct points {
+	const struct point *items;
+	size_t count;
+};
+
 /* Unbinds the first count segments and releases the addresses. NULL is as for memory_free(). */
 static void unbind(struct memory *memory, struct address_pool *pool, size_t count,
-		   const struct point *after)
+		   const struct points *after)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct binding binding = {
@@ -193,7 +205,7 @@ static void unbind(struct memory *memory, struct address_pool *pool, size_t coun
 		};
 
 		if (after)
-			unbind_after_point(memory->device, binding, *after);
+			unbind_after_points(memory->device, binding, after->items, after->count);
 		else
 			unbind_after_work_since(memory->device, binding, memory->bound_at);
 	}
@@ -219,7 +231,7 @@ static int bind_reserved(struct memory *memory, struct address_pool *pool)
 		int ret = device_ioctl(memory->device, DRM_IOCTL_RVACCEL_VM_BIND, &args);
 
 		if (ret) {
-			unbind(memory, pool, i, &(struct point){ 0 });
+			unbind(memory, pool, i, &(struct points){ 0 });
 			return ret == -EEXIST ? -EBUSY : ret;
 		}
 	}
@@ -304,19 +316,7 @@ void memory_unmap(struct memory *memory)
 	memory->mapping = NULL;
 }
 
-static void count_announced_free(const struct memory *memory, int change)
-{
-	unbinder_count_upcoming(&memory->device->unbinder, placements[memory->kind],
-				memory->range.size, change);
-}
-
-void memory_announce_free(struct memory *memory)
-{
-	memory->free_is_announced = true;
-	count_announced_free(memory, 1);
-}
-
-static void release(struct memory *memory, const struct point *after)
+static void release(struct memory *memory, const struct points *after)
 {
 	struct drm_gem_close args = { .handle = memory->handle };
 
@@ -326,8 +326,6 @@ static void release(struct memory *memory, const struct point *after)
 	if (memory->pool)
 		unbind(memory, memory->pool, memory->segment_count, after);
 	device_ioctl(memory->device, DRM_IOCTL_GEM_CLOSE, &args);
-	if (memory->free_is_announced)
-		count_announced_free(memory, -1);
 	*memory = (struct memory){ 0 };
 }
 
@@ -336,14 +334,14 @@ void memory_free(struct memory *memory)
 	release(memory, NULL);
 }
 
-void memory_free_after(struct memory *memory, struct point point)
+void memory_free_after(struct memory *memory, const struct point *points, size_t count)
 {
-	release(memory, &point);
+	release(memory, &(struct points){ points, count });
 }
 
 void memory_free_unused(struct memory *memory)
 {
-	memory_free_after(memory, (struct point){ 0 });
+	memory_free_after(memory, NULL, 0);
 }
 
 struct memory *memory_find(struct accel_device *device, uint64_t address)

@@ -18,7 +18,6 @@ struct memory {
 	struct accel_buffer *buffer; /* if the user holds it as one */
 	uint32_t handle;
 	enum accel_memory kind;
-	bool free_is_announced;
 	uint64_t bound_at; /* the unbinder's serial then */
 	bool read_only; /* imported from a read-only dma-buf */
 	void *mapping;
@@ -33,6 +32,8 @@ bool memory_kind_exists(enum accel_memory kind);
 
 /* Whether an allocation in device memory would succeed without waiting. It may reclaim some. */
 bool memory_has_room(struct accel_device *device, uint64_t size);
+/* Whether it would once the pending frees have finished. */
+bool memory_will_have_room(struct accel_device *device, uint64_t size);
 
 /*
  * Creates the object alone. The structure must stay where it is until memory_free(). If there is no
@@ -54,10 +55,8 @@ void memory_unmap(struct memory *memory);
 
 /* The device keeps the memory until the work that was submitted during its life is over. */
 void memory_free(struct memory *memory);
-/* Counts it among the pending frees, for memory that goes when work drops its last reference. */
-void memory_announce_free(struct memory *memory);
-/* For memory that only the work up to a point uses. */
-void memory_free_after(struct memory *memory, struct point point);
+/* For memory that only the work up to some points uses. */
+void memory_free_after(struct memory *memory, const struct point *points, size_t count);
 /* For memory that no work is using, which so goes back at once. */
 void memory_free_unused(struct memory *memory);
 

@@ -43,7 +43,9 @@ libaccel_sources = files(
   'move.c',
   'notes.c',
   'notify.c',
+  'ordered_failure.c',
   'origin.c',
+  'orphan.c',
   'pointer.c',
   'print.c',
   'printer.c',
@@ -67,6 +69,7 @@ libaccel_sources = files(
   'transfer.c',
   'unbind.c',
   'variables.c',
+  'unload.c',
   'wait.c',
   'watch.c',
 )

@@ -128,17 +128,24 @@ static int upload(struct accel_program *program, const struct accel_program_opti
 		ret = memory_map(memory);
 	if (ret)
 		return ret;
+	program->address = memory->range.start;
 	ret = image_write(&program->image, memory->mapping, memory->range.start);
 	memory_unmap(memory);
 	return ret;
 }
 
-static void destroy(struct accel_program *program)
+void program_free_memory(struct accel_program *program, const struct point *kernel_ends,
+			 size_t count)
 {
 	if (program->lends_globals)
 		memory_free(&program->memory);
 	else
-		memory_free_unused(&program->memory);
+		memory_free_after(&program->memory, kernel_ends, count);
+}
+
+static void destroy(struct accel_program *program)
+{
+	program_free_memory(program, NULL, 0);
 	function_table_put(program->functions);
 	image_fini(&program->image);
 	free(program->recipe.bytes);
@@ -242,21 +249,9 @@ void program_put(struct accel_program *program)
 	destroy(program);
 }
 
-void accel_program_free(struct accel_program *program)
-{
-	TRACE_VOID_CALL(accel_program_free, program);
-	if (!program || device_is_inherited(program->device))
-		return;
-	device_lock(program->device);
-	LIST_REMOVE(program, link);
-	device_unlock(program->device);
-	memory_announce_free(&program->memory);
-	program_put(program);
-}
-
 uint64_t accel_program_address(const struct accel_program *program)
 {
-	return program->memory.range.start;
+	return program->address;
 }
 
 uint64_t accel_program_load_offset(const struct accel_program *program)

@@ -27,11 +27,15 @@ struct accel_program {
 	_Atomic(struct function_table *) functions; /* NULL until a kernel is profiled */
 	struct image image;
 	struct memory memory;
+	uint64_t address; /* it outlasts the memory, to explain faults */
 };
 
 /* Loads bytes, which errors call by the name. */
 int program_load_named(struct accel_device *device, const char *name, const void *data, size_t size,
 		       struct accel_program **program);
+/* Frees the device's copy, once the kernels that end at these points have. */
+void program_free_memory(struct accel_program *program, const struct point *kernel_ends,
+			 size_t count);
 void program_get(struct accel_program *program);
 void program_put(struct accel_program *program);
 

@@ -4,7 +4,7 @@
 
 #include "deadline.h"
 #include "group.h"
-#include "stream.h"
+#include "stacks.h"
 #include "thread.h"
 
 #define EVENTS_PER_READ 64
@@ -100,7 +100,7 @@ int stream_listen(struct accel_stream *stream)
 	return ret;
 }
 
-/* Lets the stream that signals a timeline, if there still is one, catch up with its events. */
+/* Lets the stream that signals a timeline, if there still is one, catch up with its finished work. */
 static void consult_owner(struct timeline *timeline, uint64_t finished, bool only_for_text,
 			  int64_t deadline)
 {
@@ -115,6 +115,8 @@ static void consult_owner(struct timeline *timeline, uint64_t finished, bool onl
 		stream_read_reports(owner, finished);
 		printer_wait(owner->output.printer, owner->output.ticket, deadline);
 	}
+	if (owner)
+		stacks_trim(owner);
 	stream_put(owner);
 }
 
@@ -123,11 +125,13 @@ static void explain(struct timeline *timeline, uint32_t error, int64_t deadline,
 {
 	struct accel_device *device = timeline->device;
 	const struct timeline *first = timeline, *last;
+	unsigned int streams = 0;
 
 	/* Each timeline keeps its cause alive. */
 	do {
 		consult_owner(timeline, UINT64_MAX, false, deadline);
 		last = timeline;
+		streams += !timeline->is_groups;
 		device_lock(device);
 		*failure = timeline->failure;
 		timeline = timeline->cause;
@@ -138,6 +142,8 @@ static void explain(struct timeline *timeline, uint32_t error, int64_t deadline,
 		failure_from_fault(failure, "the work", &(struct rvaccel_fault){ .error = error });
 	else if (last != first)
 		failure_mark_indirect(failure);
+	/* An abort of the stream's own group is the program's wish, but one of other work is not. */
+	failure->aborted &= streams == 1;
 }
 
 /* The group that a point waits for next, through any number of streams. Needs the lock. */

@@ -8,7 +8,7 @@
 
 static void release(struct accel_stream *stream)
 {
-	memory_free_after(&stream->stacks, stream->queue.last);
+	memory_free_after(&stream->stacks, &stream->queue.last, 1);
 }
 
 static int allocate(struct accel_stream *stream, uint64_t size, enum accel_memory kind)
@@ -32,7 +32,6 @@ static int grow(struct accel_stream *stream, struct rvaccel_start *start, uint64
 {
 	struct accel_device *device = stream->device;
 	const uint32_t cores_served = stream->stacks.range.size / per_core;
-	const bool block_has_fitted = cores_served && stream->stacks.kind == ACCEL_MEM_DEVICE;
 	int ret;
 
 	/* Stacks that are in use give no memory back yet, so they go only for a gain. */
@@ -47,7 +46,7 @@ static int grow(struct accel_stream *stream, struct rvaccel_start *start, uint64
 		start->cores /= 2;
 	/* The host's memory makes up for a shortage, but not for a block that is too large. */
 	if (!memory_has_room(device, per_core * start->cores) &&
-	    (block_has_fitted || memory_has_room(device, per_core)) &&
+	    memory_will_have_room(device, per_core) &&
 	    !allocate(stream, per_core * start->cores, ACCEL_MEM_HOST))
 		return 0;
 	ret = allocate(stream, per_core * start->cores, ACCEL_MEM_DEVICE);

@@ -44,8 +44,11 @@ static int submit(struct accel_group *group, const struct request *request)
 	start->profile = recording_address(request->recording);
 	start->time_limit = request->options.time_limit ?:
 							  (stream ? stream->options.time_limit : 0);
-	if (stream && !group->idle.timeline)
+	if (stream && !group->idle.timeline) {
 		ret = timeline_create(group->device, &group->idle.timeline);
+		if (!ret)
+			group->idle.timeline->is_groups = true;
+	}
 	if (!ret && stream && !point_has_succeeded(stream->last)) {
 		struct drm_rvaccel_op wait = point_wait_op(stream->last);
 
@@ -83,6 +86,9 @@ static void mark_running(struct accel_group *group, const struct request *reques
 	program_get(request->kernel->program);
 	group->kernel = request->kernel;
 	group->stream = request->options.stream;
+	point_release(&group->after);
+	if (group->stream)
+		group->after = point_copy(group->stream->last);
 	group->state = GROUP_RUNNING;
 	group->cores_ended = 0;
 	group->failure.result = 0;

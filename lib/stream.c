@@ -224,12 +224,11 @@ static void destroy(struct accel_stream *stream)
 	pthread_mutex_lock(&stream->submit_lock);
 	device_lock(device);
 	/* Unless that thread has collected it. */
-	if (stream->last.timeline == last.timeline) {
-		/* A group's wait does not collect it for the stream, whose later work never ran. */
-		failure.collected = false;
-		failure_list_keep(&device->orphans, &failure);
-		if (failure.result)
-			groups_collect_on_stream(stream);
+	if (failure.result && stream->last.timeline == last.timeline) {
+		orphans_add(&device->orphans, &failure, last);
+		groups_collect_on_stream(stream);
+	} else if (last.timeline) {
+		last.timeline->collected = true;
 	}
 	LIST_REMOVE(stream, link);
 	groups_leave_stream(stream);

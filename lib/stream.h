@@ -5,6 +5,7 @@
 
 #include "device.h"
 #include "memory.h"
+#include "ordered_failure.h"
 #include "print.h"
 #include "queue.h"
 #include "rvaccel_program.h"
@@ -46,9 +47,7 @@ struct accel_stream {
 	TAILQ_HEAD(pending_list, pending) pending;
 	bool ahead_of_default; /* it is in the device's list of that name */
 	uint64_t default_work_seen;
-	/* Another stream's failed work, which this one's was ordered after from a point on. */
-	struct point after_failure;
-	uint64_t after_failure_from;
+	struct ordered_failures failures_before;
 	struct accel_fault fault; /* its size is zero if there is none */
 };
 
@@ -66,7 +65,7 @@ typedef int stream_visitor(struct accel_stream *stream, int64_t deadline);
 /* Visits the blocking streams that are active now, or the others, until a visit fails. */
 int streams_visit_active(struct accel_device *device, bool blocking, stream_visitor *visit,
 			 int64_t deadline);
-/* Frees the stacks that they keep, and the freed programs of their finished launches. */
+/* Frees the stacks that they keep, and the programs that only their finished launches hold. */
 void streams_reclaim(struct accel_device *device);
 void streams_abort_all(struct accel_device *device);
 void streams_free_all(struct accel_device *device);

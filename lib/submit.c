@@ -27,36 +27,27 @@ static void drop_pending(struct accel_stream *stream, struct pending *pending)
 
 static void retire_until(struct accel_stream *stream, uint64_t value);
 
-/* A stream gives up its timeline when its failure is collected. */
-static bool is_uncollected(struct point failed)
-{
-	return failed.timeline && failed.timeline->owner;
-}
-
-/* For a point that has been reached. It may give the point itself, and takes no reference. */
-static struct point find_failure_until(struct point point)
+/* For a point that has been reached: the failures that its stream's work came after, or NULL. */
+static const struct ordered_failures *failures_before(struct point point)
 {
 	struct accel_stream *owner = point.timeline ? point.timeline->owner : NULL;
 
 	if (!owner)
-		return (struct point){ 0 };
-	if (point_error(point))
-		return point;
+		return NULL;
 	retire_until(owner, point.value);
-	if (is_uncollected(owner->after_failure) && owner->after_failure_from <= point.value)
-		return owner->after_failure;
-	return (struct point){ 0 };
+	return &owner->failures_before;
 }
 
 static void retire(struct accel_stream *stream, struct pending *pending)
 {
-	const struct point failed = find_failure_until(pending->dependency);
+	const struct point dependency = pending->dependency;
+	const struct ordered_failures *inherited = failures_before(dependency);
 
-	if (failed.timeline && !is_uncollected(stream->after_failure)) {
-		point_release(&stream->after_failure);
-		stream->after_failure = point_copy(failed);
-		stream->after_failure_from = pending->point;
-	}
+	if (!point_has_succeeded(dependency))
+		ordered_failures_add(&stream->failures_before, dependency, pending->point);
+	else if (inherited)
+		ordered_failures_inherit(&stream->failures_before, inherited, dependency.value,
+					 pending->point);
 	drop_pending(stream, pending);
 }
 
@@ -78,12 +69,15 @@ void stream_retire(struct accel_stream *stream)
 
 struct point point_failure_before(struct point point)
 {
-	struct point failed;
+	const struct ordered_failures *failures;
+	struct point failed = { 0 };
 
 	if (!point.timeline)
-		return point;
+		return failed;
 	device_lock(point.timeline->device);
-	failed = point_copy(find_failure_until(point));
+	failures = failures_before(point);
+	if (failures)
+		failed = point_copy(ordered_failures_find(failures, point.value));
 	device_unlock(point.timeline->device);
 	return failed;
 }
@@ -94,7 +88,7 @@ static bool is_settled(struct point point)
 	struct point failed;
 	bool settled;
 
-	if (!point_is_reached(point))
+	if (!point_has_succeeded(point))
 		return false;
 	failed = point_failure_before(point);
 	settled = !failed.timeline;
@@ -138,7 +132,7 @@ void stream_forget_timeline(struct accel_stream *stream)
 	stream_deactivate(stream);
 	while (!TAILQ_EMPTY(&stream->pending))
 		drop_pending(stream, TAILQ_FIRST(&stream->pending));
-	point_release(&stream->after_failure);
+	ordered_failures_clear(&stream->failures_before);
 	if (stream->last.timeline)
 		stream->last.timeline->owner = NULL;
 	point_release(&stream->last);
@@ -250,6 +244,7 @@ static int depend_on_host(struct accel_stream *stream, struct point point)
 	if (!ret) {
 		timeline = stream->queue.last.timeline;
 		failure_mark_indirect(&failure);
+		failure.aborted = false;
 		device_lock(stream->device);
 		timeline->failure = failure;
 		device_unlock(stream->device);
@@ -264,8 +259,7 @@ int stream_depend(struct accel_stream *stream, struct point point)
 	struct drm_rvaccel_op op;
 	int ret;
 
-	if (point.timeline == stream->queue.last.timeline ||
-	    (point_has_succeeded(point) && is_settled(point)))
+	if (point.timeline == stream->queue.last.timeline || is_settled(point))
 		return 0;
 	if (stream_depends_on_host(stream, point))
 		return depend_on_host(stream, point);
@@ -274,36 +268,57 @@ int stream_depend(struct accel_stream *stream, struct point point)
 	return ret ? device_fail(stream->device, ret, "make the stream wait") : 0;
 }
 
+/* Needs the device's lock. */
+static const struct point *take_work_ahead_of_default(struct accel_device *device)
+{
+	struct accel_stream *other = LIST_FIRST(&device->ahead_of_default);
+	struct orphan *orphan;
+
+	if (other) {
+		set_ahead_of_default(other, false);
+		return &other->last;
+	}
+	STAILQ_FOREACH(orphan, &device->orphans, link)
+	{
+		if (orphan->ahead_of_default) {
+			orphan->ahead_of_default = false;
+			return &orphan->end;
+		}
+	}
+	return NULL;
+}
+
 /* Finds the end of some work that a blocking stream has yet to be ordered after. */
 static bool take_predecessor(struct accel_stream *stream, struct point *point)
 {
 	struct accel_device *device = stream->device;
-	struct accel_stream *other = NULL;
+	const struct point *end = NULL;
 
 	device_lock(device);
 	if (stream->is_default) {
-		other = LIST_FIRST(&device->ahead_of_default);
-		if (other)
-			set_ahead_of_default(other, false);
+		end = take_work_ahead_of_default(device);
 	} else if (stream->default_work_seen != device->default_work) {
 		stream->default_work_seen = device->default_work;
-		other = device->default_stream;
+		end = &device->default_stream->last;
 	}
-	if (other)
-		*point = point_copy(other->last);
+	if (end)
+		*point = point_copy(*end);
 	device_unlock(device);
-	return other;
+	return end;
 }
 
 void stream_forget_order(struct accel_stream *stream)
 {
 	struct accel_stream *other;
+	struct orphan *orphan;
 
 	stream->default_work_seen = 0;
 	if (!stream->is_default)
 		return;
 	TAILQ_FOREACH(other, &stream->device->active_streams[true], active_link)
 		set_ahead_of_default(other, other != stream);
+	STAILQ_FOREACH(orphan, &stream->device->orphans, link)
+	orphan->ahead_of_default = true;
 }
 
 static int order_with_default(struct accel_stream *stream)

@@ -11,12 +11,14 @@ struct timeline {
 	struct accel_device *device;
 	atomic_uint references;
 	uint32_t index;
+	bool is_groups; /* the host signals it when a group that was started on a stream is idle */
 
 	/* Why it failed, once that is known. The device's lock guards these. */
 	struct accel_stream *owner; /* whose unread events may say */
 	struct accel_group *group; /* that signals it, while its kernel runs */
 	struct timeline *cause; /* if it failed because that one did */
 	struct failure failure;
+	bool collected; /* a wait has returned that failure for good */
 };
 
 /* It holds a reference. With no timeline, it has been reached. */

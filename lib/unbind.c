@@ -95,10 +95,11 @@ static void drop_unbind(struct unbinder *unbinder, struct unbind **place)
 	free(unbind);
 }
 
-void unbind_after_point(struct accel_device *device, struct binding binding, struct point point)
+void unbind_after_points(struct accel_device *device, struct binding binding,
+			 const struct point *points, size_t count)
 {
 	pthread_mutex_lock(&device->unbinder.lock);
-	offer_or_keep(device, binding, &point, 1);
+	offer_or_keep(device, binding, points, count);
 	pthread_mutex_unlock(&device->unbinder.lock);
 }
 

@@ -39,7 +39,8 @@ void unbinder_note_work(struct unbinder *unbinder, struct latest_work *work, str
 /* For a queue whose work is all over, before it drops its timeline. */
 void unbinder_forget_work(struct unbinder *unbinder, struct latest_work *work);
 
-void unbind_after_point(struct accel_device *device, struct binding binding, struct point point);
+void unbind_after_points(struct accel_device *device, struct binding binding,
+			 const struct point *points, size_t count);
 /* After the work that has been submitted since the unbinder had this serial. */
 void unbind_after_work_since(struct accel_device *device, struct binding binding, uint64_t serial);
 /* Offers the backlog to the driver again. */

@@ -3,7 +3,7 @@
 #include "deadline.h"
 #include "group.h"
 #include "image.h"
-#include "stacks.h"
+#include "stream.h"
 #include "trace/trace.h"
 
 /* A core with a software interrupt that no handler, and no thread but the caller, will clear. */
@@ -91,14 +91,20 @@ static int wait_group(struct accel_group *group, int64_t deadline)
 int accel_group_wait(struct accel_group *group, int64_t timeout)
 {
 	TRACE_CALL(accel_group_wait, group, timeout);
+	struct failure failure;
+	struct point after;
 	int64_t deadline;
 	int ret = object_check(group) ?: deadline_from_timeout(timeout, &deadline);
 
 	if (ret)
 		return ret;
 	device_lock(group->device);
+	after = point_copy(group->after);
 	ret = wait_group(group, deadline);
 	device_unlock(group->device);
+	if (!ret && point_has_succeeded(after))
+		ret = point_check_before(after, &failure);
+	point_release(&after);
 	unbinder_retry(group->device);
 	/* Where the reader is slow, a program that exits after its wait must not lose output. */
 	printer_wait(group->output.printer, group->output.ticket, deadline);
@@ -133,7 +139,7 @@ static int collect_orphan_or_group(struct accel_device *device)
 	int ret;
 
 	device_lock(device);
-	ret = failure_list_collect(&device->orphans);
+	ret = orphans_collect(&device->orphans);
 	LIST_FOREACH(group, &device->groups, link) {
 		if (!ret && group->state == GROUP_IDLE)
 			ret = collect(&group->failure);
@@ -153,6 +159,7 @@ static void recover_stream(struct accel_stream *stream, const struct timeline *f
 		/* This fails only if the device is lost, which the next call on it reports. */
 		queue_recover(&stream->queue, &event);
 		device_lock(stream->device);
+		stream->last.timeline->collected = true;
 		stream_forget_timeline(stream);
 		stream_forget_order(stream);
 		stream->fault = failure->fault;
@@ -164,7 +171,6 @@ static void recover_stream(struct accel_stream *stream, const struct timeline *f
 /* After a wait has seen the stream's work succeed up to a point. */
 static void settle_stream(struct accel_stream *stream, struct point reached)
 {
-	stacks_trim(stream);
 	device_lock(stream->device);
 	stream_retire(stream);
 	if (stream->last.timeline == reached.timeline && stream->last.value == reached.value)
@@ -181,7 +187,6 @@ static int collect_stream(struct accel_stream *stream, const struct timeline *fa
 	if (ret)
 		return ret;
 	recover_stream(stream, failed, failure);
-	stacks_trim(stream);
 	device_lock(stream->device);
 	groups_collect_on_stream(stream);
 	device_unlock(stream->device);
@@ -299,7 +304,7 @@ static int find_failure(struct accel_device *device, stream_visitor *visit, int6
 	if (ret)
 		return ret;
 	device_lock(device);
-	ret = failure_list_peek(&device->orphans);
+	ret = orphans_peek(&device->orphans);
 	device_unlock(device);
 	return ret;
 }

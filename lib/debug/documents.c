@@ -65,7 +65,7 @@ static const char *kernel_name(const struct target *target, uint64_t entry)
 
 	for (size_t i = 0; program && i < program->image.kernel_count; i++) {
 		const struct accel_kernel *kernel = &program->image.kernels[i];
-		const uint64_t offset = entry - program->memory.range.start;
+		const uint64_t offset = entry - program->address;
 
 		if (offset == kernel->note.entry || offset == kernel->note.grid_entry)
 			return kernel->name;
@@ -120,7 +120,7 @@ static void describe_programs(struct target *target, FILE *file)
 	fputs("<library-list>", file);
 	LIST_FOREACH(listed, &target->programs, link) {
 		const struct accel_program *program = listed->program;
-		const uint64_t start = program->memory.range.start;
+		const uint64_t start = program->address;
 
 		fprintf(file, "<library name='" PROGRAM_DIRECTORY "%" PRIx64 "/", listed->serial);
 		write_name(file, basename(program->image.name));

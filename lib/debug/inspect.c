@@ -68,7 +68,7 @@ static size_t read_program(const struct target *target, uint64_t address, void *
 
 	for (size_t i = 0; program && i < program->image.segment_count; i++) {
 		const Elf64_Phdr *header = program->image.headers[i];
-		const uint64_t offset = address - program->memory.range.start - header->p_vaddr;
+		const uint64_t offset = address - program->address - header->p_vaddr;
 
 		if (header->p_flags & PF_X && offset < header->p_filesz) {
 			size = MIN(size, header->p_filesz - offset);

@@ -222,7 +222,7 @@ const struct accel_program *target_find_program(const struct target *target, uin
 	const struct debugged_program *listed;
 
 	LIST_FOREACH(listed, &target->programs, link) {
-		if (address - listed->program->memory.range.start < listed->program->image.size)
+		if (address - listed->program->address < listed->program->image.size)
 			return listed->program;
 	}
 	return NULL;

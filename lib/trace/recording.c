@@ -89,7 +89,7 @@ void recording_put(struct recording *recording)
 {
 	if (!recording || --recording->references)
 		return;
-	memory_free_after(&recording->memory, recording->end);
+	memory_free_after(&recording->memory, &recording->end, 1);
 	point_release(&recording->end);
 	function_table_put(recording->table);
 	free(recording->kernel_name);

@@ -386,6 +386,63 @@ TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
 	}
 }
 
+TEST_F(failure, work_ordered_after_a_freed_stream_keeps_its_failure)
+{
+	struct stage *stage = &self->stage;
+
+	for (int freed_first = 0; freed_first < 2; freed_first++) {
+		struct accel_stream *stream = stage_stream(stage, 0);
+
+		crash_on(stage, stream);
+		if (!freed_first)
+			stage_launch(stage, NULL, "open_gate", 1);
+		accel_stream_free(stream);
+		if (freed_first)
+			stage_launch(stage, NULL, "open_gate", 1);
+		EXPECT_ERROR(EFAULT, CRASH_TEXT,
+			     accel_stream_wait(stage_default_stream(stage), PATIENCE));
+		EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, PATIENCE));
+		ASSERT_OK(accel_stream_wait(stage_default_stream(stage), 0));
+	}
+}
+
+TEST_F(failure, work_ordered_after_two_keeps_each_until_it_is_collected)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *streams[] = { stage_stream(stage, 0), stage_stream(stage, 0) };
+	struct accel_stream *follower = stage_stream(stage, 0);
+	struct accel_group *group = rig_group(&stage->rig, 1);
+
+	for (int first = 0; first < 2; first++) {
+		crash_on(stage, streams[0]);
+		crash_on(stage, streams[1]);
+		stage_launch(stage, NULL, "open_gate", 1);
+		ASSERT_OK(stage_start(stage, group, follower, "open_gate", 1));
+		for (int i = 0; i < 2; i++) {
+			EXPECT_ERROR(EFAULT, CRASH_TEXT, accel_group_wait(group, PATIENCE));
+			EXPECT_ERROR(EFAULT, CRASH_TEXT, accel_stream_wait(follower, PATIENCE));
+			EXPECT_EQ(-EFAULT, accel_stream_wait(streams[first ^ i], 0));
+		}
+		ASSERT_OK(accel_group_wait(group, 0));
+		ASSERT_OK(accel_stream_wait(follower, 0));
+	}
+}
+
+TEST_F(failure, a_freed_stream_passes_on_an_abort_only_of_other_work)
+{
+	struct stage *stage = &self->stage;
+	struct accel_stream *aborted = stage_stream(stage, 0), *follower = stage_stream(stage, 0);
+	struct accel_group *group = rig_group(&stage->rig, 1);
+
+	ASSERT_OK(stage_start(stage, group, aborted, "await_gate", 0));
+	ASSERT_OK(accel_stream_wait_stream(follower, aborted));
+	accel_group_free(group);
+	accel_stream_free(aborted);
+	accel_stream_free(follower);
+	EXPECT_ERROR(ECANCELED, "waited for", accel_device_wait_idle(stage->rig.device, 0));
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+}
+
 TEST_F(failure, each_freed_stream_passes_on_its_own)
 {
 	struct stage *stage = &self->stage;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Freed memory comes back, and grids get the stacks that they need. The device is small. */
 #include <pthread.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #include "stream_rig.h"
@@ -96,16 +97,33 @@ TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
 	EXPECT_EQ(available, rig_free_memory(&stage->rig));
 }
 
-TEST_F(frees, an_allocation_waits_for_a_freed_program)
+TEST_F(frees, a_freed_program_comes_back_with_no_call_on_its_handle)
 {
-	struct stage *stage = &self->stage;
+	struct stage *stage = &self->stage, other;
 	struct accel_buffer *buffer;
 	uint64_t available;
 
-	available = rig_free_memory(&stage->rig) + accel_program_size(stage->rig.program);
-	stage_launch(stage, NULL, "take_milliseconds", 50);
-	accel_program_free(stage->rig.program);
+	stage_open(_metadata, &other);
+	stage_launch(&other, NULL, "take_milliseconds", 50);
+	ASSERT_OK(stage_start(&other, rig_group(&other.rig, 1), NULL, "take_milliseconds", 100));
+	available = rig_free_memory(&stage->rig) + accel_program_size(other.rig.program);
+	accel_program_free(other.rig.program);
 	ASSERT_OK(allocate(stage, available, ACCEL_MEM_DEVICE, &buffer));
+	ASSERT_OK(accel_device_wait_idle(other.rig.device, PATIENCE));
+	accel_device_close(other.rig.device);
+}
+
+TEST_F(frees, locked_pages_come_back_as_zeroes)
+{
+	struct rig *rig = &self->stage.rig;
+	struct accel_buffer *buffer = rig_buffer(rig, 4 * KIB, ACCEL_MEM_DEVICE);
+	char *bytes = rig_map(rig, buffer);
+
+	bytes[100] = 1;
+	ASSERT_EQ(0, mlock(bytes, 4 * KIB));
+	accel_buffer_free(buffer);
+	bytes = rig_map(rig, rig_buffer(rig, 4 * KIB, ACCEL_MEM_DEVICE));
+	EXPECT_EQ(0, bytes[100]);
 }
 
 TEST_F(frees, work_that_fails_lets_go_too)
@@ -231,7 +249,7 @@ TEST_F(frees, streams_give_up_the_stacks_that_they_keep)
 	ASSERT_OK(allocate(stage, available, ACCEL_MEM_DEVICE, &buffer));
 }
 
-TEST_F(frees, large_stacks_go_after_a_read)
+TEST_F(frees, large_stacks_go_after_a_read_or_an_events_wait)
 {
 	struct stage *stage = &self->stage;
 	const uint64_t available = rig_free_memory(&stage->rig);
@@ -239,6 +257,9 @@ TEST_F(frees, large_stacks_go_after_a_read)
 
 	ASSERT_OK(launch_meeting(stage, NULL, 1, 256 * KIB));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &byte, 1));
+	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	ASSERT_OK(launch_meeting(stage, NULL, 1, 256 * KIB));
+	ASSERT_OK(accel_event_wait(stage_record(stage, NULL), PATIENCE));
 	EXPECT_EQ(available, rig_free_memory(&stage->rig));
 }
 
@@ -256,6 +277,18 @@ TEST_F(frees, a_block_for_each_core_runs_at_once_when_memory_is_short)
 	stage->board->gates[0] = 1;
 	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
 	EXPECT_EQ(cores, stage->board->waiting);
+}
+
+TEST_F(frees, a_block_for_each_core_runs_if_a_pending_free_has_room_for_one)
+{
+	struct stage *stage = &self->stage;
+
+	free_behind_gate(stage, NULL, 2 * MIB, 0);
+	rig_buffer(&stage->rig, rig_free_memory(&stage->rig), ACCEL_MEM_DEVICE);
+	ASSERT_OK(
+		launch_meeting(stage, NULL, accel_device_core_count(stage->rig.device), 16 * KIB));
+	stage->board->gates[0] = 1;
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
 }
 
 TEST_F(frees, more_blocks_than_cores_run_on_fewer_when_memory_is_short)

@@ -255,7 +255,7 @@ TEST(check_macro_adds_the_place)
 
 TEST_F(launch, large_stacks_are_reused_and_then_returned)
 {
-	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(8), ACCEL_1D(4));
+	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(16), ACCEL_1D(4));
 	struct stage *stage = &self->stage;
 	uint64_t available = rig_free_memory(&stage->rig);
 
@@ -266,7 +266,7 @@ TEST_F(launch, large_stacks_are_reused_and_then_returned)
 				       ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(1))));
 	stage->board->gates[1] = 1;
 	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
-	EXPECT_EQ(6 * 8 * 4 * 2, stage->board->gates[0]);
+	EXPECT_EQ(6 * 16 * 4 * 2, stage->board->gates[0]);
 	EXPECT_EQ(available, rig_free_memory(&stage->rig));
 }
 

@@ -156,9 +156,9 @@ uint8_t *emu_arena_alloc(struct emu_arena *arena, uint64_t size)
 
 void emu_arena_free(struct emu_arena *arena, uint8_t *start, uint64_t size)
 {
-	/* The program may have locked its mapping, and then the pages would keep their contents. */
-	munlock(start, size);
-	madvise(start, size, MADV_DONTNEED);
+	/* Linux refuses to discard pages that the program has locked. */
+	if (madvise(start, size, MADV_DONTNEED))
+		memset(start, 0, size);
 	if (size >= LARGE_PAGE_SIZE)
 		mprotect(start, size, PROT_NONE);
 	add_gap(arena, start, size);

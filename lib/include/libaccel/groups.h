@@ -164,7 +164,8 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
  * @group: The group.
  * @timeout: How long to wait.
  *
- * A failure is returned once, which collects it, and then the group can be started again.
+ * A failure is returned once, which collects it, and then the group can be started again. For a
+ * kernel that was started on a stream, earlier work's failure counts as in accel_stream_wait().
  *
  * Return: 0; -ETIMEDOUT; the error of a &enum accel_fault_kind; -ECANCELED after an abort; -EPROTO
  * if a handler did not clear its interrupt; or -EDEADLK from a handler that the group is waiting
