@@ -201,4 +201,59 @@ TEST_F(compile, the_preamble_has_opencls_vectors_until_cuda_h_is_included)
 			   cxx));
 }
 
+#define CXX(...) OPTIONS(.language = ACCEL_LANGUAGE_CXX, __VA_ARGS__)
+#define CUDA "#include <accel/cuda.h>\n"
+
+/* Whether the program has the string, and not as a part of a longer one. */
+static bool has_name(struct built built, const char *name)
+{
+	return memmem(built.data, built.size, name, strlen(name) + 1);
+}
+
+TEST_F(compile, the_names_of_vectors_are_ordinary_names_whichever_header_comes_first)
+{
+	const char *source = "namespace ops { int int2 = 5;\n"
+			     "ACCEL_KERNEL void double2(float4 *v)"
+			     "{ auto make = make_float4; *v = make(1, 2, 3, int2); } }\n";
+	const struct built ways[] = {
+		build(source, CXX()),
+		build(g_strconcat(CUDA, source, NULL), CXX()),
+		build(g_strconcat(CUDA, source, NULL), CXX(.flags = ACCEL_BUILD_NO_PREAMBLE)),
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+		EXPECT_BUILT(ways[i]);
+		EXPECT_TRUE(has_name(ways[i], "ops::double2"));
+		EXPECT_TRUE(has_name(ways[i], "ops::int2"));
+	}
+}
+
+TEST_F(compile, cudas_vectors_are_the_same_types_whichever_header_comes_first)
+{
+	struct built built;
+
+	write_file("first.cpp", CUDA "float first(float3 v) { return v.x; }");
+	built = build(CUDA "float first(float3);\n"
+			   "template <class T> __global__ void k(T *v) { v->y = first(*v); }\n"
+			   "template __global__ void k(float3 *);",
+		      CXX(.arguments = ARGV("first.cpp")));
+	EXPECT_BUILT(built);
+	EXPECT_TRUE(has_name(built, "k<float3>"));
+}
+
+TEST_F(compile, a_program_may_define_the_functions_that_cuda_adds_to_c)
+{
+	const char *source = CUDA
+		"static inline float exp10f(float x) { return powf(10, x); }\n"
+		"static double exp10(double x) { return pow(10, x); }\n"
+		"static void sincosf(float x, float *s, float *c) { *s = *c = x; }\n"
+		"static int rsqrt(float) { return 1; }\n"
+		"static_assert(__is_same(int, decltype(rsqrt(2))));\n"
+		"__global__ void k(float *v)"
+		"{ sincosf(exp10f(*v) + exp10(2.) + rsqrt(2) + j0(1), v, v + 1); }";
+
+	EXPECT_BUILT(build(source, CXX()));
+	EXPECT_BUILT(build(source, CXX(.arguments = ARGV("-std=c++17"))));
+}
+
 TEST_HARNESS_MAIN

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What an object's functions and variables are called in its source. */
+#include <accel/sections.h>
 #include <dwarf.h>
 #include <inttypes.h>
 
@@ -55,20 +56,30 @@ struct declarations read_declarations(struct elf_file *object)
 	return declarations;
 }
 
+/* Undoes the macros of <accel/cuda_names.h>. */
+static char *as_written(const char *name)
+{
+	GString *text = g_string_new(name);
+
+	g_string_replace(text, G_STRINGIFY(__ACCEL_CUDA_NAME()), "", 0);
+	return text->str;
+}
+
 static char *scoped_name(const struct declarations *declarations, Dwarf_Die *die)
 {
 	Dwarf_Die declaration = *die;
 	Dwarf_Attribute attribute;
 
 	dwarf_formref_die(dwarf_attr(die, DW_AT_specification, &attribute), &declaration);
-	return g_strconcat(g_hash_table_lookup(declarations->prefixes, declaration.addr) ?: "",
-			   dwarf_diename(die), NULL);
+	return as_written(
+		g_strconcat(g_hash_table_lookup(declarations->prefixes, declaration.addr) ?: "",
+			    dwarf_diename(die), NULL));
 }
 
 char *source_name(const struct declarations *declarations, Dwarf_Die *definition)
 {
 	return linkage_name(definition) ? scoped_name(declarations, definition) :
-					  g_strdup(dwarf_diename(definition));
+					  as_written(dwarf_diename(definition));
 }
 
 /* The type that a DIE refers to, as clang spells it. NULL unless it is named, or a pointer to such. */

@@ -36,6 +36,9 @@ LAYOUT(double4_16a, 32, 16);
 LAYOUT(ulong4_32a, 32, 32);
 LAYOUT(dim3, 12, 4);
 LAYOUT(accel_float3, 16, 16);
+#ifndef float2 /* which is a macro if <accel/vector.h> came first */
+LAYOUT(struct float2, 8, 8);
+#endif
 GIVES(uint3, threadIdx);
 GIVES(dim3, blockDim);
 
@@ -69,8 +72,12 @@ GIVES(float, fma(1.f, 1.f, 1.f));
 GIVES(double, fma(1.f, 1.f, 1));
 GIVES(float, ldexp(1.f, 1));
 GIVES(float, scalbn(1.f, 1));
-GIVES(float, rsqrt(1.f));
-GIVES(float, exp10(1.f));
+UNARY(rsqrt);
+UNARY(rcbrt);
+UNARY(sinpi);
+UNARY(cospi);
+UNARY(exp10);
+UNARY(j0);
 GIVES(float, jn(1, 1.f));
 GIVES(bool, isnan(1.f));
 GIVES(unsigned int, min(1, 1U));
@@ -89,7 +96,7 @@ static float2 fabs(float2 v)
 using namespace std;
 
 template <class Pixel>
-__global__ void shade(Pixel *pixels, float3 offset, struct float2 scale, double2 bias)
+__global__ void shade(Pixel *pixels, float3 offset, float2 scale, double2 bias)
 {
 	Pixel &pixel = pixels[threadIdx.x];
 	__shared__ float3 sums[2];

@@ -17,14 +17,37 @@ using std::abs, std::acos, std::acosh, std::asin, std::asinh, std::atan, std::at
 	std::remquo, std::rint, std::round, std::scalbln, std::scalbn, std::sin, std::sinh,
 	std::sqrt, std::tan, std::tanh, std::tgamma, std::trunc;
 
-/* picolibc has these, but hides them in some or all modes. */
-extern "C" {
-double exp10(double), j0(double), j1(double), jn(int, double);
-double y0(double), y1(double), yn(int, double);
-float exp10f(float), j0f(float), j1f(float), jnf(int, float);
-float y0f(float), y1f(float), ynf(int, float);
-void sincos(double, double *, double *), sincosf(float, float *, float *);
-}
+/* Among templates that fit equally, as the double and float forms do an integer, this one wins. */
+#define __ACCEL_CUDA_PREFERRED __attribute__((enable_if(true, "")))
+
+/* A function that picolibc has but hides. Declaring it would clash with the program's own. */
+#define __ACCEL_CUDA_HIDDEN(result, name, parameters, ...)          \
+	extern "C" result __accel_##name parameters __asm__(#name); \
+	template <class = void>                                     \
+	inline result name parameters __ACCEL_CUDA_PREFERRED        \
+	{                                                           \
+		return __accel_##name(__VA_ARGS__);                 \
+	}
+
+#define __ACCEL_CUDA_BESSEL(type, suffix)                            \
+	__ACCEL_CUDA_HIDDEN(type, j0##suffix, (type x), x)           \
+	__ACCEL_CUDA_HIDDEN(type, j1##suffix, (type x), x)           \
+	__ACCEL_CUDA_HIDDEN(type, jn##suffix, (int n, type x), n, x) \
+	__ACCEL_CUDA_HIDDEN(type, y0##suffix, (type x), x)           \
+	__ACCEL_CUDA_HIDDEN(type, y1##suffix, (type x), x)           \
+	__ACCEL_CUDA_HIDDEN(type, yn##suffix, (int n, type x), n, x)
+
+#if !__MISC_VISIBLE
+__ACCEL_CUDA_BESSEL(double, )
+__ACCEL_CUDA_BESSEL(float, f)
+#endif
+
+#if !__GNU_VISIBLE
+__ACCEL_CUDA_HIDDEN(double, exp10, (double x), x)
+__ACCEL_CUDA_HIDDEN(float, exp10f, (float x), x)
+__ACCEL_CUDA_HIDDEN(void, sincos, (double x, double *sine, double *cosine), x, sine, cosine)
+__ACCEL_CUDA_HIDDEN(void, sincosf, (float x, float *sine, float *cosine), x, sine, cosine)
+#endif
 
 #define __ACCEL_CUDA_FLOAT(result, name, parameters, ...) \
 	template <class = void>                           \
@@ -58,7 +81,7 @@ static inline double __accel_sinpi(double x, int quarters)
 /* One that C lacks. The float forms round the double's result. */
 #define __ACCEL_CUDA_FUNCTION(name, expression)                          \
 	template <class = void>                                          \
-	inline double name(double x)                                     \
+	inline double name(double x) __ACCEL_CUDA_PREFERRED              \
 	{                                                                \
 		return expression;                                       \
 	}                                                                \

@@ -3,46 +3,13 @@
 #ifndef ACCEL_CUDA_VECTOR_H
 #define ACCEL_CUDA_VECTOR_H
 
-/* These go first, since they are written in terms of the compiler's vectors. */
+#ifndef ACCEL_VECTOR_H
+#define __ACCEL_CUDA_CAME_FIRST
+#endif
+
 #include <accel/image.h>
 #include <accel/vector.h>
 
-#undef char2
-#undef char3
-#undef char4
-#undef uchar2
-#undef uchar3
-#undef uchar4
-#undef short2
-#undef short3
-#undef short4
-#undef ushort2
-#undef ushort3
-#undef ushort4
-#undef int2
-#undef int3
-#undef int4
-#undef uint2
-#undef uint3
-#undef uint4
-#undef long2
-#undef long3
-#undef long4
-#undef ulong2
-#undef ulong3
-#undef ulong4
-#undef longlong2
-#undef longlong3
-#undef longlong4
-#undef ulonglong2
-#undef ulonglong3
-#undef ulonglong4
-#undef float2
-#undef float3
-#undef float4
-#undef double2
-#undef double3
-#undef double4
 #undef accel_convert
 
 #define __ACCEL_CUDA_FOUR(name, type, alignment) \
@@ -51,24 +18,32 @@
 	};
 
 /* Two or four components are aligned to their size, up to 16 bytes. Three have no padding. */
-#define __ACCEL_CUDA_VECTORS(name, type)                                           \
-	struct name##1                                                             \
-	{                                                                          \
-		type x;                                                            \
-	};                                                                         \
-	struct alignas(2 * sizeof(type)) name##2                                   \
-	{                                                                          \
-		type x, y;                                                         \
-	};                                                                         \
-	struct name##3                                                             \
-	{                                                                          \
-		type x, y, z;                                                      \
-	};                                                                         \
-	__ACCEL_CUDA_FOUR(name##4, type, sizeof(type) < 4 ? 4 * sizeof(type) : 16) \
-	__ACCEL_MAKER(static constexpr, make_##name##1, name##1, (type x), x)      \
-	__ACCEL_MAKERS(static constexpr, make_##name, name, type)
+#define __ACCEL_CUDA_VECTORS(name, type)         \
+	struct name##1                           \
+	{                                        \
+		type x;                          \
+	};                                       \
+	struct alignas(2 * sizeof(type)) name##2 \
+	{                                        \
+		type x, y;                       \
+	};                                       \
+	struct name##3                           \
+	{                                        \
+		type x, y, z;                    \
+	};                                       \
+	__ACCEL_CUDA_FOUR(name##4, type, sizeof(type) < 4 ? 4 * sizeof(type) : 16)
 
 __ACCEL_COMPONENTS(__ACCEL_CUDA_VECTORS)
+
+#ifndef __ACCEL_CUDA_CAME_FIRST
+#include <accel/cuda_names.h>
+#endif
+
+#define __ACCEL_CUDA_MAKERS(name, type)                                       \
+	__ACCEL_MAKER(static constexpr, make_##name##1, name##1, (type x), x) \
+	__ACCEL_MAKERS(static constexpr, make_##name, name, type)
+
+__ACCEL_COMPONENTS(__ACCEL_CUDA_MAKERS)
 
 #define __ACCEL_CUDA_ALIGNED(name, type, alignment)                                                \
 	__ACCEL_CUDA_FOUR(name, type, alignment)                                                   \

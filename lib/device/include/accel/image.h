@@ -57,12 +57,12 @@ __ACCEL_IMAGE_INLINE double __accel_saturate(double value, double least, double 
 	return value != value ? 0 : __builtin_fmin(__builtin_fmax(value, least), most);
 }
 
-__ACCEL_IMAGE_INLINE double4 __accel_saturate4(double4 value, double least, double most)
+__ACCEL_IMAGE_INLINE accel_double4 __accel_saturate4(accel_double4 value, double least, double most)
 {
-	return make_double4(__accel_saturate(value.x, least, most),
-			    __accel_saturate(value.y, least, most),
-			    __accel_saturate(value.z, least, most),
-			    __accel_saturate(value.w, least, most));
+	return make_accel_double4(__accel_saturate(value.x, least, most),
+				  __accel_saturate(value.y, least, most),
+				  __accel_saturate(value.z, least, most),
+				  __accel_saturate(value.w, least, most));
 }
 
 __ACCEL_IMAGE_INLINE uintptr_t __accel_image_row(const struct accel_image *image, int y, int z)
@@ -70,23 +70,23 @@ __ACCEL_IMAGE_INLINE uintptr_t __accel_image_row(const struct accel_image *image
 	return image->address + (uint64_t)y * image->row_pitch + (uint64_t)z * image->slice_pitch;
 }
 
-#define __ACCEL_IMAGE_LOAD(name, type, ...)                                       \
-	case RVACCEL_IMAGE_##name: {                                              \
-		const type *element = (const type *)row + (size_t)x * components; \
-		return make_double4(element[0], components > 1 ? element[1] : 0,  \
-				    components > 2 ? element[2] : 0,              \
-				    components > 2 ? element[3] : 1);             \
+#define __ACCEL_IMAGE_LOAD(name, type, ...)                                            \
+	case RVACCEL_IMAGE_##name: {                                                   \
+		const type *element = (const type *)row + (size_t)x * components;      \
+		return make_accel_double4(element[0], components > 1 ? element[1] : 0, \
+					  components > 2 ? element[2] : 0,             \
+					  components > 2 ? element[3] : 1);            \
 	}
 
 /* Each index is within the image or is the border. */
-__ACCEL_IMAGE_INLINE double4 __accel_image_load(const struct accel_image *image, int x, int y,
-						int z)
+__ACCEL_IMAGE_INLINE accel_double4 __accel_image_load(const struct accel_image *image, int x, int y,
+						      int z)
 {
 	const uintptr_t row = __accel_image_row(image, y, z);
 	const unsigned int components = image->components;
 
 	if ((x | y | z) < 0)
-		return make_double4(0, 0, 0, components > 2 ? 0 : 1);
+		return make_accel_double4(0, 0, 0, components > 2 ? 0 : 1);
 	switch (image->type) {
 		__ACCEL_IMAGE_INTEGER_TYPES(__ACCEL_IMAGE_LOAD)
 		__ACCEL_IMAGE_LOAD(F32, float, )
@@ -98,7 +98,7 @@ __ACCEL_IMAGE_INLINE double4 __accel_image_load(const struct accel_image *image,
 #define __ACCEL_IMAGE_STORE(name, type, converted)                    \
 	case RVACCEL_IMAGE_##name: {                                  \
 		type *element = (type *)row + (size_t)x * components; \
-		const double4 stored = converted;                     \
+		const accel_double4 stored = converted;               \
 		element[0] = (type)stored.x;                          \
 		if (components > 1)                                   \
 			element[1] = (type)stored.y;                  \
@@ -113,7 +113,7 @@ __ACCEL_IMAGE_INLINE double4 __accel_image_load(const struct accel_image *image,
 	__ACCEL_IMAGE_STORE(name, type, __accel_saturate4(value, least, most))
 
 __ACCEL_IMAGE_INLINE void __accel_image_store(const struct accel_image *image, int x, int y, int z,
-					      double4 value)
+					      accel_double4 value)
 {
 	const uintptr_t row = __accel_image_row(image, y, z);
 	const unsigned int components = image->components;
@@ -146,8 +146,8 @@ __ACCEL_IMAGE_INLINE int __accel_image_index(int64_t index, int64_t extent, unsi
 	}
 }
 
-__ACCEL_IMAGE_INLINE double4 __accel_image_read(const struct accel_image *image, int x, int y,
-						int z)
+__ACCEL_IMAGE_INLINE accel_double4 __accel_image_read(const struct accel_image *image, int x, int y,
+						      int z)
 {
 	return __accel_image_load(image, __accel_image_index(x, image->width, ACCEL_SAMPLE_CLAMP),
 				  __accel_image_index(y, image->height, ACCEL_SAMPLE_CLAMP),
@@ -177,8 +177,9 @@ __accel_image_find_taps(float coordinate, int extent, unsigned int sampler, bool
 	return taps;
 }
 
-__ACCEL_IMAGE_INLINE double4 __accel_image_sample(const struct accel_image *image,
-						  unsigned int sampler, float x, float y, float z)
+__ACCEL_IMAGE_INLINE accel_double4 __accel_image_sample(const struct accel_image *image,
+							unsigned int sampler, float x, float y,
+							float z)
 {
 	const struct __accel_image_taps i = __accel_image_find_taps(x, image->width, sampler, true),
 					j = __accel_image_find_taps(y, image->height, sampler,
@@ -186,7 +187,7 @@ __ACCEL_IMAGE_INLINE double4 __accel_image_sample(const struct accel_image *imag
 									    image->depth > 1),
 					k = __accel_image_find_taps(z, image->depth, sampler,
 								    image->depth > 1);
-	double4 sum = 0;
+	accel_double4 sum = 0;
 
 	if (!(sampler & ACCEL_SAMPLE_LINEAR))
 		return __accel_image_load(image, i.first, j.first, k.first);
@@ -205,14 +206,14 @@ __ACCEL_IMAGE_INLINE double4 __accel_image_sample(const struct accel_image *imag
 	return sum;
 }
 
-__ACCEL_IMAGE_INLINE int4 __accel_to_int4(double4 value)
+__ACCEL_IMAGE_INLINE accel_int4 __accel_to_int4(accel_double4 value)
 {
-	return accel_convert(int4, __accel_saturate4(value, INT32_MIN, INT32_MAX));
+	return accel_convert(accel_int4, __accel_saturate4(value, INT32_MIN, INT32_MAX));
 }
 
-__ACCEL_IMAGE_INLINE uint4 __accel_to_uint4(double4 value)
+__ACCEL_IMAGE_INLINE accel_uint4 __accel_to_uint4(accel_double4 value)
 {
-	return accel_convert(uint4, __accel_saturate4(value, 0, UINT32_MAX));
+	return accel_convert(accel_uint4, __accel_saturate4(value, 0, UINT32_MAX));
 }
 
 /**
@@ -224,17 +225,18 @@ __ACCEL_IMAGE_INLINE uint4 __accel_to_uint4(double4 value)
  *
  * Return: Its components. The i32 and u32 forms give an int4 and a uint4.
  */
-__ACCEL_IMAGE_INLINE float4 accel_image_read_f32(struct accel_image image, int x, int y, int z)
+__ACCEL_IMAGE_INLINE accel_float4 accel_image_read_f32(struct accel_image image, int x, int y,
+						       int z)
 {
-	return accel_convert(float4, __accel_image_read(&image, x, y, z));
+	return accel_convert(accel_float4, __accel_image_read(&image, x, y, z));
 }
 
-__ACCEL_IMAGE_INLINE int4 accel_image_read_i32(struct accel_image image, int x, int y, int z)
+__ACCEL_IMAGE_INLINE accel_int4 accel_image_read_i32(struct accel_image image, int x, int y, int z)
 {
 	return __accel_to_int4(__accel_image_read(&image, x, y, z));
 }
 
-__ACCEL_IMAGE_INLINE uint4 accel_image_read_u32(struct accel_image image, int x, int y, int z)
+__ACCEL_IMAGE_INLINE accel_uint4 accel_image_read_u32(struct accel_image image, int x, int y, int z)
 {
 	return __accel_to_uint4(__accel_image_read(&image, x, y, z));
 }
@@ -248,21 +250,21 @@ __ACCEL_IMAGE_INLINE uint4 accel_image_read_u32(struct accel_image image, int x,
  * @value: Its components, or one scalar for all. The i32 and u32 forms take an int4 and a uint4.
  */
 __ACCEL_IMAGE_INLINE void accel_image_write_f32(struct accel_image image, int x, int y, int z,
-						float4 value)
+						accel_float4 value)
 {
-	__accel_image_store(&image, x, y, z, accel_convert(double4, value));
+	__accel_image_store(&image, x, y, z, accel_convert(accel_double4, value));
 }
 
 __ACCEL_IMAGE_INLINE void accel_image_write_i32(struct accel_image image, int x, int y, int z,
-						int4 value)
+						accel_int4 value)
 {
-	__accel_image_store(&image, x, y, z, accel_convert(double4, value));
+	__accel_image_store(&image, x, y, z, accel_convert(accel_double4, value));
 }
 
 __ACCEL_IMAGE_INLINE void accel_image_write_u32(struct accel_image image, int x, int y, int z,
-						uint4 value)
+						accel_uint4 value)
 {
-	__accel_image_store(&image, x, y, z, accel_convert(double4, value));
+	__accel_image_store(&image, x, y, z, accel_convert(accel_double4, value));
 }
 
 /**
@@ -275,20 +277,23 @@ __ACCEL_IMAGE_INLINE void accel_image_write_u32(struct accel_image image, int x,
  *
  * Return: The components. The i32 and u32 forms give an int4 and a uint4.
  */
-__ACCEL_IMAGE_INLINE float4 accel_image_sample_f32(struct accel_image image, unsigned int sampler,
-						   float x, float y, float z)
+__ACCEL_IMAGE_INLINE accel_float4 accel_image_sample_f32(struct accel_image image,
+							 unsigned int sampler, float x, float y,
+							 float z)
 {
-	return accel_convert(float4, __accel_image_sample(&image, sampler, x, y, z));
+	return accel_convert(accel_float4, __accel_image_sample(&image, sampler, x, y, z));
 }
 
-__ACCEL_IMAGE_INLINE int4 accel_image_sample_i32(struct accel_image image, unsigned int sampler,
-						 float x, float y, float z)
+__ACCEL_IMAGE_INLINE accel_int4 accel_image_sample_i32(struct accel_image image,
+						       unsigned int sampler, float x, float y,
+						       float z)
 {
 	return __accel_to_int4(__accel_image_sample(&image, sampler, x, y, z));
 }
 
-__ACCEL_IMAGE_INLINE uint4 accel_image_sample_u32(struct accel_image image, unsigned int sampler,
-						  float x, float y, float z)
+__ACCEL_IMAGE_INLINE accel_uint4 accel_image_sample_u32(struct accel_image image,
+							unsigned int sampler, float x, float y,
+							float z)
 {
 	return __accel_to_uint4(__accel_image_sample(&image, sampler, x, y, z));
 }

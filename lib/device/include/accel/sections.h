@@ -12,4 +12,7 @@
 /* An object that has this means dynamic shared memory by any VMEM variable that none defines. */
 #define __ACCEL_EXTERN_SHARED_SECTION .accel_extern_shared
 
+/* What <accel/cuda_names.h> turns a name into. */
+#define __ACCEL_CUDA_NAME(name) name##__accel_cuda
+
 #endif
