@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "notify.h"
 
+#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/inotify.h>
@@ -38,6 +40,29 @@ void notifier_free(struct notifier *notifier)
 	free(notifier);
 }
 
+/* A link also depends on every step to its target. The kernel has followed it, so it is no loop. */
+static bool add_target(struct notifier *notifier, const char *link)
+{
+	char target[PATH_MAX] = "";
+	char *copy, *directory, *path;
+	bool added;
+
+	if (readlink(link, target, sizeof(target) - 1) < 0)
+		return errno == EINVAL;
+	if (*target == '/')
+		return notifier_add(notifier, target);
+	copy = strdup(link);
+	directory = copy ? realpath(dirname(copy), NULL) : NULL;
+	added = directory && asprintf(&path, "%s/%s", directory, target) >= 0;
+	if (added) {
+		added = notifier_add(notifier, path);
+		free(path);
+	}
+	free(directory);
+	free(copy);
+	return added;
+}
+
 bool notifier_add(struct notifier *notifier, const char *path)
 {
 	char *copy = strdup(path), *step = copy;
@@ -46,6 +71,7 @@ bool notifier_add(struct notifier *notifier, const char *path)
 	while (added) {
 		added = inotify_add_watch(notifier->fd, step, DIRECTORY_EVENTS) >= 0 ||
 			inotify_add_watch(notifier->fd, step, FILE_EVENTS) >= 0;
+		added = added && add_target(notifier, step);
 		if (!strcmp(step, ".") || !strcmp(step, "/"))
 			break;
 		step = dirname(step);

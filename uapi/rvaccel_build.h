@@ -26,7 +26,10 @@ enum rvaccel_build_input_state {
 	RVACCEL_BUILD_INPUT_CHANGED, /* while the build ran, so what it read is not known */
 };
 
-/* Its path follows, with a NUL, and then the next one with no padding. */
+/*
+ * Its path follows, with a NUL, and then the next one with no padding. A changed input with an empty
+ * path stands for files that cannot be listed.
+ */
 struct rvaccel_build_input {
 	uint32_t state;
 	uint32_t crc; /* zlib's CRC-32 of the contents */

@@ -180,4 +180,56 @@ TEST_F(keeping, a_program_that_is_still_right_keeps_its_globals)
 	accel_device_close(device);
 }
 
+TEST_F(keeping, a_nearer_header_is_seen_however_its_directory_was_named)
+{
+	const struct accel_build_options *const ways[] = {
+		WITH("--include-directory=near by", "--include-directory=far"),
+		WITH("-Wp,-Inear by,-Ifar"),
+		WITH("-Xclang", "-Inear by", "-idirafter", "far"),
+	};
+	struct accel_device *device = open_device();
+
+	g_mkdir("far", 0777);
+	write_file("far/start.h", "#define START 10\n");
+	for (size_t way = 0; way < G_N_ELEMENTS(ways); way++) {
+		long faults;
+
+		/* The directory is missing the first time. */
+		EXPECT_EQ(14, count_until_settled(device, INCLUDING, ways[way]));
+		faults = page_faults_of_children();
+		EXPECT_EQ(15, count(device, INCLUDING, ways[way]));
+		EXPECT_EQ(faults, page_faults_of_children());
+
+		g_mkdir("near by", 0777);
+		write_file("near by/start.h", "#define START 20\n");
+		EXPECT_EQ(21, count(device, INCLUDING, ways[way]));
+		unlink("near by/start.h");
+	}
+	accel_device_close(device);
+}
+
+TEST_F(keeping, files_that_macros_and_options_name_are_seen)
+{
+	const char *optional = "#define NAME \"start.h\"\n#if __has_include(NAME)\n#include NAME\n"
+			       "#else\n#define START 10\n#endif\n" COUNTER;
+	const char *binary =
+		"#define NAME \"digit\"\nextern char digit;\n"
+		"__asm__(\".pushsection .data\\ndigit: .incbin \\\"\" NAME \"\\\"\\n.popsection\");\n"
+		"ACCEL_KERNEL void count(int *out) { *out = digit - '0'; }\n";
+	struct accel_device *device = open_device();
+
+	EXPECT_EQ(11, count(device, optional, NULL));
+	EXPECT_EQ(12, count(device, optional, NULL));
+	write_file("start.h", "#define START 20\n");
+	EXPECT_EQ(21, count(device, optional, NULL));
+
+	for (int digit = 1; digit < 3; digit++) {
+		write_file("digit", g_strdup_printf("%d", digit));
+		EXPECT_EQ(digit, count(device, binary, NULL));
+		write_file("flags", g_strdup_printf("-DSTART=%d0", digit));
+		EXPECT_EQ(10 * digit + 1, count(device, COUNTER, WITH("--config=./flags")));
+	}
+	accel_device_close(device);
+}
+
 TEST_HARNESS_MAIN

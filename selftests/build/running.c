@@ -142,6 +142,26 @@ TEST_F_TIMEOUT(running, a_launch_sees_a_changed_header, COMPILE_TIMEOUT)
 	expect_base(_metadata, self, 4);
 }
 
+TEST_F_TIMEOUT(running, a_launch_sees_a_change_on_the_way_to_a_links_target, COMPILE_TIMEOUT)
+{
+	ASSERT_EQ(0, mkdir("linked", 0777) || chdir("linked"));
+	ASSERT_EQ(0, mkdir("in", 0777) || mkdir("via", 0777) || mkdir("real", 0777) ||
+			     mkdir("real/old", 0777) || mkdir("real/old/x", 0777) ||
+			     mkdir("real/new", 0777) || mkdir("real/new/x", 0777));
+	write_base("real/old/x/base.h", 1);
+	write_base("real/new/x/base.h", 2);
+	write_base("third.h", 3);
+	ASSERT_EQ(0, symlink("../via/base.h", "in/base.h") ||
+			     symlink("../real/old/x/base.h", "via/base.h") ||
+			     symlink("../third.h", "via/next.h"));
+	expect_base(_metadata, self, 1);
+
+	ASSERT_EQ(0, rename("real/old", "real/gone") || rename("real/new", "real/old"));
+	expect_base(_metadata, self, 2);
+	ASSERT_EQ(0, rename("via/next.h", "via/base.h"));
+	expect_base(_metadata, self, 3);
+}
+
 static void *launch_count(void *fixture)
 {
 	const FIXTURE_DATA(running) *self = fixture;

@@ -255,6 +255,8 @@ GByteArray *add_notes(const struct program *program, const struct elf_file *link
 /* compile.c and link.c */
 
 char *runtime_path(const char *name);
+/* Asks clang where it looks for headers, or would if they existed. False if it does not say. */
+bool add_header_directories(const struct options *options, GPtrArray *directories);
 /* Writes what the stop flag asks for, where the options say. */
 void compile_only(const struct options *options, const struct input *input);
 /* Returns the object's path, and appends to the dependencies if the options ask for them. */

@@ -44,6 +44,48 @@ static GStrvBuilder *clang_command(const struct options *options, const struct i
 	return command;
 }
 
+static const char *const languages[] = {
+	[LANGUAGE_C] = "c",
+	[LANGUAGE_CXX] = "c++",
+	[LANGUAGE_ASSEMBLY] = "assembler-with-cpp",
+};
+
+static bool add_directories_for(const struct options *options, enum language language,
+				GPtrArray *directories)
+{
+	GRegex *regex = g_regex_new("^ignoring \\w+ directory \"(.*)\"$|"
+				    "(?:search starts here:|\\G)\\n (.*)",
+				    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	const struct input input = { "/dev/null", language, languages[language] };
+	GStrvBuilder *command = clang_command(options, &input);
+	GMatchInfo *match;
+	char *log;
+
+	g_strv_builder_add_many(command, "--no-default-config", "-E", "-v", NULL);
+	if (!g_spawn_sync(NULL, g_strv_builder_end(command), NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+			  NULL, NULL, &log, NULL, NULL))
+		return false;
+	for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL))
+		g_ptr_array_add(directories, g_match_info_expand_references(match, "\\1\\2", NULL));
+	return strstr(log, "End of search list.");
+}
+
+bool add_header_directories(const struct options *options, GPtrArray *directories)
+{
+	bool asked[G_N_ELEMENTS(languages)] = { [LANGUAGE_OBJECT] = true };
+
+	for (guint i = 0; i < options->inputs->len; i++) {
+		const enum language language =
+			g_array_index(options->inputs, struct input, i).language;
+
+		if (!asked[language] && !add_directories_for(options, language, directories))
+			return false;
+		asked[language] = true;
+	}
+	return true;
+}
+
 void compile_only(const struct options *options, const struct input *input)
 {
 	GStrvBuilder *command = clang_command(options, input);

@@ -18,10 +18,14 @@ static const char macro_option[] = "^-[DU](.*)$";
 static const char directory_option[] = "^-(?:I|iquote|isystem|idirafter)(.*)$";
 static const char header_option[] = "^-(?:include|imacros)(?!-pch)(.*)$";
 
-/* Text that reads the clock, or files that clang does not report. */
-static const char unfollowed_text[] =
-	"define\\s+__has_include(*SKIP)(*FAIL)|__has_(include|embed)\\w*\\s*\\(\\s*\\w|"
-	"__(DATE|TIME|TIMESTAMP)__|\\.incbin\\b|\\.include\\s*\\\\?\"|^!<thin>";
+/* Text that depends on files whose names cannot be told from it. */
+#define UNNAMED_FILES                                                                    \
+	"define\\s+__has_include(*SKIP)(*FAIL)|__has_(include|embed)\\w*\\s*\\(\\s*\\w|" \
+	"\\.(incbin\\b|include(?=\\s*\\\\?\"))(?!\\s*\\\\?\"[^\"\\\\\\n])|^!<thin>"
+static const char unnamed_text[] = UNNAMED_FILES;
+/* That, or text that reads the clock or files that clang does not report. */
+static const char unfollowed_text[] = UNNAMED_FILES
+	"|__(DATE|TIME|TIMESTAMP)__|\\.incbin\\b|\\.include\\s*\\\\?\"";
 /* A header's name and the sign before it. Neither is there if the name comes from a macro. */
 static const char header_text[] = "(?:#\\s*|__has_)(?:include|include_next|import|embed)\\b[\\s(]*"
 				  "(?:([<\"])([^>\"\\n]+)|\\w)";
@@ -249,12 +253,28 @@ static void note_change(struct survey *survey, const char *path)
 	survey->is_reliable = false;
 }
 
+/* With no way to tell whether the program is still right, libaccel builds it for every launch. */
+static void note_incomplete(struct survey *survey)
+{
+	note_change(survey, "");
+}
+
+static void note_text(struct survey *survey, const void *text, gssize size)
+{
+	if (matches(unnamed_text, text, size))
+		note_incomplete(survey);
+	else if (matches(unfollowed_text, text, size))
+		survey->is_reliable = false;
+}
+
 /* Records a file that the build read. Returns its contents, or NULL if it has none to read again. */
 static GByteArray *note_read(struct survey *survey, const char *path)
 {
 	GByteArray *contents = read_input(path);
 
-	if (!contents || matches(unfollowed_text, contents->data, contents->len))
+	if (contents)
+		note_text(survey, contents->data, contents->len);
+	else
 		survey->is_reliable = false;
 	if (contents && !changed_since(path, survey->start))
 		g_hash_table_insert(survey->digests, (char *)path,
@@ -332,6 +352,35 @@ static void note_searches(struct survey *survey, const char *directory, const GB
 	}
 }
 
+/* Any part of an option may name a file, as in -Wl,--script=FILE. */
+static void note_option_files(struct survey *survey, const GPtrArray *flags)
+{
+	for (guint i = 0; i < flags->len; i++)
+		for (char **part = g_strsplit_set(flags->pdata[i], ",=@", -1); *part; part++)
+			if (g_file_test(*part, G_FILE_TEST_IS_REGULAR))
+				note_read(survey, *part);
+}
+
+static void note_options(struct survey *survey, const struct options *options)
+{
+	char *words = g_strjoinv("\n", (char **)options->compiler_flags->pdata);
+	GPtrArray *headers = g_ptr_array_new();
+
+	if (!read_compiler_flags(options, survey->directories, headers)) {
+		if (!add_header_directories(options, survey->directories))
+			note_incomplete(survey);
+		/* In case one of the options stands for -include. */
+		note_any_search(survey, ".");
+		note_option_files(survey, options->compiler_flags);
+	}
+	note_option_files(survey, options->linker_flags);
+	for (guint i = 0; i < headers->len; i++)
+		note_search(survey, ".", headers->pdata[i]);
+	/* A macro's value may look for a header. */
+	note_text(survey, words, -1);
+	note_searches(survey, ".", g_byte_array_new_take((guint8 *)words, strlen(words)));
+}
+
 static GVariant *pack_digests(GHashTable *digests)
 {
 	GVariantBuilder *inputs = g_variant_builder_new(G_VARIANT_TYPE(INPUTS_TYPE));
@@ -352,13 +401,11 @@ GVariant *inputs_list(const struct options *options, const GByteArray *source, c
 		.directories = g_ptr_array_new(),
 		.reported = parse_rules(rules),
 		.start = start,
-		.is_reliable = !matches(unfollowed_text, source->data, source->len),
+		.is_reliable = true,
 	};
-	GPtrArray *headers = g_ptr_array_new();
 
-	read_compiler_flags(options, survey.directories, headers);
-	for (guint i = 0; i < headers->len; i++)
-		note_search(&survey, ".", headers->pdata[i]);
+	note_options(&survey, options);
+	note_text(&survey, source->data, source->len);
 	note_searches(&survey, ".", source);
 	for (guint i = 0; i < survey.reported->len; i++) {
 		const char *path = survey.reported->pdata[i];
