@@ -256,4 +256,16 @@ TEST_F(compile, a_program_may_define_the_functions_that_cuda_adds_to_c)
 	EXPECT_BUILT(build(source, CXX(.arguments = ARGV("-std=c++17"))));
 }
 
+TEST_F(compile, shared_variables_may_be_structures_or_start_as_constants)
+{
+	const char *source = CUDA
+		"struct Pair { int a; float2 b; }; __shared__ Pair outer[2];\n"
+		"__global__ void k(float *v) { extern __shared__ float4 rest[];"
+		"__shared__ float4 tile[4]; __shared__ Pair pair; __shared__ int n = 3;"
+		"*v = rest->x++ + tile->y++ + pair.a++ + outer->b.x++ + n++; }";
+
+	EXPECT_BUILT(build(source, CXX()));
+	EXPECT_BUILT(build(source, CXX(.arguments = ARGV("-O0"))));
+}
+
 TEST_HARNESS_MAIN

@@ -80,6 +80,12 @@ SOURCE(assembly_extension, "k.S",
        ".attribute arch, \"rv64gc_zbb\"\nACCEL_KERNEL(k)\nclz a0, a0\nret\n",
        "k.S needs extensions that the cores lack: zbb;");
 SOURCE(constructor, "k.cc", "int x = rand();" KERNEL, "k.cc has a static constructor");
+SOURCE(shared_initialiser, "k.cc",
+       "#include <accel/cuda.h>\n__global__ void k(int *o) { __shared__ int n = o[0]; o[1] = n; }",
+       "k.cc: the __shared__ variable n has an initialiser");
+SOURCE(global_shared_initialiser, "k.cc",
+       "#include <accel/cuda.h>\n__shared__ int n = rand(); __global__ void k(int *o) { *o = n; }",
+       "k.cc: a __shared__ variable has an initialiser");
 SOURCE(exceptions, "k.cc", "ACCEL_KERNEL void k() { throw 1; }", "exceptions disabled");
 SOURCE(undefined, "k.c", "void absent(void); ACCEL_KERNEL void k(void) { absent(); }",
        "undefined symbol: absent");

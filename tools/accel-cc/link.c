@@ -41,6 +41,29 @@ static char *write_stubs(const struct program *program)
 	return path;
 }
 
+/*
+ * No attribute makes clang refuse a computed initialiser and yet allow a structure with none. But
+ * such a variable has a guard in VMEM, whose symbol ends in its name; those outside functions share one.
+ */
+static void check_shared_initialisers(const struct elf_file *object)
+{
+	if (!elf_file_find_section(object, G_STRINGIFY(__ACCEL_EXTERN_SHARED_SECTION)))
+		return;
+	for (size_t i = 0; i < object->symbol_count; i++) {
+		const char *symbol = object->symbols[i].name;
+		char **parts;
+
+		if (object->symbols[i].type != STT_TLS ||
+		    !(g_str_has_prefix(symbol, "_ZGV") || g_str_equal(symbol, "__tls_guard")))
+			continue;
+		parts = g_regex_split_simple("^_ZGVZ.*E\\d+(\\w+?)(?:_\\d)?$", symbol, 0, 0);
+		fail("%s: %s has an initialiser or constructor that is not constant; assign to it in the kernel",
+		     object->name,
+		     parts[1] ? g_strconcat("the __shared__ variable ", parts[1], NULL) :
+				"a __shared__ variable");
+	}
+}
+
 static void add_object(struct program *program, struct elf_file *object)
 {
 	struct declarations declarations;
@@ -54,6 +77,7 @@ static void add_object(struct program *program, struct elf_file *object)
 			fail("%s has a static constructor or destructor, which nothing would run; use a constant initialiser, or a static variable within a function",
 			     object->name);
 	}
+	check_shared_initialisers(object);
 	declarations = read_declarations(object);
 	find_kernels(object, &declarations, program->kernels);
 	name_variables(&declarations, program->variable_names);

@@ -21,7 +21,7 @@
 
 /*
  * Static within a function, and yet allowed after extern, which gives the dynamic shared memory.
- * Requiring a constant initialiser would refuse every structure, float4 among them.
+ * accel-cc refuses an initialiser that is not constant.
  */
 #define __shared__ thread_local
 __asm__(".pushsection " __ACCEL_STRING(__ACCEL_EXTERN_SHARED_SECTION) "\n.popsection");
