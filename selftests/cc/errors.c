@@ -79,6 +79,17 @@ SOURCE(assembly_type, "k.S", "ACCEL_KERNEL(k, int n)\nret\n",
 SOURCE(assembly_extension, "k.S",
        ".attribute arch, \"rv64gc_zbb\"\nACCEL_KERNEL(k)\nclz a0, a0\nret\n",
        "k.S needs extensions that the cores lack: zbb;");
+SOURCE(function_extension, "k.c",
+       "__attribute__((target(\"arch=+zbb\"), noinline)) static int ones(long x)"
+       "{ return __builtin_popcountl(x); } ACCEL_KERNEL void k(int *o) { *o = ones(*o); }",
+       "the function ones has the instruction 0x60251513, of an extension that the cores lack");
+SOURCE(option_extension, "k.c",
+       "ACCEL_KERNEL void k(void) { __asm__(\".option push\\n.option arch,+zba\\n\""
+       "\"sh1add zero, a0, a1\\n.option pop\"); }",
+       "the function k has the instruction 0x20b52033,");
+SOURCE(compressed_extension_after_data, "k.S",
+       "ACCEL_KERNEL(k)\nj 1f\n.word -1\n.option arch,+zcb\n1: c.not a0\nret\n",
+       "the function k has the instruction 0x9d75,");
 SOURCE(constructor, "k.cc", "int x = rand();" KERNEL, "k.cc has a static constructor");
 SOURCE(shared_initialiser, "k.cc",
        "#include <accel/cuda.h>\n__global__ void k(int *o) { __shared__ int n = o[0]; o[1] = n; }",
@@ -177,6 +188,17 @@ TEST(only_what_is_linked_must_do_without_other_extensions)
 	}
 	EXPECT_NE(0, access("out.elf", F_OK));
 	ASSERT_COMPILES("-DHELPER=narrow", "k.c", "lib (1).a", OUT);
+}
+
+TEST(data_and_traps_among_instructions_need_no_extension)
+{
+	enter_new_directory();
+	/* The first word is cpop. */
+	write_file("k.S", INCLUDE "ACCEL_KERNEL(k)\n.word 0x60251513\nunimp\necall\nwfi\n"
+				  ".option norvc\nunimp\nret\n.ascii \"text\"\n.quad -1\n");
+	write_file("table.c",
+		   "__attribute__((section(\".text.table\"))) const int table[] = { -1, -1 };");
+	ASSERT_COMPILES("k.S", "table.c", OUT);
 }
 
 TEST(a_huge_file_that_is_no_object_is_not_read)

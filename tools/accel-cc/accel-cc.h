@@ -124,6 +124,11 @@ char *lacking_extensions(const char *architecture);
 /* Fails if the program needs any, naming the first of the objects that does. */
 void check_extensions(const struct elf_file *linked, const GPtrArray *objects);
 
+/* instructions.c */
+
+/* Fails if the code has an instruction that the cores lack, naming its function. */
+void check_instructions(const struct elf_file *linked);
+
 /* names.c */
 
 struct declarations {

@@ -297,6 +297,7 @@ GByteArray *link_program(const struct options *options, char **objects)
 
 	linked = elf_file_open(run_linker(options, &program, objects), options->output);
 	inspect_members(&program, linked);
+	check_instructions(linked);
 	if (program.keeps_debug) {
 		/* The second link differs only in its debugging information. */
 		program.lines = make_line_note(linked, program.objects);
