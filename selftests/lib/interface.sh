@@ -18,14 +18,14 @@ compiles_as() {
 	END
 }
 
-needs_only_libc_libdrm_and_libelf() {
+needs_only_libc_libdrm_libelf_and_zlib() {
 	local needed
 	needed=$(objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }') &&
-		! grep -vE '^(libc\.|libdrm\.|libelf\.|ld-)' <<<"$needed"
+		! grep -vE '^(libc\.|libdrm\.|libelf\.|libz\.|ld-)' <<<"$needed"
 }
 
 echo 1..4
 check compiles_as c c11
 check compiles_as c++ c++11
 check exports_what_it_declares accel_
-check needs_only_libc_libdrm_and_libelf
+check needs_only_libc_libdrm_libelf_and_zlib

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* --gdb, with the real GDB and the command that accel-vm prints. */
 #include <fcntl.h>
+#include <sys/xattr.h>
 
 #include "vm.h"
 
@@ -13,16 +14,18 @@
 /* Whether every socket of a process is a Unix one. */
 static bool has_only_unix_sockets(pid_t pid)
 {
-	const char *links = process_run(ARGV("find", g_strdup_printf("/proc/%d/fd", pid), "-lname",
-					     "socket:*", "-printf", "%l\n"))
-				    .out;
-	char **sockets = g_strsplit(links, "socket:[", 0);
+	const char *links =
+		process_run(ARGV("find", g_strdup_printf("/proc/%d/fd", pid), "-lname", "socket:*"))
+			.out;
+	char **sockets = g_strsplit(g_strchomp(g_strdup(links)), "\n", 0);
 
 	g_assert_nonnull(sockets[0]);
-	for (sockets++; *sockets; sockets++) {
-		char *entry = g_strdup_printf("^(\\S+ +){6}%lu\\b", strtoul(*sockets, NULL, 10));
+	/* /proc/net/unix can miss a socket while others come and go. */
+	for (; *sockets; sockets++) {
+		char protocol[32] = "";
 
-		if (!g_regex_match_simple(entry, read_file("/proc/net/unix"), G_REGEX_MULTILINE, 0))
+		getxattr(*sockets, "system.sockprotoname", protocol, sizeof(protocol) - 1);
+		if (!g_str_has_prefix(protocol, "UNIX"))
 			return false;
 	}
 	return true;

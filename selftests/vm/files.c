@@ -120,6 +120,36 @@ GUEST_TEST(appends_of_two_guests_and_the_host_are_atomic)
 		EXPECT_EQ(written[i], found[i]);
 }
 
+GUEST_TEST(a_reader_beside_an_appender_gets_what_was_written)
+{
+	const struct result result = process_run(VM("--", FOLLOW_APPENDS));
+
+	EXPECT_STREQ("", result.err);
+	EXPECT_EQ(0, result.status);
+}
+
+GUEST_TEST(a_mapped_store_does_not_undo_the_hosts_append)
+{
+	static const char script[] = "import mmap, os, sys\n"
+				     "fd = os.open('log', os.O_RDWR)\n"
+				     "page = mmap.mmap(fd, 0)\n"
+				     "page[0:1] = b'1'\n"
+				     "print('ready', flush=True)\n"
+				     "input()\n"
+				     "os.fstat(fd)\n"
+				     "page[1:2] = b'2'\n"
+				     "page.flush()\n";
+	struct guest guest;
+
+	ASSERT_EQ(0, system("echo 0000 >log"));
+	guest = guest_start(VM("--", "/usr/bin/python3", "-IS", "-c", script));
+	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
+	ASSERT_EQ(0, system("echo host >>log"));
+	guest_go_on(&guest);
+	EXPECT_EQ(0, process_wait(guest.pid));
+	EXPECT_STREQ("1200\nhost\n", read_file("log"));
+}
+
 GUEST_TEST(temporary_directories_are_the_hosts)
 {
 	static const char script[] = "for directory; do echo kept >\"$directory/file\"; done";
@@ -241,6 +271,15 @@ GUEST_TEST(a_tree_can_have_more_files_than_a_daemon_has_descriptors)
 		ARGV("prlimit", "--nofile=2500", "accel-vm", SH("find ../tree -size 0 | wc -l")));
 	EXPECT_STREQ("4000\n", result.out);
 	EXPECT_STREQ("", result.err);
+}
+
+GUEST_TEST(too_few_descriptors_are_refused_by_name)
+{
+	const struct result result =
+		process_run(ARGV("prlimit", "--nofile=600", "accel-vm", "--", "true"));
+
+	EXPECT_CONTAINS(result.err, "ulimit -n");
+	EXPECT_EQ(125, result.status);
 }
 
 GUEST_TEST(the_run_fails_if_a_daemon_dies)

@@ -10,7 +10,8 @@
 enum {
 	/* virtiofsd's default limit on descriptors, and how many of them it keeps for itself. */
 	MAX_DESCRIPTORS = 1000000,
-	RESERVED_DESCRIPTORS = 610
+	RESERVED_DESCRIPTORS = 610,
+	MIN_DESCRIPTORS = 1024
 };
 
 static void add(GPtrArray *argv, const char *option)
@@ -71,6 +72,10 @@ static uint64_t descriptor_limit(void)
 	struct rlimit files;
 
 	getrlimit(RLIMIT_NOFILE, &files);
+	if (files.rlim_max < MIN_DESCRIPTORS)
+		fail(0,
+		     "virtiofsd needs %d file descriptors, and the hard limit (ulimit -n) is %" PRIu64,
+		     MIN_DESCRIPTORS, (uint64_t)files.rlim_max);
 	return MIN(files.rlim_max, MAX_DESCRIPTORS);
 }
 
@@ -100,8 +105,11 @@ void server_start(struct server *server, const struct view *view, unsigned int i
 	add(argv, "--xattr");
 	g_ptr_array_add(argv, g_strdup_printf("--rlimit-nofile=%" PRIu64, descriptor_limit()));
 	add_access(argv, path, index < view->read_only);
+	/* virtiofsd cannot translate the ids in an ACL, and the guest's root needs none. */
 	if (guest_is_root && geteuid())
 		add_id_squashing(argv);
+	else if (!g_str_equal(path, SYSTEM_DIRECTORY))
+		add(argv, "--posix-acl");
 	server->pid = child_start(argv, environment, fds, log_fd);
 }
 

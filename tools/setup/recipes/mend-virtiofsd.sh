@@ -14,15 +14,24 @@ mend() {
 # With --cache=never, every file would bypass the guest's page cache, and read() and write() would
 # then refuse a mapping of the device's buffers. Only a file that is opened to append needs to bypass
 # it: the cache splits a write at a page's end, and another machine's append could land in between.
+cp "$(dirname "${BASH_SOURCE[0]}")/virtiofsd-page-cache.rs" src/passthrough/page_cache.rs
+server=src/passthrough/mod.rs
 appends='flags \& libc::O_APPEND as u32 != 0'
-mend src/passthrough/mod.rs "s/let mut flags = flags & !(libc::O_APPEND/let appends = $appends; &/"
-mend src/passthrough/mod.rs '/CachePolicy::Never => opts.set($/,/),$/s/flags & (libc::O_DIRECTORY.*/appends,/'
-mend src/passthrough/mod.rs "s/\(CachePolicy::Never => opts\) |= \(OpenOptions::DIRECT_IO\)/\1.set(\2, $appends)/"
+mend $server 's/^pub mod mount_fd;/& mod page_cache;/'
+mend $server "s/let mut flags = flags & !(libc::O_APPEND/let appends = $appends; &/"
+mend $server '/CachePolicy::Never => opts.set($/,/),$/s/flags & (libc::O_DIRECTORY.*/page_cache::open(inode, handle, appends, flags),/'
+mend $server "s/\(CachePolicy::Never => opts\) |= \(OpenOptions::DIRECT_IO\)/\1.set(\2, page_cache::open(entry.inode, handle, $appends, flags))/"
+mend $server '/fn do_release/,/^    }/s/e.remove();/& page_cache::release(inode, handle);/'
+
+# Writing back a mapped page must not undo an append. Only direct I/O names a lock's owner.
+mend $server 's/^ *w.read_from_file_at(f.get_file(), size as usize, offset)$/&.inspect(|\&count| if _lock_owner.is_none() { page_cache::note_fill(inode, offset, count) })/'
+mend $server 's/^ *r.write_to_file_at(f.get_file(), size as usize, offset, flags)$/if delayed_write { return page_cache::write_back(inode, \&mut r, f.get_file(), offset, size as usize); } &.inspect(|\&count| if _lock_owner.is_none() { page_cache::note_write(inode, offset, count) })/'
+mend src/seccomp.rs 's/\(allow_syscall!(ctx, libc::SYS_\)pread64);/& \1memfd_create);/'
 
 # If O_TRUNC is part of the open request, Linux does not hold back the writing of mapped pages, and
 # one can land after the truncation. As a request of its own, it must not need the right to read.
 mend src/server.rs '/^ *| FsOptions::ATOMIC_O_TRUNC$/d'
-mend src/passthrough/mod.rs 's/\(open_file(libc::O_NONBLOCK | libc::O_\)RDWR/\1WRONLY/'
+mend $server 's/\(open_file(libc::O_NONBLOCK | libc::O_\)RDWR/\1WRONLY/'
 
 # To create a file in a directory of a supplementary group, it calls setgroups(), which needs root.
 # Without root, it has the caller's groups already.
