@@ -19,6 +19,7 @@ static uint32_t translate_stack(struct core *core, uint64_t address, uint32_t ac
 	if (offset >= kernel->stack_size)
 		return RVACCEL_ERROR_STACK_OVERFLOW;
 
+	core->stacks_reached = MAX(core->stacks_reached, index + 1);
 	error = space_translate(core->worker, queue->space, backing + offset, access, range);
 	if (!error)
 		range_rebase(range, backing + offset, backing, kernel->stack_size, bottom);

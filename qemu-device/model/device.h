@@ -129,6 +129,7 @@ struct core {
 	struct mover mover;
 	struct rv_context *context; /* NULL until its first turn */
 	uint64_t generation; /* the space's when the context was last flushed, or zero */
+	uint32_t stacks_reached; /* it has cached no stack from this one on */
 	struct rv_stop stop;
 	struct profiler profiler;
 	uint8_t text_size;

@@ -199,15 +199,13 @@ void kernel_settle(struct task *task)
 static void set_stacks(struct queue *queue, const struct rvaccel_start *start)
 {
 	struct kernel_progress *kernel = &queue->progress.kernel;
-	const uint32_t count = kernel->cores * MAX(start->core_stacks, 1);
 
-	if (start->stacks != kernel->stacks || start->stack_size != kernel->stack_size ||
-	    count < kernel->stack_count)
+	if (start->stacks != kernel->stacks || start->stack_size != kernel->stack_size)
 		for (uint32_t i = 0; i < queue->core_count; i++)
 			queue->cores[i].generation = 0;
 	kernel->stacks = start->stacks;
 	kernel->stack_size = start->stack_size;
-	kernel->stack_count = count;
+	kernel->stack_count = kernel->cores * MAX(start->core_stacks, 1);
 }
 
 static bool start_begin(struct queue *queue)

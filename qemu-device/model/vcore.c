@@ -215,8 +215,10 @@ static void run_kernel(struct core *core)
 		core->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
 		return;
 	}
-	if (core->generation != space->generation) {
+	if (core->generation != space->generation ||
+	    core->stacks_reached > core->task.queue->progress.kernel.stack_count) {
 		core->generation = space->generation;
+		core->stacks_reached = 0;
 		rv_context_flush(core->context);
 		core->mover = (struct mover){ .space = space, .vmem = core_vmem_range(core) };
 	}
