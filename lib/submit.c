@@ -129,9 +129,13 @@ void stream_deactivate(struct accel_stream *stream)
 
 void stream_forget_timeline(struct accel_stream *stream)
 {
+	struct pending *pending, *next;
+
 	stream_deactivate(stream);
-	while (!TAILQ_EMPTY(&stream->pending))
-		drop_pending(stream, TAILQ_FIRST(&stream->pending));
+	for (pending = TAILQ_FIRST(&stream->pending); pending; pending = next) {
+		next = TAILQ_NEXT(pending, link);
+		drop_pending(stream, pending);
+	}
 	ordered_failures_clear(&stream->failures_before);
 	if (stream->last.timeline)
 		stream->last.timeline->owner = NULL;
