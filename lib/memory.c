@@ -193,7 +193,10 @@ struct points {
 	size_t count;
 };
 
-/* Unbinds the first count segments and releases the addresses. NULL is as for memory_free(). */
+/*
+ * Unbinds the first count segments and releases the addresses. If after is NULL, the unbinds wait
+ * for all the work that was submitted during the memory's life.
+ */
 static void unbind(struct memory *memory, struct address_pool *pool, size_t count,
 		   const struct points *after)
 {

@@ -131,7 +131,7 @@ static void explain(struct timeline *timeline, uint32_t error, int64_t deadline,
 	do {
 		consult_owner(timeline, UINT64_MAX, false, deadline);
 		last = timeline;
-		streams += !timeline->is_groups;
+		streams += !timeline->belongs_to_group;
 		device_lock(device);
 		*failure = timeline->failure;
 		timeline = timeline->cause;

@@ -34,7 +34,7 @@ static int grow(struct accel_stream *stream, struct rvaccel_start *start, uint64
 	const uint32_t cores_served = stream->stacks.range.size / per_core;
 	int ret;
 
-	/* Stacks that are in use give no memory back yet, so they go only for a gain. */
+	/* Freeing stacks that are in use makes no room yet, so keep them unless larger ones fit. */
 	if (!all_at_once && cores_served && !point_is_reached(stream->queue.last) &&
 	    !memory_has_room(device, per_core * start->cores)) {
 		start->cores = cores_served;
@@ -64,7 +64,7 @@ int stacks_reserve(struct accel_stream *stream, struct rvaccel_start *start, boo
 	return ret;
 }
 
-/* A stream that another thread is submitting to keeps its stacks, here and below. */
+/* This and stacks_release() leave alone a stream that a thread is submitting to. */
 void stacks_trim(struct accel_stream *stream)
 {
 	if (pthread_mutex_trylock(&stream->submit_lock))

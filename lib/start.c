@@ -47,7 +47,7 @@ static int submit(struct accel_group *group, const struct request *request)
 	if (stream && !group->idle.timeline) {
 		ret = timeline_create(group->device, &group->idle.timeline);
 		if (!ret)
-			group->idle.timeline->is_groups = true;
+			group->idle.timeline->belongs_to_group = true;
 	}
 	if (!ret && stream && !point_has_succeeded(stream->last)) {
 		struct drm_rvaccel_op wait = point_wait_op(stream->last);

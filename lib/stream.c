@@ -223,7 +223,7 @@ static void destroy(struct accel_stream *stream)
 	/* A thread that waits for the whole device may collect its failure and free its stacks. */
 	pthread_mutex_lock(&stream->submit_lock);
 	device_lock(device);
-	/* Unless that thread has collected it. */
+	/* The stream has another timeline by now if that thread has collected the failure. */
 	if (failure.result && stream->last.timeline == last.timeline) {
 		orphans_add(&device->orphans, &failure, last);
 		groups_collect_on_stream(stream);

@@ -63,7 +63,7 @@ static void retire_until(struct accel_stream *stream, uint64_t value)
 
 void stream_retire(struct accel_stream *stream)
 {
-	/* A later one may be a thread's that has not yet heard that it was submitted. */
+	/* An entry beyond the last point belongs to a submission that is still under way. */
 	retire_until(stream, stream->last.value);
 }
 
@@ -282,8 +282,7 @@ static const struct point *take_work_ahead_of_default(struct accel_device *devic
 		set_ahead_of_default(other, false);
 		return &other->last;
 	}
-	STAILQ_FOREACH(orphan, &device->orphans, link)
-	{
+	STAILQ_FOREACH(orphan, &device->orphans, link) {
 		if (orphan->ahead_of_default) {
 			orphan->ahead_of_default = false;
 			return &orphan->end;
@@ -322,7 +321,7 @@ void stream_forget_order(struct accel_stream *stream)
 	TAILQ_FOREACH(other, &stream->device->active_streams[true], active_link)
 		set_ahead_of_default(other, other != stream);
 	STAILQ_FOREACH(orphan, &stream->device->orphans, link)
-	orphan->ahead_of_default = true;
+		orphan->ahead_of_default = true;
 }
 
 static int order_with_default(struct accel_stream *stream)

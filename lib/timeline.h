@@ -11,7 +11,7 @@ struct timeline {
 	struct accel_device *device;
 	atomic_uint references;
 	uint32_t index;
-	bool is_groups; /* the host signals it when a group that was started on a stream is idle */
+	bool belongs_to_group; /* the host signals it when that group goes idle */
 
 	/* Why it failed, once that is known. The device's lock guards these. */
 	struct accel_stream *owner; /* whose unread events may say */
