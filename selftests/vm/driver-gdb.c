@@ -11,29 +11,27 @@
 		TH_LOG("\"%s\" does not match \"%s\"", pattern, text);                 \
 	} while (0)
 
-/* Whether every socket of a process is a Unix one. */
-static bool has_only_unix_sockets(pid_t pid)
+/* The protocol of each of a process's sockets, a line each. */
+static char *socket_protocols(pid_t pid)
 {
-	const char *links =
-		process_run(ARGV("find", g_strdup_printf("/proc/%d/fd", pid), "-lname", "socket:*"))
-			.out;
-	char **sockets = g_strsplit(g_strchomp(g_strdup(links)), "\n", 0);
+	const char *path = g_strdup_printf("/proc/%d/fd", pid), *name;
+	GDir *descriptors = g_dir_open(path, 0, NULL);
+	GString *protocols = g_string_new("");
 
-	g_assert_nonnull(sockets[0]);
 	/* /proc/net/unix can miss a socket while others come and go. */
-	for (; *sockets; sockets++) {
+	while ((name = g_dir_read_name(descriptors))) {
 		char protocol[32] = "";
 
-		getxattr(*sockets, "system.sockprotoname", protocol, sizeof(protocol) - 1);
-		if (!g_str_has_prefix(protocol, "UNIX"))
-			return false;
+		if (getxattr(g_build_filename(path, name, NULL), "system.sockprotoname", protocol,
+			     sizeof(protocol) - 1) > 0)
+			g_string_append_printf(protocols, "%s\n", protocol);
 	}
-	return true;
+	return protocols->str;
 }
 
 GUEST_TEST(gdb_stops_in_the_probe_and_in_a_system_call_with_source)
 {
-	char *script, *directory;
+	char *script, *directory, *protocols;
 	struct result gdb;
 	struct stat file;
 	int output[2];
@@ -52,12 +50,15 @@ GUEST_TEST(gdb_stops_in_the_probe_and_in_a_system_call_with_source)
 
 	ASSERT_EQ(0, stat(directory, &file));
 	EXPECT_EQ(S_IFDIR | 0700, file.st_mode);
-	EXPECT_TRUE(has_only_unix_sockets(atoi(read_file("pid"))));
+	protocols = socket_protocols(atoi(read_file("pid")));
+	EXPECT_MATCHES(protocols, "\\A(UNIX.*\n)+\\z");
 
 	write_file("commands", "break rvaccel_pci_probe\n"
 			       "continue\n"
 			       "print/x pdev->device\n"
 			       "print rvaccel_drm_driver.name\n"
+			       /* A step over a breakpoint can end before it has moved. */
+			       "delete\n"
 			       "break rvaccel_file_open\n"
 			       "continue\n"
 			       "backtrace 1\n"
