@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The driver's mappings have no pages to pin, so a file system that bypassed its cache would fail. */
+/* The driver's mappings have no pages to pin, as virtiofs alone would when it bypasses its cache. */
 #include <accel.h>
 #include <fcntl.h>
 #include <kselftest_harness.h>
@@ -17,6 +17,7 @@ TEST(files_are_read_into_and_written_from_mapped_buffers)
 	for (size_t i = 0; i < ARRAY_SIZE(memories); i++) {
 		/* The first is created, and the second exists. */
 		const int out = creat("file", 0666), in = open("file", O_RDONLY);
+		const int appender = open("file", O_WRONLY | O_APPEND);
 		struct accel_buffer *buffer;
 		char expected[SIZE];
 		void *mapping;
@@ -26,7 +27,8 @@ TEST(files_are_read_into_and_written_from_mapped_buffers)
 		ASSERT_EQ(0, accel_buffer_alloc_copy(device, expected, SIZE, memories[i], NULL,
 						     &buffer));
 		ASSERT_EQ(0, accel_buffer_map(buffer, &mapping));
-		EXPECT_EQ(SIZE, write(out, mapping, SIZE));
+		EXPECT_EQ(SIZE / 2, write(out, mapping, SIZE / 2));
+		EXPECT_EQ(SIZE / 2, write(appender, (char *)mapping + SIZE / 2, SIZE / 2));
 		memset(mapping, 0, SIZE);
 		EXPECT_EQ(SIZE, read(in, mapping, SIZE));
 		EXPECT_EQ(0, memcmp(expected, mapping, SIZE));

@@ -122,7 +122,37 @@ GUEST_TEST(appends_of_two_guests_and_the_host_are_atomic)
 
 GUEST_TEST(a_reader_beside_an_appender_gets_what_was_written)
 {
-	const struct result result = process_run(VM("--", FOLLOW_APPENDS));
+	const struct result result = process_run(VM(SH(
+		"{ \"$1\" read log 400000 || echo failed >&2; } | { read ready;"
+		"yes | dd of=log oflag=append iflag=fullblock conv=notrunc bs=100 count=4000 status=none; }",
+		FOLLOW_APPENDS)));
+
+	EXPECT_STREQ("", result.err);
+	EXPECT_EQ(0, result.status);
+}
+
+GUEST_TEST(a_reader_gets_what_the_host_appends)
+{
+	const struct guest guest = guest_start(VM("--", FOLLOW_APPENDS, "read", "log", "1000000"));
+	const char *record = g_strnfill(100, 'x');
+	int log;
+
+	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
+	log = open("log", O_WRONLY | O_APPEND);
+	for (int i = 0; i < 10000; i++) {
+		ASSERT_EQ(100, write(log, record, 100));
+		usleep(200);
+	}
+	EXPECT_STREQ("", guest_last_words(&guest));
+	EXPECT_EQ(0, process_wait(guest.pid));
+}
+
+GUEST_TEST(a_mapping_reaches_the_size_that_fstat_gives)
+{
+	const struct result result = process_run(
+		VM(SH("{ \"$1\" map log 4096000 || echo failed >&2; } | { read ready;"
+		      "dd if=/dev/zero of=log conv=notrunc bs=4096 count=1000 status=none; }",
+		      FOLLOW_APPENDS)));
 
 	EXPECT_STREQ("", result.err);
 	EXPECT_EQ(0, result.status);

@@ -1,37 +1,56 @@
 // SPDX-License-Identifier: MIT
-/* Appends to a file while a child reads it as fast as it can, and fails if that gets a NUL. */
+/*
+ * Usage: follow-appends read|map FILE SIZE
+ *
+ * Follows a growing file from two processes, as fast as they can, until it has SIZE bytes. It fails
+ * if a read gets a NUL, or if a mapping ends before the size that fstat() gave.
+ */
 #include <fcntl.h>
 #include <glib.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RECORDS 8000
-#define RECORD_SIZE 100
-
-static void follow(int fd)
+static void follow_by_reading(int fd, off_t size)
 {
 	char bytes[4096];
 
-	for (ssize_t total = 0, count; total < RECORDS * RECORD_SIZE; total += count) {
-		count = read(fd, bytes, sizeof(bytes));
+	for (ssize_t total = 0, count; total < size; total += count) {
+		count = pread(fd, bytes, sizeof(bytes), total);
 		g_assert_cmpint(count, >=, 0);
 		g_assert_null(memchr(bytes, 0, count));
 	}
 }
 
-int main(void)
+static void follow_by_mapping(int fd, off_t size)
 {
-	const int appender = open("log", O_WRONLY | O_CREAT | O_APPEND, 0666);
-	const int reader = open("log", O_RDONLY);
-	g_autofree char *record = g_strnfill(RECORD_SIZE, 'x');
-	int status;
+	const volatile char *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	struct stat file = {};
 
-	g_assert_true(appender >= 0 && reader >= 0);
-	if (!fork()) {
-		follow(reader);
-		return 0;
+	g_assert_true(bytes != MAP_FAILED);
+	while (file.st_size < size) {
+		g_assert_no_errno(fstat(fd, &file));
+		if (file.st_size)
+			(void)bytes[file.st_size - 1];
 	}
-	for (int i = 0; i < RECORDS; i++)
-		g_assert_cmpint(write(appender, record, RECORD_SIZE), ==, RECORD_SIZE);
-	return wait(&status) < 0 || status;
+}
+
+int main(int argc, char **argv)
+{
+	const int fd = open(argv[2], O_RDWR | O_CREAT, 0666);
+	const pid_t child = fork();
+	int status = 0;
+
+	g_assert_true(argc == 4 && fd >= 0 && child >= 0);
+	if (child) {
+		puts("ready");
+		fflush(stdout);
+	}
+	if (g_str_equal(argv[1], "read"))
+		follow_by_reading(fd, atol(argv[3]));
+	else
+		follow_by_mapping(fd, atol(argv[3]));
+	return child && (wait(&status) < 0 || status);
 }

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 
+subdir('module')
+
 guest_init = executable(
   'init', 'channel.c',
   'guest/command.c', 'guest/gdb.c', 'guest/init.c', 'guest/inodes.c', 'guest/job.c',
@@ -29,8 +31,8 @@ parts_directory = 'parts'
 accel_vm_parts = custom_target(
   'accel-vm-parts',
   output: parts_directory,
-  command: [find_program('assemble'), '@OUTPUT@', guest_init, kernel_module, kernel_image,
-            kernel_modules, qemu_dir, qemu_module, virtiofsd])
+  command: [find_program('assemble'), '@OUTPUT@', guest_init, kernel_module, guest_module,
+            kernel_image, kernel_modules, qemu_dir, qemu_module, virtiofsd])
 
 accel_vm = executable(
   'accel-vm', 'channel.c', 'child.c', 'cleanup.c', 'follow.c', 'gdb.c', 'job.c', 'kernel.c',

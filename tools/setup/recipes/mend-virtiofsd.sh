@@ -11,16 +11,16 @@ mend() {
 	fi
 }
 
-# With --cache=never, every file would bypass the guest's page cache, and read() and write() would
-# then refuse a mapping of the device's buffers. Only a file that is opened to append needs to bypass
-# it: the cache splits a write at a page's end, and another machine's append could land in between.
+# With --cache=never, every write would bypass the guest's page cache, and writing back a mapped page
+# could then undo it. Only a file that is opened to append must bypass the cache, which splits a
+# write at a page's end: another machine's append could land in between.
 cp "$(dirname "${BASH_SOURCE[0]}")/virtiofsd-page-cache.rs" src/passthrough/page_cache.rs
 server=src/passthrough/mod.rs
 appends='flags \& libc::O_APPEND as u32 != 0'
 mend $server 's/^pub mod mount_fd;/& mod page_cache;/'
 mend $server "s/let mut flags = flags & !(libc::O_APPEND/let appends = $appends; &/"
-mend $server '/CachePolicy::Never => opts.set($/,/),$/s/flags & (libc::O_DIRECTORY.*/page_cache::open(inode, handle, appends, flags),/'
-mend $server "s/\(CachePolicy::Never => opts\) |= \(OpenOptions::DIRECT_IO\)/\1.set(\2, page_cache::open(entry.inode, handle, $appends, flags))/"
+mend $server '/CachePolicy::Never => opts.set($/,/),$/s/flags & (libc::O_DIRECTORY.*/{ page_cache::open(inode, handle); appends },/'
+mend $server "s/\(CachePolicy::Never => opts\) |= \(OpenOptions::DIRECT_IO\)/\1.set(\2, { page_cache::open(entry.inode, handle); $appends })/"
 mend $server '/fn do_release/,/^    }/s/e.remove();/& page_cache::release(inode, handle);/'
 
 # Writing back a mapped page must not undo an append. Only direct I/O names a lock's owner.

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-//! Keeps a guest's page cache from hiding or undoing appends that bypass it.
+//! Keeps a guest's page cache from undoing appends that bypass it.
 //!
 //! Linux pads a file's cached last page with zeroes. An append by the host, or through a handle
 //! with direct I/O, can leave that padding in place of its data.
@@ -16,7 +16,6 @@ const PAGE: u64 = 4096;
 #[derive(Default)]
 struct OpenFile {
     handles: BTreeSet<u64>,
-    appenders: BTreeSet<u64>,
     /// By page number, which of a page's bytes are padding.
     padding: BTreeMap<u64, Vec<bool>>,
 }
@@ -24,17 +23,8 @@ struct OpenFile {
 /// By inode. A mapping keeps its handle open, and each open empties the guest's cache.
 static FILES: Mutex<BTreeMap<u64, OpenFile>> = Mutex::new(BTreeMap::new());
 
-/// Returns whether the handle must bypass the cache.
-pub fn open(inode: u64, handle: u64, appends: bool, flags: u32) -> bool {
-    let mut files = FILES.lock().unwrap();
-    let file = files.entry(inode).or_default();
-    let only_reads = flags as i32 & libc::O_ACCMODE == libc::O_RDONLY;
-
-    file.handles.insert(handle);
-    if appends {
-        file.appenders.insert(handle);
-    }
-    appends || (only_reads && !file.appenders.is_empty())
+pub fn open(inode: u64, handle: u64) {
+    FILES.lock().unwrap().entry(inode).or_default().handles.insert(handle);
 }
 
 pub fn release(inode: u64, handle: u64) {
@@ -42,7 +32,6 @@ pub fn release(inode: u64, handle: u64) {
 
     if let Some(file) = files.get_mut(&inode) {
         file.handles.remove(&handle);
-        file.appenders.remove(&handle);
         if file.handles.is_empty() {
             files.remove(&inode);
         }
