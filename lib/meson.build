@@ -95,7 +95,7 @@ libaccel = shared_library('accel',
   install: true)
 
 # libaccel loads it from its own directory.
-subdir('backend/emu')
+subdir('emu')
 libaccel_emu = shared_module('accel-emu', emu_sources,
   objects: [model_library.extract_all_objects(recursive: false),
             core_library.extract_all_objects(recursive: false)],

@@ -2,7 +2,7 @@
 
 emu_sources = files('arena.c', 'config.c', 'device.c', 'file.c', 'memory.c', 'module.c', 'queue.c',
                     'space.c', 'submit.c', 'timeline.c', 'wrap.c',
-                    '../../../kernel/rvaccel_op.c', '../../../kernel/rvaccel_page_table.c')
+                    '../../kernel/rvaccel_op.c', '../../kernel/rvaccel_page_table.c')
 
 # The module has its own LLVM, C++ runtime and GLib, with no dynamic symbols. So it neither uses the
 # program's, of whatever version, nor shares their state.
@@ -15,5 +15,5 @@ emu_dep = declare_dependency(
                  dependency('zlib'), dependency('libzstd'), uapi_dep, m_dep, threads_dep,
                  llvm_dep.partial_dependency(compile_args: true),
                  libdrm_dep.partial_dependency(compile_args: true, includes: true)],
-  include_directories: ['../..', '../../include', '../../../kernel', '../../../qemu-device/core',
-                        '../../../qemu-device/model'])
+  include_directories: ['..', '../include', '../../kernel', '../../qemu-device/core',
+                        '../../qemu-device/model'])
