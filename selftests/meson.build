@@ -1,43 +1,43 @@
 # SPDX-License-Identifier: MIT
 # Documentation/setup.rst says how to add a test.
 
-harness_dep = declare_dependency(compile_args: ['-isystem', meson.current_source_dir() / 'include',
+harness_dep = declare_dependency(compile_args: ['-isystem', meson.current_source_dir() / 'common/include',
                                                 '-isystem', get_option('kselftest')])
 
 # Programs that use libaccel. Each is registered below as NAME.emu and NAME.drm.
 backend_tests = []
 
-subdir('core')
-subdir('model')
-subdir('tools')
-subdir('lib')
-subdir('stored')
-subdir('cc')
-subdir('build')
-subdir('device')
-subdir('streams')
-subdir('sequences')
-subdir('sharing')
-subdir('il')
-subdir('examples')
+subdir('device/core')
+subdir('device/model')
+subdir('tools/tools')
+subdir('lib/lib')
+subdir('lib/stored')
+subdir('tools/cc')
+subdir('lib/build')
+subdir('lib/device')
+subdir('lib/streams')
+subdir('lib/sequences')
+subdir('lib/sharing')
+subdir('lib/il')
+subdir('system/examples')
 subdir('fuzz')
-subdir('gdb')
-subdir('profile')
-subdir('accelctl')
-subdir('recovery')
-subdir('manual')
-subdir('abi')
+subdir('lib/gdb')
+subdir('lib/profile')
+subdir('tools/accelctl')
+subdir('driver/recovery')
+subdir('system/manual')
+subdir('system/abi')
 if have_guest
-  subdir('ioctl')
-  subdir('power')
-  subdir('debug')
-  subdir('field')
-  subdir('isolation')
-  subdir('monitor')
-  subdir('vm')
-  subdir('dist')
+  subdir('driver/ioctl')
+  subdir('driver/power')
+  subdir('driver/debug')
+  subdir('driver/field')
+  subdir('driver/isolation')
+  subdir('driver/monitor')
+  subdir('tools/vm')
+  subdir('system/dist')
 endif
-subdir('sanitizers')
+subdir('system/sanitizers')
 
 foreach entry : backend_tests
   args = entry.get('args', [])

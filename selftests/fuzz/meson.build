@@ -16,7 +16,7 @@ fuzz_compile = [
   '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
 foreach directory : ['uapi', 'qemu-device/core', 'qemu-device/model', 'lib/include',
-                     'lib/il/include', 'selftests/core', 'selftests/model']
+                     'lib/il/include', 'selftests/device/core', 'selftests/device/model']
   fuzz_compile += ['-I', meson.project_source_root() / directory]
 endforeach
 fuzz_compile += ['-iquote', meson.project_source_root() / 'lib']
@@ -37,13 +37,13 @@ foreach name, objects : {
   'loader': guiding.process(loader_sources),
   'il': guiding.process(libaccel_il_sources),
   'decoder': guiding.process(dump_decoder_sources),
-  'bench': supporting.process('arena.c', 'bench.c', 'predict.c', 'work.c', '../model/driver.c',
-                              '../model/host.c'),
-  'machine': supporting.process('../core/compare.c', '../core/generate.c', '../core/machine.c',
-                                '../core/programs.c'),
-  'cases': supporting.process('../il/control_cases.c', '../il/float_cases.c',
-                              '../il/integer_cases.c', '../il/memory_cases.c',
-                              '../il/operand_cases.c'),
+  'bench': supporting.process('arena.c', 'bench.c', 'predict.c', 'work.c', '../device/model/driver.c',
+                              '../device/model/host.c'),
+  'machine': supporting.process('../device/core/compare.c', '../device/core/generate.c', '../device/core/machine.c',
+                                '../device/core/programs.c'),
+  'cases': supporting.process('../lib/il/control_cases.c', '../lib/il/float_cases.c',
+                              '../lib/il/integer_cases.c', '../lib/il/memory_cases.c',
+                              '../lib/il/operand_cases.c'),
 }
   fuzz_archives += {name: custom_target(input: objects, output: name + '.a',
                                         command: [llvm_ar, 'rcs', '@OUTPUT@', '@INPUT@'])}

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+/* What this suite adds to the library's rig: launches of its own kernels, and other processes. */
+#ifndef SELFTESTS_FIELD_FIELD_H
+#define SELFTESTS_FIELD_FIELD_H
+
+#include <err.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "../../lib/lib/rig.h"
+
+#define SECOND (1000 * MILLISECOND)
+#define SCALE_WORDS 256
+
+struct field {
+	struct rig rig;
+	struct accel_program *program;
+};
+
+#define FIELD_FIXTURE(name)                                 \
+	FIXTURE(name)                                       \
+	{                                                   \
+		struct field field;                         \
+	};                                                  \
+	FIXTURE_SETUP(name)                                 \
+	{                                                   \
+		field_open(_metadata, &self->field, 0);     \
+	}                                                   \
+	FIXTURE_TEARDOWN(name)                              \
+	{                                                   \
+		accel_device_close(self->field.rig.device); \
+	}                                                   \
+	struct field
+
+static inline void field_open(struct __test_metadata *_metadata, struct field *field,
+			      unsigned int index)
+{
+	struct rig *rig = &field->rig;
+
+	rig->metadata = _metadata;
+	ASSERT_OK(accel_device_open_index(index, NULL, &rig->device));
+	ASSERT_OK(accel_program_load_file(rig->device, KERNELS_PATH, NULL, &rig->program));
+	ASSERT_OK(accel_program_load_file(rig->device, FIELD_KERNELS_PATH, NULL, &field->program));
+}
+
+static inline struct accel_stream *field_stream(struct field *field, int64_t time_limit)
+{
+	const struct accel_stream_options options = { .size = sizeof(options),
+						      .flags = ACCEL_STREAM_NON_BLOCKING,
+						      .time_limit = time_limit };
+	struct __test_metadata *_metadata = field->rig.metadata;
+	struct accel_stream *stream;
+
+	ASSERT_OK(accel_stream_create(field->rig.device, &options, &stream));
+	return stream;
+}
+
+static inline void field_launch(struct field *field, struct accel_stream *stream, const char *name,
+				size_t threads, const struct accel_arg *args, size_t count)
+{
+	struct accel_launch_config config = accel_launch_global(ACCEL_1D(threads));
+	struct __test_metadata *_metadata = field->rig.metadata;
+	struct accel_kernel *kernel;
+
+	config.stream = stream;
+	ASSERT_OK(accel_program_find_kernel(field->program, name, &kernel));
+	ASSERT_OK(accel_launch(kernel, &config, args, count));
+}
+
+/* Holds a stream in a kernel until the flag that this returns is set. */
+static inline volatile uint32_t *field_hold(struct field *field, struct accel_stream *stream)
+{
+	struct accel_buffer *flag = rig_buffer(&field->rig, sizeof(uint32_t), ACCEL_MEM_HOST);
+
+	field_launch(field, stream, "await_flag", 1, ARGS(ACCEL_ARG_BUFFER(flag)));
+	return rig_map(&field->rig, flag);
+}
+
+/* Queues a computation into result, and frees both of its buffers at once. */
+static inline void field_queue_scale(struct field *field, struct accel_stream *stream,
+				     uint32_t seed, uint32_t *result)
+{
+	struct __test_metadata *_metadata = field->rig.metadata;
+	const size_t size = SCALE_WORDS * sizeof(*result);
+	struct accel_buffer *in = rig_buffer(&field->rig, size, ACCEL_MEM_DEVICE);
+	struct accel_buffer *out = rig_buffer(&field->rig, size, ACCEL_MEM_DEVICE);
+
+	for (uint32_t i = 0; i < SCALE_WORDS; i++)
+		result[i] = seed + i;
+	ASSERT_OK(accel_buffer_write_async(in, 0, result, size, stream));
+	field_launch(field, stream, "scale", SCALE_WORDS,
+		     ARGS(ACCEL_ARG_BUFFER(out), ACCEL_ARG_BUFFER(in), ACCEL_ARG_U32(seed)));
+	ASSERT_OK(accel_buffer_read_async(out, 0, result, size, stream));
+	accel_buffer_free(in);
+	accel_buffer_free(out);
+}
+
+static inline bool is_scaled(const uint32_t *result, uint32_t seed)
+{
+	for (uint32_t i = 0; i < SCALE_WORDS; i++) {
+		if (result[i] != (seed + i) * seed + 1)
+			return false;
+	}
+	return true;
+}
+
+static inline int64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* Zeroed memory that children share. */
+static inline void *share_memory(size_t size)
+{
+	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+}
+
+/* A child that does not outlive a test which fails. */
+static inline pid_t fork_tied(void)
+{
+	const pid_t child = fork();
+
+	if (child < 0)
+		err(EXIT_FAILURE, "fork");
+	if (!child)
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	return child;
+}
+
+/* Returns the child's wait status. */
+static inline int reap(pid_t child)
+{
+	int status;
+
+	return waitpid(child, &status, 0) == child ? status : -1;
+}
+
+#endif

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+/* What the man pages and the README repeat is still so. */
+#include <kselftest_harness.h>
+
+#include "../../tools/tools/process.h"
+
+#define DOCUMENTATION SOURCE_ROOT "/Documentation/"
+/* Options, and the commands that begin a line of --help. */
+#define OPTION "(?<![\\w-])--?[a-zA-Z][\\w-]*"
+#define COMMAND "(?<=^  )[a-z]+(?= [^\\n]*  )"
+/* The options that head an entry of a man page's source. */
+#define ENTRY "(?<=^``|^   ``|^``--help``, ``)--[a-z][\\w-]*(?=[^\\n]*``\\n   )"
+
+static char **all_matches(const char *pattern, const char *text)
+{
+	GStrvBuilder *found = g_strv_builder_new();
+	GMatchInfo *match;
+
+	g_regex_match(g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL), text, 0, &match);
+	for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+		g_strv_builder_add(found, g_match_info_fetch(match, 0));
+	return g_strv_builder_end(found);
+}
+
+static char *man_source(const char *name)
+{
+	return read_file(g_strconcat(DOCUMENTATION "man/", name, ".rst", NULL));
+}
+
+#define EXPECT_LISTED(list, item, where)                                      \
+	do {                                                                  \
+		EXPECT_TRUE(g_strv_contains((const char *const *)list, item)) \
+		TH_LOG("%s is not in %s", item, where);                       \
+	} while (0)
+
+FIXTURE(man)
+{
+	const char *help, *page;
+};
+
+FIXTURE_VARIANT(man)
+{
+	const char *tool;
+};
+
+FIXTURE_VARIANT_ADD(man, accel_bench){ "accel-bench" };
+FIXTURE_VARIANT_ADD(man, accel_cc){ "accel-cc" };
+FIXTURE_VARIANT_ADD(man, accel_vm){ "accel-vm" };
+FIXTURE_VARIANT_ADD(man, accelctl){ "accelctl" };
+
+FIXTURE_SETUP(man)
+{
+	const struct result result = process_run(ARGV(variant->tool, "--help"));
+
+	ASSERT_EQ(0, result.status);
+	self->help = result.out;
+	self->page = man_source(variant->tool);
+}
+
+FIXTURE_TEARDOWN(man)
+{
+}
+
+TEST_F(man, has_every_option_and_command_of_the_help)
+{
+	char **wanted = all_matches(OPTION "|" COMMAND, self->help);
+	char **present = all_matches(OPTION "|(?<=^``)[a-z]+", self->page);
+
+	ASSERT_NE(NULL, *wanted);
+	for (; *wanted; wanted++)
+		EXPECT_LISTED(present, *wanted, "the man page");
+}
+
+TEST_F(man, has_no_long_option_that_the_help_lacks)
+{
+	char **wanted = all_matches(ENTRY, self->page);
+	char **present = all_matches(OPTION, self->help);
+
+	ASSERT_NE(NULL, *wanted);
+	for (; *wanted; wanted++)
+		EXPECT_LISTED(present, *wanted, "--help");
+}
+
+TEST(libaccels_man_page_has_every_variable_that_the_library_reads)
+{
+	const struct result uses =
+		process_run(ARGV("grep", "-rh", "--include=*.[ch]", "ACCEL_", SOURCE_ROOT "/lib",
+				 SOURCE_ROOT "/qemu-device", SOURCE_ROOT "/tools/accel-cc",
+				 SOURCE_ROOT "/tools/cache_path.h"));
+	char **wanted = all_matches("(?<=\")ACCEL_\\w+(?=\")", uses.out);
+	char **present = all_matches("(?<=^``)ACCEL_\\w+", man_source("libaccel"));
+
+	ASSERT_NE(NULL, *wanted);
+	for (; *wanted; wanted++)
+		EXPECT_LISTED(present, *wanted, "libaccel's man page");
+}
+
+TEST(the_readme_links_every_page_and_nothing_that_is_missing)
+{
+	char **links = all_matches("(?<=\\]\\()[^)#]+", read_file(SOURCE_ROOT "/README.md"));
+	GDir *pages = g_dir_open(DOCUMENTATION, 0, NULL);
+
+	ASSERT_NE(NULL, pages);
+	for (const char *name; (name = g_dir_read_name(pages));) {
+		if (g_str_has_suffix(name, ".rst") && strcmp(name, "index.rst"))
+			EXPECT_LISTED(links, g_strconcat("Documentation/", name, NULL),
+				      "README.md");
+	}
+	for (; *links; links++) {
+		EXPECT_EQ(0, access(g_build_filename(SOURCE_ROOT, *links, NULL), F_OK))
+		TH_LOG("%s does not exist", *links);
+	}
+}
+
+TEST_HARNESS_MAIN
