@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Documentation/setup.rst says how to add a test.
+# Documentation/internals/testing.rst says how to add a test.
 
 harness_dep = declare_dependency(compile_args: ['-isystem', meson.current_source_dir() / 'common/include',
                                                 '-isystem', get_option('kselftest')])

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The device as a driver sees it: registers, commands, descriptors and page tables.
- * Documentation/hardware.rst explains them. All is little-endian, and reserved fields are zero.
+ * Documentation/reference/hardware.rst explains them. Everything is little-endian, and
+ * reserved fields are zero.
  */
 #ifndef RVACCEL_HW_H
 #define RVACCEL_HW_H

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Faults that the device makes on demand. Documentation/injection.rst says what programs see. */
+/* Faults that the device makes on demand. See Documentation/tools/fault-injection.rst. */
 #ifndef RVACCEL_INJECT_H
 #define RVACCEL_INJECT_H
 

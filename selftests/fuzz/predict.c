@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The reference for the DMA engine: the formulas of Documentation/hardware.rst, a byte at a time. */
+/* The DMA engine's oracle: Documentation/reference/hardware.rst's formulas, a byte at a time. */
 #include "arena.h"
 
 /* How far from a region's start its nth byte is. */

@@ -24,7 +24,7 @@ endif
 
 virtiofsd = get_option('virtiofsd')
 assert(fs.is_absolute(virtiofsd) and fs.is_file(virtiofsd),
-       'accel-vm needs -Dvirtiofsd=ABSOLUTE_PATH; see Documentation/setup.rst')
+       'accel-vm needs -Dvirtiofsd=ABSOLUTE_PATH; see Documentation/start/setup.rst')
 
 # Everything that accel-vm runs, in a directory that it finds from its own path.
 parts_directory = 'parts'

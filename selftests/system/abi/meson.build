@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Documentation/compatibility.rst has the rules.
+# Documentation/reference/compatibility.rst has the rules.
 
 check_abi = [files('../../../tools/abi/check-abi'), '--clang', clang.full_path()]
 root = meson.project_source_root()

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The patch of Documentation/extending.rst applies and builds, and its test passes on both backends.
+# examples/extension/scratch.patch applies and builds, and its test passes on both backends.
 
 # shellcheck source=selftests/system/manual/copy.sh
 . "$(dirname "$0")/copy.sh"

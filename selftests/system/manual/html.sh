@@ -34,8 +34,9 @@ int accel_new(void);
 END
 check builds_without_warnings tools/dev manual
 check the_reference_has_every_function none_is_missing
-check a_page_links_to_the_reference grep -q 'href="reference/libaccel.html#c.accel_launch"' $html/guide.html
-check a_page_shows_its_example grep -q x_buffer $html/tutorial.html
+check a_page_links_to_the_reference \
+	grep -q 'href="../reference/libaccel.html#c.accel_launch"' $html/programming/streams.html
+check a_page_shows_its_example grep -q x_buffer $html/start/tutorial.html
 
 sed -i 's/^# Run in a guest/# Renamed/' examples/tutorial/commands.txt
 sed -i 's/accel_new(void)/accel_new(int undescribed)/' lib/include/libaccel/new.h

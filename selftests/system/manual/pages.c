@@ -95,17 +95,12 @@ TEST(libaccels_man_page_has_every_variable_that_the_library_reads)
 		EXPECT_LISTED(present, *wanted, "libaccel's man page");
 }
 
-TEST(the_readme_links_every_page_and_nothing_that_is_missing)
+/* Sphinx checks the manual's own links, and that the index reaches every page. */
+TEST(the_readme_links_nothing_that_is_missing)
 {
 	char **links = all_matches("(?<=\\]\\()[^)#]+", read_file(SOURCE_ROOT "/README.md"));
-	GDir *pages = g_dir_open(DOCUMENTATION, 0, NULL);
 
-	ASSERT_NE(NULL, pages);
-	for (const char *name; (name = g_dir_read_name(pages));) {
-		if (g_str_has_suffix(name, ".rst") && strcmp(name, "index.rst"))
-			EXPECT_LISTED(links, g_strconcat("Documentation/", name, NULL),
-				      "README.md");
-	}
+	ASSERT_NE(NULL, *links);
 	for (; *links; links++) {
 		EXPECT_EQ(0, access(g_build_filename(SOURCE_ROOT, *links, NULL), F_OK))
 		TH_LOG("%s does not exist", *links);

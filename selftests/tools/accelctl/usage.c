@@ -62,7 +62,7 @@ TEST(the_manual_has_each_key_of_info)
 {
 	EXPECT_JSON(process_run(ARGV(ACCELCTL, "info", "--json")).out,
 		    "all(f'``{key}``' in open(r'''" SOURCE_ROOT
-		    "/Documentation/accelctl.rst''').read() "
+		    "/Documentation/tools/accelctl.rst''').read() "
 		    "for key in [*it, *it['devices'][0]])");
 }
 
