@@ -3,7 +3,7 @@
 libelf_dep = dependency('libelf', include_type: 'system')
 zlib_dep = dependency('zlib', include_type: 'system')
 
-libaccel_include = include_directories('include')
+libaccel_include = include_directories('accel/include')
 libaccel_map = files('libaccel.map')
 
 libaccel_sources = files(
@@ -103,7 +103,7 @@ libaccel_emu = shared_module('accel-emu', emu_sources,
   gnu_symbol_visibility: 'hidden',
   install: true)
 
-install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
+install_subdir('accel/include', install_dir: get_option('includedir'), strip_directory: true)
 libaccel_dep = declare_dependency(link_with: libaccel, include_directories: libaccel_include)
 
 # With a run path, programs work from a prefix that the loader does not search.

@@ -15,7 +15,7 @@ fuzz_compile = [
   '-I', meson.project_build_root() / 'lib/il',
   '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
-foreach directory : ['uapi', 'qemu-device/core', 'qemu-device/model', 'lib/include',
+foreach directory : ['uapi', 'qemu-device/core', 'qemu-device/model', 'lib/accel/include',
                      'lib/il/include', 'selftests/device/core', 'selftests/device/model']
   fuzz_compile += ['-I', meson.project_source_root() / directory]
 endforeach

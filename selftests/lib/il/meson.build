@@ -28,5 +28,5 @@ foreach name : ['errors', 'loops', 'random', 'running', 'text']
 endforeach
 
 test('interface', find_program('interface.sh'), suite: 'il', protocol: 'tap',
-     args: [clang.full_path(), files('../../../lib/il/include/accel-il.h', '../../../lib/include/accel.h'),
+     args: [clang.full_path(), files('../../../lib/il/include/accel-il.h', '../../../lib/accel/include/accel.h'),
             libaccel_il])

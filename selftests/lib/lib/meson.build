@@ -110,5 +110,5 @@ if have_guest
 endif
 
 test('interface', find_program('interface.sh'),
-     args: [clang.full_path(), files('../../../lib/include/accel.h'), libaccel],
+     args: [clang.full_path(), files('../../../lib/accel/include/accel.h'), libaccel],
      suite: 'lib', protocol: 'tap')

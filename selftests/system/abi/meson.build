@@ -5,10 +5,10 @@ check_abi = [files('../../../tools/abi/check-abi'), '--clang', clang.full_path()
 root = meson.project_source_root()
 
 interfaces = {
-  'libaccel': [root / 'lib/include', '--library', libaccel, '--names', 'accel_',
+  'libaccel': [root / 'lib/accel/include', '--library', libaccel, '--names', 'accel_',
                '--may-rise', '.*_MAX_.*|ACCEL_KEPT_PROGRAMS'],
   'libaccel-il': [root / 'lib/il/include', '--library', libaccel_il, '--names', 'accel_il_',
-                  '-I', root / 'lib/include', '--may-rise', '.*_MAX_.*'],
+                  '-I', root / 'lib/accel/include', '--may-rise', '.*_MAX_.*'],
   'uapi': [
     root / 'uapi', '--portable',
     # Linux's asm/ headers serve both sizes of x86.

@@ -24,7 +24,7 @@ none_is_missing() {
 
 echo 1..7
 enter_copy
-cat >lib/include/libaccel/new.h <<'END'
+cat >lib/accel/include/libaccel/new.h <<'END'
 /**
  * accel_new() - Stands for a function in a header that no page names.
  *
@@ -39,7 +39,7 @@ check a_page_links_to_the_reference \
 check a_page_shows_its_example grep -q x_buffer $html/start/tutorial.html
 
 sed -i 's/^# Run in a guest/# Renamed/' examples/tutorial/commands.txt
-sed -i 's/accel_new(void)/accel_new(int undescribed)/' lib/include/libaccel/new.h
+sed -i 's/accel_new(void)/accel_new(int undescribed)/' lib/accel/include/libaccel/new.h
 check a_warning_fails_the_build fails tools/dev manual
 warnings=$output
 check a_lost_marker_is_named grep -q 'tutorial.rst.*not found: # Run in a guest' <<<"$warnings"
