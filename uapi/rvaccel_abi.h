@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What the device and userspace exchange through the driver unchanged. It is part of both the
- * hardware's contract and the ioctls', and grows by the rules in rvaccel_drm.h. All of it is
+ * Structures that the driver passes unchanged between userspace and the device. They belong to both
+ * the hardware interface and the ioctls, and grow by the rules in rvaccel_drm.h. All are
  * little-endian.
  */
 #ifndef RVACCEL_ABI_H
@@ -19,7 +19,7 @@
 
 /**
  * enum rvaccel_error - Why work failed. Treat an unknown value as a failure.
- * @RVACCEL_ERROR_NONE: It did not.
+ * @RVACCEL_ERROR_NONE: The work succeeded.
  * @RVACCEL_ERROR_UNMAPPED: Nothing is mapped at the address.
  * @RVACCEL_ERROR_PROTECTION: The mapping forbids the access.
  * @RVACCEL_ERROR_STACK_OVERFLOW: The address is in the guard below a stack.
@@ -27,7 +27,7 @@
  * @RVACCEL_ERROR_ILLEGAL_INSTRUCTION: The core has no such instruction.
  * @RVACCEL_ERROR_BREAKPOINT: The core ran ebreak.
  * @RVACCEL_ERROR_BAD_OPERAND: A custom instruction's operand is out of range.
- * @RVACCEL_ERROR_KERNEL_ABORT: The kernel gave up, by abort() or a failed assertion.
+ * @RVACCEL_ERROR_KERNEL_ABORT: The kernel called abort() or failed an assertion.
  * @RVACCEL_ERROR_BUS: A page table or list is malformed, or leads to something that is not RAM.
  * @RVACCEL_ERROR_BAD_DESCRIPTOR: A descriptor is malformed.
  * @RVACCEL_ERROR_CANCELLED: The host aborted the queue, or signalled the timeline as failed.
@@ -74,7 +74,7 @@ enum rvaccel_access {
 };
 
 /**
- * enum rvaccel_priority - A queue's claim on the cores.
+ * enum rvaccel_priority - A queue's scheduling priority.
  * @RVACCEL_PRIORITY_NORMAL: The default.
  * @RVACCEL_PRIORITY_LOW: Less time than normal queues, but never none.
  * @RVACCEL_PRIORITY_HIGH: More time than normal queues, and sooner.
@@ -87,11 +87,11 @@ enum rvaccel_priority {
 
 /**
  * struct rvaccel_timeline - A counter that work signals and waits for.
- * @value: Never decreases. A point is reached once this is no less. Load it with acquire order.
+ * @value: Never decreases. A point is reached once @value >= the point. Load it with acquire order.
  * @failed_from: If @error is set, this point and all later ones fail when they are reached.
  * @error: The first &enum rvaccel_error that was signalled. It is never cleared.
  * @reserved: Zero.
- * @wake_at: The driver's: a signal that leaves @value at or above it raises an interrupt.
+ * @wake_at: Set by the driver. A signal that leaves @value >= @wake_at raises an interrupt.
  */
 struct rvaccel_timeline {
 	__u64 value;
@@ -102,9 +102,9 @@ struct rvaccel_timeline {
 };
 
 /**
- * rvaccel_point_error() - How a point that has been reached turned out.
+ * rvaccel_point_error() - Get the result of a point that has been reached.
  * @timeline: The point's timeline.
- * @point: No more than a value that was loaded from it with acquire order.
+ * @point: At most a value that the caller has loaded from @timeline with acquire order.
  *
  * Return: An &enum rvaccel_error.
  */
@@ -118,7 +118,7 @@ static inline __u32 rvaccel_point_error(const struct rvaccel_timeline *timeline,
 
 /**
  * struct rvaccel_mailbox - One virtual core's parameter registers.
- * @params: Zero when the queue is created. Either side accesses a whole register at a time.
+ * @params: Zero when the queue is created. Host and core access whole registers only.
  */
 struct rvaccel_mailbox {
 	__u64 params[RVACCEL_PARAM_COUNT];
@@ -154,11 +154,11 @@ enum rvaccel_start_flags {
  * @cluster_cores: How many consecutive virtual cores form a cluster, 1 to %RVACCEL_MAX_CORES.
  * @flags: &enum rvaccel_start_flags.
  * @time_limit: Nanoseconds from the kernel's start until it fails, running or not. Zero for none.
- * @cores: How many of the queue's cores take part, from the first. Zero for all.
- * @core_stacks: Stacks for each core, at most %RVACCEL_MAX_CORE_STACKS. Zero for one.
+ * @cores: How many of the queue's cores take part, starting from core 0. Zero means all.
+ * @core_stacks: Stacks for each core, at most %RVACCEL_MAX_CORE_STACKS. Zero means one.
  * @debug: Since hardware 1.2: the device address of a &struct rvaccel_debug, or zero. Page-aligned.
- * @profile: Since hardware 1.2: that of a &struct rvaccel_profile, or zero. A multiple of
- *           %RVACCEL_PROFILE_ALIGNMENT.
+ * @profile: Since hardware 1.2: the device address of a &struct rvaccel_profile, or zero. A
+ *           multiple of %RVACCEL_PROFILE_ALIGNMENT.
  */
 struct rvaccel_start {
 	__u64 entry;
@@ -188,9 +188,9 @@ struct rvaccel_pitches {
 };
 
 /**
- * struct rvaccel_repeat - Makes one run of bytes the first row of a region.
- * @rows: Rows in a slice. Zero for one.
- * @slices: Slices. Zero for one.
+ * struct rvaccel_repeat - The rows and slices that extend a run of bytes to a 3D region.
+ * @rows: Rows in a slice. Zero means one.
+ * @slices: Slices. Zero means one.
  */
 struct rvaccel_repeat {
 	__u64 rows;
@@ -201,11 +201,11 @@ struct rvaccel_repeat {
 
 /**
  * struct rvaccel_fill - Fill a region with a pattern.
- * @address: Its first byte.
- * @size: Bytes in a row, a multiple of @pattern_size. May be none.
- * @repeat: Its rows and slices.
- * @pitches: Where they lie. They must give rvaccel_region_span() a result.
- * @pattern: Each row starts with its first byte. Zero beyond @pattern_size.
+ * @address: The region's first byte.
+ * @size: Bytes in a row, a multiple of @pattern_size. May be zero.
+ * @repeat: The region's rows and slices.
+ * @pitches: The region's pitches, which rvaccel_region_span() must accept.
+ * @pattern: The pattern, which restarts in each row. Zero beyond @pattern_size.
  * @pattern_size: From one to %RVACCEL_MAX_PATTERN_SIZE.
  * @reserved: Zero.
  */
@@ -222,11 +222,11 @@ struct rvaccel_fill {
 /**
  * rvaccel_region_span() - Measure a region from its first byte to its last.
  * @size: Bytes in a row.
- * @repeat: Its rows and slices.
- * @pitches: Where they lie. One that is not needed is ignored.
- * @span: Gets the bytes.
+ * @repeat: The region's rows and slices.
+ * @pitches: The region's pitches. The pitch of a single row or slice is ignored.
+ * @span: Gets the span in bytes.
  *
- * Return: Nonzero, unless a row or slice starts before the last one ends or the span overflows.
+ * Return: Nonzero, unless a row or slice starts before the previous one ends or the span overflows.
  */
 static inline int rvaccel_region_span(__u64 size, const struct rvaccel_repeat *repeat,
 				      const struct rvaccel_pitches *pitches, __u64 *span)
@@ -249,7 +249,7 @@ static inline int rvaccel_region_span(__u64 size, const struct rvaccel_repeat *r
 }
 
 /**
- * rvaccel_fill_is_valid() - Check a fill against the limits that its members state.
+ * rvaccel_fill_is_valid() - Check a fill against the limits documented for its members.
  * @fill: The fill.
  *
  * Return: Nonzero if the device would accept it.
@@ -270,7 +270,8 @@ static inline int rvaccel_fill_is_valid(const struct rvaccel_fill *fill)
 
 /**
  * struct rvaccel_sequence - Run one pass of a DMA sequence, all of whose transfers are continuous.
- * @transfers: The device address of its &struct rvaccel_transfer, read when the pass starts.
+ * @transfers: The device address of an array of &struct rvaccel_transfer, read when the pass
+ *             starts.
  * @transfer_count: From one to %RVACCEL_MAX_TRANSFERS.
  * @reserved: Zero.
  * @time_limit: As in &struct rvaccel_start.
@@ -306,9 +307,9 @@ enum rvaccel_event_kind {
  * @address: The first address that could not be accessed; otherwise the illegal instruction's
  *           bits, the bad operand, or the index of the timeline that failed.
  * @pc: The instruction that faulted, if a core did.
- * @return_address: That core's ra, which names the caller after a jump to nowhere.
+ * @return_address: That core's ra, which identifies the caller after a jump to a bad address.
  * @thread: That core's gp, where a grid keeps the number of the thread that it is running.
- * @transfer: One more than the index of the sequence's transfer that it is about, or zero.
+ * @transfer: One plus the index of the DMA transfer at fault, or zero if there is none.
  * @reserved: Zero.
  */
 struct rvaccel_fault {
@@ -324,9 +325,9 @@ struct rvaccel_fault {
 
 /**
  * struct rvaccel_software_event - A core's interrupt of the host.
- * @code: What the core passed.
+ * @code: The operand of the core's interrupt instruction.
  * @reserved: Zero.
- * @time_ns: The device's clock then, if the kernel has a profile block. Otherwise zero.
+ * @time_ns: The device's clock at the interrupt, if the kernel has a profile block; else zero.
  */
 struct rvaccel_software_event {
 	__u32 code;
@@ -342,10 +343,10 @@ struct rvaccel_software_event {
  * @kind: An &enum rvaccel_event_kind.
  * @text_size: Bytes used in @text.
  * @core: The virtual core, or %RVACCEL_NO_CORE for a fault that no core caused.
- * @text_lost: Zero since hardware 1.3, which drops no text.
+ * @text_lost: Always zero: the device drops no text.
  * @reserved: Zero.
  * @point: The value that the operation under way signals, or zero if there is none.
- * @code: What the core passed, for %RVACCEL_EVENT_SOFTWARE.
+ * @code: The operand of the core's interrupt instruction, for %RVACCEL_EVENT_SOFTWARE.
  * @software: The same code, with its time.
  * @fault: For %RVACCEL_EVENT_FAULT.
  * @text: For %RVACCEL_EVENT_TEXT. Not terminated.
@@ -366,7 +367,7 @@ struct rvaccel_event {
 };
 
 /**
- * rvaccel_start_is_valid() - Check a start against the limits that its members state.
+ * rvaccel_start_is_valid() - Check a kernel start against the limits documented for its members.
  * @start: The start.
  * @vmem_size: Bytes of VMEM in each core.
  * @cores: The queue's cores.

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * How libaccel has accel-cc build source. The two are installed together, and nothing else may
- * rely on this.
+ * The private protocol by which libaccel runs accel-cc to build source. The two are installed
+ * together, and nothing else may rely on it.
  *
  *	accel-cc MODE NAME LANGUAGE [OPTION...]
  *
  * Standard input is the source. Standard output and error are one file, the log. Both are regular
- * files. On success, and only then, a whole struct rvaccel_embedded_program is written. Before that,
- * in the cached mode, so is a list of the inputs that are not the toolchain's own.
+ * files. Only on success does accel-cc write a complete struct rvaccel_embedded_program. In the
+ * cached mode it first writes a list of the input files, other than the toolchain's own.
  */
 #ifndef RVACCEL_BUILD_H
 #define RVACCEL_BUILD_H
@@ -27,8 +27,8 @@ enum rvaccel_build_input_state {
 };
 
 /*
- * Its path follows, with a NUL, and then the next one with no padding. A changed input with an empty
- * path stands for files that cannot be listed.
+ * An input file. Its NUL-terminated path follows, and then the next entry, with no padding. A
+ * changed input with an empty path stands for files that cannot be listed.
  */
 struct rvaccel_build_input {
 	uint32_t state;

@@ -25,8 +25,8 @@ extern "C" {
  *   an array element that is longer than the driver knows must end in zeroes, or it is -E2BIG.
  * - A handle, timeline or queue that the file does not have is -ENOENT. A bad pointer is -EFAULT.
  * - Deadlines are absolute CLOCK_MONOTONIC nanoseconds, so a call that a signal interrupts can be
- *   repeated as it is. One in the past polls, and %DRM_RVACCEL_NO_DEADLINE never passes. A call
- *   that reaches its deadline is -ETIME.
+ *   repeated as it is. A deadline in the past polls, and %DRM_RVACCEL_NO_DEADLINE never passes. A
+ *   call that reaches its deadline is -ETIME.
  * - After a device reset every call but the query is -EIO. After removal all are -ENODEV. Either
  *   way every timeline jumps to its highest value with %RVACCEL_ERROR_DEVICE_LOST, and poll()
  *   reports POLLHUP.
@@ -39,14 +39,14 @@ extern "C" {
 #define DRM_RVACCEL_VERSION_MINOR 4
 #define DRM_RVACCEL_NO_DEADLINE 0x7fffffffffffffffLL
 
-/* The most elements that any array may have, or it is -E2BIG. */
+/* An array with more elements than this is -E2BIG. */
 #define DRM_RVACCEL_MAX_ARRAY_COUNT 4096
 
 /**
  * struct drm_rvaccel_array - An array in the caller's memory.
  * @pointer: Its first element.
  * @count: How many there are.
- * @stride: The size of one: no less than its first release had, and at most a page.
+ * @stride: An element's size: at least that of the structure's first version, and at most a page.
  */
 struct drm_rvaccel_array {
 	__u64 pointer;
@@ -72,8 +72,8 @@ enum drm_rvaccel_query_type {
 /**
  * struct drm_rvaccel_query - Argument of DRM_IOCTL_RVACCEL_QUERY.
  * @type: An &enum drm_rvaccel_query_type.
- * @size: In, the room at @pointer, which may be none; what the answer does not fill is zeroed. Out,
- *        the size of the driver's whole answer.
+ * @size: In, the bytes available at @pointer, which may be zero; those beyond the answer are
+ *        zeroed. Out, the size of the driver's whole answer.
  * @pointer: Where the answer goes.
  */
 struct drm_rvaccel_query {
@@ -83,7 +83,7 @@ struct drm_rvaccel_query {
 };
 
 /**
- * struct drm_rvaccel_info - What does not change while a file is open.
+ * struct drm_rvaccel_info - Properties that are constant while a file is open.
  * @memory_size: Bytes of device memory.
  * @timelines_offset: Where to mmap(), read-only and shared, the file's array of @max_timelines
  *                    &struct rvaccel_timeline.
@@ -118,7 +118,7 @@ struct drm_rvaccel_info {
 };
 
 /**
- * struct drm_rvaccel_unbinds - The unbinds of all files that still wait, for one placement.
+ * struct drm_rvaccel_unbinds - Pending unbinds in one placement, summed over all files.
  * @count: How many there are.
  * @size: Their bytes. A buffer that has no handle, mapping or other binding is freed with its
  *        unbind, so this is about as much as will come back.
@@ -128,19 +128,19 @@ struct drm_rvaccel_unbinds {
 	__u64 size;
 };
 
-/* A reset has taken this file's address space, buffers' contents and queues. */
+/* A reset has destroyed this file's address space, buffers' contents and queues. */
 #define DRM_RVACCEL_STATE_LOST (1U << 0)
 
 /**
- * struct drm_rvaccel_state - What changes.
- * @memory_free: Bytes of device memory that no buffer holds, once unbinds that have nothing left
- *               to wait for are finished.
+ * struct drm_rvaccel_state - Properties that change while a file is open.
+ * @memory_free: Bytes of device memory that no buffer holds, after the driver has finished the
+ *               unbinds that have nothing left to wait for.
  * @queues: Queues on the whole device.
  * @flags: %DRM_RVACCEL_STATE_LOST.
  * @sram_free: As @memory_free, for SRAM.
  * @memory_unbinds: Since minor 4: the unbinds of device memory that wait for work.
- * @host_unbinds: Since minor 4: those of the host's memory.
- * @sram_unbinds: Since minor 4: those of SRAM.
+ * @host_unbinds: Since minor 4: as @memory_unbinds, for host memory.
+ * @sram_unbinds: Since minor 4: as @memory_unbinds, for SRAM.
  */
 struct drm_rvaccel_state {
 	__u64 memory_free;
@@ -157,8 +157,7 @@ struct drm_rvaccel_state {
  * @interpreted_instructions: Instructions that the cores interpreted.
  * @translated_instructions: An estimate of the instructions that they ran as translated code.
  * @translation_ns: Time spent translating.
- * @clock_ns: Since minor 3: the device's clock, which timestamps and profiles are in. It is zero
- *            before hardware 1.2, so it also shows whether a start can be debugged and profiled.
+ * @clock_ns: Since minor 3: the device's clock, which timestamps and profiles use.
  */
 struct drm_rvaccel_counters {
 	__u64 interpreted_instructions;
@@ -171,7 +170,8 @@ struct drm_rvaccel_counters {
  * enum drm_rvaccel_placement - Where a buffer lives.
  * @DRM_RVACCEL_PLACEMENT_DEVICE: The device's DRAM.
  * @DRM_RVACCEL_PLACEMENT_HOST: The host's memory, which the device reaches by DMA.
- * @DRM_RVACCEL_PLACEMENT_SRAM: The device's small on-chip memory, which all files share out.
+ * @DRM_RVACCEL_PLACEMENT_SRAM: The device's small on-chip memory, allocated from one pool for all
+ *                              files.
  */
 enum drm_rvaccel_placement {
 	DRM_RVACCEL_PLACEMENT_DEVICE = 0,
@@ -181,13 +181,13 @@ enum drm_rvaccel_placement {
 
 /**
  * struct drm_rvaccel_bo_create - Argument of DRM_IOCTL_RVACCEL_BO_CREATE.
- * @size: In, bytes, not zero. Out, that rounded up to whole pages.
+ * @size: In, bytes, not zero. Out, the size rounded up to whole pages.
  * @placement: An &enum drm_rvaccel_placement.
  * @flags: None yet.
  * @handle: Out, a GEM handle.
  * @reserved: Zero.
  *
- * The buffer holds zeroes. It is -ENOMEM if there is no room.
+ * The new buffer is zeroed. The call is -ENOMEM if there is no room.
  */
 struct drm_rvaccel_bo_create {
 	__u64 size;
@@ -220,9 +220,9 @@ struct drm_rvaccel_bo_mmap_offset {
  * @flags: None yet.
  * @reserved: Zero.
  *
- * The range is usable on return. It is -EEXIST if it overlaps a binding, and -EBUSY if it overlaps
- * only ones whose unbinds still wait for work. It is -ENOSPC if the file has too many bindings or
- * page tables.
+ * The range is usable on return. The call is -EEXIST if the range overlaps a binding, -EBUSY if it
+ * overlaps only bindings whose unbinds are pending, and -ENOSPC if the file has too many bindings
+ * or page tables.
  */
 struct drm_rvaccel_vm_bind {
 	__u32 handle;
@@ -257,9 +257,9 @@ struct drm_rvaccel_point {
  * @flags: %DRM_RVACCEL_UNBIND_AFTER_POINTS.
  * @reserved: Zero.
  *
- * It never waits for work. If there is none to wait for, the range is unbound on return; otherwise
- * that happens in the background once the work has completed or failed. It is -ENOSPC if the
- * file already waits for too many different things.
+ * The call never waits for work. If there is none outstanding, the range is unbound on return;
+ * otherwise it is unbound in the background once the work has completed or failed. The call is
+ * -ENOSPC if the file has reached its limit of points being waited for.
  */
 struct drm_rvaccel_vm_unbind {
 	__u64 address;
@@ -274,9 +274,10 @@ struct drm_rvaccel_vm_unbind {
  * @timeline: Its index in the file's array: out when creating, in when destroying.
  * @flags: None yet.
  *
- * A timeline starts at zero. Creating one too many is -ENOSPC. Work that was submitted before a
- * timeline was destroyed still signals it and waits for it. Once that work is done nothing can
- * reach its other points: unbinds stop waiting for them, and a wait for one is -ENOENT.
+ * A timeline starts at zero. Exceeding the file's limit on timelines is -ENOSPC. Work that was
+ * submitted before a timeline was destroyed still signals it and waits for it. Once that work is
+ * done the timeline's remaining points can never be reached: unbinds stop waiting for them, and the
+ * wait ioctl is -ENOENT.
  */
 struct drm_rvaccel_timeline {
 	__u32 timeline;
@@ -298,7 +299,7 @@ struct drm_rvaccel_timeline_signal {
 	__u32 flags;
 };
 
-/* Return when one point is reached, not all. */
+/* Return when any point is reached, instead of all. */
 #define DRM_RVACCEL_WAIT_ANY (1U << 0)
 
 /**
@@ -325,17 +326,17 @@ struct drm_rvaccel_timeline_wait {
  * A queue is long-running unless it is created fenced. Either kind can wait for syncobjs, but work
  * that may wait for userspace must never be behind a dma_fence, so only a fenced queue signals them.
  *
- * On a fenced queue %DRM_RVACCEL_OP_WAIT is -EINVAL and every start is
- * %RVACCEL_START_INDEPENDENT. The operations of one submit are a job, or several if the ring fills.
- * A job's time starts when the job before it and its syncobjs are done. One that outlasts the
- * queue's timeout fails the queue with %RVACCEL_ERROR_TIMEOUT. A job's fence signals soon after its
- * last operation's point, and if the queue has failed its error is -ETIMEDOUT, -ECANCELED for an
- * abort or a dependency, -ENODEV for a reset or removal, or else -EIO.
+ * On a fenced queue %DRM_RVACCEL_OP_WAIT is -EINVAL and every start is %RVACCEL_START_INDEPENDENT.
+ * The operations of one submit are a job, or several if the ring fills. A job's time starts when
+ * the job before it and its syncobjs are done. A job that outlasts the queue's timeout fails the
+ * queue with %RVACCEL_ERROR_TIMEOUT. A job's fence signals soon after its last operation's point,
+ * and if the queue has failed its error is -ETIMEDOUT, -ECANCELED for an abort or a dependency,
+ * -ENODEV for a reset or removal, or else -EIO.
  *
  * DRM's PRIME ioctls export host buffers and import any dma-buf that the device can reach without
- * bouncing. The rest are -EOPNOTSUPP. The driver neither waits for nor adds to a dma-buf's fences.
- * An export without %DRM_RDWR is read-only. Writable bindings, mappings and exports of an import of
- * a read-only dma-buf are -EACCES.
+ * bouncing. Any other export or import is -EOPNOTSUPP. The driver neither waits for nor adds to a
+ * dma-buf's fences. An export without %DRM_RDWR is read-only. Writable bindings, mappings and
+ * exports of an import of a read-only dma-buf are -EACCES.
  */
 
 #define DRM_RVACCEL_QUEUE_FENCED (1U << 0)
@@ -344,8 +345,8 @@ struct drm_rvaccel_timeline_wait {
 
 /**
  * struct drm_rvaccel_queue_create - Argument of DRM_IOCTL_RVACCEL_QUEUE_CREATE.
- * @cores: Virtual cores, at most as many as there are physical ones. A queue with some is a kernel
- *         group; one with none cannot start kernels.
+ * @cores: Virtual cores, at most as many as there are physical ones. A queue with cores is a kernel
+ *         group; a queue without cannot start kernels.
  * @priority: An &enum rvaccel_priority. High is -EACCES without CAP_SYS_NICE.
  * @flags: %DRM_RVACCEL_QUEUE_FENCED.
  * @queue: Out, its handle, which is not zero and is not soon reused.
@@ -353,8 +354,8 @@ struct drm_rvaccel_timeline_wait {
  * @timeout: For a fenced queue, nanoseconds for each job: at most, and by default,
  *           %DRM_RVACCEL_MAX_TIMEOUT. Otherwise zero.
  *
- * A queue runs its operations in order, for as long as they take. Creating one too many, for the
- * file or the device, is -ENOSPC, and so is exceeding either's total of virtual cores.
+ * A queue runs its operations in order, for as long as they take. Exceeding the file's or the
+ * device's limit on queues or on virtual cores is -ENOSPC.
  */
 struct drm_rvaccel_queue_create {
 	__u32 cores;
@@ -383,7 +384,8 @@ struct drm_rvaccel_queue {
  * struct drm_rvaccel_queue_recover - Argument of DRM_IOCTL_RVACCEL_QUEUE_RECOVER.
  * @queue: The queue.
  * @flags: None yet.
- * @fault: Out, the event that failed the queue. All zero if it is well, and then nothing happens.
+ * @fault: Out, the event that failed the queue. All zero if the queue has not failed, in which case
+ *         the call does nothing.
  *
  * A failed queue runs nothing, and signals each operation's timeline with its error, until this
  * call collects the fault. Those timelines stay failed, so later work needs new ones.
@@ -397,7 +399,8 @@ struct drm_rvaccel_queue_recover {
 /**
  * enum drm_rvaccel_op_type - What an operation does.
  * @DRM_RVACCEL_OP_NOP: Only signals.
- * @DRM_RVACCEL_OP_WAIT: Holds the queue until a point is reached, and fails it if the point fails.
+ * @DRM_RVACCEL_OP_WAIT: Blocks the queue until a point is reached, and fails the queue if the point
+ *                       fails.
  * @DRM_RVACCEL_OP_COPY: Copies bytes. A device address that is not bound is a fault.
  * @DRM_RVACCEL_OP_START: Runs a kernel on the queue's cores, until the last has finished.
  * @DRM_RVACCEL_OP_FILL: Fills device addresses with a pattern.
@@ -414,25 +417,25 @@ enum drm_rvaccel_op_type {
 	DRM_RVACCEL_OP_SEQUENCE = 6,
 };
 
-/* That side of the copy is a pointer into the caller's memory. At most one is. */
+/* The source, or the destination, is a pointer into the caller's memory. Set at most one. */
 #define DRM_RVACCEL_COPY_FROM_USER (1U << 0)
 #define DRM_RVACCEL_COPY_TO_USER (1U << 1)
 
 /**
  * struct drm_rvaccel_op_copy - A copy.
  * @destination: A device address, or a pointer.
- * @source: Likewise.
- * @size: Bytes in a row, which may be none.
+ * @source: A device address, or a pointer.
+ * @size: Bytes in a row, which may be zero.
  * @flags: %DRM_RVACCEL_COPY_FROM_USER or %DRM_RVACCEL_COPY_TO_USER.
  * @reserved: Zero.
  * @repeat: The rows and slices of a region, or zeroes for one row.
- * @destination_pitches: Where they go. They must give rvaccel_region_span() a result.
- * @source_pitches: Where they are, likewise.
+ * @destination_pitches: The destination's pitches, which rvaccel_region_span() must accept.
+ * @source_pitches: The source's pitches, which rvaccel_region_span() must accept.
  *
- * All the caller's pages that the region spans are pinned until the copy completes. That is -E2BIG
- * beyond &drm_rvaccel_info.max_user_copy, -ENOMEM if the user's pins would exceed RLIMIT_MEMLOCK,
- * -EFAULT for memory that cannot be pinned, and -EOPNOTSUPP where the device could reach the pages
- * only through bounce buffers. Copy less at a time, or through a host buffer.
+ * All the caller's pages that the region spans are pinned until the copy completes. Pinning is
+ * -E2BIG beyond &drm_rvaccel_info.max_user_copy, -ENOMEM if the user's pins would exceed
+ * RLIMIT_MEMLOCK, -EFAULT for memory that cannot be pinned, and -EOPNOTSUPP where the device could
+ * reach the pages only through bounce buffers. Copy less at a time, or through a host buffer.
  */
 struct drm_rvaccel_op_copy {
 	__u64 destination;
@@ -470,7 +473,7 @@ struct drm_rvaccel_op_start {
  * @fill: For %DRM_RVACCEL_OP_FILL.
  * @timestamp: For %DRM_RVACCEL_OP_TIMESTAMP: the address, a multiple of eight.
  * @sequence: For %DRM_RVACCEL_OP_SEQUENCE.
- * @words: What @type does not use is zero.
+ * @words: The whole union. Bytes that @type does not use must be zero.
  */
 struct drm_rvaccel_op {
 	__u32 type;
@@ -488,7 +491,7 @@ struct drm_rvaccel_op {
 };
 
 /**
- * struct drm_rvaccel_syncobj - A place for a fence.
+ * struct drm_rvaccel_syncobj - A syncobj, or a point of one, to wait for or signal.
  * @point: A point if the syncobj is used as a timeline, or zero if it is binary.
  * @handle: The syncobj.
  * @flags: None yet.
@@ -505,14 +508,14 @@ struct drm_rvaccel_syncobj {
  * @deadline: How long to wait for room in the ring.
  * @queue: The queue.
  * @flags: None yet.
- * @taken: In, how many of @ops to skip: zero at first. Out, that plus how many were queued, also
- *         when the call fails, and then it is the index of the operation that the error is about.
- *         So repeating an interrupted call submits nothing twice.
+ * @taken: In, how many of @ops to skip: zero at first. Out, increased by the number queued, even if
+ *         the call fails; it is then the index of the operation in error. Repeating an interrupted
+ *         call therefore submits nothing twice.
  * @reserved: Zero.
- * @wait_syncobjs: &struct drm_rvaccel_syncobj whose fences the first of @ops waits for. One without
- *                 a fence yet is -EINVAL, and more than %DRM_RVACCEL_MAX_ARRAY_COUNT unfinished
- *                 fences in all are -E2BIG. If one fails, so does the queue, with
- *                 %RVACCEL_ERROR_DEPENDENCY. Ignored if the first is skipped.
+ * @wait_syncobjs: &struct drm_rvaccel_syncobj whose fences the first of @ops waits for. A syncobj
+ *                 without a fence yet is -EINVAL, and more than %DRM_RVACCEL_MAX_ARRAY_COUNT
+ *                 unfinished fences in all are -E2BIG. If a fence fails, the queue fails with
+ *                 %RVACCEL_ERROR_DEPENDENCY. Ignored if @taken skips the first operation.
  * @signal_syncobjs: &struct drm_rvaccel_syncobj that get a fence for the last of @ops, if the call
  *                   succeeds. -EINVAL unless the queue is fenced.
  *
@@ -547,7 +550,7 @@ struct drm_rvaccel_event {
 /**
  * struct drm_rvaccel_read_events - Argument of DRM_IOCTL_RVACCEL_READ_EVENTS.
  * @events: Room for at least one &struct drm_rvaccel_event.
- * @deadline: How long to wait for the first.
+ * @deadline: How long to wait for the first event.
  * @queue: The queue to read, or zero for all the file's queues in turn.
  * @flags: %DRM_RVACCEL_READ_NOTHING.
  * @count: Out, how many were read.

@@ -2,11 +2,11 @@
 /*
  * A crash dump: a struct rvaccel_dump_header, then records. All is little-endian.
  *
- * Users keep dumps, so this only grows. A reader skips a record whose type it does not know,
+ * Users keep dumps, so the format only grows. A reader skips a record whose type it does not know,
  * ignores bytes beyond the members that it knows, and takes members that a later version added as
- * zero where a record ends before them. Text is padded with zeroes, and need not be terminated.
- * A record that ends in entries, or in one of the device's structures, gains no members of its own:
- * more about it goes in a record of a new type.
+ * zero where a record ends before them. Text is padded with zeroes, and need not be terminated. A
+ * record that ends in an array, or in one of the device's structures, never gains members: further
+ * data goes in a record of a new type.
  */
 #ifndef RVACCEL_DUMP_H
 #define RVACCEL_DUMP_H
@@ -15,7 +15,7 @@
 #include "rvaccel_save.h"
 
 #define RVACCEL_DUMP_MAGIC 0x504d554443415652ULL /* "RVACDUMP" */
-/* It changes only if a reader of the last version would be misled. */
+/* Changes only if a reader of the previous version would misread a dump. */
 #define RVACCEL_DUMP_VERSION 1
 /* No dump of this version is larger, though the driver's own limit is lower. */
 #define RVACCEL_DUMP_MAX_SIZE (64U << 20)
@@ -46,7 +46,8 @@ struct rvaccel_dump_header {
  * enum rvaccel_dump_type - What a record holds.
  * @RVACCEL_DUMP_REASON: A &struct rvaccel_dump_reason.
  * @RVACCEL_DUMP_DEVICE: A &struct rvaccel_dump_device.
- * @RVACCEL_DUMP_QUEUE: A &struct rvaccel_dump_queue. The types below describe the latest one.
+ * @RVACCEL_DUMP_QUEUE: A &struct rvaccel_dump_queue. The record types below belong to the last
+ *                      queue before them.
  * @RVACCEL_DUMP_SLOTS: A &struct rvaccel_dump_ring of &struct rvaccel_descriptor, or the argument
  *                      blocks between them.
  * @RVACCEL_DUMP_EVENTS: A &struct rvaccel_dump_ring of &struct rvaccel_event.
@@ -72,11 +73,11 @@ struct rvaccel_dump_record {
 };
 
 /**
- * enum rvaccel_dump_cause - What a dump is of.
+ * enum rvaccel_dump_cause - Why a dump was taken, and which queues it holds.
  * @RVACCEL_DUMP_CAUSE_FAULT: One queue, which faulted or ran past a time limit.
  * @RVACCEL_DUMP_CAUSE_RESET: Each queue that was busy or had failed when the driver gave up on the
  *                            device.
- * @RVACCEL_DUMP_CAUSE_VANISHED: The same, for a device that had stopped answering.
+ * @RVACCEL_DUMP_CAUSE_VANISHED: The same queues, after the device stopped answering.
  */
 enum rvaccel_dump_cause {
 	RVACCEL_DUMP_CAUSE_FAULT = 1,
@@ -116,11 +117,11 @@ struct rvaccel_dump_device {
 
 /**
  * struct rvaccel_dump_queue - A queue.
- * @id: The device's number for it.
- * @handle: Its file's.
+ * @id: The queue's number on the device.
+ * @handle: The queue's handle in its file.
  * @cores: Its virtual cores.
- * @pid: The process that last used its file, in the first PID namespace.
- * @process: That process's name, unless it had gone.
+ * @pid: The process that last used its file, in the initial PID namespace.
+ * @process: That process's name, unless it had exited.
  * @submitted: Slots ever submitted.
  * @completed: How many of those the driver believed to have completed.
  * @event_tail: Events ever read, modulo 2^32.
@@ -141,9 +142,9 @@ struct rvaccel_dump_queue {
 };
 
 /**
- * struct rvaccel_dump_ring - Consecutive entries of a ring, which follow this.
- * @first: How many had been put in the ring before them.
- * @count: How many there are.
+ * struct rvaccel_dump_ring - The header of a run of ring entries, which follow it.
+ * @first: How many entries had been put in the ring before this run.
+ * @count: Entries in the run.
  * @entry_size: Bytes in each.
  */
 struct rvaccel_dump_ring {
@@ -156,7 +157,7 @@ struct rvaccel_dump_ring {
  * struct rvaccel_dump_core - A virtual core that has started its queue's latest kernel.
  * @index: Its number in the queue.
  * @reserved: Zero.
- * @saved: What the device said of it, unchecked.
+ * @saved: The core's state as the device saved it, unchecked.
  */
 struct rvaccel_dump_core {
 	__u32 index;
@@ -167,7 +168,7 @@ struct rvaccel_dump_core {
 /**
  * rvaccel_dump_checksum() - Hash bytes with 64-bit FNV-1a.
  * @bytes: The bytes.
- * @size: How many there are.
+ * @size: The number of bytes.
  *
  * Return: The hash.
  */

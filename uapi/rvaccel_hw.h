@@ -55,7 +55,7 @@
 #define RVACCEL_REG_STATUS 0x0044
 #define RVACCEL_STATUS_ENABLED (1U << 0)
 #define RVACCEL_STATUS_RESETTING (1U << 1)
-/* The command ring was overrun, or memory that the device holds is out of reach. Reset it. */
+/* The command ring was overrun, or memory given to the device is inaccessible. Needs a reset. */
 #define RVACCEL_STATUS_FATAL (1U << 2)
 /* Vectors that the driver obtained: 1 with INTx, and at most one more than there are cores. */
 #define RVACCEL_REG_VECTOR_COUNT 0x0048
@@ -66,14 +66,14 @@
 /* Write rvaccel_resume_encode(). Ignored unless that core waits in a software interrupt. */
 #define RVACCEL_REG_RESUME 0x0060
 #define RVACCEL_RESUME_QUEUE_SHIFT 16
-/* Since 1.2. In place of a core: the queue's kernel, if it has a debug block, looks at that. */
+/* Since 1.2. As the core number: makes the queue's kernel read its debug block, if it has one. */
 #define RVACCEL_RESUME_DEBUGGER RVACCEL_NO_CORE
-/* Since 1.1. Write rvaccel_inject_encode(). A reset leaves alone what has not happened yet. */
+/* Since 1.1. Write rvaccel_inject_encode(). Pending injections survive a reset. */
 #define RVACCEL_REG_INJECT 0x0064
 
 /*
- * Since 1.1: the state port, which stops a queue and saves it, or restores one. It is apart from
- * the command ring so that it works on a device that has wedged or reported a fatal error.
+ * Since 1.1: the state port, which stops and saves a queue, or restores a queue. It is separate
+ * from the command ring so that it works on a device that has wedged or reported a fatal error.
  */
 /* The bus address of an array of the save area's pages' bus addresses. */
 #define RVACCEL_REG_STATE_PAGES_LO 0x0070
@@ -84,13 +84,13 @@
 #define RVACCEL_STATE_OPERATION_SHIFT 16
 /* The last operation's enum rvaccel_command_result. It raises no interrupt. */
 #define RVACCEL_REG_STATE_RESULT 0x0080
-/* Bytes that a save area needs: the first, and the second for each of its queue's cores. */
+/* A save area needs SAVE_QUEUE_SIZE bytes, plus SAVE_CORE_SIZE for each of the queue's cores. */
 #define RVACCEL_REG_SAVE_QUEUE_SIZE 0x0084
 #define RVACCEL_REG_SAVE_CORE_SIZE 0x0088
 
 /*
- * Read-only 64-bit counters, which a reset does not clear. Reading the low half latches the high.
- * One that the device does not have reads zero.
+ * Read-only 64-bit counters, which a reset does not clear. Reading the low half latches the high. A
+ * counter that the device lacks reads zero.
  */
 #define RVACCEL_REG_COUNTER_LO(counter) (0x0100 + 8 * (counter))
 #define RVACCEL_REG_COUNTER_HI(counter) (0x0104 + 8 * (counter))
@@ -100,25 +100,25 @@ enum rvaccel_counter {
 	RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS = 1, /* an estimate */
 	RVACCEL_COUNTER_TRANSLATION_NS = 2,
 	RVACCEL_COUNTER_CLOCK_NS = 3, /* since 1.2: the device's clock */
-	/* Since 1.2: the time that each physical core has run kernels for, from this counter on. */
+	/* Since 1.2: counter CORE_NS + n is the time that physical core n has spent in kernels. */
 	RVACCEL_COUNTER_CORE_NS = 32,
 	RVACCEL_COUNTER_COUNT = RVACCEL_COUNTER_CORE_NS + RVACCEL_MAX_CORES
 };
 
 /*
- * Each vector keeps a list of the sources that want attention, each at most once, and fires when
- * the list stops being empty. A read takes the oldest off it, or gives zero. INTx is asserted
+ * Each vector keeps a list of pending sources, each at most once, and fires when the list stops
+ * being empty. A read removes and returns the oldest source, or returns zero. INTx is asserted
  * while vector 0's list is not empty.
  */
 #define RVACCEL_REG_NOTIFY(vector) (0x1000 + 4 * (vector))
 #define RVACCEL_NOTIFY_VALID (1U << 31)
-/* The list is not empty yet, so the vector does not fire until it has been read again. */
+/* More sources are pending. Read again: the vector will not fire for them. */
 #define RVACCEL_NOTIFY_MORE (1U << 30)
 /* A queue's number, or RVACCEL_NOTIFY_COMMANDS for a finished command or a fatal error. */
 #define RVACCEL_NOTIFY_SOURCE 0xffffU
 #define RVACCEL_NOTIFY_COMMANDS RVACCEL_MAX_QUEUES
 
-/* Write the number of slots ever filled, modulo 2^32. It never splits a descriptor. */
+/* Write the number of slots ever filled, modulo 2^32. Count only whole descriptors. */
 #define RVACCEL_REG_DOORBELL(queue) (0x4000 + 4 * (queue))
 /* Write the number of events ever read, modulo 2^32. */
 #define RVACCEL_REG_EVENT_TAIL(queue) (0x8000 + 4 * (queue))
@@ -135,13 +135,13 @@ static inline __u32 rvaccel_resume_encode(__u32 queue, __u32 core)
 	return queue << RVACCEL_RESUME_QUEUE_SHIFT | core;
 }
 
-/* Vector 0 serves commands and copies, and the physical cores share out the others. */
+/* Vector 0 serves commands and copies, and the physical cores are spread over the others. */
 static inline __u32 rvaccel_core_vector(__u32 physical_core, __u32 vector_count)
 {
 	return vector_count > 1 ? 1 + physical_core % (vector_count - 1) : 0;
 }
 
-/* Once an operation is done, the device holds none of the area. */
+/* Once an operation is done, the device no longer accesses the save area. */
 enum rvaccel_state_operation {
 	/*
 	 * Stops the queue between two instructions, unless it is stopped, and writes as much of its
@@ -150,10 +150,9 @@ enum rvaccel_state_operation {
 	 */
 	RVACCEL_STATE_SAVE = 1,
 	/*
-	 * Gives a whole area's state to a queue that has not been used, and leaves it stopped. The
-	 * queue must have been created as the saved one was, with its ring and status as the save
-	 * left them. An area that does not hold a possible state is RVACCEL_RESULT_BAD_FIELD, and
-	 * changes nothing.
+	 * Loads a complete save area into an unused queue, and leaves the queue stopped. The queue
+	 * must have been created as the saved one was, with its ring and status as the save left
+	 * them. An area with an impossible state is RVACCEL_RESULT_BAD_FIELD, and changes nothing.
 	 */
 	RVACCEL_STATE_RESTORE = 2,
 	/* Lets a stopped queue go on. It takes no area. */
@@ -171,7 +170,7 @@ static inline __u32 rvaccel_state_encode(enum rvaccel_state_operation operation,
 
 enum rvaccel_command_opcode {
 	RVACCEL_COMMAND_SPACE_CREATE = 1,
-	/* The space has no queues. Once done, the device holds none of its memory. */
+	/* The space must have no queues. Once done, the device no longer accesses its memory. */
 	RVACCEL_COMMAND_SPACE_DESTROY = 2,
 	/* Once done, nothing uses an older translation or older code from the range. */
 	RVACCEL_COMMAND_INVALIDATE = 3,
@@ -180,7 +179,7 @@ enum rvaccel_command_opcode {
 	/* Signals a timeline and wakes the queues that wait for it. It ignores wake_at. */
 	RVACCEL_COMMAND_SIGNAL = 5,
 	RVACCEL_COMMAND_QUEUE_CREATE = 6,
-	/* Aborts the queue. Once done, the device holds none of its memory. */
+	/* Aborts the queue. Once done, the device no longer accesses its memory. */
 	RVACCEL_COMMAND_QUEUE_DESTROY = 7,
 	/*
 	 * Fails the queue with the command's error unless it has failed already. Once done, its
@@ -194,7 +193,7 @@ enum rvaccel_command_opcode {
 	RVACCEL_COMMAND_QUEUE_RECOVER = 9,
 	/* As RVACCEL_COMMAND_DISCARD, for a range of SRAM. */
 	RVACCEL_COMMAND_DISCARD_SRAM = 10,
-	/* Since 1.1. Does nothing, which a wedged device cannot. */
+	/* Since 1.1. Does nothing. A wedged device does not complete it. */
 	RVACCEL_COMMAND_PING = 11,
 };
 
@@ -203,7 +202,7 @@ enum rvaccel_command_result {
 	RVACCEL_RESULT_OK = 1,
 	RVACCEL_RESULT_BAD_OPCODE = 2,
 	RVACCEL_RESULT_BAD_FIELD = 3,
-	/* The space or queue exists and must not, or the reverse, or the space still has queues. */
+	/* The space or queue already exists, or does not exist, or the space still has queues. */
 	RVACCEL_RESULT_BAD_STATE = 4,
 	RVACCEL_RESULT_NO_MEMORY = 5,
 };
@@ -241,7 +240,7 @@ struct rvaccel_command {
 			__u16 priority;
 		} queue_create;
 		struct {
-			/* RVACCEL_ERROR_CANCELLED, which zero means too, or RVACCEL_ERROR_TIMEOUT */
+			/* RVACCEL_ERROR_CANCELLED (or zero), or RVACCEL_ERROR_TIMEOUT */
 			__u32 error;
 		} abort;
 		__u64 words[7];
@@ -252,19 +251,19 @@ struct rvaccel_command {
 
 /* The driver zeroes this, unless it will restore the queue. The device writes all but wake_at. */
 struct rvaccel_queue_status {
-	/* Slots of the descriptors that have completed, ever. It moves after their signals. */
+	/* Total slots of completed descriptors. Advances after their timelines are signalled. */
 	__u64 completed;
 	/* Events ever posted, modulo 2^32. Only a fault may take the ring's last free entry. */
 	__u32 event_head;
 	/* Since 1.1. The doorbell in the latest save area, which a restore checks. */
 	__u32 saved_doorbell;
-	/* A completion that leaves the count at or above this raises an interrupt. */
+	/* A completion that leaves completed >= wake_at raises an interrupt. */
 	__u64 wake_at;
-	/* Since 1.2. Time that its cores have run for, added up, and that its copies have taken. */
+	/* Since 1.2. The total running time of the queue's cores, and of its copies. */
 	__u64 core_ns;
 	__u64 dma_ns;
 	__u64 reserved2[3];
-	/* The event that failed the queue, its kind written last; zero while the queue is well. */
+	/* The event that failed the queue, its kind written last; zero if none has. */
 	struct rvaccel_event fault;
 };
 
@@ -321,7 +320,7 @@ struct rvaccel_descriptor {
 			struct rvaccel_copy_side source;
 			__u64 size; /* of a row */
 			struct rvaccel_repeat repeat;
-			/* Each must give rvaccel_region_span() a result. */
+			/* rvaccel_region_span() must accept both. */
 			struct rvaccel_pitches destination_pitches;
 			struct rvaccel_pitches source_pitches;
 		} copy;

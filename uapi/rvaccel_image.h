@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How an image reaches a kernel. The host writes it and compiled programs read it. */
+/* The descriptor that passes an image to a kernel. The host writes it; device code reads it. */
 #ifndef RVACCEL_IMAGE_H
 #define RVACCEL_IMAGE_H
 
@@ -8,7 +8,7 @@
 #define RVACCEL_IMAGE_VERSION 1
 
 /**
- * enum rvaccel_image_type - The type of an image's components. A kernel aborts on an unknown one.
+ * enum rvaccel_image_type - The type of an image's components. A kernel aborts on any other value.
  * @RVACCEL_IMAGE_U8: uint8_t.
  * @RVACCEL_IMAGE_I8: int8_t.
  * @RVACCEL_IMAGE_U16: uint16_t.
@@ -29,15 +29,15 @@ enum rvaccel_image_type {
 
 /**
  * struct accel_image - An image, as a kernel's parameter. Its size never changes.
- * @version: %RVACCEL_IMAGE_VERSION. A later one only gives meaning to what is reserved.
+ * @version: %RVACCEL_IMAGE_VERSION. Later versions only give meaning to reserved members.
  * @type: An &enum rvaccel_image_type.
  * @components: In each element: 1, 2 or 4.
- * @address: Of element (0, 0, 0).
+ * @address: The device address of element (0, 0, 0).
  * @row_pitch: Bytes from one row to the next.
  * @slice_pitch: Bytes from one slice to the next.
  * @width: Elements along x, at least one.
- * @height: Likewise along y.
- * @depth: Likewise along z.
+ * @height: Elements along y, at least one.
+ * @depth: Elements along z, at least one.
  * @reserved: Zero.
  */
 struct accel_image {

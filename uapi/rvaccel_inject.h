@@ -5,9 +5,9 @@
 
 #include <linux/types.h>
 
-/* Each kind has its occasions, which are counted over the whole device. */
+/* Each kind strikes at the event named below. Those events are counted over the whole device. */
 enum rvaccel_injection {
-	/* At an interrupt: it is not sent, though its source is listed. */
+	/* At an interrupt: it is not sent, though its source joins the vector's notify list. */
 	RVACCEL_INJECT_DROP_INTERRUPT = 1,
 	/* At a copy, fill or sequence descriptor: it fails its queue with RVACCEL_ERROR_BUS. */
 	RVACCEL_INJECT_FAIL_DMA = 2,
@@ -22,7 +22,7 @@ enum rvaccel_injection {
 	RVACCEL_INJECT_END
 };
 
-/* Initialises an array that the kinds index. */
+/* Initialises an array of names, indexed by enum rvaccel_injection. */
 #define RVACCEL_INJECTION_NAMES                                       \
 	{ [RVACCEL_INJECT_DROP_INTERRUPT] = "drop-interrupt",         \
 	  [RVACCEL_INJECT_FAIL_DMA] = "fail-dma",                     \
@@ -38,8 +38,8 @@ enum rvaccel_injection {
 #define RVACCEL_INJECT_MAX_SKIP 0xffffU
 
 /*
- * The fault happens on `count` occasions, after `skip` have passed. This replaces what was asked
- * for that kind before, so a count of zero cancels it.
+ * The fault strikes at `count` events, after `skip` have passed. A request replaces the previous
+ * one of its kind, so a count of zero cancels it.
  */
 static inline __u32 rvaccel_inject_encode(enum rvaccel_injection kind, __u32 skip, __u32 count)
 {

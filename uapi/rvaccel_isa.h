@@ -11,13 +11,13 @@
 
 /*
  * Custom instructions are R-type in the custom-0 opcode, with funct3 zero and the operation in
- * funct7. One with no result writes zero to rd. Any other encoding is an illegal instruction.
+ * funct7. Those with no result write zero to rd. Any other encoding is an illegal instruction.
  */
 #define RVACCEL_OPCODE_CUSTOM 0x0b
 
 /* Ends the kernel on this core. */
 #define RVACCEL_INSN_EXIT 0
-/* Faults for the reason in rs1, with rs2 as the fault's address. An unknown one counts as 0. */
+/* Faults for the reason in rs1, with rs2 as the fault's address. An unknown reason means 0. */
 #define RVACCEL_INSN_ABORT 1
 #define RVACCEL_ABORT_KERNEL 0 /* RVACCEL_ERROR_KERNEL_ABORT */
 #define RVACCEL_ABORT_BAD_OPERAND 1 /* RVACCEL_ERROR_BAD_OPERAND */
@@ -30,28 +30,28 @@
 #define RVACCEL_INSN_PARAM_READ 4
 /* Parameter register rs1 = rs2, with release order. */
 #define RVACCEL_INSN_PARAM_WRITE 5
-/* Sends the host the first of the rs2 bytes at address rs1. rd = how many were sent. */
+/* Sends the host up to rs2 bytes of text from address rs1. rd = how many were sent. */
 #define RVACCEL_INSN_PRINT 6
 /* Gives up the rest of the time slice. */
 #define RVACCEL_INSN_YIELD 7
-/* rd = a counter that the kernel's cores share and that starts at zero; then adds rs1 to it. */
+/* Adds rs1 to a counter that the kernel's cores share and that starts at 0. rd = the old value. */
 #define RVACCEL_INSN_CLAIM 8
 
 /*
- * DMA sequences: see rvaccel_sequence.h. In all but the first, rs1 is a channel. Breaking their rules
- * is RVACCEL_ERROR_SEQUENCE.
+ * DMA sequences: see rvaccel_sequence.h. In all but DMA_OPEN, rs1 is a channel. Breaking their
+ * rules is RVACCEL_ERROR_SEQUENCE.
  */
 
-/* Reads the rs2 transfers at address rs1 into a free channel. rd = that, which is never zero. */
+/* Reads the rs2 transfers at address rs1 into a free channel. rd = the channel, never zero. */
 #define RVACCEL_INSN_DMA_OPEN 9
-/* Starts the next step. When it moves is unspecified, up to its sync. */
+/* Starts the next step. Its data moves at any time up to the sync. */
 #define RVACCEL_INSN_DMA_TRIGGER 10
-/* Waits until the step has moved. A full memory fence. */
+/* Waits until the step's data has moved. A full memory fence. */
 #define RVACCEL_INSN_DMA_SYNC 11
 #define RVACCEL_INSN_DMA_CLOSE 12
-/* Holds rs2 for the transfer and field in rs1's high bits, until the next flush. */
+/* Stages rs2 as the new value of the transfer and field in rs1's high bits, for the next flush. */
 #define RVACCEL_INSN_DMA_UPDATE 13
-/* Between passes, applies what is held, and then triggers. */
+/* Between passes only: applies the staged updates, and then triggers. */
 #define RVACCEL_INSN_DMA_FLUSH 14
 
 #define RVACCEL_DMA_CHANNELS 8

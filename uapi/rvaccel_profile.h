@@ -9,9 +9,12 @@
 
 #include "rvaccel_abi.h"
 
-/* Count instructions and the bytes that they move, exactly. The cores are interpreted for it. */
+/*
+ * Count instructions and the bytes that they move, exactly. This makes the cores use the
+ * interpreter.
+ */
 #define RVACCEL_PROFILE_COUNT (1U << 0)
-/* Share out the cores' running time among the bins, by sampling the pc. */
+/* Attribute the cores' running time to the bins, by sampling the pc. */
 #define RVACCEL_PROFILE_SAMPLE (1U << 1)
 
 /* Bytes of code for each bin: a function can start at any multiple of this. */
@@ -23,8 +26,8 @@
  * @RVACCEL_MEMORY_HOST: The host's memory.
  * @RVACCEL_MEMORY_SRAM: The device's SRAM.
  * @RVACCEL_MEMORY_VMEM: The core's VMEM.
- * @RVACCEL_MEMORY_STACK: A stack, whatever holds it, or the argument block.
- * @RVACCEL_MEMORY_KINDS: How many there are.
+ * @RVACCEL_MEMORY_STACK: A stack, in any memory, or the argument block.
+ * @RVACCEL_MEMORY_KINDS: The number of kinds.
  */
 enum rvaccel_memory_kind {
 	RVACCEL_MEMORY_DRAM = 0,
@@ -37,8 +40,8 @@ enum rvaccel_memory_kind {
 
 /**
  * struct rvaccel_traffic - Bytes moved, by &enum rvaccel_memory_kind.
- * @read: From there.
- * @written: To there. An atomic operation counts in both.
+ * @read: Bytes read from each kind of memory.
+ * @written: Bytes written to each kind. An atomic operation counts in both.
  */
 struct rvaccel_traffic {
 	__u64 read[RVACCEL_MEMORY_KINDS];
@@ -46,15 +49,15 @@ struct rvaccel_traffic {
 };
 
 /**
- * struct rvaccel_core_tally - What adds up as a core runs.
- * @run_ns: On a physical core, @dma_ns included.
- * @dma_ns: In DMA instructions, which is where a core waits for its sequences.
- * @barrier_ns: Waiting at the group's barrier.
- * @interrupt_ns: Waiting for the host: to be resumed, or to read events.
- * @instructions: Retired. Zero without %RVACCEL_PROFILE_COUNT.
+ * struct rvaccel_core_tally - Totals that accumulate as a core runs.
+ * @run_ns: Time on a physical core, @dma_ns included.
+ * @dma_ns: Time in DMA instructions, which is where a core waits for its sequences.
+ * @barrier_ns: Time waiting at the group's barrier.
+ * @interrupt_ns: Time waiting for the host to resume the core or to read events.
+ * @instructions: Instructions retired. Zero without %RVACCEL_PROFILE_COUNT.
  * @interpreted_ns: The part of @run_ns that was not in translated code. It is an estimate.
- * @accesses: By loads, stores and atomic operations. Zero without %RVACCEL_PROFILE_COUNT.
- * @dma: By its sequences.
+ * @accesses: Traffic of loads, stores and atomic operations. Zero without %RVACCEL_PROFILE_COUNT.
+ * @dma: Traffic of the core's DMA sequences.
  */
 struct rvaccel_core_tally {
 	__u64 run_ns;
@@ -70,10 +73,12 @@ struct rvaccel_core_tally {
 /**
  * struct rvaccel_core_profile - One core's record.
  * @begin_ns: When its first time slice began, or zero if it had none.
- * @end_ns: When its latest ended. What @tally leaves of the time between, it waited for a turn.
+ * @end_ns: When its latest time slice ended. Time since @begin_ns that @tally does not account for
+ *          was spent waiting for a physical core.
  * @translation_begin_ns: The device's total of time spent translating, at @begin_ns.
- * @translation_end_ns: And at @end_ns. Translation runs beside the cores, for all kernels.
- * @tally: The rest.
+ * @translation_end_ns: The same total at @end_ns. Translation runs beside the cores, for all
+ *                      kernels.
+ * @tally: The core's accumulated times and counts.
  * @reserved: Zero.
  */
 struct rvaccel_core_profile {
@@ -87,8 +92,8 @@ struct rvaccel_core_profile {
 
 /**
  * struct rvaccel_profile_bin - What all cores did at one place in the code.
- * @ns: Their running time. Only sums over whole functions mean anything, here and below.
- * @instructions: Those that they retired.
+ * @ns: Their running time. Only its sum over a whole function is meaningful.
+ * @instructions: Instructions retired. Only the sum over a whole function is meaningful.
  */
 struct rvaccel_profile_bin {
 	__u64 ns;
@@ -96,10 +101,10 @@ struct rvaccel_profile_bin {
 };
 
 /**
- * struct rvaccel_profile - A profile block. One out of reach is a fault.
- * @flags: %RVACCEL_PROFILE_COUNT and %RVACCEL_PROFILE_SAMPLE. With neither, cores run at full
- *         speed and record their times and DMA. Another bit is %RVACCEL_ERROR_BAD_OPERAND.
- * @bin_count: May be none. Code beyond the bins is left out of them.
+ * struct rvaccel_profile - A profile block. An inaccessible block is a fault.
+ * @flags: %RVACCEL_PROFILE_COUNT and %RVACCEL_PROFILE_SAMPLE. With neither, cores run at full speed
+ *         and record their times and DMA. Any other bit is %RVACCEL_ERROR_BAD_OPERAND.
+ * @bin_count: May be zero. Code beyond the last bin is not attributed to any.
  * @bins: The device address of an array of &struct rvaccel_profile_bin, a multiple of eight.
  * @code_start: The address that the first bin is for.
  * @reserved: Zero.

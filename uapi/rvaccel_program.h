@@ -25,7 +25,10 @@
 #define RVACCEL_NOTE_VARIABLES 4
 #define RVACCEL_NOTE_CHECKSUM 5
 
-/* Version 1 has no checksum, so no later version may be one bit away from it: 3, 5, 9 and so on. */
+/*
+ * Version 1 has no checksum, so no later version may differ from 1 in a single bit (3, 5, 9 and so
+ * on): one flipped bit would turn the check off.
+ */
 #define RVACCEL_PROGRAM_VERSION 2
 
 /* Some of the code reads the floating-point exception flags. */
@@ -56,7 +59,7 @@ struct rvaccel_kernel_note {
 	/* The stub that unpacks the argument block at a0, calls the kernel and exits. */
 	uint64_t entry;
 	uint32_t args_size;
-	/* Enough for the kernel and all that it calls, but for recursion and variable frames. */
+	/* Enough for the kernel and its callees, except for recursion and variable frames. */
 	uint32_t stack_size;
 	/* Bytes at the start of VMEM that hold variables. */
 	uint32_t vmem_size;
@@ -82,7 +85,7 @@ struct rvaccel_grid {
 	uint32_t block_size[3];
 	/* A thread runs only if its block's index times the size plus its own is below this. */
 	uint64_t global_size[3];
-	/* Added to that to give its global index. */
+	/* Added to that sum to give the thread's global index. */
 	uint64_t global_offset[3];
 	uint32_t dynamic_shared_size;
 	uint32_t reserved;
@@ -107,7 +110,7 @@ struct rvaccel_param_note {
 
 /*
  * A line note's data is this header, its lines by rising address, and then NUL-terminated names of
- * files. It sums up the debugging information, so that a loader need not read DWARF.
+ * files. It summarises the debugging information, so that a loader need not read DWARF.
  */
 struct rvaccel_line_note {
 	uint32_t header_size;
@@ -115,7 +118,7 @@ struct rvaccel_line_note {
 	uint32_t line_count;
 };
 
-/* It holds up to the next one's address. */
+/* Covers the code from its address up to the next entry's. */
 struct rvaccel_line {
 	uint32_t address;
 	uint32_t line; /* zero for code that is not from the program's own source */
@@ -133,11 +136,11 @@ struct rvaccel_variable_note {
 };
 
 #define RVACCEL_VARIABLE_VMEM (1U << 0)
-/* Other variables may have the same names, and one that is not static hides it. */
+/* Other variables may share this one's name. A lookup by name prefers a non-static variable. */
 #define RVACCEL_VARIABLE_STATIC (1U << 1)
 
 struct rvaccel_variable {
-	uint32_t name; /* in its source */
+	uint32_t name; /* as written in the source */
 	uint32_t symbol;
 	uint32_t address; /* or its offset in VMEM */
 	uint32_t size;
@@ -155,7 +158,7 @@ struct rvaccel_variable {
  * Then, for each section in order:
  *
  * - Allocated SHT_RELA: its bytes.
- * - SHT_NOTE: the Elf64_Nhdr and the unpadded data of each note of this owner, but for this note.
+ * - SHT_NOTE: the Elf64_Nhdr and the unpadded data of each note of this owner, except this note.
  */
 struct rvaccel_checksum_note {
 	uint32_t crc;

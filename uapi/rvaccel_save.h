@@ -15,15 +15,15 @@
 #define RVACCEL_SAVED_ACTIVE (1U << 0)
 
 /**
- * struct rvaccel_saved_queue - How far a queue had got.
+ * struct rvaccel_saved_queue - A queue's progress when it was saved.
  * @magic: %RVACCEL_SAVE_MAGIC.
  * @queue_size: Bytes from here to the first core.
  * @core_size: Bytes from one core to the next.
- * @cores: How many follow.
+ * @cores: How many &struct rvaccel_saved_core follow.
  * @flags: %RVACCEL_SAVED_ACTIVE.
  * @doorbell: The last value of its doorbell.
  * @completed: Slots that had completed.
- * @fault: What had failed it, or all zero.
+ * @fault: The event that had failed the queue, or all zero.
  */
 struct rvaccel_saved_queue {
 	__u32 magic;
@@ -38,7 +38,7 @@ struct rvaccel_saved_queue {
 
 /**
  * enum rvaccel_core_state - What a virtual core is doing.
- * @RVACCEL_CORE_ENDED: It has no kernel. Its registers are as its last one left them.
+ * @RVACCEL_CORE_ENDED: It has no kernel. Its registers are as its last kernel left them.
  * @RVACCEL_CORE_RUNNABLE: It runs, or waits for a physical core.
  * @RVACCEL_CORE_AT_BARRIER: It waits for the other cores.
  * @RVACCEL_CORE_INTERRUPTING: It waits to be resumed.

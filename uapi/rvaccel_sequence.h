@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * DMA sequences: the table of transfers that the host writes and the DMA engine reads, and the
- * operands with which a core drives one. Compiled programs depend on every number here.
+ * operands with which a core drives a sequence. Compiled programs depend on every number here.
  */
 #ifndef RVACCEL_SEQUENCE_H
 #define RVACCEL_SEQUENCE_H
@@ -30,22 +30,22 @@ struct rvaccel_transfer_side {
 };
 
 /*
- * How much of a transfer one trigger moves, counted on the source if only that is in VMEM, and
- * otherwise on the destination. A trigger goes on through continuous transfers, and stops after one
- * step of any other or at the end of the sequence. A dummy takes as many triggers as if it had a
- * tile.
+ * How much of a transfer one trigger moves, counted on the source if only the source is in VMEM,
+ * and otherwise on the destination. A trigger goes on through continuous transfers, and stops after
+ * one step of a transfer in any other mode, or at the end of the sequence. A dummy (a transfer with
+ * an empty tile) takes as many triggers as if it had a tile.
  */
 enum rvaccel_transfer_mode {
 	RVACCEL_MODE_CONTINUOUS = 0,
 	RVACCEL_MODE_TILE = 1,
 	RVACCEL_MODE_DIM1 = 2, /* counts[0] tiles */
 	RVACCEL_MODE_DIM2 = 3, /* counts[0] * counts[1] tiles */
-	RVACCEL_MODE_DIM3 = 4, /* all of them */
+	RVACCEL_MODE_DIM3 = 4, /* all tiles */
 };
 
 /*
- * A core's trigger fills what it will write with RVACCEL_POISON, which stays until the sync. That is
- * left out where it might overwrite a source that the same trigger has yet to read.
+ * A core's trigger fills the step's destination with RVACCEL_POISON, which stays until the sync.
+ * Poisoning is skipped where it might overwrite a source that the same trigger has yet to read.
  */
 #define RVACCEL_TRANSFER_POISON (1U << 0)
 #define RVACCEL_POISON 0xdb
@@ -85,12 +85,12 @@ enum rvaccel_sequence_error {
 	RVACCEL_SEQUENCE_OK = 0,
 	RVACCEL_SEQUENCE_NO_CHANNEL = 1, /* RVACCEL_DMA_CHANNELS are open already */
 	RVACCEL_SEQUENCE_NOT_OPEN = 2,
-	RVACCEL_SEQUENCE_NOT_SYNCED = 3, /* a trigger, flush or close before the last one's sync */
+	RVACCEL_SEQUENCE_NOT_SYNCED = 3, /* a trigger, flush or close while a sync is due */
 	RVACCEL_SEQUENCE_NOT_TRIGGERED = 4, /* a sync with no trigger */
 	RVACCEL_SEQUENCE_MID_PASS = 5, /* a flush that is not between passes */
 	RVACCEL_SEQUENCE_NOT_CLOSED = 6, /* when the core's kernel ended */
 	RVACCEL_SEQUENCE_BAD_LENGTH = 7, /* not 1 to RVACCEL_MAX_TRANSFERS */
-	RVACCEL_SEQUENCE_BAD_INDEX = 8, /* an update of no transfer, or no field */
+	RVACCEL_SEQUENCE_BAD_INDEX = 8, /* an update of an unknown transfer or field */
 	RVACCEL_SEQUENCE_BAD_TILE = 9,
 	RVACCEL_SEQUENCE_BAD_PITCH = 10,
 	RVACCEL_SEQUENCE_BAD_COUNT = 11,
@@ -133,7 +133,7 @@ rvaccel_transfer_check(const struct rvaccel_transfer *transfer)
 	return RVACCEL_SEQUENCE_OK;
 }
 
-/* How far a side of a transfer that is no dummy reaches below its address, and from it. */
+/* The bytes that a side spans below its address, and from its address up. Not for a dummy. */
 static inline void rvaccel_side_reach(const struct rvaccel_transfer *transfer,
 				      const struct rvaccel_transfer_side *side, uint64_t *below,
 				      uint64_t *above)

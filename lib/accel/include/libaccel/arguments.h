@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Arguments
  *
  * Make arguments with the ACCEL_ARG macros. Each must have its parameter's kind and size, except
  * that ACCEL_ARG_BYTES() and ACCEL_ARG_VALUE() suit any parameter of their size. A pointer takes a
- * buffer or a device address, bool takes ACCEL_ARG_U8(), plain char takes that or ACCEL_ARG_I8(),
- * and an enumeration takes its integer type.
+ * buffer or a device address, bool takes ACCEL_ARG_U8(), plain char takes ACCEL_ARG_U8() or
+ * ACCEL_ARG_I8(), and an enumeration takes its integer type.
  */
 
 /**

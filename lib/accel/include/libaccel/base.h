@@ -1,17 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Conventions
  *
  * - A function that can fail returns 0 or a negative errno, and accel_last_error() then says why.
  *   Getters return their value. Functions that free accept NULL.
- * - Timeouts are relative nanoseconds. Zero polls, %ACCEL_FOREVER never ends, and a negative one
- *   is -EINVAL. Running out of time is -ETIMEDOUT.
+ * - Timeouts are relative nanoseconds. Zero polls, %ACCEL_FOREVER never ends, and a negative
+ *   timeout is -EINVAL. Running out of time is -ETIMEDOUT.
  * - A structure with a @size member can grow: set it to the structure's size. Options may be NULL,
- *   and a member that is zero has its default. One that this library does not know is -E2BIG.
- * - Any thread may call any function, but must not free what another is using.
- * - After a device is reset, calls on it are -EIO; after it is removed, -ENODEV. Close it.
+ *   and a member that is zero has its default. A nonzero member that this library does not know is
+ *   -E2BIG.
+ * - Any thread may call any function, but must not free an object that another thread is using.
+ * - After a device is reset, calls on it are -EIO; after it is removed, -ENODEV. Close the handle.
  * - A child of fork() gets -EBADF from the handles that it inherits, and can open its own. It does
  *   not inherit mapped buffers.
  */
@@ -33,14 +34,14 @@ struct accel_profile;
 /**
  * accel_last_error() - Say why this thread's last failed call failed.
  *
- * Return: A sentence, or "" if none has. It lasts until the thread's next failure.
+ * Return: A sentence, or "" if no call has failed. It is valid until the thread's next failure.
  */
 const char *accel_last_error(void);
 
 /**
- * accel_set_last_error() - Give this thread's last error, for a library that builds on this one.
+ * accel_set_last_error() - Set this thread's last error, for a library built on libaccel.
  * @format: The sentence, as for printf().
- * @...: What the format takes, which may include accel_last_error().
+ * @...: The format's arguments, which may include accel_last_error().
  */
 void accel_set_last_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -52,7 +53,7 @@ void accel_set_last_error(const char *format, ...) __attribute__((format(printf,
 const char *accel_version(void);
 
 /**
- * accel_check_at() - Put a place in the source before the last error. Use ACCEL_CHECK().
+ * accel_check_at() - Prefix the last error with a file and line. Use ACCEL_CHECK().
  * @result: What a call returned. Nothing happens unless it is negative.
  * @file: The caller's file.
  * @line: Its line.

@@ -1,21 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Buffers
  *
  * A buffer starts as zeroes and keeps one device address, aligned to 4 KiB. Copies return when they
- * are complete. They come after the work on the default and the blocking streams, fail if that has
- * failed, and wait for no other kernels. A range that does not fit is -ERANGE, and host memory that
- * cannot be accessed is -EFAULT.
+ * are complete. They run after the work on the default and the blocking streams, fail if that work
+ * has failed, and wait for no other kernels. A range that does not fit is -ERANGE, and host memory
+ * that cannot be accessed is -EFAULT.
  */
 
 /**
- * enum accel_memory - Where a buffer lives. Kernels and the CPU can reach each.
+ * enum accel_memory - Where a buffer lives. Kernels and the CPU can reach every kind.
  * @ACCEL_MEM_DEVICE: The device's own memory.
  * @ACCEL_MEM_HOST: The host's memory.
- * @ACCEL_MEM_SRAM: The device's small on-chip memory, which all its users share out. It behaves as
- *                  %ACCEL_MEM_DEVICE does.
+ * @ACCEL_MEM_SRAM: The device's small on-chip memory, allocated from one pool for all its users. It
+ *                  behaves as %ACCEL_MEM_DEVICE does.
  */
 enum accel_memory {
 	ACCEL_MEM_DEVICE = 0,
@@ -51,14 +51,14 @@ enum accel_type {
 
 #define ACCEL_MAX_RANK 8
 
-/* The nanoseconds that an allocation waits for freed memory which work still holds. */
+/* The longest that an allocation waits, in nanoseconds, for freed memory that work still uses. */
 #define ACCEL_MAX_ALLOC_WAIT 10000000000LL
 
 /**
  * struct accel_buffer_options - How to allocate a buffer.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: None yet.
- * @alignment: Of its device address: a power of two, up to 1 GiB.
+ * @alignment: The alignment of its device address: a power of two, up to 1 GiB.
  */
 struct accel_buffer_options {
 	uint32_t size;
@@ -76,14 +76,14 @@ size_t accel_type_size(enum accel_type type);
 
 /**
  * accel_buffer_alloc() - Allocate a buffer, which counts as a vector of %ACCEL_TYPE_U8.
- * @device: The handle.
- * @size: Bytes, which may be none.
- * @memory: Where.
- * @options: How, or NULL.
- * @buffer: Gets it.
+ * @device: The device handle.
+ * @size: Bytes, which may be zero.
+ * @memory: The kind of memory to allocate.
+ * @options: Options, or NULL for the defaults.
+ * @buffer: Gets the buffer.
  *
- * If buffers that any handle has freed would make room once their work ends, it waits for that, for
- * at most %ACCEL_MAX_ALLOC_WAIT.
+ * If buffers that any handle has freed would make room once their work ends, the call waits for
+ * that work, for at most %ACCEL_MAX_ALLOC_WAIT.
  *
  * Return: 0, or -ENOMEM if there is no room.
  */
@@ -92,13 +92,13 @@ int accel_buffer_alloc(struct accel_device *device, size_t size, enum accel_memo
 
 /**
  * accel_buffer_alloc_tensor() - Allocate a buffer for a densely packed tensor.
- * @device: The handle.
+ * @device: The device handle.
  * @type: Its elements' type.
  * @shape: Its extents, outermost first.
- * @rank: How many there are, up to %ACCEL_MAX_RANK. None gives one element.
- * @memory: Where.
- * @options: How, or NULL.
- * @buffer: Gets it.
+ * @rank: The number of extents, up to %ACCEL_MAX_RANK. Rank zero gives one element.
+ * @memory: The kind of memory to allocate.
+ * @options: Options, or NULL for the defaults.
+ * @buffer: Gets the buffer.
  *
  * Return: As accel_buffer_alloc(), or -EOVERFLOW if the size does not fit in a size_t.
  */
@@ -109,12 +109,12 @@ int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 
 /**
  * accel_buffer_alloc_copy() - Allocate a buffer and copy data into it.
- * @device: The handle.
+ * @device: The device handle.
  * @data: The data.
  * @size: Its size, and the buffer's.
- * @memory: Where.
- * @options: How, or NULL.
- * @buffer: Gets it.
+ * @memory: The kind of memory to allocate.
+ * @options: Options, or NULL for the defaults.
+ * @buffer: Gets the buffer.
  *
  * Return: As accel_buffer_alloc() and accel_buffer_write().
  */
@@ -124,14 +124,14 @@ int accel_buffer_alloc_copy(struct accel_device *device, const void *data, size_
 
 /**
  * accel_buffer_alloc_tensor_copy() - Allocate a tensor and copy its elements into it.
- * @device: The handle.
+ * @device: The device handle.
  * @data: The elements.
  * @type: Their type.
  * @shape: As for accel_buffer_alloc_tensor().
- * @rank: Likewise.
- * @memory: Where.
- * @options: How, or NULL.
- * @buffer: Gets it.
+ * @rank: As for accel_buffer_alloc_tensor().
+ * @memory: The kind of memory to allocate.
+ * @options: Options, or NULL for the defaults.
+ * @buffer: Gets the buffer.
  *
  * Return: As accel_buffer_alloc_tensor() and accel_buffer_write().
  */
@@ -143,7 +143,7 @@ int accel_buffer_alloc_tensor_copy(struct accel_device *device, const void *data
 
 /**
  * accel_buffer_retain() - Add a reference to a buffer, which starts with one.
- * @buffer: The buffer, or NULL. Closing its handle frees it however many it has.
+ * @buffer: The buffer, or NULL. Closing its handle frees it regardless of references.
  *
  * Return: @buffer.
  */
@@ -158,7 +158,7 @@ struct accel_buffer *accel_buffer_retain(struct accel_buffer *buffer);
 size_t accel_buffer_reference_count(const struct accel_buffer *buffer);
 
 /**
- * accel_buffer_free() - Drop a reference to a buffer, and with the last free it, without waiting.
+ * accel_buffer_free() - Drop a reference to a buffer. Dropping the last frees it, without waiting.
  * @buffer: The buffer. Work that was submitted during its life keeps the memory until that work
  *          ends. Older work that touches it afterwards faults.
  */
@@ -181,7 +181,7 @@ size_t accel_buffer_size(const struct accel_buffer *buffer);
 uint64_t accel_buffer_address(const struct accel_buffer *buffer);
 
 /**
- * accel_buffer_id() - Tell a buffer from those that had its address before, or have it elsewhere.
+ * accel_buffer_id() - A buffer's unique ID. Unlike its address, the ID is never reused or shared.
  * @buffer: The buffer.
  *
  * Return: A number above zero that no other buffer of this process has had.
@@ -217,7 +217,7 @@ size_t accel_buffer_rank(const struct accel_buffer *buffer);
  * @buffer: The buffer.
  * @axis: Zero for the outermost.
  *
- * Return: The number of elements, which is one beyond the last axis.
+ * Return: The number of elements, or 1 if @axis is beyond the last axis.
  */
 size_t accel_buffer_extent(const struct accel_buffer *buffer, size_t axis);
 
@@ -226,18 +226,19 @@ size_t accel_buffer_extent(const struct accel_buffer *buffer, size_t axis);
  * @buffer: The buffer.
  * @pointer: Gets its first byte, the same each time.
  *
- * It waits for no work.
+ * The call waits for no work.
  *
- * Return: 0 or a negative errno, which is that of accel_buffer_read() if work has failed already.
+ * Return: 0 or a negative errno. If work has already failed, the error is the one that
+ * accel_buffer_read() would return.
  */
 int accel_buffer_map(struct accel_buffer *buffer, void **pointer);
 
 /**
  * accel_buffer_write() - Copy from the host into a buffer.
  * @buffer: The buffer.
- * @offset: Where in it.
+ * @offset: The byte offset to start at.
  * @data: The bytes.
- * @size: How many.
+ * @size: The number of bytes.
  *
  * Return: 0 or a negative errno.
  */
@@ -246,9 +247,9 @@ int accel_buffer_write(struct accel_buffer *buffer, size_t offset, const void *d
 /**
  * accel_buffer_read() - Copy from a buffer to the host.
  * @buffer: The buffer.
- * @offset: Where in it.
+ * @offset: The byte offset to start at.
  * @data: Gets the bytes.
- * @size: How many.
+ * @size: The number of bytes.
  *
  * Return: 0 or a negative errno.
  */
@@ -257,9 +258,9 @@ int accel_buffer_read(struct accel_buffer *buffer, size_t offset, void *data, si
 /**
  * accel_buffer_copy() - Copy between buffers, of one handle or two.
  * @destination: The buffer to write.
- * @destination_offset: Where in it.
+ * @destination_offset: The byte offset in @destination.
  * @source: The buffer to read.
- * @source_offset: Where in it.
+ * @source_offset: The byte offset in @source.
  * @size: How many bytes.
  *
  * Return: 0, or -EINVAL if the two ranges overlap.
@@ -269,19 +270,19 @@ int accel_buffer_copy(struct accel_buffer *destination, size_t destination_offse
 
 /**
  * accel_buffer_find() - Find the buffer that holds a device address.
- * @device: The handle.
+ * @device: The device handle.
  * @address: The address.
  * @buffer: Gets the buffer.
  * @offset: Gets the address's offset in it, unless this is NULL.
  *
- * Return: 0, or -ENOENT if none does.
+ * Return: 0, or -ENOENT if no buffer holds the address.
  */
 int accel_buffer_find(struct accel_device *device, uint64_t address, struct accel_buffer **buffer,
 		      size_t *offset);
 
 /**
  * accel_is_device_address() - Tell device addresses from the host's pointers.
- * @address: Either.
+ * @address: A device address or a host pointer.
  *
  * Return: Whether it is in the part of the address space where buffers and programs go.
  */
@@ -289,10 +290,10 @@ bool accel_is_device_address(uint64_t address);
 
 /**
  * accel_device_write() - Copy from the host to a device address.
- * @device: The handle.
+ * @device: The device handle.
  * @address: The start of a range within one buffer or program.
  * @data: The bytes.
- * @size: How many.
+ * @size: The number of bytes.
  *
  * Return: 0, -ENOENT if nothing is at the address, or -EACCES if it is read-only.
  */
@@ -301,10 +302,10 @@ int accel_device_write(struct accel_device *device, uint64_t address, const void
 
 /**
  * accel_device_read() - Copy from a device address to the host.
- * @device: The handle.
+ * @device: The device handle.
  * @address: The start of a range within one buffer or program.
  * @data: Gets the bytes.
- * @size: How many.
+ * @size: The number of bytes.
  *
  * Return: 0, or -ENOENT if nothing is at the address.
  */

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Building from source
  *
- * These run accel-cc, which keeps what it builds in a cache on disk. Source that does not compile
- * or link is -ENOEXEC, and accel_last_error() quotes the first error. Source over
+ * These functions run accel-cc, which keeps what it builds in a cache on disk. Source that does not
+ * compile or link is -ENOEXEC, and accel_last_error() quotes the first error. Source over
  * %ACCEL_MAX_SOURCE_SIZE is -EFBIG.
  */
 
@@ -27,17 +27,17 @@ enum accel_language {
 
 /* Put nothing before the source. */
 #define ACCEL_BUILD_NO_PREAMBLE (1U << 0)
-/* Compile afresh, and keep nothing. */
+/* Always compile: neither read nor write the cache. */
 #define ACCEL_BUILD_NO_CACHE (1U << 1)
 
 /**
  * struct accel_build_options - How to build source.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: %ACCEL_BUILD_NO_PREAMBLE, %ACCEL_BUILD_NO_CACHE.
  * @language: The source's language.
  * @name: What the log and __FILE__ call the source. The default is "source".
  * @arguments: Options for accel-cc, such as "-DN=4", one word each and then NULL.
- * @source_size: The source's bytes. By default it ends at a NUL.
+ * @source_size: The source's size in bytes. By default the source ends at a NUL.
  */
 struct accel_build_options {
 	uint32_t size;
@@ -57,10 +57,10 @@ const char *accel_build_preamble(void);
 
 /**
  * accel_program_build() - Build a program from source, and load it.
- * @device: The handle.
+ * @device: The device handle.
  * @source: The text.
- * @options: How, or NULL.
- * @program: Gets it.
+ * @options: Options, or NULL for the defaults.
+ * @program: Gets the program.
  * @log: Unless this is NULL, gets the compiler's errors and warnings, to be given to free(). It
  *       gets NULL if the call fails before the compiler has run.
  *
@@ -73,9 +73,9 @@ int accel_program_build(struct accel_device *device, const char *source,
 /**
  * accel_compile() - Build a program from source without a device, to store it or to load it later.
  * @source: The text.
- * @options: How, or NULL.
+ * @options: Options, or NULL for the defaults.
  * @data: Gets bytes for accel_program_load_memory(), to be given to free().
- * @size: Gets how many.
+ * @size: Gets the number of bytes.
  * @log: As for accel_program_build().
  *
  * Return: 0 or a negative errno.
@@ -85,17 +85,18 @@ int accel_compile(const char *source, const struct accel_build_options *options,
 
 /**
  * accel_launch_source() - Build source and launch one of its kernels.
- * @device: The handle.
+ * @device: The device handle.
  * @source: The text.
- * @options: How to build it, or NULL.
+ * @options: Build options, or NULL for the defaults.
  * @name: The kernel's name.
  * @config: How to launch it.
  * @args: Its arguments.
- * @count: How many.
+ * @count: The number of arguments.
  *
- * The handle keeps the programs that were last used. While it has one, a call with the same source
- * and options only launches, and globals keep their values. If a file that the build read has
- * changed, the source is built again, and a program that differs starts with new globals.
+ * The handle keeps the most recently used programs loaded. While a program is loaded, a call with
+ * the same source and options only launches, and globals keep their values. If a file that the
+ * build read has changed, the source is built again, and a program that differs starts with new
+ * globals.
  *
  * Return: As accel_program_build(), accel_program_find_kernel() and accel_launch().
  */

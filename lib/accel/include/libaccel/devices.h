@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Devices
@@ -9,10 +9,10 @@
  */
 
 /**
- * enum accel_device_type - What kind of thing a device is.
+ * enum accel_device_type - The kind of a device.
  * @ACCEL_DEVICE_ANY: In a search, any kind.
  * @ACCEL_DEVICE_PCI: An accelerator behind the kernel's driver.
- * @ACCEL_DEVICE_EMULATED: One that runs on this process's own threads.
+ * @ACCEL_DEVICE_EMULATED: A device that runs on this process's own threads.
  */
 enum accel_device_type {
 	ACCEL_DEVICE_ANY = 0,
@@ -21,8 +21,8 @@ enum accel_device_type {
 };
 
 /**
- * struct accel_device_info - What a device is.
- * @size: Set by the caller.
+ * struct accel_device_info - A device's description.
+ * @size: The size of this structure, set by the caller.
  * @index: Its place among the devices.
  * @name: Its model.
  * @node: The file that reaches it, such as "/dev/accel/accel0", or a name such as "emu0".
@@ -38,8 +38,8 @@ enum accel_device_type {
  * @hardware_major: The hardware's major version.
  * @hardware_minor: Its minor version.
  * @type: An &enum accel_device_type.
- * @multiprocessors: How many blocks it holds at once. A block runs on one core, so this is all of
- *                   them: @clusters times @cluster_cores.
+ * @multiprocessors: How many blocks it holds at once. A block runs on one core, so this is the
+ *                   number of cores: @clusters times @cluster_cores.
  * @multiprocessor_cores: How many of a block's threads run at the same instant, which is one.
  * @multiprocessor_registers: A core's registers, integer and floating-point, counted in 32-bit
  *                            words. Each thread has all of them while it runs.
@@ -82,10 +82,11 @@ struct accel_device_info {
 
 /**
  * struct accel_device_options - How to open a device.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: None yet.
- * @clusters: The device must have this many, and the handle uses no more. By default, all.
- * @cluster_cores: Likewise for the cores in each cluster.
+ * @clusters: The device must have at least this many clusters, and the handle uses no more. By
+ *            default, the handle uses all.
+ * @cluster_cores: As @clusters, for the cores in each cluster.
  */
 struct accel_device_options {
 	uint32_t size;
@@ -96,10 +97,10 @@ struct accel_device_options {
 
 /**
  * struct accel_counters - What a device has done for all its users.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @reserved: Zero.
  * @interpreted_instructions: Instructions that the interpreter ran.
- * @translated_instructions: An estimate of those that ran as translated code.
+ * @translated_instructions: An estimate of the instructions that ran as translated code.
  * @translation_ns: Time spent translating.
  */
 struct accel_counters {
@@ -113,7 +114,7 @@ struct accel_counters {
 /**
  * accel_device_count() - Count the devices.
  *
- * Return: How many there are, which may be none, or a negative errno.
+ * Return: The number of devices, which may be zero, or a negative errno.
  */
 int accel_device_count(void);
 
@@ -128,39 +129,39 @@ int accel_device_describe(unsigned int index, struct accel_device_info *info);
 
 /**
  * accel_device_list() - List the devices of a name and a type, without opening any.
- * @name: Part of a device's name, node or PCI address, in either case. NULL for any.
+ * @name: Part of a device's name, node or PCI address, ignoring case. NULL matches all.
  * @type: The type, or %ACCEL_DEVICE_ANY.
- * @indices: Gets the first @room of their indices, in order. May be NULL if @room is zero.
- * @room: How many it holds.
+ * @indices: Gets the indices of the first @room matches, in order. May be NULL if @room is zero.
+ * @room: The capacity of @indices.
  *
- * Return: How many there are in all, which may be none, or a negative errno.
+ * Return: The total number of matches, which may be zero, or a negative errno.
  */
 int accel_device_list(const char *name, enum accel_device_type type, unsigned int *indices,
 		      size_t room);
 
 /**
  * accel_device_find() - Pick one of the devices that accel_device_list() gives.
- * @name: As there.
- * @type: As there.
- * @nth: Which of them, from zero.
+ * @name: As for accel_device_list().
+ * @type: As for accel_device_list().
+ * @nth: Which match, counting from zero.
  *
- * Return: Its index, -ENODEV if there are too few, or another negative errno.
+ * Return: The device's index, -ENODEV if there are too few matches, or another negative errno.
  */
 int accel_device_find(const char *name, enum accel_device_type type, unsigned int nth);
 
 /**
- * accel_device_open() - Open the first device that has at least the shape asked for.
- * @options: The shape, or NULL.
+ * accel_device_open() - Open the first device that has the clusters and cores asked for.
+ * @options: The clusters and cores, or NULL for the defaults.
  * @device: Gets the handle.
  *
- * Return: 0, -ENODEV if none has, or -EACCES if this user may not open one.
+ * Return: 0, -ENODEV if no device is large enough, or -EACCES if this user may not open the device.
  */
 int accel_device_open(const struct accel_device_options *options, struct accel_device **device);
 
 /**
  * accel_device_open_index() - Open a particular device.
  * @index: As for accel_device_describe().
- * @options: The shape, or NULL.
+ * @options: The clusters and cores, or NULL for the defaults.
  * @device: Gets the handle.
  *
  * Return: As accel_device_open().
@@ -172,7 +173,7 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
  * accel_device_get_shared() - Get the one handle of a device that the whole process shares.
  * @index: As for accel_device_describe().
  * @device: Gets the handle, which is opened on first use. It need not be closed. Closing it frees
- *          all that it has, for every thread, and the next use opens another.
+ *          all its objects, for every thread, and the next use opens a new handle.
  *
  * Return: As accel_device_open().
  */
@@ -202,14 +203,14 @@ unsigned int accel_device_current_index(void);
 int accel_device_get_current(struct accel_device **device);
 
 /**
- * accel_device_close() - Abort a handle's work, and free it with all that it still has.
- * @device: The handle. From one of its own handlers, the call does nothing.
+ * accel_device_close() - Abort a handle's work, and free the handle and its remaining objects.
+ * @device: The device handle. The call does nothing inside one of the handle's own handlers.
  */
 void accel_device_close(struct accel_device *device);
 
 /**
- * accel_device_get_info() - Describe an open device, with the shape that the handle is limited to.
- * @device: The handle.
+ * accel_device_get_info() - Describe an open device, as limited by the handle's options.
+ * @device: The device handle.
  * @info: Gets the description.
  *
  * Return: 0 or a negative errno.
@@ -218,15 +219,15 @@ int accel_device_get_info(const struct accel_device *device, struct accel_device
 
 /**
  * accel_device_core_count() - The most cores that one group can have.
- * @device: The handle.
+ * @device: The device handle.
  *
  * Return: Its clusters times the cores in each.
  */
 unsigned int accel_device_core_count(const struct accel_device *device);
 
 /**
- * accel_device_get_free_memory() - Find how much device memory nobody holds.
- * @device: The handle.
+ * accel_device_get_free_memory() - Find how much device memory is unallocated.
+ * @device: The device handle.
  * @bytes: Gets the amount.
  *
  * Return: 0 or a negative errno.
@@ -234,8 +235,8 @@ unsigned int accel_device_core_count(const struct accel_device *device);
 int accel_device_get_free_memory(struct accel_device *device, uint64_t *bytes);
 
 /**
- * accel_device_get_free_sram() - Find how much SRAM nobody holds.
- * @device: The handle.
+ * accel_device_get_free_sram() - Find how much SRAM is unallocated.
+ * @device: The device handle.
  * @bytes: Gets the amount.
  *
  * Return: 0 or a negative errno.
@@ -244,8 +245,8 @@ int accel_device_get_free_sram(struct accel_device *device, uint64_t *bytes);
 
 /**
  * accel_device_read_counters() - Read a device's counters.
- * @device: The handle.
- * @counters: Gets them.
+ * @device: The device handle.
+ * @counters: Gets the counters.
  *
  * Return: 0 or a negative errno.
  */
@@ -253,31 +254,31 @@ int accel_device_read_counters(struct accel_device *device, struct accel_counter
 
 /**
  * accel_device_wait_idle() - Wait for all of a handle's groups and streams.
- * @device: The handle.
+ * @device: The device handle.
  * @timeout: How long to wait.
  *
  * Return: As accel_group_wait(), also for streams and groups that have been freed. Where several
- * have failed, each call collects one.
+ * have failed, each call collects one failure.
  */
 int accel_device_wait_idle(struct accel_device *device, int64_t timeout);
 
 /**
  * typedef accel_print_handler - Takes a line that a kernel printed.
- * @line: The line, with its newline and then a NUL. One that the kernel left unfinished, or that
+ * @line: The line, with its newline and then a NUL. A line that the kernel left unfinished, or that
  *        reached 64 KiB, is given a newline.
  * @length: Its length, without the NUL.
- * @data: What was set with the handler.
+ * @data: The pointer that was set with the handler.
  *
- * It runs on a thread of the library's, one line at a time, and must not wait for kernels. If it or
- * standard output blocks, 16 MiB of lines are kept, and then kernels that print wait.
+ * The handler runs on a library thread, one line at a time, and must not wait for kernels. If it or
+ * standard output blocks, up to 16 MiB of lines are buffered, and then kernels that print wait.
  */
 typedef void (*accel_print_handler)(const char *line, size_t length, void *data);
 
 /**
  * accel_device_set_print_handler() - Choose where kernels' output goes.
- * @device: The handle.
+ * @device: The device handle.
  * @handler: The function, or NULL for standard output, which is the default.
- * @data: Passed to it.
+ * @data: Passed to @handler.
  *
  * Return: 0 or a negative errno.
  */

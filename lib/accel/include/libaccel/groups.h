@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Kernel groups
@@ -8,12 +8,14 @@
  * cores among all groups, so there can be more virtual cores than physical ones in all.
  */
 
-/* Another thread takes the interrupts that have no handler, so a wait does not hang on them. */
+/*
+ * Another thread will take interrupts that have no handler, so a wait does not fail with -EDEADLK.
+ */
 #define ACCEL_GROUP_POLLED_ELSEWHERE (1U << 0)
 
 /**
  * struct accel_group_options - How to allocate a group.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: %ACCEL_GROUP_POLLED_ELSEWHERE.
  * @stack_size: Each core's stack, up to 1 GiB. By default, what the kernel is known to need and at
  *              least 64 KiB more, for recursion and variable-length arrays.
@@ -26,11 +28,11 @@ struct accel_group_options {
 
 /**
  * struct accel_start_options - How to start a kernel.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: None yet.
  * @stream: If not NULL, the kernel starts after the work that is on this stream, and later work
- *          there waits for it and fails with it. The group is busy from the call. It must not be
- *          fenced.
+ *          there waits for it and fails with it. The group is busy from the call. The stream must
+ *          not be fenced.
  * @time_limit: As in &struct accel_stream_options. By default the stream's, or none.
  * @profile: If not NULL, it records what the kernel does.
  */
@@ -49,7 +51,7 @@ struct accel_start_options {
  * @ACCEL_FAULT_PROTECTION: It wrote to read-only memory or jumped to data, -EFAULT.
  * @ACCEL_FAULT_STACK_OVERFLOW: It ran out of stack, -EFAULT.
  * @ACCEL_FAULT_MISALIGNED: It used an atomic operation on a misaligned address, -EFAULT.
- * @ACCEL_FAULT_ILLEGAL_INSTRUCTION: It ran something that is no instruction, -EILSEQ.
+ * @ACCEL_FAULT_ILLEGAL_INSTRUCTION: It ran an illegal instruction, -EILSEQ.
  * @ACCEL_FAULT_BREAKPOINT: It ran ebreak, -EILSEQ.
  * @ACCEL_FAULT_BAD_OPERAND: It gave an intrinsic a value out of range, -EDOM.
  * @ACCEL_FAULT_ABORT: It called abort() or failed an assertion, -ECONNABORTED.
@@ -76,18 +78,19 @@ enum accel_fault_kind {
 
 /**
  * struct accel_fault - A kernel's fault.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @kind: An &enum accel_fault_kind.
- * @core: The core's index in its group, or 65535 if none was running when the time ran out.
+ * @core: The core's index in its group, or 65535 if no core was running when the time ran out.
  * @reserved: Zero.
  * @address: The address that it could not access, the illegal instruction, or the bad operand.
  * @pc: The instruction's device address.
- * @function: The function that holds it or, after a jump to nowhere, the caller. May be empty.
+ * @function: The function that holds @pc or, after a jump to a bad address, the caller. May be
+ *            empty.
  * @block: In a grid, the index of the thread's block.
- * @thread: Its index in that block.
+ * @thread: The thread's index in that block.
  * @file: The source file, if the program has debugging information, or empty. For a fault in the C
- *        library or the device's runtime it is the caller's, if that is known. A name that does
- *        not fit loses its start.
+ *        library or the device's runtime it is the caller's file, if known. A name that does not
+ *        fit is truncated at the front.
  * @line: The line there, or zero.
  * @reserved2: Zero.
  */
@@ -108,10 +111,10 @@ struct accel_fault {
 
 /**
  * accel_group_alloc() - Allocate a group.
- * @device: The handle.
+ * @device: The device handle.
  * @cores: From one to accel_device_core_count().
- * @options: How, or NULL.
- * @group: Gets it.
+ * @options: Options, or NULL for the defaults.
+ * @group: Gets the group.
  *
  * Return: 0, -EINVAL for too many cores, or -ENOSPC for too many groups.
  */
@@ -120,7 +123,8 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 
 /**
  * accel_group_free() - Abort a group and free it.
- * @group: The group. From one of its own handlers, it is aborted now and freed later.
+ * @group: The group. Inside one of the group's own handlers, the call aborts it now and frees it
+ *         later.
  *
  * A failure that nobody has collected, other than an abort, passes to the stream that the kernel
  * was started on, or else to accel_device_wait_idle().
@@ -138,9 +142,9 @@ unsigned int accel_group_core_count(const struct accel_group *group);
 /**
  * accel_group_core() - Get one of a group's cores.
  * @group: The group.
- * @index: Which.
+ * @index: The core's index in the group.
  *
- * Return: The core, which belongs to the group, or NULL beyond the last.
+ * Return: The core, which belongs to the group, or NULL if @index is out of range.
  */
 struct accel_core *accel_group_core(struct accel_group *group, unsigned int index);
 
@@ -149,8 +153,8 @@ struct accel_core *accel_group_core(struct accel_group *group, unsigned int inde
  * @group: The group.
  * @kernel: The kernel.
  * @args: Its arguments.
- * @count: How many.
- * @options: How, or NULL.
+ * @count: The number of arguments.
+ * @options: Options, or NULL for the defaults.
  *
  * Return: 0, -EINVAL for a wrong argument, -EBUSY if the group is running, or the error of a failed
  * kernel that no wait has collected yet. An abort need not be collected.
@@ -164,12 +168,13 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
  * @group: The group.
  * @timeout: How long to wait.
  *
- * A failure is returned once, which collects it, and then the group can be started again. For a
- * kernel that was started on a stream, earlier work's failure counts as in accel_stream_wait().
+ * A failure is returned only once. That collects the failure, and then the group can be started
+ * again. For a kernel that was started on a stream, earlier work's failure counts as in
+ * accel_stream_wait().
  *
  * Return: 0; -ETIMEDOUT; the error of a &enum accel_fault_kind; -ECANCELED after an abort; -EPROTO
- * if a handler did not clear its interrupt; or -EDEADLK from a handler that the group is waiting
- * for, and for an endless wait while a core's interrupt has nobody to take it.
+ * if a handler did not clear its interrupt; or -EDEADLK if the caller is a handler that the group
+ * is waiting for, or if the wait has no timeout and nothing can take a core's pending interrupt.
  */
 int accel_group_wait(struct accel_group *group, int64_t timeout);
 
@@ -189,25 +194,25 @@ int accel_group_abort(struct accel_group *group);
  * @group: The group.
  * @fault: Gets the fault.
  *
- * Return: 0, or -ENOENT if it did not.
+ * Return: 0, or -ENOENT if the kernel did not fault.
  */
 int accel_group_get_fault(struct accel_group *group, struct accel_fault *fault);
 
 /**
  * DOC: Virtual cores
  *
- * Each core has %ACCEL_PARAM_COUNT parameter registers of 64 bits, which both sides can use at any
- * time. They start at zero and keep their values from one kernel to the next. A 32-bit write fills
- * the high half with zeroes, or with the sign for i32, and a 32-bit read takes the low half.
- * Whoever reads a value also sees what the writer stored before it. A bad index is -EINVAL.
+ * Each core has %ACCEL_PARAM_COUNT parameter registers of 64 bits, which the host and the core can
+ * use at any time. They start at zero and keep their values from one kernel to the next. A 32-bit
+ * write fills the high half with zeroes, or with the sign for i32, and a 32-bit read takes the low
+ * half. Whoever reads a value also sees what the writer stored before it. A bad index is -EINVAL.
  */
 
 #define ACCEL_PARAM_COUNT 32
 
 /**
- * enum accel_core_state - What a core is doing, as far as the host has heard.
+ * enum accel_core_state - What a core is doing, as far as the host knows.
  * @ACCEL_CORE_IDLE: It has no kernel, or has finished it.
- * @ACCEL_CORE_RUNNING: It runs, or waits for its turn or at a barrier.
+ * @ACCEL_CORE_RUNNING: It runs, or waits for a physical core or at a barrier.
  * @ACCEL_CORE_INTERRUPTED: It has an interrupt that is not cleared.
  * @ACCEL_CORE_PARKED: Its software interrupt is cleared, and it waits for accel_core_resume().
  */

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Images and pitched buffers
  *
- * These are one thing: a buffer with a layout. A kernel takes it as a pointer, with
- * ACCEL_ARG_BUFFER(), or as the struct accel_image of <accel/image.h>, with ACCEL_ARG_IMAGE().
- * Element (x, y, z) is the one numbered x + pitch * (y + height * z).
+ * An image and a pitched buffer are the same thing: a buffer with a layout. A kernel takes it as a
+ * pointer, with ACCEL_ARG_BUFFER(), or as the struct accel_image of <accel/image.h>, with
+ * ACCEL_ARG_IMAGE(). Element (x, y, z) has the index x + pitch * (y + height * z).
  *
  * Every other buffer has a packed layout with one component. A tensor's last axis is x, the one
  * before is y, and the rest together are z.
@@ -18,10 +18,10 @@
 
 /**
  * struct accel_layout - How elements lie in a buffer.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: None yet.
  * @type: The &enum accel_type of a component. A kernel cannot take 64-bit types as an image.
- * @components: In each element: 1, 2 or 4.
+ * @components: Components in each element: 1, 2 or 4.
  * @extent: Elements along each axis, from one to %ACCEL_MAX_IMAGE_EXTENT.
  * @pitch: Elements from one row to the next: the width or more, or zero for the default.
  */
@@ -37,7 +37,7 @@ struct accel_layout {
 /**
  * accel_layout_make() - Make a layout with the default pitch.
  * @type: The type of a component.
- * @components: How many an element has.
+ * @components: Components in each element.
  * @extent: Elements along each axis.
  *
  * Return: The layout.
@@ -52,11 +52,11 @@ static inline struct accel_layout accel_layout_make(enum accel_type type, uint32
 
 /**
  * accel_buffer_alloc_image() - Allocate an image, or pitched buffer.
- * @device: The handle.
+ * @device: The device handle.
  * @layout: Its layout.
- * @memory: Where.
- * @options: How, or NULL.
- * @buffer: Gets it. As a tensor, its shape is depth, height, pitch, components.
+ * @memory: The kind of memory to allocate.
+ * @options: Options, or NULL for the defaults.
+ * @buffer: Gets the buffer. As a tensor, its shape is depth, height, pitch, components.
  *
  * Return: As accel_buffer_alloc_tensor().
  */
@@ -67,7 +67,7 @@ int accel_buffer_alloc_image(struct accel_device *device, const struct accel_lay
 /**
  * accel_buffer_get_layout() - Find a buffer's layout.
  * @buffer: The buffer.
- * @layout: Gets the layout, with the pitch that it has.
+ * @layout: Gets the layout, with the actual pitch.
  *
  * Return: 0 or a negative errno.
  */
@@ -86,7 +86,7 @@ size_t accel_buffer_pitch(const struct accel_buffer *buffer);
  *
  * A region is a box of elements in an array, which is an image, any other buffer, or the host's
  * memory. A view names the array and the box's first element. A box that does not fit in its array
- * is -ERANGE, and one with no elements is nothing to do. The rules of accel_copy() hold too.
+ * is -ERANGE, and an empty box does nothing. The rules of accel_copy() hold too.
  */
 
 /**
@@ -95,8 +95,9 @@ size_t accel_buffer_pitch(const struct accel_buffer *buffer);
  * @buffer: The buffer that holds the array, or NULL.
  * @address: The array's offset in @buffer in bytes, or else its address.
  * @type: The &enum accel_type of a component.
- * @components: In each element. Zero stands for @buffer's own layout or, with no buffer, for a
- *              packed array that has the region's extent and the other view's elements.
+ * @components: Components in each element. Zero stands for @buffer's own layout or, with no buffer,
+ *              for a packed array that has the region's extent and the element type of the copy's
+ *              other view.
  * @shape: The array's elements along each axis, with any padding.
  * @origin: The region's first element.
  * @reserved: Zero.
@@ -117,7 +118,7 @@ struct accel_view {
  * accel_view_array() - View an array of any shape, at any address.
  * @address: Its device address, or ACCEL_HOST() of its pointer.
  * @type: The type of a component. Use %ACCEL_TYPE_U8 for pitches in bytes.
- * @components: How many an element has.
+ * @components: Components in each element.
  * @shape: Its elements along each axis, with any padding.
  * @origin: The region's first element.
  *
@@ -138,7 +139,7 @@ static inline struct accel_view accel_view_array(uint64_t address, enum accel_ty
  * accel_view_packed() - View memory that holds just the region, with no padding.
  * @address: Its device address, or ACCEL_HOST() of its pointer.
  *
- * Return: The view, whose elements are those of the copy's other view.
+ * Return: The view, which takes its element type from the copy's other view.
  */
 static inline struct accel_view accel_view_packed(uint64_t address)
 {
@@ -163,8 +164,8 @@ static inline struct accel_view accel_view_buffer(const struct accel_buffer *buf
 
 /**
  * accel_copy_region() - Copy a region between any two arrays that have the same kind of element.
- * @destination: Where to.
- * @source: Where from.
+ * @destination: The view to write.
+ * @source: The view to read.
  * @extent: Elements along each axis.
  *
  * Return: 0, or -EINVAL if the elements differ or the two regions share a byte.
@@ -174,8 +175,8 @@ int accel_copy_region(struct accel_view destination, struct accel_view source,
 
 /**
  * accel_copy_region_async() - Put accel_copy_region() on a stream.
- * @destination: Where to.
- * @source: Where from.
+ * @destination: The view to write.
+ * @source: The view to read.
  * @extent: Elements along each axis.
  * @stream: A stream of either side's handle, or NULL.
  *
@@ -186,8 +187,8 @@ int accel_copy_region_async(struct accel_view destination, struct accel_view sou
 
 /**
  * struct accel_element - The value of an element of any type.
- * @components: Those that it does not have are ignored. For an integer type each is rounded towards
- *              zero and held to the type's range, and NaN is zero.
+ * @components: Components that the element lacks are ignored. For an integer type each is rounded
+ *              towards zero and clamped to the type's range, and NaN is zero.
  */
 struct accel_element {
 	double components[4];
@@ -207,9 +208,9 @@ static inline struct accel_element accel_element_all(double value)
 
 /**
  * accel_fill_region() - Set every element of a region in a device's memory.
- * @destination: Where.
+ * @destination: The view to fill.
  * @extent: Elements along each axis.
- * @value: What to.
+ * @value: The value for every element.
  *
  * Return: 0 or a negative errno.
  */
@@ -218,9 +219,9 @@ int accel_fill_region(struct accel_view destination, struct accel_dim3 extent,
 
 /**
  * accel_fill_region_async() - Put accel_fill_region() on a stream.
- * @destination: Where.
+ * @destination: The view to fill.
  * @extent: Elements along each axis.
- * @value: What to.
+ * @value: The value for every element.
  * @stream: The stream, or NULL.
  *
  * Return: 0 or a negative errno.

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Interrupts
@@ -17,7 +17,7 @@
  * @ACCEL_INTERRUPT_END_OF_KERNEL: It has finished.
  * @ACCEL_INTERRUPT_SOFTWARE: It called accel_interrupt_host(), and waits to be resumed.
  * @ACCEL_INTERRUPT_FAULT: It faulted, which stopped the whole group: see accel_group_get_fault().
- *                         Clearing this does not hide it from the wait.
+ *                         The wait returns the fault even if this is cleared.
  */
 enum accel_interrupt_type {
 	ACCEL_INTERRUPT_END_OF_KERNEL = 1,
@@ -27,16 +27,16 @@ enum accel_interrupt_type {
 
 /**
  * typedef accel_interrupt_handler - Serves an interrupt.
- * @interrupt: The interrupt, which lasts until the handler returns.
- * @data: What was set with the handler.
+ * @interrupt: The interrupt, which is valid until the handler returns.
+ * @data: The pointer that was set with the handler.
  */
 typedef void (*accel_interrupt_handler)(struct accel_interrupt *interrupt, void *data);
 
 /**
  * accel_group_set_handler() - Set the handler for those of a group's cores that have none.
  * @group: The group.
- * @handler: The function, or NULL for none. A call to the old one may still be under way.
- * @data: Passed to it.
+ * @handler: The function, or NULL for none. A call to the old handler may still be under way.
+ * @data: Passed to @handler.
  *
  * Return: 0 or a negative errno.
  */
@@ -46,7 +46,7 @@ int accel_group_set_handler(struct accel_group *group, accel_interrupt_handler h
  * accel_core_set_handler() - Set one core's handler.
  * @core: The core.
  * @handler: The function, or NULL to use the group's.
- * @data: Passed to it.
+ * @data: Passed to @handler.
  *
  * Return: 0 or a negative errno.
  */
@@ -55,8 +55,9 @@ int accel_core_set_handler(struct accel_core *core, accel_interrupt_handler hand
 /**
  * accel_group_take_interrupt() - Take the oldest software interrupt that has no handler.
  * @group: The group.
- * @timeout: How long to wait for one.
- * @interrupt: Gets the interrupt, which lasts until it is cleared; or NULL once the group is idle.
+ * @timeout: How long to wait for an interrupt.
+ * @interrupt: Gets the interrupt, which is valid until it is cleared; or NULL once the group is
+ *             idle.
  *
  * Return: 0, -ETIMEDOUT, or -EDEADLK from the group's own handler.
  */
@@ -67,8 +68,9 @@ int accel_group_take_interrupt(struct accel_group *group, int64_t timeout,
  * accel_group_poll_fd() - Get a file descriptor for an event loop.
  * @group: The group.
  *
- * It is readable while accel_group_take_interrupt() would not wait: when there is an interrupt to
- * take, and when the group is idle. It belongs to the group, so neither read nor close it.
+ * The descriptor is readable while accel_group_take_interrupt() would not wait: when there is an
+ * interrupt to take, and when the group is idle. It belongs to the group, so neither read nor close
+ * it.
  *
  * Return: The descriptor, or a negative errno.
  */
@@ -111,6 +113,7 @@ int accel_interrupt_clear(struct accel_interrupt *interrupt);
  * accel_interrupt_clear_and_resume() - Clear a software interrupt and let its core go on.
  * @interrupt: The interrupt.
  *
- * Return: 0, or -EINVAL if it is clear already or of another kind, which leaves it as it is.
+ * Return: 0, or -EINVAL if it is clear already or is not a software interrupt. An error leaves the
+ * interrupt as it was.
  */
 int accel_interrupt_clear_and_resume(struct accel_interrupt *interrupt);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Grid launches
@@ -13,7 +13,7 @@
 
 /**
  * struct accel_launch_config - How to launch a kernel. Give @grid and @block, or @global_size.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: %ACCEL_LAUNCH_WAIT.
  * @grid: Blocks along each axis.
  * @block: Threads in a block along each axis. With @global_size, all zero lets the library choose.
@@ -21,7 +21,7 @@
  * @global_offset: Added to each thread's global index.
  * @shared_size: Bytes of dynamic shared memory for each block.
  * @stack_size: Each thread's stack. By default, what the kernel is known to need and 8 KiB more.
- * @stream: Where it goes, or NULL.
+ * @stream: The stream, or NULL for the default stream.
  * @profile: If not NULL, it records what the kernel does.
  */
 struct accel_launch_config {
@@ -40,7 +40,7 @@ struct accel_launch_config {
 /**
  * accel_launch_grid() - Make the configuration for a grid of blocks.
  * @grid: Blocks along each axis.
- * @block: Threads in each.
+ * @block: Threads in a block along each axis.
  *
  * Return: The configuration, with every other member at its default.
  */
@@ -55,7 +55,7 @@ static inline struct accel_launch_config accel_launch_grid(struct accel_dim3 gri
 }
 
 /**
- * accel_launch_global() - Make the configuration for a number of threads, in any blocks.
+ * accel_launch_global() - Make the configuration for a number of threads, with any block size.
  * @global_size: Threads along each axis.
  *
  * Return: The configuration, with every other member at its default.
@@ -72,14 +72,15 @@ static inline struct accel_launch_config accel_launch_global(struct accel_dim3 g
 /**
  * accel_launch() - Put a kernel's launch on a stream.
  * @kernel: The kernel.
- * @config: How.
+ * @config: The launch's configuration.
  * @args: Its arguments.
- * @count: How many.
+ * @count: The number of arguments.
  *
  * A grid with no more blocks than the handle has cores runs them all at once.
  *
  * Return: 0; -EINVAL for a wrong argument or as accel_launch_check(); or -ENOMEM if there is no
- * room for its threads' stacks. What happens while it runs is for the stream's wait to return.
+ * room for its threads' stacks. The stream's wait returns any error that occurs while the kernel
+ * runs.
  */
 int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_config *config,
 		 const struct accel_arg *args, size_t count);
@@ -89,7 +90,7 @@ int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_co
  * @kernel: The kernel, whose static shared memory counts too; or NULL.
  * @config: The configuration.
  *
- * Return: 0, or -EINVAL with the limit and the value.
+ * Return: 0, or -EINVAL, in which case accel_last_error() names the limit and the value.
  */
 int accel_launch_check(const struct accel_kernel *kernel, const struct accel_launch_config *config);
 
@@ -135,11 +136,11 @@ int accel_kernel_set_cache_preference(struct accel_kernel *kernel,
 enum accel_cache_preference accel_kernel_cache_preference(const struct accel_kernel *kernel);
 
 /**
- * accel_block_count() - Count the blocks that some threads need, or the grids that some blocks do.
- * @threads: How many there are.
- * @block_size: How many fit in one.
+ * accel_block_count() - Count the blocks needed for some threads, or the grids for some blocks.
+ * @threads: The number of threads, or of blocks.
+ * @block_size: Threads in a block, or blocks in a grid.
  *
- * Return: The quotient rounded up, or zero if @block_size is.
+ * Return: The quotient rounded up, or zero if @block_size is zero.
  */
 size_t accel_block_count(size_t threads, size_t block_size);
 
@@ -147,7 +148,7 @@ size_t accel_block_count(size_t threads, size_t block_size);
  * accel_grid_size() - Count the blocks in one of the grids that cover an axis.
  * @blocks: Blocks on the axis.
  * @index: Which grid.
- * @max_grid_size: The most blocks in one.
+ * @max_grid_size: The most blocks in a grid.
  *
  * Return: The number, which is zero beyond the last grid.
  */
@@ -180,8 +181,8 @@ int accel_split_threads(struct accel_dim3 threads, struct accel_dim3 block,
  * accel_split_select() - Configure a launch for one of a split's grids.
  * @split: The split.
  * @index: Which grid.
- * @config: Gets its @grid and @block, and the @global_offset that makes global indices run on from
- *          one grid to the next.
+ * @config: Gets its @grid and @block, and the @global_offset that makes global indices continue
+ *          from one grid to the next.
  *
  * Return: 0, or -ERANGE if there is no such grid.
  */
@@ -192,7 +193,7 @@ int accel_split_select(const struct accel_grid_split *split, struct accel_dim3 i
  * accel_split_format() - Describe a split on one line, as snprintf() would.
  * @split: The split.
  * @text: Gets the text.
- * @size: The room there.
+ * @size: The capacity of @text.
  *
  * Return: The whole text's length.
  */
@@ -200,9 +201,9 @@ size_t accel_split_format(const struct accel_grid_split *split, char *text, size
 
 /**
  * accel_dim3_format() - Write "(x, y, z)", as snprintf() would.
- * @dim: The three.
+ * @dim: The values to write.
  * @text: Gets the text.
- * @size: The room there.
+ * @size: The capacity of @text.
  *
  * Return: The whole text's length.
  */

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: Programs
  *
- * A program is what accel-cc writes. Each load has its own copy of the globals. One that is
- * truncated, damaged, or not for this device is -ENOEXEC, and one over 1 GiB is -EFBIG. A checksum
- * covers its code, its data and its description, but not what strip removes.
+ * A program is what accel-cc writes. Each load has its own copy of the globals. A program that is
+ * truncated, damaged, or not for this device is -ENOEXEC, and a program over 1 GiB is -EFBIG. A
+ * checksum covers its code, its data and its description, but not what strip removes.
  */
 
-/* Load offsets lie below this. Programs that are given none are placed above it. */
+/* Load offsets lie below this. Programs loaded without an offset are placed above it. */
 #define ACCEL_MAX_LOAD_OFFSET (UINT64_C(1) << 32)
 
 /* Use the load offset even if it is zero. */
@@ -17,7 +17,7 @@
 
 /**
  * struct accel_program_options - How to load a program.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: %ACCEL_PROGRAM_AT_OFFSET.
  * @load_offset: How far into the handle's code region to put it: a multiple of 4 KiB, or of the
  *               program's alignment if that is more. Overlapping another program is -EEXIST.
@@ -39,10 +39,10 @@ struct accel_embedded_program;
 
 /**
  * accel_program_load_file() - Load a program from a file.
- * @device: The handle.
+ * @device: The device handle.
  * @path: The file.
- * @options: How, or NULL.
- * @program: Gets it.
+ * @options: Options, or NULL for the defaults.
+ * @program: Gets the program.
  *
  * Return: 0 or a negative errno.
  */
@@ -52,11 +52,11 @@ int accel_program_load_file(struct accel_device *device, const char *path,
 
 /**
  * accel_program_load_memory() - Load a program from a file's bytes.
- * @device: The handle.
+ * @device: The device handle.
  * @data: The bytes, which need not outlast the call.
- * @size: How many.
- * @options: How, or NULL.
- * @program: Gets it.
+ * @size: The number of bytes.
+ * @options: Options, or NULL for the defaults.
+ * @program: Gets the program.
  *
  * Return: 0 or a negative errno.
  */
@@ -65,11 +65,11 @@ int accel_program_load_memory(struct accel_device *device, const void *data, siz
 			      struct accel_program **program);
 
 /**
- * accel_program_load_embedded() - Load a program that is linked into the host's.
- * @device: The handle.
+ * accel_program_load_embedded() - Load a program that is linked into the host program.
+ * @device: The device handle.
  * @embedded: The address of a name declared with ACCEL_DECLARE_PROGRAM().
- * @options: How, or NULL.
- * @program: Gets it.
+ * @options: Options, or NULL for the defaults.
+ * @program: Gets the program.
  *
  * Return: 0 or a negative errno.
  */
@@ -88,7 +88,7 @@ void accel_program_free(struct accel_program *program);
  * accel_program_address() - Where a program was loaded.
  * @program: The program.
  *
- * Return: The device address that its ELF file calls zero.
+ * Return: The device address of the ELF file's address zero.
  */
 uint64_t accel_program_address(const struct accel_program *program);
 
@@ -119,9 +119,9 @@ size_t accel_program_kernel_count(const struct accel_program *program);
 /**
  * accel_program_kernel() - Get one of a program's kernels.
  * @program: The program.
- * @index: Which.
+ * @index: The kernel's index in the program.
  *
- * Return: The kernel, or NULL beyond the last.
+ * Return: The kernel, or NULL if @index is out of range.
  */
 struct accel_kernel *accel_program_kernel(struct accel_program *program, size_t index);
 
@@ -129,7 +129,7 @@ struct accel_kernel *accel_program_kernel(struct accel_program *program, size_t 
  * accel_program_find_kernel() - Find a kernel by name.
  * @program: The program.
  * @name: Its name in the source.
- * @kernel: Gets it. It belongs to the program.
+ * @kernel: Gets the kernel, which belongs to the program.
  *
  * Return: 0, or -ENOENT.
  */
@@ -152,9 +152,9 @@ int accel_program_find_global(struct accel_program *program, const char *name, u
  * accel_program_write_global() - Copy from the host into a global variable.
  * @program: The program.
  * @name: Its name in the source, such as "filter::taps", or its symbol.
- * @offset: Where in it.
+ * @offset: The byte offset to start at.
  * @data: The bytes.
- * @size: How many.
+ * @size: The number of bytes.
  *
  * Return: As accel_program_find_global(), -ERANGE, or -EACCES if it is constant.
  */
@@ -165,9 +165,9 @@ int accel_program_write_global(struct accel_program *program, const char *name, 
  * accel_program_read_global() - Copy from a global variable to the host.
  * @program: The program.
  * @name: Its name in the source, such as "filter::taps", or its symbol.
- * @offset: Where in it.
+ * @offset: The byte offset to start at.
  * @data: Gets the bytes.
- * @size: How many.
+ * @size: The number of bytes.
  *
  * Return: As accel_program_find_global(), or -ERANGE.
  */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A part of <accel.h>, which is what to include. */
+/* Do not include this file directly: use <accel.h>. */
 
 /**
  * DOC: DMA sequences
@@ -8,14 +8,15 @@
  * core drives an instance of its own with <accel/sequence.h>, or put it on a stream by itself.
  *
  * Each start, launch or submission captures the sequence and its pointers as they are then, and
- * checks that every side stays within its buffer or VMEM variable. A thread must not change either
- * while another submits it. Errors name the transfer and the field.
+ * checks that every side stays within its buffer or VMEM variable. A thread must not change a
+ * sequence or its pointers while another thread submits the sequence. Errors name the transfer and
+ * the field.
  */
 
 #define ACCEL_MAX_TRANSFERS 64
 #define ACCEL_TRANSFER_DIMS 3
 
-/* What a checking sequence leaves in each byte of a destination, from the trigger to the sync. */
+/* With ACCEL_SEQUENCE_CHECK, each destination byte holds this from the trigger until the sync. */
 #define ACCEL_POISON 0xdb
 
 struct accel_sequence;
@@ -23,12 +24,13 @@ struct accel_pointer;
 
 /**
  * enum accel_trigger_mode - How much of a transfer one trigger moves, counted on its side in VMEM,
- *                           or on the destination if both are.
- * @ACCEL_MODE_CONTINUOUS: All of it, and on into the next transfer. The only mode without VMEM.
+ *                           or on the destination if both sides are.
+ * @ACCEL_MODE_CONTINUOUS: The whole transfer, and on into the next. The only mode allowed if
+ *                         neither side is in VMEM.
  * @ACCEL_MODE_TILE: One tile.
  * @ACCEL_MODE_DIM1: The tiles of the first dimension.
- * @ACCEL_MODE_DIM2: The tiles of the first two.
- * @ACCEL_MODE_DIM3: All of it.
+ * @ACCEL_MODE_DIM2: The tiles of the first two dimensions.
+ * @ACCEL_MODE_DIM3: The whole transfer.
  */
 enum accel_trigger_mode {
 	ACCEL_MODE_CONTINUOUS = 0,
@@ -41,7 +43,7 @@ enum accel_trigger_mode {
 /**
  * struct accel_traversal - One dimension of a walk over tiles. All zero is a single step.
  * @count: Steps, from 1 to 256.
- * @advance: Bytes from one to the next, which may be zero or negative.
+ * @advance: Bytes from one step to the next, which may be zero or negative.
  */
 struct accel_traversal {
 	int32_t count;
@@ -51,7 +53,7 @@ struct accel_traversal {
 /**
  * struct accel_tile_side - Where a transfer's tiles come from, or go.
  * @address: The first tile's first byte: a device address, or one from accel_program_find_vmem().
- *           With @base, the offset from that, which may be a negative number.
+ *           With @base, an offset from @base, which may be negative.
  * @base: An offset pointer, or NULL.
  * @pitch: Bytes from one row of a tile to the next, from 0 to 65535.
  * @reserved: Zero.
@@ -67,7 +69,7 @@ struct accel_tile_side {
 
 /**
  * struct accel_tile_transfer - One transfer of a sequence.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: None yet.
  * @width: Bytes in a tile's row, from 1 to 65535. With neither this nor @height the transfer is a
  *         dummy: it needs no addresses, and moves nothing unless a kernel gives it a tile.
@@ -88,12 +90,12 @@ struct accel_tile_transfer {
 	struct accel_tile_side destination;
 };
 
-/* Poison destinations, to show a missing sync. ACCEL_CHECK_SEQUENCES=1 sets it for all. */
+/* Poison destinations, to show a missing sync. ACCEL_CHECK_SEQUENCES=1 sets it everywhere. */
 #define ACCEL_SEQUENCE_CHECK (1U << 0)
 
 /**
  * struct accel_sequence_options - How to create a sequence.
- * @size: Set by the caller.
+ * @size: The size of this structure, set by the caller.
  * @flags: %ACCEL_SEQUENCE_CHECK.
  */
 struct accel_sequence_options {
@@ -103,9 +105,9 @@ struct accel_sequence_options {
 
 /**
  * accel_sequence_create() - Create an empty sequence.
- * @device: The handle.
- * @options: How, or NULL.
- * @sequence: Gets it.
+ * @device: The device handle.
+ * @options: Options, or NULL for the defaults.
+ * @sequence: Gets the sequence.
  *
  * Return: 0 or a negative errno.
  */
@@ -123,9 +125,10 @@ void accel_sequence_free(struct accel_sequence *sequence);
  * @sequence: The sequence.
  * @transfer: The transfer, which is copied; or NULL for a dummy.
  *
- * Return: Its index, by which kernels know it too; -EINVAL for a field out of range; -ENOENT for an
+ * Return: Its index, which kernels use too; -EINVAL for a field out of range; -ENOENT for an
  * address that holds nothing; -ERANGE for a side that leaves its buffer; or -ENOSPC beyond
- * %ACCEL_MAX_TRANSFERS. Offset pointers and VMEM variables are checked when it is captured.
+ * %ACCEL_MAX_TRANSFERS. Offset pointers and VMEM variables are checked when the sequence is
+ * captured.
  */
 int accel_sequence_add(struct accel_sequence *sequence, const struct accel_tile_transfer *transfer);
 
@@ -140,8 +143,8 @@ unsigned int accel_sequence_length(const struct accel_sequence *sequence);
 /**
  * accel_sequence_get() - Read one of a sequence's transfers.
  * @sequence: The sequence.
- * @index: Which.
- * @transfer: Gets it, as it was given.
+ * @index: The transfer's index.
+ * @transfer: Gets the transfer, as it was given.
  *
  * Return: 0, or -EINVAL if there is no such transfer.
  */
@@ -151,7 +154,7 @@ int accel_sequence_get(const struct accel_sequence *sequence, unsigned int index
 /**
  * accel_sequence_set() - Replace one of a sequence's transfers.
  * @sequence: The sequence.
- * @index: Which.
+ * @index: The transfer's index.
  * @transfer: As for accel_sequence_add().
  *
  * Return: 0, or an error as for accel_sequence_add(), which leaves the transfer as it was.
@@ -162,7 +165,7 @@ int accel_sequence_set(struct accel_sequence *sequence, unsigned int index,
 /**
  * accel_sequence_copy_transfer() - Replace a transfer with a copy of another.
  * @destination: The sequence to change.
- * @destination_index: Its transfer.
+ * @destination_index: The transfer to replace.
  * @source: The same sequence, or another.
  * @source_index: The transfer to copy.
  *
@@ -173,7 +176,7 @@ int accel_sequence_copy_transfer(struct accel_sequence *destination, unsigned in
 
 /**
  * accel_sequence_submit() - Put one pass of a sequence that touches no VMEM on a stream.
- * @sequence: The sequence. Its pointers' bindings for single cores play no part.
+ * @sequence: The sequence. Its pointers' per-core bindings are ignored.
  * @stream: The stream, or NULL.
  *
  * Return: 0, or as accel_sequence_add().
@@ -190,8 +193,8 @@ static inline struct accel_arg accel_arg_sequence(struct accel_sequence *sequenc
 
 /**
  * accel_pointer_create() - Create an offset pointer: a base that transfers share, bound later.
- * @device: The handle.
- * @pointer: Gets it.
+ * @device: The device handle.
+ * @pointer: Gets the offset pointer.
  *
  * Return: 0 or a negative errno.
  */
@@ -204,9 +207,10 @@ int accel_pointer_create(struct accel_device *device, struct accel_pointer **poi
 void accel_pointer_free(struct accel_pointer *pointer);
 
 /**
- * accel_pointer_bind() - Bind an offset pointer for all cores, undoing any bindings for single ones.
+ * accel_pointer_bind() - Bind an offset pointer for all cores, undoing any per-core bindings.
  * @pointer: The pointer.
- * @address: An address in a buffer, a program or VMEM. Transfers must stay within that.
+ * @address: An address in a buffer, a program or VMEM. Transfers must stay within that buffer,
+ *           program or VMEM variable.
  *
  * Return: 0, or -ENOENT if nothing is there.
  */
@@ -226,7 +230,8 @@ int accel_pointer_bind_core(struct accel_pointer *pointer, unsigned int core, ui
  * accel_program_find_vmem() - Find an ACCEL_VMEM variable by name.
  * @program: The program.
  * @name: Its name in the source, or its symbol.
- * @address: Gets where each core sees its own, which only transfers can use; unless this is NULL.
+ * @address: Unless NULL, gets the address at which each core sees its own copy. Only transfers can
+ *           use that address.
  * @size: Gets its size, unless this is NULL.
  *
  * Return: 0, -ENOENT, or -EINVAL if it is not in VMEM or several static variables have the name.

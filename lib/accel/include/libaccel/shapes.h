@@ -23,7 +23,7 @@
 /**
  * struct accel_dim3 - A size or a place in three dimensions.
  * @x: Along the axis that varies fastest.
- * @y: Along the next.
+ * @y: Along the middle axis.
  * @z: Along the slowest.
  */
 struct accel_dim3 {
