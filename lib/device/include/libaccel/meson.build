@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: MIT
 
-device_headers += fs.copyfile('../../../include/libaccel/shapes.h', install: true,
+device_headers += fs.copyfile('../../../accel/include/libaccel/shapes.h', install: true,
                               install_dir: device_dir / 'include/libaccel')
