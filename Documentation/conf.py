@@ -12,7 +12,7 @@ project = "rvaccel"
 version = release = re.findall(r"^ *version: '(.*)',", (here.parent / "meson.build").read_text(),
                                re.MULTILINE)[0]
 
-extensions = ["header_reference", "name_links"]
+extensions = ["header_reference", "name_links", "page_list"]
 highlight_language = "none"
 # It would turn the two hyphens of an option into a dash.
 smartquotes = False

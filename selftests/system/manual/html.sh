@@ -22,7 +22,7 @@ none_is_missing() {
 	((!missing))
 }
 
-echo 1..7
+echo 1..8
 enter_copy
 cat >lib/accel/include/libaccel/new.h <<'END'
 /**
@@ -40,7 +40,9 @@ check a_page_shows_its_example grep -q x_buffer $html/start/tutorial.html
 
 sed -i 's/^# Run in a guest/# Renamed/' examples/tutorial/commands.txt
 sed -i 's/accel_new(void)/accel_new(int undescribed)/' lib/accel/include/libaccel/new.h
+printf 'Unlisted\n========\n' >Documentation/tools/unlisted.rst
 check a_warning_fails_the_build fails tools/dev manual
 warnings=$output
 check a_lost_marker_is_named grep -q 'tutorial.rst.*not found: # Run in a guest' <<<"$warnings"
 check a_bad_comment_is_named grep -q 'new.h.*undescribed' <<<"$warnings"
+check a_page_that_the_index_lacks_is_named grep -q 'unlisted.rst.*toctree' <<<"$warnings"
