@@ -2,7 +2,7 @@
 /* Do not include this file directly: use <accel.h>. */
 
 /**
- * DOC: Building from source
+ * DOC: Compiling kernels at run time
  *
  * These functions run accel-cc, which keeps what it builds in a cache on disk. Source that does not
  * compile or link is -ENOEXEC, and accel_last_error() quotes the first error. Source over
