@@ -3,86 +3,14 @@
 libelf_dep = dependency('libelf', include_type: 'system')
 zlib_dep = dependency('zlib', include_type: 'system')
 
-libaccel_include = include_directories('accel/include')
-libaccel_map = files('libaccel.map')
+libaccel_map = files('accel/libaccel.map')
 
-libaccel_sources = files(
-  'address.c',
-  'arguments.c',
-  'backend/choice.c',
-  'backend/drm.c',
-  'backend/load.c',
-  'backend/node.c',
-  'box.c',
-  'buffer.c',
-  'build.c',
-  'build_launch.c',
-  'build_run.c',
-  'checksum.c',
-  'copier.c',
-  'copy.c',
-  'core.c',
-  'current.c',
-  'deadline.c',
-  'device.c',
-  'element.c',
-  'error.c',
-  'event.c',
-  'fault.c',
-  'fill.c',
-  'find.c',
-  'group.c',
-  'hostcopy.c',
-  'image.c',
-  'interrupt.c',
-  'kernel.c',
-  'launch.c',
-  'layout.c',
-  'lines.c',
-  'memory.c',
-  'move.c',
-  'notes.c',
-  'notify.c',
-  'ordered_failure.c',
-  'origin.c',
-  'orphan.c',
-  'pointer.c',
-  'print.c',
-  'printer.c',
-  'program.c',
-  'queue.c',
-  'region.c',
-  'report.c',
-  'sequence.c',
-  'service.c',
-  'shape.c',
-  'share.c',
-  'sized.c',
-  'stacks.c',
-  'start.c',
-  'stream.c',
-  'submit.c',
-  'sync_file.c',
-  'thread.c',
-  'tiling.c',
-  'timeline.c',
-  'transfer.c',
-  'unbind.c',
-  'variables.c',
-  'unload.c',
-  'wait.c',
-  'watch.c',
-)
-
-subdir('debug')
-subdir('trace')
-libaccel_sources += debug_sources + trace_sources
-
+subdir('accel')
 libaccel = shared_library('accel',
   libaccel_sources,
-  include_directories: libaccel_include,
+  include_directories: libaccel_private_include,
   dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep, zlib_dep],
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'libaccel.map',
+  link_args: ['-Wl,--version-script=' + libaccel_map[0].full_path(),
               '-Wl,--no-undefined-version',
               # Its threads, and emu's devices, may outlast the plugin that loaded it.
               '-Wl,-z,nodelete'],
@@ -94,7 +22,7 @@ libaccel = shared_library('accel',
   soversion: 0,
   install: true)
 
-# libaccel loads it from its own directory.
+# libaccel loads these modules from its own directory.
 subdir('emu')
 libaccel_emu = shared_module('accel-emu', emu_sources,
   objects: [model_library.extract_all_objects(recursive: false),
@@ -103,7 +31,20 @@ libaccel_emu = shared_module('accel-emu', emu_sources,
   gnu_symbol_visibility: 'hidden',
   install: true)
 
-install_subdir('accel/include', install_dir: get_option('includedir'), strip_directory: true)
+subdir('debug')
+subdir('trace')
+libaccel_modules = [libaccel_emu]
+foreach name, sources : {'debug': debug_sources, 'trace': trace_sources}
+  libaccel_modules += shared_module('accel-' + name, sources,
+    include_directories: libaccel_private_include,
+    dependencies: [uapi_dep, libdrm_dep.partial_dependency(compile_args: true, includes: true),
+                   threads_dep],
+    link_with: libaccel,
+    link_args: '-Wl,--no-undefined',
+    gnu_symbol_visibility: 'hidden',
+    install: true)
+endforeach
+
 libaccel_dep = declare_dependency(link_with: libaccel, include_directories: libaccel_include)
 
 # With a run path, programs work from a prefix that the loader does not search.

@@ -44,7 +44,7 @@ foreach entry : backend_tests
   devices = entry.get('devices', [])
   common = {
     'suite': entry['suite'],
-    'depends': [entry.get('depends', []), libaccel_emu, accel_cc, accelctl],
+    'depends': [entry.get('depends', []), libaccel_modules, accel_cc, accelctl],
     'protocol': 'tap',
     'timeout': entry.get('timeout', 300),
   }

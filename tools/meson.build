@@ -23,7 +23,7 @@ endforeach
 # A parent project that builds only its own program, or its tests, still gets what libaccel runs.
 helpers_dep = declare_dependency(
   sources: custom_target(output: 'helpers-ready.h', command: ['touch', '@OUTPUT@'],
-                         depends: [accel_cc, libaccel_emu]))
+                         depends: [accel_cc, libaccel_modules]))
 foreach name, library_dep : {'libaccel': libaccel_dep, 'libaccel-il': libaccel_il_dep}
   meson.override_dependency(name, declare_dependency(dependencies: [library_dep, helpers_dep]))
 endforeach

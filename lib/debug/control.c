@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "../fault.h"
 #include "target.h"
 
 #define QUOTE(text) #text
@@ -189,7 +188,7 @@ static void report_trigger(struct target *target, struct thread thread,
 }
 
 /* GDB's console takes a line only while it awaits a stop. */
-static void say(struct target *target, const char *line)
+static void print_to_gdb(struct target *target, const char *line)
 {
 	struct packet packet = { .length = 1, .text = "O" };
 
@@ -208,7 +207,7 @@ static void report_fault(struct target *target, struct thread thread, struct pac
 
 		snprintf(subject, sizeof(subject), "Core %u", thread.core);
 		failure_from_fault(&failure, subject, cause);
-		say(target, failure.message);
+		print_to_gdb(target, failure.message);
 	}
 	report(target, thread, signal_for(cause->error), reply);
 }
@@ -236,7 +235,7 @@ static bool has_run(struct thread thread)
 	return was_resumed(thread) && thread.debuggee->block->answer.run == thread.debuggee->run;
 }
 
-/* Its core has ended, and may have begun another kernel. */
+/* Whether the stepping core has ended. It may have begun another kernel since. */
 static bool step_has_ended(struct target *target)
 {
 	const struct thread thread = target_find_thread(target, target->stepping_thread);
@@ -295,7 +294,7 @@ static bool can_go_on(struct debuggee *debuggee)
  * barrier would wait for ever, so then the others run too, through any breakpoints, until it has
  * stepped. Returns false if nothing that GDB resumed is left.
  */
-static bool go_on(struct target *target)
+static bool resume_silently(struct target *target)
 {
 	struct debuggee *debuggee;
 	bool any = target->resumes_all;
@@ -325,7 +324,7 @@ static bool go_on(struct target *target)
 }
 
 /* GDB has to hear of a new program before that runs, and will then resume again. */
-static bool awaits_news(const struct target *target)
+static bool must_report_programs(const struct target *target)
 {
 	return target->programs_changed && target->resumes_all;
 }
@@ -340,7 +339,7 @@ static bool needs_attention(struct target *target)
 			return true;
 		runs |= debuggee->resumed && debuggee_shown(debuggee);
 	}
-	return !runs || awaits_news(target) || step_has_ended(target);
+	return !runs || must_report_programs(target) || step_has_ended(target);
 }
 
 bool control_poll(struct target *target, bool interrupted, struct packet *reply)
@@ -348,7 +347,7 @@ bool control_poll(struct target *target, bool interrupted, struct packet *reply)
 	if (!interrupted && !needs_attention(target))
 		return false;
 	control_halt(target);
-	if (awaits_news(target) && !interrupted) {
+	if (must_report_programs(target) && !interrupted) {
 		target->programs_changed = false;
 		report_halt(target, GDB_SIGTRAP, reply);
 		packet_printf(reply, "library:;");
@@ -356,7 +355,7 @@ bool control_poll(struct target *target, bool interrupted, struct packet *reply)
 		return true;
 	} else if (interrupted) {
 		report_halt(target, GDB_SIGINT, reply);
-	} else if (go_on(target)) {
+	} else if (resume_silently(target)) {
 		return false;
 	} else {
 		packet_printf(reply, "N");
@@ -457,7 +456,7 @@ static void resume(struct target *target, struct debuggee *debuggee, const char 
 		runs = true;
 	}
 	debuggee->resumed = false;
-	if (runs && !awaits_news(target))
+	if (runs && !must_report_programs(target))
 		run(target, debuggee, true);
 }
 
@@ -472,11 +471,11 @@ void control_resume(struct target *target, const char *text, struct packet *repl
 	}
 	target->awaits_stop = true;
 	if (target->refused_trigger)
-		say(target, "Some breakpoints were not set: " TRIGGER_LIMIT);
+		print_to_gdb(target, "Some breakpoints were not set: " TRIGGER_LIMIT);
 	target->refused_trigger = false;
 	target->resumes_all = of_the_rest.resumes;
 	target->stepping_thread = 0;
-	target->runs_new_kernels = target->resumes_all && !awaits_news(target);
+	target->runs_new_kernels = target->resumes_all && !must_report_programs(target);
 	TAILQ_FOREACH(debuggee, &target->debuggees, link)
 		resume(target, debuggee, text);
 }

@@ -6,8 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../deadline.h"
-#include "../device.h"
+#include "base/deadline.h"
+#include "driver/handle.h"
 
 /* Only a device that has wedged takes this long. */
 #define ANSWER_TIMEOUT (30 * NS_PER_SECOND)
@@ -24,8 +24,7 @@ int debuggee_new(struct queue *queue, struct debuggee **debuggee)
 		return -ENOMEM;
 	made->queue = queue;
 	TAILQ_INIT(&made->starts);
-	ret = memory_alloc(&made->memory, queue->device, size, ACCEL_MEM_HOST, 0) ?:
-		      memory_map(&made->memory);
+	ret = memory_alloc_mapped(&made->memory, queue->device, size);
 	if (ret) {
 		debuggee_free(made);
 		return ret;

@@ -5,8 +5,8 @@
 
 #include <sys/queue.h>
 
-#include "../memory.h"
-#include "../queue.h"
+#include "driver/memory.h"
+#include "driver/queue.h"
 #include "rvaccel_debug.h"
 
 struct debugged_start {
@@ -23,7 +23,8 @@ struct debuggee {
 	struct rvaccel_debug *block;
 
 	struct timeline *timeline;
-	TAILQ_HEAD(debugged_starts, debugged_start) starts; /* on it, that may not have ended */
+	TAILQ_HEAD(debugged_starts, debugged_start)
+	starts; /* on that timeline, and perhaps not ended */
 
 	uint64_t shown_point; /* of the halted kernel that GDB knows of, or zero */
 	uint32_t run; /* the number of the last request to run */
@@ -32,7 +33,7 @@ struct debuggee {
 };
 
 int debuggee_new(struct queue *queue, struct debuggee **debuggee);
-/* Its queue is gone. */
+/* The queue must have been destroyed. */
 void debuggee_free(struct debuggee *debuggee);
 int debuggee_add_start(struct debuggee *debuggee, struct drm_rvaccel_op *op);
 void debuggee_cancel_start(struct debuggee *debuggee);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../fault.h"
+#include "profile/recording.h"
 #include "target.h"
 
 /* GDB looks for libraries only if there is an executable, so it gets an empty one. */
@@ -63,8 +63,8 @@ static const char *kernel_name(const struct target *target, uint64_t entry)
 {
 	const struct accel_program *program = target_find_program(target, entry);
 
-	for (size_t i = 0; program && i < program->image.kernel_count; i++) {
-		const struct accel_kernel *kernel = &program->image.kernels[i];
+	for (size_t i = 0; program && i < program->elf.kernel_count; i++) {
+		const struct accel_kernel *kernel = &program->elf.kernels[i];
 		const uint64_t offset = entry - program->address;
 
 		if (offset == kernel->note.entry || offset == kernel->note.grid_entry)
@@ -123,9 +123,9 @@ static void describe_programs(struct target *target, FILE *file)
 		const uint64_t start = program->address;
 
 		fprintf(file, "<library name='" PROGRAM_DIRECTORY "%" PRIx64 "/", listed->serial);
-		write_name(file, basename(program->image.name));
+		write_name(file, basename(program->elf.name));
 		fprintf(file, "'><segment address='%#" PRIx64 "'/></library>",
-			start + program->image.headers[0]->p_vaddr);
+			start + program->elf.headers[0]->p_vaddr);
 	}
 	fputs("</library-list>", file);
 }
@@ -191,8 +191,8 @@ static const char *find_file(const struct target *target, uint64_t fd, size_t *s
 		return (const char *)&executable;
 	LIST_FOREACH(listed, &target->programs, link) {
 		if (listed->serial == fd) {
-			*size = listed->program->image.byte_count;
-			return listed->program->image.bytes;
+			*size = listed->program->elf.byte_count;
+			return listed->program->elf.bytes;
 		}
 	}
 	return NULL;

@@ -66,13 +66,13 @@ static size_t read_program(const struct target *target, uint64_t address, void *
 {
 	const struct accel_program *program = target_find_program(target, address);
 
-	for (size_t i = 0; program && i < program->image.segment_count; i++) {
-		const Elf64_Phdr *header = program->image.headers[i];
+	for (size_t i = 0; program && i < program->elf.segment_count; i++) {
+		const Elf64_Phdr *header = program->elf.headers[i];
 		const uint64_t offset = address - program->address - header->p_vaddr;
 
 		if (header->p_flags & PF_X && offset < header->p_filesz) {
 			size = MIN(size, header->p_filesz - offset);
-			memcpy(bytes, program->image.bytes + header->p_offset + offset, size);
+			memcpy(bytes, program->elf.bytes + header->p_offset + offset, size);
 			return size;
 		}
 	}

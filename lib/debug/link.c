@@ -13,7 +13,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "../error.h"
+#include "base/error.h"
 
 #define INTERRUPT '\003'
 /* A serial port gives no sign that its other end has been connected. */
@@ -241,6 +241,6 @@ enum link_event link_receive(struct link *link, struct packet *packet, int timeo
 		return event;
 	if (byte == '$')
 		return receive_rest(link, packet);
-	/* The stream loses nothing, so acknowledgements tell us nothing. */
+	/* The connection is reliable, so acknowledgements are ignored. */
 	return byte == INTERRUPT ? LINK_INTERRUPT : LINK_NOTHING;
 }

@@ -1,4 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-debug_sources = files('control.c', 'debuggee.c', 'documents.c', 'inspect.c', 'link.c', 'packet.c',
-                      'server.c', 'target.c')
+debug_sources = files(
+  'control.c', 'debuggee.c', 'documents.c', 'hooks.c', 'inspect.c', 'link.c', 'packet.c',
+  'server.c', 'target.c',
+)

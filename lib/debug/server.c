@@ -3,9 +3,10 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "profile/recording.h"
 #include "target.h"
 
-/* Blocks are polled: at first often, so that stepping is quick. */
+/* The debug blocks are polled: at first often, so that stepping is quick. */
 #define EAGER_POLLS 50
 #define EAGER_POLL_US 100
 #define POLL_MS 5
@@ -52,7 +53,7 @@ static void detach(struct target *target, const char *text, struct packet *reply
 	packet_add_outcome(reply, true);
 }
 
-/* The library never ends its program, which learns of this as of any other abort. */
+/* GDB's kill aborts the kernels, not the host program, whose waits report the abort. */
 static void kill_kernels(struct target *target, const char *text, struct packet *reply)
 {
 	struct debuggee *debuggee;
@@ -133,7 +134,7 @@ static void act(struct target *target, enum link_event event, const struct packe
 }
 
 /* Only this thread changes awaits_stop. */
-static void converse(struct target *target)
+static void serve_connection(struct target *target)
 {
 	unsigned int polls = 0;
 	struct packet request;
@@ -166,7 +167,7 @@ static bool has_kernel(struct target *target)
 }
 
 /* GDB is kept waiting for the first kernel, so that it starts with symbols to set breakpoints by. */
-static void greet(struct target *target)
+static void attach(struct target *target)
 {
 	pthread_mutex_lock(&target->lock);
 	while (target->awaits_gdb && !has_kernel(target)) {
@@ -179,7 +180,7 @@ static void greet(struct target *target)
 }
 
 /* Without a detach, what was halted stays so for the next connection, and what ran goes on. */
-static void part(struct target *target)
+static void disconnect(struct target *target)
 {
 	pthread_mutex_lock(&target->lock);
 	target->trigger_count = 0;
@@ -199,9 +200,9 @@ void *server_main(void *opaque)
 
 	for (;;) {
 		link_accept(&target->link);
-		greet(target);
-		converse(target);
-		part(target);
+		attach(target);
+		serve_connection(target);
+		disconnect(target);
 		link_close(&target->link);
 	}
 	return NULL;

@@ -8,8 +8,7 @@
 
 #include <pthread.h>
 
-#include "../program.h"
-#include "debug.h"
+#include "program/program.h"
 #include "debuggee.h"
 #include "link.h"
 
@@ -27,12 +26,18 @@ enum gdb_signal {
 	GDB_SIGSEGV = 11,
 };
 
+struct debugged_program {
+	LIST_ENTRY(debugged_program) link;
+	const struct accel_program *program;
+	uint64_t serial; /* never reused, since GDB remembers files by name */
+};
+
 struct thread {
 	struct debuggee *debuggee; /* NULL for the idle thread */
 	uint32_t core;
 };
 
-/* Functions that take it expect its lock. */
+/* Functions that take the target need its lock. */
 struct target {
 	/* The device's lock may be held around this one, and none is taken under it. */
 	pthread_mutex_t lock;
@@ -47,14 +52,14 @@ struct target {
 	bool awaits_gdb; /* the first kernel is held until it attaches */
 	bool catches;
 	bool runs_new_kernels;
-	bool refused_trigger; /* which GDB keeps to itself if it is in a library */
+	bool refused_trigger; /* GDB shows no error for a refused breakpoint in a library */
 	uint32_t trigger_count;
 	struct rvaccel_trigger triggers[RVACCEL_DEBUG_TRIGGERS];
 
 	bool attached;
 	bool awaits_stop; /* GDB has resumed something */
 	bool resumes_all; /* it has not named only some threads */
-	/* GDB must hear of a step on its thread, so that is listed until the next resume, ended or not. */
+	/* A step is reported on its thread, so that stays listed until the next resume, even if it ends. */
 	uint32_t stepping_thread;
 	uint32_t reported_thread;
 	uint32_t selected_thread;
@@ -92,7 +97,7 @@ void control_adopt(struct target *target, struct debuggee *debuggee);
 void control_request_halt(struct target *target);
 void control_halt(struct target *target);
 void control_run_all(struct target *target);
-/* GDB leaves those of a program that has gone, where another may be loaded. */
+/* GDB does not remove a freed program's breakpoints, and another program may be loaded there. */
 void control_drop_breakpoints(struct target *target, const struct accel_program *program);
 /* While GDB awaits a stop: returns whether there is one, which the reply then describes. */
 bool control_poll(struct target *target, bool interrupted, struct packet *reply);

@@ -15,5 +15,5 @@ emu_dep = declare_dependency(
                  dependency('zlib'), dependency('libzstd'), uapi_dep, m_dep, threads_dep,
                  llvm_dep.partial_dependency(compile_args: true),
                  libdrm_dep.partial_dependency(compile_args: true, includes: true)],
-  include_directories: ['..', '../accel/include', '../../kernel', '../../qemu-device/core',
+  include_directories: ['../accel', '../accel/include', '../../kernel', '../../qemu-device/core',
                         '../../qemu-device/model'])

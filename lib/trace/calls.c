@@ -3,12 +3,11 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "../deadline.h"
+#include "base/deadline.h"
 #include "tracer.h"
+#include "work/group.h"
 
 #define THREAD_NAME_SIZE 16
-
-atomic_uint traced_devices;
 
 static _Thread_local struct track thread_track;
 static _Thread_local bool in_call;
@@ -33,7 +32,6 @@ int64_t call_time(void)
 
 void calls_forget_parent(void)
 {
-	traced_devices = 0;
 	thread_track.id = 0;
 }
 
@@ -68,8 +66,8 @@ static void end_slice(int result)
 		log_string("error", accel_last_error());
 	}
 	log_end();
-	/* The last handle has taken with it the last thread that would. */
-	if (!traced_devices)
+	/* Once the last handle has closed, there is no thread to flush this later. */
+	if (LIST_EMPTY(&tracers))
 		log_flush();
 	pthread_mutex_unlock(&trace_lock);
 }
@@ -91,11 +89,11 @@ void trace_leave_call(int result)
 		end_slice(result);
 }
 
-void trace_past_call(const char *name, int64_t start)
+void trace_finish_open(int64_t start)
 {
 	if (in_call)
 		return;
-	begin_call(name, track_advance(&thread_track, start));
+	begin_call("accel_device_open", track_advance(&thread_track, start));
 	end_slice(0);
 }
 
@@ -117,7 +115,7 @@ void trace_enter_handler(const struct accel_interrupt *interrupt)
 	pthread_mutex_unlock(&trace_lock);
 }
 
-void trace_leave_handler(void)
+void trace_leave_handler(const struct accel_interrupt *interrupt)
 {
 	end_slice(0);
 }

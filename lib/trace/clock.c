@@ -1,15 +1,26 @@
 // SPDX-License-Identifier: MIT
 /*
- * From the device's clock to this process's, which in a guest is another. Each reading of the one
- * between two of the other bounds their offset. The least offset that the readings allow is used, so
- * that work never seems to end after the wait for it.
+ * Converts the device's clock to this process's, which differs in a guest. Reading the device's clock
+ * between two readings of ours bounds their offset. The least offset that the readings allow is used,
+ * so that work never seems to end after the wait for it.
  */
-#include "../deadline.h"
+#include "base/deadline.h"
 #include "tracer.h"
 
 #define FIRST_READINGS 8
 #define LATER_READINGS 2
 #define CALIBRATION_INTERVAL (50 * NS_PER_MS)
+
+/* Zero if the device is lost. */
+static uint64_t device_read_clock(struct accel_device *device)
+{
+	struct drm_rvaccel_counters counters = { 0 };
+	struct drm_rvaccel_query args = { .type = DRM_RVACCEL_QUERY_COUNTERS,
+					  .size = sizeof(counters),
+					  .pointer = (uintptr_t)&counters };
+
+	return device_ioctl(device, DRM_IOCTL_RVACCEL_QUERY, &args) ? 0 : counters.clock_ns;
+}
 
 static void calibrate(struct tracer *tracer, int readings)
 {
@@ -26,14 +37,10 @@ static void calibrate(struct tracer *tracer, int readings)
 	}
 }
 
-int clock_init(struct tracer *tracer)
+void clock_init(struct tracer *tracer)
 {
-	int ret = device_check_clock(tracer->device, "write the trace that ACCEL_TRACE asks for");
-
 	tracer->clock_offset = INT64_MIN;
-	if (!ret)
-		calibrate(tracer, FIRST_READINGS);
-	return ret;
+	calibrate(tracer, FIRST_READINGS);
 }
 
 void clock_update(struct tracer *tracer, int64_t now)

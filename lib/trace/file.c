@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../error.h"
+#include "base/error.h"
 
 #define EMPTY_ARRAY "[" TRACE_CLOSING
 #define LENGTH(literal) ((off_t)sizeof(literal) - 1)
 #define CANNOT_WRITE "cannot write the trace to '%s', which ACCEL_TRACE names"
 
-/* The bytes whose locks stand for something. */
+/* Record locks on these bytes coordinate the processes that share the file. */
 enum {
 	/* Shared by all who have the file open. It goes with the descriptor to a child. */
 	PRESENCE_BYTE,

@@ -24,7 +24,7 @@ int trace_file_open(struct trace_file *file, const char *path);
 bool trace_file_is_open(const struct trace_file *file);
 /*
  * Adds elements, all or none. It changes the text, which needs room for TRACE_CLOSING after its
- * length. Returns a negative errno, with no sentence.
+ * length. Returns a negative errno, and sets no message.
  */
 int trace_file_append(const struct trace_file *file, char *text, size_t length);
 

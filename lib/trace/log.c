@@ -7,9 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../deadline.h"
-#include "../error.h"
+#include "base/deadline.h"
 #include "file.h"
+#include "profile/recording.h"
 
 #define FLUSH_SIZE (128 << 10)
 #define MAX_STRING_LENGTH 1024
@@ -18,7 +18,7 @@
 #define NS_PER_US 1000
 
 pthread_mutex_t trace_lock = PTHREAD_MUTEX_INITIALIZER;
-pthread_cond_t trace_stirred = PTHREAD_COND_INITIALIZER;
+pthread_cond_t trace_has_events = PTHREAD_COND_INITIALIZER;
 
 static struct trace_file file = { .fd = -1 };
 static char file_path[PATH_MAX];
@@ -152,7 +152,7 @@ void log_leave(void)
 void log_event(enum phase phase, const struct track *track, int64_t time)
 {
 	if (!length)
-		pthread_cond_broadcast(&trace_stirred);
+		pthread_cond_broadcast(&trace_has_events);
 	put(TRACE_SEPARATOR "{\"ph\":\"");
 	put_bytes(&(char){ (char)phase }, 1);
 	put("\",\"pid\":");
@@ -232,7 +232,7 @@ int64_t track_advance(struct track *track, int64_t time)
 	return track->latest;
 }
 
-/* The library has nowhere else to say so. */
+/* Notes in the trace that events were lost, since the library has nowhere else to report that. */
 static void put_loss(void)
 {
 	char meaning[128];
@@ -325,7 +325,7 @@ bool log_awaits_sharing(const char *pattern)
 void log_forget_parent(void)
 {
 	pthread_mutex_init(&trace_lock, NULL);
-	pthread_cond_init(&trace_stirred, NULL);
+	pthread_cond_init(&trace_has_events, NULL);
 	length = 0;
 	process = 0;
 	lost_to = 0;

@@ -16,7 +16,7 @@
  */
 extern pthread_mutex_t trace_lock;
 /* Broadcast when there starts to be something to flush. */
-extern pthread_cond_t trace_stirred;
+extern pthread_cond_t trace_has_events;
 
 /* A row of the timeline: a thread, a queue or a core. */
 struct track {
@@ -52,7 +52,7 @@ int64_t track_advance(struct track *track, int64_t time);
 
 /* An event is log_event(), then its members, then log_end(). Times are CLOCK_MONOTONIC's. */
 void log_event(enum phase phase, const struct track *track, int64_t time);
-/* Likewise with a category and a name, and then the members that follow are its arguments. */
+/* As log_event(), with a category and a name. The members that follow are its arguments. */
 void log_named_event(enum phase phase, const struct track *track, int64_t time,
 		     const char *category, const char *name);
 /* A long value loses its end. */

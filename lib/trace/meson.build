@@ -1,15 +1,5 @@
 # SPDX-License-Identifier: MIT
 
 trace_sources = files(
-  'calls.c',
-  'clock.c',
-  'file.c',
-  'functions.c',
-  'log.c',
-  'profile.c',
-  'recording.c',
-  'slices.c',
-  'text.c',
-  'tracer.c',
-  'work.c',
+  'calls.c', 'clock.c', 'file.c', 'log.c', 'slices.c', 'tracer.c', 'work.c',
 )

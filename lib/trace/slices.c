@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../deadline.h"
-#include "../shape.h"
+#include "base/deadline.h"
+#include "program/shape.h"
 #include "tracer.h"
 
 #define TRACK_NAME_SIZE 160
@@ -23,7 +23,7 @@ static struct track *find_track(struct queue_trace *queue, unsigned int core)
 		[QUEUE_STREAM] = "stream",
 		[QUEUE_DEFAULT_STREAM] = "default stream",
 		[QUEUE_GROUP] = "group",
-		[QUEUE_COPIER] = "synchronous copies",
+		[QUEUE_COPY] = "synchronous copies",
 	};
 	struct track *track = core == RVACCEL_NO_CORE ? &queue->track : &queue->core_tracks[core];
 	const struct tracer *tracer = queue->tracer;
@@ -207,7 +207,8 @@ static void log_error(uint32_t error, bool has_run)
 	char text[128];
 
 	snprintf(text, sizeof(text), "%s%s", has_run ? "" : "not run: ",
-		 error == RVACCEL_ERROR_DEVICE_LOST ? "the device was lost" : fault_name(error));
+		 error == RVACCEL_ERROR_DEVICE_LOST ? "the device was lost" :
+						      fault_type_of(error)->name);
 	log_string("error", text);
 }
 

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* The life of a handle's trace, and what becomes of it at fork() and exit(). */
+/* The tracer's hooks, the life of a handle's trace, and what becomes of it at fork() and exit(). */
 #include "tracer.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-#include "../deadline.h"
-#include "../thread.h"
+#include "base/deadline.h"
+#include "base/thread.h"
 
 /* What a process that is killed may lose. */
 #define FLUSH_INTERVAL (100 * NS_PER_MS)
 #define EXIT_PATIENCE_SECONDS 5
 
-static LIST_HEAD(, tracer) tracers;
+struct tracer_list tracers;
 static unsigned int handle_count;
 
 /* NULL if it is not set, or is empty. */
@@ -37,8 +37,8 @@ static int choose_profile(struct tracer *tracer)
 	return fail(EINVAL, "ACCEL_TRACE_PROFILE is '%s'; it can be 'sample' or 'count'", mode);
 }
 
-/* Keeps the file up to date while the program makes no calls, and sleeps while it is. */
-static void *keep_up(void *argument)
+/* Keeps the file up to date while the program makes no calls. With no work pending, it sleeps. */
+static void *flush_periodically(void *argument)
 {
 	struct tracer *tracer = argument;
 
@@ -46,60 +46,56 @@ static void *keep_up(void *argument)
 	while (!tracer->closing) {
 		const int64_t deadline = deadline_after(FLUSH_INTERVAL);
 
-		while (!tracer->closing && deadline_wait(&trace_stirred, &trace_lock, deadline))
+		while (!tracer->closing && deadline_wait(&trace_has_events, &trace_lock, deadline))
 			;
 		tracer->is_asleep = !work_collect_all(tracer) && !tracer->closing;
 		log_flush();
 		if (tracer->is_asleep)
-			pthread_cond_wait(&trace_stirred, &trace_lock);
+			pthread_cond_wait(&trace_has_events, &trace_lock);
 		tracer->is_asleep = false;
 	}
 	pthread_mutex_unlock(&trace_lock);
 	return NULL;
 }
 
-int trace_add_device(struct accel_device *device)
+static int add_device(struct accel_device *device)
 {
-	const char *pattern = read_variable("ACCEL_TRACE");
 	struct tracer *tracer;
-	int ret;
+	int ret = allocate_zeroed(tracer);
 
-	if (!pattern)
-		return 0;
-	tracer = calloc(1, sizeof(*tracer));
-	if (!tracer)
-		return fail_memory();
+	if (ret)
+		return ret;
 	tracer->device = device;
 	STAILQ_INIT(&tracer->spare_work);
 
 	pthread_mutex_lock(&trace_lock);
-	ret = choose_profile(tracer) ?: clock_init(tracer);
+	clock_init(tracer);
+	ret = choose_profile(tracer) ?: log_open(read_variable("ACCEL_TRACE"));
 	if (!ret)
-		ret = log_open(pattern) ?:
-			      thread_start(&tracer->thread, "accel-trace", keep_up, tracer);
+		ret = thread_start(&tracer->thread, "accel-trace", flush_periodically, tracer);
 	if (!ret) {
 		tracer->number = ++handle_count;
 		LIST_INSERT_HEAD(&tracers, tracer, link);
-		traced_devices++;
+		hooks_trace_calls(&accel_hooks);
 	}
 	pthread_mutex_unlock(&trace_lock);
 
 	if (ret)
 		free(tracer);
-	else
-		device->tracer = tracer;
 	return ret;
 }
 
-void trace_remove_device(struct accel_device *device)
+static void remove_device(struct accel_device *device)
 {
-	struct tracer *tracer = device->tracer;
+	struct tracer *tracer;
 
 	pthread_mutex_lock(&trace_lock);
+	tracer = tracer_of(device);
 	tracer->closing = true;
-	pthread_cond_broadcast(&trace_stirred);
+	pthread_cond_broadcast(&trace_has_events);
 	LIST_REMOVE(tracer, link);
-	traced_devices--;
+	if (LIST_EMPTY(&tracers))
+		hooks_trace_calls(NULL);
 	log_flush();
 	pthread_mutex_unlock(&trace_lock);
 
@@ -133,7 +129,7 @@ static void share_file_with_children(void)
 {
 	const char *pattern = read_variable("ACCEL_TRACE");
 
-	if (!pattern || pthread_mutex_trylock(&trace_lock))
+	if (pthread_mutex_trylock(&trace_lock))
 		return;
 	if (log_awaits_sharing(pattern))
 		log_open(pattern);
@@ -148,7 +144,21 @@ static void forget_parent(void)
 	log_forget_parent();
 }
 
-static __attribute__((constructor)) void watch_for_forks(void)
-{
-	pthread_atfork(share_file_with_children, NULL, forget_parent);
-}
+__attribute__((visibility("default"))) const struct hooks accel_hooks = {
+	.version = RVACCEL_VERSION,
+	.add_device = add_device,
+	.remove_device = remove_device,
+	.finish_open = trace_finish_open,
+	.add_queue = trace_add_queue,
+	.remove_queue = trace_remove_queue,
+	.recover_queue = trace_drain_queue,
+	.describe_start = trace_describe_start,
+	.send = trace_submit,
+	.raise_interrupt = trace_interrupt,
+	.enter_handler = trace_enter_handler,
+	.leave_handler = trace_leave_handler,
+	.enter_call = trace_enter_call,
+	.leave_call = trace_leave_call,
+	.before_fork = share_file_with_children,
+	.after_fork_in_child = forget_parent,
+};

@@ -3,9 +3,11 @@
 #ifndef ACCEL_TRACE_TRACER_H
 #define ACCEL_TRACE_TRACER_H
 
-#include "../device.h"
+#include "driver/hooks.h"
+#include "driver/queue.h"
 #include "log.h"
-#include "trace.h"
+#include "profile/recording.h"
+#include "rvaccel_program.h"
 
 /* One operation, from its submission until it is in the log. */
 struct work {
@@ -17,7 +19,7 @@ struct work {
 	enum drm_rvaccel_op_type type;
 	int64_t submitted;
 	uint32_t flow; /* from the call, or zero */
-	/* The queue has the reference. The slot is written by the time that last is reached. */
+	/* The queue holds the reference. The slot is complete once the timeline reaches last. */
 	struct point point;
 	uint64_t last;
 	bool has_begun; /* in the log */
@@ -49,7 +51,7 @@ struct queue_trace {
 	struct track core_tracks[RVACCEL_MAX_CORES];
 
 	/* These are the submitter's alone, and need no lock. */
-	struct work *refused; /* whose first timestamp went in without it */
+	struct work *refused; /* a transfer that the driver refused after its first timestamp */
 	struct {
 		const struct accel_kernel *kernel;
 		unsigned int cores;
@@ -78,8 +80,20 @@ struct tracer {
 	struct work_list spare_work;
 };
 
+LIST_HEAD(tracer_list, tracer);
+extern struct tracer_list tracers;
+
+static inline struct tracer *tracer_of(const struct accel_device *device)
+{
+	struct tracer *tracer = LIST_FIRST(&tracers);
+
+	while (tracer->device != device)
+		tracer = LIST_NEXT(tracer, link);
+	return tracer;
+}
+
 /* clock.c */
-int clock_init(struct tracer *tracer);
+void clock_init(struct tracer *tracer);
 /* Follows drift, and the jump that a pause of the guest makes. It is cheap if it is not due. */
 void clock_update(struct tracer *tracer, int64_t now);
 
@@ -97,6 +111,17 @@ void calls_forget_parent(void);
 /* work.c: logs what has begun or ended, and returns whether there is more to come. */
 bool work_collect_all(struct tracer *tracer);
 void work_free_all(struct tracer *tracer);
+
+/* Hooks, from calls.c and work.c. They take trace_lock themselves. */
+__typeof__(*accel_hooks.finish_open) trace_finish_open;
+__typeof__(*accel_hooks.enter_call) trace_enter_call;
+__typeof__(*accel_hooks.leave_call) trace_leave_call;
+__typeof__(*accel_hooks.enter_handler) trace_enter_handler, trace_leave_handler;
+__typeof__(*accel_hooks.add_queue) trace_add_queue;
+__typeof__(*accel_hooks.remove_queue) trace_remove_queue, trace_drain_queue;
+__typeof__(*accel_hooks.describe_start) trace_describe_start;
+__typeof__(*accel_hooks.send) trace_submit;
+__typeof__(*accel_hooks.raise_interrupt) trace_interrupt;
 
 /* slices.c */
 

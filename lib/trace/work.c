@@ -7,8 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "../deadline.h"
-#include "../image.h"
+#include "base/deadline.h"
+#include "program/elf_file.h"
 #include "tracer.h"
 
 #define WORK_PER_CHUNK 32
@@ -34,12 +34,8 @@ static void add_chunk(struct tracer *tracer)
 	const size_t slot_size = profile_block_size(accel_device_core_count(tracer->device));
 	struct work_chunk *chunk = calloc(1, sizeof(*chunk));
 
-	if (!chunk)
-		return;
-	if (memory_alloc(&chunk->slots, tracer->device, WORK_PER_CHUNK * slot_size, ACCEL_MEM_HOST,
-			 0) ||
-	    memory_map(&chunk->slots)) {
-		memory_free_unused(&chunk->slots);
+	if (!chunk ||
+	    memory_alloc_mapped(&chunk->slots, tracer->device, WORK_PER_CHUNK * slot_size)) {
 		free(chunk);
 		return;
 	}
@@ -108,24 +104,24 @@ bool work_collect_all(struct tracer *tracer)
 	return has_more;
 }
 
-int trace_add_queue(struct queue *queue, enum queue_role role)
+int trace_add_queue(struct queue *queue)
 {
 	static uint32_t track_count;
-	struct tracer *tracer = queue->device->tracer;
-	struct queue_trace *trace = calloc(1, sizeof(*trace));
+	struct queue_trace *trace;
+	const int ret = allocate_zeroed(trace);
 
-	if (!trace)
-		return fail_memory();
-	trace->tracer = tracer;
-	trace->role = role;
+	if (ret)
+		return ret;
+	trace->role = queue->role;
 	STAILQ_INIT(&trace->submitted);
 
 	pthread_mutex_lock(&trace_lock);
-	trace->number = ++tracer->queue_counts[role];
+	trace->tracer = tracer_of(queue->device);
+	trace->number = ++trace->tracer->queue_counts[queue->role];
 	trace->track.id = FIRST_TRACK_ID + track_count++;
 	for (unsigned int i = 0; i < accel_device_core_count(queue->device); i++)
 		trace->core_tracks[i].id = FIRST_TRACK_ID + track_count++;
-	LIST_INSERT_HEAD(&tracer->queues, trace, link);
+	LIST_INSERT_HEAD(&trace->tracer->queues, trace, link);
 	pthread_mutex_unlock(&trace_lock);
 	queue->trace = trace;
 	return 0;
@@ -142,6 +138,8 @@ void trace_remove_queue(struct queue *queue)
 {
 	struct queue_trace *trace = queue->trace;
 
+	if (!trace)
+		return;
 	pthread_mutex_lock(&trace_lock);
 	collect(trace, true);
 	if (trace->refused)
@@ -152,7 +150,7 @@ void trace_remove_queue(struct queue *queue)
 	queue->trace = NULL;
 }
 
-/* It first takes back what the queue has finished with, so the ring's size bounds the memory. */
+/* Finished work is recycled first, so the ring's size bounds the memory. */
 static struct work *take(struct queue_trace *queue, enum drm_rvaccel_op_type type)
 {
 	struct tracer *tracer = queue->tracer;
@@ -161,7 +159,7 @@ static struct work *take(struct queue_trace *queue, enum drm_rvaccel_op_type typ
 	pthread_mutex_lock(&trace_lock);
 	clock_update(tracer, deadline_after(0));
 	collect(queue, false);
-	/* Its stray timestamp may be yet to come, which is harmless only before another here. */
+	/* The device may yet write its timestamp, so only this queue's next transfer reuses the slot. */
 	if (queue->refused && type != DRM_RVACCEL_OP_START) {
 		release(tracer, queue->refused);
 		queue->refused = NULL;
@@ -187,7 +185,7 @@ static void keep(struct queue *queue, struct work *work, const struct drm_rvacce
 	work->flow = call_start_flow(work->submitted);
 	STAILQ_INSERT_TAIL(&queue->trace->submitted, work, link);
 	if (queue->trace->tracer->is_asleep)
-		pthread_cond_broadcast(&trace_stirred);
+		pthread_cond_broadcast(&trace_has_events);
 	pthread_mutex_unlock(&trace_lock);
 }
 

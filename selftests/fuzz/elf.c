@@ -2,7 +2,7 @@
 /* libaccel's loader: a file is refused with a reason, or all that it describes can be used. */
 #include "checksum.h"
 #include "fuzz.h"
-#include "image.h"
+#include "program/elf_file.h"
 
 /* A larger program is parsed, but not written out. */
 #define MAX_WRITTEN_SIZE (4U << 20)
@@ -17,12 +17,12 @@ static void read_string(const char *string)
 	length += string ? strlen(string) : 0;
 }
 
-static void check_segments(const struct image *image)
+static void check_segments(const struct elf_file *elf)
 {
 	uint64_t end = 0;
 
-	for (size_t i = 0; i < image->segment_count; i++) {
-		const struct segment *segment = &image->segments[i];
+	for (size_t i = 0; i < elf->segment_count; i++) {
+		const struct segment *segment = &elf->segments[i];
 
 		g_assert_cmpuint(segment->offset, >=, end);
 		g_assert_cmpuint((segment->offset | segment->size) % RVACCEL_PAGE_SIZE, ==, 0);
@@ -30,24 +30,24 @@ static void check_segments(const struct image *image)
 			       segment->access & RVACCEL_ACCESS_EXECUTE);
 		end = segment->offset + segment->size;
 	}
-	g_assert_cmpuint(end, ==, image->size);
+	g_assert_cmpuint(end, ==, elf->size);
 	g_assert_cmpuint(end, <=, IMAGE_MAX_SIZE);
 }
 
-static void describe_address(const struct image *image, uint64_t address)
+static void describe_address(const struct elf_file *elf, uint64_t address)
 {
 	uint64_t start, size;
 	uint32_t line;
 
-	read_string(image_find_function(image, address));
-	read_string(image_find_line(image, address, &line));
-	read_string(image_find_vmem_variable(image, address, &start, &size));
+	read_string(elf_file_find_function(elf, address));
+	read_string(elf_file_find_line(elf, address, &line));
+	read_string(elf_file_find_vmem_variable(elf, address, &start, &size));
 }
 
-static void check_kernel(const struct image *image, const struct accel_kernel *kernel)
+static void check_kernel(const struct elf_file *elf, const struct accel_kernel *kernel)
 {
 	read_string(kernel->name);
-	g_assert_cmpuint(kernel->note.entry, <, image->size);
+	g_assert_cmpuint(kernel->note.entry, <, elf->size);
 	g_assert_cmpuint(kernel->note.args_size, <=, RVACCEL_MAX_PARAMS_SIZE);
 	for (size_t i = 0; i < kernel->note.param_count; i++) {
 		const struct kernel_param *param = &kernel->params[i];
@@ -55,56 +55,55 @@ static void check_kernel(const struct image *image, const struct accel_kernel *k
 		read_string(param->name);
 		g_assert_cmpuint((uint64_t)param->offset + param->size, <=, kernel->note.args_size);
 	}
-	describe_address(image, kernel->note.entry);
+	describe_address(elf, kernel->note.entry);
 }
 
-static void check_symbols(const struct image *image)
+static void check_symbols(const struct elf_file *elf)
 {
 	const struct variable *variable;
 
-	if (!image_find_variable(image, "counter", false, &variable)) {
-		g_assert_cmpuint(variable->address, <=, image->size);
-		g_assert_cmpuint(variable->size, <=, image->size - variable->address);
+	if (!elf_file_find_variable(elf, "counter", false, &variable)) {
+		g_assert_cmpuint(variable->address, <=, elf->size);
+		g_assert_cmpuint(variable->size, <=, elf->size - variable->address);
 	}
-	image_find_variable(image, "scratch", true, &variable);
-	for (size_t i = 0; i < MIN(image->symbol_count, MAX_SYMBOLS); i++)
-		describe_address(image, image->symbols[i].st_value);
-	describe_address(image, UINT64_MAX);
+	elf_file_find_variable(elf, "scratch", true, &variable);
+	for (size_t i = 0; i < MIN(elf->symbol_count, MAX_SYMBOLS); i++)
+		describe_address(elf, elf->symbols[i].st_value);
+	describe_address(elf, UINT64_MAX);
 }
 
-static void check_image(const struct image *image)
+static void check_file(const struct elf_file *elf)
 {
-	check_segments(image);
-	check_symbols(image);
-	for (size_t i = 0; i < image->kernel_count; i++)
-		check_kernel(image, &image->kernels[i]);
-	if (image->size <= MAX_WRITTEN_SIZE) {
-		g_autofree uint8_t *memory = g_malloc(image->size);
+	check_segments(elf);
+	check_symbols(elf);
+	for (size_t i = 0; i < elf->kernel_count; i++)
+		check_kernel(elf, &elf->kernels[i]);
+	if (elf->size <= MAX_WRITTEN_SIZE) {
+		g_autofree uint8_t *memory = g_malloc(elf->size);
 
-		image_write(image, memory, BASE);
+		elf_file_write(elf, memory, BASE);
 	}
 }
 
 static void check_file(const uint8_t *data, size_t size, bool may_mend)
 {
-	struct image image = { .name = g_strdup("input"),
-			       .bytes = g_memdup2(data, size),
-			       .byte_count = size };
+	struct elf_file elf = { .name = g_strdup("input"),
+				.bytes = g_memdup2(data, size),
+				.byte_count = size };
 
 	accel_set_last_error("%s", "");
-	if (!image_parse(&image)) {
-		check_image(&image);
+	if (!elf_file_parse(&elf)) {
+		check_file(&elf);
 	} else if (may_mend && strstr(accel_last_error(), "does not match its checksum")) {
 		/* Anyone can compute the checksum, so what lies behind it must be safe too. */
-		const uint32_t sum = program_checksum(image.elf);
+		const uint32_t sum = program_checksum(elf.libelf);
 
-		memcpy(memmem(image.bytes, size, &image.checksum.crc, sizeof(sum)), &sum,
-		       sizeof(sum));
-		check_file((const uint8_t *)image.bytes, size, false);
+		memcpy(memmem(elf.bytes, size, &elf.checksum.crc, sizeof(sum)), &sum, sizeof(sum));
+		check_file((const uint8_t *)elf.bytes, size, false);
 	} else {
 		g_assert_true(g_str_has_prefix(accel_last_error(), "input "));
 	}
-	image_fini(&image);
+	elf_file_fini(&elf);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

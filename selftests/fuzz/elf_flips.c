@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <kselftest_harness.h>
 
-#include "image.h"
+#include "program/elf_file.h"
 
 #define BASE UINT64_C(0x100000000)
 #define APPEND(text, value) g_string_append_len(text, (const char *)&(value), sizeof(value))
@@ -19,42 +19,42 @@ static void describe_kernel(GString *all, const struct accel_kernel *kernel)
 }
 
 /* All but the names of functions, which only reports use. NULL if it cannot be relocated. */
-static GString *describe_image(const struct image *image)
+static GString *describe_image(const struct elf_file *elf)
 {
-	GString *all = g_string_set_size(g_string_new(NULL), image->size);
+	GString *all = g_string_set_size(g_string_new(NULL), elf->size);
 
-	if (image_write(image, memset(all->str, 0, all->len), BASE)) {
+	if (elf_file_write(elf, memset(all->str, 0, all->len), BASE)) {
 		g_string_free(all, true);
 		return NULL;
 	}
-	APPEND(all, image->alignment);
-	APPEND(all, image->vmem_data);
-	APPEND(all, image->vmem_data_size);
-	APPEND(all, image->note);
-	for (size_t i = 0; i < image->segment_count; i++) {
-		APPEND(all, image->segments[i].offset);
-		APPEND(all, image->segments[i].size);
-		APPEND(all, image->segments[i].access);
+	APPEND(all, elf->alignment);
+	APPEND(all, elf->vmem_data);
+	APPEND(all, elf->vmem_data_size);
+	APPEND(all, elf->note);
+	for (size_t i = 0; i < elf->segment_count; i++) {
+		APPEND(all, elf->segments[i].offset);
+		APPEND(all, elf->segments[i].size);
+		APPEND(all, elf->segments[i].access);
 	}
-	for (size_t i = 0; i < image->kernel_count; i++)
-		describe_kernel(all, &image->kernels[i]);
-	for (const struct variable *variable = image->variables;
-	     variable < image->variables + image->variable_count; variable++)
+	for (size_t i = 0; i < elf->kernel_count; i++)
+		describe_kernel(all, &elf->kernels[i]);
+	for (const struct variable *variable = elf->variables;
+	     variable < elf->variables + elf->variable_count; variable++)
 		g_string_append_printf(all, "%s %s %lu %lu %d %d", variable->name, variable->symbol,
 				       variable->address, variable->size, variable->in_vmem,
 				       variable->is_static);
-	return g_string_append_len(all, image->lines, image->lines_size);
+	return g_string_append_len(all, elf->lines, elf->lines_size);
 }
 
 static int describe_file(const char *bytes, size_t size, GString **description)
 {
-	struct image image = { .name = g_strdup("program"),
-			       .bytes = g_memdup2(bytes, size),
-			       .byte_count = size };
-	const int ret = image_parse(&image);
+	struct elf_file elf = { .name = g_strdup("program"),
+				.bytes = g_memdup2(bytes, size),
+				.byte_count = size };
+	const int ret = elf_file_parse(&elf);
 
-	*description = ret ? NULL : describe_image(&image);
-	image_fini(&image);
+	*description = ret ? NULL : describe_image(&elf);
+	elf_file_fini(&elf);
 	return ret ?: *description ? 0 : -ENOEXEC;
 }
 

@@ -19,16 +19,15 @@ foreach directory : ['uapi', 'qemu-device/core', 'qemu-device/model', 'lib/accel
                      'lib/il/include', 'selftests/device/core', 'selftests/device/model']
   fuzz_compile += ['-I', meson.project_source_root() / directory]
 endforeach
-fuzz_compile += ['-iquote', meson.project_source_root() / 'lib']
+foreach directory : ['lib/accel', 'lib/checksum']
+  fuzz_compile += ['-iquote', meson.project_source_root() / directory]
+endforeach
 
 # Only the code under test guides the fuzzer. Mocks and references run faster without.
 guiding = generator(clang, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
                     arguments: fuzz_compile + '-fsanitize=fuzzer-no-link')
 supporting = generator(clang, output: '@BASENAME@.o', depfile: '@BASENAME@.d',
                        arguments: fuzz_compile)
-
-loader_sources = files('../../lib/checksum.c', '../../lib/image.c', '../../lib/lines.c',
-                       '../../lib/notes.c', '../../lib/variables.c')
 
 fuzz_archives = {}
 foreach name, objects : {
@@ -59,8 +58,8 @@ elf_seed = custom_target(
 
 test('elf-flips',
      executable('elf-flips', 'elf_flips.c', loader_sources,
-                c_args: ['-iquote', meson.project_source_root() / 'lib',
-                         '-DPROGRAM="@0@"'.format(elf_seed.full_path())],
+                include_directories: libaccel_private_include,
+                c_args: '-DPROGRAM="@0@"'.format(elf_seed.full_path()),
                 dependencies: [tools_test_dep, libaccel_dep, uapi_dep, libelf_dep, zlib_dep]),
      depends: elf_seed, suite: 'fuzz', protocol: 'tap', timeout: 300)
 

@@ -16,6 +16,8 @@ from headers import Failure, Headers, Node, children, run
 
 HEADING = "  <!-- SPDX-License-Identifier: MIT -->\n"
 ABIDIFF_ERROR = 1
+# What only the modules of the same release use.
+PRIVATE_VERSION = "LIBACCEL_PRIVATE"
 
 
 def definition(function: Node) -> str:
@@ -34,7 +36,7 @@ def build_stand_in(headers: Headers, library: Path, output: Path) -> None:
     for line in run(["nm", "-D", "--defined-only", str(library)]).splitlines():
         _, kind, symbol = line.split()
         name, _, version = symbol.partition("@@")
-        if kind == "A":
+        if kind == "A" or version == PRIVATE_VERSION:
             continue
         if name not in declared or not version:
             raise Failure(f"{library.name} exports {name}, "

@@ -21,7 +21,7 @@ accel_cc = executable(
   'accel-cc', 'code.c', 'compile.c', 'elf.c', 'embed.c', 'kernels.c', 'link.c', 'main.c',
   'options.c', 'stub.c', 'system.c', 'types.c', 'writer.c',
   'cache.c', 'inputs.c', 'library.c', 'lines.c', 'archives.c', 'extensions.c', 'names.c',
-  'notes.c', 'instructions.c', '../../lib/checksum.c', '../../qemu-device/core/decode.c',
+  'notes.c', 'instructions.c', '../../lib/checksum/checksum.c', '../../qemu-device/core/decode.c',
   configure_file(output: 'config.h', configuration: accel_cc_config),
   c_args: ['-idirafter', device_include],
   dependencies: [uapi_dep, glib_dep, dependency('libdw'), dependency('libelf'), zlib_dep],

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writing the notes in which a program describes itself. */
-#include "../../lib/checksum.h"
+#include "../../lib/checksum/checksum.h"
 #include "accel-cc.h"
 
 #define NOTE_SECTION ".note.rvaccel"

@@ -7,7 +7,7 @@ gdb_programs = [
                 command: accel_cc_command + ['-g']),
 ]
 gdb_host = executable('host', 'host.c', dependencies: libaccel_dep)
-gdb_test = {'suite': 'gdb', 'protocol': 'tap', 'timeout': 600, 'depends': libaccel_emu}
+gdb_test = {'suite': 'gdb', 'protocol': 'tap', 'timeout': 600, 'depends': libaccel_modules}
 
 test('sessions.emu', find_program('sessions.py'), args: [gdb_host, gdb_programs],
      env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ''}, kwargs: gdb_test)

@@ -14,7 +14,7 @@ compile_with_header() {
 exports_what_it_declares() {
 	diff <("${clang[@]}" -E -P "$header" | grep -vE '^(static|typedef|\s)' | grep -oE "\\b$1\\w+\\(" |
 		tr -d '(' | sort -u) \
-		<(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' |
+		<(nm -D --defined-only "$library" | awk '$2 != "A" && !/@LIBACCEL_PRIVATE/ { print $3 }' |
 			sed 's/@@LIBACCEL_.*//' | sort)
 }
 

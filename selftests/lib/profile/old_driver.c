@@ -1,35 +1,30 @@
 // SPDX-License-Identifier: MIT
-/* A driver or device with no clock, made by taking it out of the real one's answers. */
+/* An older driver, made by changing the real one's answer. */
 #include <dlfcn.h>
 #include <xf86drm.h>
 
 #include "../lib/rig.h"
-#include "rvaccel_drm.h"
+
+static int minor_change;
 
 __attribute__((visibility("default"))) int drmIoctl(int fd, unsigned long request, void *argument)
 {
 	const int ret =
 		((__typeof__(drmIoctl) *)dlsym(RTLD_NEXT, "drmIoctl"))(fd, request, argument);
-	const struct drm_rvaccel_query *query = argument;
 
-	if (!ret && request == DRM_IOCTL_RVACCEL_QUERY && query->type == DRM_RVACCEL_QUERY_COUNTERS)
-		((struct drm_rvaccel_counters *)(uintptr_t)query->pointer)->clock_ns = 0;
+	if (!ret && request == DRM_IOCTL_VERSION)
+		((struct drm_version *)argument)->version_minor += minor_change;
 	return ret;
 }
 
-TEST(profiles_and_traces_are_refused)
+TEST(an_older_driver_is_refused_at_open_and_a_newer_one_is_not)
 {
-	struct accel_profile *profile;
 	struct accel_device *device;
 
-	unsetenv("ACCEL_TRACE");
-	ASSERT_OK(accel_device_open(NULL, &device));
-	EXPECT_ERROR(EOPNOTSUPP, "hardware 1.2", accel_profile_create(device, NULL, &profile));
-	accel_device_close(device);
-
-	setenv("ACCEL_TRACE", "trace.json", true);
-	EXPECT_ERROR(EOPNOTSUPP, "ACCEL_TRACE", accel_device_open(NULL, &device));
-	EXPECT_EQ(-1, access("trace.json", F_OK));
+	minor_change = -1;
+	EXPECT_ERROR(EOPNOTSUPP, "install the module of rvaccel", accel_device_open(NULL, &device));
+	minor_change = 1;
+	EXPECT_OK(accel_device_open(NULL, &device));
 }
 
 TEST_HARNESS_MAIN

@@ -17,6 +17,7 @@ def has_every_part(user: User) -> None:
     assert sorted(path.name for path in (prefix / "bin").iterdir()) == TOOLS
     for part in ["include/accel.h", "include/accel-il.h", "include/rvaccel/rvaccel_drm.h",
                  "lib/libaccel.so.0", "lib/libaccel-il.so.0", "lib/libaccel-emu.so",
+                 "lib/libaccel-debug.so", "lib/libaccel-trace.so",
                  "lib/rvaccel/accel-bench-riscv", "lib/udev/rules.d/70-rvaccel.rules",
                  f"share/rvaccel/rvaccel-{VERSION}/dkms.conf", "share/man/man3/libaccel.3",
                  *(f"share/man/man1/{tool}.1" for tool in TOOLS)]:

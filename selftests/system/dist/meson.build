@@ -10,7 +10,7 @@ dist_test = {
   'protocol': 'tap',
   'timeout': 3600,
 }
-installed_targets = [libaccel, libaccel_il, libaccel_emu, commands, riscv_peer, man_pages]
+installed_targets = [libaccel, libaccel_il, libaccel_modules, commands, riscv_peer, man_pages]
 
 test('installed', find_program('installed.py'), depends: installed_targets, suite: 'dist',
      kwargs: dist_test)

@@ -5,7 +5,7 @@ tsan = {'override_options': ['b_sanitize=thread', 'optimization=1'], 'build_by_d
 
 # libaccel loads the backend from its own directory, so these two find each other.
 tsan_libaccel = shared_library(
-  'accel-tsan', libaccel_sources, include_directories: [libaccel_include, '../../../lib'],
+  'accel-tsan', libaccel_sources, include_directories: libaccel_private_include,
   dependencies: [uapi_dep, libdrm_dep, libelf_dep, threads_dep, zlib_dep],
   link_args: '-Wl,--version-script=' + libaccel_map[0].full_path(), link_depends: libaccel_map,
   kwargs: tsan)

@@ -20,7 +20,7 @@ bench_test = executable('accel-bench-test', 'accel-bench.c', dependencies: tools
                         c_args: ['-DACCEL_BENCH="@0@"'.format(accel_bench.full_path()),
                                  '-DWRONG_RESULTS="@0@"'.format(wrong_results.full_path())])
 test('accel-bench.emu', bench_test, env: {'ACCEL_BACKEND': 'emu'},
-     depends: [accel_bench, riscv_peer, libaccel_emu, wrong_results], suite: 'tools',
+     depends: [accel_bench, riscv_peer, libaccel_modules, wrong_results], suite: 'tools',
      protocol: 'tap', timeout: 300)
 
 if not have_guest
