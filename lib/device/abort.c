@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <accel/device.h>
 
-/* Inlined, so that the fault names the function that gave up. */
-static inline __attribute__((always_inline, noreturn)) void give_up(void)
+/* Inlined, so that the fault names abort() or __assert_func(). */
+static inline __attribute__((always_inline, noreturn)) void abort_kernel(void)
 {
 	__ACCEL_PERFORM(RVACCEL_INSN_ABORT, 0, 0);
 	__builtin_unreachable();
@@ -10,10 +10,10 @@ static inline __attribute__((always_inline, noreturn)) void give_up(void)
 
 void abort(void)
 {
-	give_up();
+	abort_kernel();
 }
 
-/* Does without printf(), which would add its whole formatter to a program that only asserts. */
+/* Avoids printf(), which would add its whole formatter to a program that only asserts. */
 void __assert_func(const char *file, int line, const char *function, const char *expression)
 {
 	char digits[sizeof("4294967295")] = { 0 };
@@ -31,5 +31,5 @@ void __assert_func(const char *file, int line, const char *function, const char 
 
 	for (size_t i = 0; i < sizeof(parts) / sizeof(parts[0]); i++)
 		fputs(parts[i], stderr);
-	give_up();
+	abort_kernel();
 }

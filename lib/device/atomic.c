@@ -4,7 +4,7 @@
  * or of odd sizes. One lock guards them all, so they are atomic among the cores that run one
  * loaded program, and not against the host.
  *
- * The compiler reserves these functions' names, so they get them through assembler labels.
+ * The compiler treats these functions' names as builtins, so assembler labels supply them.
  */
 #include <accel/device.h>
 
@@ -12,7 +12,7 @@ typedef unsigned __int128 wide;
 
 static uint32_t held;
 
-/* The holder never waits, so it is on another core. */
+/* No thread switch happens under the lock, so the holder is on another core. */
 static void lock(void)
 {
 	while (accel_atomic_exchange(&held, 1))

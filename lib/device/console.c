@@ -3,13 +3,13 @@
  * Standard output and standard error, which both go to the host.
  *
  * picolibc writes a character at a time. So the linker sends its entry points here (--wrap), and
- * formatted text is gathered on the stack.
+ * formatted text is buffered on the stack.
  */
 #include <accel/device.h>
 
 #include "text/print.h"
 
-struct gatherer {
+struct buffered_output {
 	struct output output;
 	FILE *stream;
 	bool failed;
@@ -62,31 +62,31 @@ int __wrap_puts(const char *text)
 	return 0;
 }
 
-static void pass_on(struct output *output)
+static void flush_to_stream(struct output *output)
 {
-	struct gatherer *gatherer = (struct gatherer *)output;
+	struct buffered_output *buffered = (struct buffered_output *)output;
 
-	if (__wrap_fwrite(output->buffer, 1, output->used, gatherer->stream) != output->used)
-		gatherer->failed = true;
+	if (__wrap_fwrite(output->buffer, 1, output->used, buffered->stream) != output->used)
+		buffered->failed = true;
 	output->used = 0;
 }
 
 /* picolibc's printf(), fprintf() and vprintf() call this. */
 REPLACEABLE int vfprintf(FILE *stream, const char *format, va_list arguments)
 {
-	struct gatherer gatherer;
+	struct buffered_output buffered;
 	int result;
 
-	gatherer.output = (struct output){ .buffer = gatherer.text,
-					   .capacity = sizeof(gatherer.text),
-					   .flush = pass_on };
-	gatherer.stream = stream;
-	gatherer.failed = false;
-	result = __accel_print(&gatherer.output, format, arguments);
-	pass_on(&gatherer.output);
-	return gatherer.failed ? EOF : result;
+	buffered.output = (struct output){ .buffer = buffered.text,
+					   .capacity = sizeof(buffered.text),
+					   .flush = flush_to_stream };
+	buffered.stream = stream;
+	buffered.failed = false;
+	result = __accel_print(&buffered.output, format, arguments);
+	flush_to_stream(&buffered.output);
+	return buffered.failed ? EOF : result;
 }
 
-/* picolibc's other name for it. A call to that would link picolibc's vfprintf() in place of this. */
+/* picolibc's alias of vfprintf(). Left undefined, a call to it would link picolibc's version. */
 int __d_vfprintf(FILE *stream, const char *format, va_list arguments)
 	__attribute__((weak, alias("vfprintf")));

@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* Sharing a grid's blocks among the cores, and running each block's threads. */
+/* Distributing a grid's blocks over the cores, and running each block's threads. */
 #include <rvaccel_program.h>
 #include <sys/param.h>
 
 #include "thread.h"
 
-/* A chunk of blocks is worth a claim, and still small enough to keep the cores evenly busy. */
+/*
+ * Cores claim blocks in chunks: large enough to amortise the claim, small enough to balance load.
+ */
 #define CHUNK_THREADS 4096
 #define CHUNKS_PER_CORE 8
 
 _Static_assert(ACCEL_WARP_SIZE == RVACCEL_WARP_SIZE, "the header has the format's warp size");
 
-/* Runs the thread and those after it, until one has waited. accel-cc knows this function by name. */
+/* Runs threads from this one on, until one has waited. accel-cc looks this function up by name. */
 __attribute__((noinline)) void __accel_run_threads(struct thread *thread)
 {
 	const struct block *block = block_of(thread);
@@ -23,7 +25,7 @@ __attribute__((noinline)) void __accel_run_threads(struct thread *thread)
 		size_t row = (index[2] * block->place.size[1] + index[1]) * block->place.size[0];
 
 		thread->place.row_rank = row;
-		announce_thread(block->first_number + row + index[0]);
+		set_thread_number(block->first_number + row + index[0]);
 		block->run_row(block->args, index[0]);
 		if (!thread->place.row_end || !next_row(index, block->extent))
 			return;
@@ -44,7 +46,7 @@ static void run_block(struct block *block, struct thread *thread)
 		thread->place.index[axis] = 0;
 	}
 	__accel_run_threads(thread);
-	if (block->waited)
+	if (block->waiters)
 		__accel_retire(thread);
 }
 
@@ -57,33 +59,33 @@ static void run_chunk(struct block *block, uint64_t first, uint64_t count, uint6
 	index[1] = first / size[0] % size[1];
 	index[2] = first / size[0] / size[1];
 	for (block->first_number = first * threads; count--; block->first_number += threads) {
-		run_block(block, block->home);
-		next_place(index, size);
+		run_block(block, block->first_thread);
+		next_index(index, size);
 	}
 }
 
-/* A stack holds what its last kernel left. */
-static struct block *set_up(struct thread *thread)
+/* Stacks are not zeroed between kernels, so every member that is read needs a value. */
+static struct block *init_block(struct thread *thread)
 {
 	struct block *block = (struct block *)thread - 1;
 
 	thread->place.block = &block->place;
-	block->waited = block->unstarted = NULL;
-	block->turn = &block->waited;
+	block->waiters = block->unstarted = NULL;
+	block->turn = &block->waiters;
 	block->phase = 0;
 	block->count = 0;
 	block->warp_waiters = 0;
-	block->yielded = block->has_met = false;
+	block->yielded = block->warp_completed = false;
 	block->meeting.warp = 0;
-	block->meeting.arrived = block->meeting.encores = 0;
-	block->home = thread;
+	block->meeting.arrived = block->meeting.extra_turns = 0;
+	block->first_thread = thread;
 	return block;
 }
 
 /* Cores take chunks in order, so a block may wait for an earlier one. */
 void __accel_run_grid(const void *args, kernel_row *run_row, const struct rvaccel_grid *grid)
 {
-	struct block *block = set_up(this_thread());
+	struct block *block = init_block(this_thread());
 	uint64_t cores = accel_core_count(), blocks = 1, threads = 1, chunk;
 
 	for (int axis = 0; axis < 3; axis++) {
@@ -104,11 +106,11 @@ void __accel_run_grid(const void *args, kernel_row *run_row, const struct rvacce
 		run_chunk(block, first, MIN(chunk, blocks - first), threads);
 }
 
-/* Makes this core a block of one thread. Passes the argument block on. */
+/* Makes this core a block of one thread. Returns args, for the entry stub. */
 const void *__accel_join_group(const void *args)
 {
 	struct thread *thread = this_thread();
-	struct block *block = set_up(thread);
+	struct block *block = init_block(thread);
 	struct __accel_block *place = &block->place;
 
 	for (int axis = 0; axis < 3; axis++) {

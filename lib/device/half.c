@@ -16,7 +16,7 @@ union half {
 	uint16_t bits;
 };
 
-/* Two to the power of a normal double's exponent. */
+/* 2^exponent, for an exponent in the range of normal doubles. */
 static double power_of_two(int exponent)
 {
 	union {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The build directory here is what accel-cc uses: include/, the runtime and the linker script.
 
-# It is installed beside accel-cc, under this name.
+# That directory is installed beside accel-cc, under this name.
 device_name = 'device'
 device_dir = tools_dir / device_name
 
@@ -13,8 +13,8 @@ if not fs.is_file(device_libc)
   device_libc = picolibc_lib / 'libc.a'
 endif
 
-# For the runtime and, through accel-cc, for programs. The last hides picolibc's inline assembly
-# for sqrt(), fmax() and the like, which the compiler does better by itself.
+# For the runtime and, through accel-cc, for programs. _MACHINE_MATH_H_ hides picolibc's inline
+# assembly for sqrt(), fmax() and the like, which the compiler does better by itself.
 device_flags = [
   '--target=riscv64-unknown-elf', '-march=rv64gc', '-mabi=lp64d', '-mno-strict-align', '-O2',
   '-fsigned-char', '-fPIE', '-ftls-model=local-exec', '-fno-math-errno', '-ffunction-sections',
@@ -23,9 +23,9 @@ device_flags = [
 ]
 
 runtime_objects = []
-foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c', 'memory.c',
-                  'nearbyint.c', 'shared.S', 'switch.S', 'thread.c', 'warp.c',
-                  'text/cvt.c', 'text/digits.c', 'text/field.c', 'text/parse_real.c',
+foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c', 'string.c',
+                  'nearbyint.c', 'dynamic_shared.S', 'switch.S', 'thread.c', 'warp.c',
+                  'text/ecvt.c', 'text/digits.c', 'text/output.c', 'text/parse_real.c',
                   'text/print.c', 'text/print_real.c', 'text/signed_char.c', 'text/sprintf.c',
                   'text/sscanf.c', 'text/strtod.c']
   runtime_objects += custom_target(

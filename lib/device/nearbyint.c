@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * picolibc's versions call fegetenv(), which would make the whole program pay for exact
- * floating-point flags. accel-cc knows that this pattern only puts the flags back.
+ * floating-point flags. accel-cc recognises that the frflags and fsflags here only restore the
+ * flags.
  */
 #include <math.h>
 

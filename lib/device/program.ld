@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Two segments. Constants share the executable one, which cores cannot write, so the translator
+ * Two segments. Constants share the executable segment, which cores cannot write, so the translator
  * can trust jump tables and virtual tables.
  */
 PHDRS {
@@ -22,12 +22,14 @@ SECTIONS {
 	.data.rel.ro : { *(.data.rel.ro .data.rel.ro.*) }
 	.got : { *(.got .got.*) }
 
-	/* .tbss does not move the address on, so what follows must not fall before its start. */
+	/* .tbss does not advance the address, so what follows must not fall before its start. */
 	. = ALIGN(MAX(4096, ALIGNOF(.tbss)));
 	.tdata : { *(.tdata .tdata.*) } :data :vmem
 	.tbss : { *(.tbss .tbss.*) *(.accel_dynamic_shared) } :data :vmem
 	.data : { *(.data .data.* .sdata .sdata.*) } :data
-	/* If .tbss ended the segment, GNU strip would shorten that, and so break the checksum. */
+	/*
+	 * If .tbss ended the segment, GNU strip would shorten the segment and break the checksum.
+	 */
 	.bss (NOLOAD) : { *(.sbss .sbss.* .bss .bss.* COMMON) . += SIZEOF(.tbss) ? 1 : 0; }
 	/* Left to itself, the linker would put sections of other names among the constants. */
 	.data.named : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }

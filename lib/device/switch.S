@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* All that moves the stack pointer to or from the top of a stack. thread.h has the declarations. */
+/* Switching between threads' stacks, and setting up a new stack. thread.h has the declarations. */
 #include "thread.h"
 
 /* ra, gp, s0 to s11, and fs0 to fs11. */
@@ -40,7 +40,7 @@ function __accel_switch
 	ret
 	.size __accel_switch, . - __accel_switch
 
-/* A kernel that cannot reach this needs only one stack. accel-cc knows it by name. */
+/* accel-cc looks this function up by name: a kernel that cannot reach it needs only one stack. */
 function __accel_start_stack
 	suspend
 	addi	sp, a0, -BLOCK_PLACE_SIZE

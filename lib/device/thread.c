@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Taking turns among a block's threads. */
+/* The cooperative scheduler of a block's threads. thread.h describes it. */
 #include "thread.h"
 
 static __attribute__((noreturn, noinline)) void barrier_deadlock(const struct block *block)
 {
-	const struct thread *stuck = block->waited;
+	const struct thread *stuck = block->waiters;
 
-	while (stuck->phase != AFTER_WARP)
+	while (stuck->phase != WAITING_FOR_WARP)
 		stuck = stuck->next;
-	announce_thread(block->first_number + rank_of(stuck));
+	set_thread_number(block->first_number + rank_of(stuck));
 	__ACCEL_PERFORM(RVACCEL_INSN_ABORT, RVACCEL_ABORT_DEADLOCK, (uint64_t)stuck->mask);
 	__builtin_unreachable();
 }
@@ -20,8 +20,8 @@ static __attribute__((noinline)) void end_round(struct block *block)
 
 	if (block->warp_waiters)
 		__accel_complete_warps(block);
-	warps_completed = block->has_met;
-	block->has_met = false;
+	warps_completed = block->warp_completed;
+	block->warp_completed = false;
 
 	if (block->yielded) {
 		block->yielded = false;
@@ -50,7 +50,7 @@ static inline void resume(struct thread *thread, struct thread *next)
 		__accel_switch(next->sp);
 }
 
-/* For when the round has passed the last thread that has waited. */
+/* At the end of the list of waiters: starts the remaining threads, or else the next round. */
 static __attribute__((noinline)) void start_round(struct thread *thread, struct block *block)
 {
 	struct thread *unstarted = block->unstarted;
@@ -60,12 +60,12 @@ static __attribute__((noinline)) void start_round(struct thread *thread, struct 
 		__accel_start_stack(unstarted);
 		return;
 	}
-	if (block->waited)
+	if (block->waiters)
 		end_round(block);
-	resume(thread, find_turn(block, &block->waited) ?: block->home);
+	resume(thread, find_turn(block, &block->waiters) ?: block->first_thread);
 }
 
-/* Only tail calls, so that the usual way through has no frame. */
+/* Only tail calls, so that the fast path needs no stack frame. */
 static inline void pass_turn(struct thread *thread, struct thread **link)
 {
 	struct block *block = block_of(thread);
@@ -77,7 +77,7 @@ static inline void pass_turn(struct thread *thread, struct thread **link)
 		start_round(thread, block);
 }
 
-/* The thread keeps its stack from now on. */
+/* At a thread's first wait: lists it as a waiter, and prepares the next stack for the rest. */
 static __attribute__((noinline)) void enlist(struct thread *thread)
 {
 	struct block *block = block_of(thread);
@@ -88,7 +88,7 @@ static __attribute__((noinline)) void enlist(struct thread *thread)
 	thread->place.row_end = 0;
 	*block->turn = thread;
 	block->turn = &thread->next;
-	if (!next_place(index, block->extent))
+	if (!next_index(index, block->extent))
 		return;
 	successor->place =
 		(struct __accel_thread){ &block->place, { index[0], index[1], index[2] }, 0, 0 };
@@ -127,7 +127,7 @@ void __accel_retire(struct thread *thread)
 	pass_turn(thread, link);
 }
 
-/* The whole life of each stack but the first. */
+/* The entry point of every stack but the first. */
 void __accel_run_stack(struct thread *thread)
 {
 	__accel_run_threads(thread);

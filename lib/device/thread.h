@@ -2,21 +2,25 @@
 /*
  * The threads of a block, which take turns on one core.
  *
- * One stack runs thread after thread until one of them waits. That one keeps the stack, and the
- * next stack goes on with the rest. Those that have waited then run in rounds, in order of rank.
- * Barriers complete only between rounds, when every thread that has not returned is waiting, so
- * nothing needs to count the threads that return. When all the lanes of a warp have met, they get
- * their next turns at once, while their stacks are still in the host's caches.
+ * A stack runs thread after thread until a thread waits. That thread keeps the stack, and the next
+ * stack goes on with the remaining threads. The threads that have waited form a list in order of
+ * rank; a round gives each runnable thread in that list one turn. Barriers complete only between
+ * rounds, when every thread that has not returned is waiting, so nothing needs to count the threads
+ * that return. When all the lanes of a warp have reached a warp operation, they get their next
+ * turns at once, while their stacks are still in the host's caches.
+ *
+ * Profiles tell barrier time by the names of the out-of-line functions in thread.c and warp.c, also
+ * in programs that are already compiled, so those functions and files keep their names.
  */
 #ifndef ACCEL_RUNTIME_THREAD_H
 #define ACCEL_RUNTIME_THREAD_H
 
 #include <accel/state.h>
 
-/* What the first stack keeps below its thread, and what the others do. */
+/* Bytes below struct thread: a struct block on the first stack, a __accel_block on the others. */
 #define BLOCK_SIZE 976
 #define BLOCK_PLACE_SIZE 160
-/* Of sp in struct thread. */
+/* The offset of sp in struct thread. */
 #define THREAD_SP 48
 
 #ifndef __ASSEMBLER__
@@ -24,7 +28,7 @@
 #include <accel/device.h>
 
 /* The phase of a thread that waits for other lanes. */
-#define AFTER_WARP UINT64_MAX
+#define WAITING_FOR_WARP UINT64_MAX
 
 /*
  * Runs the kernel for x and each index after it that is below the thread's row_end, which may change.
@@ -35,22 +39,22 @@ typedef void kernel_row(const void *args, size_t x);
 struct thread {
 	struct __accel_thread place;
 	void *sp; /* while it is not running */
-	struct thread *next; /* of those that have waited; NULL until it has */
-	uint64_t phase; /* the first of its block's in which it can run */
+	struct thread *next; /* in the list of waiters; NULL until this thread has waited */
+	uint64_t phase; /* the thread can run once its block reaches this phase */
 
-	/* What it asks of its warp. */
+	/* The warp operation that the thread waits in. */
 	uintptr_t operation;
 	uint32_t mask, source;
-	uint64_t value; /* becomes the answer */
+	uint64_t value; /* the operand, and then the result */
 };
 
-/* The lanes of one warp that have asked the same, one after another. */
+/* The lanes of one warp that have reached the same warp operation in consecutive turns. */
 struct meeting {
 	size_t warp;
 	uintptr_t operation;
 	uint32_t arrived;
-	struct thread **first; /* the link to the first of them */
-	uint32_t encores; /* turns that the warp has had out of order, one after another */
+	struct thread **first; /* the link to the first lane that arrived */
+	uint32_t extra_turns; /* consecutive turns that the warp has had ahead of the round */
 	struct thread *threads[ACCEL_WARP_SIZE];
 	uint64_t values[ACCEL_WARP_SIZE];
 	uint32_t sources[ACCEL_WARP_SIZE];
@@ -59,21 +63,21 @@ struct meeting {
 struct block {
 	struct meeting meeting;
 	size_t extent[3]; /* threads that run along each axis */
-	uint64_t first_number; /* of its first thread, among the grid's */
+	uint64_t first_number; /* the grid-wide number of the block's first thread */
 	kernel_row *run_row;
 	const void *args;
 
-	struct thread *waited; /* and have not returned */
-	struct thread *
-		*turn; /* the link to the running thread, or the last if that has not waited */
-	struct thread *unstarted; /* ready on the next stack, to go on with the block's threads */
+	struct thread *waiters; /* the list of threads that have waited and not yet returned */
+	/* The link to the running thread, or the list's last link if it has not waited yet. */
+	struct thread **turn;
+	struct thread *unstarted; /* ready on the next stack to run the remaining threads */
 	uint64_t phase; /* how many block barriers have completed */
-	uint32_t count, last_count; /* of true predicates, at this barrier and at the last */
+	uint32_t count, last_count; /* true predicates at this barrier, and at the previous one */
 	uint32_t warp_waiters;
-	bool yielded; /* in this round */
-	bool has_met; /* lanes have their answers, and wait for the next round */
-	struct thread *home; /* on the core's first stack */
-	struct __accel_block place; /* last, so that it lies just below that thread */
+	bool yielded; /* a thread has yielded in this round */
+	bool warp_completed; /* some lanes have their results, and wait for the next round */
+	struct thread *first_thread; /* the thread on the core's first stack */
+	struct __accel_block place; /* last, so that it lies just below first_thread */
 };
 
 _Static_assert(sizeof(struct thread) <= __ACCEL_THREAD_SIZE, "a thread fits above its stack");
@@ -106,7 +110,7 @@ static inline bool next_row(size_t *index, const size_t *size)
 	return ++index[2] < size[2];
 }
 
-static inline bool next_place(size_t *index, const size_t *size)
+static inline bool next_index(size_t *index, const size_t *size)
 {
 	if (++index[0] < size[0])
 		return true;
@@ -115,7 +119,7 @@ static inline bool next_place(size_t *index, const size_t *size)
 }
 
 /* A fault reports gp, which tells the host the block and the thread. */
-static inline void announce_thread(uint64_t number)
+static inline void set_thread_number(uint64_t number)
 {
 	__asm__ volatile("mv gp, %0" : : "r"(number));
 }
@@ -129,15 +133,15 @@ void __accel_run_threads(struct thread *thread);
 
 /* thread.c */
 void __accel_wait_slowly(struct thread *thread);
-/* Takes the round back to a link, which leads to a thread that can run. */
+/* Rewinds the round to a link, which must point to a runnable thread. */
 void __accel_go_back(struct thread *thread, struct thread **link);
 /* For a stack with no more threads to run. Returns, on the first stack only, when the block ends. */
 void __accel_retire(struct thread *thread);
 
-/* warp.c. Sets has_met if any thread can now run. */
+/* warp.c. Sets warp_completed if any thread can now run. */
 void __accel_complete_warps(struct block *block);
 
-/* The usual way through makes one visit to each of the two stacks, since a visit is what costs. */
+/* The fast path touches each of the two stacks once, since touching a stack is the main cost. */
 static inline void wait_for(uint64_t phase)
 {
 	struct thread *thread = this_thread();

@@ -5,7 +5,7 @@
 #define LIMB_BITS 32
 #define SIGNIFICAND_BITS 128
 
-/* Shifts the whole part left by at most a limb, and puts bits in the room that this makes. */
+/* Shifts the whole part left by at most a limb, and puts bits in the vacated low bits. */
 static void shift_in(struct digits *digits, int count, uint32_t bits)
 {
 	uint64_t carry = bits;

@@ -16,7 +16,7 @@ struct digits {
 	unsigned int whole_low, whole_top;
 	/* The fraction is binary. Its limbs from top to end are zero, and are not stored. */
 	unsigned int fraction_low, fraction_top, fraction_end;
-	/* The largest whole part takes more than the longest fraction does. */
+	/* Sized for the largest whole part, which needs more limbs than the longest fraction. */
 	uint32_t limbs[LDBL_MAX_10_EXP / CHUNK_DIGITS + 2];
 };
 
@@ -34,7 +34,7 @@ static inline bool digits_are_done(const struct digits *digits)
 /* A number's digits after rounding, which may have moved the point. */
 struct decimal {
 	int point;
-	int count; /* up to the last that is not zero */
+	int count; /* digits, up to the last that is not zero */
 	int taken;
 	bool rounded_up;
 	bool is_power_of_ten; /* by a carry out of the first digit */

@@ -44,7 +44,7 @@ static inline bool is_wide(enum length length, char conversion)
 	return length >= LENGTH_LONG || conversion == 'C' || conversion == 'S';
 }
 
-/* Zero if there are no digits. A number beyond INT_MAX gives some other such number. */
+/* Zero if there are no digits. A number above INT_MAX gives an unspecified one above INT_MAX. */
 static inline int64_t read_count(const char **format)
 {
 	int64_t count = 0;

@@ -25,7 +25,7 @@ struct parsed_real {
 	union real_bits value;
 	bool out_of_range;
 	bool is_hexadecimal;
-	bool is_cut_short; /* the text goes on as if towards "0x1" or "infinity", but falls short */
+	bool is_cut_short; /* an incomplete "0x1" or "infinity" follows the number */
 	bool may_take_exponent; /* it has digits, and no exponent yet */
 };
 
@@ -53,7 +53,7 @@ static inline unsigned int digit_value(char letter)
 	return letter >= 'a' && letter <= 'z' ? letter - 'a' + 10 : NOT_A_DIGIT;
 }
 
-/* Moves past the word, which is in lower case, if the text has all of it in either case. */
+/* Consumes the lower-case word if the text starts with it, ignoring case. */
 static inline bool accept(struct cursor *cursor, const char *word)
 {
 	struct cursor rest = *cursor;
@@ -65,7 +65,7 @@ static inline bool accept(struct cursor *cursor, const char *word)
 	return true;
 }
 
-/* Returns whether it is a minus. */
+/* Consumes an optional sign. Returns whether it was a minus. */
 static inline bool accept_sign(struct cursor *cursor)
 {
 	return !accept(cursor, "+") && accept(cursor, "-");
@@ -90,7 +90,7 @@ static inline bool parse_integer(struct cursor *cursor, unsigned int base, struc
 	return cursor->at != start;
 }
 
-/* Takes the longest number that the text starts with. Returns false, and stays, if there is none. */
+/* Consumes the longest number that the text starts with. Returns false if there is none. */
 bool __accel_parse_real(struct cursor *cursor, struct real_format format,
 			struct parsed_real *parsed);
 

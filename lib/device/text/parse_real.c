@@ -82,7 +82,7 @@ static int limit_exponent(int64_t exponent)
 					    (int)exponent;
 }
 
-/* As many digits as fit. Returns how many, and says whether any were left. */
+/* Reads as many digits as fit. Returns how many, and sets has_more if any were left over. */
 static int leading_digits(const struct numeral *numeral, unsigned int base, uint128 *value,
 			  bool *has_more)
 {
@@ -233,7 +233,10 @@ static uint128 pack(struct truncated value, bool negative, struct real_format fo
 	return bits;
 }
 
-/* What may follow "nan": letters and digits in brackets, which are the payload if a number. */
+/*
+ * What may follow "nan": letters and digits in brackets, which are the payload if they form a
+ * number.
+ */
 static uint64_t read_payload(struct cursor *cursor)
 {
 	struct cursor rest = *cursor, number;

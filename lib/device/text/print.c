@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Where a directive's arguments are: at positions that count from one, or as these say. */
+/* Where a directive's arguments are: a position that counts from one, or one of these. */
 enum {
 	NO_ARGUMENT = -1,
 	NEXT_ARGUMENT = 0
@@ -131,7 +131,7 @@ static void print_digits(struct output *output, struct directive *directive, cha
 			 const char *prefix, uint64_t value, unsigned int base)
 {
 	char buffer[sizeof(value) * CHAR_BIT], *const end = buffer + sizeof(buffer);
-	const char *digits = __accel_spell(end, value, base, is_upper_case(directive));
+	const char *digits = __accel_format_digits(end, value, base, is_upper_case(directive));
 	const int64_t least = directive->precision == NO_PRECISION ? 1 : directive->precision;
 	int64_t zeroes = least > end - digits ? least - (end - digits) : 0, padding;
 

@@ -12,7 +12,7 @@
 struct output {
 	char *buffer;
 	size_t capacity, used;
-	size_t total; /* with what did not fit */
+	size_t total; /* including what did not fit */
 	/* Empties a full buffer. If this is NULL, further text is only counted. */
 	void (*flush)(struct output *output);
 };
@@ -29,10 +29,10 @@ struct directive {
 
 /* print.c */
 
-/* Returns the length of the whole text, or -1. What is last put in the buffer stays there. */
+/* Returns the length of the whole text, or -1. The caller does the final flush. */
 int __accel_print(struct output *output, const char *format, va_list arguments);
 
-/* field.c */
+/* output.c */
 
 void __accel_put(struct output *output, const char *text, size_t size);
 void __accel_put_repeated(struct output *output, char letter, int64_t count);
@@ -42,8 +42,8 @@ void __accel_put_repeated(struct output *output, char letter, int64_t count);
  */
 int64_t __accel_start_field(struct output *output, const struct directive *directive, char sign,
 			    const char *prefix, int64_t body_size);
-/* Writes a number's digits, of which zero has none, backwards from @end. Returns the first. */
-char *__accel_spell(char *end, uint64_t value, unsigned int base, bool upper);
+/* Writes a number's digits backwards from @end, and returns their start. Zero has no digits. */
+char *__accel_format_digits(char *end, uint64_t value, unsigned int base, bool upper);
 
 /* print_real.c */
 

@@ -14,10 +14,10 @@ struct exponent {
 	int size;
 };
 
-static void spell_exponent(struct exponent *exponent, char letter, int value, int least_digits)
+static void format_exponent(struct exponent *exponent, char letter, int value, int least_digits)
 {
 	char *const end = exponent->buffer + sizeof(exponent->buffer);
-	char *text = __accel_spell(end, value < 0 ? -value : value, 10, false);
+	char *text = __accel_format_digits(end, value < 0 ? -value : value, 10, false);
 
 	while (end - text < least_digits)
 		*--text = '0';
@@ -45,8 +45,8 @@ static void print_rounded(struct output *output, const struct directive *directi
 	int64_t padding;
 
 	if (has_exponent)
-		spell_exponent(&exponent, is_upper_case(directive) ? 'E' : 'e', decimal->point - 1,
-			       2);
+		format_exponent(&exponent, is_upper_case(directive) ? 'E' : 'e', decimal->point - 1,
+				2);
 	padding = __accel_start_field(output, directive, sign, "",
 				      (point > 0 ? point : 1) + has_point + precision +
 					      exponent.size);
@@ -83,7 +83,7 @@ static void print_decimal(struct output *output, const struct directive *directi
 			       decimal.point - 1 < LEAST_PLAIN_EXPONENT;
 		precision = (directive->alternative ? significant : decimal.count) -
 			    (has_exponent ? 1 : decimal.point);
-		/* Unlike C, glibc's # adds no zeroes if only the carry brought the exponent. */
+		/* Unlike C, glibc's # adds no zeroes if rounding alone caused the exponent. */
 		if (precision < 0 || (has_exponent && decimal.exact.point == significant))
 			precision = 0;
 	}
@@ -101,8 +101,8 @@ static void print_hexadecimal(struct output *output, const struct directive *dir
 	struct exponent exponent;
 	bool has_point;
 
-	spell_exponent(&exponent, upper ? 'P' : 'p',
-		       value ? real->exponent + format.fraction_bits : 0, 1);
+	format_exponent(&exponent, upper ? 'P' : 'p',
+			value ? real->exponent + format.fraction_bits : 0, 1);
 	if (precision == NO_PRECISION) {
 		for (; places && !(value & 0xf); places--)
 			value >>= HEX_DIGIT_BITS;

@@ -31,7 +31,7 @@ enum real_kind {
 	REAL_NAN
 };
 
-/* A finite one is significand * 2^exponent. */
+/* A finite number is significand * 2^exponent. */
 struct real {
 	uint128 significand;
 	int exponent;
@@ -77,8 +77,8 @@ static inline struct real real_unpack(uint128 bits, struct real_format format)
 }
 
 /*
- * Whether the core's rounding mode takes a magnitude up to the next unit. What is dropped is at
- * least @half a unit or not, and @sticky if it is neither zero nor exactly half.
+ * Whether the core's rounding mode takes a magnitude up to the next unit. @half means that the
+ * dropped part is at least half a unit, and @sticky that it is neither zero nor exactly half.
  */
 static inline bool rounds_up(bool negative, bool odd, bool half, bool sticky)
 {

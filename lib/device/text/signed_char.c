@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What picolibc was built to get wrong here: its own char is unsigned, and a program's is signed. */
+/* Replaces the parts of picolibc that assume its own unsigned char. A program's is signed. */
 #include <limits.h>
 #include <locale.h>
 
@@ -21,7 +21,7 @@ enum {
 
 /*
  * With a signed char, <ctype.h> uses this table, which starts at -128. picolibc 1.8 has only
- * _ctype_, which starts at -1, so its functions would read before that for a negative char.
+ * _ctype_, which starts at -1, so its functions would read out of bounds for a negative char.
  */
 REPLACEABLE const unsigned char _ctype_b[AT(UCHAR_MAX) + 1] = {
 	[AT('\0')... AT('\b')] = CONTROL,

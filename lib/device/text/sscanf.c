@@ -26,7 +26,7 @@ struct scan {
 	int assigned;
 };
 
-static void *take_place(struct scan *scan, int64_t position)
+static void *take_destination(struct scan *scan, int64_t position)
 {
 	void *place = NULL;
 	va_list list;
@@ -63,7 +63,7 @@ static bool read_directive(struct scan *scan, struct directive *directive)
 		directive->set_end = format;
 	}
 	scan->format = format + 1;
-	directive->place = is_wanted && *format != '%' ? take_place(scan, position) : NULL;
+	directive->place = is_wanted && *format != '%' ? take_destination(scan, position) : NULL;
 	return true;
 }
 
@@ -100,7 +100,7 @@ static bool scan_real(struct cursor *field, const struct directive *directive)
 								       FLOAT_FORMAT;
 	struct parsed_real parsed;
 
-	/* Unlike strtod(), scanning does not give back letters that turn out to lead nowhere. */
+	/* Unlike strtod(), scanf() does not back up over an incomplete number. */
 	if (!__accel_parse_real(field, format, &parsed) || parsed.is_cut_short)
 		return false;
 	if (parsed.may_take_exponent && accept(field, parsed.is_hexadecimal ? "p" : "e"))

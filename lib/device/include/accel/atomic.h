@@ -12,10 +12,10 @@
 /**
  * DOC: Atomics
  *
- * Each takes the address of a naturally aligned 32- or 64-bit integer, signed or unsigned, in any
- * kind of memory. All but the bitwise ones, accel_atomic_inc() and accel_atomic_dec() take a float
- * or a double too. All but accel_atomic_store() give the value that was there before. All are
- * sequentially consistent.
+ * Each operation takes the address of a naturally aligned 32- or 64-bit integer, signed or
+ * unsigned, in any kind of memory. All but the bitwise ones, accel_atomic_inc() and
+ * accel_atomic_dec() take a float or a double too. All but accel_atomic_store() give the value that
+ * was there before. All are sequentially consistent.
  */
 #define accel_atomic_add(address, value) __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST)
 #define accel_atomic_sub(address, value) __atomic_fetch_sub(address, value, __ATOMIC_SEQ_CST)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* CUDA's spellings of what <accel/device.h> provides, for C++ that was written for it. */
+/* CUDA's spellings of what <accel/device.h> provides, for C++ that was written for CUDA. */
 #ifndef ACCEL_CUDA_H
 #define ACCEL_CUDA_H
 
@@ -20,8 +20,8 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 /*
- * Static within a function, and yet allowed after extern, which gives the dynamic shared memory.
- * accel-cc refuses an initialiser that is not constant.
+ * thread_local is static within a function, and yet is allowed after extern, which declares the
+ * dynamic shared memory. accel-cc refuses an initialiser that is not constant.
  */
 #define __shared__ thread_local
 __asm__(".pushsection " __ACCEL_STRING(__ACCEL_EXTERN_SHARED_SECTION) "\n.popsection");

@@ -17,7 +17,7 @@ using std::abs, std::acos, std::acosh, std::asin, std::asinh, std::atan, std::at
 	std::remquo, std::rint, std::round, std::scalbln, std::scalbn, std::sin, std::sinh,
 	std::sqrt, std::tan, std::tanh, std::tgamma, std::trunc;
 
-/* Among templates that fit equally, as the double and float forms do an integer, this one wins. */
+/* Breaks the tie between the double and float overloads when the argument is an integer. */
 #define __ACCEL_CUDA_PREFERRED __attribute__((enable_if(true, "")))
 
 /* A function that picolibc has but hides. Declaring it would clash with the program's own. */
@@ -78,7 +78,7 @@ static inline double __accel_sinpi(double x, int quarters)
 	return quadrant & 2 ? -magnitude : magnitude;
 }
 
-/* One that C lacks. The float forms round the double's result. */
+/* A function that C lacks. The float forms round the double's result. */
 #define __ACCEL_CUDA_FUNCTION(name, expression)                          \
 	template <class = void>                                          \
 	inline double name(double x) __ACCEL_CUDA_PREFERRED              \

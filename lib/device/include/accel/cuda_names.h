@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A part of <accel/cuda.h>, for when <accel/vector.h> came first, as it does in the build preamble.
- * Declarations cannot be undone, so macros lead its names to CUDA's structures and makers. accel-cc
- * takes the suffix off any kernel or variable that has one of these names.
+ * Declarations cannot be undone, so macros redirect that header's names to CUDA's structures and
+ * constructors. accel-cc takes the suffix off any kernel or variable that has one of these names.
  */
 #ifndef ACCEL_CUDA_NAMES_H
 #define ACCEL_CUDA_NAMES_H

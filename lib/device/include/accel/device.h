@@ -143,7 +143,7 @@ static inline uint32_t accel_cluster_index(void)
 /**
  * accel_cluster_count() - How many clusters the group spans.
  *
- * Return: The count, with a last one that is partly used.
+ * Return: The count, including a partly used last cluster.
  */
 static inline uint32_t accel_cluster_count(void)
 {
@@ -313,7 +313,7 @@ static inline void accel_param_write_f64(uint32_t index, double value)
 	accel_param_write_u64(index, bits);
 }
 
-/* These build on the above. */
+/* These headers use the definitions above. */
 #include <accel/grid.h>
 #include <accel/warp.h>
 

@@ -14,7 +14,7 @@
 /**
  * define ACCEL_SHARED - Declares a variable that a block's threads share, in or out of a function.
  *
- * It is in VMEM, and holds nothing defined when a block starts.
+ * It is in VMEM, and its contents are undefined when a block starts.
  */
 #define ACCEL_SHARED static __thread
 
@@ -124,9 +124,10 @@ static inline uint32_t accel_block_threads(void)
 }
 
 /**
- * accel_dynamic_shared() - The block's dynamic shared memory, which follows the static.
+ * accel_dynamic_shared() - The block's dynamic shared memory, which follows the static shared
+ * memory.
  *
- * It holds nothing defined when a block starts.
+ * Its contents are undefined when a block starts.
  *
  * Return: Its address, aligned to 16 bytes.
  */
@@ -153,18 +154,18 @@ static inline size_t accel_dynamic_shared_size(void)
 void accel_block_barrier(void);
 
 /**
- * accel_block_barrier_count() - accel_block_barrier(), with a poll.
- * @predicate: This thread's answer.
+ * accel_block_barrier_count() - accel_block_barrier(), with a vote.
+ * @predicate: This thread's vote.
  *
- * Return: How many of the threads that arrived answered true.
+ * Return: How many of the threads that arrived voted true.
  */
 uint32_t accel_block_barrier_count(bool predicate);
 
 /**
- * accel_block_barrier_and() - accel_block_barrier(), with a poll.
- * @predicate: This thread's answer.
+ * accel_block_barrier_and() - accel_block_barrier(), with a vote.
+ * @predicate: This thread's vote.
  *
- * Return: Whether all the threads that arrived answered true.
+ * Return: Whether all the threads that arrived voted true.
  */
 static inline bool accel_block_barrier_and(bool predicate)
 {
@@ -172,10 +173,10 @@ static inline bool accel_block_barrier_and(bool predicate)
 }
 
 /**
- * accel_block_barrier_or() - accel_block_barrier(), with a poll.
- * @predicate: This thread's answer.
+ * accel_block_barrier_or() - accel_block_barrier(), with a vote.
+ * @predicate: This thread's vote.
  *
- * Return: Whether any thread answered true.
+ * Return: Whether any thread voted true.
  */
 static inline bool accel_block_barrier_or(bool predicate)
 {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Reading, writing and sampling images. A kernel's parameter is a struct accel_image, whose width,
- * height, depth and components it may read. An axis that the image does not have takes zero.
+ * height, depth and components it may read. Pass zero for an axis that the image lacks.
  *
- * Any function suits any image. A value that changes type is held to the new type's range; a float
- * is rounded towards zero, and NaN is zero. Missing components read as those of (0, 0, 0, 1).
+ * Any function works on any image. A value that changes type is clamped to the new type's range; a
+ * float is rounded towards zero, and NaN is zero. Missing components read as those of (0, 0, 0, 1).
  */
 #ifndef ACCEL_IMAGE_H
 #define ACCEL_IMAGE_H
@@ -18,14 +18,15 @@
 /**
  * enum accel_sampler - How to sample: a filter, a rule for what is outside, and units, ORed.
  * @ACCEL_SAMPLE_NEAREST: The element that holds the point. Element i reaches from i to i + 1.
- * @ACCEL_SAMPLE_LINEAR: A blend of those whose centres surround the point.
+ * @ACCEL_SAMPLE_LINEAR: A blend of the elements whose centres surround the point.
  * @ACCEL_SAMPLE_CLAMP: Outside, the nearest element at the edge.
  * @ACCEL_SAMPLE_BORDER: Outside, elements of zeroes.
- * @ACCEL_SAMPLE_REPEAT: Outside, the image again.
- * @ACCEL_SAMPLE_MIRROR: Likewise, with every other one reflected.
+ * @ACCEL_SAMPLE_REPEAT: Outside, the image repeats.
+ * @ACCEL_SAMPLE_MIRROR: Outside, the image repeats, with every other copy reflected.
  * @ACCEL_SAMPLE_NORMALISED: Each axis reaches from 0 to 1, not to its extent.
  *
- * Give at most one of each. The defaults are the nearest element, clamping, and units of elements.
+ * Give at most one filter and one rule. The defaults are the nearest element, clamping, and units
+ * of elements.
  */
 enum accel_sampler {
 	ACCEL_SAMPLE_NEAREST = 0,
@@ -40,7 +41,7 @@ enum accel_sampler {
 #define __ACCEL_SAMPLE_OUTSIDE (0xf << 4)
 #define __ACCEL_IMAGE_BORDER (-1)
 
-/* So that a constant sampler and unused components cost nothing. */
+/* Forced inlining makes a constant sampler and unused components free. */
 #define __ACCEL_IMAGE_INLINE static inline __attribute__((always_inline))
 
 #define __ACCEL_IMAGE_INTEGER_TYPES(X)        \
@@ -128,7 +129,7 @@ __ACCEL_IMAGE_INLINE void __accel_image_store(const struct accel_image *image, i
 	}
 }
 
-/* Brings an index into an axis, or makes it the border. */
+/* Applies the sampler's rule to an index outside the axis. The result may be the border. */
 __ACCEL_IMAGE_INLINE int __accel_image_index(int64_t index, int64_t extent, unsigned int sampler)
 {
 	if (index >= 0 && index < extent)
@@ -154,7 +155,7 @@ __ACCEL_IMAGE_INLINE accel_double4 __accel_image_read(const struct accel_image *
 				  __accel_image_index(z, image->depth, ACCEL_SAMPLE_CLAMP));
 }
 
-/* The two elements that a sample takes along one axis, and the second's share. */
+/* The two elements that a sample takes along one axis, and the second's weight. */
 struct __accel_image_taps {
 	int first, second;
 	double share;
@@ -191,7 +192,7 @@ __ACCEL_IMAGE_INLINE accel_double4 __accel_image_sample(const struct accel_image
 
 	if (!(sampler & ACCEL_SAMPLE_LINEAR))
 		return __accel_image_load(image, i.first, j.first, k.first);
-	/* An element with no share is not read, so an infinity there does not spread. */
+	/* An element with zero weight is not read, so an infinity there does not spread. */
 #pragma nounroll
 	for (int corner = 0; corner < 8; corner++) {
 		const double share = (corner & 1 ? i.share : 1 - i.share) *
@@ -270,7 +271,7 @@ __ACCEL_IMAGE_INLINE void accel_image_write_u32(struct accel_image image, int x,
 /**
  * accel_image_sample_f32() - Find an image's value at a point.
  * @image: The image.
- * @sampler: How: &enum accel_sampler.
+ * @sampler: &enum accel_sampler values, ORed.
  * @x: The point along a row. NaN counts as zero.
  * @y: Along a column. It is ignored if the height and the depth are one.
  * @z: Through the slices. It is ignored if the depth is one.

@@ -9,7 +9,7 @@
 /* For each kernel in assembly, a string: its name and parameters, separated by commas. */
 #define __ACCEL_SIGNATURE_SECTION .accel_signatures
 
-/* An object that has this means dynamic shared memory by any VMEM variable that none defines. */
+/* In an object with this section, a VMEM variable that nothing defines is dynamic shared memory. */
 #define __ACCEL_EXTERN_SHARED_SECTION .accel_extern_shared
 
 /* What <accel/cuda_names.h> turns a name into. */

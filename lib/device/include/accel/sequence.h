@@ -14,7 +14,7 @@
 
 /**
  * struct accel_dma - This core's instance of a sequence.
- * @channel: The hardware's.
+ * @channel: The DMA channel that the instance occupies.
  */
 struct accel_dma {
 	uint32_t channel;
@@ -37,7 +37,7 @@ static inline struct accel_dma accel_dma_open(struct accel_sequence_ref sequence
 }
 
 /**
- * accel_dma_trigger() - Start moving the next step. After the last, a new pass begins.
+ * accel_dma_trigger() - Start moving the next step. After the last step, a new pass begins.
  * @dma: The instance.
  *
  * Leave the step's source and destination alone until accel_dma_sync().
@@ -57,7 +57,7 @@ static inline void accel_dma_sync(struct accel_dma dma)
 }
 
 /**
- * accel_dma_close() - Give up an instance, whose last trigger has been synced.
+ * accel_dma_close() - Close an instance, whose last trigger has been synced.
  * @dma: The instance.
  */
 static inline void accel_dma_close(struct accel_dma dma)
@@ -93,7 +93,7 @@ static inline void accel_dma_update_source(struct accel_dma dma, uint32_t transf
  * @dma: The instance.
  * @transfer: The transfer's index.
  * @address: As for accel_dma_update_source().
- * @pitch: Likewise.
+ * @pitch: As for accel_dma_update_source().
  */
 static inline void accel_dma_update_destination(struct accel_dma dma, uint32_t transfer,
 						void *address, uint32_t pitch)
@@ -117,7 +117,7 @@ static inline void accel_dma_update_tile(struct accel_dma dma, uint32_t transfer
 }
 
 /**
- * accel_dma_flush_and_trigger() - Apply the updates that are held, and begin a pass.
+ * accel_dma_flush_and_trigger() - Apply the pending updates, and begin a pass.
  * @dma: The instance, which must be between passes.
  */
 static inline void accel_dma_flush_and_trigger(struct accel_dma dma)

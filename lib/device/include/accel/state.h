@@ -5,7 +5,7 @@
 
 #include <rvaccel_isa.h>
 
-/* The top of every stack holds its thread, so that threads take neither VMEM nor a register. */
+/* A thread's state is at the top of its stack, so it takes neither VMEM nor a register. */
 #define __ACCEL_THREAD_SIZE 128
 #define __ACCEL_THREAD_OFFSET (RVACCEL_STACK_TOP - __ACCEL_THREAD_SIZE)
 #define __ACCEL_STACK_SHIFT 32
@@ -26,11 +26,11 @@ struct __accel_block {
 	size_t dynamic_shared_size;
 };
 
-/* The runtime keeps more after this. */
+/* The start of the runtime's struct thread. */
 struct __accel_thread {
-	struct __accel_block *block; /* the first stack's */
+	struct __accel_block *block; /* the copy on the core's first stack */
 	size_t index[3];
-	size_t row_rank; /* its rank, less its x */
+	size_t row_rank; /* the thread's rank minus its x */
 	size_t row_end; /* the x at which its stack's loop ends: zero once it has waited */
 };
 
@@ -44,7 +44,7 @@ static inline struct __accel_thread *__accel_thread(void)
 	return thread;
 }
 
-/* These never change under a thread. Assembly hides the load, so no store makes it happen again. */
+/* Loads a value that is constant for a thread. In assembly, so that no store forces a reload. */
 #define __ACCEL_CONSTANT(offset)                                                                  \
 	__extension__({                                                                           \
 		size_t __constant;                                                                \

@@ -2,15 +2,15 @@
 /**
  * DOC: Vectors
  *
- * Vectors of 2, 3 and 4 components for C and C++, such as float4, with makers such as
+ * Vectors of 2, 3 and 4 components for C and C++, such as float4, with constructors such as
  * make_float4(). A component is a char, short, int, long or longlong, one of those with u before
  * it, a float or a double.
  *
  * They have swizzles (v.x, v.zyx) and arithmetic on each component, with a vector or a scalar, and
- * are aligned to their size. One of 3 components has the size of one of 4.
+ * are aligned to their size. A vector of 3 components is as large as a vector of 4.
  *
  * Each is also called accel_float4 and so on, with make_accel_float4(). Those names keep their
- * meaning after <accel/cuda.h>, which gives the short ones to CUDA's structures.
+ * meaning after <accel/cuda.h>, which gives the short names to CUDA's structures.
  */
 #ifndef ACCEL_VECTOR_H
 #define ACCEL_VECTOR_H

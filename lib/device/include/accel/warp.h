@@ -13,9 +13,9 @@ extern "C" {
  * DOC: Warps
  *
  * A warp is %ACCEL_WARP_SIZE threads of consecutive rank, which are its lanes. A mask has a bit for
- * each lane that takes part, and must have the caller's. The caller waits until each of them has
- * made the same kind of call with the same mask, has returned, or does not exist. What they wrote
- * before is then visible to all of them.
+ * each lane that takes part, and must include the caller's lane. The caller waits until each lane
+ * in the mask has made the same kind of call with the same mask, has returned, or does not exist.
+ * What they wrote before is then visible to all of them.
  */
 
 /**
@@ -41,7 +41,7 @@ static inline uint32_t accel_warp_index(void)
 /**
  * accel_warp_count() - Count the warps of a block.
  *
- * Return: The count, with a last one that is partial.
+ * Return: The count, including a partial last warp.
  */
 static inline uint32_t accel_warp_count(void)
 {
@@ -55,20 +55,20 @@ static inline uint32_t accel_warp_count(void)
 void accel_warp_barrier(uint32_t mask);
 
 /**
- * accel_warp_ballot() - Poll some lanes.
+ * accel_warp_ballot() - Take a vote among some lanes.
  * @mask: The lanes.
- * @predicate: This lane's answer.
+ * @predicate: This lane's vote.
  *
- * Return: The mask of those that answered true.
+ * Return: The mask of the lanes that voted true.
  */
 uint32_t accel_warp_ballot(uint32_t mask, bool predicate);
 
 /**
- * accel_warp_any() - Poll some lanes.
+ * accel_warp_any() - Take a vote among some lanes.
  * @mask: The lanes.
- * @predicate: This lane's answer.
+ * @predicate: This lane's vote.
  *
- * Return: Whether any answered true.
+ * Return: Whether any lane voted true.
  */
 static inline bool accel_warp_any(uint32_t mask, bool predicate)
 {
@@ -76,11 +76,11 @@ static inline bool accel_warp_any(uint32_t mask, bool predicate)
 }
 
 /**
- * accel_warp_all() - Poll some lanes.
+ * accel_warp_all() - Take a vote among some lanes.
  * @mask: The lanes.
- * @predicate: This lane's answer.
+ * @predicate: This lane's vote.
  *
- * Return: Whether all that answered said true.
+ * Return: Whether all the votes were true.
  */
 static inline bool accel_warp_all(uint32_t mask, bool predicate)
 {
@@ -88,9 +88,9 @@ static inline bool accel_warp_all(uint32_t mask, bool predicate)
 }
 
 /**
- * accel_warp_active_mask() - Find the lanes that have come this way together.
+ * accel_warp_active_mask() - Find the lanes that have not diverged from this one.
  *
- * Return: The mask of those whose next wait is this very call.
+ * Return: The mask of the lanes whose next wait is at this same call site.
  */
 __attribute__((convergent, nomerge, not_tail_called)) uint32_t accel_warp_active_mask(void);
 
@@ -105,8 +105,9 @@ __attribute__((convergent, nomerge, not_tail_called)) uint32_t accel_warp_active
  * - accel_shuffle_xor(value, bits): the lane whose index differs in those bits.
  *
  * Each has a form such as accel_shuffle_xor_masked(mask, value, bits, width). The width is a power
- * of two that divides the warp into parts, whose lanes are numbered from zero. A lane gets its own
- * value if the other takes no part or is outside its part; but xor can reach an earlier part.
+ * of two that divides the warp into segments, whose lanes are numbered from zero. A lane gets its
+ * own value if the source lane takes no part or is outside the segment, except that xor can reach
+ * an earlier segment.
  */
 #define accel_shuffle(value, lane) \
 	accel_shuffle_masked(ACCEL_FULL_MASK, value, lane, ACCEL_WARP_SIZE)
@@ -133,7 +134,7 @@ __attribute__((convergent, nomerge, not_tail_called)) uint32_t accel_warp_active
 		__shuffled;                                                           \
 	})
 
-/* The bits of a lane's index that lie within its part of the warp. */
+/* The bits of a lane's index that lie within its segment of the warp. */
 static inline uint32_t __accel_part_bits(uint32_t width)
 {
 	if (!width || width > ACCEL_WARP_SIZE || (width & (width - 1)))

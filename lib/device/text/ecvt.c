@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The old conversions to digits. Each core has its own buffers for ecvt() and fcvt(). */
+/* ecvt(), fcvt() and gcvt(). Each core has its own buffers for ecvt() and fcvt(). */
 #include <stdio.h>
 
 #include "digits.h"

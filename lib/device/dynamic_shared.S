@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where accel-cc puts extern __shared__ arrays. program.ld makes it the end of the variables. */
+/* Where accel-cc puts extern __shared__ arrays. program.ld puts it after the VMEM variables. */
 	.section .accel_dynamic_shared, "awT", @nobits
 	.balign 16
 	.globl __accel_dynamic_shared

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Cores take misaligned words at full speed, whereas picolibc falls back to bytes unless both
- * addresses are aligned. These are weak, so that a program can replace any one of them.
+ * memcpy() and its family. Cores access misaligned words at full speed, whereas picolibc falls back
+ * to bytes unless both addresses are aligned. These are weak, so that a program can replace any one
+ * of them.
  */
 #include <stdint.h>
 #include <string.h>
 
-/* Keeps the compiler from turning a loop into a call of the function that holds it. */
+/* Keeps the compiler from turning a loop into a call of the very function being defined. */
 #define PRIMITIVE __attribute__((weak, no_builtin))
 
 typedef uint64_t __attribute__((aligned(1), may_alias)) word;
@@ -16,7 +17,7 @@ enum {
 	BLOCK = 4 * WORD
 };
 
-static inline __attribute__((always_inline)) void move_block(unsigned char *to,
+static inline __attribute__((always_inline)) void copy_block(unsigned char *to,
 							     const unsigned char *from)
 {
 	const word *source = (const word *)from;
@@ -29,11 +30,11 @@ static inline __attribute__((always_inline)) void move_block(unsigned char *to,
 	destination[3] = d;
 }
 
-static inline __attribute__((always_inline)) void move_up(unsigned char *to,
-							  const unsigned char *from, size_t size)
+static inline __attribute__((always_inline)) void
+copy_forwards(unsigned char *to, const unsigned char *from, size_t size)
 {
 	for (; size >= BLOCK; size -= BLOCK, to += BLOCK, from += BLOCK)
-		move_block(to, from);
+		copy_block(to, from);
 	for (; size >= WORD; size -= WORD, to += WORD, from += WORD)
 		*(word *)to = *(const word *)from;
 	while (size--)
@@ -42,7 +43,7 @@ static inline __attribute__((always_inline)) void move_up(unsigned char *to,
 
 PRIMITIVE void *memcpy(void *restrict destination, const void *restrict source, size_t size)
 {
-	move_up(destination, source, size);
+	copy_forwards(destination, source, size);
 	return destination;
 }
 
@@ -52,11 +53,11 @@ PRIMITIVE void *memmove(void *destination, const void *source, size_t size)
 	unsigned char *to = destination;
 
 	if ((uintptr_t)to - (uintptr_t)from >= size) {
-		move_up(to, from, size);
+		copy_forwards(to, from, size);
 		return destination;
 	}
 	for (; size >= BLOCK; size -= BLOCK)
-		move_block(to + size - BLOCK, from + size - BLOCK);
+		copy_block(to + size - BLOCK, from + size - BLOCK);
 	while (size--)
 		to[size] = from[size];
 	return destination;

@@ -34,7 +34,7 @@ int64_t __accel_start_field(struct output *output, const struct directive *direc
 	return directive->left ? padding : 0;
 }
 
-char *__accel_spell(char *end, uint64_t value, unsigned int base, bool upper)
+char *__accel_format_digits(char *end, uint64_t value, unsigned int base, bool upper)
 {
 	for (; value; value /= base)
 		*--end = digit_letter(value % base, upper);
