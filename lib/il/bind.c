@@ -12,8 +12,8 @@
 #define ANY_TYPE UINT32_MAX
 
 static const struct format_rule {
-	uint32_t suits; /* the types that it is meant for */
-	uint32_t fits; /* those that it can read, beside a lane that suits */
+	uint32_t suits; /* the buffer types that the format is meant for */
+	uint32_t fits; /* the types that it can read, if another lane's format suits */
 	enum il_widening widening;
 	uint32_t missing_w;
 } format_rules[] = {
@@ -44,7 +44,7 @@ static int bind(struct accel_il *code, const char *name, const struct accel_buff
 
 int accel_il_bind(struct accel_il *code, const char *name, const struct accel_buffer *buffer)
 {
-	return code_enter(code) ?: code_leave_sticking(code, bind(code, name, buffer));
+	return code_enter(code) ?: code_leave_sticky(code, bind(code, name, buffer));
 }
 
 static int find_layout(const struct declared *memory, struct accel_device *device,
@@ -95,7 +95,7 @@ static int fail_format(enum format format, enum accel_type type)
 		    8 * accel_type_size(type));
 }
 
-/* Only inputs have formats. To the others' declarations, every lane's is unknown. */
+/* Only inputs have formats. For other declarations, every lane is FORMAT_UNKNOWN. */
 static int set_formats(struct il_binding *binding, const struct instruction *declaration,
 		       enum accel_type type)
 {
@@ -115,8 +115,8 @@ static int set_formats(struct il_binding *binding, const struct instruction *dec
 	return suited ? 0 : fail_format(input_format(declaration, LANE_X), type);
 }
 
-static int describe(const struct accel_il *code, const struct declared *memory,
-		    struct accel_device *device, struct il_binding *binding)
+int describe_binding(const struct accel_il *code, const struct declared *memory,
+		     struct accel_device *device, struct il_binding *binding)
 {
 	const struct instruction *declaration = instruction_at(code, memory->instruction);
 	struct accel_layout layout = { .size = sizeof(layout) };
@@ -141,16 +141,5 @@ static int describe(const struct accel_il *code, const struct declared *memory,
 	if (binding->components == IL_LANES && binding->component_size == sizeof(uint32_t))
 		binding->plain_count = binding->count;
 	binding->address = memory->buffer_address;
-	return 0;
-}
-
-int describe_binding(const struct accel_il *code, const struct declared *memory,
-		     struct accel_device *device, struct il_binding *binding)
-{
-	const int ret = describe(code, memory, device, binding);
-
-	if (ret)
-		return fail(-ret, "instruction %zu (%s): %s", memory->instruction,
-			    reg_name(memory->reg).text, accel_last_error());
 	return 0;
 }

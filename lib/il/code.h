@@ -26,8 +26,8 @@ enum register_state {
 struct temporary {
 	struct reg_name name;
 	enum register_state state;
-	uint16_t acquired_with; /* while held: the first of those that were acquired together */
-	int float_bias; /* uses as floats, less other uses */
+	uint16_t acquired_with; /* while held: the first register of the set acquired together */
+	int float_bias; /* uses as floats, minus other uses */
 };
 
 struct literal {
@@ -40,7 +40,9 @@ struct declared {
 	struct reg reg;
 	size_t instruction; /* the number of its declaration, or of g's first use; zero for none */
 	unsigned int slot; /* among the kernel's bindings */
-	/* Neither is a reference: a run finds the buffer again, if it still exists. */
+	/*
+	 * The stream holds no reference: each run looks the buffer up again, in case it is freed.
+	 */
 	uint64_t buffer_address, buffer_id;
 };
 
@@ -56,21 +58,21 @@ struct function {
 
 struct accel_il {
 	pthread_mutex_t lock;
-	/* Numbers in the text have points, whatever the caller's locale. */
+	/* Numbers are parsed and printed in the C locale, whatever the caller's. */
 	locale_t c_locale, callers_locale;
 	int error;
 	char error_message[1024];
 
 	struct instruction *instructions;
 	size_t count, capacity;
-	char *source; /* what they lower to, or NULL until that is needed */
+	char *source; /* the lowered C, or NULL until it is needed */
 
 	struct temporary temporaries[ACCEL_IL_MAX_REGISTERS];
 	struct literal literals[ACCEL_IL_MAX_REGISTERS];
 	struct declared declared[FILE_COUNT][ACCEL_IL_MAX_BINDINGS];
 	const struct declared *slots[MAX_SLOTS];
 	unsigned int slot_count, array_elements;
-	unsigned int accesses; /* to memories and arrays, in the text */
+	unsigned int accesses; /* how many operands access a buffer or an array */
 
 	struct accel_dim3 group;
 	unsigned int lds_lanes;
@@ -94,22 +96,28 @@ static inline const struct instruction *declaration_of(const struct accel_il *co
 
 /* code.c */
 void code_lock(struct accel_il *code);
-/* Takes the lock, unless it returns an error: the one that stuck, or that code is NULL. */
+/* Takes the lock. Fails, without the lock, if code is NULL or has a sticky error. */
 int code_enter(struct accel_il *code);
-/* Both drop the lock and return the result, which the second makes stick. */
+/*
+ * Both drop the lock and return the result, which code_leave_sticky() also makes the sticky error.
+ */
 int code_leave(struct accel_il *code, int result);
-int code_leave_sticking(struct accel_il *code, int result);
-/* Closes a stream from open_memstream(), and frees its text if any of it is missing. */
-int finish_text(FILE *file, char **text);
+int code_leave_sticky(struct accel_il *code, int result);
+/* Closes a FILE from open_memstream(), and frees its text if any of it is missing. */
+int close_memstream(FILE *file, char **text);
 
 /* registers.c */
-int literal_for(struct accel_il *code, const uint32_t *lanes, struct reg *reg);
+int literal_intern(struct accel_il *code, const uint32_t *lanes, struct reg *reg);
 void literal_define(struct accel_il *code, struct reg reg, const uint32_t *lanes);
 
 /* parse.c */
 int parse_instruction(struct accel_il *code, const char *text, struct instruction *instruction);
 
-/* declarations.c: each is for the instruction that is about to be added. */
+/* parse_operand.c. An immediate gets a literal register. */
+int parse_operand(struct accel_il *code, const char **text, enum operand_kind kind,
+		  struct operand *operand);
+
+/* check_registers.c. Records what a new instruction declares, and checks what it uses. */
 int check_registers(struct accel_il *code, const struct instruction *instruction);
 bool is_declared(const struct accel_il *code, struct reg reg);
 /* The input's shape and formats. */
@@ -117,7 +125,7 @@ bool input_has_rows(const struct instruction *declaration);
 bool input_is_in_texels(const struct instruction *declaration);
 enum format input_format(const struct instruction *declaration, enum lane lane);
 
-/* flow.c */
+/* check_flow.c */
 int check_flow(struct accel_il *code, struct instruction *instruction);
 int check_complete(const struct accel_il *code);
 
@@ -146,7 +154,7 @@ bool find_counted_element(const struct operand *operand, struct counted_access *
 bool find_counted_load(const struct accel_il *code, const struct instruction *instruction,
 		       struct counted_access *access);
 /* Lowers a whole loop and returns its endloop's number, or else does nothing and returns zero. */
-size_t lower_loop_twice(FILE *out, const struct accel_il *code, size_t first);
+size_t lower_versioned_loop(FILE *out, const struct accel_il *code, size_t first);
 
 /* bind.c */
 int describe_binding(const struct accel_il *code, const struct declared *memory,

@@ -66,12 +66,12 @@ enum format {
 #define SAMPLER_COUNT 16
 #define MAX_LDS_LANES 64
 
-/* One that is not given is zero. */
+/* A field that an instruction omits is zero. */
 struct field {
 	/* NULL for a further, optional value in the brackets of the field before. */
 	const char *name;
 	enum field_kind kind;
-	/* What the instruction's C calls it, if it uses it. */
+	/* The field's name in the instruction's generated C, or NULL if that does not use it. */
 	const char *variable;
 	const char *const *choices;
 	int32_t minimum, maximum;

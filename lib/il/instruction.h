@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One instruction, as it is kept between its text and its C. */
+/* A parsed instruction. */
 #ifndef IL_INSTRUCTION_H
 #define IL_INSTRUCTION_H
 
@@ -41,7 +41,7 @@ enum file_id {
 	FILE_COUNT
 };
 
-/* A kind of register. */
+/* A register file: one kind of register. */
 struct file {
 	const char *name;
 	unsigned int count; /* zero if the name takes no number */
@@ -80,8 +80,8 @@ extern const char *const modifier_names[MODIFIER_COUNT];
 
 struct operand {
 	struct reg reg;
-	struct reg index; /* FILE_NONE if the offset is all of it */
-	/* An index's offset, a declared size, or all of an operand that is a number. */
+	struct reg index; /* FILE_NONE if the index is a constant */
+	/* An index's offset, a declared size, or the value of a numeric operand. */
 	int32_t number;
 	char lanes[IL_LANES]; /* the swizzle or the mask, in full */
 	uint8_t index_lane;

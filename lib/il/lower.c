@@ -18,7 +18,7 @@ static void put_memories(FILE *out, const struct accel_il *code)
 			"ACCEL_SHARED uint4 shared[GROUP_THREADS * LDS_SLOTS];\n",
 			code->group.x * code->group.y, code->lds_lanes / IL_LANES);
 
-	/* Apart from the registers, which the compiler could not otherwise keep out of memory. */
+	/* Kept out of struct thread, or indexing would force all the registers into memory. */
 	fputs("struct arrays {\n", out);
 	for (struct reg reg = { FILE_ARRAY, 0 }; reg.number < ACCEL_IL_MAX_BINDINGS; reg.number++) {
 		if (is_declared(code, reg))
@@ -50,7 +50,7 @@ static void put_thread(FILE *out, const struct accel_il *code)
 	fputs("};\n", out);
 }
 
-/* Either the functions' instructions or all the others. */
+/* Writes either the instructions inside functions, or those of the main code. */
 static void put_instructions(FILE *out, const struct accel_il *code, bool of_functions)
 {
 	bool in_function = false;
@@ -60,8 +60,9 @@ static void put_instructions(FILE *out, const struct accel_il *code, bool of_fun
 
 		in_function |= opcode->role == ROLE_FUNC;
 		if (in_function == of_functions) {
-			const size_t end =
-				opcode->role == ROLE_LOOP ? lower_loop_twice(out, code, number) : 0;
+			const size_t end = opcode->role == ROLE_LOOP ?
+						   lower_versioned_loop(out, code, number) :
+						   0;
 
 			if (end)
 				number = end;
@@ -127,7 +128,7 @@ int lower(struct accel_il *code)
 	put_instructions(out, code, true);
 	put_kernel(out, code);
 	fputs("#pragma clang attribute pop\n", out);
-	return finish_text(out, &code->source);
+	return close_memstream(out, &code->source);
 }
 
 static int copy_source(const struct accel_il *code, char **source)

@@ -7,7 +7,7 @@
 #define FLOATS "float4"
 #define INTEGERS "uint4"
 
-/* Keeping a register in the file that uses it most saves moves between the two. */
+/* Giving a temporary its commonest type saves moves between integer and float registers. */
 const char *temporary_type(const struct accel_il *code, unsigned int number)
 {
 	return code->temporaries[number].float_bias > 0 ? FLOATS : INTEGERS;
@@ -202,7 +202,7 @@ static void put_inputs(FILE *out, const struct accel_il *code,
 	}
 }
 
-/* Defines `result`, and `mask` for the lanes to write. Returns those that it may write. */
+/* Defines `result`, and `mask` for the lanes to write. Returns the lanes that may be written. */
 static unsigned int put_result(FILE *out, const struct accel_il *code,
 			       const struct instruction *instruction)
 {

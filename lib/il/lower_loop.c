@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * Counted loops. The device runs a loop several times faster if it is one straight block whose
- * addresses advance evenly. So a short innermost loop gets a second copy, in which the accesses
- * that aL indexes have no checks, and a test before it chooses that copy if none of them can fail.
+ * Loop versioning, for counted loops. The device runs a loop several times faster if it is one
+ * straight block whose addresses advance evenly. So a short innermost loop gets a second copy, in
+ * which the accesses that aL indexes have no checks, and a test before the loop chooses that copy
+ * if no such access can be out of range.
  */
 #include "code.h"
 
@@ -29,7 +30,7 @@ bool find_counted_load(const struct accel_il *code, const struct instruction *in
 	       !input_has_rows(declaration_of(code, access->memory));
 }
 
-/* Returns the number of its endloop, or zero if the loop is not one to copy. */
+/* Returns the number of the loop's endloop, or zero if the loop is not worth versioning. */
 static size_t find_end(const struct accel_il *code, size_t first)
 {
 	bool has_counted = false;
@@ -76,7 +77,7 @@ static void put_copy(FILE *out, const struct accel_il *code, size_t first, size_
 		lower_line(out, code, number);
 }
 
-size_t lower_loop_twice(FILE *out, const struct accel_il *code, size_t first)
+size_t lower_versioned_loop(FILE *out, const struct accel_il *code, size_t first)
 {
 	const size_t end = find_end(code, first);
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-# Generated source starts with these, so the library needs no files and the cache sees changes.
+# Generated source starts with these headers, so no file is installed and the cache sees changes.
 prelude = ''
 foreach part : ['binding.h', 'lanes.h', 'memory.h']
   prelude += fs.read('device' / part)
@@ -12,9 +12,9 @@ configure_file(output: 'prelude.h', configuration: prelude_data)
 libaccel_il_include = include_directories('include')
 
 libaccel_il_sources = files(
-  'bind.c', 'code.c', 'declarations.c', 'fields.c', 'flow.c', 'lower.c', 'lower_instruction.c',
-  'lower_loop.c', 'memory.c', 'opcodes.c', 'operand.c', 'parse.c', 'print.c', 'registers.c',
-  'run.c', 'scan.c')
+  'alloc.c', 'bind.c', 'check_flow.c', 'check_registers.c', 'code.c', 'emit.c', 'fields.c',
+  'lower.c', 'lower_instruction.c', 'lower_loop.c', 'opcodes.c', 'parse.c', 'parse_operand.c',
+  'print.c', 'registers.c', 'run.c', 'scan.c')
 
 libaccel_il = shared_library('accel-il', libaccel_il_sources,
   include_directories: libaccel_il_include,

@@ -50,19 +50,21 @@ enum role {
 struct opcode {
 	const char *name;
 	const char *signature; /* an enum operand_kind for each operand */
-	/* C, of the sources a, b and c and of the fields' variables. */
+	/* A C expression of the sources a, b and c and of the fields' variables. */
 	const char *value;
-	/* Without a destination: the C, in which @ is the value, or else the first operand. */
+	/* The C of an opcode with no destination. @ stands for the value, or else operand 0. */
 	const char *statement;
 	const char *condition; /* C for which lanes to write, if that depends on the sources */
 	enum operand_kind result;
 	enum role role;
 	uint32_t optional_fields, required_fields;
-	uint32_t files; /* what it may write or declare, if that is not the usual */
+	uint32_t files; /* the register files that it may write or declare; zero for the default */
 	unsigned int kept_lanes;
 };
 
-/* The one with the longest name that the text starts with, up to a field or the end of a word. */
+/*
+ * The opcode with the longest name that the text starts with, up to a field or the end of a word.
+ */
 const struct opcode *opcode_find(const char *text);
 uint32_t opcode_fields(const struct opcode *opcode);
 

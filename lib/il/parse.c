@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "code.h"
-#include "operand.h"
 #include "scan.h"
 
 #define NAME_ENDS "_(), \t"
@@ -58,7 +57,7 @@ static int parse_values(const char **text, struct instruction *instruction, enum
 {
 	int ret = scan_expect(text, '(') ?: parse_value(text, instruction, id);
 
-	for (int next = id + 1; !ret && continues_field(next) && scan_mark(text, ','); next++)
+	for (int next = id + 1; !ret && continues_field(next) && scan_char(text, ','); next++)
 		ret = parse_value(text, instruction, next);
 	return ret ?: scan_expect(text, ')');
 }
@@ -96,7 +95,7 @@ static int parse_field(const char **text, struct instruction *instruction)
 		    (int)strcspn(*text, NAME_ENDS), *text);
 }
 
-/* A value that is shifted or saturated is not only moved. */
+/* A shift or saturation is arithmetic, so the operand is then a float, not just bits. */
 static enum operand_kind kind_of(const struct instruction *instruction, size_t operand)
 {
 	const enum operand_kind kind = (unsigned char)instruction->opcode->signature[operand];
@@ -130,7 +129,7 @@ static int parse_operands(struct accel_il *code, const char *text, struct instru
 		if (ret)
 			return ret;
 	}
-	if (*text && (!count || scan_mark(&text, ',')))
+	if (*text && (!count || scan_char(&text, ',')))
 		return fail(EINVAL, "%s takes only %zu operands", opcode->name, count);
 	return *text ? scan_fail(text, "nothing more") : 0;
 }

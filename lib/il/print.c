@@ -9,7 +9,10 @@
 #define NUMBER_WIDTH 5
 #define INDENT 2
 
-/* The bits have no type, so this picks the likeliest. Each spelling reads back exactly. */
+/*
+ * The bits have no type, so this prints them as the likeliest type. Each spelling reads back
+ * exactly.
+ */
 static void print_lane(FILE *out, uint32_t bits)
 {
 	const float real = (union lane_value){ .bits = bits }.real;
@@ -159,5 +162,5 @@ int accel_il_print(struct accel_il *code, char **text)
 		print_instruction(out, instruction);
 		fputc('\n', out);
 	}
-	return code_leave(code, finish_text(out, text));
+	return code_leave(code, close_memstream(out, text));
 }

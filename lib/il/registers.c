@@ -5,7 +5,7 @@
 #include "code.h"
 #include "scan.h"
 
-/* What a caller gets in place of a name, and may well pass on. */
+/* Returned in place of a name after a failure. Not NULL, since callers pass it to "%s". */
 #define NO_NAME "?"
 
 const struct file files[FILE_COUNT] = {
@@ -54,7 +54,7 @@ static bool is_available(const struct temporary *temporary)
 	return temporary->state == REGISTER_FREE || temporary->state == REGISTER_RELEASED;
 }
 
-static void hold(struct accel_il *code, uint16_t first, int count, const char **names)
+static void mark_held(struct accel_il *code, uint16_t first, int count, const char **names)
 {
 	for (int row = 0; row < count; row++) {
 		struct temporary *temporary = &code->temporaries[first + row];
@@ -79,11 +79,11 @@ static int acquire(struct accel_il *code, int count, const char **names)
 	for (uint16_t number = ACCEL_IL_FIRST_ACQUIRED; number < ACCEL_IL_MAX_REGISTERS; number++) {
 		run = is_available(&code->temporaries[number]) ? run + 1 : 0;
 		if (run == count) {
-			hold(code, number + 1 - count, count, names);
+			mark_held(code, number + 1 - count, count, names);
 			return code_leave(code, 0);
 		}
 	}
-	return code_leave_sticking(code, fail_exhausted("temporaries"));
+	return code_leave_sticky(code, fail_exhausted("temporaries"));
 }
 
 const char *accel_il_acquire(struct accel_il *code)
@@ -116,7 +116,7 @@ static int release(struct accel_il *code, const char *name)
 
 int accel_il_release(struct accel_il *code, const char *name)
 {
-	return code_enter(code) ?: code_leave_sticking(code, release(code, name));
+	return code_enter(code) ?: code_leave_sticky(code, release(code, name));
 }
 
 void literal_define(struct accel_il *code, struct reg reg, const uint32_t *lanes)
@@ -127,7 +127,7 @@ void literal_define(struct accel_il *code, struct reg reg, const uint32_t *lanes
 	memcpy(literal->lanes, lanes, sizeof(literal->lanes));
 }
 
-int literal_for(struct accel_il *code, const uint32_t *lanes, struct reg *reg)
+int literal_intern(struct accel_il *code, const uint32_t *lanes, struct reg *reg)
 {
 	for (uint16_t number = ACCEL_IL_FIRST_ACQUIRED; number < ACCEL_IL_MAX_REGISTERS; number++) {
 		const struct literal *literal = &code->literals[number];
@@ -147,7 +147,7 @@ const char *accel_il_literal_int(struct accel_il *code, uint32_t x, uint32_t y, 
 	const uint32_t lanes[] = { x, y, z, w };
 	struct reg reg;
 
-	if (code_enter(code) || code_leave_sticking(code, literal_for(code, lanes, &reg)))
+	if (code_enter(code) || code_leave_sticky(code, literal_intern(code, lanes, &reg)))
 		return NO_NAME;
 	return code->literals[reg.number].name.text;
 }

@@ -4,7 +4,7 @@
 
 #include "code.h"
 
-/* Each operation rounds, libm's have no side effects, and memory is read as several types. */
+/* No fused operations, no errno from libm, and memory is read as several types. */
 static const char *const compiler_arguments[] = { "-ffp-contract=off", "-fno-math-errno",
 						  "-fno-strict-aliasing", "-w", NULL };
 
@@ -52,9 +52,14 @@ static int launch(struct accel_il *code, struct accel_stream *stream, struct acc
 	if (!stream)
 		return fail(EINVAL, "the stream to launch on is NULL");
 	ret = lower(code) ?: check_domain(domain);
-	for (unsigned int slot = 0; !ret && slot < code->slot_count; slot++)
-		ret = describe_binding(code, code->slots[slot], accel_stream_device(stream),
-				       &bindings[slot]);
+	for (unsigned int slot = 0; !ret && slot < code->slot_count; slot++) {
+		const struct declared *memory = code->slots[slot];
+
+		ret = describe_binding(code, memory, accel_stream_device(stream), &bindings[slot]);
+		if (ret)
+			return fail(-ret, "instruction %zu (%s): %s", memory->instruction,
+				    reg_name(memory->reg).text, accel_last_error());
+	}
 	if (ret || domain.begin_x == domain.end_x)
 		return ret;
 	return launch_rows(code, stream, domain,

@@ -14,12 +14,12 @@ void scan_space(const char **text)
 	*text += strspn(*text, " \t");
 }
 
-bool scan_mark(const char **text, char mark)
+bool scan_char(const char **text, char character)
 {
 	const char *next = *text;
 
 	scan_space(&next);
-	if (*next != mark)
+	if (*next != character)
 		return false;
 	*text = next + 1;
 	return true;
@@ -33,11 +33,11 @@ int scan_fail(const char *text, const char *expected)
 	return fail(EINVAL, "expected %s at '%.20s'", expected, text);
 }
 
-int scan_expect(const char **text, char mark)
+int scan_expect(const char **text, char character)
 {
-	const char quoted[] = { '\'', mark, '\'', '\0' };
+	const char quoted[] = { '\'', character, '\'', '\0' };
 
-	return scan_mark(text, mark) ? 0 : scan_fail(*text, quoted);
+	return scan_char(text, character) ? 0 : scan_fail(*text, quoted);
 }
 
 bool scan_word(const char **text, const char *word)

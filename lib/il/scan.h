@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The words of an instruction's text. Each function moves `*text` past what it takes. */
+/* The lexer of an instruction's text. Each function moves `*text` past what it takes. */
 #ifndef IL_SCAN_H
 #define IL_SCAN_H
 
@@ -7,8 +7,8 @@
 
 void scan_space(const char **text);
 /* Takes the character, and any space before it, if it is next. */
-bool scan_mark(const char **text, char mark);
-int scan_expect(const char **text, char mark);
+bool scan_char(const char **text, char character);
+int scan_expect(const char **text, char character);
 /* Takes the word if it is next, and whole. An underscore ends a word. */
 bool scan_word(const char **text, const char *word);
 /* Fails, saying what should have come before the text. */

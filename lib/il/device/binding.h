@@ -8,7 +8,7 @@
 #define IL_LANES 4
 #define IL_FLOAT_ONE 0x3f800000U
 
-/* How a component that is narrower than a lane becomes one. */
+/* How a narrow component is widened to a 32-bit lane. */
 enum il_widening {
 	IL_UNSIGNED,
 	IL_SIGNED,
@@ -38,8 +38,8 @@ enum il_sharing {
 
 struct il_binding {
 	uint64_t address;
-	uint64_t count; /* of elements, with the padding of rows */
-	uint64_t plain_count; /* the same if an element is four whole lanes, and otherwise zero */
+	uint64_t count; /* elements, including the rows' padding */
+	uint64_t plain_count; /* count if an element is four 32-bit lanes, and otherwise zero */
 	uint64_t pitch;
 	uint32_t width;
 	uint32_t height;

@@ -41,7 +41,7 @@ struct il_loop {
 	int64_t step;
 };
 
-/* The start may name an outer loop's counter, so it is read before this one hides that. */
+/* The start may name an outer loop's counter, so it is read before `loop` is shadowed. */
 #define IL_LOOP(start)                                                  \
 	for (struct il_loop first = start, loop = first; loop.left > 0; \
 	     loop.left--, loop.counter += loop.step)
@@ -90,7 +90,9 @@ IL_INLINE float4 il_saturate(float4 a)
 	return IL_EACH(float4, a[i] > 0 ? __builtin_fminf(a[i], 1) : 0.0f);
 }
 
-/* `usual` unless `operand` is zero. Then the infinity would have had the sign of `sign`. */
+/*
+ * Returns `usual`, or applies zeroop if `operand` is zero. `sign` is that of the infinite result.
+ */
 IL_INLINE float il_at_zero(enum il_zeroop zeroop, float operand, float usual, float sign)
 {
 	if (zeroop == IL_ZERO && operand == 0)
@@ -131,7 +133,7 @@ IL_INLINE float il_length(float4 a)
 	return __builtin_sqrtf(il_dot(a, a, 3));
 }
 
-/* C leaves a conversion that does not fit undefined. The instruction holds it to the range. */
+/* C leaves a conversion that does not fit undefined. The RISC-V instruction saturates. */
 #define IL_CONVERT(instruction, a)                                         \
 	({                                                                 \
 		uint32_t held;                                             \

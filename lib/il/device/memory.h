@@ -70,7 +70,7 @@ static __attribute__((noinline)) void il_pack(const struct il_binding *memory, u
 	}
 }
 
-/* Both paths end in one load, which the compiler can then make of floats or of integers. */
+/* Both paths end in one load, which the compiler can then make a float or an integer load. */
 IL_ACCESS uint4 il_read(const struct il_binding *memory, uint64_t index)
 {
 	const uint4 *element = (uint4 *)(memory->address + index * sizeof(*element));
@@ -102,12 +102,12 @@ IL_ACCESS void il_write(const struct il_binding *memory, uint64_t index, uint4 v
 		il_pack(memory, index, value, mask);
 }
 
-/* The copy of a loop that il_loop_is_within() guards hides this with one that is true. */
+/* The copy of a loop that il_loop_is_within() guards shadows this with true. */
 enum {
 	IL_IN_RANGE = false
 };
 
-/* Whether aL plus the offset names an element of four whole lanes at every turn. */
+/* Whether aL plus the offset names an element of four whole lanes in every iteration. */
 IL_INLINE bool il_loop_is_within(struct il_loop loop, const struct il_binding *memory,
 				 int64_t offset, bool in_first_row)
 {

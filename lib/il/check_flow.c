@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Checking that blocks balance and that calls can end. */
+/* Checking that control-flow blocks balance, and that calls are defined and not recursive. */
 #include "code.h"
 
 #define LOOPS (BIT(ROLE_LOOP) | BIT(ROLE_WHILELOOP))
@@ -84,7 +84,7 @@ static int define_function(struct accel_il *code, int32_t number)
 	return open_block(code, ROLE_FUNC);
 }
 
-static bool leads_to(const struct accel_il *code, int start, int goal)
+static bool can_reach(const struct accel_il *code, int start, int goal)
 {
 	bool seen[ACCEL_IL_MAX_FUNCTIONS] = { false };
 	int pending[ACCEL_IL_MAX_FUNCTIONS] = { start }, count = 1;
@@ -111,13 +111,13 @@ static int call_function(struct accel_il *code, int32_t callee)
 	if (!is_inside(code, BIT(ROLE_FUNC)))
 		return 0;
 	caller = instruction_at(code, code->blocks[0].opened_by)->operands[0].number;
-	if (!code->functions[caller].calls[callee] && leads_to(code, callee, caller))
+	if (!code->functions[caller].calls[callee] && can_reach(code, callee, caller))
 		return fail(EINVAL, "function %d would be recursive", caller);
 	code->functions[caller].calls[callee] = true;
 	return 0;
 }
 
-static int check_place(const struct accel_il *code, const struct instruction *instruction)
+static int check_position(const struct accel_il *code, const struct instruction *instruction)
 {
 	const uint32_t labels = BIT(ROLE_CASE) | BIT(ROLE_DEFAULT) | BIT(ROLE_ENDSWITCH);
 	const enum role previous = code->count ? instruction_at(code, code->count)->opcode->role :
@@ -152,7 +152,7 @@ int check_flow(struct accel_il *code, struct instruction *instruction)
 {
 	const enum role role = instruction->opcode->role;
 	const int32_t number = instruction->operands[0].number;
-	const int ret = check_place(code, instruction);
+	const int ret = check_position(code, instruction);
 
 	if (ret)
 		return ret;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Recording what an instruction declares, and checking what it uses against that. */
+/* Recording what an instruction declares, and checking that the registers it uses are valid. */
 #include "code.h"
 
 #define WRITABLE_FILES (BIT(FILE_TEMPORARY) | BIT(FILE_OUTPUT) | BIT(FILE_GLOBAL) | BIT(FILE_ARRAY))
@@ -201,7 +201,7 @@ static int use_operand(struct accel_il *code, const struct opcode *opcode, enum 
 			    reg_name(operand->reg).text);
 	if (opcode->role == ROLE_TRANSPOSE)
 		return use_matrix(code, operand->reg);
-	/* Many a float result is only bits that were moved, so it says nothing of the register. */
+	/* A float result may be a plain move of bits, so it does not count as a float use. */
 	if (writes)
 		kind = opcode->result == OPERAND_FLOAT ? OPERAND_BITS : opcode->result;
 	ret = use(code, operand->reg, kind);

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Reading operands: indices, swizzles, masks, modifiers and immediates. */
-#include "operand.h"
-
 #include <ctype.h>
 #include <string.h>
 
 #include "code.h"
 #include "scan.h"
 
-/* Negative if the character names none. */
+/* Negative if the character names no lane. */
 static int lane_named(char name)
 {
 	const char *found = name ? strchr(LANE_NAMES, name) : NULL;
@@ -38,13 +36,13 @@ static int parse_index(const char **text, struct operand *operand)
 	ret = scan_register(text, &operand->index);
 	if (ret)
 		return ret;
-	if (scan_mark(text, '.')) {
+	if (scan_char(text, '.')) {
 		if (word_length(*text, true) != 1 || lane_named(**text) < 0)
 			return scan_fail(*text, "one of x, y, z and w for the index");
 		operand->index_lane = lane_named(*(*text)++);
 	}
-	negative = scan_mark(text, '-');
-	if (negative || scan_mark(text, '+'))
+	negative = scan_char(text, '-');
+	if (negative || scan_char(text, '+'))
 		ret = scan_integer(text, -INT32_MAX, INT32_MAX, &operand->number);
 	if (negative)
 		operand->number = -operand->number;
@@ -59,7 +57,7 @@ static int parse_register(const char **text, struct operand *operand)
 		return ret;
 	if (BIT(operand->reg.file) & INDEXED_FILES)
 		return parse_index(text, operand);
-	if (scan_mark(text, '['))
+	if (scan_char(text, '['))
 		return fail(EINVAL, "%s takes no index", reg_name(operand->reg).text);
 	return 0;
 }
@@ -145,7 +143,7 @@ static int parse_modifier(const char **text, struct operand *operand)
 		ret = add_modifier(operand, modifier);
 		if (!ret && modifier == MODIFIER_DIVCOMP)
 			return parse_divisor(text, operand);
-		if (!ret && modifier == MODIFIER_NEG && scan_mark(text, '('))
+		if (!ret && modifier == MODIFIER_NEG && scan_char(text, '('))
 			return parse_lane_set(text, &operand->negated_lanes);
 		return ret;
 	}
@@ -172,13 +170,13 @@ static int parse_register_source(const char **text, enum operand_kind kind, stru
 	bool swizzled = false;
 	int ret;
 
-	if (scan_mark(text, '-'))
+	if (scan_char(text, '-'))
 		add_modifier(operand, MODIFIER_NEG);
 	ret = parse_register(text, operand);
 	while (!ret) {
-		if (scan_mark(text, '_')) {
+		if (scan_char(text, '_')) {
 			ret = parse_modifier(text, operand);
-		} else if (!swizzled && scan_mark(text, '.')) {
+		} else if (!swizzled && scan_char(text, '.')) {
 			ret = parse_swizzle(text, operand);
 			swizzled = true;
 		} else {
@@ -191,7 +189,7 @@ static int parse_register_source(const char **text, enum operand_kind kind, stru
 static int parse_immediate(struct accel_il *code, const char **text, enum operand_kind kind,
 			   struct operand *operand)
 {
-	const bool is_list = scan_mark(text, '(');
+	const bool is_list = scan_char(text, '(');
 	const bool is_double = kind == OPERAND_DOUBLE;
 	union {
 		uint32_t lanes[IL_LANES];
@@ -203,7 +201,7 @@ static int parse_immediate(struct accel_il *code, const char **text, enum operan
 	do {
 		ret = is_double ? scan_double(text, &value.doubles[count]) :
 				  scan_lane(text, kind, &value.lanes[count]);
-	} while (!ret && ++count < room && is_list && scan_mark(text, ','));
+	} while (!ret && ++count < room && is_list && scan_char(text, ','));
 	if (!ret && is_list)
 		ret = scan_expect(text, ')');
 	if (ret)
@@ -215,7 +213,7 @@ static int parse_immediate(struct accel_il *code, const char **text, enum operan
 		else
 			value.lanes[count] = value.lanes[count - 1];
 	}
-	return literal_for(code, value.lanes, &operand->reg);
+	return literal_intern(code, value.lanes, &operand->reg);
 }
 
 int parse_operand(struct accel_il *code, const char **text, enum operand_kind kind,
@@ -234,9 +232,9 @@ int parse_operand(struct accel_il *code, const char **text, enum operand_kind ki
 		return parse_register(text, operand);
 	case OPERAND_DESTINATION:
 		ret = parse_register(text, operand);
-		if (!ret && scan_mark(text, '.'))
+		if (!ret && scan_char(text, '.'))
 			ret = parse_mask(text, operand);
-		if (!ret && scan_mark(text, '_'))
+		if (!ret && scan_char(text, '_'))
 			return fail(EINVAL,
 				    "a destination's modifiers go on the instruction's name");
 		return ret;
