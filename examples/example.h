@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the examples' host programs share. */
+/* What the examples' host programs share. Most let accel_device_close() free their objects. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 

@@ -48,7 +48,9 @@ static void describe_loads(struct accel_sequence *loads, uint64_t picture, uint6
 		.width = width,
 		.height = height,
 		.mode = ACCEL_MODE_TILE,
-		/* It advances by less than a tile's width, so neighbours share their halos. */
+		/*
+		 * The source advances by less than a tile's width, so neighbours share their halos.
+		 */
 		.source = { .address = picture,
 			    .pitch = sizeof(in[0]),
 			    .dims = { { WHOLE_TILES, TILE_WIDTH } } },
@@ -138,12 +140,6 @@ int main(void)
 	printf("%d x %d pixels in tiles of %d x %d, %zu wrong\n", WIDTH, HEIGHT, TILE_WIDTH,
 	       TILE_HEIGHT, wrong);
 
-	accel_sequence_free(stores);
-	accel_sequence_free(loads);
-	accel_group_free(group);
-	accel_buffer_free(out_buffer);
-	accel_buffer_free(in_buffer);
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -40,7 +40,7 @@ static void aim_store(struct accel_dma store, int32_t *strip, uint32_t height)
 	accel_dma_update_tile(store, EDGE, EDGE_WIDTH * pixel, height);
 }
 
-/* While one tile is filtered, the next is on its way in and the last is on its way out. */
+/* While one tile is filtered, the next is on its way in and the previous is on its way out. */
 static void filter_strip(const struct filter *filter, struct accel_dma load, struct accel_dma store,
 			 uint32_t height)
 {

@@ -45,7 +45,7 @@ struct tile tile_at(struct size size, uint32_t index)
 			      clamp(size.height - y, 0, TILE) };
 }
 
-/* Takes the tile and its margin. Beyond the picture, the nearest pixel repeats. */
+/* Loads the tile and its margin. Beyond the picture, the nearest pixel repeats. */
 static STAGE void load(const struct pixel *in, struct size size, struct tile tile,
 		       struct workspace *work)
 {

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The demo's kernels. The cores take tiles from a common pile until none is left. */
+/* The demo's kernels. The cores take tiles from a shared counter until none is left. */
 #include <accel/device.h>
 
 #include "filter.h"
 
 #define PROGRESS_STEPS 10
 
-/* The picture is a Julia set: the points that z * z + c, repeated, is slow to throw far away. */
+/* The picture is a Julia set: the points that escape slowly when z = z * z + c is iterated. */
 #define C_REAL -0.4f
 #define C_IMAGINARY 0.6f
 #define VIEW_WIDTH 1.35f
@@ -42,7 +42,7 @@ static void report_tile(struct size size)
 		accel_interrupt_host(step * 100 / PROGRESS_STEPS);
 }
 
-/* How long the point stays, from zero to one. The fraction of a step hides the bands. */
+/* The point's escape time, from zero to one. The fractional step smooths away colour bands. */
 static float stay(float x, float y)
 {
 	for (int step = 0; step < MAX_ITERATIONS; step++) {

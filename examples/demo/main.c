@@ -42,7 +42,7 @@ static double now(void)
 	return time.tv_sec + time.tv_nsec * 1e-9;
 }
 
-/* If clearing fails, the group does too, and its wait says why. */
+/* If clearing the interrupt fails, the group fails too, and its wait says why. */
 static void show_progress(struct accel_interrupt *interrupt, void *data)
 {
 	struct demo *demo = data;

@@ -12,13 +12,13 @@
 
 #include "picture.h"
 
-/* Compression runs on the guest's slow CPU, where more would take longer than all the rest. */
+/* Compression runs on the guest's slow CPU, where a higher level would dominate the run time. */
 #define COMPRESSION_LEVEL 1
 
 struct file {
 	const char *path;
 	FILE *stream;
-	char *draft; /* what is being written, if it is to replace the path */
+	char *draft; /* the temporary file that will replace the path, if any */
 };
 
 static void *allocated(void *pointer)
@@ -102,7 +102,7 @@ struct picture picture_read(const char *path)
 	return picture;
 }
 
-/* Something like /dev/null is written in place. */
+/* A special file such as /dev/null is written in place, not replaced. */
 static bool is_special(const char *path)
 {
 	struct stat status;

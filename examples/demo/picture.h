@@ -17,7 +17,7 @@ struct picture {
 size_t picture_bytes(struct size size);
 struct picture picture_alloc(struct size size);
 struct picture picture_read(const char *path);
-/* Finds out before the work what would stop picture_write() after it. */
+/* Fails early, before any work is done, if picture_write() would fail on the path. */
 void picture_check_writable(const char *path);
 /* Leaves either the whole new file or what was there before. */
 void picture_write(struct picture picture, const char *path);

@@ -41,7 +41,7 @@ static const struct {
 	{ 0, 7, { 6, 10, 15, 21 } },
 };
 
-/* Takes each bit from one where the mask has a one, and otherwise from zero. */
+/* Takes each bit from one of two registers: `one` where the mask is set, and else `zero`. */
 static void emit_select(struct accel_il *code, const char *to, const char *mask, const char *one,
 			const char *zero)
 {
@@ -125,7 +125,10 @@ static void emit_md5(struct accel_il *code)
 	accel_il_emit(code, "mov o0, %s", state);
 }
 
-/* Pads a message into a column, and returns its count of blocks. MD5 is little-endian, as we are. */
+/*
+ * Pads a message into a column, and returns its count of blocks. MD5 is little-endian, like the
+ * host.
+ */
 static uint32_t pad(const char *message, uint8_t (*column)[ELEMENT_SIZE], size_t pitch)
 {
 	const size_t length = strlen(message);

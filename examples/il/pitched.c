@@ -11,7 +11,7 @@
 #define WIDTH 100
 #define HEIGHT 37
 
-/* Each element becomes the mean of its four neighbours. Sampling holds them to the edge. */
+/* Each element becomes the mean of its four neighbours. Sampling clamps at the edges. */
 static void emit_smooth(struct accel_il *code)
 {
 	accel_il_emit(code, "dcl_input v0\n"

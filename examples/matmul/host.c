@@ -69,10 +69,6 @@ int main(void)
 	wrong = count_wrong();
 	printf("%d x %d times %d x %d, %zu wrong\n", ROWS, DEPTH, DEPTH, COLUMNS, wrong);
 
-	accel_buffer_free(c_buffer);
-	accel_buffer_free(b_buffer);
-	accel_buffer_free(a_buffer);
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -85,10 +85,6 @@ int main(void)
 	printf("%d x %d x %d x %d from NHWC to NCHW, %zu wrong\n", BATCH, HEIGHT, WIDTH, CHANNELS,
 	       wrong);
 
-	accel_sequence_free(sequence);
-	accel_buffer_free(to);
-	accel_buffer_free(from);
-	accel_stream_free(stream);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -69,7 +69,7 @@ static void run_on_cpu(void)
 	}
 }
 
-/* Every core takes as many steps, so the last ones run past the data, by less than a step a core. */
+/* All cores take equally many steps, which may run past the data: pad by a step for each core. */
 static struct accel_buffer *allocate(enum accel_memory memory, const void *data, size_t size,
 				     size_t step_size)
 {
@@ -239,9 +239,6 @@ int main(void)
 	printf("convolution, pooling and dense on %u cores, %zu bytes wrong\n",
 	       accel_group_core_count(group), wrong);
 
-	accel_group_free(group);
-	accel_program_free(program);
-	/* This frees the buffers too. */
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

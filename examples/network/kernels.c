@@ -17,7 +17,7 @@ ACCEL_VMEM union {
 	int8_t weights[FEATURES];
 } tile_in;
 
-/* What it makes. */
+/* What one step writes. */
 ACCEL_VMEM union {
 	int8_t map[MAP_SIDE][FILTERS];
 	int8_t pooled[POOLED_SIDE][FILTERS];

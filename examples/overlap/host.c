@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Sends an array through the device in chunks. Two streams take turns, each with a buffer of its
- * own, so that one's copies overlap the other's kernel. Events time the whole on the device.
+ * own, so that one stream's copies overlap the other's kernel. Events time it all on the device.
  */
 #include "../example.h"
 #include "overlap.h"
@@ -66,13 +66,6 @@ int main(void)
 	printf("%d values on %d streams in %.1f ms, %zu wrong\n", COUNT, STREAMS,
 	       (double)nanoseconds / 1e6, wrong);
 
-	for (size_t i = 0; i < STREAMS; i++) {
-		accel_buffer_free(buffers[i]);
-		accel_stream_free(streams[i]);
-	}
-	accel_event_free(end);
-	accel_event_free(start);
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

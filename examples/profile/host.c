@@ -71,8 +71,6 @@ int main(void)
 	       tree.instructions / loop.instructions, 100 * tree.block_barrier_ns / tree.run_ns,
 	       wrong);
 
-	accel_buffer_free(values);
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

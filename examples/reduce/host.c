@@ -70,7 +70,6 @@ int main(void)
 	wrong = (sum != expected_sum) + (max != expected_max);
 	printf("sum %" PRId64 " and maximum %g of %d values, %d wrong\n", sum, max, COUNT, wrong);
 
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

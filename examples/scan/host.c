@@ -29,7 +29,7 @@ static void scan(struct accel_buffer *values, size_t count)
 		scan(totals, blocks);
 		MUST(accel_launch(add_totals, &config, args, ACCEL_COUNT(args)));
 	}
-	/* Its memory stays until the launches have finished. */
+	/* The buffer's memory stays until the launches have finished. */
 	accel_buffer_free(totals);
 }
 
@@ -60,8 +60,6 @@ int main(void)
 	}
 	printf("%d running sums, %zu wrong\n", COUNT, wrong);
 
-	accel_buffer_free(buffer);
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -42,9 +42,6 @@ int main(void)
 			wrong += transposed[column][row] != matrix[row][column];
 	printf("%d x %d transposed, %zu wrong\n", ROWS, COLUMNS, wrong);
 
-	accel_buffer_free(out);
-	accel_buffer_free(in);
-	accel_program_free(program);
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -3,7 +3,7 @@
 
 #include "transpose.h"
 
-/* A tile turns over in shared memory, so that both matrices are accessed along their rows. */
+/* Each tile is transposed in shared memory, so that both matrices are accessed along their rows. */
 ACCEL_KERNEL void transpose(const uint32_t *in, uint32_t *out, size_t rows, size_t columns)
 {
 	ACCEL_SHARED uint32_t tile[TILE][TILE];

@@ -44,7 +44,7 @@ int main(int argc, char **argv)
 	check(accel_buffer_read(y_buffer, 0, y, sizeof(y)));
 	printf("y = %g, %g, %g, and so on to %g\n", y[0], y[1], y[2], y[COUNT - 1]);
 
-	/* This frees all that the handle has. */
+	/* This frees the program and the buffers too. */
 	accel_device_close(device);
 	return 0;
 }
