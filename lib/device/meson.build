@@ -39,9 +39,12 @@ foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c
     depends: device_headers)
 endforeach
 
+# ar would keep the members of an existing archive whose sources have been renamed or removed.
+archive_command = ['sh', '-c', 'rm -f "$1" && "$0" rcs "$@"', llvm_ar, '@OUTPUT@', '@INPUT@']
+
 device_runtime = [
   custom_target(input: runtime_objects, output: 'libaccel-device.a',
-                command: [llvm_ar, 'rcs', '@OUTPUT@', '@INPUT@'],
+                command: archive_command,
                 install: true, install_dir: device_dir),
   fs.copyfile('program.ld', install: true, install_dir: device_dir),
   device_headers,

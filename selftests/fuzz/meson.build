@@ -45,7 +45,7 @@ foreach name, objects : {
                               '../lib/il/operand_cases.c'),
 }
   fuzz_archives += {name: custom_target(input: objects, output: name + '.a',
-                                        command: [llvm_ar, 'rcs', '@OUTPUT@', '@INPUT@'])}
+                                        command: archive_command)}
 endforeach
 
 # A file called fuzz-NAME.seed* starts that target's corpus.
