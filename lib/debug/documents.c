@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "profile/recording.h"
 #include "target.h"
 
 /* GDB looks for libraries only if there is an executable, so it gets an empty one. */

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "profile/recording.h"
 #include "target.h"
 
 /* The debug blocks are polled: at first often, so that stepping is quick. */

@@ -5,7 +5,6 @@
 
 #include "base/deadline.h"
 #include "tracer.h"
-#include "work/group.h"
 
 #define THREAD_NAME_SIZE 16
 

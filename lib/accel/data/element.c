@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "profile/recording.h"
+#include "base/error.h"
 #include "rvaccel_image.h"
 
 struct type {

@@ -24,7 +24,7 @@ TEST(an_older_driver_is_refused_at_open_and_a_newer_one_is_not)
 	minor_change = -1;
 	EXPECT_ERROR(EOPNOTSUPP, "install the module of rvaccel", accel_device_open(NULL, &device));
 	minor_change = 1;
-	EXPECT_OK(accel_device_open(NULL, &device));
+	ASSERT_OK(accel_device_open(NULL, &device));
 }
 
 TEST_HARNESS_MAIN

@@ -6,9 +6,7 @@
 #include "data/buffer.h"
 #include "data/copy/copy.h"
 #include "driver/hooks.h"
-#include "profile/recording.h"
 #include "program/program.h"
-#include "work/stream.h"
 
 static int copy_to_device(struct accel_device *device, uint64_t address, const void *data,
 			  size_t size)

@@ -5,8 +5,6 @@
 #include "data/element.h"
 #include "data/image.h"
 #include "driver/hooks.h"
-#include "profile/recording.h"
-#include "work/stream.h"
 
 /* One side of a region's copy or fill. */
 struct side {

@@ -5,7 +5,6 @@
 
 #include "data/buffer.h"
 #include "data/sequence/offset_pointer.h"
-#include "profile/recording.h"
 #include "program/program.h"
 
 _Static_assert(ACCEL_TRANSFER_DIMS == RVACCEL_TRANSFER_DIMS && ACCEL_POISON == RVACCEL_POISON &&
