@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 
+subdir('common')
 subdir('accel-cc')
 subdir('accelctl')
 commands = [accel_cc, accelctl]

@@ -2,7 +2,7 @@
 /* accelctl's decoder of crash dumps: it prints only plain ASCII, and gives a reason if it fails. */
 #include <stdlib.h>
 
-#include "../../tools/accelctl/decode.h"
+#include "../../tools/accelctl/dump/decode.h"
 #include "fuzz.h"
 #include "rvaccel_dump.h"
 

@@ -10,7 +10,7 @@
 #include <glib/gstdio.h>
 #include <utime.h>
 
-#include "../cache_path.h"
+#include "../common/cache_path.h"
 #include "cache.h"
 
 #define ENTRY_TYPE "(" INPUTS_TYPE "ayay)"

@@ -2,7 +2,7 @@
 /* Where things are on the host, and which of them the guest may write. */
 #include <errno.h>
 
-#include "../cache_path.h"
+#include "../common/cache_path.h"
 #include "accel-vm.h"
 
 /* Each takes a process, and a function on the guest's PCI bus. Temporary directories are extra. */

@@ -6,10 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define EXIT_USAGE 2
+#include "common/fail.h"
+
 #define NEEDS_ROOT "run it with sudo, or with accel-vm --root"
 
-/* Commands. Each gets its own name as argv[0], and has said why if it returns false. */
+/* Each command gets its own name as argv[0], and prints the reason if it returns false. */
 bool run_backends(int argc, char **argv);
 bool run_doctor(int argc, char **argv);
 bool run_dump(int argc, char **argv);
@@ -17,11 +18,8 @@ bool run_info(int argc, char **argv);
 bool run_inject(int argc, char **argv);
 bool run_top(int argc, char **argv);
 
-/* Exits if standard output has failed. */
-void flush_output(void);
-
-/* These exit if the command line is wrong. */
-/* Refuses whatever next_option() has not taken. */
+/* options.c: these exit if the command line is wrong. */
+/* Refuses any argument that next_option() has not consumed. */
 void refuse_arguments(int argc, char **argv);
 /* Returns the option's value in the table, or -1 after the last. */
 int next_option(int argc, char **argv, const struct option *options);

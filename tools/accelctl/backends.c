@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* accelctl backends */
 #include <accel.h>
-#include <err.h>
 #include <stdio.h>
 #include <string.h>
 

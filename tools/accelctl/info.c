@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* accelctl info: one table of properties, as text or as JSON. */
 #include <accel.h>
-#include <err.h>
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "accelctl.h"
-#include "json.h"
+#include "common/json.h"
 
 #define LABEL_WIDTH 18
 
@@ -24,7 +23,7 @@ enum format {
 
 struct property {
 	const char *key;
-	const char *label; /* NULL if the heading has it */
+	const char *label; /* NULL for a property that the heading shows */
 	enum format format;
 	union {
 		uint64_t number;
@@ -33,7 +32,7 @@ struct property {
 	};
 };
 
-struct facts {
+struct device_state {
 	struct accel_device_info info;
 	const char *backend;
 	uint64_t free_memory;
@@ -73,38 +72,37 @@ static void print_property(const struct property *property)
 	}
 }
 
-static void write_property(struct json *json, const struct property *property)
+static struct json_object *property_to_json(const struct property *property)
 {
+	struct json_object *shape;
+
 	switch (property->format) {
 	case FORMAT_STRING:
-		json_string(json, property->key, property->string);
-		break;
+		return json_text(property->string);
 	case FORMAT_FLAG:
-		json_boolean(json, property->key, property->number);
-		break;
+		return json_object_new_boolean(!!property->number);
 	case FORMAT_SHAPE:
-		json_begin_array(json, property->key);
-		json_integer(json, NULL, property->shape.x);
-		json_integer(json, NULL, property->shape.y);
-		json_integer(json, NULL, property->shape.z);
-		json_end_array(json);
-		break;
+		shape = json_object_new_array();
+		json_object_array_add(shape, json_object_new_uint64(property->shape.x));
+		json_object_array_add(shape, json_object_new_uint64(property->shape.y));
+		json_object_array_add(shape, json_object_new_uint64(property->shape.z));
+		return shape;
 	default:
-		json_integer(json, property->key, property->number);
+		return json_object_new_uint64(property->number);
 	}
 }
 
-/* Scripts rely on the keys: add to them, and change none. */
-static void show_facts(const struct facts *facts, struct json *json)
+/* Appends to the JSON array, or prints text if that is NULL. Scripts rely on the keys' names. */
+static void show_properties(const struct device_state *state, struct json_object *devices)
 {
-	const struct accel_device_info *info = &facts->info;
+	const struct accel_device_info *info = &state->info;
 	const bool pci = info->type == ACCEL_DEVICE_PCI;
 	g_autofree char *version =
 		g_strdup_printf("%u.%u", info->hardware_major, info->hardware_minor);
 	const struct property properties[] = {
 		{ "index", NULL, FORMAT_NUMBER, .number = info->index },
 		{ "name", NULL, FORMAT_STRING, .string = info->name },
-		{ "backend", "backend", FORMAT_STRING, .string = facts->backend },
+		{ "backend", "backend", FORMAT_STRING, .string = state->backend },
 		{ "type", "type", FORMAT_STRING, .string = pci ? "PCI" : "emulated" },
 		{ "node", "node", FORMAT_STRING, .string = info->node },
 		{ "bus_id", "PCI address", FORMAT_STRING, .string = pci ? info->bus_id : NULL },
@@ -116,9 +114,9 @@ static void show_facts(const struct facts *facts, struct json *json)
 		  .number = info->cluster_cores },
 		{ "vmem_size", "VMEM per core", FORMAT_KIB, .number = info->vmem_size },
 		{ "memory_size", "memory", FORMAT_MIB, .number = info->memory_size },
-		{ "memory_free", "free memory", FORMAT_MIB, .number = facts->free_memory },
+		{ "memory_free", "free memory", FORMAT_MIB, .number = state->free_memory },
 		{ "sram_size", "SRAM", FORMAT_KIB, .number = info->sram_size },
-		{ "sram_free", "free SRAM", FORMAT_KIB, .number = facts->free_sram },
+		{ "sram_free", "free SRAM", FORMAT_KIB, .number = state->free_sram },
 		{ "ecc", "ECC", FORMAT_FLAG, .number = info->ecc },
 		{ "host_threads", "host threads", FORMAT_NUMBER, .number = info->host_threads },
 		{ "interrupt_vectors", "interrupt vectors", FORMAT_NUMBER,
@@ -139,11 +137,13 @@ static void show_facts(const struct facts *facts, struct json *json)
 		{ "max_grid", "largest grid", FORMAT_SHAPE, .shape = info->max_grid },
 	};
 
-	if (json) {
-		json_begin_object(json, NULL);
+	if (devices) {
+		struct json_object *device = json_object_new_object();
+
 		for (size_t i = 0; i < ACCEL_COUNT(properties); i++)
-			write_property(json, &properties[i]);
-		json_end_object(json);
+			json_object_object_add(device, properties[i].key,
+					       property_to_json(&properties[i]));
+		json_object_array_add(devices, device);
 	} else {
 		printf("%sdevice %u: %s\n", info->index ? "\n" : "", info->index, info->name);
 		for (size_t i = 0; i < ACCEL_COUNT(properties); i++)
@@ -151,51 +151,41 @@ static void show_facts(const struct facts *facts, struct json *json)
 	}
 }
 
-static bool show_device(unsigned int index, struct json *json)
+static bool show_device(unsigned int index, struct json_object *devices)
 {
-	struct facts facts = { .info.size = sizeof(facts.info) };
+	struct device_state state = { .info.size = sizeof(state.info) };
 	struct accel_device *device;
 	bool ok = !accel_device_open_index(index, NULL, &device) &&
-		  !accel_backend_get_active(&facts.backend) &&
-		  !accel_device_get_info(device, &facts.info) &&
-		  !accel_device_get_free_memory(device, &facts.free_memory) &&
-		  !accel_device_get_free_sram(device, &facts.free_sram);
+		  !accel_backend_get_active(&state.backend) &&
+		  !accel_device_get_info(device, &state.info) &&
+		  !accel_device_get_free_memory(device, &state.free_memory) &&
+		  !accel_device_get_free_sram(device, &state.free_sram);
 
 	if (ok)
-		show_facts(&facts, json);
+		show_properties(&state, devices);
 	else
 		warnx("%s", accel_last_error());
 	accel_device_close(device);
 	return ok;
 }
 
-static bool show_devices(struct json *json)
-{
-	const int count = accel_device_count();
-	bool ok = show_device(0, json); /* with no device, this says why */
-
-	for (int i = 1; i < count; i++)
-		ok &= show_device(i, json);
-	return ok;
-}
-
 bool run_info(int argc, char **argv)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
-	struct json json = { 0 };
-	bool as_json = false, ok;
+	struct json_object *devices = NULL;
+	bool ok = true;
+	int count;
 
 	while (next_option(argc, argv, options) != -1)
-		as_json = true;
+		devices = devices ?: json_object_new_array();
 	refuse_arguments(argc, argv);
-	if (!as_json)
-		return show_devices(NULL);
 
-	json_begin_object(&json, NULL);
-	json_string(&json, "library_version", accel_version());
-	json_begin_array(&json, "devices");
-	ok = show_devices(&json);
-	json_end_array(&json);
-	json_end_object(&json);
+	/* With no device, the failure to open the first gives the reason. */
+	count = accel_device_count();
+	for (int i = 0; i < MAX(count, 1); i++)
+		ok &= show_device(i, devices);
+	if (devices)
+		json_print(JSON_OBJECT({ "library_version", json_text(accel_version()) },
+				       { "devices", devices }));
 	return ok;
 }

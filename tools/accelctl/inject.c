@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* accelctl inject: asks the device for a fault, through the driver's file in debugfs. */
 #include <accel.h>
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -43,8 +41,6 @@ static void explain_open(const char *path)
 		      path);
 	else if (error == ENOENT && access(DEBUGFS "/accel", F_OK))
 		warnx("inject needs debugfs: mount -t debugfs none " DEBUGFS);
-	else if (error == ENOENT)
-		warnx("there is no %s: load the rvaccel module of this release", path);
 	else
 		warnx("cannot open %s: %s", path, strerror(error));
 }

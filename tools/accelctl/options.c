@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* What the commands share in reading their arguments. */
+/* Option parsing that the commands share. */
 #include <ctype.h>
-#include <err.h>
 #include <glib.h>
-#include <stdlib.h>
 
 #include "accelctl.h"
 
@@ -13,7 +11,7 @@
 void refuse_arguments(int argc, char **argv)
 {
 	if (optind < argc)
-		errx(EXIT_USAGE, "%s takes no argument, but was given '%s'", argv[0], argv[optind]);
+		fail_usage("%s takes no argument, but was given '%s'", argv[0], argv[optind]);
 }
 
 int next_option(int argc, char **argv, const struct option *options)
@@ -21,20 +19,20 @@ int next_option(int argc, char **argv, const struct option *options)
 	int option = getopt_long(argc, argv, ":", options, NULL);
 
 	if (option == ':')
-		errx(EXIT_USAGE, "%s needs a value", argv[optind - 1]);
+		fail_usage("%s needs a value", argv[optind - 1]);
 	if (option == '?')
-		errx(EXIT_USAGE, "%s has no option '%s'; see accelctl %s --help", argv[0],
-		     optopt && argv[optind - 1][1] != '-' ? (char[]){ '-', (char)optopt, 0 } :
-							    argv[optind - 1],
-		     argv[0]);
+		fail_usage("%s has no option '%s'; see accelctl %s --help", argv[0],
+			   optopt && argv[optind - 1][1] != '-' ? (char[]){ '-', (char)optopt, 0 } :
+								  argv[optind - 1],
+			   argv[0]);
 	return option;
 }
 
 const char *only_operand(int argc, char **argv)
 {
 	if (optind + 1 < argc)
-		errx(EXIT_USAGE, "%s takes one argument, but was also given '%s'", argv[0],
-		     argv[optind + 1]);
+		fail_usage("%s takes one argument, but was also given '%s'", argv[0],
+			   argv[optind + 1]);
 	return argv[optind];
 }
 
@@ -44,7 +42,7 @@ unsigned int parse_number(const char *option, const char *text, unsigned int mos
 	unsigned long value = strtoul(text, &end, 10);
 
 	if (!isdigit((unsigned char)*text) || *end || value > most)
-		errx(EXIT_USAGE, "%s must be from 0 to %u, not '%s'", option, most, text);
+		fail_usage("%s must be from 0 to %u, not '%s'", option, most, text);
 	return value;
 }
 
@@ -54,7 +52,7 @@ int64_t parse_seconds(const char *option, const char *text)
 	const double seconds = strtod(text, &end);
 
 	if (*end || !(seconds >= MIN_SECONDS && seconds <= MAX_SECONDS))
-		errx(EXIT_USAGE, "%s must be from %g to %g seconds, not '%s'", option, MIN_SECONDS,
-		     MAX_SECONDS, text);
+		fail_usage("%s must be from %g to %g seconds, not '%s'", option, MIN_SECONDS,
+			   MAX_SECONDS, text);
 	return (int64_t)(seconds * G_USEC_PER_SEC);
 }

@@ -5,15 +5,9 @@
 #include <string.h>
 #include <xf86drm.h>
 
+#include "common/sysinfo.h"
 #include "rvaccel_drm.h"
 #include "rvaccel_hw.h"
-
-char *read_attribute(const char *path)
-{
-	char *text;
-
-	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
-}
 
 static char *path_of(const struct pci_device *device, const char *name)
 {
@@ -22,9 +16,7 @@ static char *path_of(const struct pci_device *device, const char *name)
 
 char *pci_read(const struct pci_device *device, const char *attribute)
 {
-	g_autofree char *path = path_of(device, attribute);
-
-	return read_attribute(path);
+	return read_attribute(PCI_DEVICES "/%s/%s", device->address, attribute);
 }
 
 int64_t pci_read_number(const struct pci_device *device, const char *attribute)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The PCI devices, with or without their driver. Only driver_query() needs one to be awake. */
+/* Lists the PCI devices, bound or not. Only driver_query() wakes a sleeping device. */
 #ifndef ACCELCTL_PCI_H
 #define ACCELCTL_PCI_H
 
@@ -16,11 +16,10 @@ struct pci_device {
 	char *node; /* a path, or NULL unless the driver is ours */
 };
 
-/* Those with a node come first, at the indices that libaccel gives them. */
+/* Devices with a node come first, at the indices that libaccel gives them. */
 GPtrArray *pci_list(void);
 
-/* Return a file's text without the space around it, or NULL. */
-char *read_attribute(const char *path);
+/* Returns a sysfs attribute's text, or NULL. */
 char *pci_read(const struct pci_device *device, const char *attribute);
 /* Takes decimal, or hexadecimal after 0x. Returns -1 if there is no such number. */
 int64_t pci_read_number(const struct pci_device *device, const char *attribute);

@@ -6,7 +6,7 @@ build_packages=(
 	gcc g++ make pkgconf ninja-build python3 python3-venv python3-docutils
 	debian-archive-keyring dpkg-dev xz-utils zstd kmod cpio
 	libglib2.0-dev libattr1-dev zlib1g-dev libzstd-dev libdrm-dev libelf-dev libdw-dev libpng-dev
-	libcap-ng-dev libseccomp-dev
+	libcap-ng-dev libseccomp-dev libjson-c-dev
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
 )
 manual_packages=(perl python3-sphinx)

@@ -2,7 +2,7 @@
 /* accelctl on the host: a dump that release 0.2 stored, whole, damaged and grown; and its options. */
 #include <kselftest_harness.h>
 
-#include "../../../tools/accelctl/decode.h"
+#include "../../../tools/accelctl/dump/decode.h"
 #include "../../tools/tools/process.h"
 #include "planted.h"
 #include "rvaccel_dump.h"

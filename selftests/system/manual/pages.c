@@ -86,7 +86,7 @@ TEST(libaccels_man_page_has_every_variable_that_the_library_reads)
 	const struct result uses =
 		process_run(ARGV("grep", "-rh", "--include=*.[ch]", "ACCEL_", SOURCE_ROOT "/lib",
 				 SOURCE_ROOT "/qemu-device", SOURCE_ROOT "/tools/accel-cc",
-				 SOURCE_ROOT "/tools/cache_path.h"));
+				 SOURCE_ROOT "/tools/common"));
 	char **wanted = all_matches("(?<=\")ACCEL_\\w+(?=\")", uses.out);
 	char **present = all_matches("(?<=^``)ACCEL_\\w+", man_source("libaccel"));
 

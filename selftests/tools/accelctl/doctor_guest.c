@@ -86,11 +86,11 @@ TEST(memlock_limit)
 TEST(other_versions)
 {
 	pretend("driver 1.2");
-	EXPECT_WARNING(QUICK_DOCTOR(), "has driver 1.2", "dkms install");
+	EXPECT_FAILURE(QUICK_DOCTOR(), "has driver 1.2", "dkms install.*\nok +hardware");
 	pretend("driver 2.x");
 	EXPECT_FAILURE(QUICK_DOCTOR(), "has driver 2\\..* needs 1.x", "dkms install");
 	pretend("hardware 1.0");
-	EXPECT_WARNING(QUICK_DOCTOR(), "is hardware 1.0", "QEMU device");
+	EXPECT_FAILURE(QUICK_DOCTOR(), "is hardware 1.0", "QEMU device");
 }
 
 TEST(missing_toolchain)

@@ -2,78 +2,61 @@
 /* The JSON writer, against Python's parser. */
 #include <math.h>
 
-#include "../../../tools/accelctl/json.h"
 #include "accelctl_rig.h"
+#include "common/json.h"
 
-static char *output_of(void (*write_members)(struct json *json))
+static char *output_of(struct json_object *value)
 {
 	const int saved = dup(STDOUT_FILENO);
-	struct json json = { 0 };
 
 	enter_new_directory();
 	fflush(stdout);
 	dup2(creat("out", 0600), STDOUT_FILENO);
-	json_begin_object(&json, NULL);
-	write_members(&json);
-	json_end_object(&json);
+	json_print(value);
 	fflush(stdout);
 	dup2(saved, STDOUT_FILENO);
 	return read_file("out");
 }
 
-static void write_each_byte(struct json *json)
-{
-	json_begin_array(json, "\"\n");
-	for (int byte = 1; byte <= UINT8_MAX; byte++)
-		json_string(json, NULL, (char[]){ '<', (char)byte, '>', 0 });
-	json_end_array(json);
-}
-
 TEST(any_byte_is_kept_or_replaced)
 {
-	const char *text = output_of(write_each_byte);
+	struct json_object *strings = json_object_new_array();
+	const char *text;
 
+	for (int byte = 1; byte <= UINT8_MAX; byte++)
+		json_object_array_add(strings, json_text((char[]){ '<', (char)byte, '>', 0 }));
+	text = output_of(JSON_OBJECT({ "\"\n", strings }));
 	EXPECT_JSON(
 		text,
 		"it == {'\"\\n': [bytes([60, byte, 62]).decode(errors='replace') for byte in range(1, 256)]}");
 	EXPECT_MATCHES(text, "\\A[ -~]+\n\\z");
 }
 
-static void write_unicode(struct json *json)
-{
-	json_string(json, "good", "\xc2\x9b\xc3\xa9\xe2\x80\xa8\xf0\x9f\x98\x80");
-	json_string(json, "cut", "a\xe2");
-	json_string(json, "overlong", "\xc0\x80");
-	json_string(json, "surrogate", "\xed\xa0\x80");
-}
-
 TEST(unicode_survives)
 {
-	EXPECT_JSON(output_of(write_unicode),
+	struct json_object *strings =
+		JSON_OBJECT({ "good", json_text("\xc2\x9b\xc3\xa9\xe2\x80\xa8\xf0\x9f\x98\x80") },
+			    { "cut", json_text("a\xe2") }, { "overlong", json_text("\xc0\x80") },
+			    { "surrogate", json_text("\xed\xa0\x80") });
+
+	EXPECT_JSON(output_of(strings),
 		    "it == {'good': '\\x9b\\xe9\\u2028\\U0001f600', 'cut': 'a\\ufffd', "
 		    "'overlong': '\\ufffd' * 2, 'surrogate': '\\ufffd' * 3}");
 }
 
-static void write_values(struct json *json)
-{
-	json_begin_array(json, "none");
-	json_end_array(json);
-	json_begin_array(json, "all");
-	json_begin_object(json, NULL);
-	json_end_object(json);
-	json_integer(json, NULL, UINT64_MAX);
-	json_real(json, NULL, 0.26, 1);
-	json_real(json, NULL, NAN, 1);
-	json_real(json, NULL, INFINITY, 1);
-	json_boolean(json, NULL, true);
-	json_string(json, NULL, "");
-	json_string(json, NULL, NULL);
-	json_end_array(json);
-}
-
 TEST(values_nest)
 {
-	EXPECT_JSON(output_of(write_values),
+	struct json_object *all = json_object_new_array();
+
+	json_object_array_add(all, json_object_new_object());
+	json_object_array_add(all, json_object_new_uint64(UINT64_MAX));
+	json_object_array_add(all, json_real("%.1f", 0.26));
+	json_object_array_add(all, json_real("%.1f", NAN));
+	json_object_array_add(all, json_real("%g", INFINITY));
+	json_object_array_add(all, json_object_new_boolean(true));
+	json_object_array_add(all, json_text(""));
+	json_object_array_add(all, json_text(NULL));
+	EXPECT_JSON(output_of(JSON_OBJECT({ "none", json_object_new_array() }, { "all", all })),
 		    "it == {'none': [], 'all': [{}, 2**64 - 1, 0.3, None, None, True, '', None]}");
 }
 

@@ -13,9 +13,9 @@ endforeach
 accelctl_tests = {}
 foreach name : ['json', 'usage', 'info', 'doctor_host', 'doctor_guest', 'doctor_one_cpu', 'top',
                 'screen']
-  accelctl_tests += {name: executable(name, name + '.c', name == 'json' ? json_sources : [],
-                                      c_args: accelctl_test_args,
-                                      dependencies: [tools_test_dep, libaccel_dep, uapi_dep])}
+  accelctl_tests += {name: executable(name, name + '.c', c_args: accelctl_test_args,
+                                      dependencies: [tools_test_dep, libaccel_dep, uapi_dep,
+                                                     name == 'json' ? json_dep : []])}
 endforeach
 accelctl_test_options = {'depends': [accelctl, accel_cc, libaccel_emu, pretend],
                          'protocol': 'tap', 'timeout': 300}

@@ -168,11 +168,10 @@ TEST_F(in_use, other_users_are_said_to_be_hidden)
 	EXPECT_CONTAINS(ONE_FRAME().out, "cannot ask /dev/accel/accel0 about its cores: No such");
 }
 
-TEST_F(in_use, an_old_driver_is_named)
+TEST_F(in_use, an_old_driver_points_to_doctor)
 {
 	pretend("driver 1.2");
-	EXPECT_CONTAINS(ONE_FRAME().out,
-			"the driver is too old to report cores; see accelctl doctor");
+	EXPECT_CONTAINS(ONE_FRAME().out, "about its cores: Invalid argument; see accelctl doctor");
 }
 
 FIXTURE(sleepy)

@@ -6,7 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "../../../tools/cache_path.h"
+#include "../../../tools/common/cache_path.h"
 #include "process.h"
 
 #define VM(...) ARGV("accel-vm", __VA_ARGS__)

@@ -14,8 +14,8 @@
 #define EMU_DEVICES_REMEDY \
 	"unset ACCEL_EMU_DEVICES, or write it like 'cores=2,memory=64M;clusters=8'"
 
-/* Returns NULL for one that is empty, as libaccel treats it. */
-static const char *setting(const char *name)
+/* Returns NULL for an empty variable, which libaccel treats as unset. */
+static const char *get_variable(const char *name)
 {
 	const char *value = g_getenv(name);
 
@@ -24,7 +24,7 @@ static const char *setting(const char *name)
 
 static void report_choice(const char *backend, const GPtrArray *pci_devices)
 {
-	if (setting("ACCEL_BACKEND"))
+	if (get_variable("ACCEL_BACKEND"))
 		report(VERDICT_OK, "backend", "%s, since ACCEL_BACKEND says so", backend);
 	else if (g_str_equal(backend, "drm"))
 		report(VERDICT_OK, "backend", "drm, since the driver has a device");
@@ -48,7 +48,7 @@ static const char *check_backend(const GPtrArray *pci_devices)
 	report(VERDICT_FAILURE, "backend", "%s", accel_last_error());
 	if (ret == -ELIBACC)
 		remedy("emu needs the libaccel-emu.so of this release beside libaccel: " REINSTALL);
-	else if (ret == -EINVAL && setting("ACCEL_BACKEND"))
+	else if (ret == -EINVAL && get_variable("ACCEL_BACKEND"))
 		remedy("set ACCEL_BACKEND to drm or emu, or unset it");
 	else if (ret == -EINVAL)
 		remedy(EMU_DEVICES_REMEDY);
@@ -57,7 +57,7 @@ static const char *check_backend(const GPtrArray *pci_devices)
 	return NULL;
 }
 
-/* These two add the index of each device that is worth a trial. */
+/* check_emu() and check_drm() append the index of each device that can run the test kernel. */
 static void check_emu(GArray *usable)
 {
 	const int count = accel_device_count();
@@ -84,7 +84,7 @@ static void check_drm(const GPtrArray *pci_devices, GArray *usable)
 {
 	struct drm_rvaccel_info limits = { 0 };
 
-	if (setting("ACCEL_EMU_DEVICES")) {
+	if (get_variable("ACCEL_EMU_DEVICES")) {
 		report(VERDICT_WARNING, "backend", "ACCEL_EMU_DEVICES is set, and drm ignores it");
 		remedy("unset it, or set ACCEL_BACKEND=emu; a guest's devices come from accel-vm --device");
 	}
@@ -112,9 +112,9 @@ static void check_devices(GArray *usable)
 {
 	g_autoptr(GPtrArray) pci_devices = pci_list();
 	const char *backend = check_backend(pci_devices);
-	/* Unless emu was asked for, programs would use it and never say that the device is dead. */
-	const enum verdict if_unbound = setting("ACCEL_BACKEND") ? VERDICT_WARNING :
-								   VERDICT_FAILURE;
+	/* Unless emu was asked for, programs would silently fall back to it. */
+	const enum verdict if_unbound = get_variable("ACCEL_BACKEND") ? VERDICT_WARNING :
+									VERDICT_FAILURE;
 
 	if (!g_strcmp0(backend, "drm")) {
 		check_drm(pci_devices, usable);
@@ -136,22 +136,22 @@ bool run_doctor(int argc, char **argv)
 	g_autoptr(GArray) usable = g_array_new(false, false, sizeof(int));
 	g_autoptr(GBytes) program = NULL;
 	int64_t limit = DEFAULT_TIME_LIMIT;
-	bool tries_kernel = true;
+	bool runs_kernel = true;
 	int option;
 
 	while ((option = next_option(argc, argv, options)) != -1) {
 		if (option == 'n')
-			tries_kernel = false;
+			runs_kernel = false;
 		else
 			limit = parse_seconds("--timeout", optarg);
 	}
 	refuse_arguments(argc, argv);
 
-	/* If it came ignored, children's statuses would be lost. */
+	/* If the parent ignored SIGCHLD, children's exit statuses would be lost. */
 	signal(SIGCHLD, SIG_DFL);
 	check_devices(usable);
 	check_cache();
-	if (check_toolchain() && tries_kernel)
+	if (check_toolchain() && runs_kernel)
 		program = check_build(limit);
 	for (guint i = 0; program && i < usable->len; i++)
 		check_run(g_array_index(usable, int, i), program, limit);

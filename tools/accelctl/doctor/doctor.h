@@ -21,15 +21,15 @@ enum verdict {
 	VERDICT_COUNT
 };
 
-/* report.c: a line for each finding, and after each that is not ok a line for its remedy. */
+/* report.c: prints a finding. A warning or a failure is followed by a remedy. */
 void report(enum verdict verdict, const char *subject, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void remedy(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* Shows on a terminal until the next finding. */
+/* Shows the activity on a terminal until the next finding. */
 void report_progress(const char *activity);
 /* Returns whether nothing failed. */
 bool report_summary(void);
 
-/* driver.c: the verdict is for a device that programs cannot reach. These return if they can. */
+/* driver.c: these return whether the device is usable. The verdict is for an unbound device. */
 bool check_binding(const struct pci_device *device, enum verdict verdict);
 bool check_versions(const struct pci_device *device, int fd, struct drm_rvaccel_info *info);
 /* node.c: returns an open descriptor, or -1. */
@@ -41,7 +41,7 @@ void check_memlock(uint64_t largest_copy);
 void check_cache(void);
 bool check_toolchain(void);
 
-/* trial.c: limits are in microseconds. The program is NULL if it could not be built. */
+/* test_kernel.c: time limits are in microseconds. check_build() returns NULL on failure. */
 GBytes *check_build(int64_t limit);
 void check_run(unsigned int index, GBytes *program, int64_t limit);
 

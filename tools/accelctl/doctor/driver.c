@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Whether the driver has a PCI device, and whether the two are of this release. */
+/* Checks that the driver is bound to a PCI device, and that neither is older than this release. */
 #include <accel.h>
 #include <errno.h>
 #include <string.h>
@@ -16,6 +16,7 @@
 	" /usr/src && sudo dkms install " DRM_RVACCEL_NAME "/" RVACCEL_VERSION
 #define UPDATE_MODULE \
 	INSTALL_MODULE ", then sudo rmmod " DRM_RVACCEL_NAME " && sudo modprobe " DRM_RVACCEL_NAME
+#define UPDATE_DEVICE "start the guest with the QEMU device of rvaccel " RVACCEL_VERSION
 #define BIND "echo %s | sudo tee /sys/bus/pci/drivers/" DRM_RVACCEL_NAME "/bind"
 
 static bool is_module_installed(void)
@@ -50,7 +51,7 @@ static void explain_missing_module(const struct pci_device *device, enum verdict
 	}
 }
 
-/* Returns the other driver that the device is kept for, or NULL. */
+/* Returns the other driver that the device's driver_override names, or NULL. */
 static const char *find_override(const struct pci_device *device)
 {
 	const char *name = pci_read(device, "driver_override");
@@ -79,60 +80,58 @@ bool check_binding(const struct pci_device *device, enum verdict verdict)
 		       address);
 	} else if (g_file_test(MODULE_DIRECTORY, G_FILE_TEST_EXISTS)) {
 		report(verdict, "device", "%s is not bound, though the module is loaded", address);
-		remedy(BIND "; if that fails, dmesg says why", address);
+		remedy(BIND
+		       "; if that fails, dmesg says why. For hardware older than %d.%d, " UPDATE_DEVICE,
+		       address, RVACCEL_VERSION_MAJOR, RVACCEL_VERSION_MINOR);
 	} else {
 		explain_missing_module(device, verdict);
 	}
 	return device->node;
 }
 
-/* Returns whether libaccel can work with it. */
 static bool check_driver(const struct pci_device *device, const drmVersion *version)
 {
 	const char *name = g_strdup_printf("%s has driver %d.%d", device->node,
 					   version->version_major, version->version_minor);
 
-	if (version->version_major != DRM_RVACCEL_VERSION_MAJOR) {
-		report(VERDICT_FAILURE, "driver", "%s, and libaccel %s needs %d.x", name,
-		       accel_version(), DRM_RVACCEL_VERSION_MAJOR);
-		remedy(UPDATE_MODULE);
-		return false;
-	}
-	if (version->version_minor < DRM_RVACCEL_VERSION_MINOR) {
-		report(VERDICT_WARNING, "driver",
-		       "%s; debugging, profiling and accelctl top need %d.%d", name,
-		       DRM_RVACCEL_VERSION_MAJOR, DRM_RVACCEL_VERSION_MINOR);
-		remedy(UPDATE_MODULE);
-	} else {
+	if (version->version_major == DRM_RVACCEL_VERSION_MAJOR &&
+	    version->version_minor >= DRM_RVACCEL_VERSION_MINOR) {
 		report(VERDICT_OK, "driver", "%s", name);
+		return true;
 	}
-	return true;
+	report(VERDICT_FAILURE, "driver", "%s, and libaccel %s needs %d.x, from %d.%d on", name,
+	       accel_version(), DRM_RVACCEL_VERSION_MAJOR, DRM_RVACCEL_VERSION_MAJOR,
+	       DRM_RVACCEL_VERSION_MINOR);
+	remedy(UPDATE_MODULE);
+	return false;
 }
 
-/* The driver refuses another major version. */
-static void check_hardware(const struct pci_device *device, const struct drm_rvaccel_info *info)
+/* Only an old driver binds to old hardware, which the updated driver would then refuse. */
+static bool check_hardware(const struct pci_device *device, const struct drm_rvaccel_info *info)
 {
 	const unsigned int minor = (uint16_t)info->hardware_version;
 	const char *name = g_strdup_printf("%s is hardware %u.%u", device->node,
 					   info->hardware_version >> RVACCEL_VERSION_MAJOR_SHIFT,
 					   minor);
 
-	if (minor < RVACCEL_VERSION_MINOR) {
-		report(VERDICT_WARNING, "hardware", "%s, and lacks what %d.%d has added", name,
-		       RVACCEL_VERSION_MAJOR, RVACCEL_VERSION_MINOR);
-		remedy("start the guest with the QEMU device of rvaccel " RVACCEL_VERSION);
-	} else {
+	if (minor >= RVACCEL_VERSION_MINOR) {
 		report(VERDICT_OK, "hardware", "%s, with %u cores and %llu MiB", name,
 		       info->clusters * info->cluster_cores, info->memory_size >> 20);
+		return true;
 	}
+	report(VERDICT_FAILURE, "hardware", "%s, and this release's driver needs %d.%d", name,
+	       RVACCEL_VERSION_MAJOR, RVACCEL_VERSION_MINOR);
+	remedy(UPDATE_DEVICE);
+	return false;
 }
 
 bool check_versions(const struct pci_device *device, int fd, struct drm_rvaccel_info *info)
 {
 	drmVersion *version = drmGetVersion(fd);
 	int ret = version ? 0 : -errno;
+	const bool driver_ok = version && check_driver(device, version);
 
-	if (version && !check_driver(device, version))
+	if (version && version->version_major != DRM_RVACCEL_VERSION_MAJOR)
 		return false;
 	if (version)
 		ret = driver_query(fd, DRM_RVACCEL_QUERY_INFO, info, sizeof(*info));
@@ -142,6 +141,5 @@ bool check_versions(const struct pci_device *device, int fd, struct drm_rvaccel_
 		remedy(RESTART_DEVICE);
 		return false;
 	}
-	check_hardware(device, info);
-	return true;
+	return check_hardware(device, info) && driver_ok;
 }

@@ -13,13 +13,13 @@
 #define UDEV_RULE "PREFIX/lib/udev/rules.d/70-rvaccel.rules"
 
 /* Returns the device number as "MAJOR:MINOR". */
-static char *find_number(const struct pci_device *device)
+static char *device_number(const struct pci_device *device)
 {
 	return pci_read(device, g_build_filename("accel", g_path_get_basename(device->node), "dev", NULL)) ?:
 		       g_strdup("");
 }
 
-static void explain_refusal(const char *node, const struct stat *status)
+static void explain_denied(const char *node, const struct stat *status)
 {
 	const struct group *group = getgrgid(status->st_gid);
 	const char *name = group ? g_strdup(group->gr_name) : g_strdup_printf("%u", status->st_gid);
@@ -40,7 +40,7 @@ static void explain_refusal(const char *node, const struct stat *status)
 		       g_shell_quote(g_get_user_name()));
 }
 
-static void explain_absence(const struct pci_device *device, int error)
+static void explain_missing(const struct pci_device *device, int error)
 {
 	if (error == EACCES) {
 		report(VERDICT_FAILURE, "node", "this user may not look in " NODE_DIRECTORY);
@@ -50,14 +50,14 @@ static void explain_absence(const struct pci_device *device, int error)
 	report(VERDICT_FAILURE, "node", "there is no %s", device->node);
 	remedy("give a container --device %s; elsewhere mount devtmpfs on /dev, or sudo mkdir -p " NODE_DIRECTORY
 	       " && sudo mknod %s c %s",
-	       device->node, device->node, g_strdelimit(find_number(device), ":", ' '));
+	       device->node, device->node, g_strdelimit(device_number(device), ":", ' '));
 }
 
 static bool is_right_node(const struct pci_device *device, const struct stat *status)
 {
 	return S_ISCHR(status->st_mode) &&
-	       g_str_equal(find_number(device), g_strdup_printf("%u:%u", major(status->st_rdev),
-								minor(status->st_rdev)));
+	       g_str_equal(device_number(device), g_strdup_printf("%u:%u", major(status->st_rdev),
+								  minor(status->st_rdev)));
 }
 
 int check_node(const struct pci_device *device)
@@ -67,13 +67,13 @@ int check_node(const struct pci_device *device)
 	int fd, error;
 
 	if (stat(node, &status)) {
-		explain_absence(device, errno);
+		explain_missing(device, errno);
 		return -1;
 	}
 	if (!is_right_node(device, &status)) {
 		report(VERDICT_FAILURE, "node", "%s is not the node of %s", node, device->address);
 		remedy("sudo rm %s && sudo mknod %s c %s", node, node,
-		       g_strdelimit(find_number(device), ":", ' '));
+		       g_strdelimit(device_number(device), ":", ' '));
 		return -1;
 	}
 
@@ -82,7 +82,7 @@ int check_node(const struct pci_device *device)
 	if (fd >= 0) {
 		report(VERDICT_OK, "node", "this user can open %s", node);
 	} else if (error == EACCES) {
-		explain_refusal(node, &status);
+		explain_denied(node, &status);
 	} else {
 		report(VERDICT_FAILURE, "node", "cannot open %s: %s", node, g_strerror(error));
 		if (error == EPERM)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Prints and counts the findings. */
-#include <err.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "../accelctl.h"
+#include "common/fail.h"
 #include "doctor.h"
 
 #define COLUMNS "%-8s %-9s "

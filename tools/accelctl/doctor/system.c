@@ -1,27 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* What programs need of the machine around the device. */
-#include <cpuid.h>
+/* Checks the machine: its CPUs, RLIMIT_MEMLOCK, the cache and the toolchain. */
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "../../cache_path.h"
+#include "common/cache_path.h"
+#include "common/sysinfo.h"
+#include "common/toolchain.h"
 #include "doctor.h"
-#include "toolchain.h"
-
-#define CPUID_HYPERVISOR 0x40000000
-#define KVM_SIGNATURE "KVMKVMKVM"
-
-static bool is_under_kvm(void)
-{
-	unsigned int highest_leaf, signature[3];
-
-	__cpuid(CPUID_HYPERVISOR, highest_leaf, signature[0], signature[1], signature[2]);
-	return !memcmp(signature, KVM_SIGNATURE, sizeof(KVM_SIGNATURE));
-}
 
 void check_cpus(void)
 {
@@ -36,7 +24,7 @@ void check_cpus(void)
 	remedy("start QEMU with -smp 2, or with -smp 1,maxcpus=2 and noreplace-smp for the kernel");
 }
 
-/* mlock() has the driver's rule, in which a capability can lift the limit. */
+/* mlock() applies the same rule as the driver, in which CAP_IPC_LOCK lifts the limit. */
 static bool can_lock(uint64_t size)
 {
 	void *pages = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A process may end, or close a file, between any two steps here. It is then left out. */
+/* A process may exit or close a file at any point in the scan, and is then left out. */
 #include "clients.h"
 
 #include <errno.h>
@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "../pci.h"
+#include "common/sysinfo.h"
 #include "percent.h"
 #include "rvaccel_drm.h"
 
@@ -25,7 +26,7 @@ static const char *find_value(char *const *lines, const char *prefix, const char
 	return NULL;
 }
 
-/* Sizes come in bytes. What is absent is zero. */
+/* Returns sizes in bytes, and zero for a missing key. */
 static uint64_t find_number(char *const *lines, const char *prefix, const char *name)
 {
 	char *unit;
@@ -44,7 +45,7 @@ static char *read_name(pid_t pid)
 
 	if (!g_file_get_contents(path, &name, &size, NULL))
 		return NULL;
-	/* Only the last newline is the kernel's. */
+	/* Strip only the kernel's newline: the name may end in white space of its own. */
 	if (size)
 		name[size - 1] = '\0';
 	return name;
@@ -61,8 +62,7 @@ static void free_client(void *data)
 
 static struct client *read_client(pid_t pid, const char *fd)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/fdinfo/%s", pid, fd);
-	g_autofree char *text = read_attribute(path);
+	g_autofree char *text = read_attribute("/proc/%d/fdinfo/%s", pid, fd);
 	const int64_t time = g_get_monotonic_time();
 	g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
 	struct client *client;
@@ -97,7 +97,7 @@ static void add_client(struct clients *clients, struct client *client)
 		g_hash_table_replace(clients->by_id, &client->id, client);
 }
 
-/* Goes by the link's text, since stat() could hang on another's network file. */
+/* Compares the link's text, since stat() could hang on a file of a network file system. */
 static bool is_accel_node(struct clients *clients, const char *directory, const char *fd)
 {
 	g_autofree char *link = g_build_filename(directory, fd, NULL);
@@ -133,7 +133,7 @@ void clients_find(struct clients *clients)
 
 	clients->by_id = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_client);
 	clients->time = g_get_monotonic_time();
-	/* With hidepid, others' processes are not even listed. */
+	/* With hidepid, other users' processes are not even listed. */
 	clients->complete = !access("/proc/1", F_OK);
 	while (directory && (name = g_dir_read_name(directory)))
 		if (g_ascii_isdigit(*name))

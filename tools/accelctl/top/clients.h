@@ -22,9 +22,9 @@ enum region {
 
 struct client {
 	uint64_t id;
-	pid_t pid; /* the lowest of those that share the file */
+	pid_t pid; /* the lowest among the processes that share the file */
 	char *name; /* any bytes */
-	char *address; /* its device's */
+	char *address; /* the device's PCI address */
 	int64_t time; /* when it was read, in monotonic microseconds */
 	uint64_t busy_ns[ENGINE_COUNT];
 	uint64_t capacity[ENGINE_COUNT];
@@ -39,7 +39,7 @@ struct clients {
 
 void clients_find(struct clients *clients);
 void clients_clear(struct clients *clients);
-/* The part of an engine that a client has used since an earlier search. */
+/* The percentage of an engine that a client has used since an earlier search. */
 double client_percent(const struct client *client, const struct clients *before,
 		      enum engine engine);
 

@@ -11,14 +11,14 @@ struct core_meter {
 	uint64_t busy_ns[RVACCEL_MAX_CORES];
 	bool has_reading;
 	int64_t since; /* when busy_ns was last known to be right */
-	int64_t asked; /* when the driver was last asked */
+	int64_t last_query; /* when the driver was last queried */
 	bool was_busy;
-	int error; /* what it said then, as a negative errno */
+	int error; /* the last query's result: 0 or a negative errno */
 };
 
 /*
  * Gives each core's use since the last call, or NaN where that is not known yet. Returns NULL, or
- * why it cannot be known. in_use says that something else is keeping the device awake.
+ * an error message. in_use says that another process is keeping the device awake.
  */
 char *cores_measure(struct core_meter *meter, const struct pci_device *device, bool in_use,
 		    double percents[RVACCEL_MAX_CORES]);

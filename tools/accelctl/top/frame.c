@@ -2,12 +2,7 @@
 /* Makes a frame from sysfs, the clients and the cores. Devices may come and go between frames. */
 #include "frame.h"
 
-#include <string.h>
-
 #include "percent.h"
-
-/* The first to count its cores' time. */
-#define COUNTING_HARDWARE "1.2"
 
 static struct process_use *find_process(GArray *processes, const struct client *client)
 {
@@ -68,7 +63,6 @@ static bool is_in_use(const struct device_use *device)
 static void measure_cores(struct device_use *device, GHashTable *meters)
 {
 	const struct pci_device *pci = device->pci;
-	g_autofree char *hardware = pci_read(pci, "hardware_version");
 	const int64_t count =
 		pci_read_number(pci, "clusters") * pci_read_number(pci, "cluster_cores");
 	struct core_meter *meter = g_hash_table_lookup(meters, pci->address);
@@ -77,13 +71,7 @@ static void measure_cores(struct device_use *device, GHashTable *meters)
 		meter = g_new0(struct core_meter, 1);
 		g_hash_table_insert(meters, g_strdup(pci->address), meter);
 	}
-	if (!hardware)
-		device->problem = g_strdup("the driver is too old to report cores and processes");
-	else if (strverscmp(hardware, COUNTING_HARDWARE) < 0)
-		device->problem = g_strdup("the hardware is too old to count busy time");
-	else
-		device->problem =
-			cores_measure(meter, pci, is_in_use(device), device->core_percents);
+	device->problem = cores_measure(meter, pci, is_in_use(device), device->core_percents);
 	if (!device->problem)
 		device->core_count = CLAMP(count, 0, RVACCEL_MAX_CORES);
 }

@@ -8,7 +8,7 @@
 #include "clients.h"
 #include "cores.h"
 
-/* All that one process has open on one device. */
+/* The sum over a process's open files of one device. */
 struct process_use {
 	pid_t pid;
 	const char *name;
@@ -16,7 +16,7 @@ struct process_use {
 	uint64_t memory[REGION_COUNT];
 };
 
-/* What the driver does not give is negative. */
+/* A sysfs attribute is negative if it could not be read, as when the device has just gone. */
 struct device_use {
 	const struct pci_device *pci;
 	bool asleep;
@@ -25,7 +25,7 @@ struct device_use {
 	int64_t resets;
 	unsigned int core_count; /* zero if their use cannot be known */
 	double core_percents[RVACCEL_MAX_CORES];
-	char *problem; /* why something is missing, or NULL */
+	char *problem; /* why the cores' use is unknown, or NULL */
 	GArray *processes; /* the busiest first */
 };
 
@@ -44,11 +44,11 @@ struct sampler {
 	GHashTable *meters; /* by PCI address */
 };
 
-/* frame.c: replaces the frame. The first is only a start for the second. */
+/* frame.c: replaces the frame. The first call only takes the baseline for the second. */
 void sampler_update(struct sampler *sampler);
 void sampler_clear(struct sampler *sampler);
 
-/* show.c: both write only printable ASCII and newlines. */
+/* format.c: both write only printable ASCII and newlines. */
 void frame_print(const struct frame *frame, unsigned int width, FILE *out);
 void frame_print_json(const struct frame *frame);
 

@@ -8,7 +8,7 @@
 #define ALL_PERCENT 100.0
 #define NS_PER_US 1000.0
 
-/* Counters advance in steps, and two queues' cores may share a physical one, hence the clamp. */
+/* Clamped, because counters advance in steps and two queues' cores may share a physical core. */
 static inline double busy_percent(uint64_t before_ns, uint64_t after_ns, int64_t elapsed_us)
 {
 	if (after_ns <= before_ns)

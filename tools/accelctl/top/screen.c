@@ -1,21 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "screen.h"
 
-#include <err.h>
 #include <glib.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 #include <sys/signalfd.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "../accelctl.h"
+#include "common/fail.h"
 
-/* To the other screen, without a cursor; and back. */
+/* Switch to the alternate screen and hide the cursor, and the reverse. */
 #define ENTER "\033[?1049h\033[?25l"
 #define LEAVE "\033[?25h\033[?1049l"
 #define HOME "\033[H"
@@ -27,12 +26,12 @@ static struct termios saved_modes;
 static bool has_modes, is_entered;
 static sigset_t saved_mask;
 static int signal_fd;
-/* It need not be a terminal: accel-vm passes keys through a pipe. */
+/* stdin need not be a terminal: accel-vm passes keys through a pipe. */
 static int key_fd = STDIN_FILENO;
 
-static void enter(void)
+static void enter_screen(void)
 {
-	/* In the background, this stops the process until the terminal is its own. */
+	/* A background job stops here until it is brought to the foreground. */
 	tcdrain(STDIN_FILENO);
 	has_modes = !tcgetattr(STDIN_FILENO, &saved_modes);
 	if (has_modes) {
@@ -47,7 +46,7 @@ static void enter(void)
 	is_entered = true;
 }
 
-static void leave(void)
+static void leave_screen(void)
 {
 	if (!is_entered)
 		return;
@@ -69,17 +68,17 @@ void screen_open(void)
 		sigaddset(&signals, numbers[i]);
 	signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
 	if (signal_fd < 0)
-		err(EXIT_FAILURE, "cannot watch for signals");
-	/* A frame at a time does not flicker. */
+		fail_errno("cannot watch for signals");
+	/* Writing a whole frame at once avoids flicker. */
 	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
-	atexit(leave);
+	atexit(leave_screen);
 	sigprocmask(SIG_BLOCK, &signals, &saved_mask);
-	enter();
+	enter_screen();
 }
 
 void screen_close(void)
 {
-	leave();
+	leave_screen();
 	close(signal_fd);
 	sigprocmask(SIG_SETMASK, &saved_mask, NULL);
 }
@@ -116,22 +115,22 @@ void screen_draw(const char *text)
 	flush_output();
 }
 
-/* Lets a signal have its usual effect, with the terminal as it was. */
-static void take_signal(void)
+/* Restores the terminal, and lets the signal take its default action. */
+static void handle_signal(void)
 {
 	struct signalfd_siginfo info;
 	sigset_t blocked;
 
 	if (read(signal_fd, &info, sizeof(info)) != sizeof(info) || info.ssi_signo == SIGWINCH)
 		return;
-	leave();
+	leave_screen();
 	raise((int)info.ssi_signo);
 	sigprocmask(SIG_SETMASK, &saved_mask, &blocked);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	enter();
+	enter_screen();
 }
 
-static bool take_quit_key(void)
+static bool read_quit_key(void)
 {
 	char key = 0;
 
@@ -151,10 +150,10 @@ enum screen_event screen_wait(int64_t deadline)
 		left = MAX(deadline - g_get_monotonic_time(), 0);
 		poll(watched, G_N_ELEMENTS(watched), (int)howmany(left, G_TIME_SPAN_MILLISECOND));
 		if (watched[0].revents) {
-			take_signal();
+			handle_signal();
 			return SCREEN_REDRAW;
 		}
-		if (watched[1].revents && take_quit_key())
+		if (watched[1].revents && read_quit_key())
 			return SCREEN_QUIT;
 	} while (left);
 	return SCREEN_DEADLINE;

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* accelctl top */
 #include <accel.h>
-#include <err.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "../accelctl.h"
@@ -21,7 +19,7 @@ static bool is_last(const struct request *request, unsigned int frames)
 	return request->count && frames == request->count;
 }
 
-static void watch_plainly(const struct request *request, struct sampler *sampler)
+static void print_frames(const struct request *request, struct sampler *sampler)
 {
 	for (unsigned int frames = 0; !is_last(request, frames); frames++) {
 		g_usleep(request->interval);
@@ -44,7 +42,7 @@ static void draw(const struct frame *frame)
 	FILE *out = open_memstream(&text, &size);
 
 	if (!out)
-		err(EXIT_FAILURE, "cannot make a frame");
+		fail_errno("cannot make a frame");
 	if (frame)
 		frame_print(frame, screen_width(), out);
 	else
@@ -54,7 +52,7 @@ static void draw(const struct frame *frame)
 	free(text);
 }
 
-static void watch_on_screen(const struct request *request, struct sampler *sampler)
+static void draw_frames(const struct request *request, struct sampler *sampler)
 {
 	enum screen_event event = SCREEN_DEADLINE;
 	unsigned int frames = 0;
@@ -72,12 +70,12 @@ static void watch_on_screen(const struct request *request, struct sampler *sampl
 		}
 	}
 	screen_close();
-	/* Or the last frame would vanish as soon as it was drawn. */
+	/* The last frame went with the alternate screen, so print it again. */
 	if (event != SCREEN_QUIT)
 		frame_print(&sampler->frame, screen_width(), stdout);
 }
 
-/* Opens no device, which would wake it. */
+/* Avoids opening a device, which would wake it. */
 static bool has_something_to_watch(void)
 {
 	const char *backend;
@@ -120,9 +118,9 @@ bool run_top(int argc, char **argv)
 
 	sampler_update(&sampler);
 	if (!request.json && isatty(STDOUT_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb"))
-		watch_on_screen(&request, &sampler);
+		draw_frames(&request, &sampler);
 	else
-		watch_plainly(&request, &sampler);
+		print_frames(&request, &sampler);
 	sampler_clear(&sampler);
 	return true;
 }

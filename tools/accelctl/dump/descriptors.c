@@ -29,8 +29,8 @@ static bool is_plausible(const struct rvaccel_descriptor *descriptor)
 }
 
 /*
- * The oldest slots may be the end of an argument block. A descriptor does start at `boundary`, so
- * the first is taken to be the oldest from which plausible ones lead there.
+ * The oldest slots may be the tail of an argument block. A descriptor is known to start at
+ * `boundary`, so find the oldest slot from which a chain of plausible descriptors ends there.
  */
 static uint32_t first_descriptor(const struct slots *slots, uint32_t boundary)
 {

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Builds a kernel and runs it. Either may hang or crash, so each is done by a child process. */
 #include <accel.h>
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/fail.h"
 #include "doctor.h"
 
 #define THREADS 1000
@@ -27,12 +26,12 @@ static const char source[] = "ACCEL_KERNEL void square(uint32_t *values)\n"
 			     "	*value = sum;\n"
 			     "}\n";
 
-/* Writes its product and returns 0, or leaves the last error and returns a negative errno. */
-typedef int (*step_fn)(const void *input, FILE *product);
+/* Writes its output and returns 0, or sets libaccel's last error and returns a negative errno. */
+typedef int (*step_fn)(const void *input, FILE *output);
 
 struct outcome {
 	int error; /* ETIME if the limit passed */
-	GString *output; /* the product, or what went wrong */
+	GString *output; /* the step's output, or the error message */
 	double seconds;
 };
 
@@ -41,7 +40,7 @@ struct run {
 	GBytes *program;
 };
 
-static G_NORETURN void be_child(step_fn step, const void *input, int fd)
+static G_NORETURN void run_child(step_fn step, const void *input, int fd)
 {
 	FILE *output = fdopen(fd, "w");
 	int ret;
@@ -57,8 +56,8 @@ static G_NORETURN void be_child(step_fn step, const void *input, int fd)
 	_exit(-ret);
 }
 
-/* Returns false if the deadline comes before the end. */
-static bool read_all(int fd, int64_t deadline, GString *output)
+/* Returns false if the deadline passes before end of file. */
+static bool read_until_end(int fd, int64_t deadline, GString *output)
 {
 	struct pollfd readable = { .fd = fd, .events = POLLIN };
 	char bytes[BUFSIZ];
@@ -75,7 +74,7 @@ static bool read_all(int fd, int64_t deadline, GString *output)
 	return true;
 }
 
-static struct outcome take_step(step_fn step, const void *input, int64_t limit)
+static struct outcome run_in_child(step_fn step, const void *input, int64_t limit)
 {
 	struct outcome outcome = { .output = g_string_new(NULL) };
 	const int64_t start = g_get_monotonic_time();
@@ -83,14 +82,16 @@ static struct outcome take_step(step_fn step, const void *input, int64_t limit)
 	pid_t child;
 
 	if (pipe2(ends, O_CLOEXEC) || (child = fork()) < 0)
-		err(EXIT_FAILURE, "cannot start a process");
+		fail_errno("cannot start a process");
 	if (!child)
-		be_child(step, input, ends[1]);
+		run_child(step, input, ends[1]);
 	setpgid(child, child);
 	close(ends[1]);
 
-	if (!read_all(ends[0], start + limit, outcome.output)) {
-		/* accel-cc tidies up on SIGTERM. A child that is stuck in the driver is not awaited. */
+	if (!read_until_end(ends[0], start + limit, outcome.output)) {
+		/*
+		 * accel-cc cleans up on SIGTERM. Do not wait: the child may be stuck in the driver.
+		 */
 		kill(-child, SIGTERM);
 		kill(child, SIGKILL);
 		outcome.error = ETIME;
@@ -108,7 +109,7 @@ static struct outcome take_step(step_fn step, const void *input, int64_t limit)
 	return outcome;
 }
 
-static int build(const void *unused, FILE *product)
+static int build(const void *unused, FILE *output)
 {
 	const struct accel_build_options options = { .size = sizeof(options),
 						     .flags = ACCEL_BUILD_NO_CACHE,
@@ -118,7 +119,7 @@ static int build(const void *unused, FILE *product)
 	const int ret = accel_compile(source, &options, &program, &size, NULL);
 
 	if (!ret)
-		fwrite(program, 1, size, product);
+		fwrite(program, 1, size, output);
 	return ret;
 }
 
@@ -127,7 +128,7 @@ GBytes *check_build(int64_t limit)
 	struct outcome outcome;
 
 	report_progress("building a kernel");
-	outcome = take_step(build, NULL, limit);
+	outcome = run_in_child(build, NULL, limit);
 	if (!outcome.error) {
 		report(VERDICT_OK, "build", "accel-cc built a kernel in %.1f s", outcome.seconds);
 		return g_string_free_to_bytes(outcome.output);
@@ -199,7 +200,7 @@ void check_run(unsigned int index, GBytes *program, int64_t limit)
 	struct outcome outcome;
 
 	report_progress("running it");
-	outcome = take_step(run, &(struct run){ index, program }, limit);
+	outcome = run_in_child(run, &(struct run){ index, program }, limit);
 	if (!outcome.error) {
 		report(VERDICT_OK, "run", "device %u ran it and was right, in %.1f s", index,
 		       outcome.seconds);

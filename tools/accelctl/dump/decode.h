@@ -9,7 +9,7 @@
 #define DUMP_ERROR_SIZE 160
 
 bool dump_has_magic(const void *bytes, size_t size);
-/* Prints all that can be read, as plain ASCII. If that is not everything, gives the first reason. */
+/* Prints what can be decoded, in ASCII. If anything cannot, returns false and the first error. */
 bool dump_decode(const void *bytes, size_t size, FILE *out, char error[DUMP_ERROR_SIZE]);
 
 #endif

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "../json.h"
-#include "../print.h"
+#include "../dump/print.h"
+#include "common/json.h"
 #include "frame.h"
 #include "percent.h"
 
@@ -103,63 +103,57 @@ void frame_print(const struct frame *frame, unsigned int width, FILE *out)
 				 out);
 }
 
-static void write_if_known(struct json *json, const char *key, int64_t value)
+static struct json_object *attribute_to_json(int64_t value)
 {
-	if (value < 0)
-		json_null(json, key);
-	else
-		json_integer(json, key, value);
+	return value < 0 ? NULL : json_object_new_int64(value);
 }
 
-static void write_process(struct json *json, const struct process_use *process)
+static struct json_object *process_to_json(const struct process_use *process)
 {
-	json_begin_object(json, NULL);
-	json_integer(json, "pid", process->pid);
-	json_string(json, "name", process->name);
-	json_real(json, "compute_percent", process->percents[ENGINE_COMPUTE], 1);
-	json_real(json, "copy_percent", process->percents[ENGINE_COPY], 1);
-	json_integer(json, "device_memory", process->memory[REGION_VRAM]);
-	json_integer(json, "sram", process->memory[REGION_SRAM]);
-	json_integer(json, "host_memory", process->memory[REGION_SYSTEM]);
-	json_end_object(json);
+	return JSON_OBJECT(
+		{ "pid", json_object_new_int(process->pid) }, { "name", json_text(process->name) },
+		{ "compute_percent", json_real("%.1f", process->percents[ENGINE_COMPUTE]) },
+		{ "copy_percent", json_real("%.1f", process->percents[ENGINE_COPY]) },
+		{ "device_memory", json_object_new_uint64(process->memory[REGION_VRAM]) },
+		{ "sram", json_object_new_uint64(process->memory[REGION_SRAM]) },
+		{ "host_memory", json_object_new_uint64(process->memory[REGION_SYSTEM]) });
 }
 
-static void write_device(struct json *json, const struct device_use *device, unsigned int index)
+static struct json_object *device_to_json(const struct device_use *device, unsigned int index)
 {
-	json_begin_object(json, NULL);
-	json_integer(json, "index", index);
-	json_string(json, "node", device->pci->node);
-	json_string(json, "bus_id", device->pci->address);
-	json_boolean(json, "asleep", device->asleep);
-	write_if_known(json, "memory_size", device->memory_size);
-	write_if_known(json, "memory_used", device->memory_used);
-	write_if_known(json, "sram_size", device->sram_size);
-	write_if_known(json, "sram_used", device->sram_used);
-	write_if_known(json, "resets", device->resets);
-	json_string(json, "problem", device->problem);
+	struct json_object *cores = json_object_new_array(), *processes = json_object_new_array();
 
-	json_begin_array(json, "core_percents");
 	for (unsigned int i = 0; i < device->core_count; i++)
-		json_real(json, NULL, device->core_percents[i], 1);
-	json_end_array(json);
-	json_begin_array(json, "processes");
+		json_object_array_add(cores, json_real("%.1f", device->core_percents[i]));
 	for (guint i = 0; i < device->processes->len; i++)
-		write_process(json, &g_array_index(device->processes, struct process_use, i));
-	json_end_array(json);
-	json_end_object(json);
+		json_object_array_add(processes,
+				      process_to_json(&g_array_index(device->processes,
+								     struct process_use, i)));
+	return JSON_OBJECT({ "index", json_object_new_uint64(index) },
+			   { "node", json_text(device->pci->node) },
+			   { "bus_id", json_text(device->pci->address) },
+			   { "asleep", json_object_new_boolean(device->asleep) },
+			   { "memory_size", attribute_to_json(device->memory_size) },
+			   { "memory_used", attribute_to_json(device->memory_used) },
+			   { "sram_size", attribute_to_json(device->sram_size) },
+			   { "sram_used", attribute_to_json(device->sram_used) },
+			   { "resets", attribute_to_json(device->resets) },
+			   { "problem", json_text(device->problem) }, { "core_percents", cores },
+			   { "processes", processes });
 }
 
 void frame_print_json(const struct frame *frame)
 {
-	struct json json = { 0 };
+	struct json_object *devices = json_object_new_array();
 
-	json_begin_object(&json, NULL);
-	json_real(&json, "time", (double)frame->time / G_USEC_PER_SEC, 3);
-	json_real(&json, "interval", (double)frame->interval / G_USEC_PER_SEC, 3);
-	json_boolean(&json, "all_processes_visible", frame->complete);
-	json_begin_array(&json, "devices");
 	for (guint i = 0; i < frame->devices->len; i++)
-		write_device(&json, &g_array_index(frame->devices, struct device_use, i), i);
-	json_end_array(&json);
-	json_end_object(&json);
+		json_object_array_add(devices, device_to_json(&g_array_index(frame->devices,
+									     struct device_use, i),
+							      i));
+	json_print(
+		JSON_OBJECT({ "time", json_real("%.3f", (double)frame->time / G_USEC_PER_SEC) },
+			    { "interval",
+			      json_real("%.3f", (double)frame->interval / G_USEC_PER_SEC) },
+			    { "all_processes_visible", json_object_new_boolean(frame->complete) },
+			    { "devices", devices }));
 }

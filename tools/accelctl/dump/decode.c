@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finds a dump's records, and checks their sizes. Nothing in it need be aligned. */
+/* Finds a dump's records and checks their sizes. The dump's bytes may be unaligned. */
 #include "decode.h"
 
 #include <stdarg.h>
@@ -10,13 +10,13 @@
 struct decoder {
 	FILE *out;
 	char *error;
-	/* What later records are about. */
+	/* The queue that the following records belong to. */
 	struct rvaccel_dump_queue queue;
 	bool has_queue;
 };
 
-/* The least that a record has held in any release. These stay as they are when a structure grows. */
-static const uint32_t least_sizes[] = {
+/* Each record's size in its first release, so that dumps saved by any release can be read. */
+static const uint32_t min_sizes[] = {
 	[RVACCEL_DUMP_REASON] = 80, [RVACCEL_DUMP_DEVICE] = 32, [RVACCEL_DUMP_QUEUE] = 184,
 	[RVACCEL_DUMP_SLOTS] = 16,  [RVACCEL_DUMP_EVENTS] = 16, [RVACCEL_DUMP_CORE] = 544,
 };
@@ -46,7 +46,7 @@ static bool decode_ring(struct decoder *decoder, uint32_t type,
 	return true;
 }
 
-/* Returns false if the record cannot be right. */
+/* Returns false if the record is malformed. */
 static bool decode_record(struct decoder *decoder, uint32_t type, const uint8_t *bytes, size_t size)
 {
 	union {
@@ -57,12 +57,12 @@ static bool decode_record(struct decoder *decoder, uint32_t type, const uint8_t 
 		struct rvaccel_dump_core core;
 	} as;
 
-	if (!type || type >= sizeof(least_sizes) / sizeof(*least_sizes)) {
+	if (!type || type >= sizeof(min_sizes) / sizeof(*min_sizes)) {
 		fprintf(decoder->out, "(a record of unknown type %u, with %zu bytes)\n", type,
 			size);
 		return true;
 	}
-	if (size < least_sizes[type] || (type > RVACCEL_DUMP_QUEUE && !decoder->has_queue))
+	if (size < min_sizes[type] || (type > RVACCEL_DUMP_QUEUE && !decoder->has_queue))
 		return false;
 	memset(&as, 0, sizeof(as));
 	memcpy(&as, bytes, size < sizeof(as) ? size : sizeof(as));

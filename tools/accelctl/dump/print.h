@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Prints a dump's records. Their sizes have been checked, and none of their values. */
+/* Prints a dump's records. Their sizes have been checked, but not their values. */
 #ifndef ACCELCTL_PRINT_H
 #define ACCELCTL_PRINT_H
 
@@ -8,7 +8,7 @@
 
 #include "rvaccel_dump.h"
 
-/* Any process picks its own name and text, which must not reach a terminal as they are. */
+/* For text that another process chose, which could hold terminal escape sequences. */
 void print_escaped(FILE *out, const void *text, size_t length);
 
 void print_reason(FILE *out, const struct rvaccel_dump_reason *reason);

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* The commands, and their help. Each has a file of its own. */
+/* The table of commands, their help, and main(). */
 #include "accelctl.h"
 
 #include <accel.h>
 #include <ctype.h>
-#include <err.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct command {
@@ -66,7 +64,7 @@ static const struct command *find_command(const char *name)
 	for (size_t i = 0; i < ACCEL_COUNT(commands); i++)
 		if (!strcmp(name, commands[i].name))
 			return &commands[i];
-	errx(EXIT_USAGE, "there is no command '%s'; see accelctl --help", name);
+	fail_usage("there is no command '%s'; see accelctl --help", name);
 }
 
 static bool has_option(char **argv, const char *option)
@@ -77,17 +75,11 @@ static bool has_option(char **argv, const char *option)
 	return false;
 }
 
-void flush_output(void)
-{
-	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
-}
-
 int main(int argc, char **argv)
 {
 	bool ok = true;
 
-	/* These are for the program under study, whose trace and socket must be left alone. */
+	/* These variables are meant for the user's program. Leave its trace and socket alone. */
 	unsetenv("ACCEL_TRACE");
 	unsetenv("ACCEL_GDB");
 

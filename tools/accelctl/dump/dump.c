@@ -1,17 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* accelctl dump: finds crash dumps, saves them and prints them. */
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "accelctl.h"
+#include "../accelctl.h"
 #include "decode.h"
 #include "rvaccel_dump.h"
 
@@ -30,7 +28,7 @@ struct contents {
 	size_t size;
 };
 
-/* Reads no more than a dump can be, so any file is safe to name. Sets errno if it fails. */
+/* Reads at most a dump's maximum size, so an endless file is harmless. Sets errno on failure. */
 static bool read_contents(const char *path, struct contents *contents)
 {
 	FILE *file = fopen(path, "re");
@@ -73,7 +71,7 @@ static bool print_file(const char *path)
 	return ok;
 }
 
-/* A dump holds a process's data, so the file is private. It never replaces another. */
+/* A dump holds a process's data, so the file is private. An existing file is never overwritten. */
 static bool save(const char *output, const struct contents *contents)
 {
 	const time_t now = time(NULL);
@@ -105,8 +103,8 @@ static bool save(const char *output, const struct contents *contents)
 	return false;
 }
 
-/* The kernel drops a dump in the background, and takes no other until its device's link has gone. */
-static void await_unlinking(const char *link, const struct stat *before)
+/* devcoredump frees a dump asynchronously, and accepts no new one until the link has gone. */
+static void wait_for_unlink(const char *link, const struct stat *before)
 {
 	struct stat now;
 
@@ -135,12 +133,12 @@ static bool release(const char *directory, const char *data)
 	if (fd >= 0)
 		close(fd);
 	if (ok && linked)
-		await_unlinking(link, &before);
+		wait_for_unlink(link, &before);
 	return ok;
 }
 
-/* Other drivers' dumps are left alone. Counts ours, and any that might be. */
-static bool take(const char *directory, const struct request *request, unsigned int *found)
+/* Skips other drivers' dumps. An unreadable dump counts as found, since it may be ours. */
+static bool handle_dump(const char *directory, const struct request *request, unsigned int *found)
 {
 	struct contents contents;
 	char data[PATH_MAX];
@@ -165,16 +163,16 @@ static bool take(const char *directory, const struct request *request, unsigned 
 	return ok;
 }
 
-static bool take_all(const struct request *request)
+static bool handle_kernel_dumps(const struct request *request)
 {
 	unsigned int found = 0;
 	glob_t dumps = { 0 };
 	bool ok = true;
 
 	glob(KERNEL_DUMPS, 0, NULL, &dumps);
-	/* One file holds one dump. */
+	/* --output names one file, so it takes only the first dump. */
 	for (size_t i = 0; i < dumps.gl_pathc && !(found && request->output); i++)
-		ok &= take(dumps.gl_pathv[i], request, &found);
+		ok &= handle_dump(dumps.gl_pathv[i], request, &found);
 	globfree(&dumps);
 
 	if (!found)
@@ -200,7 +198,6 @@ bool run_dump(int argc, char **argv)
 	}
 	path = only_operand(argc, argv);
 	if (path && request.save)
-		errx(EXIT_USAGE, "--save and --output are for the kernel's dump, not for '%s'",
-		     path);
-	return path ? print_file(path) : take_all(&request);
+		fail_usage("--save and --output are for the kernel's dump, not for '%s'", path);
+	return path ? print_file(path) : handle_kernel_dumps(&request);
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Where the tools' cache is. */
-#ifndef RVACCEL_TOOLS_CACHE_PATH_H
-#define RVACCEL_TOOLS_CACHE_PATH_H
+#ifndef TOOLS_CACHE_PATH_H
+#define TOOLS_CACHE_PATH_H
 
 #include <glib.h>
 
-/* The entry for device code that is compiled at run time, which guests can write to. */
+/* The directory for device code that is compiled at run time. Guests can write to it. */
 #define CACHE_KERNELS "kernels"
 
 static inline char *cache_entry_path(const char *name)

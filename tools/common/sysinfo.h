@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* What /proc, /sys and CPUID say. The caller frees the strings. */
+#ifndef TOOLS_SYSINFO_H
+#define TOOLS_SYSINFO_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Takes a path's format. Returns the file's text without surrounding white space, or NULL. */
+char *read_attribute(const char *format, ...) G_GNUC_PRINTF(1, 2);
+char *executable_path(void);
+char *path_beside_executable(const char *name);
+bool is_under_kvm(void);
+
+#endif
