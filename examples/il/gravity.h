@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* A step of bodies that attract each other. accel-bench times it too, against a kernel in C. */
+/* A step of bodies that attract each other. */
 #ifndef GRAVITY_H
 #define GRAVITY_H
+
+#include <accel-il.h>
 
 #define TIME_STEP 0.125f
 /* Added to a squared distance, so that a body's pull on itself is zero and not NaN. */
 #define SOFTENING 0.01f
-
-#ifndef __ACCEL_DEVICE__
-#include <accel-il.h>
 
 /* An element of four floats. A position's w is the body's mass, and a velocity's is zero. */
 struct vector {
@@ -25,6 +24,5 @@ void gravity_step_on_cpu(size_t count, const struct vector *positions,
 /* Counts the vectors that differ by more than rounding explains. */
 size_t gravity_count_wrong(size_t count, const struct vector *actual,
 			   const struct vector *expected);
-#endif
 
 #endif

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <cpuid.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "common/sysinfo.h"
 #include "guest.h"
 #include "peer.h"
 
@@ -12,16 +11,13 @@
 
 /* The reply is a double. */
 struct request {
-	uint32_t action; /* an enum action, or GREETING */
+	uint32_t action; /* an enum action, or HANDSHAKE */
 	uint32_t index;
 	struct trial trial;
 };
 
-/* Its reply is whether the guest runs on KVM. */
-#define GREETING UINT32_MAX
-
-#define CPUID_HYPERVISOR 0x40000000
-#define KVM_SIGNATURE "KVMKVMKVM"
+/* The reply to a handshake says whether the guest runs on KVM. */
+#define HANDSHAKE UINT32_MAX
 
 static struct peer guest;
 static pid_t qemu;
@@ -43,7 +39,7 @@ static void add_qemu_option(GStrvBuilder *builder, const char *option, const cha
 static char **make_command(unsigned int needs, const char *pid_file, char **args)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autofree char *self = own_path();
+	g_autofree char *self = executable_path();
 
 	g_strv_builder_add_many(builder, "accel-vm", "--timeout", GUEST_SECONDS, NULL);
 	add_qemu_option(builder, "-pidfile", pid_file);
@@ -68,16 +64,16 @@ void guest_start(unsigned int needs, char **args)
 	const int fd = g_file_open_tmp("accel-bench-XXXXXX.pid", &pid_file, &error);
 
 	if (fd < 0)
-		errx(EXIT_FAILURE, "cannot measure in a guest: %s", error->message);
+		fail("cannot measure in a guest: %s", error->message);
 	/* Only the name is wanted. QEMU makes the file, and removes it when it exits. */
 	close(fd);
 	unlink(pid_file);
 	command = make_command(needs, pid_file, args);
 	peer_start(&guest, "a guest", (const char *const *)command);
-	/* Nothing is timed while the guest boots. */
-	accelerator = ask(&(struct request){ .action = GREETING }) ? "kvm" : "tcg";
+	/* Wait for the boot to end, so that it disturbs no measurement. */
+	accelerator = ask(&(struct request){ .action = HANDSHAKE }) ? "kvm" : "tcg";
 	if (!g_file_get_contents(pid_file, &pid_text, NULL, &error))
-		errx(EXIT_FAILURE, "cannot find QEMU's process: %s", error->message);
+		fail("cannot find QEMU's process: %s", error->message);
 	unlink(pid_file);
 	qemu = (pid_t)strtol(pid_text, NULL, 10);
 }
@@ -104,14 +100,6 @@ void guest_stop(void)
 	qemu = 0;
 }
 
-static bool is_under_kvm(void)
-{
-	unsigned int highest_leaf, signature[3];
-
-	__cpuid(CPUID_HYPERVISOR, highest_leaf, signature[0], signature[1], signature[2]);
-	return !memcmp(signature, KVM_SIGNATURE, sizeof(KVM_SIGNATURE));
-}
-
 void guest_serve(struct plan *plan)
 {
 	struct request request;
@@ -119,16 +107,16 @@ void guest_serve(struct plan *plan)
 	while (fread(&request, sizeof(request), 1, stdin) == 1) {
 		double reply;
 
-		if (request.action == GREETING) {
+		if (request.action == HANDSHAKE) {
 			reply = is_under_kvm();
 		} else {
 			if (request.index >= plan->count)
-				errx(EXIT_FAILURE, "there is no measurement %u", request.index);
+				fail("there is no measurement %u", request.index);
 			plan->measurements[request.index].trial = request.trial;
-			reply = act_here(&plan->measurements[request.index], request.action);
+			reply = act_in_process(&plan->measurements[request.index], request.action);
 		}
 		if (fwrite(&reply, sizeof(reply), 1, stdout) != 1 || fflush(stdout))
-			err(EXIT_FAILURE, "cannot answer the host");
+			fail_errno("cannot answer the host");
 	}
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where the devices are: in a guest, whose copy of this program acts on request, or else here. */
+/* The guest that holds the devices. A second copy of this program runs probes there on request. */
 #ifndef GUEST_H
 #define GUEST_H
 
@@ -7,7 +7,7 @@
 
 #include "plan.h"
 
-/* The needs are enum need bits, and the arguments are this program's. */
+/* needs is a set of enum need bits, and args are this program's arguments. */
 void guest_start(unsigned int needs, char **args);
 bool guest_is_running(void);
 /* "kvm" or "tcg", or NULL if no guest was started. */
@@ -15,13 +15,13 @@ const char *guest_accelerator(void);
 double guest_act(const struct measurement *measurement, enum action action);
 void guest_stop(void);
 
-/* In the guest: acts until the host has finished. */
+/* In the guest: serves requests until the host closes the pipe. */
 void guest_serve(struct plan *plan);
 
 /* Stands in for guest_start() with the emu backend. */
 void add_emulated_devices(unsigned int needs);
 
-/* The host's process that holds the device: QEMU, or this one. */
+/* The host process that runs the device: QEMU, or this process with the emu backend. */
 pid_t device_process(void);
 
 #endif

@@ -11,7 +11,6 @@
 #include "peer.h"
 #include "plan.h"
 
-#define EXIT_USAGE 2
 #define DEFAULT_RUNS 7
 
 struct options {
@@ -40,19 +39,12 @@ static void print_usage(void)
 		printf("  %s\n", rows[i].name);
 }
 
-static int finish_output(void)
-{
-	if (fflush(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
-	return EXIT_SUCCESS;
-}
-
 static unsigned int parse_count(const char *option, const char *text, unsigned int limit)
 {
 	guint64 value;
 
 	if (!g_ascii_string_to_unsigned(text, 10, 1, limit, &value, NULL))
-		errx(EXIT_USAGE, "%s takes a number from 1 to %u, not '%s'", option, limit, text);
+		fail_usage("%s takes a number from 1 to %u, not '%s'", option, limit, text);
 	return (unsigned int)value;
 }
 
@@ -86,12 +78,14 @@ static struct options parse_options(int argc, char **argv)
 			break;
 		case 'h':
 			print_usage();
-			exit(finish_output());
+			flush_output();
+			exit(EXIT_SUCCESS);
 		case 'v':
 			printf("accel-bench %s\n", accel_version());
-			exit(finish_output());
+			flush_output();
+			exit(EXIT_SUCCESS);
 		default:
-			errx(EXIT_USAGE, "see accel-bench --help");
+			fail_usage("see accel-bench --help");
 		}
 	}
 	options.prefixes = argv + optind;
@@ -115,8 +109,8 @@ static void check_prefix(const char *prefix, bool has_guest)
 		refused = refused ?: &rows[i];
 	}
 	if (refused)
-		errx(EXIT_USAGE, "%s needs a guest, but ACCEL_BACKEND is emu", refused->name);
-	errx(EXIT_USAGE, "no row begins with '%s'; see accel-bench --help", prefix);
+		fail_usage("%s needs a guest, but ACCEL_BACKEND is emu", refused->name);
+	fail_usage("no row begins with '%s'; see accel-bench --help", prefix);
 }
 
 /* Gives each chosen row a result, in the table's order, and returns how many there are. */
@@ -142,8 +136,7 @@ static const char *choose_backend(void)
 	const char *name = getenv("ACCEL_BACKEND");
 
 	if (!accel_backend_check("drm"))
-		errx(EXIT_FAILURE,
-		     "this is a guest, but the baselines are the host's: run it there");
+		fail("this is a guest, but the baselines are the host's: run it there");
 	if (!name || !*name)
 		return "drm";
 	MUST(accel_backend_get_active(&name));
@@ -168,11 +161,12 @@ int main(int argc, char **argv)
 			guest_start(plan.needs, argv + 1);
 		else
 			add_emulated_devices(plan.needs);
-		plan_carry_out(&plan);
+		plan_run(&plan);
 		guest_stop();
 		(options.json ? print_json : print_table)(&options.settings, backend, results,
 							  count);
 	}
 	plan_fini(&plan);
-	return finish_output();
+	flush_output();
+	return EXIT_SUCCESS;
 }

@@ -3,26 +3,23 @@
 workload_sources = files(
   'workloads/dispatch.c', 'workloads/doubles.c', 'workloads/floats.c', 'workloads/hashing.c',
   'workloads/pointers.c', 'workloads/recursion.c', 'workloads/sorting.c', 'workloads/strings.c')
-workload_headers = files('suite.h', 'workloads/workloads.h')
+workload_headers = files('workloads/suite.h', 'workloads/workloads.h')
 bench_warnings = ['-Wall', '-Wextra', get_option('werror') ? '-Werror' : []]
 
 bench_programs = []
-foreach name, source : {'bench_program': 'kernels.c', 'nbody_program': 'nbody_kernel.c',
-                        'fairness_program': 'fairness_kernels.c',
-                        'reload_program': 'reload_kernel.c',
-                        'small_program': 'small_kernels.c'}
-  bench_programs += custom_target(input: source, output: name + '.o', depfile: name + '.d',
-                                  command: accel_cc_command + ['--embed'])
+foreach name : ['client', 'fairness', 'nbody', 'reload', 'tiles']
+  bench_programs += custom_target(input: 'kernels' / name + '.c', output: name + '_program.o',
+                                  depfile: name + '.d', command: accel_cc_command + ['--embed'])
 endforeach
 bench_programs += custom_target(
-  input: ['suite_kernel.c', workload_sources], output: 'suite_program.o',
+  input: ['kernels/suite.c', workload_sources], output: 'suite_program.o',
   depend_files: workload_headers,
   command: [accel_cc, bench_warnings, '--embed', '@INPUT@', '-o', '@OUTPUT@'])
 
 # The host's baselines come from the device's compiler, whatever builds the rest.
 native_baselines = custom_target(
-  input: ['saxpy_native.c', workload_sources], output: 'native.o',
-  depend_files: [workload_headers, 'saxpy_native.h'],
+  input: ['probes/saxpy_native.c', workload_sources], output: 'native.o',
+  depend_files: [workload_headers, 'probes/saxpy_native.h'],
   command: [clang, '-O2', '-fno-vectorize', '-fno-slp-vectorize', '-fPIE', bench_warnings, '-r',
             '@INPUT@', '-o', '@OUTPUT@'])
 
@@ -34,15 +31,16 @@ riscv_peer = custom_target(
   build_by_default: true)
 
 # Only tools/dev bench asks for this, so nothing else needs OpenCL.
-executable('accel-bench-opencl', 'peers/opencl.c', 'algorithms.c', link_args: '-lOpenCL',
-           dependencies: glib_dep, build_by_default: false)
+executable('accel-bench-opencl', 'peers/opencl.c', 'probes/barrier_problems.c',
+           link_args: '-lOpenCL', dependencies: tools_common_dep, build_by_default: false)
 
 accel_bench = executable(
-  'accel-bench', 'algorithms.c', 'blocks.c', 'busy.c', 'client.c', 'copies.c', 'fairness.c',
-  'footprint.c', 'guest.c', 'latency.c', 'main.c', 'memcpy.c', 'mixes.c',
-  'nbody.c', 'observed.c', 'peer.c',
-  'plan.c', 'report.c', 'rows.c', 'saxpy.c', 'scaling.c', 'system_calls.c', 'tiles.c', 'warm_up.c',
-  'workloads.c', 'reload.c', '../../examples/il/gravity.c', bench_programs, native_baselines,
-  dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, glib_dep, m_dep, zlib_dep,
+  'accel-bench', 'guest.c', 'host_load.c', 'main.c', 'peer.c', 'plan.c', 'report.c', 'rows.c',
+  'probes/barrier_problems.c', 'probes/barriers.c', 'probes/client.c', 'probes/copies.c',
+  'probes/fairness.c', 'probes/footprint.c', 'probes/latency.c', 'probes/memcpy.c',
+  'probes/mixed_launches.c', 'probes/nbody.c', 'probes/reload.c', 'probes/saxpy.c',
+  'probes/scaling.c', 'probes/system_calls.c', 'probes/tiles.c', 'probes/timing.c',
+  'probes/tracing.c', 'probes/workloads.c', bench_programs, native_baselines,
+  dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, json_dep, m_dep, zlib_dep,
                  libdrm_dep.partial_dependency(compile_args: true, includes: true)],
   kwargs: install_tool)

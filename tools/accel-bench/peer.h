@@ -19,10 +19,6 @@ struct peer {
 	FILE *requests, *replies;
 };
 
-/* Both are to be freed. */
-char *own_path(void);
-char *peer_path(const char *file);
-
 /* Exits if a program that these enum need bits call for is missing. */
 void peers_check(unsigned int needs);
 

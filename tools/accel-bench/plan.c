@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Measurements that are compared take turns, run by run, so a host's slow spell hits them alike. */
+/* Compared measurements alternate run by run, so that noise on the host affects them equally. */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -56,7 +56,7 @@ void plan_fini(struct plan *plan)
 	g_free(plan->measurements);
 }
 
-double act_here(struct measurement *measurement, enum action action)
+double act_in_process(struct measurement *measurement, enum action action)
 {
 	const struct probe *probe = measurement->probe;
 	struct trial *trial = &measurement->trial;
@@ -82,7 +82,7 @@ static double act(struct measurement *measurement, enum action action)
 {
 	if (measurement->probe->place != ON_HOST && guest_is_running())
 		return guest_act(measurement, action);
-	return act_here(measurement, action);
+	return act_in_process(measurement, action);
 }
 
 double take_step(struct measurement *measurement)
@@ -109,19 +109,19 @@ static void measure_batch(const struct plan *plan, struct measurement **members,
 		act(members[i], ACTION_OPEN);
 	}
 	if (busy)
-		busy_start();
+		host_load_start();
 	for (unsigned int run = 0; run < runs; run++) {
 		for (size_t i = 0; i < count; i++)
 			members[i]->figures[run] =
 				(members[i]->probe->observe ?: take_step)(members[i]);
 	}
 	if (busy)
-		busy_stop();
+		host_load_stop();
 	for (size_t i = 0; i < count; i++)
 		act(members[i], ACTION_CLOSE);
 }
 
-void plan_carry_out(struct plan *plan)
+void plan_run(struct plan *plan)
 {
 	struct measurement **members = g_new(struct measurement *, plan->count);
 

@@ -3,13 +3,13 @@
 #ifndef PLAN_H
 #define PLAN_H
 
-#include "bench.h"
+#include "rows.h"
 
 struct measurement {
 	const struct probe *probe;
 	unsigned int index; /* in the plan, which is the same in the guest */
-	unsigned int batch; /* equal for those that rows compare, directly or not */
-	const char *row_name; /* the first that uses it */
+	unsigned int batch; /* shared by measurements that rows compare, directly or not */
+	const char *row_name; /* of the first row that uses the measurement */
 	struct trial trial;
 	void *state;
 	unsigned int steps;
@@ -28,19 +28,19 @@ enum action {
 	ACTION_CLOSE,
 };
 
-/* Points the results at figures that plan_carry_out() fills in. */
+/* Points the results at figures that plan_run() fills in. */
 void plan_init(struct plan *plan, const struct settings *settings, struct result *results,
 	       size_t count);
-void plan_carry_out(struct plan *plan);
+void plan_run(struct plan *plan);
 void plan_fini(struct plan *plan);
 
-/* Acts in this process. A step returns its figure. */
-double act_here(struct measurement *measurement, enum action action);
-/* Calls the probe's run(), in the process where that belongs. */
+/* For ACTION_STEP, returns the run's figure. */
+double act_in_process(struct measurement *measurement, enum action action);
+/* Calls the probe's run(), in the guest if that is the probe's place. */
 double take_step(struct measurement *measurement);
 
-/* busy.c: a process that spins on each of the host's cores. */
-void busy_start(void);
-void busy_stop(void);
+/* host_load.c: a spinning process on each of the host's cores. */
+void host_load_start(void);
+void host_load_stop(void);
 
 #endif

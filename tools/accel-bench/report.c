@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Prints results. Every string comes from this program's own tables, and needs no escaping. */
+/* Prints the results as a table or as JSON. */
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "bench.h"
+#include "common/json.h"
 #include "guest.h"
+#include "rows.h"
 
 #define JSON_FORMAT 1
 
@@ -20,19 +21,12 @@ struct family_summary {
 	const char *least_row;
 };
 
-static int compare_rates(const void *first, const void *second)
-{
-	const double a = *(const double *)first, b = *(const double *)second;
-
-	return (a > b) - (a < b);
-}
-
 static struct summary summarize(const double *rates, unsigned int runs)
 {
 	double sorted[MAX_RUNS], median;
 
 	memcpy(sorted, rates, runs * sizeof(*rates));
-	qsort(sorted, runs, sizeof(*sorted), compare_rates);
+	qsort(sorted, runs, sizeof(*sorted), compare_doubles);
 	median = (sorted[(runs - 1) / 2] + sorted[runs / 2]) / 2;
 	return (struct summary){ median, median ? (sorted[runs - 1] - sorted[0]) / median : 0 };
 }
@@ -135,70 +129,75 @@ void print_table(const struct settings *settings, const char *backend, const str
 	}
 }
 
-static void print_json_side(const char *key, const char *name, const double *rates,
-			    unsigned int runs)
+static struct json_object *side_to_json(const char *name, const double *rates, unsigned int runs)
 {
 	const struct summary summary = summarize(rates, runs);
+	struct json_object *figures = json_object_new_array();
 
-	printf("   \"%s\": {\"name\": \"%s\", \"median\": %g, \"spread\": %g, \"runs\": [", key,
-	       name, summary.median, summary.spread);
 	for (unsigned int run = 0; run < runs; run++)
-		printf("%s%g", run ? ", " : "", rates[run]);
-	printf("]},\n");
+		json_object_array_add(figures, json_real("%g", rates[run]));
+	return JSON_OBJECT({ "name", json_text(name) },
+			   { "median", json_real("%g", summary.median) },
+			   { "spread", json_real("%g", summary.spread) }, { "runs", figures });
 }
 
-static void print_json_verdict(double ratio, struct goal goal)
+/* Returns the object that it adds to. */
+static struct json_object *add_verdict(struct json_object *object, double ratio, struct goal goal)
 {
-	printf("\"ratio\": %g, ", ratio);
-	if (goal.bound == GOAL_NONE)
-		printf("\"goal\": null, \"bound\": null, \"met\": null");
-	else
-		printf("\"goal\": %g, \"bound\": \"%s\", \"met\": %s", goal.ratio, bound_name(goal),
-		       is_met(goal, ratio) ? "true" : "false");
+	const bool has_goal = goal.bound != GOAL_NONE;
+
+	json_object_object_add(object, "ratio", json_real("%g", ratio));
+	json_object_object_add(object, "goal", has_goal ? json_real("%g", goal.ratio) : NULL);
+	json_object_object_add(object, "bound", has_goal ? json_text(bound_name(goal)) : NULL);
+	json_object_object_add(object, "met",
+			       has_goal ? json_object_new_boolean(is_met(goal, ratio)) : NULL);
+	return object;
 }
 
-static void print_json_families(const struct result *results, size_t count, unsigned int runs)
+static struct json_object *result_to_json(const struct result *result, unsigned int runs)
 {
-	const char *separator = "";
+	const struct row *row = result->row;
+	struct json_object *object =
+		JSON_OBJECT({ "name", json_text(row->name) }, { "unit", json_text(row->unit) },
+			    { "subject",
+			      side_to_json(row->subject.probe->name, result->subject, runs) },
+			    { "baseline",
+			      side_to_json(baseline_name(row), result->baseline, runs) });
 
-	for (size_t i = 0; i < family_count; i++) {
-		const struct family_summary summary =
-			summarize_family(&families[i], results, count, runs);
+	return add_verdict(object, ratio_of(result, runs), row->goal);
+}
 
-		if (!summary.count)
-			continue;
-		printf("%s\n  {\"prefix\": \"%s\", \"count\": %u,\n   \"geometric_mean\": {",
-		       separator, families[i].prefix, summary.count);
-		print_json_verdict(summary.mean, families[i].mean);
-		printf("},\n   \"least\": {\"row\": \"%s\", ", summary.least_row);
-		print_json_verdict(summary.least, families[i].least);
-		printf("}}");
-		separator = ",";
-	}
+static struct json_object *family_to_json(const struct family *family,
+					  struct family_summary summary)
+{
+	struct json_object *mean = json_object_new_object();
+	struct json_object *least = JSON_OBJECT({ "row", json_text(summary.least_row) });
+
+	return JSON_OBJECT({ "prefix", json_text(family->prefix) },
+			   { "count", json_object_new_uint64(summary.count) },
+			   { "geometric_mean", add_verdict(mean, summary.mean, family->mean) },
+			   { "least", add_verdict(least, summary.least, family->least) });
 }
 
 void print_json(const struct settings *settings, const char *backend, const struct result *results,
 		size_t count)
 {
-	printf("{\"format\": %d, \"version\": \"%s\", \"backend\": \"%s\", \"mebibytes\": %u, ",
-	       JSON_FORMAT, accel_version(), backend, settings->mebibytes);
-	if (guest_accelerator())
-		printf("\"accelerator\": \"%s\", \"rows\": [\n", guest_accelerator());
-	else
-		printf("\"accelerator\": null, \"rows\": [\n");
-	for (size_t i = 0; i < count; i++) {
-		const struct row *row = results[i].row;
+	struct json_object *json_rows = json_object_new_array();
+	struct json_object *summaries = json_object_new_array();
 
-		printf("  {\"name\": \"%s\", \"unit\": \"%s\",\n", row->name, row->unit);
-		print_json_side("subject", row->subject.probe->name, results[i].subject,
-				settings->runs);
-		print_json_side("baseline", baseline_name(row), results[i].baseline,
-				settings->runs);
-		printf("   ");
-		print_json_verdict(ratio_of(&results[i], settings->runs), row->goal);
-		printf("}%s\n", i + 1 < count ? "," : "");
+	for (size_t i = 0; i < count; i++)
+		json_object_array_add(json_rows, result_to_json(&results[i], settings->runs));
+	for (size_t i = 0; i < family_count; i++) {
+		const struct family_summary summary =
+			summarize_family(&families[i], results, count, settings->runs);
+
+		if (summary.count)
+			json_object_array_add(summaries, family_to_json(&families[i], summary));
 	}
-	printf("], \"summaries\": [");
-	print_json_families(results, count, settings->runs);
-	printf("]}\n");
+	json_print(JSON_OBJECT({ "format", json_object_new_int(JSON_FORMAT) },
+			       { "version", json_text(accel_version()) },
+			       { "backend", json_text(backend) },
+			       { "mebibytes", json_object_new_uint64(settings->mebibytes) },
+			       { "accelerator", json_text(guest_accelerator()) },
+			       { "rows", json_rows }, { "summaries", summaries }));
 }

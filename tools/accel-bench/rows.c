@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* What is measured, and against what. */
-#include "algorithms.h"
-#include "bench.h"
+/* The table of rows: each one's subject, baseline and goal. */
+#include "rows.h"
+
+#include "probes/barrier_problems.h"
+#include "probes/probes.h"
 
 /* clang-format off */
 #define AT_LEAST(ratio) { GOAL_AT_LEAST, ratio }

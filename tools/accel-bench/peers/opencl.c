@@ -6,18 +6,17 @@
  */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
-#include <err.h>
 #include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "../algorithms.h"
+#include "../probes/barrier_problems.h"
+#include "common/fail.h"
 
 #define MAX_PLATFORMS 16
 
 #define MUST(call) check(call, #call)
 
-/* As in small_kernels.c. OpenCL 1.2 has no shuffles, so lanes exchange through local memory. */
+/* As in kernels/client.c. OpenCL 1.2 has no shuffles, so lanes exchange through local memory. */
 /* clang-format off */
 static const char source[] = G_STRINGIFY(
 	kernel void multiply_tiled(global const float *input, global float *product, uint order)
@@ -77,7 +76,7 @@ struct rig {
 static void check(cl_int status, const char *what)
 {
 	if (status != CL_SUCCESS)
-		errx(EXIT_FAILURE, "OpenCL error %d from %s", status, what);
+		fail("OpenCL error %d from %s", status, what);
 }
 
 static cl_device_id find_device(const char *wanted)
@@ -97,7 +96,7 @@ static cl_device_id find_device(const char *wanted)
 			return device;
 		}
 	}
-	errx(EXIT_FAILURE, "OpenCL has no platform '%s'; tools/dev bench installs it", wanted);
+	fail("OpenCL has no platform '%s'; tools/dev bench installs it", wanted);
 }
 
 static void rig_init(struct rig *rig, cl_device_id device, struct problem_request request)
@@ -155,7 +154,7 @@ int main(int argc, char **argv)
 	cl_device_id device;
 
 	if (argc != 2)
-		errx(EXIT_FAILURE, "this program is for accel-bench to run");
+		fail("this program is for accel-bench to run");
 	device = find_device(argv[1]);
 	while (fread(&request, sizeof(request), 1, stdin) == 1) {
 		double rate;
@@ -164,7 +163,7 @@ int main(int argc, char **argv)
 			rig_init(&rig, device, request);
 		rate = time_kernel(&rig);
 		if (fwrite(&rate, sizeof(rate), 1, stdout) != 1 || fflush(stdout))
-			err(EXIT_FAILURE, "cannot answer accel-bench");
+			fail_errno("cannot answer accel-bench");
 	}
 	return EXIT_SUCCESS;
 }

@@ -3,7 +3,7 @@
  * The workloads as a Linux program for qemu-riscv64, with the device's compiler flags and C library.
  * It answers each struct suite_job on its input with the checksums.
  */
-#include "../suite.h"
+#include "../workloads/suite.h"
 
 enum system_call {
 	READ = 63,
@@ -12,7 +12,7 @@ enum system_call {
 };
 
 static _Alignas(4096) char memory[WORKLOAD_MEMORY];
-/* The C library keeps errno there. */
+/* Thread-local storage, for the C library's errno. */
 static _Alignas(64) char thread_storage[4096];
 
 static long call_linux(enum system_call call, long first, void *second, size_t third)
@@ -31,7 +31,7 @@ void _start(void)
 	struct suite_job job;
 
 	__asm__ volatile("mv tp, %0" : : "r"(thread_storage));
-	/* A pipe keeps messages this small whole. */
+	/* Reads and writes this small are atomic on a pipe. */
 	while (call_linux(READ, 0, &job, sizeof(job)) == sizeof(job)) {
 		double checksums[WORKLOAD_COUNT] = { 0 };
 

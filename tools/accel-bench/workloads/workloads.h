@@ -54,7 +54,7 @@ static inline uint64_t add_to_checksum(uint64_t checksum, uint64_t value)
 	return checksum * 1000003 + value;
 }
 
-/* Folds it into the bits that a double holds exactly. */
+/* Folds the checksum into the 52 bits that a double holds exactly. */
 static inline double exact_checksum(uint64_t checksum)
 {
 	return (double)((checksum ^ checksum >> 52) & ((1ULL << 52) - 1));

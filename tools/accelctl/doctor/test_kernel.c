@@ -89,9 +89,7 @@ static struct outcome run_in_child(step_fn step, const void *input, int64_t limi
 	close(ends[1]);
 
 	if (!read_until_end(ends[0], start + limit, outcome.output)) {
-		/*
-		 * accel-cc cleans up on SIGTERM. Do not wait: the child may be stuck in the driver.
-		 */
+		/* accel-cc cleans up on SIGTERM. Do not wait: the child may hang in the driver. */
 		kill(-child, SIGTERM);
 		kill(child, SIGKILL);
 		outcome.error = ETIME;

@@ -1,53 +1,36 @@
 // SPDX-License-Identifier: MIT
-/* Whether a launch pays for what else the program has done: other streams, and other shapes. */
+/* Whether a launch slows down among many streams, or when launch shapes alternate. */
 #include <inttypes.h>
 
-#include "bench.h"
+#include "client.h"
 
 #define WIDE_THREADS 64
-/* Of each width. It is long enough that changing between them costs next to nothing. */
+/* Consecutive launches of one width: enough to make the cost of switching negligible. */
 #define RUN_LENGTH 64
 
-struct rig {
-	const struct trial *trial;
-	struct client client;
-	struct accel_buffer *buffer;
-	uint64_t launches;
-};
-
-static struct rig *new_rig(const struct trial *trial)
+static struct buffer_rig *new_rig(const struct trial *trial)
 {
-	struct rig *rig = g_new0(struct rig, 1);
+	struct buffer_rig *rig = buffer_rig_open(trial);
 
-	rig->trial = trial;
-	client_open(&rig->client);
 	rig->buffer = client_alloc(&rig->client, sizeof(uint64_t), ACCEL_MEM_DEVICE);
 	return rig;
 }
 
-static void close_rig(void *state)
-{
-	struct rig *rig = state;
-
-	accel_device_close(rig->client.device);
-	g_free(rig);
-}
-
-static void launch(struct rig *rig, const char *kernel, struct accel_launch_config config)
+static void launch(struct buffer_rig *rig, const char *kernel, struct accel_launch_config config)
 {
 	const struct accel_arg args[] = { ACCEL_ARG_BUFFER(rig->buffer),
-					  ACCEL_ARG_U64(++rig->launches) };
+					  ACCEL_ARG_U64(++rig->count) };
 
 	MUST(accel_launch(client_kernel(&rig->client, kernel), &config, args, ACCEL_COUNT(args)));
 }
 
-static void read_and_check(struct rig *rig)
+static void read_and_check(struct buffer_rig *rig)
 {
 	uint64_t stored;
 
 	MUST(accel_buffer_read(rig->buffer, 0, &stored, sizeof(stored)));
-	if (stored != rig->launches)
-		errx(EXIT_FAILURE, "launch %" PRIu64 " stored %" PRIu64, rig->launches, stored);
+	if (stored != rig->count)
+		fail("launch %" PRIu64 " stored %" PRIu64, rig->count, stored);
 }
 
 static void launch_and_read(void *rig)
@@ -58,15 +41,15 @@ static void launch_and_read(void *rig)
 
 static double run_among_streams(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 
 	return time_repeats(&rig->trial->settings, launch_and_read, rig);
 }
 
-/* Each stream has had work, which nobody has waited for. */
+/* Gives each stream one launch, and does not wait for it. */
 static void *open_streams(const struct trial *trial)
 {
-	struct rig *rig = new_rig(trial);
+	struct buffer_rig *rig = new_rig(trial);
 
 	for (unsigned int i = 0; i < trial->parameter; i++) {
 		struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));
@@ -80,9 +63,9 @@ static void *open_streams(const struct trial *trial)
 
 static void launch_next_shape(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 	const enum shape_mix mix = rig->trial->parameter;
-	const bool wide = (mix & MIX_ALTERNATES ? rig->launches : rig->launches / RUN_LENGTH) % 2;
+	const bool wide = (mix & MIX_ALTERNATES ? rig->count : rig->count / RUN_LENGTH) % 2;
 	const struct accel_dim3 threads = ACCEL_1D(wide ? WIDE_THREADS : 1);
 
 	if (mix & MIX_ONE_BLOCK)
@@ -94,7 +77,7 @@ static void launch_next_shape(void *state)
 
 static double run_shapes(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 	const double microseconds = time_repeats(&rig->trial->settings, launch_next_shape, rig);
 
 	read_and_check(rig);
@@ -103,7 +86,7 @@ static double run_shapes(void *state)
 
 static void *open_shapes(const struct trial *trial)
 {
-	struct rig *rig = new_rig(trial);
+	struct buffer_rig *rig = new_rig(trial);
 
 	run_shapes(rig);
 	return rig;
@@ -113,12 +96,12 @@ const struct probe launch_among_streams = {
 	.name = "streams",
 	.open = open_streams,
 	.run = run_among_streams,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 const struct probe launch_of_two_shapes = {
 	.name = "alternating",
 	.own_baseline_name = "in runs",
 	.open = open_shapes,
 	.run = run_shapes,
-	.close = close_rig,
+	.close = client_rig_close,
 };

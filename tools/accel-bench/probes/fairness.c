@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: MIT
 /*
- * How the device divides its time. All that it knows of a process is its open file, so each tenant
- * here is a handle of its own, which also works where the device is in this process.
+ * How the device shares its time between tenants. The device tells tenants apart by open file, so
+ * each tenant is a handle in this process, which also works with the emu backend.
  */
 #include <inttypes.h>
 #include <string.h>
 
-#include "bench.h"
-#include "fairness.h"
+#include "../kernels/fairness.h"
+#include "client.h"
 
 #define MANY_QUEUES 32
 #define TIME_SLICES_A_SECOND 1000
 
-/* What --size stands for. */
+/* How --size scales these rows. */
 #define WINDOW_MICROSECONDS_A_MIB 8000
 #define LAUNCHES_A_MIB 4
 
@@ -67,7 +67,7 @@ static uint64_t tenant_steps(const struct tenant *tenant)
 	return rounds * ROUND_STEPS;
 }
 
-/* Jumps there by doubling the step. */
+/* The generator's state after that many steps, computed by repeated squaring. */
 static uint64_t value_after(uint64_t steps)
 {
 	uint64_t x = 0, multiplier = STEP_MULTIPLIER, increment = 1;
@@ -93,7 +93,7 @@ static void stop_group(struct accel_group *group)
 		const uint64_t steps = read_param(group, core, PARAM_ROUNDS) * ROUND_STEPS;
 
 		if (read_param(group, core, PARAM_RESULT) != value_after(steps))
-			errx(EXIT_FAILURE, "core %u is wrong after %" PRIu64 " steps", core, steps);
+			fail("core %u is wrong after %" PRIu64 " steps", core, steps);
 	}
 }
 
@@ -104,41 +104,31 @@ static void tenant_close(struct tenant *tenant)
 	accel_device_close(tenant->device);
 }
 
-static void let_cores_run(void *unused)
+static double let_cores_run(void *unused)
 {
 	g_usleep(G_USEC_PER_SEC / 20);
+	return 0;
 }
 
 /* Returns microseconds from the launch to the end of its wait. */
-static int64_t time_launch(struct accel_kernel *kernel, struct accel_buffer *out, uint64_t value)
+static double time_launch(struct accel_kernel *kernel, struct accel_buffer *out, uint64_t value)
 {
-	struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));
 	const struct accel_arg args[] = { ACCEL_ARG_BUFFER(out), ACCEL_ARG_U64(value) };
-	int64_t start, microseconds;
+	double microseconds;
 	uint64_t *result;
 
 	MUST(accel_buffer_map(out, (void **)&result));
-	config.flags = ACCEL_LAUNCH_WAIT;
-	start = g_get_monotonic_time();
-	MUST(accel_launch(kernel, &config, args, ACCEL_COUNT(args)));
-	microseconds = g_get_monotonic_time() - start;
+	microseconds = time_grid(kernel, accel_launch_global(ACCEL_1D(1)), args, ACCEL_COUNT(args));
 	if (*result != value * value)
-		errx(EXIT_FAILURE, "the square of %" PRIu64 " is not %" PRIu64, value, *result);
+		fail("the square of %" PRIu64 " is not %" PRIu64, value, *result);
 	return microseconds;
-}
-
-static int compare_times(const void *first, const void *second)
-{
-	const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
-
-	return (a > b) - (a < b);
 }
 
 static void measure_launches(const struct settings *settings, unsigned int percentile,
 			     double *rates)
 {
 	const size_t count = (size_t)settings->mebibytes * LAUNCHES_A_MIB;
-	int64_t *times = g_new(int64_t, count);
+	double *times = g_new(double, count);
 	struct accel_kernel *kernel;
 	struct accel_buffer *out;
 	struct tenant tenant;
@@ -154,8 +144,8 @@ static void measure_launches(const struct settings *settings, unsigned int perce
 			g_usleep(value * 381 % (G_USEC_PER_SEC / TIME_SLICES_A_SECOND));
 			times[i] = time_launch(kernel, out, value++);
 		}
-		qsort(times, count, sizeof(*times), compare_times);
-		rates[run] = G_USEC_PER_SEC / (double)MAX(times[count * percentile / 100], 1);
+		qsort(times, count, sizeof(*times), compare_doubles);
+		rates[run] = G_USEC_PER_SEC / times[count * percentile / 100];
 	}
 	tenant_close(&tenant);
 	g_free(times);
@@ -173,9 +163,8 @@ static void measure_launches_beside_spinner(const struct settings *settings,
 	tenant_close(&spinner);
 }
 
-/* The goal's unit, which the hardware's contract fixes. */
-static void state_time_slices(const struct settings *settings, unsigned int parameter,
-			      double *rates)
+/* Not a measurement: the hardware's specification fixes the length of a time slice. */
+static void give_time_slices(const struct settings *settings, unsigned int parameter, double *rates)
 {
 	for (unsigned int run = 0; run < settings->runs; run++)
 		rates[run] = TIME_SLICES_A_SECOND;
@@ -186,7 +175,7 @@ static void start_rivals(struct tenant *modest, struct tenant *greedy, enum riva
 	const unsigned int cores = accel_device_core_count(modest->device);
 	struct accel_device_info info = { .size = sizeof(info) };
 
-	/* A core runs on one host thread at a time, so fewer could not use a half share. */
+	/* A core uses one host thread at a time, so fewer cores could not take half the time. */
 	MUST(accel_device_get_info(modest->device, &info));
 	tenant_spin(modest, 1,
 		    rivalry == RIVAL_HAS_MORE_CORES ? MIN((info.host_threads + 1) / 2, cores) :
@@ -194,7 +183,7 @@ static void start_rivals(struct tenant *modest, struct tenant *greedy, enum riva
 	tenant_spin(greedy, rivalry == RIVAL_HAS_MORE_QUEUES ? MANY_QUEUES : 1, cores);
 }
 
-/* Both shares come from the same runs, so measuring the lesser leaves the greater here. */
+/* Both shares come from the same runs, so measure_lesser_share() saves the greater here. */
 static double greater_rates[MAX_RUNS];
 
 static void measure_lesser_share(const struct settings *settings, unsigned int rivalry,
@@ -233,6 +222,6 @@ static void recall_greater_share(const struct settings *settings, unsigned int r
 const struct probe launches_alone = { .name = "alone", .measure = measure_launches };
 const struct probe launches_beside_spinner = { .name = "beside a spinner",
 					       .measure = measure_launches_beside_spinner };
-const struct probe time_slices = { .name = "time slices", .measure = state_time_slices };
+const struct probe time_slices = { .name = "time slices", .measure = give_time_slices };
 const struct probe lesser_share = { .name = "lesser", .measure = measure_lesser_share };
 const struct probe greater_share = { .name = "greater", .measure = recall_greater_share };

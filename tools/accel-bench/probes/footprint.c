@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* What the device takes from the host when it should take nothing, as the host's /proc shows it. */
+/* The host CPU time and memory that an idle device uses, as the host's /proc shows them. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "guest.h"
+#include "../guest.h"
+#include "client.h"
+#include "common/sysinfo.h"
 
 #define DEVICE_THREAD_PREFIX "rvaccel-"
 #define IDLE_MICROSECONDS 500000
@@ -12,49 +14,15 @@
 /* The buffer is this many times --size, so that other changes in the process count for little. */
 #define BUFFER_FACTOR 4
 
-struct rig {
-	const struct trial *trial;
-	struct client client;
-	struct accel_buffer *buffer;
-	uint64_t steps;
-};
-
-static void *open_rig(const struct trial *trial)
-{
-	struct rig *rig = g_new0(struct rig, 1);
-
-	rig->trial = trial;
-	client_open(&rig->client);
-	return rig;
-}
-
-static void close_rig(void *state)
-{
-	struct rig *rig = state;
-
-	accel_device_close(rig->client.device);
-	g_free(rig);
-}
-
-/* The device is idle after work, and with a handle open. */
+/* Idle use is measured after a launch, with the handle still open. */
 static double launch_once(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 
 	if (!rig->buffer)
-		rig->buffer = client_alloc(&rig->client, sizeof(rig->steps), ACCEL_MEM_HOST);
-	client_store(&rig->client, rig->buffer, ++rig->steps);
+		rig->buffer = client_alloc(&rig->client, sizeof(rig->count), ACCEL_MEM_HOST);
+	client_store(&rig->client, rig->buffer, ++rig->count);
 	return 0;
-}
-
-/* Returns NULL if the thread has ended. */
-static char *read_thread_file(const char *threads, const char *thread, const char *file)
-{
-	g_autofree char *path = g_build_filename(threads, thread, file, NULL);
-	char *text = NULL;
-
-	g_file_get_contents(path, &text, NULL, NULL);
-	return text;
 }
 
 static double device_thread_microseconds(void)
@@ -65,14 +33,14 @@ static double device_thread_microseconds(void)
 	const char *thread;
 
 	while (directory && (thread = g_dir_read_name(directory))) {
-		g_autofree char *name = read_thread_file(threads, thread, "comm");
-		g_autofree char *times = read_thread_file(threads, thread, "schedstat");
+		g_autofree char *name = read_attribute("%s/%s/comm", threads, thread);
+		g_autofree char *times = read_attribute("%s/%s/schedstat", threads, thread);
 
 		if (name && times && g_str_has_prefix(name, DEVICE_THREAD_PREFIX))
 			nanoseconds += strtod(times, NULL);
 	}
 	if (!nanoseconds)
-		errx(EXIT_FAILURE, "%s shows no time for the device's threads", threads);
+		fail("%s shows no time for the device's threads", threads);
 	return nanoseconds / 1000;
 }
 
@@ -82,7 +50,7 @@ static double process_microseconds(void)
 	clockid_t clock;
 
 	if (clock_getcpuclockid(device_process(), &clock) || clock_gettime(clock, &time))
-		errx(EXIT_FAILURE, "cannot read the CPU time of process %d", device_process());
+		fail("cannot read the CPU time of process %d", device_process());
 	return (double)time.tv_sec * G_USEC_PER_SEC + (double)time.tv_nsec / 1000;
 }
 
@@ -111,7 +79,7 @@ static double observe_process(struct measurement *measurement)
 	return idle_percent(measurement, process_microseconds);
 }
 
-static double state_whole_core(void *unused)
+static double whole_core_percent(void *unused)
 {
 	return 100;
 }
@@ -123,7 +91,7 @@ static double buffer_mebibytes(void *state)
 	return trial->settings.mebibytes * BUFFER_FACTOR;
 }
 
-static uint64_t free_memory(const struct rig *rig)
+static uint64_t free_memory(const struct buffer_rig *rig)
 {
 	uint64_t bytes;
 
@@ -131,18 +99,18 @@ static uint64_t free_memory(const struct rig *rig)
 	return bytes;
 }
 
-static void touch_buffer(const struct rig *rig)
+static void touch_buffer(const struct buffer_rig *rig)
 {
 	uint8_t last;
 
 	client_fill(&rig->client, rig->buffer, UINT8_MAX);
 	MUST(accel_buffer_read(rig->buffer, accel_buffer_size(rig->buffer) - 1, &last, 1));
 	if (last != UINT8_MAX)
-		errx(EXIT_FAILURE, "a fill gave a wrong result, %u", last);
+		fail("a fill gave a wrong result, %u", last);
 }
 
 /* The driver takes the memory back in the background. */
-static void free_buffer(const struct rig *rig)
+static void free_buffer(const struct buffer_rig *rig)
 {
 	const int64_t deadline = g_get_monotonic_time() + FREE_WAIT_SECONDS * G_USEC_PER_SEC;
 	const uint64_t wanted = free_memory(rig) + accel_buffer_size(rig->buffer);
@@ -150,7 +118,7 @@ static void free_buffer(const struct rig *rig)
 	accel_buffer_free(rig->buffer);
 	while (free_memory(rig) < wanted) {
 		if (g_get_monotonic_time() > deadline)
-			errx(EXIT_FAILURE, "a freed buffer's memory is not free after %d seconds",
+			fail("a freed buffer's memory is not free after %d seconds",
 			     FREE_WAIT_SECONDS);
 		g_usleep(G_USEC_PER_SEC / 100);
 	}
@@ -165,10 +133,10 @@ enum stage {
 
 static double advance_buffer(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 	const size_t size = (size_t)buffer_mebibytes((void *)rig->trial) * MIB;
 
-	switch (rig->steps++ % STAGES) {
+	switch (rig->count++ % STAGES) {
 	case ALLOCATE:
 		rig->buffer = client_alloc(&rig->client, size, ACCEL_MEM_DEVICE);
 		break;
@@ -184,12 +152,11 @@ static double advance_buffer(void *state)
 
 static double resident_mebibytes(void)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/statm", device_process());
-	g_autofree char *text = NULL;
+	g_autofree char *text = read_attribute("/proc/%d/statm", device_process());
 	unsigned long pages;
 
-	if (!g_file_get_contents(path, &text, NULL, NULL) || sscanf(text, "%*u %lu", &pages) != 1)
-		errx(EXIT_FAILURE, "cannot read %s", path);
+	if (!text || sscanf(text, "%*u %lu", &pages) != 1)
+		fail("cannot read /proc/%d/statm", device_process());
 	return (double)pages * getpagesize() / MIB;
 }
 
@@ -222,8 +189,8 @@ static double observe_freed(struct measurement *measurement)
 	return MAX(kept, 0);
 }
 
-#define IDLES .open = open_rig, .run = launch_once, .close = close_rig
-#define ALLOCATES .open = open_rig, .run = advance_buffer, .close = close_rig
+#define IDLES .open = buffer_rig_open, .run = launch_once, .close = client_rig_close
+#define ALLOCATES .open = buffer_rig_open, .run = advance_buffer, .close = client_rig_close
 
 const struct probe idle_device = { .name = "device threads",
 				   IDLES,
@@ -232,7 +199,7 @@ const struct probe idle_qemu = { .name = "all of QEMU",
 				 .place = IN_GUEST,
 				 IDLES,
 				 .observe = observe_process };
-const struct probe whole_core = { .name = "a core", .place = ON_HOST, .run = state_whole_core };
+const struct probe whole_core = { .name = "a core", .place = ON_HOST, .run = whole_core_percent };
 const struct probe untouched_memory = { .name = "untouched",
 					ALLOCATES,
 					.observe = observe_untouched };

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* The step that gravity_emit() generates, as a kernel in C. */
+/* The step that probes/nbody.c emits as an instruction stream, written in C. */
 #include <accel/device.h>
 #include <accel/vector.h>
 #include <math.h>
 
-#include "../../examples/il/gravity.h"
+#include "nbody.h"
 
 ACCEL_KERNEL void nbody_step(const float4 *positions, const float4 *velocities,
 			     float4 *new_positions, float4 *new_velocities, size_t count)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <accel/device.h>
 
-#include "suite.h"
+#include "../workloads/suite.h"
 
 static_assert(WORKLOAD_COUNT <= ACCEL_PARAM_COUNT, "each checksum takes a parameter register");
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Blocks whose threads cooperate, on the device and on two implementations of OpenCL. */
-#include "algorithms.h"
-#include "bench.h"
-#include "peer.h"
+/* Kernels with barriers and shuffles, on the device and on two implementations of OpenCL. */
+#include "../peer.h"
+#include "barrier_problems.h"
+#include "client.h"
+#include "common/sysinfo.h"
 
 /* Oclgrind would take minutes over the full problems, and its rate does not grow with them. */
 #define OCLGRIND_DIVISOR 64
@@ -62,7 +63,7 @@ static void *open_device(const struct trial *trial)
 	rig->input = client_alloc(&rig->client, problem->input_size, ACCEL_MEM_DEVICE);
 	rig->output = client_alloc(&rig->client, problem->output_size, ACCEL_MEM_DEVICE);
 	MUST(accel_buffer_write(rig->input, 0, problem->input, problem->input_size));
-	warm_up_runs(rig->client.device, run_on_device, rig);
+	warm_up(rig->client.device, run_on_device, rig);
 	return rig;
 }
 
@@ -97,7 +98,7 @@ static void *open_opencl(const char *name, const char *const *command,
 
 static void *open_oclgrind(const struct trial *trial)
 {
-	g_autofree char *path = peer_path(OPENCL_PEER);
+	g_autofree char *path = path_beside_executable(OPENCL_PEER);
 
 	return open_opencl("Oclgrind", (const char *[]){ OCLGRIND, path, "Oclgrind", NULL },
 			   size_problem(trial, OCLGRIND_DIVISOR));
@@ -105,7 +106,7 @@ static void *open_oclgrind(const struct trial *trial)
 
 static void *open_pocl(const struct trial *trial)
 {
-	g_autofree char *path = peer_path(OPENCL_PEER);
+	g_autofree char *path = path_beside_executable(OPENCL_PEER);
 
 	return open_opencl("PoCL", (const char *[]){ path, "Portable Computing Language", NULL },
 			   size_problem(trial, 1));

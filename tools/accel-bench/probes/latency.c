@@ -2,38 +2,20 @@
 /* The cost of a launch and of an interrupt, with no work to hide it. */
 #include <inttypes.h>
 
-#include "bench.h"
+#include "client.h"
 
-#define WINDOW_MICROSECONDS 250000
-/* Reading a guest's clock is not free. */
-#define REPEATS_A_READING 16
 #define QUEUED_LAUNCHES 10000
 #define INTERRUPTS 1000
 
 struct rig {
-	const struct trial *trial;
 	struct client client;
+	const struct trial *trial;
 	struct accel_group *group;
 	struct accel_kernel *empty;
 	uint64_t launches;
-	uint64_t least_instructions; /* of each */
+	uint64_t least_instructions; /* for each launch */
 	uint32_t interrupts;
 };
-
-double time_repeats(const struct settings *settings, void (*operation)(void *state), void *state)
-{
-	const double window = (double)scaled(settings, WINDOW_MICROSECONDS);
-	const int64_t start = g_get_monotonic_time();
-	double microseconds, count = 0;
-
-	do {
-		for (int i = 0; i < REPEATS_A_READING; i++)
-			operation(state);
-		count += REPEATS_A_READING;
-		microseconds = microseconds_since(start);
-	} while (microseconds < window);
-	return microseconds / count;
-}
 
 static void enqueue(struct rig *rig)
 {
@@ -101,8 +83,8 @@ static double run_checked(struct rig *rig, double (*time_launches)(struct rig *r
 	microseconds = time_launches(rig);
 	instructions = count_instructions(rig) - before;
 	if (instructions < rig->launches * rig->least_instructions)
-		errx(EXIT_FAILURE, "%" PRIu64 " launches ran only %" PRIu64 " instructions",
-		     rig->launches, instructions);
+		fail("%" PRIu64 " launches ran only %" PRIu64 " instructions", rig->launches,
+		     instructions);
 	return microseconds;
 }
 
@@ -130,7 +112,7 @@ static void resume(struct accel_interrupt *interrupt, void *state)
 		return;
 	}
 	if (accel_interrupt_code(interrupt) != rig->interrupts)
-		errx(EXIT_FAILURE, "interrupt %u has the wrong code, %u", rig->interrupts,
+		fail("interrupt %u has the wrong code, %u", rig->interrupts,
 		     accel_interrupt_code(interrupt));
 	rig->interrupts++;
 	MUST(accel_interrupt_clear_and_resume(interrupt));
@@ -150,7 +132,7 @@ static double run_interrupts(void *state)
 	MUST(accel_group_wait(rig->group, ACCEL_FOREVER));
 	microseconds = microseconds_since(start);
 	if (rig->interrupts != count)
-		errx(EXIT_FAILURE, "the handler got %u interrupts, not %u", rig->interrupts, count);
+		fail("the handler got %u interrupts, not %u", rig->interrupts, count);
 	return microseconds / count;
 }
 
@@ -165,7 +147,7 @@ static struct rig *new_rig(const struct trial *trial)
 	return rig;
 }
 
-/* Translated code is let off a few instructions where paths meet. */
+/* Allows a margin, since translated code undercounts a little where branches merge. */
 static void calibrate(struct rig *rig, void (*launch)(void *state))
 {
 	const uint64_t before = count_instructions(rig);
@@ -209,16 +191,9 @@ static void *open_interrupts(const struct trial *trial)
 	return rig;
 }
 
-static void close_rig(void *state)
-{
-	struct rig *rig = state;
-
-	accel_device_close(rig->client.device);
-	g_free(rig);
-}
-
-#define ON_STREAM .name = "stream", .open = open_stream, .run = run_stream, .close = close_rig
-#define ON_GROUP .name = "group", .open = open_group, .run = run_group, .close = close_rig
+#define ON_STREAM \
+	.name = "stream", .open = open_stream, .run = run_stream, .close = client_rig_close
+#define ON_GROUP .name = "group", .open = open_group, .run = run_group, .close = client_rig_close
 
 const struct probe stream_launch = { ON_STREAM };
 const struct probe group_launch = { ON_GROUP };
@@ -228,17 +203,17 @@ const struct probe handled_group_launch = {
 	.name = "group",
 	.open = open_handled_group,
 	.run = run_group,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 const struct probe queued_launches = {
 	.name = "launches",
 	.open = open_stream,
 	.run = run_queue,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 const struct probe interrupt_round_trip = {
 	.name = "interrupt",
 	.open = open_interrupts,
 	.run = run_interrupts,
-	.close = close_rig,
+	.close = client_rig_close,
 };

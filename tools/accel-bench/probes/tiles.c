@@ -2,14 +2,14 @@
 /* DMA sequences that move pitched tiles. A run lasts from its submission to the end of its wait. */
 #include <string.h>
 
-#include "bench.h"
-#include "tiles.h"
+#include "../kernels/tiles.h"
+#include "client.h"
 
-/* Between rows in device memory, so that no two can move as one. In VMEM they are packed. */
+/* Bytes between rows in device memory, so that DMA cannot merge rows. In VMEM they are packed. */
 #define GAP 64
 #define TILES_PER_MIB (MIB / TILE_SIZE)
 
-ACCEL_DECLARE_PROGRAM(bench_program);
+ACCEL_DECLARE_PROGRAM(tiles_program);
 
 struct rig {
 	const struct settings *settings;
@@ -39,7 +39,7 @@ static void rig_init(struct rig *rig, const struct settings *settings, int32_t w
 	fill_with_noise(rig->input, rig->span);
 
 	MUST(accel_device_open(NULL, &rig->device));
-	MUST(accel_program_load_embedded(rig->device, &bench_program, NULL, &rig->program));
+	MUST(accel_program_load_embedded(rig->device, &tiles_program, NULL, &rig->program));
 	MUST(accel_group_alloc(rig->device, 1, NULL, &rig->group));
 	MUST(accel_buffer_alloc_copy(rig->device, rig->input, rig->span, ACCEL_MEM_DEVICE, NULL,
 				     &rig->source));
@@ -50,10 +50,6 @@ static void rig_init(struct rig *rig, const struct settings *settings, int32_t w
 static void rig_fini(struct rig *rig)
 {
 	accel_sequence_free(rig->sequence);
-	accel_buffer_free(rig->destination);
-	accel_buffer_free(rig->source);
-	accel_group_free(rig->group);
-	accel_program_free(rig->program);
 	accel_device_close(rig->device);
 	g_free(rig->output);
 	g_free(rig->input);
@@ -112,7 +108,7 @@ static void clear_destination(struct rig *rig)
 	MUST(accel_buffer_write(rig->destination, 0, rig->output, rig->span));
 }
 
-/* It must hold the source's first tiles, over and over, and nothing in the gaps. */
+/* The destination must repeat the source's first tiles, with zeroes in the gaps. */
 static void check_destination(struct rig *rig, uint32_t source_tiles)
 {
 	static const uint8_t empty_gap[GAP];
@@ -122,8 +118,8 @@ static void check_destination(struct rig *rig, uint32_t source_tiles)
 	for (size_t at = 0; at < rig->span; at += rig->pitch) {
 		if (memcmp(rig->output + at, rig->input + at % period, rig->width) != 0 ||
 		    memcmp(rig->output + at + rig->width, empty_gap, GAP) != 0)
-			errx(EXIT_FAILURE, "row %zu of the tiles with rows of %d bytes is wrong",
-			     at / rig->pitch, rig->width);
+			fail("row %zu of the tiles with rows of %d bytes is wrong", at / rig->pitch,
+			     rig->width);
 	}
 }
 
@@ -141,7 +137,7 @@ static void check_hash(const struct rig *rig, uint32_t stride)
 	}
 	MUST(accel_core_read_param_u64(accel_group_core(rig->group, 0), 0, &hash));
 	if (hash != expected)
-		errx(EXIT_FAILURE, "the tiles with rows of %d bytes are wrong in VMEM", rig->width);
+		fail("the tiles with rows of %d bytes are wrong in VMEM", rig->width);
 }
 
 static double time_kernel(struct rig *rig, const char *name, const struct accel_arg *args,

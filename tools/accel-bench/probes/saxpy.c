@@ -2,12 +2,12 @@
 /* y = a * x + y, with a thread for each element, and as the host's scalar loop. */
 #include <string.h>
 
-#include "bench.h"
+#include "client.h"
 #include "saxpy_native.h"
 
 #define FACTOR 3
 #define BLOCK_THREADS 256
-/* Below this, FACTOR + 1 times an integer is exact as a float. It is a prime. */
+/* A prime, below which FACTOR + 1 times an integer is exact as a float. */
 #define PERIOD 1000003
 
 /* Each run starts with y equal to x. */
@@ -51,7 +51,7 @@ static void close_rig(void *state)
 static void check(const struct rig *rig, const char *where)
 {
 	if (memcmp((void *)rig->y, (void *)rig->expected, rig->size) != 0)
-		errx(EXIT_FAILURE, "saxpy gave a wrong result on %s", where);
+		fail("saxpy gave a wrong result on %s", where);
 }
 
 static double run_native(void *state)
@@ -106,7 +106,7 @@ static void *open_grid(const struct trial *trial)
 	rig->device_x = client_alloc(&rig->client, rig->size, ACCEL_MEM_DEVICE);
 	rig->device_y = client_alloc(&rig->client, rig->size, ACCEL_MEM_DEVICE);
 	MUST(accel_buffer_write(rig->device_x, 0, rig->x, rig->size));
-	warm_up_runs(rig->client.device, run_on_grid, rig);
+	warm_up(rig->client.device, run_on_grid, rig);
 	return rig;
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A kernel that uses printf, whose constants hold pointers, in a program just loaded or not. */
+/* A kernel's time just after its program is loaded again. printf's constants need relocation. */
 #include <inttypes.h>
 
-#include "bench.h"
+#include "client.h"
 
 #define NUMBERS 200000
 
@@ -28,8 +28,7 @@ static double run_loaded(void *state)
 				 accel_launch_global(ACCEL_1D(1)), args, ACCEL_COUNT(args));
 	MUST(accel_buffer_read(rig->total, 0, &total, sizeof(total)));
 	if (total != rig->expected)
-		errx(EXIT_FAILURE, "a kernel formatted %" PRIu64 " digits, not %" PRIu64, total,
-		     rig->expected);
+		fail("a kernel formatted %" PRIu64 " digits, not %" PRIu64, total, rig->expected);
 	return microseconds / 1000;
 }
 
@@ -53,27 +52,19 @@ static void *open_rig(const struct trial *trial)
 	for (uint64_t power = 10; power < rig->count; power *= 10)
 		rig->expected += rig->count - power;
 	MUST(accel_program_load_embedded(rig->client.device, &reload_program, NULL, &rig->program));
-	warm_up_runs(rig->client.device, run_loaded, rig);
+	warm_up(rig->client.device, run_loaded, rig);
 	return rig;
-}
-
-static void close_rig(void *state)
-{
-	struct rig *rig = state;
-
-	accel_device_close(rig->client.device);
-	g_free(rig);
 }
 
 const struct probe reloaded_run = {
 	.name = "loaded again",
 	.open = open_rig,
 	.run = run_reloaded,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 const struct probe loaded_run = {
 	.name = "kept loaded",
 	.open = open_rig,
 	.run = run_loaded,
-	.close = close_rig,
+	.close = client_rig_close,
 };

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The time for each of many things, to compare with that for each of a tenth as many. */
+/* Whether the time per buffer, process or block stays flat with ten times as many. */
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "client.h"
 
 /* At SCALE_SMALL. */
 #define BUFFERS 500
@@ -12,37 +12,21 @@
 
 #define BUFFER_SIZE 4096
 
-struct rig {
-	const struct trial *trial;
-	struct client client;
-	struct accel_buffer *out;
-	uint64_t stored;
-};
-
 static size_t count_items(const struct trial *trial, size_t at_small_scale)
 {
 	return scaled(&trial->settings, at_small_scale) * trial->parameter;
 }
 
-static struct rig *new_rig(const struct trial *trial, size_t out_size, enum accel_memory memory)
+static struct buffer_rig *new_rig(const struct trial *trial, size_t out_size,
+				  enum accel_memory memory)
 {
-	struct rig *rig = g_new0(struct rig, 1);
+	struct buffer_rig *rig = buffer_rig_open(trial);
 
-	rig->trial = trial;
-	client_open(&rig->client);
-	rig->out = client_alloc(&rig->client, out_size, memory);
+	rig->buffer = client_alloc(&rig->client, out_size, memory);
 	return rig;
 }
 
-static void close_rig(void *state)
-{
-	struct rig *rig = state;
-
-	accel_device_close(rig->client.device);
-	g_free(rig);
-}
-
-static struct accel_buffer **alloc_buffers(const struct rig *rig, size_t count)
+static struct accel_buffer **alloc_buffers(const struct buffer_rig *rig, size_t count)
 {
 	struct accel_buffer **buffers = g_new(struct accel_buffer *, count);
 
@@ -61,7 +45,7 @@ static void free_buffers(struct accel_buffer **buffers, size_t count)
 /* Microseconds to allocate a buffer, write to it, read that back and free it. */
 static double run_buffers(void *state)
 {
-	const struct rig *rig = state;
+	const struct buffer_rig *rig = state;
 	const size_t count = count_items(rig->trial, BUFFERS);
 	const int64_t start = g_get_monotonic_time();
 	struct accel_buffer **buffers = alloc_buffers(rig, count);
@@ -73,7 +57,7 @@ static double run_buffers(void *state)
 
 		MUST(accel_buffer_read(buffers[i], 0, &number, sizeof(number)));
 		if (number != i)
-			errx(EXIT_FAILURE, "buffer %zu holds a wrong result, %zu", i, number);
+			fail("buffer %zu holds a wrong result, %zu", i, number);
 	}
 	free_buffers(buffers, count);
 	return microseconds_since(start) / (double)count;
@@ -81,7 +65,7 @@ static double run_buffers(void *state)
 
 static void *open_buffers(const struct trial *trial)
 {
-	struct rig *rig = new_rig(trial, BUFFER_SIZE, ACCEL_MEM_DEVICE);
+	struct buffer_rig *rig = new_rig(trial, BUFFER_SIZE, ACCEL_MEM_DEVICE);
 
 	run_buffers(rig);
 	return rig;
@@ -89,28 +73,28 @@ static void *open_buffers(const struct trial *trial)
 
 static void store_next(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 
-	client_store(&rig->client, rig->out, ++rig->stored);
+	client_store(&rig->client, rig->buffer, ++rig->count);
 }
 
-static double time_stores(struct rig *rig)
+static double time_stores(struct buffer_rig *rig)
 {
 	return time_repeats(&rig->trial->settings, store_next, rig);
 }
 
 static void *open_stores(const struct trial *trial)
 {
-	struct rig *rig = new_rig(trial, sizeof(rig->stored), ACCEL_MEM_HOST);
+	struct buffer_rig *rig = new_rig(trial, sizeof(rig->count), ACCEL_MEM_HOST);
 
 	time_stores(rig);
 	return rig;
 }
 
-/* The buffers last for one run only, or they would exist during the baseline's too. */
+/* The buffers last for one run only, or they would also exist during the baseline's runs. */
 static double run_among_buffers(void *state)
 {
-	struct rig *rig = state;
+	struct buffer_rig *rig = state;
 	const size_t count = scaled(&rig->trial->settings, rig->trial->parameter);
 	struct accel_buffer **buffers = alloc_buffers(rig, count);
 	double microseconds;
@@ -126,30 +110,30 @@ static double run_among_buffers(void *state)
 /* Nanoseconds for each block of one warp. */
 static double run_blocks(void *state)
 {
-	const struct rig *rig = state;
+	const struct buffer_rig *rig = state;
 	const size_t count = count_items(rig->trial, BLOCKS);
-	const struct accel_arg arg = ACCEL_ARG_BUFFER(rig->out);
+	const struct accel_arg arg = ACCEL_ARG_BUFFER(rig->buffer);
 	g_autofree uint32_t *numbers = g_new(uint32_t, count);
 	double microseconds;
 
-	client_fill(&rig->client, rig->out, UINT8_MAX);
+	client_fill(&rig->client, rig->buffer, UINT8_MAX);
 	microseconds = time_grid(client_kernel(&rig->client, "number_blocks"),
 				 accel_launch_grid(ACCEL_1D(count), ACCEL_1D(ACCEL_WARP_SIZE)),
 				 &arg, 1);
-	MUST(accel_buffer_read(rig->out, 0, numbers, count * sizeof(*numbers)));
+	MUST(accel_buffer_read(rig->buffer, 0, numbers, count * sizeof(*numbers)));
 	for (size_t i = 0; i < count; i++) {
 		if (numbers[i] != i)
-			errx(EXIT_FAILURE, "block %zu gave a wrong result, %u", i, numbers[i]);
+			fail("block %zu gave a wrong result, %u", i, numbers[i]);
 	}
 	return 1000 * microseconds / (double)count;
 }
 
 static void *open_blocks(const struct trial *trial)
 {
-	struct rig *rig =
+	struct buffer_rig *rig =
 		new_rig(trial, count_items(trial, BLOCKS) * sizeof(uint32_t), ACCEL_MEM_DEVICE);
 
-	warm_up_runs(rig->client.device, run_blocks, rig);
+	warm_up(rig->client.device, run_blocks, rig);
 	return rig;
 }
 
@@ -158,11 +142,11 @@ static void wait_until_closed(int pipe_end)
 	char byte;
 
 	if (read(pipe_end, &byte, sizeof(byte)) < 0)
-		err(EXIT_FAILURE, "cannot wait for other processes");
+		fail_errno("cannot wait for other processes");
 }
 
 /* Each process closes its end of the pipe once it has launched, and stays until all have. */
-static _Noreturn void be_one_of_many(const int *launched, uint64_t value)
+static _Noreturn void run_child(const int *launched, uint64_t value)
 {
 	struct client client;
 
@@ -182,20 +166,20 @@ static double run_processes(void *trial)
 	int launched[2], status;
 
 	if (pipe(launched))
-		err(EXIT_FAILURE, "cannot make a pipe");
+		fail_errno("cannot make a pipe");
 	for (size_t i = 1; i <= count; i++) {
 		const pid_t child = fork();
 
 		if (child < 0)
-			err(EXIT_FAILURE, "cannot start process %zu", i);
+			fail_errno("cannot start process %zu", i);
 		if (!child)
-			be_one_of_many(launched, i);
+			run_child(launched, i);
 	}
 	close(launched[0]);
 	close(launched[1]);
 	for (size_t i = 0; i < count; i++) {
 		if (wait(&status) < 0 || status)
-			errx(EXIT_FAILURE, "one of %zu processes failed", count);
+			fail("one of %zu processes failed", count);
 	}
 	return microseconds_since(start) / 1000 / (double)count;
 }
@@ -210,19 +194,19 @@ const struct probe time_per_buffer = {
 	.name = "buffers",
 	.open = open_buffers,
 	.run = run_buffers,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 const struct probe launch_among_buffers = {
 	.name = "buffers",
 	.open = open_stores,
 	.run = run_among_buffers,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 const struct probe time_per_block = {
 	.name = "blocks",
 	.open = open_blocks,
 	.run = run_blocks,
-	.close = close_rig,
+	.close = client_rig_close,
 };
 /* With the emu backend, each process would have a device of its own. */
 const struct probe time_per_process = {

@@ -2,7 +2,7 @@
 /* The baseline for moving bytes: all of them in one call of memcpy(). */
 #include <string.h>
 
-#include "bench.h"
+#include "client.h"
 
 void fill_with_noise(void *data, size_t size)
 {
@@ -33,13 +33,13 @@ static double time_memcpy(void *state)
 	int64_t start;
 	double rate;
 
-	/* Unlike memset(), this cannot be left out for being overwritten. */
+	/* The compiler could drop a memset() here as a dead store. */
 	explicit_bzero(rig->to, rig->size);
 	start = g_get_monotonic_time();
 	memcpy(rig->to, rig->from, rig->size);
 	rate = bandwidth_since(start, rig->settings);
 	if (memcmp(rig->to, rig->from, rig->size) != 0)
-		errx(EXIT_FAILURE, "memcpy() of %zu bytes gave a wrong result", rig->size);
+		fail("memcpy() of %zu bytes gave a wrong result", rig->size);
 	return rate;
 }
 

@@ -17,7 +17,7 @@ static pid_t start_spinner(int core)
 	cpu_set_t only;
 
 	if (child < 0)
-		err(EXIT_FAILURE, "cannot start a busy process");
+		fail_errno("cannot start a busy process");
 	if (!child) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (getppid() != parent)
@@ -28,23 +28,23 @@ static pid_t start_spinner(int core)
 	CPU_ZERO(&only);
 	CPU_SET(core, &only);
 	if (sched_setaffinity(child, sizeof(only), &only))
-		err(EXIT_FAILURE, "cannot keep a busy process on core %d", core);
+		fail_errno("cannot keep a busy process on core %d", core);
 	return child;
 }
 
-void busy_start(void)
+void host_load_start(void)
 {
 	cpu_set_t cores;
 
 	if (sched_getaffinity(0, sizeof(cores), &cores))
-		err(EXIT_FAILURE, "cannot list the host's cores");
+		fail_errno("cannot list the host's cores");
 	for (int core = 0; core < CPU_SETSIZE; core++) {
 		if (CPU_ISSET(core, &cores))
 			spinners[spinner_count++] = start_spinner(core);
 	}
 }
 
-void busy_stop(void)
+void host_load_stop(void)
 {
 	while (spinner_count) {
 		const pid_t spinner = spinners[--spinner_count];

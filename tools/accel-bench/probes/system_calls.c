@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "client.h"
 
 #define DISK "/dev/nvme0n1"
 #define DISK_WAIT_SECONDS 60
@@ -25,7 +25,7 @@ static struct rig *new_rig(const struct trial *trial, const char *path, int flag
 	rig->settings = &trial->settings;
 	rig->fd = open(path, flags | O_CLOEXEC);
 	if (rig->fd < 0)
-		err(EXIT_FAILURE, "cannot open %s", path);
+		fail_errno("cannot open %s", path);
 	return rig;
 }
 
@@ -38,7 +38,7 @@ static void close_rig(void *state)
 	g_free(rig);
 }
 
-/* The disk holds zeroes. Looking at more than both ends would add to the baseline's time. */
+/* The disk reads as zeroes. Checking more than the block's two ends would slow the baseline. */
 static void read_block(void *state)
 {
 	const struct rig *rig = state;
@@ -46,9 +46,9 @@ static void read_block(void *state)
 
 	*first = *last = UINT64_MAX;
 	if (pread(rig->fd, rig->block, READ_SIZE, 0) != READ_SIZE)
-		err(EXIT_FAILURE, "cannot read " DISK);
+		fail_errno("cannot read " DISK);
 	if (*first || *last)
-		errx(EXIT_FAILURE, "a read of " DISK " gave a wrong result");
+		fail("a read of " DISK " gave a wrong result");
 }
 
 static double run_reads(void *state)
@@ -66,8 +66,8 @@ static void load_disk_driver(void)
 
 	if (!g_spawn_command_line_sync("/sbin/modprobe nvme", NULL, NULL, &status, &error) ||
 	    !g_spawn_check_wait_status(status, &error))
-		errx(EXIT_FAILURE, "cannot load the NVMe driver: %s", error->message);
-	/* The driver finds its disks in the background, and their nodes come before they open. */
+		fail("cannot load the NVMe driver: %s", error->message);
+	/* The driver probes asynchronously, and a disk's node appears before it can be opened. */
 	while (g_get_monotonic_time() < deadline) {
 		const int fd = open(DISK, O_RDONLY | O_CLOEXEC);
 
@@ -92,22 +92,22 @@ static void *open_disk(const struct trial *trial)
 }
 
 /* DRM's core answers this with a constant. */
-static void ask_nothing(void *state)
+static void call_null_ioctl(void *state)
 {
 	const struct rig *rig = state;
 	struct drm_get_cap cap = { .capability = DRM_CAP_TIMESTAMP_MONOTONIC };
 
 	if (ioctl(rig->fd, DRM_IOCTL_GET_CAP, &cap))
-		err(EXIT_FAILURE, "cannot ask for a capability");
+		fail_errno("cannot ask for a capability");
 	if (cap.value != 1)
-		errx(EXIT_FAILURE, "the null ioctl gave a wrong result");
+		fail("the null ioctl gave a wrong result");
 }
 
 static double run_ioctls(void *state)
 {
 	const struct rig *rig = state;
 
-	return time_repeats(rig->settings, ask_nothing, state);
+	return time_repeats(rig->settings, call_null_ioctl, state);
 }
 
 static void *open_node(const struct trial *trial)

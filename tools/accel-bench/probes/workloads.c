@@ -5,10 +5,11 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "bench.h"
-#include "peer.h"
+#include "../peer.h"
+#include "client.h"
+#include "common/sysinfo.h"
 
-/* A first run is of about a second: this many workloads' usual rounds. */
+/* A first run lasts about a second: the usual rounds of this many workloads. */
 #define FIRST_RUN_WORKLOADS 16
 
 ACCEL_DECLARE_PROGRAM(suite_program);
@@ -35,25 +36,25 @@ struct rig {
 	};
 };
 
-static struct suite_job make_job(const struct trial *trial, size_t stretch)
+static struct suite_job make_job(const struct trial *trial, size_t factor)
 {
 	struct suite_job job = { 0 };
 
 	for (unsigned int i = 0; i < WORKLOAD_COUNT; i++) {
 		if (trial->parameter & 1U << i)
-			job.rounds[i] = scaled(&trial->settings, workloads[i].rounds * stretch);
+			job.rounds[i] = scaled(&trial->settings, workloads[i].rounds * factor);
 	}
 	return job;
 }
 
-static size_t first_run_stretch(const struct trial *trial)
+static size_t first_run_factor(const struct trial *trial)
 {
 	return MAX(FIRST_RUN_WORKLOADS / __builtin_popcount(trial->parameter), 1);
 }
 
-static void expect_stretched(struct trial *trial, size_t stretch)
+static void expect_scaled(struct trial *trial, size_t factor)
 {
-	const struct suite_job job = make_job(trial, stretch);
+	const struct suite_job job = make_job(trial, factor);
 	g_autofree void *memory = g_malloc(WORKLOAD_MEMORY);
 
 	suite_run(&job, memory, trial->expected);
@@ -61,20 +62,20 @@ static void expect_stretched(struct trial *trial, size_t stretch)
 
 static void expect(struct trial *trial)
 {
-	expect_stretched(trial, 1);
+	expect_scaled(trial, 1);
 }
 
 static void expect_first_run(struct trial *trial)
 {
-	expect_stretched(trial, first_run_stretch(trial));
+	expect_scaled(trial, first_run_factor(trial));
 }
 
-static struct rig *new_rig(const struct trial *trial, size_t stretch)
+static struct rig *new_rig(const struct trial *trial, size_t factor)
 {
 	struct rig *rig = g_new0(struct rig, 1);
 
 	rig->trial = trial;
-	rig->job = make_job(trial, stretch);
+	rig->job = make_job(trial, factor);
 	return rig;
 }
 
@@ -84,8 +85,8 @@ static void check(const struct rig *rig, const double *checksums, const char *wh
 		const double expected = rig->trial->expected[i];
 
 		if (!(fabs(checksums[i] - expected) <= workloads[i].tolerance * fabs(expected)))
-			errx(EXIT_FAILURE, "%s gave a wrong result on %s: %.17g, not %.17g",
-			     workloads[i].name, where, checksums[i], expected);
+			fail("%s gave a wrong result on %s: %.17g, not %.17g", workloads[i].name,
+			     where, checksums[i], expected);
 	}
 }
 
@@ -132,7 +133,7 @@ static double run_on_qemu(void *state)
 
 static void *open_qemu(const struct trial *trial)
 {
-	g_autofree char *path = peer_path(RISCV_PEER);
+	g_autofree char *path = path_beside_executable(RISCV_PEER);
 	struct rig *rig = new_rig(trial, 1);
 
 	peer_start(&rig->qemu, QEMU_USER, (const char *[]){ QEMU_USER, path, NULL });
@@ -190,14 +191,14 @@ static void *load_and_warm_up(struct rig *rig)
 
 	MUST(accel_program_load_embedded(rig->device, &suite_program, NULL, &program));
 	rig->kernel = accel_program_kernel(program, 0);
-	warm_up_runs(rig->device, run_on_device, rig);
+	warm_up(rig->device, run_on_device, rig);
 	return rig;
 }
 
-static struct rig *new_one_core_rig(const struct trial *trial, size_t stretch,
+static struct rig *new_one_core_rig(const struct trial *trial, size_t factor,
 				    enum accel_memory memory)
 {
-	struct rig *rig = new_rig(trial, stretch);
+	struct rig *rig = new_rig(trial, factor);
 
 	MUST(accel_device_open(NULL, &rig->device));
 	allocate_cores(rig, 1, memory);
@@ -223,7 +224,7 @@ static void *open_all_cores(const struct trial *trial, unsigned int threads)
 	MUST(index);
 	do {
 		if (!index)
-			errx(EXIT_FAILURE, "no device has %u host threads", threads);
+			fail("no device has %u host threads", threads);
 		MUST(accel_device_describe(--index, &info));
 	} while (info.host_threads != threads);
 	MUST(accel_device_open_index(index, NULL, &rig->device));
@@ -251,11 +252,11 @@ static void close_device(void *state)
 
 static void *open_first_run(const struct trial *trial)
 {
-	return new_one_core_rig(trial, first_run_stretch(trial), ACCEL_MEM_DEVICE);
+	return new_one_core_rig(trial, first_run_factor(trial), ACCEL_MEM_DEVICE);
 }
 
-/* Adds random bytes and then what they add to a CRC, which leaves the program's checksum right. */
-static void stir_salt(uint8_t *salt)
+/* XORs in random bytes followed by their CRC, which leaves the program's checksum unchanged. */
+static void randomize_salt(uint8_t *salt)
 {
 	static const uint8_t zeroes[sizeof(SUITE_SALT) - sizeof(uint32_t)];
 	uint8_t change[sizeof(SUITE_SALT)];
@@ -278,13 +279,13 @@ static struct accel_program *load_unseen_program(struct accel_device *device)
 	struct accel_program *program;
 
 	if (!salt)
-		errx(EXIT_FAILURE, "the workloads' program has no salt");
-	stir_salt(salt);
+		fail("the workloads' program has no salt");
+	randomize_salt(salt);
 	MUST(accel_program_load_memory(device, elf, stored->size, NULL, &program));
 	return program;
 }
 
-/* Both runs are of the same program, so measuring the first leaves the second here. */
+/* Both runs use one loaded program, so run_first_and_second() saves the second's time here. */
 static double second_milliseconds;
 
 static double run_first_and_second(void *state)

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* What most probes do with a device. */
 #include <inttypes.h>
 
-#include "bench.h"
+#include "client.h"
 
-ACCEL_DECLARE_PROGRAM(small_program);
+ACCEL_DECLARE_PROGRAM(client_program);
 
 void client_open(struct client *client)
 {
 	MUST(accel_device_open(NULL, &client->device));
-	MUST(accel_program_load_embedded(client->device, &small_program, NULL, &client->program));
+	MUST(accel_program_load_embedded(client->device, &client_program, NULL, &client->program));
 	MUST(accel_stream_default(client->device, &client->stream));
 }
 
@@ -47,15 +46,20 @@ void client_store(const struct client *client, struct accel_buffer *buffer, uint
 	MUST(accel_buffer_map(buffer, (void **)&stored));
 	MUST(accel_launch(client_kernel(client, "store"), &config, args, ACCEL_COUNT(args)));
 	if (*stored != value)
-		errx(EXIT_FAILURE, "a kernel stored %" PRIu64 ", not %" PRIu64, *stored, value);
+		fail("a kernel stored %" PRIu64 ", not %" PRIu64, *stored, value);
 }
 
-double time_grid(const struct accel_kernel *kernel, struct accel_launch_config config,
-		 const struct accel_arg *args, size_t count)
+void *buffer_rig_open(const struct trial *trial)
 {
-	const int64_t start = g_get_monotonic_time();
+	struct buffer_rig *rig = g_new0(struct buffer_rig, 1);
 
-	config.flags |= ACCEL_LAUNCH_WAIT;
-	MUST(accel_launch(kernel, &config, args, count));
-	return microseconds_since(start);
+	rig->trial = trial;
+	client_open(&rig->client);
+	return rig;
+}
+
+void client_rig_close(void *rig)
+{
+	accel_device_close(((struct client *)rig)->device);
+	g_free(rig);
 }

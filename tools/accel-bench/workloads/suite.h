@@ -3,22 +3,22 @@
 #ifndef SUITE_H
 #define SUITE_H
 
-#include "workloads/workloads.h"
+#include "workloads.h"
 
 #define WORKLOAD_INDEX(name, ...) WORKLOAD_##name,
 enum {
 	WORKLOADS(WORKLOAD_INDEX) WORKLOAD_COUNT
 };
 
-/* Sets of them. */
+/* Sets of workloads, as bit masks. */
 #define WORKLOAD(name) (1U << WORKLOAD_##name)
 #define ALL_WORKLOADS ((1U << WORKLOAD_COUNT) - 1)
 
-/* Text that lies among a program's constants, for the host to change. */
+/* A constant that the host randomizes, so that the program misses the translation cache. */
 #define SUITE_SALT "salt: not yet set"
 
 struct suite_job {
-	uint64_t rounds[WORKLOAD_COUNT]; /* or zero, to leave one out */
+	uint64_t rounds[WORKLOAD_COUNT]; /* zero skips the workload */
 };
 
 static inline void suite_run(const struct suite_job *job, void *memory, double *checksums)

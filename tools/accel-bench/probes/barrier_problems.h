@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Kernels whose threads cooperate, and their data, for the device and for OpenCL alike. */
-#ifndef ALGORITHMS_H
-#define ALGORITHMS_H
+/* The data for kernels that use barriers, shared by the device and the OpenCL peer. */
+#ifndef BARRIER_PROBLEMS_H
+#define BARRIER_PROBLEMS_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -26,7 +26,7 @@ struct problem {
 	double operations;
 };
 
-/* What accel-bench-opencl reads. It answers with a double: the operations in a microsecond. */
+/* A request to accel-bench-opencl, which answers with a double: operations a microsecond. */
 struct problem_request {
 	uint32_t algorithm;
 	uint32_t operations;

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* What a trace or a profile costs the work that it watches. */
+/* The overhead of tracing and of profiling. */
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "bench.h"
+#include "client.h"
 
 #define FILL_BYTES 4096
 #define STEPS 20000000
-/* Counting is so slow that it gets a part of the work. */
+/* Counting instructions is slow, so that row does this many times fewer steps. */
 #define COUNTED_SHARE 20
 
 struct rig {
@@ -15,12 +15,12 @@ struct rig {
 	struct client client;
 	struct accel_profile *profile;
 	struct accel_buffer *buffer;
-	uint64_t *words; /* the buffer's */
+	uint64_t *words; /* the buffer's mapping */
 	uint64_t value;
 	char *trace;
 };
 
-/* A handle is traced if the variable is set as it is opened, and so are all calls while it is open. */
+/* A handle is traced if ACCEL_TRACE is set at its opening, as are all calls while it is open. */
 static void open_rig(struct rig *rig)
 {
 	const enum observer observer = rig->trial->parameter;
@@ -35,7 +35,7 @@ static void open_rig(struct rig *rig)
 		const int fd = g_file_open_tmp("accel-bench-XXXXXX.json", &rig->trace, &error);
 
 		if (fd < 0)
-			errx(EXIT_FAILURE, "cannot make a file for the trace: %s", error->message);
+			fail("cannot make a file for the trace: %s", error->message);
 		close(fd);
 		g_setenv("ACCEL_TRACE", rig->trace, true);
 	}
@@ -52,7 +52,7 @@ static void check_trace(const char *path)
 	g_autofree char *text = NULL;
 
 	if (!g_file_get_contents(path, &text, NULL, NULL) || !strstr(text, "default stream"))
-		errx(EXIT_FAILURE, "the trace %s shows no work", path);
+		fail("the trace %s shows no work", path);
 }
 
 static void close_rig(struct rig *rig)
@@ -62,7 +62,7 @@ static void close_rig(struct rig *rig)
 	if (rig->profile) {
 		MUST(accel_profile_get_total(rig->profile, &total));
 		if (!total.run_ns)
-			errx(EXIT_FAILURE, "the profile shows no work");
+			fail("the profile shows no work");
 	}
 	accel_device_close(rig->client.device);
 	if (rig->trace) {
@@ -84,8 +84,7 @@ static double run_kernel(struct rig *rig, const char *name, uint64_t value)
 static void check_word(const struct rig *rig, size_t index, uint64_t expected)
 {
 	if (rig->words[index] != expected)
-		errx(EXIT_FAILURE, "the device stored %" PRIu64 ", not %" PRIu64, rig->words[index],
-		     expected);
+		fail("the device stored %" PRIu64 ", not %" PRIu64, rig->words[index], expected);
 }
 
 static void store(void *state)
@@ -149,7 +148,7 @@ static double run_loop(void *trial)
 
 	open_rig(&rig);
 	if (rig.trial->parameter != OBSERVER_COUNTS)
-		warm_up_runs(rig.client.device, add_up, &rig);
+		warm_up(rig.client.device, add_up, &rig);
 	nanoseconds = add_up(&rig);
 	close_rig(&rig);
 	return nanoseconds;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <accel/device.h>
 
-#include "algorithms.h"
+#include "../probes/barrier_problems.h"
 
 ACCEL_KERNEL void empty(void)
 {
@@ -45,7 +45,7 @@ ACCEL_KERNEL void saxpy(float a, const float *x, float *y, size_t count)
 		y[i] = a * x[i] + y[i];
 }
 
-/* These two are also in peers/opencl.c. */
+/* peers/opencl.c has the same two algorithms in OpenCL C. */
 ACCEL_KERNEL void multiply_tiled(const float *input, float *product, uint32_t order)
 {
 	ACCEL_SHARED float a_tile[TILE][TILE], b_tile[TILE][TILE];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Built as the host's workloads are, so it stays scalar. */
+/* Compiled with the flags of the host's workloads, which keep the loop scalar. */
 #include "saxpy_native.h"
 
 void saxpy_loop(float a, const float *x, float *y, size_t count)

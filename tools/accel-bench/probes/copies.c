@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Large copies. Every run goes to the device and back, and times one of the two ways. */
+/* Large copies. Every run copies to the device and back, and times one direction. */
 #include <string.h>
 
-#include "bench.h"
+#include "client.h"
 
-/* So that even a tenth of it is too much for most of a host's caches. */
+/* Large enough that the SCALE_SMALL copy also overflows most hosts' caches. */
 #define SCALING_FACTOR 4
 
 struct rig {
@@ -43,7 +43,7 @@ static struct round_trip time_round_trip(const struct rig *rig)
 	trip.back = microseconds_since(start);
 
 	if (memcmp(rig->back, rig->source, rig->size) != 0)
-		errx(EXIT_FAILURE, "a copy of %zu bytes gave a wrong result", rig->size);
+		fail("a copy of %zu bytes gave a wrong result", rig->size);
 	return trip;
 }
 

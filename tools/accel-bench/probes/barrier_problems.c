@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The inputs are small integers, so sums are exact in any order and integers can check them. */
-#include <err.h>
 #include <glib.h>
-#include <stdlib.h>
 
-#include "algorithms.h"
-#include "workloads/workloads.h"
+#include "../workloads/workloads.h"
+#include "barrier_problems.h"
+#include "common/fail.h"
 
 #define VALUE_LIMIT 16
 
@@ -87,7 +86,7 @@ void problem_check(const struct problem *problem)
 {
 	for (size_t i = 0; i < problem->output_size / sizeof(float); i++) {
 		if (problem->output[i] != problem->expected[i])
-			errx(EXIT_FAILURE, "%s gave a wrong result: element %zu is %.9g, not %.9g",
+			fail("%s gave a wrong result: element %zu is %.9g, not %.9g",
 			     problem->kernel, i, problem->output[i], problem->expected[i]);
 	}
 }
