@@ -1,39 +1,22 @@
 // SPDX-License-Identifier: MIT
-/* Errors, files and child processes. */
-#include <errno.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 
-#include "accel-cc.h"
+#include "common/sysinfo.h"
+#include "system.h"
 
 static char *temporary_directory;
 static volatile sig_atomic_t child, ending_signal;
 
-static void report(const char *format, va_list arguments)
+char *runtime_path(const char *name)
 {
-	fprintf(stderr, "accel-cc: %s\n", g_strdup_vprintf(format, arguments));
-}
+	char *path = path_beside_executable(g_build_filename(RUNTIME_DIRECTORY, name, NULL));
 
-void complain(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	report(format, arguments);
-	va_end(arguments);
-}
-
-void fail(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	report(format, arguments);
-	va_end(arguments);
-	exit(EXIT_FAILURE);
+	if (!g_file_test(path, G_FILE_TEST_EXISTS))
+		fail("the installation is incomplete: there is no %s", path);
+	return path;
 }
 
 static void clean_up(void)
@@ -50,8 +33,8 @@ static void clean_up(void)
 	}
 }
 
-/* The child's death ends the run in the usual way, which removes the temporary files. */
-static void pass_signal_on(int number)
+/* Killing the child makes run() exit, and the exit handler removes the temporary files. */
+static void forward_signal(int number)
 {
 	ending_signal = number;
 	if (child)
@@ -69,7 +52,7 @@ char *temporary_path(const char *name)
 			fail("cannot make a temporary directory: %s", error->message);
 		atexit(clean_up);
 		for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-			if (signal(signals[i], pass_signal_on) == SIG_IGN)
+			if (signal(signals[i], forward_signal) == SIG_IGN)
 				signal(signals[i], SIG_IGN);
 	}
 	return g_build_filename(temporary_directory, name, NULL);
@@ -99,7 +82,7 @@ void write_file(const char *path, const void *data, size_t size)
 	if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
 		file = fopen(path, "w");
 		if (!file || fwrite(data, 1, size, file) != size || fclose(file))
-			fail("cannot write %s: %s", path, g_strerror(errno));
+			fail_errno("cannot write %s", path);
 	} else if (!g_file_set_contents_full(target, data, size, G_FILE_SET_CONTENTS_CONSISTENT,
 					     0666, &error)) {
 		fail("cannot write %s: %s", path, error->message);
@@ -124,7 +107,7 @@ bool run(GStrvBuilder *command, bool verbose)
 		fail("%s", error->message);
 	child = pid;
 	if (waitpid(pid, &status, 0) < 0)
-		fail("cannot wait for %s: %s", argv[0], g_strerror(errno));
+		fail_errno("cannot wait for %s", argv[0]);
 	child = 0;
 	if (ending_signal)
 		exit(EXIT_FAILURE);

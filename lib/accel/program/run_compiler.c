@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Running accel-cc; tools/accel-cc/library.c is the other side. Everything passes through files in
+ * Running accel-cc; its libaccel_mode.c is the other side. Everything passes through files in
  * memory, which unlike pipes cannot fill, raise SIGPIPE, or be held open by another thread's fork.
  * Nothing depends on the exit status, which is lost if the program ignores or handles SIGCHLD.
  */

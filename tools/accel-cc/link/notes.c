@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* Writing the notes in which a program describes itself. */
-#include "../../lib/checksum/checksum.h"
-#include "accel-cc.h"
+#include "../../../lib/checksum/checksum.h"
+#include "notes.h"
 
 #define NOTE_SECTION ".note.rvaccel"
 #define NOTE_ALIGNMENT 4
-
-static void append_padded(GByteArray *notes, const void *data, size_t size)
-{
-	static const guint8 zeroes[NOTE_ALIGNMENT];
-
-	g_byte_array_append(notes, data, size);
-	g_byte_array_append(notes, zeroes, ALIGN_UP(size, NOTE_ALIGNMENT) - size);
-}
 
 static void append_note(GByteArray *notes, uint32_t type, const void *data, size_t size)
 {
 	Elf64_Nhdr header = { sizeof(RVACCEL_NOTE_OWNER), size, type };
 
-	append_padded(notes, &header, sizeof(header));
-	append_padded(notes, RVACCEL_NOTE_OWNER, sizeof(RVACCEL_NOTE_OWNER));
-	append_padded(notes, data, size);
+	append_aligned(notes, NOTE_ALIGNMENT, &header, sizeof(header));
+	append_aligned(notes, NOTE_ALIGNMENT, RVACCEL_NOTE_OWNER, sizeof(RVACCEL_NOTE_OWNER));
+	append_aligned(notes, NOTE_ALIGNMENT, data, size);
+	append_aligned(notes, NOTE_ALIGNMENT, NULL, 0);
 }
 
 static uint32_t append_name(GByteArray *data, const char *name)
@@ -114,7 +107,7 @@ static GByteArray *make_notes(const struct program *program, const struct elf_fi
 	return notes;
 }
 
-/* One note, with no owner and no data. */
+/* The placeholder is one note with no owner and no data. */
 struct section placeholder_for_notes(void)
 {
 	static const guint8 empty[sizeof(Elf64_Nhdr)];

@@ -3,8 +3,8 @@
  * Finding instructions that the cores lack. A target attribute or .option arch brings them in with
  * no trace in the object's attributes. The psABI's mapping symbols tell instructions from data.
  */
-#include "../../qemu-device/core/decode.h"
-#include "accel-cc.h"
+#include "../../../qemu-device/core/decode.h"
+#include "checks.h"
 #include "riscv.h"
 
 /* The opcode and funct3. */
@@ -28,8 +28,8 @@ static int compare_addresses(const void *first, const void *second)
 	return (a->value > b->value) - (a->value < b->value);
 }
 
-/* unimp, ecall and the privileged instructions need no extension, and are there to trap. */
-static bool is_lacking(uint32_t word)
+/* unimp, ecall and the privileged instructions need no extension, and are meant to trap. */
+static bool is_unsupported(uint32_t word)
 {
 	return word && (word & MAJOR_MASK) != OP_SYSTEM && rv_decode(word).opcode == RV_OP_ILLEGAL;
 }
@@ -41,7 +41,7 @@ static void check_range(const uint8_t *at, const uint8_t *end, const char *funct
 		uint32_t word = 0;
 
 		memcpy(&word, at, length);
-		if (is_lacking(word))
+		if (is_unsupported(word))
 			fail("%s has the instruction 0x%0*x, of an extension that the cores lack; they run RV64GC, so remove its target attribute or .option arch",
 			     function, (int)length * 2, word);
 		at += length;

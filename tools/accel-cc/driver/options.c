@@ -2,11 +2,11 @@
 /* The command line, which follows cc's conventions rather than getopt's. */
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "accel-cc.h"
+#include "link/link.h"
+#include "options.h"
 
 static const char usage[] =
 	"Usage: accel-cc [OPTION...] FILE... -o OUT.elf\n"
@@ -38,10 +38,10 @@ struct parser {
 	bool embeds;
 };
 
-static G_NORETURN void finish_with(const char *text)
+static G_NORETURN void print_and_exit(const char *text)
 {
-	if (fputs(text, stdout) < 0 || fflush(stdout))
-		fail("cannot write to standard output: %s", g_strerror(errno));
+	fputs(text, stdout);
+	flush_output();
 	exit(EXIT_SUCCESS);
 }
 
@@ -81,19 +81,18 @@ static enum language language_of(const char *path, const char *named)
 
 static void add_input(struct parser *parser, const char *path)
 {
-	struct input input = { .path = path, .named_language = parser->language };
+	struct input input = { .named_language = parser->language };
 
 	if (!g_str_equal(path, "-")) {
 		if (access(path, R_OK))
-			fail("cannot read %s: %s", path, g_strerror(errno));
+			fail_errno("cannot read %s", path);
 		if (g_file_test(path, G_FILE_TEST_IS_DIR))
 			fail("cannot read %s: %s", path, g_strerror(EISDIR));
 		if (*g_path_get_basename(path) == '@')
 			fail("cannot use %s: clang takes a name that begins with @ for a file of options",
 			     path);
-		if (*path == '-')
-			input.path = g_strconcat("./", path, NULL);
 	}
+	input.name = input.path = *path == '-' && path[1] ? g_strconcat("./", path, NULL) : path;
 	input.language = language_of(path, parser->language);
 	g_array_append_val(parser->options->inputs, input);
 }
@@ -129,7 +128,7 @@ static void parse_compiler_flag(struct parser *parser, char *word)
 {
 	struct options *options = parser->options;
 	const char *lacking = g_str_has_prefix(word, "-march=") ?
-				      lacking_extensions(word + strlen("-march=")) :
+				      unsupported_extensions(word + strlen("-march=")) :
 				      NULL;
 
 	if (lacking)
@@ -156,9 +155,9 @@ static void parse_flag(struct parser *parser, char *word)
 	char *value;
 
 	if (ANY_OF(word, "--help", "-h")) {
-		finish_with(usage);
+		print_and_exit(usage);
 	} else if (g_str_equal(word, "--version")) {
-		finish_with("accel-cc " RVACCEL_VERSION "\n");
+		print_and_exit("accel-cc " RVACCEL_VERSION "\n");
 	} else if (g_str_equal(word, "--embed")) {
 		parser->embeds = true;
 	} else if (g_str_has_prefix(word, "--embed=")) {
@@ -190,7 +189,7 @@ static char *without_suffix(const char *path)
 	return dot && !strchr(dot, '/') ? g_strndup(path, dot - path) : g_strdup(path);
 }
 
-static void settle_embed_name(struct options *options)
+static void choose_embed_name(struct options *options)
 {
 	static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_";
 	const char *name = options->embed_name;
@@ -255,7 +254,7 @@ void parse_options(int argc, char **argv, struct options *options)
 	if (!options->stop_flag && !options->output)
 		fail("no output file; name one with -o");
 	if (parser.embeds)
-		settle_embed_name(options);
+		choose_embed_name(options);
 	if (options->stop_flag && parser.dependency_file)
 		g_ptr_array_add(options->compiler_flags,
 				g_strconcat("-MF", parser.dependency_file, NULL));

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* From objects to a program that describes itself. */
+/* Links objects into a program: checks them, writes the stubs, runs lld and adds the notes. */
 #include <accel/sections.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
-#include "accel-cc.h"
-#include "config.h"
+#include "checks.h"
+#include "code.h"
+#include "common/toolchain.h"
+#include "link.h"
+#include "notes.h"
 
 #define EXTRACTION_REPORT "extracted"
 
@@ -42,8 +44,9 @@ static char *write_stubs(const struct program *program)
 }
 
 /*
- * No attribute makes clang refuse a computed initialiser and yet allow a structure with none. But
- * such a variable has a guard in VMEM, whose symbol ends in its name; those outside functions share one.
+ * No attribute makes clang refuse a dynamic initialiser yet allow a structure without one. But such
+ * a variable gets a guard variable in VMEM, whose symbol ends in the variable's name. Variables
+ * outside functions share the guard __tls_guard.
  */
 static void check_shared_initialisers(const struct elf_file *object)
 {
@@ -121,7 +124,7 @@ static void provide_extern_shared(GStrvBuilder *command, const struct program *p
 				NULL);
 }
 
-/* The linker names only what the C library lacks underneath, such as __heap_start for malloc. */
+/* lld names only a missing internal symbol, such as __heap_start for malloc, so explain. */
 static void explain_unavailable(const struct elf_file *object)
 {
 	for (size_t i = 0; i < object->symbol_count; i++) {
@@ -131,19 +134,18 @@ static void explain_unavailable(const struct elf_file *object)
 		for (size_t j = 0; symbol->section == SHN_UNDEF && j < G_N_ELEMENTS(unavailable);
 		     j++)
 			if (g_regex_match_simple(unavailable[j].pattern, name, 0, 0))
-				complain("%s uses %s, but %s", object->name,
-					 g_str_has_prefix(name, "_Z") ? "new or delete" : name,
-					 unavailable[j].reason);
+				warnx("%s uses %s, but %s", object->name,
+				      g_str_has_prefix(name, "_Z") ? "new or delete" : name,
+				      unavailable[j].reason);
 	}
 }
 
-static char *run_linker(const struct options *options, const struct program *program,
-			char **objects)
+static char *run_linker(const struct link_request *request, const struct program *program)
 {
 	GStrvBuilder *command = g_strv_builder_new();
 	char *path = temporary_path("program.elf");
 
-	/* picolibc's constant tables hold addresses, hence notext. lib/device/console.c wraps. */
+	/* -znotext: picolibc's constant tables hold addresses. --wrap: see lib/device/console.c. */
 	g_strv_builder_add_many(command, LLD, "--pie", "--no-dynamic-linker", "--gc-sections",
 				"--entry=0", "--hash-style=sysv", "--discard-locals", "-znotext",
 				"-znorelro", "-zmax-page-size=4096", "--threads=1", "--wrap=fwrite",
@@ -152,20 +154,19 @@ static char *run_linker(const struct options *options, const struct program *pro
 				g_strconcat("--why-extract=", temporary_path(EXTRACTION_REPORT),
 					    NULL),
 				write_stubs(program), NULL);
-	for (guint i = 0; i < options->inputs->len; i++)
-		g_strv_builder_add(command, objects[i]);
+	g_strv_builder_addv(command, (const char **)request->objects);
 	for (guint i = 0; i < program->objects->len; i++)
 		keep_variables(command, program->objects->pdata[i]);
 	provide_extern_shared(command, program);
-	if (!program->keeps_debug)
+	if (!request->keep_debug)
 		g_strv_builder_add(command, "--strip-debug");
 	else if (!program->lines)
-		/* Left at zero, the lines of code that was dropped would lie over the rest. */
+		/* At address zero, the lines of discarded code would overlap the real ones. */
 		g_strv_builder_add(command, "-zdead-reloc-in-nonalloc=.debug_line=0x100000000");
-	g_strv_builder_addv(command, (const char **)options->linker_flags->pdata);
+	g_strv_builder_addv(command, (const char **)request->flags);
 	g_strv_builder_add_many(command, runtime_path("libaccel-device.a"), LIBC, LIBGCC, NULL);
 
-	if (!run(command, options->verbose)) {
+	if (!run(command, request->verbose)) {
 		for (guint i = 0; i < program->objects->len; i++)
 			explain_unavailable(program->objects->pdata[i]);
 		exit(EXIT_FAILURE);
@@ -212,7 +213,7 @@ static uint64_t require_symbol(const struct elf_file *linked, const char *stem, 
 	return address;
 }
 
-/* The runtime calls only the running kernel's stub by pointer, and nothing else calls one so. */
+/* Only __accel_run_threads calls a row stub by pointer, and only the running kernel's. */
 static struct code *analyse_program(const struct program *program, const struct elf_file *linked)
 {
 	struct code *code = analyse_code(linked);
@@ -259,7 +260,7 @@ static void measure_program(struct program *program, const struct elf_file *link
 		measure_kernel(program->kernels->pdata[i], linked, code);
 }
 
-/* Only now is it known which members of archives are part of the program. */
+/* Which archive members are part of the program is known only after linking. */
 static void inspect_members(struct program *program, const struct elf_file *linked)
 {
 	GPtrArray *members = extracted_members(temporary_path(EXTRACTION_REPORT));
@@ -274,34 +275,31 @@ static void inspect_members(struct program *program, const struct elf_file *link
 	}
 }
 
-GByteArray *link_program(const struct options *options, char **objects)
+GByteArray *link_program(const struct link_request *request)
 {
 	struct program program = { .objects = g_ptr_array_new(),
 				   .kernels = g_ptr_array_new(),
-				   .variable_names = g_hash_table_new(g_str_hash, g_str_equal),
-				   .keeps_debug = options->keep_debug };
+				   .variable_names = g_hash_table_new(g_str_hash, g_str_equal) };
 	struct elf_file *linked;
 
-	for (guint i = 0; i < options->inputs->len; i++) {
-		const struct input *input = &g_array_index(options->inputs, struct input, i);
-		struct elf_file *object = elf_file_open(objects[i], input->path);
+	elf_version(EV_CURRENT);
+	for (size_t i = 0; request->objects[i]; i++) {
+		struct elf_file *object = elf_file_open(request->objects[i], request->names[i]);
 
 		if (object)
 			add_object(&program, object);
-		/* An object does not show whether its own compilation had -g. */
-		program.keeps_debug |= input->language == LANGUAGE_OBJECT;
 	}
-	check_linker_inputs(options);
+	check_linker_inputs(request->flags);
 	if (!program.kernels->len)
 		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
 
-	linked = elf_file_open(run_linker(options, &program, objects), options->output);
+	linked = elf_file_open(run_linker(request, &program), request->output);
 	inspect_members(&program, linked);
 	check_instructions(linked);
-	if (program.keeps_debug) {
+	if (request->keep_debug) {
 		/* The second link differs only in its debugging information. */
 		program.lines = make_line_note(linked, program.objects);
-		linked = elf_file_open(run_linker(options, &program, objects), options->output);
+		linked = elf_file_open(run_linker(request, &program), request->output);
 		elf_file_place_vmem_variables(linked);
 	}
 	measure_program(&program, linked);

@@ -7,7 +7,7 @@
  */
 #include <accel/state.h>
 
-#include "accel-cc.h"
+#include "kernels.h"
 #include "riscv.h"
 
 #define ARGUMENT_REGISTERS 8

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Everything that a build's result depends on. */
+/* Finds everything that a build's result depends on, for the cache. */
 #include <glib/gstdio.h>
 #include <zlib.h>
 
+#include "build.h"
 #include "cache.h"
-#include "config.h"
+#include "common/toolchain.h"
+#include "link/link.h"
 #include "rvaccel_build.h"
 
-/* In place of the digest of a file that changed during the build. It matches no contents. */
+/* Stands for the digest of a file that changed during the build. It matches no contents. */
 #define CHANGED "changed"
 
 /* clang's options that name no file. */
@@ -18,21 +20,21 @@ static const char macro_option[] = "^-[DU](.*)$";
 static const char directory_option[] = "^-(?:I|iquote|isystem|idirafter)(.*)$";
 static const char header_option[] = "^-(?:include|imacros)(?!-pch)(.*)$";
 
-/* Text that depends on files whose names cannot be told from it. */
+/* Source text that reads files whose names cannot be found without preprocessing it. */
 #define UNNAMED_FILES                                                                    \
 	"define\\s+__has_include(*SKIP)(*FAIL)|__has_(include|embed)\\w*\\s*\\(\\s*\\w|" \
 	"\\.(incbin\\b|include(?=\\s*\\\\?\"))(?!\\s*\\\\?\"[^\"\\\\\\n])|^!<thin>"
 static const char unnamed_text[] = UNNAMED_FILES;
-/* That, or text that reads the clock or files that clang does not report. */
-static const char unfollowed_text[] = UNNAMED_FILES
+/* UNNAMED_FILES, or source text that reads the clock or files that clang does not report. */
+static const char untracked_text[] = UNNAMED_FILES
 	"|__(DATE|TIME|TIMESTAMP)__|\\.incbin\\b|\\.include\\s*\\\\?\"";
-/* A header's name and the sign before it. Neither is there if the name comes from a macro. */
+/* Captures the opening < or " and the header's name, unless the name comes from a macro. */
 static const char header_text[] = "(?:#\\s*|__has_)(?:include|include_next|import|embed)\\b[\\s(]*"
 				  "(?:([<\"])([^>\"\\n]+)|\\w)";
 /* A file that the assembler reads, perhaps named within a C string. */
 static const char assembly_text[] = "\\.(?:incbin|include)\\s*\\\\?\"([^\"\\\\\\n]+)";
 
-struct survey {
+struct scan {
 	GHashTable *digests; /* by path */
 	GPtrArray *directories; /* where the options say to look for headers */
 	GPtrArray *reported; /* the files that clang read */
@@ -83,14 +85,14 @@ static bool read_compiler_flags(const struct options *options, GPtrArray *direct
 		else if ((value = take_option(header_option, &word)))
 			g_ptr_array_add(headers, value);
 		else if ((value = take_option(macro_option, &word)))
-			understood &= !matches(unfollowed_text, value, -1);
+			understood &= !matches(untracked_text, value, -1);
 		else
 			understood &= matches(plain_option, *word, -1);
 	}
 	return understood;
 }
 
-static bool can_follow_options(const struct options *options)
+static bool can_track_options(const struct options *options)
 {
 	for (char **word = (char **)options->linker_flags->pdata; *word; word++)
 		if (!g_regex_match_simple("^-[Ll].", *word, G_REGEX_RAW, 0))
@@ -124,7 +126,7 @@ static const char *digest_file(const char *path)
 	return contents ? digest(contents->data, contents->len) : "";
 }
 
-/* For the system's files, which are too large to read on every build. */
+/* Identifies a toolchain file by size and time, since hashing it on every build would be slow. */
 static char *stamp_file(const char *path)
 {
 	GStatBuf status = { 0 };
@@ -144,7 +146,7 @@ char *inputs_key(const struct options *options, char **arguments, const GByteArr
 	static const char *const system_files[] = { CLANG, LLD, LIBC, LIBGCC };
 	GChecksum *key = g_checksum_new(G_CHECKSUM_SHA256);
 
-	if (!can_follow_options(options))
+	if (!can_track_options(options))
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(system_files); i++)
 		add_to_key(key, stamp_file(system_files[i]));
@@ -153,7 +155,7 @@ char *inputs_key(const struct options *options, char **arguments, const GByteArr
 	add_to_key(key, digest_file(runtime_path("program.ld")));
 	add_to_key(key, runtime_path("include"));
 
-	/* Debugging information names the directory; an object brings its own. */
+	/* Debugging information records the current directory, and any object input keeps it. */
 	add_to_key(key, options->keep_debug || options->inputs->len > 1 ? g_get_current_dir() : "");
 	add_to_key(key, digest(source->data, source->len));
 	for (char **argument = arguments; *argument; argument++)
@@ -161,7 +163,7 @@ char *inputs_key(const struct options *options, char **arguments, const GByteArr
 	return g_strdup(g_checksum_get_string(key));
 }
 
-/* A file of another size is not read. */
+/* Compares the size first, to avoid reading a file that has plainly changed. */
 static GByteArray *read_if_unchanged(const char *path, const char *expected)
 {
 	GByteArray *contents;
@@ -202,7 +204,7 @@ static struct rvaccel_build_input describe_input(const char *path, const char *e
 					     .size = contents->len };
 }
 
-GByteArray *inputs_for_library(GVariant *inputs)
+GByteArray *inputs_for_libaccel(GVariant *inputs)
 {
 	const char *own_headers = g_strconcat(runtime_path("include"), "/", NULL);
 	GByteArray *list = g_byte_array_new();
@@ -247,86 +249,86 @@ static bool changed_since(const char *path, gint64 start)
 	       status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000 >= start;
 }
 
-static void note_change(struct survey *survey, const char *path)
+static void record_change(struct scan *scan, const char *path)
 {
-	g_hash_table_insert(survey->digests, (char *)path, CHANGED);
-	survey->is_reliable = false;
+	g_hash_table_insert(scan->digests, (char *)path, CHANGED);
+	scan->is_reliable = false;
 }
 
-/* With no way to tell whether the program is still right, libaccel builds it for every launch. */
-static void note_incomplete(struct survey *survey)
+/* The inputs are unknown, so record a change: libaccel then rebuilds for every launch. */
+static void record_incomplete(struct scan *scan)
 {
-	note_change(survey, "");
+	record_change(scan, "");
 }
 
-static void note_text(struct survey *survey, const void *text, gssize size)
+static void record_text(struct scan *scan, const void *text, gssize size)
 {
 	if (matches(unnamed_text, text, size))
-		note_incomplete(survey);
-	else if (matches(unfollowed_text, text, size))
-		survey->is_reliable = false;
+		record_incomplete(scan);
+	else if (matches(untracked_text, text, size))
+		scan->is_reliable = false;
 }
 
-/* Records a file that the build read. Returns its contents, or NULL if it has none to read again. */
-static GByteArray *note_read(struct survey *survey, const char *path)
+/* Records a file that the build read. Returns its contents, or NULL if it cannot be reread. */
+static GByteArray *record_read(struct scan *scan, const char *path)
 {
 	GByteArray *contents = read_input(path);
 
 	if (contents)
-		note_text(survey, contents->data, contents->len);
+		record_text(scan, contents->data, contents->len);
 	else
-		survey->is_reliable = false;
-	if (contents && !changed_since(path, survey->start))
-		g_hash_table_insert(survey->digests, (char *)path,
+		scan->is_reliable = false;
+	if (contents && !changed_since(path, scan->start))
+		g_hash_table_insert(scan->digests, (char *)path,
 				    digest(contents->data, contents->len));
 	else if (contents || !g_file_test(path, G_FILE_TEST_EXISTS))
-		note_change(survey, path);
+		record_change(scan, path);
 	return contents;
 }
 
-/* Records a place where a new header would be found before the one that was, or instead of none. */
-static void note_place(struct survey *survey, const char *directory, const char *name)
+/* Records a path where a header that appeared later would change the result of a search. */
+static void record_shadowing_path(struct scan *scan, const char *directory, const char *name)
 {
 	char *path = g_build_filename(g_path_is_absolute(name) ? "" : directory, name, NULL);
 
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		g_hash_table_insert(survey->digests, path, "");
-	else if (changed_since(path, survey->start))
-		note_change(survey, path);
+		g_hash_table_insert(scan->digests, path, "");
+	else if (changed_since(path, scan->start))
+		record_change(scan, path);
 }
 
-/* Records a file that the build may have read, or else its place. */
-static void note_candidate(struct survey *survey, const char *directory, const char *name)
+/* Records a file that the build may have read, or its absence. */
+static void record_candidate(struct scan *scan, const char *directory, const char *name)
 {
 	char *path = g_build_filename(g_path_is_absolute(name) ? "" : directory, name, NULL);
 
 	if (g_file_test(path, G_FILE_TEST_EXISTS))
-		note_read(survey, path);
+		record_read(scan, path);
 	else
-		note_place(survey, directory, name);
+		record_shadowing_path(scan, directory, name);
 }
 
-/* The directory beside is NULL for a name in angle brackets. */
-static void note_search(struct survey *survey, const char *beside, const char *name)
+/* beside is the including file's directory, or NULL for a name in angle brackets. */
+static void record_search(struct scan *scan, const char *beside, const char *name)
 {
 	if (beside || g_path_is_absolute(name))
-		note_place(survey, beside, name);
-	for (guint i = 0; i < survey->directories->len; i++)
-		note_place(survey, survey->directories->pdata[i], name);
+		record_shadowing_path(scan, beside, name);
+	for (guint i = 0; i < scan->directories->len; i++)
+		record_shadowing_path(scan, scan->directories->pdata[i], name);
 }
 
-/* A name that a macro made is the end of the path of some file that was read. */
-static void note_any_search(struct survey *survey, const char *beside)
+/* For a header named by a macro: the name must be a suffix of some path that clang read. */
+static void record_any_search(struct scan *scan, const char *beside)
 {
-	for (guint i = 0; i < survey->reported->len; i++) {
-		const char *name = survey->reported->pdata[i];
+	for (guint i = 0; i < scan->reported->len; i++) {
+		const char *name = scan->reported->pdata[i];
 
-		for (note_search(survey, beside, name); (name = strchr(name, '/'));)
-			note_search(survey, beside, ++name);
+		for (record_search(scan, beside, name); (name = strchr(name, '/'));)
+			record_search(scan, beside, ++name);
 	}
 }
 
-static void note_searches(struct survey *survey, const char *directory, const GByteArray *text)
+static void record_searches(struct scan *scan, const char *directory, const GByteArray *text)
 {
 	GMatchInfo *match;
 
@@ -337,48 +339,48 @@ static void note_searches(struct survey *survey, const char *directory, const GB
 		const char *sign = g_match_info_fetch(match, 1);
 
 		if (sign && *sign)
-			note_search(survey, *sign == '"' ? directory : NULL,
-				    g_match_info_fetch(match, 2));
+			record_search(scan, *sign == '"' ? directory : NULL,
+				      g_match_info_fetch(match, 2));
 		else
-			note_any_search(survey, directory);
+			record_any_search(scan, directory);
 	}
 	g_regex_match_full(regex(assembly_text), (char *)text->data, text->len, 0, 0, &match, NULL);
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		const char *name = g_match_info_fetch(match, 1);
 
-		note_candidate(survey, ".", name);
-		for (guint i = 0; i < survey->directories->len; i++)
-			note_candidate(survey, survey->directories->pdata[i], name);
+		record_candidate(scan, ".", name);
+		for (guint i = 0; i < scan->directories->len; i++)
+			record_candidate(scan, scan->directories->pdata[i], name);
 	}
 }
 
 /* Any part of an option may name a file, as in -Wl,--script=FILE. */
-static void note_option_files(struct survey *survey, const GPtrArray *flags)
+static void record_option_files(struct scan *scan, const GPtrArray *flags)
 {
 	for (guint i = 0; i < flags->len; i++)
 		for (char **part = g_strsplit_set(flags->pdata[i], ",=@", -1); *part; part++)
 			if (g_file_test(*part, G_FILE_TEST_IS_REGULAR))
-				note_read(survey, *part);
+				record_read(scan, *part);
 }
 
-static void note_options(struct survey *survey, const struct options *options)
+static void record_options(struct scan *scan, const struct options *options)
 {
 	char *words = g_strjoinv("\n", (char **)options->compiler_flags->pdata);
 	GPtrArray *headers = g_ptr_array_new();
 
-	if (!read_compiler_flags(options, survey->directories, headers)) {
-		if (!add_header_directories(options, survey->directories))
-			note_incomplete(survey);
+	if (!read_compiler_flags(options, scan->directories, headers)) {
+		if (!add_header_directories(options, scan->directories))
+			record_incomplete(scan);
 		/* In case one of the options stands for -include. */
-		note_any_search(survey, ".");
-		note_option_files(survey, options->compiler_flags);
+		record_any_search(scan, ".");
+		record_option_files(scan, options->compiler_flags);
 	}
-	note_option_files(survey, options->linker_flags);
+	record_option_files(scan, options->linker_flags);
 	for (guint i = 0; i < headers->len; i++)
-		note_search(survey, ".", headers->pdata[i]);
+		record_search(scan, ".", headers->pdata[i]);
 	/* A macro's value may look for a header. */
-	note_text(survey, words, -1);
-	note_searches(survey, ".", g_byte_array_new_take((guint8 *)words, strlen(words)));
+	record_text(scan, words, -1);
+	record_searches(scan, ".", g_byte_array_new_take((guint8 *)words, strlen(words)));
 }
 
 static GVariant *pack_digests(GHashTable *digests)
@@ -396,7 +398,7 @@ static GVariant *pack_digests(GHashTable *digests)
 GVariant *inputs_list(const struct options *options, const GByteArray *source, const char *rules,
 		      gint64 start, bool *is_complete)
 {
-	struct survey survey = {
+	struct scan scan = {
 		.digests = g_hash_table_new(g_str_hash, g_str_equal),
 		.directories = g_ptr_array_new(),
 		.reported = parse_rules(rules),
@@ -404,19 +406,19 @@ GVariant *inputs_list(const struct options *options, const GByteArray *source, c
 		.is_reliable = true,
 	};
 
-	note_options(&survey, options);
-	note_text(&survey, source->data, source->len);
-	note_searches(&survey, ".", source);
-	for (guint i = 0; i < survey.reported->len; i++) {
-		const char *path = survey.reported->pdata[i];
+	record_options(&scan, options);
+	record_text(&scan, source->data, source->len);
+	record_searches(&scan, ".", source);
+	for (guint i = 0; i < scan.reported->len; i++) {
+		const char *path = scan.reported->pdata[i];
 
-		note_searches(&survey, g_path_get_dirname(path), note_read(&survey, path));
+		record_searches(&scan, g_path_get_dirname(path), record_read(&scan, path));
 	}
-	/* The first is the source. */
+	/* Input 0 is the source itself. */
 	for (guint i = 1; i < options->inputs->len; i++)
-		note_read(&survey, g_array_index(options->inputs, struct input, i).path);
-	for (char **path = linker_inputs(options); *path; path++)
-		note_candidate(&survey, "", *path);
-	*is_complete = survey.is_reliable;
-	return g_variant_ref_sink(pack_digests(survey.digests));
+		record_read(&scan, g_array_index(options->inputs, struct input, i).path);
+	for (char **path = linker_inputs((char **)options->linker_flags->pdata); *path; path++)
+		record_candidate(&scan, "", *path);
+	*is_complete = scan.is_reliable;
+	return g_variant_ref_sink(pack_digests(scan.digests));
 }

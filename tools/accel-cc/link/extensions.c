@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Which RISC-V extensions a file needs, by the attributes that the psABI defines. */
-#include "accel-cc.h"
+#include "checks.h"
+#include "link.h"
 
 #define ATTRIBUTES_SECTION ".riscv.attributes"
 
@@ -9,13 +10,13 @@ enum {
 	TAG_ARCH = 5
 };
 
-/* RV64GC, the parts of it that have names of their own, and what its instructions already cover. */
-static const char *const present[] = {
+/* RV64GC, its named subsets, and the extensions that need no further instructions. */
+static const char *const supported[] = {
 	"i",	 "m",	  "a",	    "f",   "d",	  "g",	       "c",	      "zicsr",	 "zifencei",
 	"zmmul", "zaamo", "zalrsc", "zca", "zcd", "zihintntl", "zihintpause", "zicclsm", NULL,
 };
 
-char *lacking_extensions(const char *architecture)
+char *unsupported_extensions(const char *architecture)
 {
 	/* A long name runs to the next underscore. Any name may have a version, such as 2p1. */
 	GRegex *regex = g_regex_new("(?|([sxz][a-z0-9]*?)(?:\\d+(?:p\\d+)?)?(?:_|$)|"
@@ -30,7 +31,7 @@ char *lacking_extensions(const char *architecture)
 	for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
 		const char *name = g_match_info_fetch(match, 1);
 
-		if (!g_strv_contains(present, name))
+		if (!g_strv_contains(supported, name))
 			g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
 	}
 	return names->len ? names->str : NULL;
@@ -60,7 +61,7 @@ static const char *read_string(struct reader *reader)
 	return text;
 }
 
-/* Reads a size, which counts from @start, and moves past the rest of the block. Returns that rest. */
+/* Reads a block's size, which counts from start. Skips the block's contents and returns them. */
 static struct reader read_block(struct reader *reader, const uint8_t *start)
 {
 	struct reader block = { reader->end, reader->end };
@@ -97,7 +98,7 @@ static const char *find_architecture(struct reader vendor)
 	return "";
 }
 
-static char *lacking_for_file(const struct elf_file *file)
+static char *unsupported_in_file(const struct elf_file *file)
 {
 	const Elf64_Shdr *section = elf_file_find_section(file, ATTRIBUTES_SECTION);
 	struct reader reader;
@@ -111,30 +112,30 @@ static char *lacking_for_file(const struct elf_file *file)
 		struct reader vendor = read_block(&reader, reader.at);
 
 		if (g_str_equal(read_string(&vendor), "riscv"))
-			return lacking_extensions(find_architecture(vendor));
+			return unsupported_extensions(find_architecture(vendor));
 	}
 	return NULL;
 }
 
-static G_NORETURN void fail_lacking(const char *culprit, const char *extensions)
+static G_NORETURN void fail_unsupported(const char *culprit, const char *extensions)
 {
 	fail("%s needs extensions that the cores lack: %s; compile it for RV64GC, with accel-cc -c",
 	     culprit, extensions);
 }
 
-/* The linker has merged the attributes of all that it took, wherever it found them. */
+/* The linked file's attributes merge those of every input, including archive members. */
 void check_extensions(const struct elf_file *linked, const GPtrArray *objects)
 {
-	const char *lacking = lacking_for_file(linked);
+	const char *lacking = unsupported_in_file(linked);
 
 	if (!lacking)
 		return;
 	for (guint i = 0; i < objects->len; i++) {
 		const struct elf_file *object = objects->pdata[i];
-		const char *own = lacking_for_file(object);
+		const char *own = unsupported_in_file(object);
 
 		if (own)
-			fail_lacking(object->name, own);
+			fail_unsupported(object->name, own);
 	}
-	fail_lacking("a file that the linker's options name", lacking);
+	fail_unsupported("a file that the linker's options name", lacking);
 }

@@ -5,16 +5,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "accel-cc.h"
-#include "config.h"
+#include "checks.h"
+#include "common/toolchain.h"
+#include "link.h"
 
 #define THIN_ARCHIVE_MAGIC "!<thin>\n"
-/* lld takes a file that it does not know for a script, and splits all of it into words. */
+/* lld parses any unknown file as a linker script, which takes huge memory for a large file. */
 #define MAX_SCRIPT_SIZE (16 << 20)
 
-char **linker_inputs(const struct options *options)
+char **linker_inputs(char **flags)
 {
-	char **flags = (char **)options->linker_flags->pdata;
 	GStrvBuilder *paths = g_strv_builder_new();
 
 	for (char **library = flags; *library; library++) {
@@ -34,9 +34,9 @@ char **linker_inputs(const struct options *options)
 	return g_strv_builder_end(paths);
 }
 
-void check_linker_inputs(const struct options *options)
+void check_linker_inputs(char **flags)
 {
-	for (char **path = linker_inputs(options); *path; path++) {
+	for (char **path = linker_inputs(flags); *path; path++) {
 		const int fd = open(*path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 		char magic[SARMAG + 1] = "";
 		struct stat status;
@@ -51,7 +51,7 @@ void check_linker_inputs(const struct options *options)
 	}
 }
 
-/* The archive in "ARCHIVE(MEMBER)", either part of which may have brackets of its own. */
+/* The archive in "ARCHIVE(MEMBER)". Either part may contain parentheses. */
 static char *archive_of(const char *member)
 {
 	for (const char *bracket = member; (bracket = strchr(bracket, '(')); bracket++) {
@@ -100,7 +100,7 @@ GPtrArray *extracted_members(const char *report)
 	if (!g_file_get_contents(report, &text, NULL, NULL))
 		return members;
 	for (char **line = g_strsplit(text, "\n", -1); *line; line++) {
-		/* What refers to a member, the member, and the symbol. */
+		/* The columns are the referring file, the member and the symbol. */
 		char **columns = g_strsplit(*line, "\t", -1);
 		char *archive = g_strv_length(columns) > 1 ? archive_of(columns[1]) : NULL;
 

@@ -1,24 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Running clang. */
-#include <stdlib.h>
-
-#include "accel-cc.h"
-#include "config.h"
-
-char *runtime_path(const char *name)
-{
-	GError *error = NULL;
-	char *self = g_file_read_link("/proc/self/exe", &error);
-	char *path;
-
-	if (!self)
-		fail("%s", error->message);
-	path = g_canonicalize_filename(g_build_filename(RUNTIME_DIRECTORY, name, NULL),
-				       g_path_get_dirname(self));
-	if (!g_file_test(path, G_FILE_TEST_EXISTS))
-		fail("the installation is incomplete: there is no %s", path);
-	return path;
-}
+/* Runs clang on each source, and hands the objects to link/. */
+#include "build.h"
+#include "common/toolchain.h"
+#include "link/link.h"
 
 static GStrvBuilder *clang_command(const struct options *options, const struct input *input)
 {
@@ -56,7 +40,9 @@ static bool add_directories_for(const struct options *options, enum language lan
 	GRegex *regex = g_regex_new("^ignoring \\w+ directory \"(.*)\"$|"
 				    "(?:search starts here:|\\G)\\n (.*)",
 				    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-	const struct input input = { "/dev/null", language, languages[language] };
+	const struct input input = { .path = "/dev/null",
+				     .language = language,
+				     .named_language = languages[language] };
 	GStrvBuilder *command = clang_command(options, &input);
 	GMatchInfo *match;
 	char *log;
@@ -96,8 +82,9 @@ void compile_only(const struct options *options, const struct input *input)
 		exit(EXIT_FAILURE);
 }
 
-char *compile_object(const struct options *options, const struct input *input,
-		     GString *dependencies)
+/* Returns the object's path. */
+static char *compile_object(const struct options *options, const struct input *input,
+			    GString *dependencies)
 {
 	static unsigned int count;
 	/* The linker's messages name the object, so it is named after its source. */
@@ -122,4 +109,30 @@ char *compile_object(const struct options *options, const struct input *input,
 		g_string_append_len(dependencies, (char *)text->data, text->len);
 	}
 	return object;
+}
+
+GByteArray *compile_and_link(const struct options *options, GString *dependencies)
+{
+	struct link_request request = {
+		.objects = g_new0(char *, options->inputs->len + 1),
+		.names = g_new0(char *, options->inputs->len + 1),
+		.flags = (char **)options->linker_flags->pdata,
+		.output = options->output,
+		.keep_debug = options->keep_debug,
+		.verbose = options->verbose,
+	};
+
+	for (guint i = 0; i < options->inputs->len; i++) {
+		const struct input *input = &g_array_index(options->inputs, struct input, i);
+
+		request.names[i] = g_strdup(input->name);
+		if (input->language == LANGUAGE_OBJECT) {
+			request.objects[i] = g_strdup(input->path);
+			/* An object does not show whether its own compilation had -g. */
+			request.keep_debug = true;
+		} else {
+			request.objects[i] = compile_object(options, input, dependencies);
+		}
+	}
+	return link_program(&request);
 }

@@ -4,7 +4,8 @@
  * whether anything prints or reads the floating-point flags. Reading the instructions covers
  * libraries and assembly too.
  */
-#include "accel-cc.h"
+#include "code.h"
+#include "kernels.h"
 #include "riscv.h"
 
 enum {

@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: MIT
 /*
- * The cache's files. Locks do not reach between a guest and its host, so there are none: an entry
- * appears by a rename, and one that does not match its digest is ignored.
+ * The cache's files. File locks do not work between a guest and its host, so none are used: an
+ * entry is written by an atomic rename, and is ignored if it does not match its digest.
  *
- * KEY.build holds a GVariant of ENTRY_TYPE, followed by the hexadecimal SHA-256 of the key and that.
- * The key covers accel-cc itself, and so the version of this format.
+ * KEY.build holds a GVariant of ENTRY_TYPE, then the hexadecimal SHA-256 of the key and the
+ * GVariant. The key covers accel-cc itself, and so the version of this format.
  */
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <utime.h>
 
-#include "../common/cache_path.h"
 #include "cache.h"
+#include "common/cache_path.h"
 
 #define ENTRY_TYPE "(" INPUTS_TYPE "ayay)"
 #define ENTRY_SUFFIX ".build"
-/* Entries, and what a writer that was killed leaves behind. Nothing else is ever removed. */
+/* Matches entries and a killed writer's temporary files. No other file is ever removed. */
 #define ENTRY_PATTERN "^[0-9a-f]{64}\\" ENTRY_SUFFIX
 #define DIGEST_LENGTH 64
 
 #define MIB (UINT64_C(1) << 20)
 #define LIMIT_VARIABLE "ACCEL_KERNEL_CACHE_MIB"
 #define DEFAULT_LIMIT (256 * MIB)
-/* What any entry counts for at least, which bounds their number too. */
+/* Each entry counts as at least this size, which also bounds the number of entries. */
 #define MIN_ENTRY_SIZE (MIB / 16)
 
 struct stored {
@@ -122,7 +122,7 @@ static GArray *list_entries(const char *directory)
 	return entries;
 }
 
-/* Removes the entries that were used longest ago, until the rest fit. */
+/* Removes the least recently used entries, until the rest fit. */
 static void trim(const char *directory, uint64_t limit)
 {
 	GArray *entries = list_entries(directory);
@@ -158,13 +158,13 @@ void cache_store(const char *key, const struct build *build)
 	if (contents->len > limit)
 		return;
 	if (g_mkdir_with_parents(directory, 0777))
-		complain("note: the program is not cached: cannot create %s: %s", directory,
-			 g_strerror(errno));
+		warnx("note: the program is not cached: cannot create %s: %s", directory,
+		      g_strerror(errno));
 	else if (!g_file_set_contents_full(entry_path(key), contents->str, (gssize)contents->len,
 					   G_FILE_SET_CONTENTS_CONSISTENT |
 						   G_FILE_SET_CONTENTS_ONLY_EXISTING,
 					   0666, &error))
-		complain("note: the program is not cached: %s", error->message);
+		warnx("note: the program is not cached: %s", error->message);
 	else
 		trim(directory, limit);
 }

@@ -2,7 +2,7 @@
 /* The line note: where in the user's own source each instruction comes from. */
 #include <dwarf.h>
 
-#include "accel-cc.h"
+#include "notes.h"
 
 #define INSTRUCTION_ALIGNMENT 2
 
@@ -51,7 +51,7 @@ static void assign_rows(struct table *table, Dwarf_Die *unit)
 		dwarf_lineaddr(row, &start);
 		dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
 		dwarf_lineno(row, &own_line);
-		/* Code that the compiler merged from several lines has none, so it takes the last. */
+		/* Code merged from several lines has line 0, and takes the previous row's line. */
 		if (own_line || ends_sequence) {
 			line = ends_sequence ? 0 : own_line;
 			file = dwarf_linesrc(row, NULL, NULL);
@@ -154,7 +154,7 @@ GByteArray *make_line_note(struct elf_file *linked, const GPtrArray *objects)
 	GByteArray *note;
 	Dwarf_Die unit;
 
-	/* The one more ends the last line. */
+	/* The extra slot ends the last line's range. */
 	table.slots = g_new0(struct rvaccel_line, table.count + 1);
 	for (Dwarf_CU *cursor = NULL; next_unit(dwarf, &cursor, &unit);) {
 		if (!g_hash_table_contains(own, dwarf_diename(&unit) ?: "") ||

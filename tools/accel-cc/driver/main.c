@@ -1,25 +1,19 @@
 // SPDX-License-Identifier: MIT
-#include "accel-cc.h"
+/*
+ * accel-cc runs clang on each source and reads the kernels' signatures from the objects' debugging
+ * information. It writes their entry stubs itself, links with lld, and adds notes that describe the
+ * linked code.
+ */
+#include <errno.h>
+#include <stdio.h>
 
-char **compile_inputs(const struct options *options, GString *dependencies)
-{
-	char **objects = g_new(char *, options->inputs->len);
-
-	for (guint i = 0; i < options->inputs->len; i++) {
-		const struct input *input = &g_array_index(options->inputs, struct input, i);
-
-		if (input->language == LANGUAGE_OBJECT)
-			objects[i] = g_strdup(input->path);
-		else
-			objects[i] = compile_object(options, input, dependencies);
-	}
-	return objects;
-}
+#include "build.h"
+#include "link/link.h"
 
 static void build_program(const struct options *options)
 {
 	GString *dependencies = g_string_new(NULL);
-	GByteArray *output = link_program(options, compile_inputs(options, dependencies));
+	GByteArray *output = compile_and_link(options, dependencies);
 
 	if (options->embed_name && g_str_has_suffix(options->output, ".c"))
 		output = embed_as_source(options->embed_name, output);
@@ -35,9 +29,11 @@ int main(int argc, char **argv)
 {
 	struct options options;
 
-	elf_version(EV_CURRENT);
-	if (is_called_by_library(argc, argv)) {
-		build_for_library(argv);
+	program_invocation_short_name = "accel-cc";
+	/* Keeps each message whole in a parallel build. */
+	setlinebuf(stderr);
+	if (is_libaccel_mode(argc, argv)) {
+		build_for_libaccel(argv);
 		return 0;
 	}
 	parse_options(argc, argv, &options);

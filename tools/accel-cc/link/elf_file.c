@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Reading objects and the linked program. */
 #include <dwarf.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "accel-cc.h"
+#include "elf_file.h"
+#include "rvaccel_isa.h"
 
 static G_NORETURN void fail_damaged(const struct elf_file *file)
 {
@@ -92,7 +92,7 @@ struct elf_file *elf_file_new(GByteArray *bytes, const char *name)
 	return file;
 }
 
-/* Reads only the header of what is not an object, however large that is. */
+/* Checks the header before reading the whole file, which may be huge if it is not an object. */
 struct elf_file *elf_file_open(const char *path, const char *name)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -100,7 +100,7 @@ struct elf_file *elf_file_open(const char *path, const char *name)
 	Elf *elf;
 
 	if (fd < 0)
-		fail("cannot read %s: %s", name, g_strerror(errno));
+		fail_errno("cannot read %s", name);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	is_archive = elf_kind(elf) == ELF_K_AR;
 	if (!is_archive && !is_riscv_file(elf))
@@ -110,19 +110,24 @@ struct elf_file *elf_file_open(const char *path, const char *name)
 	return is_archive ? NULL : elf_file_new(read_file(path), name);
 }
 
-/* The new contents go where lld put the section headers, at the end, and those follow. */
+uint64_t append_aligned(GByteArray *array, size_t alignment, const void *data, size_t size)
+{
+	while (array->len % alignment)
+		g_byte_array_append(array, &(guint8){ 0 }, 1);
+	return g_byte_array_append(array, data, size)->len - size;
+}
+
+/* lld puts the section headers last. The new contents go there, and the headers after them. */
 GByteArray *elf_file_replace_section(const struct elf_file *file, const Elf64_Shdr *section,
 				     const GByteArray *contents)
 {
-	static const guint8 zeroes[sizeof(Elf64_Off)];
 	Elf64_Ehdr header = *elf64_getehdr(file->elf);
 	const Elf64_Off offset = header.e_shoff;
 	GByteArray *copy = g_byte_array_new();
 
 	g_byte_array_append(copy, file->bytes->data, offset);
 	g_byte_array_append(copy, contents->data, contents->len);
-	g_byte_array_append(copy, zeroes, ALIGN_UP(copy->len, sizeof(zeroes)) - copy->len);
-	header.e_shoff = copy->len;
+	header.e_shoff = append_aligned(copy, sizeof(Elf64_Off), NULL, 0);
 	memcpy(copy->data, &header, sizeof(header));
 	for (size_t i = 0; i < header.e_shnum; i++) {
 		Elf64_Shdr entry = *section_header(file, i);
@@ -137,8 +142,8 @@ GByteArray *elf_file_replace_section(const struct elf_file *file, const Elf64_Sh
 }
 
 /*
- * Resolves the references from one debugging section to another. Those to code, which the linker
- * may yet shrink, are of no use here. libdwfl would refuse the kinds that it does not know.
+ * Resolves the references between debugging sections. References to code are skipped, since linker
+ * relaxation may still move it. libdwfl would refuse relocation types that it does not know.
  */
 static void relocate(struct elf_file *file, const Elf64_Shdr *table)
 {
@@ -196,7 +201,7 @@ Dwarf_Die next_child(Dwarf_Die *child)
 	return dwarf_siblingof(child, &next) ? (Dwarf_Die){ 0 } : next;
 }
 
-/* Turns "offset, thread-local" into "address, nothing", which is as long. */
+/* Rewrites "const8u OFFSET; push_tls_address" in place as "const8u ADDRESS; nop". */
 static void place_in_vmem(Dwarf_Attribute *location)
 {
 	Dwarf_Block block;

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Building source for libaccel, as rvaccel_build.h describes. */
-#include <errno.h>
+/* The mode in which libaccel runs accel-cc to compile at run time. See rvaccel_build.h. */
 #include <stdio.h>
 
+#include "build.h"
 #include "cache.h"
 #include "rvaccel_build.h"
+#include "rvaccel_program.h"
 
 enum {
 	ARGUMENT_MODE = 1,
@@ -15,7 +16,7 @@ enum {
 
 static const char output_name[] = "program";
 
-bool is_called_by_library(int argc, char **argv)
+bool is_libaccel_mode(int argc, char **argv)
 {
 	return argc >= ARGUMENT_OPTIONS &&
 	       (g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED) ||
@@ -40,7 +41,7 @@ static void read_options(char **argv, struct options *options)
 		fail("-o, --embed, -MD and -MMD cannot be used: a build writes no files");
 }
 
-/* What is set up for the host's compiler has no bearing on the device's code. */
+/* Settings for the host's compiler must not affect the device's code. */
 static void isolate_compiler(struct options *options)
 {
 	static const char *const variables[] = { "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
@@ -56,19 +57,14 @@ static GByteArray *read_stream(int fd)
 	return read_file(g_strdup_printf("/proc/self/fd/%d", fd));
 }
 
-static GByteArray *compile_and_link(struct options options, const char *name, GString *rules)
+static GByteArray *build_isolated(struct options options, const char *name, GString *rules)
 {
-	char **objects;
-
 	options.compiler_flags = g_ptr_array_copy(options.compiler_flags, NULL, NULL);
 	isolate_compiler(&options);
 	g_ptr_array_add(options.compiler_flags, "-MD");
 	options.dependency_file = "unwritten";
-	objects = compile_inputs(&options, rules);
-
-	/* From here on, the path is only for messages. */
-	g_array_index(options.inputs, struct input, 0).path = name;
-	return link_program(&options, objects);
+	g_array_index(options.inputs, struct input, 0).name = name;
+	return compile_and_link(&options, rules);
 }
 
 static void send_file(int fd, const GByteArray *contents)
@@ -77,7 +73,7 @@ static void send_file(int fd, const GByteArray *contents)
 
 	if (!file || (contents->len && !fwrite(contents->data, contents->len, 1, file)) ||
 	    fclose(file))
-		fail("cannot pass the program to libaccel: %s", g_strerror(errno));
+		fail_errno("cannot pass the program to libaccel");
 }
 
 static void send_build(const struct build *build)
@@ -85,14 +81,14 @@ static void send_build(const struct build *build)
 	const struct rvaccel_embedded_program header = { .size = build->program->len };
 
 	if (build->inputs)
-		send_file(RVACCEL_BUILD_INPUTS_FD, inputs_for_library(build->inputs));
+		send_file(RVACCEL_BUILD_INPUTS_FD, inputs_for_libaccel(build->inputs));
 	send_file(RVACCEL_BUILD_PROGRAM_FD,
 		  g_byte_array_prepend(build->program, (const guint8 *)&header, sizeof(header)));
 }
 
-void build_for_library(char **argv)
+void build_for_libaccel(char **argv)
 {
-	const bool may_keep = g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED);
+	const bool may_cache = g_str_equal(argv[ARGUMENT_MODE], RVACCEL_BUILD_CACHED);
 	const GByteArray *source = read_stream(fileno(stdin));
 	GString *rules = g_string_new(NULL);
 	bool is_complete = false;
@@ -102,7 +98,7 @@ void build_for_library(char **argv)
 	gint64 start;
 
 	read_options(argv, &options);
-	if (may_keep)
+	if (may_cache)
 		key = inputs_key(&options, argv + ARGUMENT_NAME, source);
 	if (key && cache_load(key, &build) && inputs_are_unchanged(build.inputs)) {
 		fwrite(build.log->data, 1, build.log->len, stderr);
@@ -111,10 +107,10 @@ void build_for_library(char **argv)
 	}
 
 	start = g_get_real_time();
-	build.program = compile_and_link(options, argv[ARGUMENT_NAME], rules);
+	build.program = build_isolated(options, argv[ARGUMENT_NAME], rules);
 	build.log = read_stream(fileno(stderr));
-	build.inputs = may_keep ? inputs_list(&options, source, rules->str, start, &is_complete) :
-				  NULL;
+	build.inputs = may_cache ? inputs_list(&options, source, rules->str, start, &is_complete) :
+				   NULL;
 	if (key && is_complete)
 		cache_store(key, &build);
 	send_build(&build);

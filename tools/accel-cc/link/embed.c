@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* --embed: a program as a struct rvaccel_embedded_program in the host's own binary. */
-#include "accel-cc.h"
+#include "elf_writer.h"
+#include "link.h"
+#include "rvaccel_program.h"
 
 #define BYTES_A_LINE 16
 

@@ -4,7 +4,7 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
-#include "accel-cc.h"
+#include "kernels.h"
 
 static const char *linkage_name(Dwarf_Die *die)
 {
@@ -82,7 +82,7 @@ char *source_name(const struct declarations *declarations, Dwarf_Die *definition
 					  as_written(dwarf_diename(definition));
 }
 
-/* The type that a DIE refers to, as clang spells it. NULL unless it is named, or a pointer to such. */
+/* The DIE's type as clang spells it. NULL unless it is a named type, or a pointer to one. */
 static char *spell_type_of(const struct declarations *declarations, Dwarf_Die *die)
 {
 	const char *inner;
@@ -146,7 +146,7 @@ static bool spell_arguments(const struct declarations *declarations, Dwarf_Die *
 	return true;
 }
 
-/* Unlike a function's name, a variable's comes without its template arguments. */
+/* DWARF includes the template arguments in a function's name, but not in a variable's. */
 static char *variable_name(const struct declarations *declarations, Dwarf_Die *variable)
 {
 	char *name = source_name(declarations, variable);

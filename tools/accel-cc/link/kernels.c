@@ -4,7 +4,7 @@
 #include <dwarf.h>
 #include <inttypes.h>
 
-#include "accel-cc.h"
+#include "kernels.h"
 
 static void add_param(struct kernel *kernel, struct param *param, const char *problem)
 {
@@ -59,7 +59,7 @@ static void read_signature(struct kernel *kernel, Dwarf_Die *function)
 	}
 }
 
-/* Returns false if ACCEL_KERNEL left no signature for the kernel, as it does in assembly. */
+/* Reads the signature that ACCEL_KERNEL records in assembly. Returns false if there is none. */
 static bool read_assembly_signature(struct kernel *kernel, const struct elf_file *object)
 {
 	const Elf64_Shdr *section =

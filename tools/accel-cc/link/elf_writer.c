@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writing small relocatable objects: the stubs for the linker, and programs for the host. */
-#include "accel-cc.h"
+#include "elf_writer.h"
 
 #define SECTION_ALIGNMENT 8
 
@@ -87,16 +87,6 @@ void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, cons
 	APPEND(table(writer, RELOCATIONS), entry);
 }
 
-static uint64_t append_aligned(GByteArray *file, const void *data, size_t size)
-{
-	static const guint8 zeroes[SECTION_ALIGNMENT];
-	uint64_t offset = ALIGN_UP(file->len, SECTION_ALIGNMENT);
-
-	g_byte_array_append(file, zeroes, offset - file->len);
-	g_byte_array_append(file, data, size);
-	return offset;
-}
-
 GByteArray *writer_finish(struct writer *writer)
 {
 	const struct section *sections = &g_array_index(writer->sections, struct section, 0);
@@ -124,7 +114,8 @@ GByteArray *writer_finish(struct writer *writer)
 
 		headers[i].sh_type = sections[i].type;
 		headers[i].sh_flags = sections[i].flags;
-		headers[i].sh_offset = append_aligned(file, bytes->data, bytes->len);
+		headers[i].sh_offset =
+			append_aligned(file, SECTION_ALIGNMENT, bytes->data, bytes->len);
 		headers[i].sh_size = bytes->len;
 		/* A note section's alignment tells readers how its notes are padded. */
 		headers[i].sh_addralign = sections[i].type == SHT_NOTE ? 4 : SECTION_ALIGNMENT;
@@ -136,7 +127,8 @@ GByteArray *writer_finish(struct writer *writer)
 	headers[RELOCATIONS].sh_link = SYMBOLS;
 	headers[RELOCATIONS].sh_info = FIRST_SECTION;
 
-	header.e_shoff = append_aligned(file, headers, header.e_shnum * sizeof(*headers));
+	header.e_shoff =
+		append_aligned(file, SECTION_ALIGNMENT, headers, header.e_shnum * sizeof(*headers));
 	memcpy(file->data, &header, sizeof(header));
 	g_free(headers);
 	return file;

@@ -2,7 +2,7 @@
 /* What the notes and the lp64d calling convention need to know of a parameter's type. */
 #include <dwarf.h>
 
-#include "accel-cc.h"
+#include "kernels.h"
 
 /* The scalars of a struct, once nested structs and arrays are taken apart. */
 struct flattening {

@@ -2,14 +2,14 @@
 /*
  * The cache of programs that libaccel builds. An entry's key covers what is known without running
  * clang: the source, the options and the toolchain. The entry lists the other files that the build
- * read or may have looked for, and is used only while each is as it was.
+ * read or may have looked for, and is used only while none of them has changed.
  */
 #ifndef ACCEL_CC_CACHE_H
 #define ACCEL_CC_CACHE_H
 
-#include "accel-cc.h"
+#include "options.h"
 
-/* For each file, its path, and its size and digest or nothing if it does not exist. */
+/* For each file: its path, then its size and digest, or "" if the file does not exist. */
 #define INPUTS_TYPE "a(ays)"
 
 struct build {
@@ -20,22 +20,22 @@ struct build {
 
 /* inputs.c */
 
-/* NULL if the options make the result depend on something that cannot be followed. */
+/* Returns NULL if an option makes the result depend on something that cannot be tracked. */
 char *inputs_key(const struct options *options, char **arguments, const GByteArray *source);
 /*
- * The list is not complete if the result depends on something more, or if a file has changed since
- * the start, given in real time.
+ * start is the real time at which the build began. The list is incomplete if the result depends on
+ * something untracked, or if a file has changed since then.
  */
 GVariant *inputs_list(const struct options *options, const GByteArray *source, const char *rules,
 		      gint64 start, bool *is_complete);
 bool inputs_are_unchanged(GVariant *inputs);
-/* The list as libaccel takes it, to watch the files itself. */
-GByteArray *inputs_for_library(GVariant *inputs);
+/* The list in rvaccel_build.h's format, so that libaccel can check the files itself. */
+GByteArray *inputs_for_libaccel(GVariant *inputs);
 
 /* cache.c */
 
 bool cache_load(const char *key, struct build *build);
-/* A failure is only remarked on. */
+/* A failure only prints a note. */
 void cache_store(const char *key, const struct build *build);
 
 #endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef ACCEL_CC_BUILD_H
+#define ACCEL_CC_BUILD_H
+
+#include "options.h"
+
+/* compile.c */
+/* Adds clang's header search path, missing directories too. Returns false if clang fails. */
+bool add_header_directories(const struct options *options, GPtrArray *directories);
+/* Runs clang as far as the stop flag says, without linking. */
+void compile_only(const struct options *options, const struct input *input);
+/* Returns the program. Appends make rules to the dependencies if the options ask for them. */
+GByteArray *compile_and_link(const struct options *options, GString *dependencies);
+
+/* libaccel_mode.c */
+bool is_libaccel_mode(int argc, char **argv);
+void build_for_libaccel(char **argv);
+
+#endif
