@@ -60,7 +60,7 @@ void stream_send(int port, int fd)
 	if (!message_receive(port, &chunk.header))
 		return;
 
-	/* After MESSAGE_READY, the only thing that a receiver says is MESSAGE_CLOSED. */
+	/* After MESSAGE_READY, a receiver can send only MESSAGE_CLOSED. */
 	while (poll(fds, 2, -1) > 0 && !fds[0].revents) {
 		ssize_t count = read(fd, chunk.data, sizeof(chunk.data));
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What accel-vm and the guest's init say to each other over virtio serial ports. The two are
- * always built together, so nothing here is versioned.
+ * The protocol between accel-vm and the guest's init, over virtio serial ports. The two are always
+ * built together, so the protocol has no version.
  */
 #ifndef CHANNEL_H
 #define CHANNEL_H
@@ -10,14 +10,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The standard streams have a port each, so that one that is blocked holds up nothing else. */
+/* Each standard stream has its own port, so that a blocked stream does not block the others. */
 enum port {
 	PORT_STDIN,
 	PORT_STDOUT,
 	PORT_STDERR,
 	PORT_CONTROL,
 	PORT_COUNT,
-	/* On request, this one joins a debugger on the host to the command's libaccel. */
+	/* Optional: connects a debugger on the host to the command's libaccel. */
 	PORT_DEVICE_GDB = PORT_COUNT
 };
 
@@ -46,12 +46,12 @@ enum message_type {
 	MESSAGE_END, /* the stream has no more data */
 	MESSAGE_CLOSED, /* nobody reads the stream any longer */
 	MESSAGE_STARTED, /* the command is running */
-	MESSAGE_SIGNAL, /* value: a signal for the command; the guest answers with the same */
+	MESSAGE_SIGNAL, /* value: a signal for the command; the guest echoes it */
 	MESSAGE_EXITED, /* value: the command's wait status */
 	MESSAGE_WRITEBACK_FAILED, /* in place of MESSAGE_EXITED; value: errno */
 	/*
-	 * The guest asks for the terminal. The host makes its own raw, and answers with the same:
-	 * value is 1 if a struct termios follows. Then it sends a MESSAGE_WINDOW.
+	 * The guest asks for the terminal. The host makes its terminal raw and replies with this
+	 * type, whose value is 1 if a struct termios follows. Then the host sends a MESSAGE_WINDOW.
 	 */
 	MESSAGE_TERMINAL,
 	MESSAGE_WINDOW, /* value: the terminal's rows and columns */
@@ -69,7 +69,10 @@ struct message {
 	uint32_t value;
 };
 
-/* A job is a list of strings, each of which starts with one of these. Numbers are decimal. */
+/*
+ * A job describes the command to run. It is a list of strings, each of which starts with one of
+ * these characters. Numbers are decimal.
+ */
 enum job_field {
 	JOB_ARGUMENT = 'a', /* repeated */
 	JOB_ENVIRONMENT = 'e', /* repeated */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* What must be undone however accel-vm ends. */
+#include <glib.h>
 #include <stdio.h>
 
-#include "accel-vm.h"
+#include "cleanup.h"
 
 /* The newest is first, so a directory comes after its files. */
 static GSList *paths;

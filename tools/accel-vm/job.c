@@ -5,7 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "machine/machine.h"
+#include "supervise.h"
 
 static void add_text(GString *job, enum job_field field, const char *text)
 {
@@ -52,7 +53,7 @@ static unsigned int terminal_streams(bool tty)
 	outputs |= isatty(STDERR_FILENO) << PORT_STDERR;
 	if (!tty)
 		return outputs;
-	/* An output that is redirected stays apart, unless the terminal has no other way out. */
+	/* A redirected output stays off the terminal, unless both are redirected. */
 	return 1 << PORT_STDIN | (outputs ? outputs : 1 << PORT_STDOUT | 1 << PORT_STDERR);
 }
 
@@ -77,7 +78,7 @@ static char **guest_environment(const struct options *options)
 	return environment;
 }
 
-GString *job_describe(const struct options *options, const struct view *view)
+GString *job_describe(const struct options *options, const struct exports *exports)
 {
 	g_auto(GStrv) environment = guest_environment(options);
 	g_autofree char *modules = kernel_part_path("modules");
@@ -85,10 +86,10 @@ GString *job_describe(const struct options *options, const struct view *view)
 
 	add_list(job, JOB_ARGUMENT, options->command, g_strv_length(options->command));
 	add_list(job, JOB_ENVIRONMENT, environment, g_strv_length(environment));
-	add_list(job, JOB_EXPORT, (char **)view->exports->pdata, view->exports->len);
-	add_number(job, JOB_READ_ONLY, view->read_only);
-	add_number(job, JOB_SERVER_FILES, server_max_files());
-	add_text(job, JOB_DIRECTORY, view->directory);
+	add_list(job, JOB_EXPORT, (char **)exports->paths->pdata, exports->paths->len);
+	add_number(job, JOB_READ_ONLY, exports->read_only);
+	add_number(job, JOB_SERVER_FILES, virtiofsd_max_files());
+	add_text(job, JOB_DIRECTORY, exports->directory);
 	add_text(job, JOB_MODULES, modules);
 	add_number(job, JOB_DEVICES, options->devices->len);
 	add_number(job, JOB_DEBUG_KERNEL, options->kernel == KERNEL_DEBUG);

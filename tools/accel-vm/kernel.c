@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The guest's kernel, and the driver and initramfs that go with it. */
-#include <errno.h>
-
-#include "accel-vm.h"
+#include "files.h"
 
 static char *directory;
 
@@ -20,9 +18,9 @@ static char *assemble(const char *kind, const char *name)
 
 	if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, &output, NULL, &status,
 			  &problem))
-		fail(0, "%s", problem->message);
+		fail("%s", problem->message);
 	if (status)
-		fail(0, "cannot prepare the kernel %s", name);
+		fail("cannot prepare the kernel %s", name);
 	return g_strchomp(output);
 }
 
@@ -31,7 +29,7 @@ static char *assemble_tree(const char *path)
 	g_autofree char *tree = real_directory(path);
 
 	if (!tree)
-		fail(errno, "--kernel takes a build tree of Linux or 'newest', not '%s'", path);
+		fail_errno("--kernel takes a build tree of Linux or 'newest', not '%s'", path);
 	return assemble("tree", tree);
 }
 
@@ -52,7 +50,7 @@ void kernel_prepare(const struct options *options)
 		break;
 	}
 	if (options->s3 && !kernel_has_part("bzImage"))
-		fail(0, "--s3 needs an up-to-date bzImage, which this kernel lacks");
+		fail("--s3 needs an up-to-date bzImage, which this kernel lacks");
 }
 
 bool kernel_has_part(const char *name)

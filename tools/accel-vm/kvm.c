@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Whether to use KVM. Some machines have /dev/kvm and yet cannot run a guest, so a trial decides. */
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,20 +10,20 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "supervise.h"
 
 #define KVM_DEVICE "/dev/kvm"
 #define TRIAL_SECONDS "60"
 
-/* A verdict's file starts with one of these. The cause follows. */
+/* A trial's verdict is cached in a file that starts with one of these, followed by the cause. */
 #define WORKS "works\n"
 #define FAILS "fails: "
 #define UNCLEAR "unclear: "
 
 enum {
-	/* Emulation boots in about this much, and a KVM that works in a fraction of it. */
+	/* TCG boots in about this much CPU time, and a working KVM in a fraction of it. */
 	TRIAL_CPU_SECONDS = 6,
-	/* A busy machine or a broken driver is no fault of KVM's, so it gets another trial. */
+	/* An unclear verdict expires, since a busy machine or a broken driver may be to blame. */
 	UNCLEAR_LIFETIME_SECONDS = 3600
 };
 
@@ -57,7 +56,7 @@ static bool verdict_is(int fd, const char *word)
 	return pread(fd, text, sizeof(text) - 1, 0) > 0 && g_str_has_prefix(text, word);
 }
 
-static bool verdict_stands(int fd)
+static bool verdict_is_current(int fd)
 {
 	struct stat file;
 
@@ -75,12 +74,12 @@ static _Noreturn void run_trial(int verdict)
 	int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
 	struct options options;
 	struct outcome outcome;
-	struct view view;
+	struct exports exports;
 	struct log log;
 	char *cause;
 
 	if (nothing < 0)
-		fail(errno, "cannot open /dev/null");
+		fail_errno("cannot open /dev/null");
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		dup2(nothing, fd);
@@ -88,9 +87,9 @@ static _Noreturn void run_trial(int verdict)
 	optind = 0;
 	options_parse(&options, G_N_ELEMENTS(argv) - 1, argv);
 	options.cpu_seconds = TRIAL_CPU_SECONDS;
-	view_init(&view, &options);
+	exports_init(&exports, &options);
 	kernel_prepare(&options);
-	outcome = guest_run(&options, &view, &log);
+	outcome = guest_run(&options, &exports, &log);
 
 	if (outcome.ending == ENDING_EXITED && !outcome.value)
 		dprintf(verdict, WORKS);
@@ -108,22 +107,22 @@ static _Noreturn void run_trial(int verdict)
 	_exit(EXIT_SUCCESS);
 }
 
-/* Holds a trial unless a verdict stands. Runs that start together wait for the first one's. */
+/* Runs a trial unless a verdict is cached. Concurrent runs wait for the first run's trial. */
 static char *find_verdict(const char *path)
 {
 	int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	char *verdict;
 
 	if (fd < 0 || flock(fd, LOCK_EX))
-		fail(errno, "cannot lock %s", path);
-	if (!verdict_stands(fd)) {
+		fail_errno("cannot lock %s", path);
+	if (!verdict_is_current(fd)) {
 		pid_t trial;
 
 		if (isatty(STDERR_FILENO))
-			error(0, 0, "trying whether KVM works on this machine");
+			warnx("trying whether KVM works on this machine");
 		trial = ftruncate(fd, 0) ? -1 : fork();
 		if (trial < 0)
-			fail(errno, "cannot start a trial of KVM");
+			fail_errno("cannot start a trial of KVM");
 		if (!trial)
 			run_trial(fd);
 		waitpid(trial, NULL, 0);
@@ -144,7 +143,7 @@ enum accelerator accelerator_choose(enum accelerator wanted)
 		return wanted;
 	fd = open(KVM_DEVICE, O_RDWR | O_CLOEXEC);
 	if (fd < 0 && wanted == ACCELERATOR_KVM)
-		fail(errno, "--accel kvm cannot open " KVM_DEVICE);
+		fail_errno("--accel kvm cannot open " KVM_DEVICE);
 	if (fd < 0)
 		return ACCELERATOR_TCG;
 	close(fd);
@@ -153,10 +152,9 @@ enum accelerator accelerator_choose(enum accelerator wanted)
 	verdict = find_verdict(path);
 	if (wanted == ACCELERATOR_AUTO)
 		return g_str_has_prefix(verdict, WORKS) ? ACCELERATOR_KVM : ACCELERATOR_TCG;
-	/* The run itself might crawl for minutes before it failed. */
+	/* Fail now: a guest on a broken KVM can run for minutes before it fails. */
 	if (g_str_has_prefix(verdict, FAILS))
-		fail(0,
-		     "KVM failed its trial boot (%s); use --accel tcg, or delete %s to try again",
+		fail("KVM failed its trial boot (%s); use --accel tcg, or delete %s to try again",
 		     g_strchomp(verdict + strlen(FAILS)), path);
 	return ACCELERATOR_KVM;
 }

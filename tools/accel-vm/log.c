@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* The log, which takes the guest's console and QEMU's own messages. */
-#include <errno.h>
+/* The log file, which holds the guest's console and QEMU's own messages. */
 #include <fcntl.h>
 
-#include "accel-vm.h"
+#include "files.h"
+#include "log.h"
 
 /* The time, and with CONFIG_PRINTK_CALLER the task or CPU. */
 #define KERNEL_PREFIX "\\[[ 0-9.]+\\](?:\\[ *[CT][0-9]+\\])? "
 
 /* How the kernel starts a report of a bug, or says that a checker has given up. */
-#define KERNEL_COMPLAINT                                                                     \
+#define KERNEL_BUG_LINE                                                                      \
 	"((?:WARNING: |BUG|kernel BUG|Oops|Kernel panic|UBSAN: |INFO: task |"                \
 	"INFO: trying to register|DMA-API: .*disabl|kmemleak: .*(?:new suspected|disabled))" \
 	"[^\r\n]*)"
-#define KERNEL_REPORT KERNEL_PREFIX KERNEL_COMPLAINT
+#define KERNEL_REPORT KERNEL_PREFIX KERNEL_BUG_LINE
 
-/* The option that a message is about comes before the word that makes it a warning. */
+/* QEMU may name an option before "warning:" or "info:", and such lines are not errors. */
 #define QEMU_ERROR_PREFIX "qemu-system-x86_64: (?!(?:.*: )?(?:warning|info): )"
 
 /* What QEMU says when KVM cannot go on with the guest. */
@@ -30,7 +30,7 @@ void log_open(struct log *log)
 	log->path = g_build_filename(directory, "accel-vm-XXXXXX.log", NULL);
 	log->fd = g_mkstemp_full(log->path, O_WRONLY | O_APPEND | O_CLOEXEC, 0666);
 	if (log->fd < 0)
-		fail(errno, "cannot create a log in %s", directory);
+		fail_errno("cannot create a log in %s", directory);
 }
 
 /* Returns what the groups of a pattern's first match hold, or NULL. */
@@ -66,7 +66,7 @@ bool log_line_is_kvm_failure(const char *line)
 	return g_regex_match_simple(KVM_FAILURE, line, G_REGEX_RAW, 0);
 }
 
-/* Returns the first line of a complaint that the guest has outlived, or NULL. */
+/* Returns the first line of a report that did not stop the guest, or NULL. */
 char *log_find_report(const struct log *log)
 {
 	return log_find(log, "^" FAILURE_PREFIX "([^\r\n]+)|" KERNEL_REPORT);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* accel-vm: runs a host command in a guest that has the device. */
+/* accel-vm runs one host command in a guest and exits, so long-lived memory is never freed. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -7,14 +7,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "cleanup.h"
+#include "supervise.h"
 
 /* Otherwise a socket or the log would take the number of a stream that the caller closed. */
-static void occupy_standard_streams(void)
+static void open_standard_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
-			fail(errno, "cannot open /dev/null");
+			fail_errno("cannot open /dev/null");
 }
 
 /* A shell treats death by a signal differently from an exit status: it stops a loop on Ctrl-C. */
@@ -32,19 +33,19 @@ static int die_by_signal(int number)
 	return 128 + number;
 }
 
-static int report(struct outcome outcome, const struct options *options, const struct view *view,
-		  const struct log *log)
+static int report(struct outcome outcome, const struct options *options,
+		  const struct exports *exports, const struct log *log)
 {
 	g_autofree char *cause = NULL;
 
 	switch (outcome.ending) {
 	case ENDING_EXITED:
-		/* These may have checkers, some of which only print. */
+		/* These kernels may have checkers, some of which print a report and carry on. */
 		if (options->kernel == KERNEL_DEBUG || options->kernel == KERNEL_TREE)
 			cause = log_find_report(log);
 		if (cause) {
-			error(0, 0, "%s", cause);
-			error(0, 0, "the log is %s", log->path);
+			warnx("%s", cause);
+			warnx("the log is %s", log->path);
 			break;
 		}
 		unlink(log->path);
@@ -56,31 +57,31 @@ static int report(struct outcome outcome, const struct options *options, const s
 		return die_by_signal(outcome.value);
 	case ENDING_WRITE_FAILED:
 		unlink(log->path);
-		error(0, outcome.value, "cannot write the command's output");
+		warnx("cannot write the command's output: %s", strerror(outcome.value));
 		break;
 	case ENDING_WRITEBACK_FAILED:
 		unlink(log->path);
-		error(0, outcome.value,
-		      "cannot write back what the command stored in a mapped file");
+		warnx("cannot write back what the command stored in a mapped file: %s",
+		      strerror(outcome.value));
 		break;
 	case ENDING_SERVER_DIED:
-		error(0, 0, "the virtiofsd that serves %s has died; the log is %s",
-		      (char *)view->exports->pdata[outcome.value], log->path);
+		warnx("the virtiofsd that serves %s has died; the log is %s",
+		      (char *)exports->paths->pdata[outcome.value], log->path);
 		break;
 	case ENDING_TIMED_OUT:
-		error(0, 0, "timed out after %g s; the log is %s",
+		warnx("timed out after %g s; the log is %s",
 		      (double)options->timeout / G_USEC_PER_SEC, log->path);
 		return EXIT_TIMED_OUT;
 	case ENDING_GUEST_STOPPED:
 		if (options->accelerator == ACCELERATOR_KVM)
 			cause = log_find_kvm_failure(log);
 		if (cause) {
-			error(0, 0, "KVM cannot run the guest (%s); use --accel tcg", cause);
+			warnx("KVM cannot run the guest (%s); use --accel tcg", cause);
 		} else {
 			cause = log_find_cause(log);
-			error(0, 0, "%s", cause);
+			warnx("%s", cause);
 		}
-		error(0, 0, "the log is %s", log->path);
+		warnx("the log is %s", log->path);
 		break;
 	}
 	return EXIT_OWN_FAILURE;
@@ -89,17 +90,17 @@ static int report(struct outcome outcome, const struct options *options, const s
 int main(int argc, char **argv)
 {
 	static struct options options;
-	static struct view view;
+	static struct exports exports;
 	static struct log log;
 
-	program_invocation_name = program_invocation_short_name;
+	failure_status = EXIT_OWN_FAILURE;
 	argv[0] = program_invocation_short_name;
-	occupy_standard_streams();
+	open_standard_streams();
 	options_parse(&options, argc, argv);
-	view_init(&view, &options);
+	exports_init(&exports, &options);
 	kernel_prepare(&options);
 	options.accelerator = accelerator_choose(options.accelerator);
 
 	atexit(cleanup_run);
-	return report(guest_run(&options, &view, &log), &options, &view, &log);
+	return report(guest_run(&options, &exports, &log), &options, &exports, &log);
 }

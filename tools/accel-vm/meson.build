@@ -4,9 +4,9 @@ subdir('module')
 
 guest_init = executable(
   'init', 'channel.c',
-  'guest/command.c', 'guest/gdb.c', 'guest/init.c', 'guest/inodes.c', 'guest/job.c',
+  'guest/command.c', 'guest/gdb.c', 'guest/init.c', 'guest/inode_cache.c', 'guest/job.c',
   'guest/leaks.c', 'guest/modules.c', 'guest/mounts.c', 'guest/ports.c', 'guest/terminal.c',
-  'guest/writeback.c',
+  'guest/util.c', 'guest/writeback.c',
   link_args: ['-static', '-s'],
   dependencies: threads_dep,
   override_options: ['b_sanitize=none'],
@@ -35,11 +35,12 @@ accel_vm_parts = custom_target(
             kernel_image, kernel_modules, qemu_dir, qemu_module, virtiofsd])
 
 accel_vm = executable(
-  'accel-vm', 'channel.c', 'child.c', 'cleanup.c', 'follow.c', 'gdb.c', 'job.c', 'kernel.c',
-  'kvm.c', 'log.c', 'main.c', 'options.c', 'paths.c', 'qemu.c', 'ram.c', 'sockets.c', 'supervise.c',
-  'terminal.c', 'virtiofsd.c',
+  'accel-vm', 'channel.c', 'cleanup.c', 'exports.c', 'job.c', 'kernel.c', 'kvm.c', 'log.c',
+  'log_follow.c', 'main.c', 'options.c', 'paths.c', 'supervise.c', 'terminal.c',
+  'machine/child.c', 'machine/gdb.c', 'machine/qemu.c', 'machine/ram.c', 'machine/sockets.c',
+  'machine/virtiofsd.c',
   c_args: '-DPARTS_DIRECTORY="@0@"'.format(parts_directory),
-  dependencies: [glib_dep, threads_dep],
+  dependencies: [tools_common_dep, threads_dep],
   # Whatever needs accel-vm gets its parts with it.
   link_depends: accel_vm_parts,
   kwargs: install_tool)

@@ -4,8 +4,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "options.h"
 
+/* The default of --accel, for callers such as the test runner that pass no options on. */
+#define ACCELERATOR_VARIABLE "ACCEL_VM_ACCEL"
 #define MIB (UINT64_C(1) << 20)
 
 enum {
@@ -64,7 +66,7 @@ static unsigned int parse_cpus(const char *text)
 	guint64 cpus;
 
 	if (!g_ascii_string_to_unsigned(text, 10, 1, MAX_CPUS, &cpus, NULL))
-		fail(0, "--cpus takes a number from 1 to %d, not '%s'", MAX_CPUS, text);
+		fail("--cpus takes a number from 1 to %d, not '%s'", MAX_CPUS, text);
 	return cpus;
 }
 
@@ -78,7 +80,7 @@ static uint64_t parse_memory(const char *text)
 	else if (*suffix && g_ascii_strcasecmp(suffix, "M") != 0)
 		mib = 0;
 	if (!(mib >= MIN_MEMORY_MIB && mib <= MAX_MEMORY_MIB))
-		fail(0, "--memory takes a size from %dM to %dG, not '%s'", MIN_MEMORY_MIB,
+		fail("--memory takes a size from %dM to %dG, not '%s'", MIN_MEMORY_MIB,
 		     MAX_MEMORY_MIB / 1024, text);
 	return (uint64_t)mib * MIB;
 }
@@ -89,7 +91,7 @@ static int64_t parse_timeout(const char *text)
 	double seconds = g_ascii_strtod(text, &end);
 
 	if (end == text || *end || !(seconds >= 0 && seconds <= MAX_TIMEOUT_SECONDS))
-		fail(0, "--timeout takes a number of seconds, not '%s'", text);
+		fail("--timeout takes a number of seconds, not '%s'", text);
 	return seconds > 0 ? MAX((int64_t)(seconds * G_USEC_PER_SEC), 1) : 0;
 }
 
@@ -104,7 +106,7 @@ static enum accelerator parse_accelerator(const char *origin, const char *text)
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
 		if (g_str_equal(text, names[i]))
 			return i;
-	fail(0, "%s takes auto, kvm or tcg, not '%s'", origin, text);
+	fail("%s takes auto, kvm or tcg, not '%s'", origin, text);
 }
 
 static enum accelerator default_accelerator(void)
@@ -128,7 +130,7 @@ static void choose_kernel(struct options *options, enum kernel kernel)
 {
 	if (options->kernel != KERNEL_STOCK &&
 	    (options->kernel == KERNEL_DEBUG) != (kernel == KERNEL_DEBUG))
-		fail(0, "--kernel and --debug-kernel exclude each other");
+		fail("--kernel and --debug-kernel exclude each other");
 	options->kernel = kernel;
 }
 
@@ -197,7 +199,7 @@ static void apply_option(struct options *options, int option, char *value)
 		puts("accel-vm " RVACCEL_VERSION);
 		exit(EXIT_SUCCESS);
 	default:
-		fail(0, "see 'accel-vm --help'");
+		fail("see 'accel-vm --help'");
 	}
 }
 
@@ -245,16 +247,16 @@ void options_parse(struct options *options, int argc, char **argv)
 	}
 
 	if (options->kernel_args->len > MAX_KERNEL_ARGS)
-		fail(0, "--append takes at most %d bytes, not %zu", MAX_KERNEL_ARGS,
+		fail("--append takes at most %d bytes, not %zu", MAX_KERNEL_ARGS,
 		     options->kernel_args->len);
 	if (options->s3 && options->kernel == KERNEL_DEBUG)
-		fail(0, "--s3 does not work with --debug-kernel");
+		fail("--s3 does not work with --debug-kernel");
 	if (!options->devices->len)
 		g_ptr_array_add(options->devices, "");
 	options->command = argv + optind;
-	/* A script's empty variable must not pass for a command that succeeded. */
+	/* In a script, an empty variable after "--" must fail, not start a shell and succeed. */
 	if (optind == argc && parsed < argc)
-		fail(0, "there is no command after '--'; for a shell, leave '--' out");
+		fail("there is no command after '--'; for a shell, leave '--' out");
 	if (optind == argc)
 		choose_shell(options);
 }

@@ -8,9 +8,11 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "cleanup.h"
+#include "machine/machine.h"
+#include "supervise.h"
 
-/* How long the guest has to pass a signal on, and the command to end after its time is up. */
+/* The time for the guest to forward a signal, and for the command to end after a timeout. */
 #define GRACE ((int64_t)5 * G_USEC_PER_SEC)
 #define NEVER INT64_MAX
 
@@ -31,7 +33,7 @@ struct relay {
 
 struct supervisor {
 	const struct options *options;
-	const struct view *view;
+	const struct exports *exports;
 	const struct vm *vm;
 	const int *ports;
 	int control;
@@ -39,16 +41,16 @@ struct supervisor {
 	struct outcome outcome;
 	unsigned int open_outputs;
 	int64_t time_limit;
-	int64_t give_up_time;
+	int64_t signal_deadline;
 	int unanswered_signal;
-	bool must_end; /* whatever the command makes of the signal */
-	bool can_kill; /* the guest has passed that signal on, so it can pass on SIGKILL too */
+	bool must_end; /* even if the command ignores the signal */
+	bool can_kill; /* the guest has forwarded that signal, so it can forward SIGKILL too */
 	bool killed;
-	bool has_terminal; /* the guest has asked for it */
+	bool has_terminal; /* the guest has sent MESSAGE_TERMINAL */
 };
 
-/* The signals to pass on: those that the caller does not ignore. */
-static sigset_t signals_passed(void)
+/* The signals to forward to the command: those that the caller does not ignore. */
+static sigset_t forwarded_signals(void)
 {
 	static const int passed[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
 	sigset_t set;
@@ -64,13 +66,13 @@ static sigset_t signals_passed(void)
 	return set;
 }
 
-/* Returns a descriptor that receives them. */
+/* Returns a signalfd for the forwarded signals, and for those that accel-vm handles itself. */
 static int signals_catch(bool tty)
 {
-	sigset_t set = signals_passed();
+	sigset_t set = forwarded_signals();
 	int fd;
 
-	/* If the caller ignores this, children would be reaped unseen. */
+	/* If the caller ignored SIGCHLD, children's exit statuses would be lost. */
 	signal(SIGCHLD, SIG_DFL);
 	sigaddset(&set, SIGCHLD);
 	if (tty) {
@@ -79,7 +81,7 @@ static int signals_catch(bool tty)
 	}
 	fd = signalfd(-1, &set, SFD_CLOEXEC);
 	if (fd < 0)
-		fail(errno, "cannot catch signals");
+		fail_errno("cannot catch signals");
 
 	/* A closed pipe, or a read of the terminal from the background, is then an error code. */
 	sigaddset(&set, SIGPIPE);
@@ -91,7 +93,7 @@ static int signals_catch(bool tty)
 
 static void signals_release(void)
 {
-	const sigset_t set = signals_passed();
+	const sigset_t set = forwarded_signals();
 
 	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }
@@ -117,11 +119,11 @@ static void enter_end_phase(struct supervisor *self, enum phase phase, enum endi
 		self->outcome = (struct outcome){ .ending = ending, .value = value };
 }
 
-/* A guest would wait for ever for a server that has gone. Its output so far is still passed on. */
+/* A guest would wait for ever for a dead virtiofsd, so stop it and drain its output. */
 static void check_servers(struct supervisor *self)
 {
 	for (unsigned int i = 0; i < self->vm->server_count && self->phase < PHASE_DRAINING; i++) {
-		if (server_has_died(&self->vm->servers[i])) {
+		if (virtiofsd_has_died(&self->vm->servers[i])) {
 			enter_end_phase(self, PHASE_DRAINING, ENDING_SERVER_DIED, (int)i);
 			vm_stop(self->vm);
 		}
@@ -130,7 +132,7 @@ static void check_servers(struct supervisor *self)
 
 static void send_job(const struct supervisor *self)
 {
-	g_autoptr(GString) job = job_describe(self->options, self->view);
+	g_autoptr(GString) job = job_describe(self->options, self->exports);
 
 	message_send(self->control, MESSAGE_DATA, job->len);
 	write_all(self->control, job->str, job->len);
@@ -166,7 +168,7 @@ static void receive_sections(const struct supervisor *self, size_t size)
 	g_autofree char *sections = g_malloc0(size + 1);
 
 	if (read_all(self->control, sections, size) && self->options->gdb)
-		gdb_invite(sections);
+		gdb_announce(sections);
 	message_send(self->control, MESSAGE_READY, 0);
 }
 
@@ -213,12 +215,12 @@ static void on_message(struct supervisor *self)
 		break;
 	}
 
-	/* The guest is alive, so a signal has reached the command, which may do as it likes. */
+	/* The guest responds, so the signal was delivered, and the command is free to ignore it. */
 	if (!self->must_end)
-		self->give_up_time = NEVER;
+		self->signal_deadline = NEVER;
 }
 
-static void pass_signal(struct supervisor *self, int number)
+static void forward_signal(struct supervisor *self, int number)
 {
 	if (self->phase != PHASE_RUNNING) {
 		enter_end_phase(self, PHASE_DONE, ENDING_SIGNALLED, number);
@@ -228,7 +230,7 @@ static void pass_signal(struct supervisor *self, int number)
 	self->unanswered_signal = number;
 	/* An interactive shell ignores SIGTERM, and no key can end a session that hangs. */
 	self->must_end |= self->options->tty && (number == SIGTERM || number == SIGHUP);
-	self->give_up_time = MIN(self->give_up_time, g_get_monotonic_time() + GRACE);
+	self->signal_deadline = MIN(self->signal_deadline, g_get_monotonic_time() + GRACE);
 }
 
 static void on_signal(struct supervisor *self, int number)
@@ -241,26 +243,26 @@ static void on_signal(struct supervisor *self, int number)
 	else if (number == SIGCHLD)
 		check_servers(self);
 	else
-		pass_signal(self, number);
+		forward_signal(self, number);
 }
 
-static void check_clock(struct supervisor *self)
+static void check_deadlines(struct supervisor *self)
 {
 	int64_t now = g_get_monotonic_time();
 
-	if (now >= self->give_up_time && self->phase == PHASE_RUNNING && self->can_kill &&
+	if (now >= self->signal_deadline && self->phase == PHASE_RUNNING && self->can_kill &&
 	    !self->killed) {
-		/* Unlike the end of QEMU, this lets the guest write the command's mapped files back. */
+		/* Unlike killing QEMU, this lets the guest write mapped files back. */
 		message_send(self->control, MESSAGE_SIGNAL, SIGKILL);
 		self->killed = true;
-		self->give_up_time = now + GRACE;
-	} else if (now >= self->give_up_time) {
+		self->signal_deadline = now + GRACE;
+	} else if (now >= self->signal_deadline) {
 		enter_end_phase(self, PHASE_DONE, ENDING_SIGNALLED, self->unanswered_signal);
 	} else if (now >= self->time_limit) {
 		self->time_limit = NEVER;
 		self->outcome.ending = ENDING_TIMED_OUT;
 		self->must_end = true;
-		pass_signal(self, SIGTERM);
+		forward_signal(self, SIGTERM);
 	}
 }
 
@@ -271,12 +273,12 @@ static void handle_events(struct supervisor *self, int signal_fd, int finished_f
 		{ .fd = signal_fd, .events = POLLIN },
 		{ .fd = finished_fd, .events = POLLIN },
 	};
-	int64_t wait = MIN(self->time_limit, self->give_up_time) - g_get_monotonic_time();
+	int64_t wait = MIN(self->time_limit, self->signal_deadline) - g_get_monotonic_time();
 	struct signalfd_siginfo info;
 	eventfd_t finished;
 
 	if (!poll(fds, G_N_ELEMENTS(fds), (int)CLAMP(wait / 1000 + 1, 0, INT_MAX)))
-		check_clock(self);
+		check_deadlines(self);
 	if (fds[0].revents)
 		on_message(self);
 	if (fds[1].revents && read_all(signal_fd, &info, sizeof(info)))
@@ -288,24 +290,24 @@ static void handle_events(struct supervisor *self, int signal_fd, int finished_f
 }
 
 static struct outcome supervise(const struct vm *vm, const struct options *options,
-				const struct view *view, int signal_fd)
+				const struct exports *exports, int signal_fd)
 {
 	/* The threads may outlast this call. */
 	static struct relay relays[PORT_CONTROL];
 	struct supervisor self = {
 		.options = options,
-		.view = view,
+		.exports = exports,
 		.vm = vm,
 		.ports = vm->ports,
 		.control = vm->ports[PORT_CONTROL],
 		.open_outputs = 2,
 		.time_limit = options->timeout ? g_get_monotonic_time() + options->timeout : NEVER,
-		.give_up_time = NEVER,
+		.signal_deadline = NEVER,
 	};
 	int finished_fd = eventfd(0, EFD_CLOEXEC);
 
 	if (finished_fd < 0)
-		fail(errno, "cannot create an eventfd");
+		fail_errno("cannot create an eventfd");
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
 		relays[fd].port = vm->ports[fd];
 		relays[fd].fd = fd;
@@ -316,15 +318,16 @@ static struct outcome supervise(const struct vm *vm, const struct options *optio
 	while (self.phase != PHASE_DONE)
 		handle_events(&self, signal_fd, finished_fd);
 
-	/* The command learns of a closed pipe itself. Any other loss of its output is our failure. */
+	/* The command sees a closed pipe itself. Any other loss of output is accel-vm's failure. */
 	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
 		if (relays[fd].error && relays[fd].error != EPIPE)
 			enter_end_phase(&self, PHASE_DONE, ENDING_WRITE_FAILED, relays[fd].error);
 	return self.outcome;
 }
 
-/* Boots the guest, runs the command and ends the guest. A process can do this once. */
-struct outcome guest_run(const struct options *options, const struct view *view, struct log *log)
+/* Boots the guest, runs the command and stops the guest. A process may call this only once. */
+struct outcome guest_run(const struct options *options, const struct exports *exports,
+			 struct log *log)
 {
 	int signal_fd = signals_catch(options->tty);
 	struct follower *follower;
@@ -332,15 +335,15 @@ struct outcome guest_run(const struct options *options, const struct view *view,
 	struct vm vm;
 
 	log_open(log);
-	vm_start(&vm, options, view, log->fd);
-	follower = follower_start(log, options, vm.pid);
-	outcome = supervise(&vm, options, view, signal_fd);
+	vm_start(&vm, options, exports, log->fd);
+	follower = log_follow_start(log, options, vm.pid);
+	outcome = supervise(&vm, options, exports, signal_fd);
 	vm_stop(&vm);
-	/* What is left to write may wait for a reader that has stalled, so signals act from here. */
+	/* Showing the rest of the log may block on a stalled reader, so unblock signals first. */
 	cleanup_run();
 	if (outcome.ending != ENDING_SIGNALLED)
 		signals_release();
-	follower_finish(follower, outcome.ending != ENDING_SIGNALLED);
+	log_follow_finish(follower, outcome.ending != ENDING_SIGNALLED);
 	vm_reap(&vm);
 	return outcome;
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* The caller's terminal, which only carries bytes while the guest has a terminal of its own. */
+/* The caller's terminal, which is in raw mode while the guest has a terminal of its own. */
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "channel.h"
+#include "cleanup.h"
 
 enum {
 	DEFAULT_ROWS = 24,
@@ -64,13 +65,13 @@ const struct termios *terminal_make_raw(void)
 
 	if (is_raw)
 		return &original;
-	/* This stops a job in the background, where the modes would be the shell's own. */
+	/* tcdrain() stops a background job, which would otherwise read the shell's modes. */
 	if (tcdrain(STDIN_FILENO) || tcgetattr(STDIN_FILENO, &original))
 		return NULL;
 	catch_fatal_signals();
 	raw = original;
 	cfmakeraw(&raw);
-	/* Lines that go round by a pipe come back to the screen with bare newlines. */
+	/* Output that is piped, as to tee, reaches the terminal with bare newlines. */
 	if (!isatty(STDOUT_FILENO))
 		raw.c_oflag = original.c_oflag;
 	is_raw = true;
@@ -78,7 +79,7 @@ const struct termios *terminal_make_raw(void)
 	return &original;
 }
 
-/* Does what a blocked SIGTSTP would have done, and lends the terminal back meanwhile. */
+/* Stops this process as SIGTSTP would have, with the terminal's modes restored meanwhile. */
 void terminal_suspend(void)
 {
 	const bool was_raw = is_raw;

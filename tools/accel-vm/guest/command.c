@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Runs the command, joined to the host's streams and signals. */
+/* Runs the command, and relays its streams and signals to and from the host. */
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -26,7 +26,7 @@ struct stream {
 	int port;
 	int init_end;
 	int command_end;
-	const struct terminal *terminal; /* the controlling one, if the stream carries it */
+	const struct terminal *terminal; /* NULL unless the stream is on the --tty terminal */
 };
 
 struct command {
@@ -36,7 +36,7 @@ struct command {
 	struct stream streams[PORT_CONTROL];
 };
 
-/* A terminal makes the command's stdio flush each line. The host's own does the processing. */
+/* A pty makes the command's stdio line-buffered. It is raw: the host's terminal does the rest. */
 static int open_raw_terminal(int ends[2])
 {
 	struct termios raw = { .c_cflag = B38400 | CREAD };
@@ -58,7 +58,7 @@ static void stream_open(struct stream *stream, const struct job *job, enum port 
 	      "cannot give a stream away");
 }
 
-/* What the terminal shows leaves by the first output that is one. */
+/* The terminal's output goes to the host's stdout if that is a terminal, or else to stderr. */
 static void streams_open_on_terminal(struct command *command, const struct job *job)
 {
 	const uint64_t on_terminal = job_number(job, JOB_TERMINAL);
@@ -119,7 +119,7 @@ static _Noreturn void command_execute(const struct command *command, const struc
 		_exit(EXIT_OWN_FAILURE);
 	}
 
-	/* By now there is a process group to take the host's signals. */
+	/* Sent only now that there is a process group to receive the host's signals. */
 	message_send(command->control, MESSAGE_STARTED, 0);
 	closefrom(STDERR_FILENO + 1);
 	environ = job_list(job, JOB_ENVIRONMENT);
@@ -167,7 +167,7 @@ static void *relay_control(void *data)
 	return NULL;
 }
 
-/* Returns the command's wait status once every process has gone, and released all it held. */
+/* Kills what the command leaves behind, and returns its wait status once all are reaped. */
 static int reap_all(pid_t command)
 {
 	int result = 0;
@@ -212,7 +212,7 @@ void command_run(const struct job *job, const int *ports)
 	start_thread(relay_control, &command);
 
 	status = reap_all(command.pid);
-	/* Until now the command could have opened its terminal again. This ends the output. */
+	/* Kept open until now in case the command reopened it. Closing it ends the output. */
 	if (tty)
 		close(command.terminal.slave);
 	error = writeback_finish();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* For --gdb: holds the driver back between its loading and its probe, and tells where it lies. */
+/* For --gdb: pauses between the driver's loading and its probe, and reports its addresses. */
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #define PCI "/sys/bus/pci/"
 #define SECTIONS "/sys/module/rvaccel/sections/"
 
-void probes_hold(void)
+void autoprobe_disable(void)
 {
 	write_setting(PCI "drivers_autoprobe", "0");
 }
@@ -22,7 +22,7 @@ static void describe_section(FILE *text, const char *path)
 	char address[32];
 	FILE *file;
 
-	/* What only initialisation needs is freed, and the symbol tables are the kernel's copies. */
+	/* Init sections have been freed, and the symbol tables are only the kernel's copies. */
 	if (!strncmp(name, ".init", strlen(".init")) || !strcmp(name, ".symtab") ||
 	    !strcmp(name, ".strtab"))
 		return;
@@ -33,7 +33,7 @@ static void describe_section(FILE *text, const char *path)
 	fprintf(text, " -s %s %s", name, address);
 }
 
-/* The host answers once it has stopped the guest, so this returns when a debugger lets it. */
+/* The host replies after it has stopped the guest, so this returns when a debugger continues. */
 static void report_sections(int control)
 {
 	struct message answer;
@@ -53,7 +53,7 @@ static void report_sections(int control)
 	free(data);
 }
 
-void probes_release_after_gdb(int control)
+void probe_after_gdb(int control)
 {
 	glob_t devices = {};
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The guest's init. It is static, and runs one command, so memory that lasts is never freed. */
+/* The guest's init. It runs one command, so long-lived memory is never freed. */
 #ifndef INIT_H
 #define INIT_H
 
@@ -7,9 +7,8 @@
 
 #include "channel.h"
 
-/* init.c */
-
-/* Tells the host why, through the console, with the text of errnum unless that is 0. */
+/* util.c */
+/* Prints on the console, with the text of errnum unless that is 0, and stops the guest. */
 _Noreturn void fail(int errnum, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Evaluates a call that returns a negative number and sets errno when it fails. */
@@ -37,10 +36,10 @@ uint64_t job_number(const struct job *job, enum job_field field);
 
 /* ports.c */
 int port_open(enum port port);
-void port_give(enum port port, const char *path, uid_t user);
+void port_expose(enum port port, const char *path, uid_t user);
 
-/* inodes.c */
-void inodes_watch(uint64_t daemon_descriptors);
+/* inode_cache.c */
+void inode_cache_limit(uint64_t daemon_descriptors);
 
 /* writeback.c */
 void writeback_init(void);
@@ -48,8 +47,8 @@ void writeback_init(void);
 int writeback_finish(void);
 
 /* gdb.c */
-void probes_hold(void);
-void probes_release_after_gdb(int control);
+void autoprobe_disable(void);
+void probe_after_gdb(int control);
 
 /* terminal.c */
 struct terminal {

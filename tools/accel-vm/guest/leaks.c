@@ -16,13 +16,13 @@
 #define KMEMLEAK "/sys/kernel/debug/kmemleak"
 
 enum {
-	/* kmemleak reports nothing younger. */
+	/* kmemleak ignores objects younger than this. */
 	LEAK_AGE_SECONDS = 5,
 	UNLOAD_RETRY_US = 100000,
 	UNLOAD_ATTEMPTS = 300
 };
 
-/* The kernel checks then that no DMA mapping is left. */
+/* On unbinding, the kernel checks that no DMA mapping is left. */
 static void unbind_devices(void)
 {
 	glob_t devices = {};
@@ -54,7 +54,7 @@ static void report_lost_memory(void)
 	close(fd);
 }
 
-/* Files and fences let go of the module in the background. */
+/* Files and fences release their references to the module asynchronously. */
 static void unload_driver(void)
 {
 	for (int attempt = 0; attempt < UNLOAD_ATTEMPTS; attempt++) {
@@ -65,7 +65,7 @@ static void unload_driver(void)
 	dprintf(STDERR_FILENO, FAILURE_PREFIX "cannot unload the driver after the command: %m\n");
 }
 
-/* Writes to the console, where the host looks. The driver goes last, as reports need its symbols. */
+/* Reports on the console. The driver is unloaded last, since the reports need its symbols. */
 void leaks_report(void)
 {
 	unbind_devices();

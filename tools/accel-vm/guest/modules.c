@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Loads the initramfs's modules, and sees that the driver took its devices. */
+/* Loads the initramfs's modules, checks that the driver bound, and makes its nodes accessible. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -59,9 +59,9 @@ void modules_load(const char *directory)
 	free(pattern);
 }
 
-static void open_up_node(const char *path)
+static void make_accessible(const char *path)
 {
-	/* It may have gone again already. */
+	/* The node may have been removed again already. */
 	if (chmod(path, 0666) && errno != ENOENT)
 		fail(errno, "cannot open up %s", path);
 }
@@ -74,12 +74,12 @@ void driver_check(unsigned int devices)
 	if (nodes.gl_pathc < devices)
 		fail(0, "the driver bound %zu of %u devices", nodes.gl_pathc, devices);
 	for (size_t i = 0; i < nodes.gl_pathc; i++)
-		open_up_node(nodes.gl_pathv[i]);
+		make_accessible(nodes.gl_pathv[i]);
 	globfree(&nodes);
 }
 
 /* The kernel's messages start "ACTION@PATH", and the path ends with the node's name. */
-static void *open_up_new_nodes(void *data)
+static void *watch_uevents(void *data)
 {
 	const int *events = data;
 
@@ -92,7 +92,7 @@ static void *open_up_new_nodes(void *data)
 		if (name && !strncmp(event, "add@", strlen("add@"))) {
 			char *path = format_text("/dev%s", name);
 
-			open_up_node(path);
+			make_accessible(path);
 			free(path);
 		}
 	}
@@ -109,5 +109,5 @@ void nodes_watch(void)
 	check(events, "cannot create a socket for the kernel's events");
 	check(bind(events, (const struct sockaddr *)&kernel_events, sizeof(kernel_events)),
 	      "cannot listen to the kernel's events");
-	start_thread(open_up_new_nodes, &events);
+	start_thread(watch_uevents, &events);
 }

@@ -64,8 +64,8 @@ void mount_tracefs(void)
 }
 
 /*
- * Lays the initramfs's /lib over the host's, which shows modprobe the guest's modules, the driver
- * among them. The initramfs is out of sight by now, so it goes by descriptor.
+ * Overlays the host's /lib with the initramfs's, so that modprobe finds the guest's modules and the
+ * driver. The root has been switched by now, so the initramfs is named through a descriptor.
  */
 static void overlay_modules(int initramfs)
 {

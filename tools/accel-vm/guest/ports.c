@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Finds the virtio serial ports that lead to the host. They appear in the background. */
+/* Finds the virtio serial ports that lead to the host. The kernel adds them asynchronously. */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -29,7 +29,7 @@ static bool file_holds(const char *path, const char *text)
 }
 
 /* Returns the path of the port's node. */
-static char *await_node(enum port port)
+static char *wait_for_node(enum port port)
 {
 	char *name = format_text(PORT_NAME_FORMAT "\n", port);
 	char *node = NULL;
@@ -55,10 +55,10 @@ static char *await_node(enum port port)
 	return node;
 }
 
-/* A port reads as ended until QEMU has said that it is connected. */
+/* A port gives end of file until QEMU has reported that it is connected. */
 int port_open(enum port port)
 {
-	char *node = await_node(port);
+	char *node = wait_for_node(port);
 	struct pollfd state = { .fd = open(node, O_RDWR | O_CLOEXEC), .events = POLLOUT };
 
 	check(state.fd, "cannot open %s", node);
@@ -72,10 +72,10 @@ int port_open(enum port port)
 	fail(0, "the host has not connected %s", node);
 }
 
-/* Only one process can have a port open, so init leaves this one to the command. */
-void port_give(enum port port, const char *path, uid_t user)
+/* Only one process can have a port open, so init links this port for the command to open. */
+void port_expose(enum port port, const char *path, uid_t user)
 {
-	char *node = await_node(port);
+	char *node = wait_for_node(port);
 
 	check(chown(node, user, -1), "cannot give %s to the command", node);
 	check(link(node, path), "cannot create %s", path);

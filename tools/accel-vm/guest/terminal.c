@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The command's controlling terminal, for --tty. It does all the processing: the host's is raw. */
+/* The command's controlling terminal, for --tty. Line editing happens here: the host's is raw. */
 #include <errno.h>
 #include <fcntl.h>
 #include <pty.h>
@@ -35,7 +35,7 @@ void terminal_open(struct terminal *terminal, int control, uid_t user)
 	terminal_resize(terminal, window.value);
 }
 
-/* On a terminal, the end of input is a key that satisfies one read. So it is pressed for ever. */
+/* The EOF character ends only one read from a terminal, so keep sending it. */
 void terminal_end_input(const struct terminal *terminal)
 {
 	struct termios modes;

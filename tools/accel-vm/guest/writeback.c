@@ -9,7 +9,7 @@
 
 #include "init.h"
 
-/* By the end, the way to /proc may be gone: it leads through the host's root. */
+/* Opened early: the path to /proc leads through the host's root, which may be gone by the end. */
 static int proc;
 
 void writeback_init(void)
@@ -30,7 +30,7 @@ static FILE *open_proc_file(const char *name)
 
 static bool no_page_was_dirtied(void)
 {
-	/* Reading this adds each CPU's counts to the totals. Without SMP there is no need. */
+	/* Reading this folds the per-CPU counts into the totals. It exists only with SMP. */
 	const int refresh = openat(proc, "sys/vm/stat_refresh", O_RDONLY | O_CLOEXEC);
 	bool none = false;
 	char line[128];

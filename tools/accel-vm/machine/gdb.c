@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* --gdb: a private directory with the socket of QEMU's GDB stub, and a script that connects to it. */
 #include <elf.h>
-#include <errno.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "../cleanup.h"
+#include "machine.h"
 
 /* Not in TMPDIR: a socket's path must be short, and GDB's commands each quote in their own way. */
 static char directory[] = "/tmp/accel-vm-gdb.XXXXXX";
@@ -14,13 +14,13 @@ static char *private_path(const char *name)
 	return g_build_filename(directory, name, NULL);
 }
 
-/* Takes the target over. */
+/* Frees the target. */
 static void add_link(const char *name, char *target)
 {
 	g_autofree char *path = private_path(name);
 
 	if (symlink(target, path))
-		fail(errno, "cannot create %s", path);
+		fail_errno("cannot create %s", path);
 	cleanup_add(path);
 	g_free(target);
 }
@@ -39,15 +39,15 @@ static void add_driver(void)
 	gsize size;
 
 	if (!g_file_get_contents(original, (char **)&elf, &size, &problem))
-		fail(0, "%s", problem->message);
+		fail("%s", problem->message);
 	if (size < sizeof(*elf) || elf->e_shoff > size ||
 	    elf->e_shnum > (size - elf->e_shoff) / sizeof(*sections))
-		fail(0, "%s is not a kernel module", original);
+		fail("%s is not a kernel module", original);
 	sections = (Elf64_Shdr *)((char *)elf + elf->e_shoff);
 	for (unsigned int i = 0; i < elf->e_shnum; i++)
 		sections[i].sh_addr = 0;
 	if (!g_file_set_contents(path, (char *)elf, (gssize)size, &problem))
-		fail(0, "%s", problem->message);
+		fail("%s", problem->message);
 	cleanup_add(path);
 }
 
@@ -56,7 +56,7 @@ int gdb_listen(void)
 	g_autofree char *path = NULL;
 
 	if (!mkdtemp(directory))
-		fail(errno, "cannot create a directory in /tmp for --gdb");
+		fail_errno("cannot create a directory in /tmp for --gdb");
 	cleanup_add(directory);
 	add_driver();
 	add_link("source", part_path("source/kernel"));
@@ -66,7 +66,7 @@ int gdb_listen(void)
 	return listen_unix("--gdb", path);
 }
 
-/* QEMU stops the guest for whatever connects, and leaves it so if that does not detach. */
+/* QEMU stops the guest when a client connects, and leaves it stopped unless the client detaches. */
 static void stop_guest(void)
 {
 	static const char ask_why_stopped[] = "$?#3f";
@@ -77,7 +77,7 @@ static void stop_guest(void)
 	write_all(fd, ask_why_stopped, strlen(ask_why_stopped));
 	while (byte != '#')
 		if (!read_all(fd, &byte, 1))
-			fail(0, "QEMU's GDB stub does not answer");
+			fail("QEMU's GDB stub does not answer");
 	write_all(fd, "+", 1);
 	close(fd);
 }
@@ -96,24 +96,23 @@ static void write_script(const char *path, const char *sections)
 	g_string_append(script, "set remotetimeout 60\n");
 	g_string_append_printf(script, "target remote %s/socket\n", directory);
 	if (!g_file_set_contents(path, script->str, -1, &problem))
-		fail(0, "%s", problem->message);
+		fail("%s", problem->message);
 }
 
-/* The driver is loaded. "sections" is what a MESSAGE_SECTIONS carries. */
-void gdb_invite(const char *sections)
+/* Called once the driver is loaded, with the text of a MESSAGE_SECTIONS. */
+void gdb_announce(const char *sections)
 {
-	static bool invited;
+	static bool announced;
 	g_autofree char *path = private_path("gdbinit");
 
 	write_script(path, sections);
 	/* After a reset through QMP, a debugger may be connected already. */
-	if (invited)
+	if (announced)
 		return;
-	invited = true;
+	announced = true;
 	cleanup_add(path);
 	stop_guest();
-	error(0, 0,
-	      "the guest is stopped before the driver's probe; in another terminal, run:\n"
+	warnx("the guest is stopped before the driver's probe; in another terminal, run:\n"
 	      "  gdb-multiarch -q -x %s",
 	      path);
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Reads the log as it grows: to show it, and because QEMU only pauses a guest that KVM cannot run.
- * QEMU writes to the file itself, so a slow reader of stderr costs the log nothing.
+ * Follows the log as it grows, for --console and to spot a KVM failure, on which QEMU pauses the
+ * guest and does not exit. QEMU writes the file directly, so a slow stderr loses no lines.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -11,7 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "cleanup.h"
+#include "log.h"
 
 enum {
 	POLL_US = 50000
@@ -26,7 +26,7 @@ struct follower {
 	atomic_bool finished;
 };
 
-static void take_line(const struct follower *self, GString *line)
+static void handle_line(const struct follower *self, GString *line)
 {
 	if (!self->finished && self->options->accelerator == ACCELERATOR_KVM &&
 	    log_line_is_kvm_failure(line->str))
@@ -38,7 +38,7 @@ static void take_line(const struct follower *self, GString *line)
 	g_string_truncate(line, 0);
 }
 
-/* Unlike the time that passes, this says the same of KVM on a busy host as on an idle one. */
+/* CPU time, unlike wall time, judges KVM the same on a busy host as on an idle one. */
 static void check_cpu_time(const struct follower *self)
 {
 	const int limit = self->options->cpu_seconds;
@@ -61,7 +61,7 @@ static void *follow(void *data)
 
 		for (int byte; (byte = getc(self->log)) != EOF;) {
 			if (byte == '\n')
-				take_line(self, line);
+				handle_line(self, line);
 			else if (byte != '\r')
 				g_string_append_c(line, (char)byte);
 		}
@@ -72,12 +72,12 @@ static void *follow(void *data)
 		check_cpu_time(self);
 	}
 	if (line->len)
-		take_line(self, line);
+		handle_line(self, line);
 	return NULL;
 }
 
-/* Returns NULL if there is no need. */
-struct follower *follower_start(const struct log *log, const struct options *options, pid_t qemu)
+/* Returns NULL if neither --console nor KVM is in use. */
+struct follower *log_follow_start(const struct log *log, const struct options *options, pid_t qemu)
 {
 	struct follower *self;
 
@@ -89,16 +89,13 @@ struct follower *follower_start(const struct log *log, const struct options *opt
 	self->log_writer = log->fd;
 	self->log = fopen(log->path, "re");
 	if (!self->log)
-		fail(errno, "cannot read %s", log->path);
+		fail_errno("cannot read %s", log->path);
 	self->thread = g_thread_new("follower", follow, self);
 	return self;
 }
 
-/*
- * Can wait for the rest of the log to be shown. QEMU must not be reaped before this, or its id could
- * be another's.
- */
-void follower_finish(struct follower *self, bool wait)
+/* With wait, shows the rest of the log. Reap QEMU only afterwards, as the thread may kill it. */
+void log_follow_finish(struct follower *self, bool wait)
 {
 	if (!self)
 		return;

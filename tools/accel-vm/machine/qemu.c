@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* QEMU's command line and process. */
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -8,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "machine.h"
 
 /* Any WARN, oops or panic reboots the guest at once, and that ends QEMU. The log then says why. */
 #define FAIL_FAST "panic_on_warn=1 oops=panic panic=-1 reboot=t no_console_suspend"
@@ -17,12 +16,12 @@
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
 
 /*
- * TCG does not see virtiofsd fill a page, and would go on running what it translated from the page's
- * last contents. It does see the guest clear the page first.
+ * TCG does not see virtiofsd fill a page, and would go on running code that it translated from the
+ * page's old contents. It does see the guest clear the page, and then drops that code.
  */
 #define CLEAR_NEW_PAGES "init_on_alloc=1"
 
-/* A kernel with one CPU keeps its lock prefixes too: the device shares its memory. */
+/* noreplace-smp keeps lock prefixes with one CPU, since the device shares the guest's memory. */
 #define KERNEL_ARGS \
 	"console=ttyS0 loglevel=5 printk.time=1 hostname=accel-vm noreplace-smp " FAIL_FAST
 
@@ -31,36 +30,26 @@
 
 enum {
 	PCI_FUNCTIONS = 8,
-	/* Room for the pages of virtiofsd's largest write, 1 MiB: only one request appends atomically. */
+	/* Fits virtiofsd's largest write, 1 MiB, in one request, which keeps an append atomic. */
 	EXPORT_QUEUE_SIZE = 512,
-	/* Root ports need a number each. Users count from zero, so ours are far from theirs. */
+	/* Root ports need distinct chassis numbers. These stay clear of a user's --qemu-arg. */
 	VIRTIO_CHASSIS = 255,
 	HOTPLUG_CHASSIS = 254,
 };
 
-/* Adds an option and its value. */
-G_GNUC_PRINTF(3, 4)
-static void add(GPtrArray *argv, const char *option, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	g_ptr_array_add(argv, g_strdup(option));
-	g_ptr_array_add(argv, g_strdup_vprintf(format, args));
-	va_end(args);
-}
-
-/* Takes the path over. */
-static void add_path(GPtrArray *argv, const char *option, char *path)
+/* Adds an option and its value, and takes ownership of the value. */
+static void add_owned(GPtrArray *argv, const char *option, char *value)
 {
 	g_ptr_array_add(argv, g_strdup(option));
-	g_ptr_array_add(argv, path);
+	g_ptr_array_add(argv, value);
 }
+
+#define add(argv, option, ...) add_owned(argv, option, g_strdup_printf(__VA_ARGS__))
 
 /* QEMU loads an ELF kernel again on waking from S3, over the one that is running. */
 static void add_kernel(GPtrArray *argv, const struct options *options)
 {
-	add_path(argv, "-kernel", kernel_part_path(options->s3 ? "bzImage" : "kernel"));
+	add_owned(argv, "-kernel", kernel_part_path(options->s3 ? "bzImage" : "kernel"));
 	if (!options->s3)
 		add(argv, "-global", "ICH9-LPC.disable_s3=1");
 }
@@ -105,9 +94,9 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 	add(argv, "-smp", "%u,maxcpus=%u", options->cpus, MAX(options->cpus, 2));
 	add(argv, "-d", "guest_errors");
 	add(argv, "-serial", "stdio");
-	add_path(argv, "-L", part_path("qemu/firmware"));
+	add_owned(argv, "-L", part_path("qemu/firmware"));
 	add_kernel(argv, options);
-	add_path(argv, "-initrd", kernel_part_path("initramfs.cpio"));
+	add_owned(argv, "-initrd", kernel_part_path("initramfs.cpio"));
 	add_kernel_args(argv, options);
 	if (options->iommu)
 		add(argv, "-device", "intel-iommu");
@@ -115,7 +104,7 @@ static void add_machine(GPtrArray *argv, const struct options *options)
 
 /*
  * Linux's virtiofs refuses a suspend that would reset its device. Only a PCI Express function can
- * decline that reset, and a virtio device is one only behind a port.
+ * opt out of that reset, and a virtio device is PCI Express only behind a root port.
  */
 static void add_virtio(GPtrArray *argv, unsigned int index, const char *device)
 {
@@ -144,7 +133,7 @@ static void add_ram(GPtrArray *argv, GArray *fds, uint64_t size)
 	add(argv, "-m", "%" PRIu64 "B", size);
 }
 
-/* Gives QEMU one of its "fds". Its id is "accel-vm-" and the name. */
+/* Passes a socket to QEMU, as the chardev "accel-vm-NAME". */
 static void add_socket(GPtrArray *argv, GArray *fds, const char *name, int fd, bool listening)
 {
 	g_array_append_val(fds, fd);
@@ -164,7 +153,7 @@ static void add_port(GPtrArray *argv, GArray *fds, enum port port, int fd)
 
 static void add_ports(GPtrArray *argv, GArray *fds, struct vm *vm, const struct options *options)
 {
-	/* One more, since port 0 is reserved for a console. */
+	/* Port 0 is reserved for a console. */
 	g_autofree char *device =
 		g_strdup_printf("virtio-serial-pci,id=accel-vm-serial,max_ports=%d",
 				1 + PORT_COUNT + !!options->device_gdb);
@@ -174,7 +163,7 @@ static void add_ports(GPtrArray *argv, GArray *fds, struct vm *vm, const struct 
 		int pair[2];
 
 		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-			fail(errno, "cannot create a socket");
+			fail_errno("cannot create a socket");
 		vm->ports[port] = pair[0];
 		add_port(argv, fds, port, pair[1]);
 	}
@@ -234,14 +223,15 @@ static GPtrArray *command_line(struct vm *vm, const struct options *options, GAr
 	for (unsigned int i = 0; i < vm->server_count; i++)
 		add_export(argv, fds, i, vm->servers[i].socket);
 
-	/* These come first, so that a device can name a bus that they make. */
+	/* The user's arguments come first, so that a device can name a bus that they create. */
 	for (unsigned int i = 0; i < options->qemu_args->len; i++)
 		g_ptr_array_add(argv, g_strdup(options->qemu_args->pdata[i]));
 	add_devices(argv, options);
 	return argv;
 }
 
-void vm_start(struct vm *vm, const struct options *options, const struct view *view, int log_fd)
+void vm_start(struct vm *vm, const struct options *options, const struct exports *exports,
+	      int log_fd)
 {
 	g_autofree char *parts = part_path(".");
 	g_auto(GStrv)
@@ -249,15 +239,15 @@ void vm_start(struct vm *vm, const struct options *options, const struct view *v
 	g_autoptr(GArray) fds = g_array_new(false, false, sizeof(int));
 	g_autoptr(GPtrArray) argv = NULL;
 
-	vm->server_count = view->exports->len;
-	vm->servers = g_new(struct server, vm->server_count);
+	vm->server_count = exports->paths->len;
+	vm->servers = g_new(struct virtiofsd, vm->server_count);
 	for (unsigned int i = 0; i < vm->server_count; i++)
-		server_start(&vm->servers[i], view, i, options->root, log_fd);
+		virtiofsd_start(&vm->servers[i], exports, i, options->root, log_fd);
 	argv = command_line(vm, options, fds);
 	vm->pid = child_start(argv, environment, fds, log_fd);
 }
 
-/* The guest keeps nothing that is worth a shutdown: it writes its files back before it reports. */
+/* No shutdown is needed: the guest writes its files back before it reports the command's end. */
 void vm_stop(const struct vm *vm)
 {
 	kill(vm->pid, SIGKILL);

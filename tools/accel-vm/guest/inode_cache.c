@@ -52,11 +52,11 @@ static void *limit_inodes(void *data)
 	return NULL;
 }
 
-void inodes_watch(uint64_t daemon_descriptors)
+void inode_cache_limit(uint64_t daemon_descriptors)
 {
 	static struct watch watch;
 
-	/* As many again may come during one sleep. The last third is for the files in use. */
+	/* One sleep may add a second third. The last third is for the files in use. */
 	watch.allowance = daemon_descriptors / 3;
 	watch.counts = open("/proc/sys/fs/inode-nr", O_RDONLY | O_CLOEXEC);
 	watch.drop_caches = open(DROP_CACHES, O_WRONLY | O_CLOEXEC);

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "machine.h"
 
 enum {
 	/* virtiofsd's default limit on descriptors, and how many of them it keeps for itself. */
@@ -14,32 +14,29 @@ enum {
 	MIN_DESCRIPTORS = 1024
 };
 
-static void add(GPtrArray *argv, const char *option)
-{
-	g_ptr_array_add(argv, g_strdup(option));
-}
+#define add_argument(argv, ...) g_ptr_array_add(argv, g_strdup_printf(__VA_ARGS__))
 
 static void add_access(GPtrArray *argv, const char *path, bool read_only)
 {
 	if (!read_only) {
-		/* Each call goes to the host. tools/setup/recipes/mend-virtiofsd.sh says how. */
-		add(argv, "--cache=never");
-		add(argv, "--allow-mmap");
+		/* Every call goes to the host. See tools/setup/recipes/mend-virtiofsd.sh. */
+		add_argument(argv, "--cache=never");
+		add_argument(argv, "--allow-mmap");
 		/* Otherwise the guest asks for the file's capabilities before each write. */
-		add(argv, "--killpriv-v2");
+		add_argument(argv, "--killpriv-v2");
 		return;
 	}
 
-	add(argv, "--readonly");
-	/* It would hold a descriptor for each entry of a directory that the guest lists. */
-	add(argv, "--no-readdirplus");
+	add_argument(argv, "--readonly");
+	/* With readdirplus, virtiofsd holds a descriptor for each entry of a listed directory. */
+	add_argument(argv, "--no-readdirplus");
 	if (g_str_equal(path, SYSTEM_DIRECTORY)) {
 		/* Otherwise every exec reads its libraries again, which more than doubles its time. */
-		add(argv, "--cache=always");
+		add_argument(argv, "--cache=always");
 		/* The guest lays an overlay over /lib, and overlayfs cannot enter a submount. */
-		add(argv, "--no-announce-submounts");
+		add_argument(argv, "--no-announce-submounts");
 	} else {
-		add(argv, "--cache=auto");
+		add_argument(argv, "--cache=auto");
 	}
 }
 
@@ -48,23 +45,21 @@ static int compare_groups(const void *a, const void *b)
 	return (*(const gid_t *)a > *(const gid_t *)b) - (*(const gid_t *)a < *(const gid_t *)b);
 }
 
-/* The guest's root can be anyone. Every id that the caller lacks becomes the caller's own. */
+/* The guest's root can take any id, so map each id that the caller lacks to the caller's own. */
 static void add_id_squashing(GPtrArray *argv)
 {
 	int count = getgroups(0, NULL);
 	g_autofree gid_t *groups = g_new(gid_t, count + 1);
 	gid_t next = 0;
 
-	g_ptr_array_add(argv, g_strdup_printf("--translate-uid=squash-guest:0:%u:%u", geteuid(),
-					      UINT_MAX));
+	add_argument(argv, "--translate-uid=squash-guest:0:%u:%u", geteuid(), UINT_MAX);
 	count = getgroups(count, groups);
 	qsort(groups, count, sizeof(*groups), compare_groups);
 	groups[count] = UINT_MAX;
 	for (int i = 0; i <= count; next = groups[i++] + 1)
 		if (groups[i] > next)
-			g_ptr_array_add(argv,
-					g_strdup_printf("--translate-gid=squash-guest:%u:%u:%u",
-							next, getegid(), groups[i] - next));
+			add_argument(argv, "--translate-gid=squash-guest:%u:%u:%u", next, getegid(),
+				     groups[i] - next);
 }
 
 static uint64_t descriptor_limit(void)
@@ -73,23 +68,22 @@ static uint64_t descriptor_limit(void)
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	if (files.rlim_max < MIN_DESCRIPTORS)
-		fail(0,
-		     "virtiofsd needs %d file descriptors, and the hard limit (ulimit -n) is %" PRIu64,
+		fail("virtiofsd needs %d file descriptors, and the hard limit (ulimit -n) is %" PRIu64,
 		     MIN_DESCRIPTORS, (uint64_t)files.rlim_max);
 	return MIN(files.rlim_max, MAX_DESCRIPTORS);
 }
 
-uint64_t server_max_files(void)
+uint64_t virtiofsd_max_files(void)
 {
 	return descriptor_limit() - RESERVED_DESCRIPTORS;
 }
 
-void server_start(struct server *server, const struct view *view, unsigned int index,
-		  bool guest_is_root, int log_fd)
+void virtiofsd_start(struct virtiofsd *server, const struct exports *exports, unsigned int index,
+		     bool guest_is_root, int log_fd)
 {
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GArray) fds = g_array_new(false, false, sizeof(int));
-	const char *path = view->exports->pdata[index];
+	const char *path = exports->paths->pdata[index];
 	/* The caller's variables, such as RUST_LOG and LD_PRELOAD, are for the command. */
 	char *environment[] = { NULL };
 	int listener;
@@ -97,24 +91,24 @@ void server_start(struct server *server, const struct view *view, unsigned int i
 	connect_to_listener(&listener, &server->socket);
 	g_array_append_val(fds, listener);
 	g_ptr_array_add(argv, part_path("virtiofsd"));
-	g_ptr_array_add(argv, g_strdup_printf("--fd=%d", listener));
-	g_ptr_array_add(argv, g_strdup_printf("--shared-dir=%s", path));
+	add_argument(argv, "--fd=%d", listener);
+	add_argument(argv, "--shared-dir=%s", path);
 	/* The other sandboxes need root or user namespaces. */
-	add(argv, "--sandbox=none");
-	add(argv, "--log-level=error");
-	add(argv, "--xattr");
-	g_ptr_array_add(argv, g_strdup_printf("--rlimit-nofile=%" PRIu64, descriptor_limit()));
-	add_access(argv, path, index < view->read_only);
+	add_argument(argv, "--sandbox=none");
+	add_argument(argv, "--log-level=error");
+	add_argument(argv, "--xattr");
+	add_argument(argv, "--rlimit-nofile=%" PRIu64, descriptor_limit());
+	add_access(argv, path, index < exports->read_only);
 	/* virtiofsd cannot translate the ids in an ACL, and the guest's root needs none. */
 	if (guest_is_root && geteuid())
 		add_id_squashing(argv);
 	else if (!g_str_equal(path, SYSTEM_DIRECTORY))
-		add(argv, "--posix-acl");
+		add_argument(argv, "--posix-acl");
 	server->pid = child_start(argv, environment, fds, log_fd);
 }
 
-/* It exits with 0 when QEMU has gone, which is no failure of its own. This does not reap it. */
-bool server_has_died(const struct server *server)
+/* virtiofsd exits with 0 when QEMU has gone, which is not a failure. This does not reap it. */
+bool virtiofsd_has_died(const struct virtiofsd *server)
 {
 	siginfo_t end = {};
 

@@ -3,14 +3,13 @@
  * The guest's RAM. QEMU and virtiofsd both map it, so it must be a file, and the caller's limit on
  * the size of files applies to it.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "machine.h"
 
 static int open_memfd(uint64_t size, const struct rlimit *limit)
 {
@@ -19,7 +18,7 @@ static int open_memfd(uint64_t size, const struct rlimit *limit)
 	if (fd < 0 ||
 	    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ limit->rlim_max, limit->rlim_max }) ||
 	    ftruncate(fd, (off_t)size) || setrlimit(RLIMIT_FSIZE, limit))
-		fail(errno, "cannot create the guest's memory");
+		fail_errno("cannot create the guest's memory");
 	return fd;
 }
 
@@ -32,13 +31,12 @@ static int open_anonymous_mapping(uint64_t size)
 	int fd;
 
 	if (start == MAP_FAILED)
-		fail(errno, "cannot create the guest's memory");
+		fail_errno("cannot create the guest's memory");
 	path = g_strdup_printf("/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, (uintptr_t)start,
 			       (uintptr_t)(start + size));
 	fd = open(path, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
-		fail(0,
-		     "the guest's memory is a file of %" PRIu64
+		fail("the guest's memory is a file of %" PRIu64
 		     " bytes, which is over the hard limit "
 		     "on a file's size; set only the soft limit, with ulimit -S -f",
 		     size);

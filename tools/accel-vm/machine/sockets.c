@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The sockets on which QEMU and virtiofsd listen. Whoever connects can do what the caller can. */
+/* The sockets on which QEMU and virtiofsd listen. Whoever connects gets the caller's rights. */
 #include <errno.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
@@ -7,10 +7,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "accel-vm.h"
+#include "../cleanup.h"
+#include "machine.h"
 
-/* A live stream socket refuses a datagram with another error, and its owner sees nothing. */
-static bool is_dead_socket(const struct sockaddr_un *address)
+/* A live stream socket refuses a datagram socket with EPROTOTYPE, unseen by its owner. */
+static bool is_stale_socket(const struct sockaddr_un *address)
 {
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct stat file;
@@ -30,14 +31,14 @@ int listen_unix(const char *origin, const char *path)
 
 	if (!*path ||
 	    g_strlcpy(address.sun_path, path, sizeof(address.sun_path)) >= sizeof(address.sun_path))
-		fail(0, "%s takes a path of 1 to %zu bytes, not '%s'", origin,
+		fail("%s takes a path of 1 to %zu bytes, not '%s'", origin,
 		     sizeof(address.sun_path) - 1, path);
-	if (is_dead_socket(&address))
+	if (is_stale_socket(&address))
 		unlink(path);
 	if (fd < 0 || fchmod(fd, S_IRUSR | S_IWUSR) ||
 	    bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
-		fail(errno == EADDRINUSE ? EEXIST : errno, "cannot create the socket %s for %s",
-		     path, origin);
+		fail("cannot create the socket %s for %s: %s", path, origin,
+		     strerror(errno == EADDRINUSE ? EEXIST : errno));
 	cleanup_add(path);
 	return fd;
 }
@@ -50,12 +51,12 @@ static int listen_loopback(const char *origin, const char *number)
 	guint64 port;
 
 	if (!g_ascii_string_to_unsigned(number, 10, 1, UINT16_MAX, &port, NULL))
-		fail(0, "%s takes a port from 1 to %d or a path, not '%s'", origin, UINT16_MAX,
+		fail("%s takes a port from 1 to %d or a path, not '%s'", origin, UINT16_MAX,
 		     number);
 	address.sin_port = htons(port);
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) ||
 	    bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, 1))
-		fail(errno, "cannot listen on 127.0.0.1:%s for %s", number, origin);
+		fail_errno("cannot listen on 127.0.0.1:%s for %s", number, origin);
 	return fd;
 }
 
@@ -66,13 +67,13 @@ int connect_unix(const char *path)
 
 	g_strlcpy(address.sun_path, path, sizeof(address.sun_path));
 	if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof(address)))
-		fail(errno, "cannot connect to %s", path);
+		fail_errno("cannot connect to %s", path);
 	return fd;
 }
 
 /*
- * Makes a listener whose one pending connection is the client's. Its address is abstract, so anyone
- * could connect first; but the queue holds only one, and the client would then fail.
+ * Makes a listener whose one pending connection is the client's. The address is abstract, so
+ * another process could connect first; but the backlog is one, so connect() would then fail here.
  */
 void connect_to_listener(int *listener, int *client)
 {
@@ -85,10 +86,10 @@ void connect_to_listener(int *listener, int *client)
 	    bind(*listener, (struct sockaddr *)&address, sizeof(address.sun_family)) ||
 	    getsockname(*listener, (struct sockaddr *)&address, &size) || listen(*listener, 0) ||
 	    connect(*client, (struct sockaddr *)&address, size))
-		fail(errno, "cannot create a socket");
+		fail_errno("cannot create a socket");
 }
 
-/* A place is a decimal TCP port, or else a path. */
+/* The place is a decimal TCP port, or else a path. */
 int listen_at(const char *origin, const char *place)
 {
 	return place[strspn(place, "0123456789")] ? listen_unix(origin, place) :

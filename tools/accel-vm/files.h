@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* The host's files: accel-vm's own parts, and the directories that the guest sees. */
+#ifndef ACCEL_VM_FILES_H
+#define ACCEL_VM_FILES_H
+
+#include "options.h"
+
+#define QEMU_PART "qemu/bin/qemu-system-x86_64"
+/* The installed programs and libraries, which a guest caches for its whole run. */
+#define SYSTEM_DIRECTORY "/usr"
+
+/* The host's directories that the guest mounts. All are real paths. */
+struct exports {
+	char *directory;
+	GPtrArray *paths; /* "/" is first */
+	unsigned int read_only; /* this many of the first paths are read-only */
+};
+
+/* paths.c */
+char *cache_directory(const char *name);
+char *real_directory(const char *path);
+char *real_part_path(const char *directory, const char *name);
+char *part_path(const char *name);
+
+/* exports.c */
+void exports_init(struct exports *exports, const struct options *options);
+
+/* kernel.c */
+void kernel_prepare(const struct options *options);
+bool kernel_has_part(const char *name);
+char *kernel_part_path(const char *name);
+
+#endif
