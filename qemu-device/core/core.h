@@ -12,6 +12,10 @@
 
 #include "rvaccel_abi.h"
 
+/* The fields of fcsr, from the lowest. */
+#define RV_FFLAGS_BITS 5
+#define RV_FRM_BITS 3
+
 /* A hart's architectural state. Plain data: zero it, set what the kernel starts with, and run. */
 struct rv_hart {
 	uint64_t x[32];
@@ -39,7 +43,7 @@ struct rv_engine_stats {
 	uint64_t translation_ns;
 };
 
-/* The bounded cache of code, and the thread that translates it. One for a device; thread-safe. */
+/* The bounded code cache and its translator thread. Each device has one. It is thread-safe. */
 struct rv_engine;
 
 struct rv_engine *rv_engine_new(enum rv_engine_mode mode);
@@ -63,7 +67,7 @@ void rv_code_put(struct rv_code *code);
 /* Whether code in use has left no room for a translation since the last call. */
 bool rv_engine_take_shortage(struct rv_engine *engine);
 size_t rv_code_translated_bytes(struct rv_code *code);
-/* Frees its room. It is translated no more, and goes with its last reference: put that soon. */
+/* Drops the code from the cache. It gets no more translations, and is freed at its last put. */
 void rv_code_evict(struct rv_code *code);
 
 /* Device addresses that are contiguous in the host's memory. The larger, the faster cores run. */
@@ -75,8 +79,8 @@ struct rv_range {
 };
 
 /*
- * An error that either operation below may return to end the run at once. Nothing cached is touched
- * after it, so ranges and code may go while that call blocks. The hart can be run again.
+ * An error that translate() or fetch() may return to end the run at once. The run then touches no
+ * cached range or code, so both may be freed while that call blocks. The hart can be run again.
  */
 #define RV_ERROR_RETRY UINT32_MAX
 
@@ -85,7 +89,7 @@ struct rv_memory_ops {
 	/* Finds a range that holds address and allows access, which is a read or a write. */
 	uint32_t (*translate)(void *opaque, uint64_t address, uint32_t access,
 			      struct rv_range *range);
-	/* Finds the code that holds pc, and the address of its first byte. No reference passes. */
+	/* Finds the code that holds pc, and its start address. The caller gets no reference. */
 	uint32_t (*fetch)(void *opaque, uint64_t pc, struct rv_code **code, uint64_t *start);
 };
 
@@ -126,7 +130,7 @@ void rv_run(struct rv_context *context, struct rv_hart *hart, int64_t *budget,
 /* Of the budget that the last run used, the part that was not in translated code. */
 uint64_t rv_context_untranslated_budget(const struct rv_context *context);
 
-/* One instruction. */
+/* The instruction that a watcher is told about. */
 struct rv_watched {
 	uint64_t pc;
 	bool jumps; /* unconditionally */
@@ -136,7 +140,7 @@ struct rv_watched {
 	const uint8_t *host; /* of that address, once the instruction has retired */
 };
 
-/* Both get the context's opaque. */
+/* Hooks around each instruction. Both get the context's opaque. */
 struct rv_watcher {
 	/* To end the run before the instruction, this fills in the stop and returns false. */
 	bool (*before)(void *opaque, const struct rv_watched *step, struct rv_stop *stop);

@@ -1,234 +1,129 @@
 // SPDX-License-Identifier: MIT
-#include "engine.h"
+/* Runs a hart on the interpreter or in translations, and decides what to translate. */
+#include "interpreter/interpret.h"
+#include "translator/translator.h"
 
-#include <time.h>
+/* How much of the host's stack nested calls may take, before they unwind and start afresh. */
+#define CALL_STACK_BYTES (64 << 10)
 
-#include "translator.h"
-
-/* A jump that finds no room this near its own slot goes unnoted. */
-#define JUMP_PROBES 16
-#define HASH_MULTIPLIER 0x9e3779b97f4a7c15
-
-static size_t slot_count(size_t size)
+static bool find_code(struct rv_context *context)
 {
-	return size / 2 + 1;
+	uint64_t pc = context->hart.pc;
+	uint32_t error;
+
+	if (context->code && rv_code_holds(context->code, pc - context->code_start))
+		return true;
+	error = context->ops.fetch(context->opaque, pc, &context->code, &context->code_start);
+	if (!error && !rv_code_holds(context->code, pc - context->code_start))
+		error = pc & 1 ? RVACCEL_ERROR_MISALIGNED : RVACCEL_ERROR_UNMAPPED;
+	if (!error)
+		return true;
+	context->code = NULL;
+	return rv_fault(context, error, RVACCEL_ACCESS_EXECUTE, pc);
 }
 
-/* The most memory that the code takes without its translations, however much of it runs. */
-static size_t weight(const struct rv_code *code)
+static enum rv_variant variant_of(const struct rv_hart *hart)
 {
-	size_t slot = sizeof(*code->insns) + sizeof(*code->profile) + sizeof(code->entries);
-
-	return sizeof(*code) + code->size + slot_count(code->size) * slot;
+	return hart->exact_fflags || hart->frm != RV_RNE ? RV_VARIANT_SOFT_FLOAT :
+							   RV_VARIANT_HOST_FLOAT;
 }
 
-static void code_free(void *data)
+/* Counts an arrival at a place with no translation, and asks for one when it is due. */
+static void add_heat(struct rv_context *context, uint32_t offset, enum rv_variant variant)
 {
-	struct rv_code *code = data;
+	struct rv_profile *profile = &context->code->profile[offset / 2];
+	unsigned int heat = rv_relaxed_load(profile->heat);
 
-	g_ptr_array_unref(code->translations);
-	for (int variant = 0; variant < RV_VARIANT_COUNT; variant++)
-		g_free((void *)code->entries[variant]);
-	g_free(code->profile);
-	g_free(code->insns);
-	g_bytes_unref(code->key);
-	g_free(code);
-}
-
-static struct rv_code *code_new(struct rv_engine *engine, GBytes *key)
-{
-	struct rv_code *code = g_new0(struct rv_code, 1);
-	size_t slots = slot_count(g_bytes_get_size(key));
-	bool allocated;
-
-	code->engine = engine;
-	code->key = g_bytes_ref(key);
-	code->bytes = g_bytes_get_data(key, NULL);
-	code->size = g_bytes_get_size(key);
-	code->idle_link.data = code;
-	code->translations = g_ptr_array_new_with_free_func(rv_translation_free);
-	code->insns = g_try_new0(struct rv_insn, slots);
-	code->profile = g_try_new0(struct rv_profile, slots);
-	allocated = code->insns && code->profile;
-	for (int variant = 0; variant < RV_VARIANT_COUNT; variant++) {
-		code->entries[variant] = g_try_new0(void *, slots);
-		allocated = allocated && code->entries[variant];
-	}
-	if (!allocated)
-		g_clear_pointer(&code, code_free);
-	return code;
-}
-
-static void uncache(struct rv_code *code)
-{
-	struct rv_engine *engine = code->engine;
-
-	engine->bytes -= weight(code);
-	engine->translated_bytes -= code->translated_bytes;
-	g_hash_table_steal(engine->codes, code->key);
-}
-
-static void trim(struct rv_engine *engine)
-{
-	while (engine->idle.length && (engine->bytes + engine->translated_bytes > RV_CACHE_BYTES ||
-				       engine->translated_bytes >= engine->translated_limit)) {
-		struct rv_code *code = g_queue_pop_head_link(&engine->idle)->data;
-
-		uncache(code);
-		code_free(code);
-	}
-}
-
-struct rv_code *rv_code_get(struct rv_engine *engine, const void *bytes, size_t size)
-{
-	/* Copied before it is looked up, because the guest can change the original at any time. */
-	void *copy = size <= RV_MAX_CODE_SIZE ? g_try_malloc(size + 1) : NULL;
-	struct rv_code *code;
-	GBytes *key;
-
-	if (!copy)
-		return NULL;
-	key = g_bytes_new_take(memcpy(copy, bytes, size), size);
-
-	pthread_mutex_lock(&engine->lock);
-	code = g_hash_table_lookup(engine->codes, key);
-	if (code) {
-		if (!code->references++)
-			g_queue_unlink(&engine->idle, &code->idle_link);
-	} else {
-		code = code_new(engine, key);
-		if (code) {
-			code->references = 1;
-			g_hash_table_insert(engine->codes, key, code);
-			engine->bytes += weight(code);
-			trim(engine);
-		}
-	}
-	pthread_mutex_unlock(&engine->lock);
-	g_bytes_unref(key);
-	return code;
-}
-
-struct rv_code *rv_code_ref(struct rv_code *code)
-{
-	pthread_mutex_lock(&code->engine->lock);
-	code->references++;
-	pthread_mutex_unlock(&code->engine->lock);
-	return code;
-}
-
-void rv_code_put(struct rv_code *code)
-{
-	struct rv_engine *engine;
-
-	if (!code)
+	if (rv_code_has_mark(context->code, offset, RV_MARK_REFUSED))
 		return;
-	engine = code->engine;
-	pthread_mutex_lock(&engine->lock);
-	code->references--;
-	if (!code->references && code->evicted) {
-		code_free(code);
-	} else if (!code->references) {
-		g_queue_push_tail_link(&engine->idle, &code->idle_link);
-		trim(engine);
-	}
-	pthread_mutex_unlock(&engine->lock);
-}
+	if (context->engine->mode == RV_ENGINE_TRANSLATE) {
+		/* One unit is left, so that the hart moves on even if no translation came. */
+		int64_t cost = MIN(RV_TRANSLATION_COST, context->budget - 1);
 
-size_t rv_code_translated_bytes(struct rv_code *code)
-{
-	size_t bytes;
-
-	pthread_mutex_lock(&code->engine->lock);
-	bytes = code->evicted ? 0 : code->translated_bytes;
-	pthread_mutex_unlock(&code->engine->lock);
-	return bytes;
-}
-
-void rv_code_evict(struct rv_code *code)
-{
-	pthread_mutex_lock(&code->engine->lock);
-	if (!code->evicted)
-		uncache(code);
-	code->evicted = true;
-	pthread_mutex_unlock(&code->engine->lock);
-}
-
-uint32_t rv_code_bits(const struct rv_code *code, uint32_t offset)
-{
-	uint32_t bits = 0;
-
-	memcpy(&bits, code->bytes + offset, rv_insn_length(code->bytes[offset]));
-	return bits;
-}
-
-struct rv_insn rv_code_decode(const struct rv_code *code, uint32_t offset)
-{
-	if (offset >= code->size || rv_insn_length(code->bytes[offset]) > code->size - offset)
-		return (struct rv_insn){ .opcode = RV_OP_OUTSIDE };
-	return rv_decode(rv_code_bits(code, offset));
-}
-
-/* The high half of a slot. Offsets are even, so this is never zero, as an empty slot is. */
-static uint64_t jump_source(uint32_t from)
-{
-	return from + 1;
-}
-
-void rv_code_note_jump(struct rv_code *code, uint32_t from, uint32_t to)
-{
-	const uint64_t jump = jump_source(from) << 32 | to, hash = jump * HASH_MULTIPLIER >> 32;
-
-	for (unsigned int i = 0; i < JUMP_PROBES; i++) {
-		uint64_t *slot = &code->jumps[(hash + i) % RV_JUMP_SLOTS];
-		uint64_t held = rv_relaxed_load(*slot);
-
-		if (!held && __atomic_compare_exchange_n(slot, &held, jump, false, __ATOMIC_RELAXED,
-							 __ATOMIC_RELAXED))
-			return;
-		if (held == jump)
-			return;
+		if (rv_translate_now(context->code, offset, variant)) {
+			context->budget -= cost;
+			context->waiting_cost += cost;
+		}
+	} else if (heat < RV_HOT) {
+		rv_relaxed_store(profile->heat, heat + 1);
+		if (heat + 1 == RV_WARM)
+			rv_code_mark(context->code, offset, RV_MARK_WARM);
+		if (heat + 1 == RV_HOT)
+			rv_translate_later(context->code, offset, variant);
 	}
 }
 
-unsigned int rv_code_jump_targets(const struct rv_code *code, uint32_t from, int32_t *targets,
-				  unsigned int limit)
+static bool run_translated(struct rv_context *context)
 {
-	unsigned int count = 0;
+	uint32_t offset = context->hart.pc - context->code_start;
+	enum rv_variant variant = variant_of(&context->hart);
+	void **entry = &context->code->entries[variant][offset / 2];
+	void *function;
 
-	for (unsigned int i = 0; i < RV_JUMP_SLOTS && count < limit; i++) {
-		const uint64_t jump = rv_relaxed_load(code->jumps[i]);
-
-		if (jump >> 32 == jump_source(from))
-			targets[count++] = (int32_t)jump;
-	}
-	return count;
+	if (!rv_relaxed_load(*entry))
+		add_heat(context, offset, variant);
+	function = __atomic_load_n(entry, __ATOMIC_ACQUIRE);
+	if (!function)
+		return false;
+	context->sites_used = true;
+	context->hart.pc = context->code_start + rv_translator_enter(context->engine->translator,
+								     context, offset, function);
+	return true;
 }
 
-bool rv_code_make_room(struct rv_code *code)
+static void run_interpreted(struct rv_context *context)
 {
-	struct rv_engine *engine = code->engine;
-	bool room;
+	int64_t before = context->budget;
 
-	pthread_mutex_lock(&engine->lock);
-	trim(engine);
-	room = !code->evicted && code->translated_bytes < RV_CODE_TRANSLATED_BYTES;
-	if (room && engine->translated_bytes >= engine->translated_limit) {
-		rv_relaxed_store(engine->shortage, true);
-		room = false;
-	}
-	pthread_mutex_unlock(&engine->lock);
-	return room;
+	rv_interpret(context);
+	context->interpreted_cost += before - context->budget;
 }
 
-void rv_code_add_translation(struct rv_code *code, void *translation, size_t bytes)
+static __attribute__((noinline)) void dispatch(struct rv_context *context)
 {
-	pthread_mutex_lock(&code->engine->lock);
-	g_ptr_array_add(code->translations, translation);
-	code->translated_bytes += bytes;
-	if (!code->evicted)
-		code->engine->translated_bytes += bytes;
-	pthread_mutex_unlock(&code->engine->lock);
+	bool translates = context->engine->mode != RV_ENGINE_INTERPRET;
+
+	while (context->budget > 0 && !context->stopped && find_code(context))
+		if (context->watcher)
+			rv_interpret_watched(context);
+		else if (!translates || !run_translated(context))
+			run_interpreted(context);
+}
+
+static void run(struct rv_context *context)
+{
+	context->stack_limit = (uintptr_t)__builtin_frame_address(0) - CALL_STACK_BYTES;
+	/* Interpret an abandoned instruction here, or translated code would abandon it again. */
+	if (_setjmp(context->abandon) && !context->stopped)
+		run_interpreted(context);
+	dispatch(context);
+}
+
+void rv_run(struct rv_context *context, struct rv_hart *hart, int64_t *budget, struct rv_stop *stop)
+{
+	struct rv_host_float_state host = rv_host_float_enter();
+	struct rv_engine_stats *stats = &context->engine->stats;
+
+	context->hart = *hart;
+	context->hart.x[0] = 0;
+	context->budget = *budget;
+	context->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
+	context->stopped = false;
+	context->interpreted_cost = 0;
+	context->waiting_cost = 0;
+
+	run(context);
+	rv_context_trim(context);
+
+	rv_relaxed_add(stats->interpreted_instructions,
+		       context->interpreted_cost / RV_INTERPRETED_COST);
+	rv_relaxed_add(stats->translated_instructions, *budget - context->budget -
+							       context->interpreted_cost -
+							       context->waiting_cost);
+	*hart = context->hart;
+	*budget = context->budget;
+	*stop = context->stop;
+	rv_host_float_leave(host);
 }
 
 struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
@@ -236,41 +131,22 @@ struct rv_engine *rv_engine_new(enum rv_engine_mode mode)
 	struct rv_engine *engine = g_new0(struct rv_engine, 1);
 
 	engine->mode = mode;
-	engine->translated_limit = RV_ENGINE_TRANSLATED_BYTES;
 	engine->translator = rv_translator_new();
-	pthread_mutex_init(&engine->lock, NULL);
-	engine->codes = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, NULL, code_free);
+	rv_cache_init(engine, rv_translation_free);
 	return engine;
 }
 
 void rv_engine_free(struct rv_engine *engine)
 {
-	if (!engine)
-		return;
 	rv_translator_stop(engine->translator);
-	g_hash_table_unref(engine->codes);
+	rv_cache_fini(engine);
 	rv_translator_free(engine->translator);
-	pthread_mutex_destroy(&engine->lock);
 	g_free(engine);
 }
 
 void rv_engine_set_translating(struct rv_engine *engine, bool translating)
 {
 	rv_translator_set_enabled(engine->translator, translating);
-}
-
-bool rv_engine_take_shortage(struct rv_engine *engine)
-{
-	bool still_full;
-
-	if (!rv_relaxed_load(engine->shortage))
-		return false;
-	/* Room may have come since, and then nobody should pay for it. */
-	pthread_mutex_lock(&engine->lock);
-	rv_relaxed_store(engine->shortage, false);
-	still_full = engine->translated_bytes >= engine->translated_limit;
-	pthread_mutex_unlock(&engine->lock);
-	return still_full;
 }
 
 void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats)
@@ -281,12 +157,4 @@ void rv_engine_get_stats(struct rv_engine *engine, struct rv_engine_stats *stats
 		.translations = rv_relaxed_load(engine->stats.translations),
 		.translation_ns = rv_relaxed_load(engine->stats.translation_ns),
 	};
-}
-
-uint64_t rv_time_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }

@@ -3,13 +3,17 @@
 core_dependencies = [uapi_dep, glib_dep, m_dep, threads_dep, llvm_dep]
 
 core_sources = files(
-  'context.c', 'decode.c', 'engine.c', 'run.c',
-  'atomic.c', 'csr.c', 'fpu.c', 'interpret.c', 'softfloat.c', 'watch.c',
-  'addresses.c', 'handling.c', 'liveness.c', 'region.c', 'scopes.c', 'search.c', 'special.c',
-  'strides.c',
-  'emit.c', 'emit_check.c', 'emit_edge.c', 'emit_float.c', 'emit_integer.c', 'emit_jump.c',
-  'emit_memory.c', 'emit_register.c', 'emit_special.c',
-  'ir.c', 'jit.c', 'runtime.c', 'translator.c')
+  'isa/decode.c', 'state/code.c', 'state/context.c',
+  'interpreter/atomic.c', 'interpreter/csr.c', 'interpreter/fpu.c', 'interpreter/interpret.c',
+  'interpreter/softfloat.c', 'interpreter/watch.c',
+  'translator/analysis/addresses.c', 'translator/analysis/liveness.c',
+  'translator/analysis/region.c', 'translator/analysis/scopes.c', 'translator/analysis/search.c',
+  'translator/analysis/strides.c', 'translator/analysis/versioning.c',
+  'translator/emission/checks.c', 'translator/emission/edges.c', 'translator/emission/emit.c',
+  'translator/emission/float.c', 'translator/emission/integer.c', 'translator/emission/ir.c',
+  'translator/emission/jumps.c', 'translator/emission/memory.c',
+  'translator/emission/preconditions.c', 'translator/emission/registers.c',
+  'translator/emission/runtime.c', 'translator/jit.c', 'translator/translator.c', 'engine.c')
 core_args = ['-ffp-contract=off', '-fno-math-errno']
 
 core_library = static_library('rvaccel-core', core_sources, c_args: core_args, pic: true,

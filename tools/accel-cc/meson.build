@@ -13,7 +13,7 @@ accel_cc = executable(
   'link/archives.c', 'link/code.c', 'link/elf_file.c', 'link/elf_writer.c', 'link/embed.c',
   'link/extensions.c', 'link/instructions.c', 'link/kernels.c', 'link/lines.c', 'link/link.c',
   'link/names.c', 'link/notes.c', 'link/stub.c', 'link/types.c',
-  '../../lib/checksum/checksum.c', '../../qemu-device/core/decode.c',
+  '../../lib/checksum/checksum.c', '../../qemu-device/core/isa/decode.c',
   # The runtime's path is relative to accel-cc's, so that the two can move together.
   c_args: ['-idirafter', device_include, '-DRUNTIME_DIRECTORY="@0@"'.format(device_name)],
   dependencies: [uapi_dep, tools_common_dep, dependency('libdw'), dependency('libelf'), zlib_dep],

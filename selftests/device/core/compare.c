@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
-#include "context.h"
+#include "state/context.h"
 
 #define PROGRAM_BUDGET 1000000
 #define TRANSLATIONS_BUDGET (1000LL * RV_TRANSLATION_COST)

@@ -3,9 +3,9 @@
 #include <fenv.h>
 #include <kselftest_harness.h>
 
-#include "context.h"
+#include "state/context.h"
 #include "machine.h"
-#include "region.h"
+#include "translator/analysis/region.h"
 
 /* As llvm-mc assembles them. */
 #define ADDI_A0_1 0x00150513

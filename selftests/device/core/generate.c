@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "generate.h"
 
-#include "softfloat.h"
+#include "interpreter/softfloat.h"
 
 const struct row rows[RV_OP_COUNT] = {
 #define INSN(name, match, format, ...) [RV_OP_##name] = { #name, match },
-#include "isa.def"
+#include "isa/isa.def"
 };
 
 uint32_t below(GRand *rand, uint32_t limit)

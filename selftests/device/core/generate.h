@@ -3,7 +3,7 @@
 #ifndef GENERATE_H
 #define GENERATE_H
 
-#include "decode.h"
+#include "isa/decode.h"
 #include "machine.h"
 
 struct program {

@@ -4,10 +4,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include "context.h"
+#include "state/context.h"
 #include "machine.h"
-#include "region.h"
-#include "translator.h"
+#include "translator/analysis/region.h"
+#include "translator/translator.h"
 
 /* As llvm-mc assembles them. */
 #define ADD_A1_A2 0x00c585b3
@@ -181,8 +181,8 @@ static void read_every_page(struct machine *machine, struct rv_context *context)
 }
 
 /* Its entries fill one more page than a small TLB has. */
-#define LARGE_TLB_DATA_SIZE                                                        \
-	((RV_SMALL_TLB_PAGES + 1) * RV_HOST_PAGE_SIZE / sizeof(struct rv_window) * \
+#define LARGE_TLB_DATA_SIZE                                                           \
+	((RV_SMALL_TLB_PAGES + 1) * RV_HOST_PAGE_SIZE / sizeof(struct rv_tlb_entry) * \
 	 RVACCEL_PAGE_SIZE)
 
 TEST(a_flush_keeps_the_tlbs_pages)

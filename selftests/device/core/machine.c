@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "machine.h"
 
-#include "decode.h"
+#include "isa/decode.h"
 
 static uint8_t *host_page(const struct machine *machine, size_t offset)
 {

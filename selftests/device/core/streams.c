@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "compare.h"
-#include "region.h"
+#include "translator/analysis/region.h"
 
 #define PROGRAMS 20
 
@@ -98,7 +98,7 @@ static bool has_special_loop(struct rv_code *code)
 	g_autofree struct rv_region *region = rv_region_new(code, 0, RV_VARIANT_HOST_FLOAT, true);
 
 	for (unsigned int i = 0; i < region->block_count; i++)
-		if (region->blocks[i].is_special)
+		if (region->blocks[i].is_versioned)
 			return true;
 	return false;
 }

@@ -3,7 +3,7 @@
 #include <kselftest_harness.h>
 
 #include "device.h"
-#include "engine.h"
+#include "state/code.h"
 #include "rig.h"
 
 #define CANARY 0x5ca1ab1e5ca1ab1eULL

@@ -3,7 +3,7 @@
  * Finding instructions that the cores lack. A target attribute or .option arch brings them in with
  * no trace in the object's attributes. The psABI's mapping symbols tell instructions from data.
  */
-#include "../../../qemu-device/core/decode.h"
+#include "../../../qemu-device/core/isa/decode.h"
 #include "checks.h"
 #include "riscv.h"
 
