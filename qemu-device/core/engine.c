@@ -71,14 +71,6 @@ static bool run_translated(struct rv_context *context)
 	return true;
 }
 
-static void run_interpreted(struct rv_context *context)
-{
-	int64_t before = context->budget;
-
-	rv_interpret(context);
-	context->interpreted_cost += before - context->budget;
-}
-
 static __attribute__((noinline)) void dispatch(struct rv_context *context)
 {
 	bool translates = context->engine->mode != RV_ENGINE_INTERPRET;
@@ -87,7 +79,7 @@ static __attribute__((noinline)) void dispatch(struct rv_context *context)
 		if (context->watcher)
 			rv_interpret_watched(context);
 		else if (!translates || !run_translated(context))
-			run_interpreted(context);
+			rv_interpret(context);
 }
 
 static void run(struct rv_context *context)
@@ -95,7 +87,7 @@ static void run(struct rv_context *context)
 	context->stack_limit = (uintptr_t)__builtin_frame_address(0) - CALL_STACK_BYTES;
 	/* Interpret an abandoned instruction here, or translated code would abandon it again. */
 	if (_setjmp(context->abandon) && !context->stopped)
-		run_interpreted(context);
+		rv_interpret(context);
 	dispatch(context);
 }
 

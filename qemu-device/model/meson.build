@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: MIT
 
-model_sources = files('aperture.c', 'bus.c', 'channel.c', 'command.c', 'config.c', 'control.c',
-                      'debug.c', 'debug_block.c', 'device.c', 'dma.c', 'event.c', 'inject.c',
-                      'kernel.c', 'mmu.c', 'mover.c', 'notify.c', 'profile.c', 'queue.c',
-                      'registers.c', 'relocation.c', 'restore.c', 'runqueue.c', 'save.c',
-                      'scheduler.c', 'sequence.c', 'side.c', 'space.c', 'state.c', 'stride.c',
-                      'timeline.c', 'timer.c', 'vcore.c', 'worker.c')
+model_sources = files(
+  'base/config.c', 'base/inject.c', 'base/notify.c', 'scheduler/pool.c', 'scheduler/runqueue.c',
+  'scheduler/scheduler.c', 'scheduler/timer.c', 'memory/bus.c', 'memory/code_bounds.c',
+  'memory/dram.c', 'memory/mmu.c', 'memory/space.c', 'memory/timeline.c', 'dma/copy.c',
+  'dma/sequence.c', 'dma/side.c', 'dma/stride.c', 'vcore/aperture.c', 'vcore/channel.c',
+  'vcore/profile.c', 'vcore/run.c', 'vcore/triggers.c', 'vcore/vcore.c', 'queue/event.c',
+  'queue/queue.c', 'debug/block.c', 'debug/halt.c', 'descriptors/launch.c', 'descriptors/ring.c',
+  'descriptors/transfer.c', 'save/port.c', 'save/restore.c', 'save/save.c', 'control/command.c',
+  'control/control.c', 'control/registers.c', 'control/worker.c', 'model.c')
 model_needs = [uapi_dep, core_dep, glib_dep, threads_dep]
 
 model_library = static_library('rvaccel-model', model_sources, dependencies: model_needs, pic: true,

@@ -20,7 +20,7 @@
 #define MODEL_DEFAULT_DRAM_SIZE (4ULL << 30)
 #define MODEL_DEFAULT_RING_SIZE 256
 
-/* A fault happens on count occasions, after skip have passed. */
+/* An injected fault lets skip opportunities pass, and then happens at the next count. */
 struct model_injection {
 	uint32_t skip;
 	uint32_t count;
@@ -41,7 +41,7 @@ struct model_config {
 /* Replaces MODEL_AUTO and checks the rest. Errors name the device's properties. */
 bool model_config_resolve(struct model_config *config, GError **error);
 
-/* Told what the device does. None of these may call the model. */
+/* Trace hooks. None of them may call the model. */
 struct model_tracer {
 	void (*command)(void *opaque, const struct rvaccel_command *completed);
 	void (*descriptor)(void *opaque, uint32_t queue, const struct rvaccel_descriptor *begun);
@@ -56,9 +56,9 @@ struct model_host {
 	uint8_t *dram;
 	uint8_t *sram;
 	/*
-	 * Finds whole pages of RAM that hold a bus address and allow access. The model wants size
-	 * bytes from there and takes fewer or more. The answer holds until model_revoke(). This may
-	 * wait for a lock that the host holds around any call that stops no thread.
+	 * Finds whole pages of RAM that hold a bus address and allow access. size is a hint: the
+	 * range may be smaller or larger. It is valid until model_revoke(). map() may wait for a
+	 * lock that the host holds around its calls of the model, except those that stop threads.
 	 */
 	bool (*map)(void *opaque, uint64_t address, uint64_t size, uint32_t access,
 		    struct rv_range *range);
@@ -77,7 +77,7 @@ struct model_host {
 	/* Optional: the driver has made a mistake. */
 	void (*guest_error)(void *opaque, const char *message);
 	const struct model_tracer *tracer; /* optional */
-	/* Optional: called in each thread that calls those above, first and last. */
+	/* Optional: called at the start and end of each thread that makes the calls above. */
 	void (*thread_begin)(void);
 	void (*thread_end)(void);
 };

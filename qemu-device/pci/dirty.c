@@ -87,13 +87,13 @@ void rvaccel_prepare_write(void *opaque, uint8_t *host, uint64_t size)
 
     first = find_next_zero_bit(block->writable, end, first);
     if (first < end) {
-        /* A barrier: either this sees a clean page, or log_clear() the bit. */
+        /* A barrier: we see the page clean, or log_clear() sees the bit. */
         bitmap_set_atomic(block->writable, first, end - first);
         mark_dirty(block->host + first * PAGE, (end - first) * PAGE);
     }
 }
 
-/* Marks once more, for the writes since a page was made clean. */
+/* Dirties writable pages once more, for any writes since QEMU cleaned them. */
 static void forget_writable(Block *block)
 {
     size_t first, end = 0;
@@ -145,7 +145,7 @@ static void log_clear(MemoryListener *listener, MemoryRegionSection *section)
         return;
     }
     qatomic_set(&dirty.revocation_due, true);
-    /* Any of them could run the new translation first. */
+    /* Any CPU could run the new translation first. */
     CPU_FOREACH(cpu)
     {
         async_run_on_cpu(cpu, revoke_pointers, RUN_ON_CPU_NULL);

@@ -75,7 +75,7 @@ static uint8_t *map_page(RvaccelState *s, hwaddr page, uint32_t access)
     return translate_page(s, page, write);
 }
 
-/* Asks about no page or access beyond those wanted: that would be a fault. */
+/* Translates only what is wanted, since a failed guess is an IOMMU fault. */
 static bool map_through_iommu(RvaccelState *s, uint64_t address, uint64_t size,
                               uint32_t access, struct rv_range *range)
 {

@@ -19,8 +19,9 @@ void rvaccel_update_intx(RvaccelState *s)
                          model_interrupt_pending(s->model, 0));
 }
 
-void rvaccel_interrupts_deliver(RvaccelState *s)
+static void interrupt_bh(void *opaque)
 {
+    RvaccelState *s = opaque;
     PCIDevice *pci = &s->parent_obj;
 
     rvaccel_update_intx(s);
@@ -39,11 +40,6 @@ void rvaccel_interrupts_deliver(RvaccelState *s)
             msi_notify(pci, 0);
         }
     }
-}
-
-static void interrupt_bh(void *opaque)
-{
-    rvaccel_interrupts_deliver(opaque);
 }
 
 void rvaccel_interrupt(void *opaque, uint32_t vector)

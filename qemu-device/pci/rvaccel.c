@@ -269,25 +269,25 @@ static void rvaccel_realize(PCIDevice *pci, Error **errp)
     rvaccel_update_paused(s);
 }
 
-typedef struct RvaccelRemains {
-    RvaccelState *device; /* holds its memory, and what a late mapping reads */
+typedef struct RvaccelTeardown {
+    RvaccelState *device; /* a reference: the model still uses its memory */
     struct model *model;
-} RvaccelRemains;
+} RvaccelTeardown;
 
-static void rvaccel_free_remains(void *opaque)
+static void rvaccel_free_model(void *opaque)
 {
-    g_autofree RvaccelRemains *remains = opaque;
+    g_autofree RvaccelTeardown *teardown = opaque;
 
     bql_unlock();
-    model_free(remains->model);
+    model_free(teardown->model);
     bql_lock();
-    object_unref(remains->device);
+    object_unref(teardown->device);
 }
 
 static void rvaccel_exit(PCIDevice *pci)
 {
     RvaccelState *s = RVACCEL(pci);
-    RvaccelRemains *remains = g_new(RvaccelRemains, 1);
+    RvaccelTeardown *teardown = g_new(RvaccelTeardown, 1);
 
     model_reset(s->model);
     rvaccel_set_paused(s, true);
@@ -304,10 +304,10 @@ static void rvaccel_exit(PCIDevice *pci)
      * A thread of the model's may be waiting for the BQL, which cannot be
      * dropped here.  The main loop alone runs this context, and never nested.
      */
-    remains->device = RVACCEL(object_ref(s));
-    remains->model = g_steal_pointer(&s->model);
-    aio_bh_schedule_oneshot(iohandler_get_aio_context(), rvaccel_free_remains,
-                            remains);
+    teardown->device = RVACCEL(object_ref(s));
+    teardown->model = g_steal_pointer(&s->model);
+    aio_bh_schedule_oneshot(iohandler_get_aio_context(), rvaccel_free_model,
+                            teardown);
 }
 
 static const Property rvaccel_properties[] = {

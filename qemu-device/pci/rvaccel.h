@@ -72,7 +72,6 @@ void rvaccel_discard(void *opaque, uint8_t *host, uint64_t size);
 bool rvaccel_interrupts_init(RvaccelState *s, Error **errp);
 void rvaccel_interrupts_exit(RvaccelState *s);
 void rvaccel_interrupts_reset(RvaccelState *s);
-void rvaccel_interrupts_deliver(RvaccelState *s);
 void rvaccel_interrupt(void *opaque, uint32_t vector);
 void rvaccel_update_intx(RvaccelState *s);
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Save areas of queues that were stopped in the midst of work, forged and then restored. */
-#include "area.h"
+#include "save/area.h"
 #include "rvaccel_inject.h"
 #include "work.h"
 
@@ -48,7 +48,7 @@ static void start_work(struct input *input, struct rig_queue *queue)
 /* Changes one field, in the parts of the head that are most often in use. */
 static void forge(struct input *input, void *head)
 {
-	const struct area area = area_parts(&(struct queue){ .core_count = BENCH_CORES }, head);
+	const struct area area = area_parts(BENCH_CORES, head);
 	const uint32_t core = take_below(input, BENCH_CORES);
 	struct area_channel *channel = &area.cores[core].channels[take_one_in(input, 8)];
 	struct area_sequence *sequence = take_one_in(input, 2) ? &area.queue->sequence :
@@ -64,8 +64,8 @@ static void forge(struct input *input, void *head)
 		{ area.queue, offsetof(struct area_queue, sequence) },
 		{ &area.cores[core], offsetof(struct area_core, channels) },
 		{ channel, offsetof(struct area_channel, sequence) },
-		{ &channel->poisoner, sizeof(channel->poisoner) },
-		{ &channel->held[transfer], sizeof(channel->held[transfer]) },
+		{ &channel->poison_cursor, sizeof(channel->poison_cursor) },
+		{ &channel->pending[transfer], sizeof(channel->pending[transfer]) },
 		{ sequence, offsetof(struct area_sequence, transfers) },
 		{ &sequence->transfers[transfer], sizeof(sequence->transfers[transfer]) },
 	};

@@ -56,25 +56,6 @@ static double host_arithmetic(enum rv_operation operation, unsigned int size, do
 	}
 }
 
-static uint64_t soft_arithmetic(struct rv_float_env *env, enum rv_operation operation, uint64_t a,
-				uint64_t b, uint64_t c)
-{
-	switch (operation) {
-	case RV_FADD:
-		return rv_soft_add(env, a, b);
-	case RV_FSUB:
-		return rv_soft_add(env, a, b ^ rv_float_sign(env->size));
-	case RV_FMUL:
-		return rv_soft_multiply(env, a, b);
-	case RV_FDIV:
-		return rv_soft_divide(env, a, b);
-	case RV_FSQRT:
-		return rv_soft_sqrt(env, a);
-	default:
-		return rv_soft_multiply_add(env, a, b, c);
-	}
-}
-
 static void signal_nans(struct rv_float_env *env, uint64_t a, uint64_t b)
 {
 	if (rv_float_is_signalling(env->size, a) || rv_float_is_signalling(env->size, b))
@@ -165,7 +146,7 @@ static uint64_t compute(const struct rv_hart *hart, struct rv_insn insn, struct 
 		break;
 	}
 	if (hart->exact_fflags || env->rounding != RV_RNE)
-		return soft_arithmetic(env, operation, a, b, c);
+		return rv_soft_arithmetic(env, operation, a, b, c);
 	return from_host(size, host_arithmetic(operation, size, to_host(size, a), to_host(size, b),
 					       to_host(size, c)));
 }

@@ -252,8 +252,10 @@ static int64_t interpret(struct rv_context *context, uint64_t offset, int64_t bu
 
 void rv_interpret(struct rv_context *context)
 {
-	context->budget =
-		interpret(context, context->hart.pc - context->code_start, context->budget);
+	const int64_t budget = context->budget;
+
+	context->budget = interpret(context, context->hart.pc - context->code_start, budget);
+	context->interpreted_cost += budget - context->budget;
 }
 
 bool rv_interpret_one(struct rv_context *context, uint32_t offset)

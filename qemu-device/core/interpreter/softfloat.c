@@ -237,29 +237,25 @@ static struct number square_root(struct rv_float_env *env, struct number a)
 	return a;
 }
 
-uint64_t rv_soft_add(struct rv_float_env *env, uint64_t a, uint64_t b)
+uint64_t rv_soft_arithmetic(struct rv_float_env *env, enum rv_operation operation, uint64_t a,
+			    uint64_t b, uint64_t c)
 {
-	return pack(env, add(env, unpack(env, a), unpack(env, b)));
-}
+	const struct number x = unpack(env, a);
 
-uint64_t rv_soft_multiply(struct rv_float_env *env, uint64_t a, uint64_t b)
-{
-	return pack(env, multiply(env, unpack(env, a), unpack(env, b)));
-}
-
-uint64_t rv_soft_multiply_add(struct rv_float_env *env, uint64_t a, uint64_t b, uint64_t c)
-{
-	return pack(env, add(env, multiply(env, unpack(env, a), unpack(env, b)), unpack(env, c)));
-}
-
-uint64_t rv_soft_divide(struct rv_float_env *env, uint64_t a, uint64_t b)
-{
-	return pack(env, divide(env, unpack(env, a), unpack(env, b)));
-}
-
-uint64_t rv_soft_sqrt(struct rv_float_env *env, uint64_t a)
-{
-	return pack(env, square_root(env, unpack(env, a)));
+	switch (operation) {
+	case RV_FADD:
+		return pack(env, add(env, x, unpack(env, b)));
+	case RV_FSUB:
+		return pack(env, add(env, x, unpack(env, b ^ rv_float_sign(env->size))));
+	case RV_FMUL:
+		return pack(env, multiply(env, x, unpack(env, b)));
+	case RV_FDIV:
+		return pack(env, divide(env, x, unpack(env, b)));
+	case RV_FSQRT:
+		return pack(env, square_root(env, x));
+	default:
+		return pack(env, add(env, multiply(env, x, unpack(env, b)), unpack(env, c)));
+	}
 }
 
 uint64_t rv_soft_resize(struct rv_float_env *env, uint64_t a)

@@ -61,11 +61,9 @@ static inline bool rv_float_is_signalling(unsigned int size, uint64_t bits)
 	       rv_float_magnitude(size, bits) < rv_float_canonical_nan(size);
 }
 
-uint64_t rv_soft_add(struct rv_float_env *env, uint64_t a, uint64_t b);
-uint64_t rv_soft_multiply(struct rv_float_env *env, uint64_t a, uint64_t b);
-uint64_t rv_soft_multiply_add(struct rv_float_env *env, uint64_t a, uint64_t b, uint64_t c);
-uint64_t rv_soft_divide(struct rv_float_env *env, uint64_t a, uint64_t b);
-uint64_t rv_soft_sqrt(struct rv_float_env *env, uint64_t a);
+/* Add, subtract, multiply, divide, square root, or a * b + c for any of RV_ANY_FUSED. */
+uint64_t rv_soft_arithmetic(struct rv_float_env *env, enum rv_operation operation, uint64_t a,
+			    uint64_t b, uint64_t c);
 /* To env->size from the other size. */
 uint64_t rv_soft_resize(struct rv_float_env *env, uint64_t a);
 uint64_t rv_soft_from_integer(struct rv_float_env *env, uint64_t value, bool is_signed);

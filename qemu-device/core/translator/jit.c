@@ -25,12 +25,6 @@ struct rv_jit {
 	unsigned int next_site[RV_DIRECTIONS][RV_SITE_CLASSES];
 };
 
-struct loaded {
-	struct rv_translation translation;
-	struct rv_jit *jit;
-	LLVMOrcResourceTrackerRef tracker;
-};
-
 static bool succeeded(LLVMErrorRef error)
 {
 	char *message;
@@ -115,9 +109,8 @@ static FILE *open_perf_map(void)
 	return map;
 }
 
-/* Compiles the module, links it under the tracker, and finds one of its functions. */
-static bool load(struct rv_jit *jit, struct ir *ir, LLVMOrcResourceTrackerRef tracker,
-		 const char *name, struct rv_translation *result)
+/* Compiles the module, links it under the result's tracker, and finds one of its functions. */
+static bool load(struct rv_jit *jit, struct ir *ir, const char *name, struct rv_translation *result)
 {
 	LLVMOrcExecutorAddress address;
 	LLVMMemoryBufferRef object;
@@ -131,7 +124,7 @@ static bool load(struct rv_jit *jit, struct ir *ir, LLVMOrcResourceTrackerRef tr
 		return failed_with(message);
 	result->bytes = LLVMGetBufferSize(object) + OBJECT_OVERHEAD;
 	size = jit->perf_map ? function_size(object, name) : 0;
-	if (!succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit->orc, tracker, object)) ||
+	if (!succeeded(LLVMOrcLLJITAddObjectFileWithRT(jit->orc, result->tracker, object)) ||
 	    !succeeded(LLVMOrcLLJITLookup(jit->orc, &address, name)))
 		return false;
 	result->function = (void *)address;
@@ -147,17 +140,16 @@ static LLVMOrcResourceTrackerRef new_tracker(struct rv_jit *jit)
 
 static bool load_runtime(struct rv_jit *jit, rv_enter_fn *enter)
 {
-	LLVMOrcResourceTrackerRef tracker = new_tracker(jit);
-	struct rv_translation runtime = { 0 };
+	struct rv_translation runtime = { .tracker = new_tracker(jit) };
 	struct ir ir;
 	bool loaded;
 
 	start_module(jit, &ir);
 	rv_runtime_define(&ir);
-	loaded = load(jit, &ir, tracker, RV_ENTER_SYMBOL, &runtime);
+	loaded = load(jit, &ir, RV_ENTER_SYMBOL, &runtime);
 	ir_fini(&ir);
 	/* Releasing a tracker without removing it keeps its code for the life of the JIT. */
-	LLVMOrcReleaseResourceTracker(tracker);
+	LLVMOrcReleaseResourceTracker(runtime.tracker);
 	*enter = (rv_enter_fn)runtime.function;
 	return loaded;
 }
@@ -230,28 +222,27 @@ struct rv_translation *rv_jit_compile(struct rv_jit *jit, const struct rv_region
 {
 	g_autofree char *name =
 		g_strdup_printf("rv_%" PRIx32 "_%" PRIu64, region->blocks[0].offset, jit->serial++);
-	struct loaded *loaded = g_new0(struct loaded, 1);
-	struct rv_translation *translation = &loaded->translation;
+	struct rv_translation *translation = g_new0(struct rv_translation, 1);
 	struct ir ir;
 
-	loaded->jit = jit;
-	loaded->tracker = new_tracker(jit);
+	translation->jit = jit;
+	translation->tracker = new_tracker(jit);
 	start_module(jit, &ir);
 	emit_region(&ir, region, name, jit->next_site);
-	if (!load(jit, &ir, loaded->tracker, name, translation))
+	if (!load(jit, &ir, name, translation))
 		g_clear_pointer(&translation, rv_translation_free);
 	ir_fini(&ir);
 	return translation;
 }
 
-void rv_translation_free(void *translation)
+void rv_translation_free(void *opaque)
 {
-	struct loaded *loaded = translation;
-	LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(loaded->jit->orc);
+	struct rv_translation *translation = opaque;
+	LLVMOrcExecutionSessionRef session = LLVMOrcLLJITGetExecutionSession(translation->jit->orc);
 
-	succeeded(LLVMOrcResourceTrackerRemove(loaded->tracker));
-	LLVMOrcReleaseResourceTracker(loaded->tracker);
+	succeeded(LLVMOrcResourceTrackerRemove(translation->tracker));
+	LLVMOrcReleaseResourceTracker(translation->tracker);
 	LLVMOrcSymbolStringPoolClearDeadEntries(
 		LLVMOrcExecutionSessionGetSymbolStringPool(session));
-	g_free(loaded);
+	g_free(translation);
 }

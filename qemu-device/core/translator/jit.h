@@ -14,6 +14,8 @@ typedef uint64_t (*rv_enter_fn)(struct rv_context *context, uint64_t offset, voi
 struct rv_translation {
 	void *function;
 	size_t bytes; /* of the host's memory */
+	struct rv_jit *jit;
+	struct LLVMOrcOpaqueResourceTracker *tracker;
 };
 
 /* These two log why when they return NULL. */

@@ -93,7 +93,7 @@ TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
 	EXPECT_GT(stats.translated_instructions, 4 * stats.interpreted_instructions);
 }
 
-static bool has_special_loop(struct rv_code *code)
+static bool has_versioned_loop(struct rv_code *code)
 {
 	g_autofree struct rv_region *region = rv_region_new(code, 0, RV_VARIANT_HOST_FLOAT, true);
 
@@ -106,7 +106,7 @@ static bool has_special_loop(struct rv_code *code)
 TEST_F_TIMEOUT(streams, loops_over_threads_assume_nothing_false, 300)
 {
 	const uint32_t count = 3 * program_count();
-	unsigned int special = 0;
+	unsigned int versioned = 0;
 
 	for (uint32_t seed = variant->first_seed; seed < variant->first_seed + count; seed++) {
 		g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
@@ -121,9 +121,9 @@ TEST_F_TIMEOUT(streams, loops_over_threads_assume_nothing_false, 300)
 		{
 			TH_LOG("seed %u", seed);
 		}
-		special += has_special_loop(self->rig.translator->code);
+		versioned += has_versioned_loop(self->rig.translator->code);
 	}
-	EXPECT_GT(special, count / 2);
+	EXPECT_GT(versioned, count / 2);
 }
 
 TEST_HARNESS_MAIN

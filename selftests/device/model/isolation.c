@@ -2,9 +2,10 @@
 /* What one space leaves in the device, or takes of it, and another must not notice. */
 #include <kselftest_harness.h>
 
-#include "device.h"
-#include "state/code.h"
+#include "base/base.h"
 #include "rig.h"
+#include "rvaccel_sequence.h"
+#include "state/code.h"
 
 #define CANARY 0x5ca1ab1e5ca1ab1eULL
 

@@ -2,7 +2,7 @@
 /* Shares of time, with a made-up clock so that the figures are exact. */
 #include <kselftest_harness.h>
 
-#include "device.h"
+#include "scheduler/scheduler.h"
 
 #define SPACES 100
 #define QUEUES 100
@@ -10,9 +10,9 @@
 
 FIXTURE(scheduler)
 {
-	struct model *model;
-	struct space *spaces;
-	struct queue *queues[QUEUES];
+	struct runqueue runnable;
+	struct sched_space *spaces;
+	struct sched_queue queues[QUEUES];
 	struct task *tasks;
 	uint64_t cost[QUEUES]; /* of a turn */
 	uint64_t time[QUEUES];
@@ -21,56 +21,50 @@ FIXTURE(scheduler)
 
 FIXTURE_SETUP(scheduler)
 {
-	self->model = g_new0(struct model, 1);
-	self->spaces = g_new0(struct space, SPACES);
+	self->spaces = g_new0(struct sched_space, SPACES);
 	self->tasks = g_new0(struct task, (size_t)QUEUES * TASKS);
-	runqueue_init(&self->model->runnable_spaces);
+	runqueue_init(&self->runnable);
 	for (int i = 0; i < SPACES; i++) {
-		self->spaces[i].model = self->model;
+		self->spaces[i].parent = &self->runnable;
 		runqueue_init(&self->spaces[i].queues);
 	}
 }
 
 FIXTURE_TEARDOWN(scheduler)
 {
-	for (uint32_t i = 0; i < self->count; i++)
-		g_free(self->queues[i]);
 	for (int i = 0; i < SPACES; i++)
 		runqueue_fini(&self->spaces[i].queues);
-	runqueue_fini(&self->model->runnable_spaces);
+	runqueue_fini(&self->runnable);
 	g_free(self->tasks);
 	g_free(self->spaces);
-	g_free(self->model);
 }
 
 /* Adds a queue whose tasks never end, and returns its index. */
 static uint32_t add(FIXTURE_DATA(scheduler) * self, uint32_t space, uint32_t tasks,
 		    uint32_t priority)
 {
-	struct queue *queue = g_new0(struct queue, 1);
+	const uint32_t index = self->count++;
+	struct sched_queue *queue = &self->queues[index];
 
-	queue->model = self->model;
 	queue->space = &self->spaces[space];
-	queue->index = self->count++;
 	queue->priority = priority;
 	TAILQ_INIT(&queue->tasks);
-	self->queues[queue->index] = queue;
-	self->cost[queue->index] = TIME_SLICE_NS;
+	self->cost[index] = TIME_SLICE_NS;
 	for (uint32_t i = 0; i < tasks; i++) {
-		struct task *task = &self->tasks[queue->index * TASKS + i];
+		struct task *task = &self->tasks[index * TASKS + i];
 
 		task->queue = queue;
 		scheduler_add(task);
 	}
-	return queue->index;
+	return index;
 }
 
 static void run_for(FIXTURE_DATA(scheduler) * self, uint64_t slices)
 {
 	memset(self->time, 0, sizeof(self->time));
 	for (uint64_t now = 0; now < slices * TIME_SLICE_NS;) {
-		struct task *task = scheduler_take(self->model);
-		const uint32_t index = task->queue->index;
+		struct task *task = scheduler_take(&self->runnable);
+		const uint32_t index = task->queue - self->queues;
 
 		scheduler_add(task);
 		scheduler_charge(task->queue, self->cost[index]);
@@ -104,17 +98,17 @@ TEST_F(scheduler, a_lone_core_keeps_its_share_of_two_threads)
 
 	add(self, 1, TASKS, RVACCEL_PRIORITY_NORMAL);
 	for (int i = 0; i < 2; i++)
-		running[i] = scheduler_take(self->model);
+		running[i] = scheduler_take(&self->runnable);
 	for (uint32_t turn = 0; turn < 1600; turn++) {
 		struct task **task = &running[threads[turn % 16] - '0'];
-		struct queue *queue = (*task)->queue;
+		struct sched_queue *queue = (*task)->queue;
 
 		queue->space->share.between_turns = true;
 		scheduler_add(*task);
 		queue->space->share.between_turns = false;
 		scheduler_charge(queue, TIME_SLICE_NS + turn % 7);
-		lone_turns += queue->index == lone;
-		*task = scheduler_take(self->model);
+		lone_turns += queue == &self->queues[lone];
+		*task = scheduler_take(&self->runnable);
 	}
 	EXPECT_GE(20, labs((long)lone_turns - 800));
 }
@@ -178,7 +172,7 @@ TEST_F(scheduler, a_held_space_gets_no_turn)
 		add(self, space, 2, RVACCEL_PRIORITY_NORMAL);
 	run_for(self, 30);
 	for (uint32_t space = 0; space < 20; space += 2)
-		scheduler_hold(&self->spaces[space], true);
+		scheduler_block(&self->spaces[space], true);
 	run_for(self, 1000);
 	for (uint32_t queue = 0; queue < 20; queue++)
 		EXPECT_SLICES(queue % 2 ? 100 : 0, queue);

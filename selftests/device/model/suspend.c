@@ -2,7 +2,7 @@
 /* Mixed work that is saved, reset and restored at random moments, and areas that are then forged. */
 #include <kselftest_harness.h>
 
-#include "area.h"
+#include "save/area.h"
 #include "rig.h"
 
 #define MIX_CORES 3
@@ -188,8 +188,7 @@ static void take_events(struct work *work)
 
 static struct area parts(const struct work *work, uint32_t queue)
 {
-	return area_parts(&(struct queue){ .core_count = core_counts[queue] },
-			  work->areas[queue].queue);
+	return area_parts(core_counts[queue], work->areas[queue].queue);
 }
 
 static void note_moments(struct work *work)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Follows integer values through each scope, to find which accesses can share a check, and where. */
 #include "state/context.h"
-#include "strides.h"
 #include "sum.h"
 
 /* What is known of the integer registers at one point. */
@@ -191,8 +190,7 @@ static void group_access(struct rv_region *region, const struct rv_block *block,
 static void follow_block(struct rv_region *region, const struct rv_block *block,
 			 struct values *values)
 {
-	for (unsigned int i = 0; i < block->step_count; i++) {
-		struct rv_step *step = &block->steps[i];
+	rv_for_each_step(step, block) {
 		unsigned int destination = rv_insn_destination(step->insn);
 		const struct rv_format_info *format = rv_insn_format(step->insn);
 
@@ -237,8 +235,7 @@ void rv_region_group_accesses(struct rv_region *region)
 	/* The values on entry to each block from within its scope: for a head, by a back edge. */
 	g_autofree struct values *arriving = g_new0(struct values, region->block_count);
 
-	for (unsigned int i = 0; i < region->order_count; i++) {
-		const struct rv_block *block = region->order[i];
+	rv_for_each_block(block, region) {
 		struct values values = arriving[block->index];
 
 		if (rv_block_is_head(block)) {
@@ -261,8 +258,7 @@ void rv_region_group_accesses(struct rv_region *region)
 		group->hoisting = rv_loop_choose_hoisting(&loop, group);
 		head->hoists |= group->hoisting != RV_IN_PLACE;
 	}
-	for (unsigned int i = 0; i < region->order_count; i++) {
-		struct rv_block *block = region->order[i];
+	rv_for_each_block(block, region) {
 		struct rv_loop loop = { region, block->head, arriving[block->head->index].sums, 0 };
 
 		/* The general version loads every register from the hart. */

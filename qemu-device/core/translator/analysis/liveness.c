@@ -89,12 +89,9 @@ static void note_usage(const struct rv_block *block, struct usage *usage)
 		return;
 	usage->written |= block->written;
 	usage->touched |= block->touched;
-	for (unsigned int i = 0; i < block->step_count; i++) {
-		struct rv_insn insn = block->steps[i].insn;
-
-		if (rv_insn_format(insn)->rd == RV_BANK_F)
-			block->head->handover.forms[insn.rd] = likely_form(insn);
-	}
+	rv_for_each_step(step, block)
+		if (rv_insn_format(step->insn)->rd == RV_BANK_F)
+			block->head->handover.forms[step->insn.rd] = likely_form(step->insn);
 }
 
 /*
@@ -122,8 +119,7 @@ static void plan_handover(struct rv_block *head, const struct usage *usage)
 
 static void plan_handovers(struct rv_region *region, struct usage *usages)
 {
-	for (unsigned int i = 0; i < region->order_count; i++) {
-		struct rv_block *block = region->order[i];
+	rv_for_each_block(block, region) {
 		const struct usage *own = &usages[block->head->index];
 
 		if (rv_block_is_head(block))

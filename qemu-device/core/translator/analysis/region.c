@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Chooses where a region starts and how much it takes in. */
-#include "search.h"
+#include "region.h"
 
 /* A function that is called often is translated whole, if it starts this near. */
 #define FUNCTION_REACH 8192
@@ -111,13 +111,11 @@ unsigned int rv_region_cost(const struct rv_region *region)
 {
 	unsigned int cost = 0;
 
-	for (unsigned int i = 0; i < region->order_count; i++) {
-		const struct rv_block *block = region->order[i];
+	rv_for_each_block(block, region) {
 		unsigned int side_paths = 0;
 
-		for (unsigned int n = 0; n < block->step_count; n++)
-			side_paths += block->steps[n].lowering != RV_INLINE ||
-				      block->steps[n].starts_group;
+		rv_for_each_step(step, block)
+			side_paths += step->lowering != RV_INLINE || step->starts_group;
 		cost += STEP_COST * block->step_count + register_cost(block->handover.passed) +
 			side_paths * SIDE_PATH_COST +
 			(side_paths + block->edge_count) *

@@ -171,6 +171,15 @@ struct rv_region {
 	struct rv_group groups[RV_REGION_INSNS];
 };
 
+/* The reachable blocks, in order. */
+#define rv_for_each_block(block, region)                              \
+	for (struct rv_block *const *next_ = (region)->order, *block; \
+	     next_ < (region)->order + (region)->order_count && ((block) = *next_, true); next_++)
+
+#define rv_for_each_step(step, block)                                                            \
+	for (struct rv_step *step = (block)->steps; step < (block)->steps + (block)->step_count; \
+	     step++)
+
 /*
  * region.c: returns the region around an offset, for g_free(), or NULL. The offset is an entry if
  * force_entry is set, and otherwise only if that makes no loop slower.
@@ -190,11 +199,43 @@ void rv_region_place_registers(struct rv_region *region);
 /* versioning.c, for an analysed region. */
 void rv_region_version_loops(struct rv_region *region);
 
+/* search.c */
+struct rv_search {
+	struct rv_code *code;
+	enum rv_variant variant;
+	unsigned int max_insns, max_blocks;
+	unsigned int max_callee_insns; /* of an inlined callee, without its own callees */
+	GHashTable *had_run; /* by offset: whether the instruction had run when first looked at */
+};
+
+/*
+ * Gives a region that starts at root and is not yet analysed, or NULL if none can. It ends early at
+ * the search's limits. If it has an instruction at `wanted`, a block starts there.
+ */
+struct rv_region *rv_search_region(const struct rv_search *search, uint32_t root, uint32_t wanted);
+
+/* strides.c */
+struct rv_loop {
+	struct rv_region *region;
+	const struct rv_block *head;
+	const struct rv_sum *next; /* the registers, as the next iteration finds them */
+	unsigned int effort; /* steps looked at; zero before each call below */
+};
+
+/* Both may set the stride of steps that they rely on. The first also sets the group's stride. */
+enum rv_hoisting rv_loop_choose_hoisting(struct rv_loop *loop, struct rv_group *group);
+void rv_loop_examine_branch(struct rv_loop *loop, struct rv_step *step);
+
 bool rv_block_dominates(const struct rv_block *block, const struct rv_block *other);
 
 static inline bool rv_block_is_head(const struct rv_block *block)
 {
 	return block->head == block;
+}
+
+static inline bool rv_block_in_loop(const struct rv_block *block, const struct rv_block *head)
+{
+	return block && block->head == head && block->in_loop;
 }
 
 static inline bool rv_step_may_be_promoted(const struct rv_step *step)

@@ -116,10 +116,9 @@ static void find_simple_loops(struct rv_region *region)
 void rv_region_find_scopes(struct rv_region *region)
 {
 	order_blocks(region);
-	for (unsigned int i = 0; i < region->order_count; i++) {
-		rv_for_each_edge(edge, region->order[i])
+	rv_for_each_block(block, region)
+		rv_for_each_edge(edge, block)
 			if (edge->block)
-				extend_scope(region->order[i], edge->block);
-	}
+				extend_scope(block, edge->block);
 	find_simple_loops(region);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "search.h"
-
+/* Builds a control-flow graph from the code that has run, inlining small callees. */
 #include "interpreter/interpret.h"
+#include "region.h"
 
 #define MAX_FRAMES 64
 #define MAX_DEPTH 4

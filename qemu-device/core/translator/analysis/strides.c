@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Finds how values change from one iteration of a simple loop to the next. */
-#include "strides.h"
-
 #include "sum.h"
 
 /* Steps that one query may look at. This also bounds the arithmetic done ahead of a loop. */

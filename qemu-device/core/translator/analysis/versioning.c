@@ -11,19 +11,9 @@
 #define MAX_VERSIONED_LOOPS 2
 #define MAX_VERSIONED_STEPS 192
 
-static bool is_in(const struct rv_block *block, const struct rv_block *head)
-{
-	return block && block->head == head && block->in_loop;
-}
-
-#define for_each_block_of_loop(block, region, head)                                                \
-	for (struct rv_block *const *next_ = (region)->order, *block;                              \
-	     next_ < (region)->order + (region)->order_count && ((block) = *next_, true); next_++) \
-		if (is_in(block, head))
-
-#define for_each_step(step, block)                                                               \
-	for (struct rv_step *step = (block)->steps; step < (block)->steps + (block)->step_count; \
-	     step++)
+#define for_each_block_of_loop(block, region, head) \
+	rv_for_each_block(block, region)            \
+		if (rv_block_in_loop(block, head))
 
 static unsigned int count_checks_in_place(const struct rv_region *region,
 					  const struct rv_block *head)
@@ -31,7 +21,7 @@ static unsigned int count_checks_in_place(const struct rv_region *region,
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < region->group_count; i++)
-		count += is_in(region->groups[i].block, head) &&
+		count += rv_block_in_loop(region->groups[i].block, head) &&
 			 region->groups[i].hoisting == RV_IN_PLACE;
 	return count;
 }
@@ -45,7 +35,7 @@ static bool is_promising(const struct rv_region *region, const struct rv_block *
 		blocks++;
 		steps += block->step_count;
 		edges += block->edge_count;
-		for_each_step(step, block) {
+		rv_for_each_step(step, block) {
 			/* A load may not move ahead of any of these. */
 			if (step->lowering != RV_INLINE ||
 			    rv_insn_operation(step->insn) == RV_FENCE)
@@ -86,7 +76,7 @@ static void copy_loop(struct rv_region *region, struct rv_block *head)
 		copies[block->index] = copy;
 	}
 	for (unsigned int i = first_edge; i < region->edge_count; i++)
-		if (is_in(region->edges[i].block, head))
+		if (rv_block_in_loop(region->edges[i].block, head))
 			region->edges[i].block = copies[region->edges[i].block->index];
 	head->general = copies[head->index];
 }
@@ -103,7 +93,8 @@ static struct rv_edge *choose_edge(const struct rv_block *block, const unsigned 
 		return NULL;
 	if (!edges[0].block || !edges[1].block)
 		return &edges[!edges[0].block];
-	if (!is_in(edges[0].block, block->head) || !is_in(edges[1].block, block->head))
+	if (!rv_block_in_loop(edges[0].block, block->head) ||
+	    !rv_block_in_loop(edges[1].block, block->head))
 		return NULL;
 	if (branch->stride && (operation == RV_BEQ || operation == RV_BNE))
 		return &edges[operation == RV_BEQ];
@@ -117,7 +108,8 @@ static void assume_branches(struct rv_region *region, const struct rv_block *hea
 
 	for (unsigned int i = region->order_count; i--;) {
 		struct rv_block *block = region->order[i];
-		struct rv_edge *chosen = is_in(block, head) ? choose_edge(block, lengths) : NULL;
+		struct rv_edge *chosen =
+			rv_block_in_loop(block, head) ? choose_edge(block, lengths) : NULL;
 		unsigned int rest = 0;
 
 		if (chosen) {
@@ -128,7 +120,7 @@ static void assume_branches(struct rv_region *region, const struct rv_block *hea
 			block->edge_count = 1;
 		}
 		rv_for_each_edge(edge, block)
-			if (is_in(edge->block, head) && !edge->repeats)
+			if (rv_block_in_loop(edge->block, head) && !edge->repeats)
 				rest = MAX(rest, lengths[edge->block->index]);
 		lengths[block->index] = block->step_count + rest;
 	}
@@ -143,7 +135,7 @@ static bool promotion_is_sound(const struct rv_region *region, const struct rv_b
 	if (load->group->hoisting != RV_STRIDED || !rv_sums_are_equal(&load->group->stride, &zero))
 		return false;
 	for_each_block_of_loop(block, region, head) {
-		for_each_step(step, block) {
+		rv_for_each_step(step, block) {
 			if (step->group == load->group && step != load->source &&
 			    rv_insn_operation(step->insn) == RV_STORE &&
 			    step->displacement < load->displacement + rv_insn_size(load->insn) &&
@@ -156,11 +148,9 @@ static bool promotion_is_sound(const struct rv_region *region, const struct rv_b
 
 static bool is_sound(const struct rv_region *region, const struct rv_block *head)
 {
-	if (!head->general || !is_in(head, head))
+	if (!head->general || !rv_block_in_loop(head, head))
 		return false;
-	for (unsigned int i = 0; i < region->order_count; i++) {
-		const struct rv_block *block = region->order[i];
-
+	rv_for_each_block(block, region) {
 		if (block->assumption && block->head == head &&
 		    !(block->in_loop && block->steps[block->step_count - 1].is_predictable))
 			return false;
@@ -168,7 +158,7 @@ static bool is_sound(const struct rv_region *region, const struct rv_block *head
 			return false;
 	}
 	for_each_block_of_loop(block, region, head) {
-		for_each_step(step, block) {
+		rv_for_each_step(step, block) {
 			if (step->is_promoted && !promotion_is_sound(region, head, step))
 				return false;
 			if (step->group && step->group->writes &&
@@ -210,7 +200,7 @@ void rv_region_version_loops(struct rv_region *region)
 	for (unsigned int i = 0, made = 0; i < count && made < MAX_VERSIONED_LOOPS; i++) {
 		struct rv_block *head = &region->blocks[i];
 
-		made += is_in(head, head) && is_promising(region, head) &&
+		made += rv_block_in_loop(head, head) && is_promising(region, head) &&
 			try_to_version(region, head);
 	}
 }

@@ -134,9 +134,11 @@ static void end_iteration(struct emitter *e, LLVMValueRef again, const struct rv
 	emit_follow(e, out);
 }
 
-void emit_branch(struct emitter *e, LLVMValueRef taken)
+void emit_branch(struct emitter *e, struct rv_insn insn)
 {
 	struct ir *ir = e->ir;
+	LLVMValueRef first = emit_read_x(e, insn.rs1);
+	LLVMValueRef taken = emit_compare(ir, insn, first, emit_read_x(e, insn.rs2));
 	const struct rv_edge *edges = e->block->edges;
 	LLVMBasicBlockRef ways[2];
 	struct emit_state state;

@@ -55,12 +55,9 @@ static unsigned int least_iteration_cost(const struct emitter *e)
 {
 	unsigned int total = 0;
 
-	for (unsigned int i = 0; i < e->region->order_count; i++) {
-		const struct rv_block *block = e->region->order[i];
-
+	rv_for_each_block(block, e->region)
 		if (block->head == e->block && block->in_every_iteration)
 			total += cost(block);
-	}
 	return total;
 }
 
@@ -117,7 +114,7 @@ static void emit_block(struct emitter *e, const struct rv_block *block)
 		if (block->assumption)
 			emit_follow(e, block->edges);
 		else
-			emit_branch(e, emit_branch_condition(e, last->insn));
+			emit_branch(e, last->insn);
 		break;
 	case RV_JAL:
 	case RV_JALR:

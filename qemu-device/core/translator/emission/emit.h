@@ -98,7 +98,7 @@ void emit_require_budget(struct emitter *e, LLVMBasicBlockRef otherwise);
 /* Leaves the region for an offset. The way is e->to_caller or e->to_other_region. */
 void emit_leave(struct emitter *e, LLVMValueRef offset, LLVMBasicBlockRef way);
 void emit_follow(struct emitter *e, const struct rv_edge *edge);
-void emit_branch(struct emitter *e, LLVMValueRef taken);
+void emit_branch(struct emitter *e, struct rv_insn insn);
 /* Starts e->block, which is not a head, by merging the edges that arrive at it. */
 void emit_merge(struct emitter *e);
 
@@ -136,7 +136,6 @@ void emit_take_over(struct emitter *e, const struct rv_handover *handover, LLVMB
 LLVMValueRef emit_compute(struct ir *ir, struct rv_insn insn, LLVMValueRef a, LLVMValueRef b);
 void emit_arithmetic(struct emitter *e, struct rv_insn insn);
 LLVMValueRef emit_compare(struct ir *ir, struct rv_insn branch, LLVMValueRef a, LLVMValueRef b);
-LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn);
 
 /* float.c */
 void emit_float(struct emitter *e, const struct rv_step *step);

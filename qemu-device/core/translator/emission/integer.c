@@ -92,10 +92,3 @@ LLVMValueRef emit_compare(struct ir *ir, struct rv_insn branch, LLVMValueRef a, 
 
 	return IR(ir, ICmp, predicates[rv_insn_operation(branch)], a, b);
 }
-
-LLVMValueRef emit_branch_condition(struct emitter *e, struct rv_insn insn)
-{
-	LLVMValueRef first = emit_read_x(e, insn.rs1);
-
-	return emit_compare(e->ir, insn, first, emit_read_x(e, insn.rs2));
-}

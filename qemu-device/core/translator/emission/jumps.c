@@ -144,11 +144,6 @@ static void follow_match(struct emitter *e, LLVMValueRef target)
 	ir_move(ir, otherwise);
 }
 
-static void return_to_caller(struct emitter *e, LLVMValueRef offset)
-{
-	LLVMBuildAggregateRet(e->ir->builder, IR_VALUES(offset, emit_budget(e)));
-}
-
 void emit_jump(struct emitter *e, const struct rv_step *step)
 {
 	struct ir *ir = e->ir;
@@ -183,7 +178,8 @@ void emit_ways_out(struct emitter *e)
 	LLVMValueRef next, callee, result;
 
 	ir_move(ir, e->to_caller);
-	return_to_caller(e, IR(ir, Load2, ir->i64, e->next));
+	next = IR(ir, Load2, ir->i64, e->next);
+	LLVMBuildAggregateRet(ir->builder, IR_VALUES(next, emit_budget(e)));
 
 	ir_move(ir, e->to_other_region);
 	next = IR(ir, Load2, ir->i64, e->next);

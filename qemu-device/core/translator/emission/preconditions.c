@@ -2,11 +2,6 @@
 /* The checks ahead of a versioned loop, which decide how long its fast version may run. */
 #include "emit.h"
 
-static bool is_in_loop(const struct emitter *e, const struct rv_block *block)
-{
-	return block->head == e->block && block->in_loop;
-}
-
 void emit_way_to_general_loop(struct emitter *e)
 {
 	struct ir *ir = e->ir;
@@ -107,10 +102,8 @@ static void assume_no_wrap(struct emitter *e, const struct rv_step *step)
 
 void emit_assumptions(struct emitter *e)
 {
-	for (unsigned int i = 0; i < e->region->order_count; i++) {
-		const struct rv_block *block = e->region->order[i];
-
-		if (!is_in_loop(e, block))
+	rv_for_each_block(block, e->region) {
+		if (!rv_block_in_loop(block, e->block))
 			continue;
 		for (unsigned int n = 0; n < block->step_count; n++)
 			if (block->steps[n].stride && !block->steps[n].is_predictable)
@@ -152,10 +145,11 @@ void emit_alias_checks(struct emitter *e)
 	const struct rv_group *groups = e->region->groups;
 
 	for (unsigned int i = 0; i < e->region->group_count; i++) {
-		if (!groups[i].has_promoted || !is_in_loop(e, groups[i].block))
+		if (!groups[i].has_promoted || !rv_block_in_loop(groups[i].block, e->block))
 			continue;
 		for (unsigned int n = 0; n < e->region->group_count; n++)
-			if (n != i && groups[n].writes && is_in_loop(e, groups[n].block))
+			if (n != i && groups[n].writes &&
+			    rv_block_in_loop(groups[n].block, e->block))
 				require_disjoint(e, &e->groups[i], &e->groups[n]);
 	}
 }
