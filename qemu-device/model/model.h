@@ -114,8 +114,8 @@ void model_reset(struct model *model);
  */
 void model_set_paused(struct model *model, bool paused);
 /*
- * Turning it off waits for the translation under way, and cores go on without new ones. Do so
- * before fork(), and before an exit() that destroys LLVM's globals. It takes no lock of the model's.
+ * Turning translation off waits for the one under way, and cores go on without new ones. Do so
+ * before fork(), and before an exit() that destroys LLVM's globals. The model's lock is not taken.
  */
 void model_set_translating(struct model *model, bool translating);
 /* On return, no earlier answer of map() for these bus addresses is in use. */

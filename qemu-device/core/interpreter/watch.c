@@ -4,21 +4,15 @@
 
 static struct rv_watched describe(const struct rv_hart *hart, struct rv_insn insn)
 {
-	struct rv_watched step = { .pc = hart->pc, .address = hart->x[insn.rs1] };
+	struct rv_watched step = { .pc = hart->pc, .address = hart->x[insn.rs1] + insn.imm };
 
 	switch (rv_insn_operation(insn)) {
 	case RV_LOAD:
 	case RV_LOADU:
-		step.address += insn.imm;
-		step.access = RVACCEL_ACCESS_READ;
-		break;
-	case RV_STORE:
-		step.address += insn.imm;
-		step.access = RVACCEL_ACCESS_WRITE;
-		break;
 	case RV_LR:
 		step.access = RVACCEL_ACCESS_READ;
 		break;
+	case RV_STORE:
 	case RV_SC:
 		step.access = RVACCEL_ACCESS_WRITE;
 		break;

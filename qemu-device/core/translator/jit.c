@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "jit.h"
+#include "translator.h"
 
 #include <inttypes.h>
 #include <llvm-c/LLJIT.h>

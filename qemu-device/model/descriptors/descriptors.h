@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Carries out the descriptors in a queue's ring. Each _begin() returns false for a malformed one. */
+/* Carries out a queue's descriptors. Each _begin() returns false for a malformed descriptor. */
 #ifndef RVACCEL_DESCRIPTORS_H
 #define RVACCEL_DESCRIPTORS_H
 

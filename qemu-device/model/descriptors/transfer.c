@@ -2,20 +2,13 @@
 /* The DMA engine's descriptors: copies, fills, timestamps and sequences. */
 #include "descriptors.h"
 
-static void add_task(struct queue *queue)
-{
-	queue->progress.dma_done = false;
-	scheduler_add(&queue->dma_task);
-}
-
 /* side_init() has checked the region, so the product cannot overflow. */
 static void dma_start(struct queue *queue, uint64_t size, const struct rvaccel_repeat *repeat)
 {
 	queue->progress.dma.left = size * MAX(repeat->rows, 1) * MAX(repeat->slices, 1);
+	queue->progress.dma_done = !size;
 	if (size)
-		add_task(queue);
-	else
-		queue->progress.dma_done = true;
+		scheduler_add(&queue->dma_task);
 }
 
 bool copy_begin(struct queue *queue)
@@ -97,7 +90,8 @@ bool sequence_begin(struct queue *queue)
 	if (pass->time_limit)
 		timer_start(&queue->timer, pass->time_limit);
 	queue->progress.sequence.length = 0;
-	add_task(queue);
+	queue->progress.dma_done = false;
+	scheduler_add(&queue->dma_task);
 	return true;
 }
 

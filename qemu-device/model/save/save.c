@@ -61,8 +61,7 @@ static void save_descriptor(struct area_queue *saved, const struct queue_progres
 		break;
 	case RVACCEL_DESCRIPTOR_TIMESTAMP:
 		memcpy(&saved->timestamp, progress->dma.pattern, sizeof(saved->timestamp));
-		saved->dma_left = progress->dma.left;
-		break;
+		__attribute__((fallthrough));
 	case RVACCEL_DESCRIPTOR_COPY:
 	case RVACCEL_DESCRIPTOR_FILL:
 		saved->dma_left = progress->dma.left;

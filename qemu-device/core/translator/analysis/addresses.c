@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Follows integer values through each scope, to find which accesses can share a check, and where. */
+/* Follows integer values through each scope, to find the accesses that can share a check. */
 #include "state/context.h"
 #include "sum.h"
 

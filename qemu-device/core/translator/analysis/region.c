@@ -41,7 +41,7 @@ static struct rv_block *find_block(struct rv_region *region, uint32_t offset)
 	return NULL;
 }
 
-/* Of the blocks on a cycle with the region's first, the one that ran first: the loop's true head. */
+/* The loop's true head: of the blocks on a cycle with the region's first, the first to have run. */
 static uint32_t likely_loop_head(const struct rv_region *region)
 {
 	const struct rv_profile *profile = region->code->profile;

@@ -9,8 +9,8 @@
 #ifndef RVACCEL_CORE_EMIT_H
 #define RVACCEL_CORE_EMIT_H
 
+#include "ir.h"
 #include "translator/analysis/region.h"
-#include "runtime.h"
 
 /* The types in which a register flows between blocks. LLVM drops the views that nothing reads. */
 enum emit_view {
@@ -52,6 +52,15 @@ struct emit_arrival {
 	struct emit_state state;
 };
 
+/* One check of `span` bytes. */
+struct rv_check {
+	enum rv_direction direction;
+	bool on_stack;
+	unsigned int class, site;
+	unsigned int span;
+	uint32_t offset; /* where the interpreter takes over if it fails */
+};
+
 struct emit_group {
 	struct rv_check check;
 	LLVMValueRef variable, stride; /* of a hoisted group: its host pointer, and the step */
@@ -86,6 +95,30 @@ struct emitter {
 	const struct rv_block *block;
 	struct emit_state state;
 };
+
+/* runtime.c. This is the symbol of the trampoline from C into a translation: an rv_enter_fn. */
+#define RV_ENTER_SYMBOL "rvaccel_enter"
+
+/* Defines the functions that all translations share. */
+void rv_runtime_define(struct ir *ir);
+
+LLVMTypeRef rv_translation_type(struct ir *ir);
+LLVMValueRef rv_translation_call(struct ir *ir, LLVMValueRef translation, LLVMValueRef offset,
+				 LLVMValueRef budget);
+
+/* The address of one member of the site at `site`. */
+#define rv_site_field(ir, site, member) ir_offset(ir, site, offsetof(struct rv_site, member))
+
+LLVMValueRef rv_check_site(struct ir *ir, struct rv_check check);
+
+/* None of these returns if it fails, so the hart and the budget must be in the context. */
+
+/* Gives a check's site the range that holds the address. */
+void rv_runtime_miss(struct ir *ir, struct rv_check check, LLVMValueRef address);
+/* Interprets one instruction. */
+void rv_runtime_step(struct ir *ir, uint32_t offset);
+/* Has the interpreter go on from offset. Ends the current block. */
+void rv_runtime_abandon(struct ir *ir, uint32_t offset);
 
 /* emit.c: defines the translation. next_site has a counter for each direction and class. */
 void emit_region(struct ir *ir, const struct rv_region *region, const char *name,

@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "runtime.h"
-
+/*
+ * What translated code calls, and how it is called.
+ *
+ * A translation takes a context, the offset of one of its entries and a budget. It returns the
+ * offset at which to go on, and the budget left. The hart's registers are in the context whenever
+ * control passes between translations, so any frame may simply return, or be abandoned.
+ */
+#include "emit.h"
 #include "interpreter/interpret.h"
 
 /* A check travels as one constant, to keep the code for a miss short. These are its fields. */
