@@ -1,62 +1,44 @@
 # SPDX-License-Identifier: MIT
 # Documentation/internals/testing.rst says how to add a test.
 
-harness_dep = declare_dependency(compile_args: ['-isystem', meson.current_source_dir() / 'common/include',
-                                                '-isystem', get_option('kselftest')])
+subdir('common')
 
-# Programs that use libaccel. Each is registered below as NAME.emu and NAME.drm.
-backend_tests = []
-
-subdir('device/core')
-subdir('device/model')
-subdir('tools/tools')
-subdir('lib/lib')
-subdir('lib/stored')
-subdir('tools/cc')
-subdir('lib/build')
-subdir('lib/device')
-subdir('lib/streams')
-subdir('lib/sequences')
-subdir('lib/sharing')
-subdir('lib/il')
-subdir('system/examples')
-subdir('fuzz')
-subdir('lib/gdb')
-subdir('lib/profile')
-subdir('tools/accelctl')
-subdir('driver/recovery')
-subdir('system/manual')
-subdir('system/abi')
+suites = ['device/core', 'device/model', 'driver/recovery', 'lib/lib', 'lib/stored', 'lib/build',
+          'lib/device', 'lib/streams', 'lib/sequences', 'lib/sharing', 'lib/il', 'lib/gdb',
+          'lib/profile', 'tools/cc', 'tools/accelctl', 'tools/tools', 'system/examples',
+          'system/abi', 'fuzz']
 if have_guest
-  subdir('driver/ioctl')
-  subdir('driver/power')
-  subdir('driver/debug')
-  subdir('driver/field')
-  subdir('driver/isolation')
-  subdir('driver/monitor')
-  subdir('tools/vm')
-  subdir('system/dist')
+  suites += ['driver/ioctl', 'driver/power', 'driver/field', 'driver/isolation', 'driver/monitor',
+             'driver/debug', 'tools/vm', 'system/manual', 'system/dist']
 endif
-subdir('system/sanitizers')
 
-foreach entry : backend_tests
-  args = entry.get('args', [])
-  devices = entry.get('devices', [])
-  common = {
-    'suite': entry['suite'],
-    'depends': [entry.get('depends', []), libaccel_modules, accel_cc, accelctl],
-    'protocol': 'tap',
-    'timeout': entry.get('timeout', 300),
-  }
-  test(entry['name'] + '.emu', entry['program'], args: args, kwargs: common,
-       env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ';'.join(devices)})
+foreach folder : suites
+  # Keyword arguments for test(), from which a suite picks.
+  plain_test = {'suite': fs.name(folder), 'protocol': 'tap', 'timeout': 900}
+  tools_test = plain_test + {'depends': product}
+  emu_test = tools_test + {'env': emu_env}
+  slow = {'suite': [fs.name(folder), 'slow'], 'timeout': 3600}
 
-  if have_guest
-    options = entry.get('root', false) ? ['--root'] : []
-    foreach device : devices
-      options += ['--device', device]
-    endforeach
-    test(entry['name'] + '.drm', accel_vm, args: [options, '--', entry['program'], args],
-         kwargs: common, env: {'ACCEL_BACKEND': 'drm'})
-  endif
+  backend_tests = []
+  subdir(folder)
+
+  foreach entry : backend_tests
+    command_args = entry.get('args', [])
+    test_env = entry.get('env', {})
+    test_devices = entry.get('devices', [])
+    slow_on = entry.get('slow', [])
+    test(entry['name'] + '.emu', entry['program'], args: command_args,
+         env: test_env + emu_env + {'ACCEL_EMU_DEVICES': ';'.join(test_devices)},
+         kwargs: tools_test + ('emu' in slow_on ? slow : {}))
+
+    if have_guest
+      vm_options = entry.get('root', false) ? ['--root'] : []
+      foreach properties : test_devices
+        vm_options += ['--device', properties]
+      endforeach
+      test(entry['name'] + '.drm', accel_vm, env: test_env,
+           args: [vm_options, '--', entry['program'], command_args],
+           kwargs: tools_test + ('drm' in slow_on ? slow : {}))
+    endif
+  endforeach
 endforeach

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The device that the model's targets share, on the mock host of selftests/device/model. */
+/* The device that the model's targets share, on the mock host. */
 #ifndef BENCH_H
 #define BENCH_H
 

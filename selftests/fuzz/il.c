@@ -2,7 +2,7 @@
 /* libaccel-il's text: whatever it accepts it prints, and reads back as the same stream. */
 #include <accel-il.h>
 
-#include "../lib/il/cases.h"
+#include "cases.h"
 #include "fuzz.h"
 
 /* Declarations for the cases to use, and the instructions that no case has. */

@@ -6,9 +6,8 @@ fuzz_sanitizers = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all',
                    '-fno-sanitize=function']
 fuzz_compile = [
   '-std=gnu11', '-O1', '-gline-tables-only', '-Wall', '-D_GNU_SOURCE', fuzz_sanitizers,
-  get_option('werror') ? '-Werror' : [], core_args, core_test_args,
+  get_option('werror') ? '-Werror' : [], core_args, oracle_args, mock_host_args,
   '-DRVACCEL_VERSION="@0@"'.format(meson.project_version()),
-  '-DKERNELS="@0@"'.format(model_kernels.full_path()),
   '-isystem', glib_dep.get_variable('includedir') / 'glib-2.0',
   '-isystem', glib_dep.get_variable('libdir') / 'glib-2.0/include',
   '-isystem', run_command(llvm_config, '--includedir', check: true).stdout().strip(),
@@ -16,7 +15,8 @@ fuzz_compile = [
   '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
 ]
 foreach directory : ['uapi', 'qemu-device/core', 'qemu-device/model', 'lib/accel/include',
-                     'lib/il/include', 'selftests/device/core', 'selftests/device/model']
+                     'lib/il/include', 'selftests/common/il-cases', 'selftests/common/mock-host',
+                     'selftests/common/oracle']
   fuzz_compile += ['-I', meson.project_source_root() / directory]
 endforeach
 foreach directory : ['lib/accel', 'lib/checksum']
@@ -36,13 +36,9 @@ foreach name, objects : {
   'loader': guiding.process(loader_sources),
   'il': guiding.process(libaccel_il_sources),
   'decoder': guiding.process(dump_decoder_sources),
-  'bench': supporting.process('arena.c', 'bench.c', 'predict.c', 'work.c', '../device/model/driver.c',
-                              '../device/model/host.c'),
-  'machine': supporting.process('../device/core/compare.c', '../device/core/generate.c', '../device/core/machine.c',
-                                '../device/core/programs.c'),
-  'cases': supporting.process('../lib/il/control_cases.c', '../lib/il/float_cases.c',
-                              '../lib/il/integer_cases.c', '../lib/il/memory_cases.c',
-                              '../lib/il/operand_cases.c'),
+  'bench': supporting.process('arena.c', 'bench.c', 'predict.c', 'work.c', mock_host_sources),
+  'machine': supporting.process(oracle_sources),
+  'cases': supporting.process(il_cases_sources),
 }
   fuzz_archives += {name: custom_target(input: objects, output: name + '.a',
                                         command: archive_command)}
@@ -50,8 +46,8 @@ endforeach
 
 # A file called fuzz-NAME.seed* starts that target's corpus.
 elf_seed = custom_target(
-  input: custom_target(input: 'elf_seed.c', output: 'elf_seed.elf', depfile: 'elf_seed.d',
-                       command: accel_cc_command + ['-g']),
+  input: custom_target(input: 'elf_seed.c',
+                       kwargs: device_program + {'command': accel_cc_command + ['-g']}),
   output: 'fuzz-elf.seed',
   # The line note stays. The DWARF, which the loader never reads, would soak up the mutations.
   command: [find_program('llvm-objcopy-19'), '--strip-debug', '@INPUT@', '@OUTPUT@'])
@@ -59,13 +55,13 @@ elf_seed = custom_target(
 test('elf-flips',
      executable('elf-flips', 'elf_flips.c', loader_sources,
                 include_directories: libaccel_private_include,
-                c_args: '-DPROGRAM="@0@"'.format(elf_seed.full_path()),
-                dependencies: [tools_test_dep, libaccel_dep, uapi_dep, libelf_dep, zlib_dep]),
-     depends: elf_seed, suite: 'fuzz', protocol: 'tap', timeout: 300)
+                c_args: path_macro.format('PROGRAM', elf_seed.full_path()),
+                dependencies: [harness_dep, libaccel_dep, libelf_dep, zlib_dep]),
+     depends: elf_seed, kwargs: plain_test)
 
 llvm_libraries = run_command(llvm_config, '--ldflags', '--libs', check: true).stdout().split()
 device_target = {'archives': ['bench', 'model', 'core'], 'libraries': llvm_libraries,
-                 'needs': model_kernels}
+                 'needs': mock_host_kernels}
 fuzz_targets = {
   'registers': device_target + {'runs': 600},
   'restore': device_target + {'runs': 300},
@@ -90,5 +86,5 @@ foreach name, target : fuzz_targets
               '@INPUT@', target['libraries'], '-lglib-2.0', '-Wl,-rpath,$ORIGIN/../../lib',
               '-o', '@OUTPUT@'])
   test(name, find_program('run.sh'), args: [fuzzer, '-seed=1', '-runs=@0@'.format(target['runs'])],
-       suite: 'fuzz', protocol: 'tap', timeout: 600)
+       kwargs: plain_test + slow)
 endforeach

@@ -20,12 +20,10 @@ FIXTURE_VARIANT(compiled)
 	bool scattered;
 };
 
-/* clang-format off */
-FIXTURE_VARIANT_ADD(compiled, interpreted) { RV_ENGINE_INTERPRET, false };
-FIXTURE_VARIANT_ADD(compiled, translated) { RV_ENGINE_TRANSLATE, false };
-FIXTURE_VARIANT_ADD(compiled, tiered) { RV_ENGINE_TIERED, false };
-FIXTURE_VARIANT_ADD(compiled, tiered_on_scattered_pages) { RV_ENGINE_TIERED, true };
-/* clang-format on */
+FIXTURE_VARIANT_ADD(compiled, interpreted){ RV_ENGINE_INTERPRET, false };
+FIXTURE_VARIANT_ADD(compiled, translated){ RV_ENGINE_TRANSLATE, false };
+FIXTURE_VARIANT_ADD(compiled, tiered){ RV_ENGINE_TIERED, false };
+FIXTURE_VARIANT_ADD(compiled, tiered_on_scattered_pages){ RV_ENGINE_TIERED, true };
 
 FIXTURE_SETUP(compiled)
 {
@@ -39,7 +37,7 @@ FIXTURE_TEARDOWN(compiled)
 	machine_free(self->machine);
 }
 
-TEST_F_TIMEOUT(compiled, workloads_match_the_host, 120)
+TEST_F(compiled, workloads_match_the_host)
 {
 	struct machine *machine = self->machine;
 
@@ -99,7 +97,7 @@ static struct shared *shared_of(const struct machine *machine)
 				 (machine->scattered ? machine->data_size - RVACCEL_PAGE_SIZE : 0));
 }
 
-TEST_F_TIMEOUT(compiled, atomics_lose_no_update, 120)
+TEST_F(compiled, atomics_lose_no_update)
 {
 	enum {
 		CORES = 3,

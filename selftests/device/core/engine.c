@@ -43,10 +43,8 @@ FIXTURE_VARIANT(engine)
 	enum rv_engine_mode mode;
 };
 
-/* clang-format off */
-FIXTURE_VARIANT_ADD(engine, interpreted) { RV_ENGINE_INTERPRET };
-FIXTURE_VARIANT_ADD(engine, translated) { RV_ENGINE_TRANSLATE };
-/* clang-format on */
+FIXTURE_VARIANT_ADD(engine, interpreted){ RV_ENGINE_INTERPRET };
+FIXTURE_VARIANT_ADD(engine, translated){ RV_ENGINE_TRANSLATE };
 
 FIXTURE_SETUP(engine)
 {

@@ -103,18 +103,18 @@ static uint32_t legal_encoding(GRand *rand, enum rv_opcode opcode, unsigned int 
 	return is_csr(opcode) ? (bits & 0xfffff) | (1 + turn % 3) << 20 : bits;
 }
 
-TEST_F_TIMEOUT(isa, every_row_on_edge_values, 120)
+TEST_F(isa, every_row_on_edge_values)
 {
 	for (enum rv_opcode opcode = RV_OP_FIRST; opcode < RV_OP_COUNT; opcode++) {
 		enum rv_operation operation = rv_opcodes[opcode].operation;
 		bool rounds = rv_formats[rv_opcodes[opcode].format].immediate == RV_IMM_RM;
 		uint64_t before = machine_stats(self->rig.translator).translated_instructions;
 
-		for (unsigned int turn = 0; turn < (rounds ? 6 : 3); turn++) {
+		for (unsigned int turn = 0; turn < ROUNDS_OF(rounds ? 6 : 3); turn++) {
 			uint32_t bits = legal_encoding(self->rand, opcode, turn);
 
 			ASSERT_EQ(opcode, rv_decode(bits).opcode);
-			for (int i = 0; i < (operation >= RV_FMADD ? 150 : 50); i++) {
+			for (int i = 0; i < ROUNDS_OF(operation >= RV_FMADD ? 150 : 50); i++) {
 				struct program program;
 
 				prepare(self->rand, &program, bits);
@@ -139,7 +139,7 @@ TEST_F_TIMEOUT(isa, every_row_on_edge_values, 120)
 	}
 }
 
-TEST_F_TIMEOUT(isa, every_compressed_encoding, 120)
+TEST_F(isa, every_compressed_encoding)
 {
 	for (uint32_t bits = 0; bits <= UINT16_MAX; bits++) {
 		struct program program;
@@ -158,7 +158,7 @@ static bool differs_by_design(uint32_t bits)
 	return (bits & 0x7f) == OPCODE_SYSTEM && bits >> 28 == 0xc;
 }
 
-TEST_F_TIMEOUT(isa, words_next_to_each_row_and_random_words, 120)
+TEST_F(isa, words_next_to_each_row_and_random_words)
 {
 	for (enum rv_opcode opcode = RV_OP_FIRST; opcode < RV_OP_COUNT; opcode++) {
 		for (unsigned int turn = 0; turn < 96; turn++) {

@@ -18,11 +18,9 @@ FIXTURE_VARIANT(streams)
 	bool exact_fflags, scattered;
 };
 
-/* clang-format off */
-FIXTURE_VARIANT_ADD(streams, contiguous) { 100000, false, false };
-FIXTURE_VARIANT_ADD(streams, scattered) { 200000, false, true };
-FIXTURE_VARIANT_ADD(streams, exact_flags) { 300000, true, false };
-/* clang-format on */
+FIXTURE_VARIANT_ADD(streams, contiguous){ 100000, false, false };
+FIXTURE_VARIANT_ADD(streams, scattered){ 200000, false, true };
+FIXTURE_VARIANT_ADD(streams, exact_flags){ 300000, true, false };
 
 FIXTURE_SETUP(streams)
 {
@@ -62,10 +60,10 @@ static uint32_t program_count(void)
 {
 	const char *setting = getenv("STREAMS_PROGRAMS");
 
-	return setting ? atoi(setting) : PROGRAMS;
+	return setting ? atoi(setting) : ROUNDS_OF(PROGRAMS);
 }
 
-TEST_F_TIMEOUT(streams, give_the_same_state_at_every_stop, 300)
+TEST_F(streams, give_the_same_state_at_every_stop)
 {
 	const uint32_t count = program_count();
 	unsigned int faults = 0;
@@ -103,7 +101,7 @@ static bool has_versioned_loop(struct rv_code *code)
 	return false;
 }
 
-TEST_F_TIMEOUT(streams, loops_over_threads_assume_nothing_false, 300)
+TEST_F(streams, loops_over_threads_assume_nothing_false)
 {
 	const uint32_t count = 3 * program_count();
 	unsigned int versioned = 0;

@@ -6,7 +6,7 @@
 
 DEVICE_FIXTURE(garbage, CORES)
 
-#define ROUNDS 60
+#define ROUNDS ROUNDS_OF(60)
 #define STEPS 200
 
 /* Words that are plausible often enough to get past the first check. */

@@ -8,7 +8,7 @@ DEVICE_FIXTURE(regions, 1)
 
 #define AREA_SIZE (64 * PAGE)
 #define SEGMENT_SIZE 1000
-#define ROUNDS 400
+#define ROUNDS ROUNDS_OF(400)
 
 struct shape {
 	uint64_t size;

@@ -288,7 +288,7 @@ FIXTURE_TEARDOWN(suspend)
 }
 
 /* The work is repeated until saves have found it at every kind of moment. */
-TEST_F_TIMEOUT(suspend, results_are_exact, 100)
+TEST_F(suspend, results_are_exact)
 {
 	struct work *work = &self->work;
 
@@ -318,7 +318,7 @@ static void forge(struct work *work, uint32_t queue)
 	head[offset] ^= 1 << below(work->random, 8);
 }
 
-TEST_F_TIMEOUT(suspend, forged_areas_are_refused_or_run_and_can_be_destroyed, 100)
+TEST_F(suspend, forged_areas_are_refused_or_run_and_can_be_destroyed)
 {
 	struct work *work = &self->work;
 	uint32_t accepted = 0, refused = 0;

@@ -299,9 +299,7 @@ FIXTURE_SETUP(call)
 	injection_init();
 }
 
-FIXTURE_TEARDOWN(call)
-{
-}
+NO_TEARDOWN(call);
 
 TEST_F_TIMEOUT(call, fails_cleanly, TIMEOUT_SECONDS)
 {
@@ -348,10 +346,8 @@ FIXTURE_VARIANT(probe)
  * drm_dev_init() oopses if one of its own allocations fails. Those of registering are DRM's own
  * too, and the driver has one way to undo any of them.
  */
-/* clang-format off */
-FIXTURE_VARIANT_ADD(probe, setting_up) { "rvaccel_device_init", UINT32_MAX };
-FIXTURE_VARIANT_ADD(probe, registering) { "drm_dev_register", 1 };
-/* clang-format on */
+FIXTURE_VARIANT_ADD(probe, setting_up){ "rvaccel_device_init", UINT32_MAX };
+FIXTURE_VARIANT_ADD(probe, registering){ "drm_dev_register", 1 };
 
 FIXTURE_SETUP(probe)
 {
@@ -375,7 +371,7 @@ TEST_F_TIMEOUT(probe, fails_cleanly, TIMEOUT_SECONDS)
 		long result;
 
 		if (!access(bound, F_OK))
-			write_file(DRIVER "unbind", name);
+			set_attribute(DRIVER "unbind", name);
 		injection_arm(++nth);
 		result = or_errno(write(bind, name, strlen(name)));
 		injected = injection_disarm();
@@ -391,7 +387,7 @@ TEST_F_TIMEOUT(probe, fails_cleanly, TIMEOUT_SECONDS)
 	TH_LOG("%u rounds, in which probing failed %u times", nth, refusals);
 	EXPECT_GT(refusals, 0);
 	if (access(bound, F_OK))
-		write_file(DRIVER "bind", name);
+		set_attribute(DRIVER "bind", name);
 	check_nothing_is_held();
 	EXPECT_TRUE(client_computes(client_open(), nth));
 }

@@ -24,7 +24,7 @@ static void set_filter(const char *filter, const char *bound, uint64_t address)
 	snprintf(text, sizeof(text), "%#" PRIx64, address);
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++) {
 		snprintf(path, sizeof(path), "%s%s-%s", kinds[i], filter, bound);
-		write_file(path, text);
+		set_attribute(path, text);
 	}
 }
 
@@ -73,9 +73,9 @@ static void spare_kmemleak(void)
 		errx(EXIT_FAILURE, "no slab cache can be made to fail");
 	for (size_t i = 0; i < caches.gl_pathc; i++)
 		if (!strstr(caches.gl_pathv[i], "kmemleak"))
-			write_file(caches.gl_pathv[i], "1");
+			set_attribute(caches.gl_pathv[i], "1");
 	globfree(&caches);
-	write_file(FAILSLAB "cache-filter", "Y");
+	set_attribute(FAILSLAB "cache-filter", "Y");
 }
 
 void injection_init(void)
@@ -85,13 +85,13 @@ void injection_init(void)
 	/* DMA API checking turns itself off for good if its own allocation fails. */
 	filter_function("reject", "add_dma_entry");
 	spare_kmemleak();
-	write_file(FAILSLAB "ignore-gfp-wait", "N");
-	write_file(FAIL_PAGES "ignore-gfp-wait", "N");
-	write_file(FAIL_PAGES "ignore-gfp-highmem", "N");
-	write_file(FAIL_PAGES "min-order", "0");
-	write_file(FAIL_PAGES "verbose", "0");
-	write_file("/sys/kernel/debug/fail_usercopy/verbose", "0");
-	write_file(FAILSLAB "verbose", "0");
+	set_attribute(FAILSLAB "ignore-gfp-wait", "N");
+	set_attribute(FAIL_PAGES "ignore-gfp-wait", "N");
+	set_attribute(FAIL_PAGES "ignore-gfp-highmem", "N");
+	set_attribute(FAIL_PAGES "min-order", "0");
+	set_attribute(FAIL_PAGES "verbose", "0");
+	set_attribute("/sys/kernel/debug/fail_usercopy/verbose", "0");
+	set_attribute(FAILSLAB "verbose", "0");
 }
 
 void injection_arm(unsigned int nth)

@@ -100,7 +100,7 @@ static bool call(struct caller *caller, unsigned long request, void *args)
 #define CALL_BRIEFLY(name, args)                                      \
 	do {                                                          \
 		spoil(caller, args, sizeof(*(args)));                 \
-		(args)->deadline = deadline_after(RANDOM(2) * WAIT);  \
+		(args)->deadline = now() + RANDOM(2) * WAIT;          \
 		call_exactly(caller, DRM_IOCTL_RVACCEL_##name, args); \
 	} while (0)
 
@@ -321,10 +321,7 @@ static void furnish(struct caller *caller)
 	data = TRY(&client, BO_MMAP_OFFSET, &code) ?:
 		       client_mmap(&client, code.offset, PAGE, PROT_WRITE, MAP_SHARED);
 	if (data >= 0) {
-		int fd = MUST(or_errno(open(setting("TEST_KERNELS"), O_RDONLY)));
-
-		MUST(or_errno(read(fd, (void *)data, PAGE)));
-		close(fd);
+		read_kernels((void *)data);
 		munmap((void *)data, PAGE);
 	}
 	vm_bind(&client, code.handle, 0, client.code, PAGE,

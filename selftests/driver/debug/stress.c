@@ -58,9 +58,9 @@ static _Noreturn void process_main(struct tally *tally, pthread_barrier_t *ready
 	if (ending == ENDING_KILL)
 		raise(SIGKILL);
 	if (ending == ENDING_RESET)
-		write_file(reset_path, "1");
+		set_attribute(reset_path, "1");
 	if (ending == ENDING_UNBIND)
-		write_file(DRIVER "unbind", pci_name);
+		set_attribute(DRIVER "unbind", pci_name);
 	for (unsigned int i = 1; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
 	_exit(EXIT_SUCCESS);
@@ -106,8 +106,8 @@ static void run_round(struct __test_metadata *_metadata, struct tally *tally, ui
 
 	if (kind == ENDING_UNBIND) {
 		/* The device gets its number back once the old one has gone. */
-		ASSERT_TRUE(EVENTUALLY(read_number(MODULE_USERS, "") == 0));
-		write_file(DRIVER "bind", pci_name);
+		ASSERT_TRUE(COMES_TRUE(read_number(MODULE_USERS, "") == 0));
+		set_attribute(DRIVER "bind", pci_name);
 	}
 	check_nothing_is_held();
 	munmap(ready, sizeof(*ready));
@@ -122,20 +122,18 @@ FIXTURE_SETUP(stress)
 	reset_path = device_attribute("reset");
 }
 
-FIXTURE_TEARDOWN(stress)
-{
-}
+NO_TEARDOWN(stress);
 
 TEST_F_TIMEOUT(stress, random_calls_harm_nothing, MAX_SECONDS + 200)
 {
 	const uint64_t seconds = setting_or("STRESS_SECONDS", 0),
 		       first = setting_or("STRESS_SEED", 0);
-	const int64_t end = deadline_after((int64_t)seconds * 1000 * MILLISECOND);
+	const int64_t end = now() + (int64_t)seconds * 1000 * MILLISECOND;
 	struct tally *tally = allocate_shared(sizeof(*tally));
 	unsigned long long accepted = 0, refused = 0, rounds = 0;
 
 	ASSERT_LE(seconds, MAX_SECONDS);
-	while (rounds < 2 * ENDINGS || deadline_after(0) < end)
+	while (rounds < 2 * ENDINGS || now() < end)
 		run_round(_metadata, tally, first + rounds++);
 
 	for (int number = 0; number < IOCTLS; number++) {

@@ -6,21 +6,21 @@
 
 #include "system.h"
 
-#define REQUIRE(condition) \
-	(EVENTUALLY(condition) ? (void)0 : errx(EXIT_FAILURE, "a leak: not %s", #condition))
+#define REQUIRE_SOON(condition) \
+	(COMES_TRUE(condition) ? (void)0 : errx(EXIT_FAILURE, "a leak: not %s", #condition))
 
 void check_nothing_is_held(void)
 {
 	struct client *client;
 
-	REQUIRE(system_buffer_objects() == 0);
-	REQUIRE(system_pinned_pages() == 0);
-	REQUIRE(read_number(MODULE_USERS, "") == 0);
+	REQUIRE_SOON(system_buffer_objects() == 0);
+	REQUIRE_SOON(system_pinned_pages() == 0);
+	REQUIRE_SOON(read_number(MODULE_USERS, "") == 0);
 
 	client = client_open();
-	REQUIRE(client_state(client).memory_free == client->info.memory_size);
-	REQUIRE(client_state(client).sram_free == client->info.sram_size);
-	REQUIRE(client_state(client).queues == 0);
+	REQUIRE_SOON(client_state(client).memory_free == client->info.memory_size);
+	REQUIRE_SOON(client_state(client).sram_free == client->info.sram_size);
+	REQUIRE_SOON(client_state(client).queues == 0);
 	client_close(client);
 }
 

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <malloc.h>
 
-#include "../ioctl/system.h"
+#include "system.h"
 #include "census.h"
 
 static uint64_t count_entries(const char *path)
@@ -20,14 +20,12 @@ static uint64_t count_entries(const char *path)
 
 struct census take_census(void)
 {
-	write_file("/proc/sys/vm/stat_refresh", "1");
 	return (struct census){
 		.descriptors = count_entries("/proc/self/fd"),
 		.mappings = count_entries("/proc/self/map_files"),
 		.buffers = read_number("/sys/kernel/debug/ttm/buffer_objects", ""),
 		.dma_bufs = read_number("/sys/kernel/debug/dma_buf/bufinfo", "Total "),
-		.pinned_pages = read_number("/proc/vmstat", "nr_foll_pin_acquired") -
-				read_number("/proc/vmstat", "nr_foll_pin_released"),
+		.pinned_pages = system_pinned_pages(),
 	};
 }
 

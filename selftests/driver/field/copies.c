@@ -2,7 +2,7 @@
 /* Copies at the very end of a buffer, and by a user who may pin next to nothing. */
 #include <fcntl.h>
 
-#include "../../lib/lib/capabilities.h"
+#include "capabilities.h"
 #include "field.h"
 
 #define WIDTH 37

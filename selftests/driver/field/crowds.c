@@ -7,7 +7,6 @@
 
 #include "field.h"
 
-#define TIMEOUT 150
 #define BYSTANDERS 3
 #define THREADS 8
 #define THREAD_ROUNDS 12
@@ -54,7 +53,7 @@ static void be_bystander(struct __test_metadata *_metadata, struct crowd *crowd,
 	struct field field;
 
 	field_open(_metadata, &field, 0);
-	stream = field_stream(&field, 0);
+	stream = rig_non_blocking_stream(&field.rig, 0);
 	for (uint32_t seed = index << 24; !crowd->over; seed++) {
 		field_queue_scale(&field, stream, seed, result);
 		ASSERT_OK(accel_stream_wait(stream, PATIENCE));
@@ -96,7 +95,7 @@ static void await_progress(struct __test_metadata *_metadata, struct crowd *crow
 	}
 }
 
-TEST_F_TIMEOUT(four, and_the_other_three_get_exact_results, TIMEOUT)
+TEST_F(four, and_the_other_three_get_exact_results)
 {
 	pid_t bystanders[BYSTANDERS], culprit;
 	struct crowd *crowd = self->crowd;
@@ -114,15 +113,15 @@ TEST_F_TIMEOUT(four, and_the_other_three_get_exact_results, TIMEOUT)
 	EVENTUALLY(crowd->culprit_ran);
 	if (variant->fate == IS_KILLED) {
 		kill(culprit, SIGKILL);
-		EXPECT_EQ(SIGKILL, reap(culprit));
+		EXPECT_EQ(-SIGKILL, process_wait(culprit));
 	}
 	await_progress(_metadata, crowd);
 
 	crowd->over = true;
 	for (unsigned int i = 0; i < BYSTANDERS; i++)
-		EXPECT_EQ(0, reap(bystanders[i]));
+		EXPECT_EQ(0, process_wait(bystanders[i]));
 	if (variant->fate != IS_KILLED)
-		EXPECT_EQ(0, reap(culprit));
+		EXPECT_EQ(0, process_wait(culprit));
 }
 
 FIELD_FIXTURE(crowd);
@@ -134,7 +133,7 @@ static void *launch_and_free(void *data)
 	const uint32_t seed = atomic_fetch_add(&next_seed, THREAD_ROUNDS);
 	struct field *field = data;
 	struct __test_metadata *_metadata = field->rig.metadata;
-	struct accel_stream *stream = field_stream(field, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(&field->rig, 0);
 	volatile uint32_t *flag = field_hold(field, stream);
 	uint32_t results[THREAD_ROUNDS][SCALE_WORDS];
 
@@ -149,7 +148,7 @@ static void *launch_and_free(void *data)
 	return NULL;
 }
 
-TEST_F_TIMEOUT(crowd, eight_threads_free_their_buffers_before_their_work_is_done, TIMEOUT)
+TEST_F(crowd, eight_threads_free_their_buffers_before_their_work_is_done)
 {
 	pthread_t threads[THREADS];
 
@@ -159,10 +158,10 @@ TEST_F_TIMEOUT(crowd, eight_threads_free_their_buffers_before_their_work_is_done
 		pthread_join(threads[i], NULL);
 }
 
-TEST_F_TIMEOUT(crowd, fork_with_copies_in_flight_leaves_the_parent_its_data, TIMEOUT)
+TEST_F(crowd, fork_with_copies_in_flight_leaves_the_parent_its_data)
 {
 	struct rig *rig = &self->field.rig;
-	struct accel_stream *stream = field_stream(&self->field, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(&self->field.rig, 0);
 	struct accel_buffer *buffer = rig_buffer(rig, MIB, ACCEL_MEM_DEVICE);
 	uint8_t *source = random_bytes(MIB, 1), *destination = calloc(1, MIB + 1);
 	volatile uint32_t *flag = field_hold(&self->field, stream);
@@ -185,7 +184,7 @@ TEST_F_TIMEOUT(crowd, fork_with_copies_in_flight_leaves_the_parent_its_data, TIM
 	}
 	/* This would move the parent off a pinned page, if the child had been left sharing it. */
 	destination[MIB] = 1;
-	EXPECT_EQ(0, reap(child));
+	EXPECT_EQ(0, process_wait(child));
 
 	EXPECT_EQ(-ETIMEDOUT, accel_stream_wait(stream, 0));
 	*flag = 1;
@@ -207,12 +206,12 @@ static void on_timer(int number)
 		*flag_to_set = 1;
 }
 
-TEST_F_TIMEOUT(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch, TIMEOUT)
+TEST_F(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch)
 {
 	const struct itimerval period = { { 0, 2000 }, { 0, 2000 } }, stop = { 0 };
 	struct accel_device_info info = { .size = sizeof(info) };
 	struct rig *rig = &self->field.rig;
-	struct accel_stream *stream = field_stream(&self->field, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(&self->field.rig, 0);
 	struct accel_buffer *counter = rig_buffer(rig, sizeof(uint32_t), ACCEL_MEM_HOST);
 	int64_t start;
 
@@ -221,9 +220,9 @@ TEST_F_TIMEOUT(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_timer }, NULL);
 	setitimer(ITIMER_REAL, &period, NULL);
 
-	start = read_clock(CLOCK_MONOTONIC);
+	start = now();
 	EXPECT_EQ(-ETIMEDOUT, accel_stream_wait(stream, 200 * MILLISECOND));
-	EXPECT_LE(start + 200 * MILLISECOND, read_clock(CLOCK_MONOTONIC));
+	EXPECT_LE(start + 200 * MILLISECOND, now());
 
 	for (; launched < 2 * info.ring_size; launched++)
 		field_launch(&self->field, stream, "count", 1, ARGS(ACCEL_ARG_BUFFER(counter)));

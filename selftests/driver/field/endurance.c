@@ -10,7 +10,6 @@
 #include "census.h"
 #include "field.h"
 
-#define TIMEOUT 1500
 #define LONG_DEVICE 1
 #define LONG_KERNEL (30 * SECOND)
 #define LONG_WAIT (5 * SECOND)
@@ -52,7 +51,7 @@ static struct accel_stream *launch_long_kernel(uint64_t **out)
 /* It keeps what it has until the end, so that the other tests' counts hold still. */
 static void run_long_kernel(void)
 {
-	const int64_t start = read_clock(CLOCK_MONOTONIC);
+	const int64_t start = now();
 	int64_t wait_start, cpu_start;
 	struct accel_stream *stream;
 	uint64_t *out;
@@ -62,14 +61,14 @@ static void run_long_kernel(void)
 	accel_stream_wait(stream, MILLISECOND);
 	long_run->started = true;
 
-	wait_start = read_clock(CLOCK_MONOTONIC);
+	wait_start = now();
 	cpu_start = read_clock(CLOCK_PROCESS_CPUTIME_ID);
 	long_run->wait_result = accel_stream_wait(stream, LONG_WAIT);
 	long_run->wait_cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
-	long_run->wait_time = read_clock(CLOCK_MONOTONIC) - wait_start;
+	long_run->wait_time = now() - wait_start;
 
 	MUST(accel_stream_wait(stream, ACCEL_FOREVER));
-	long_run->kernel_time = read_clock(CLOCK_MONOTONIC) - start;
+	long_run->kernel_time = now() - start;
 	long_run->terms = out[0];
 	long_run->sum = out[1];
 	long_run->finished = true;
@@ -78,10 +77,10 @@ static void run_long_kernel(void)
 
 static void await_long_kernel(struct __test_metadata *_metadata)
 {
-	const int64_t deadline = read_clock(CLOCK_MONOTONIC) + LONG_KERNEL + PATIENCE;
+	const int64_t deadline = now() + LONG_KERNEL + PATIENCE;
 
 	while (!long_run->finished) {
-		ASSERT_LT(read_clock(CLOCK_MONOTONIC), deadline);
+		ASSERT_LT(now(), deadline);
 		usleep(100000);
 	}
 }
@@ -102,10 +101,8 @@ static void expect_census(struct __test_metadata *_metadata, const struct census
 
 static uint64_t instructions_run(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-	struct accel_counters counters = { .size = sizeof(counters) };
+	const struct accel_counters counters = rig_counters(rig);
 
-	ASSERT_OK(accel_device_read_counters(rig->device, &counters));
 	return counters.interpreted_instructions + counters.translated_instructions;
 }
 
@@ -136,7 +133,7 @@ static void be_busy(struct __test_metadata *_metadata, int ready_fd)
 }
 
 /* This process's handle would be lost in a reset. */
-TEST_F_TIMEOUT(endurance, a_hundred_kills_leave_nothing_and_need_no_reset, TIMEOUT)
+TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 {
 	struct rig *rig = &self->field.rig;
 	struct accel_group *group = rig_group(rig, 2);
@@ -161,7 +158,7 @@ TEST_F_TIMEOUT(endurance, a_hundred_kills_leave_nothing_and_need_no_reset, TIMEO
 		ASSERT_GT(available, rig_free_memory(rig));
 		usleep(round % 10 * 200);
 		kill(child, SIGKILL);
-		ASSERT_EQ(SIGKILL, reap(child));
+		ASSERT_EQ(-SIGKILL, process_wait(child));
 
 		EVENTUALLY(rig_free_memory(rig) == available);
 		instructions = instructions_run(rig);
@@ -190,7 +187,7 @@ static void cycle(struct rig *rig, unsigned int count)
 	}
 }
 
-TEST_F_TIMEOUT(endurance, ten_thousand_exports_leave_every_count_flat, TIMEOUT)
+TEST_F(endurance, ten_thousand_exports_leave_every_count_flat)
 {
 	const unsigned int count = 10000;
 	struct census before;
@@ -205,7 +202,7 @@ TEST_F_TIMEOUT(endurance, ten_thousand_exports_leave_every_count_flat, TIMEOUT)
 	expect_census(_metadata, &before);
 }
 
-TEST_F_TIMEOUT(endurance, a_five_second_wait_takes_under_two_percent_of_a_cpu, TIMEOUT)
+TEST_F(endurance, a_five_second_wait_takes_under_two_percent_of_a_cpu)
 {
 	await_long_kernel(_metadata);
 	EXPECT_EQ(-ETIMEDOUT, long_run->wait_result);
@@ -213,7 +210,7 @@ TEST_F_TIMEOUT(endurance, a_five_second_wait_takes_under_two_percent_of_a_cpu, T
 	EXPECT_GT(LONG_WAIT / 50, long_run->wait_cpu_time);
 }
 
-TEST_F_TIMEOUT(endurance, a_kernel_may_take_thirty_seconds_but_not_pass_a_limit, TIMEOUT)
+TEST_F(endurance, a_kernel_may_take_thirty_seconds_but_not_pass_a_limit)
 {
 	struct accel_stream *stream;
 	struct field field;
@@ -227,7 +224,7 @@ TEST_F_TIMEOUT(endurance, a_kernel_may_take_thirty_seconds_but_not_pass_a_limit,
 	EXPECT_EQ((uint64_t)((terms - 1) * terms * (2 * terms - 1) / 6), long_run->sum);
 
 	field_open(_metadata, &field, LONG_DEVICE);
-	stream = field_stream(&field, 100 * MILLISECOND);
+	stream = rig_non_blocking_stream(&field.rig, 100 * MILLISECOND);
 	field_launch(&field, stream, "endless", 1, NO_ARGS);
 	EXPECT_ERROR(ETIME, "kernel 'endless'", accel_stream_wait(stream, PATIENCE));
 	EXPECT_ERROR_HAS("time limit");

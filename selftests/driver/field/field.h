@@ -1,18 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* What this suite adds to the library's rig: launches of its own kernels, and other processes. */
+/* What this suite adds to the library's rig: launches of its own kernels. */
 #ifndef SELFTESTS_FIELD_FIELD_H
 #define SELFTESTS_FIELD_FIELD_H
 
-#include <err.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <time.h>
 
-#include "../../lib/lib/rig.h"
+#include "rig.h"
 
-#define SECOND (1000 * MILLISECOND)
 #define SCALE_WORDS 256
 
 struct field {
@@ -44,18 +39,6 @@ static inline void field_open(struct __test_metadata *_metadata, struct field *f
 	ASSERT_OK(accel_device_open_index(index, NULL, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, KERNELS_PATH, NULL, &rig->program));
 	ASSERT_OK(accel_program_load_file(rig->device, FIELD_KERNELS_PATH, NULL, &field->program));
-}
-
-static inline struct accel_stream *field_stream(struct field *field, int64_t time_limit)
-{
-	const struct accel_stream_options options = { .size = sizeof(options),
-						      .flags = ACCEL_STREAM_NON_BLOCKING,
-						      .time_limit = time_limit };
-	struct __test_metadata *_metadata = field->rig.metadata;
-	struct accel_stream *stream;
-
-	ASSERT_OK(accel_stream_create(field->rig.device, &options, &stream));
-	return stream;
 }
 
 static inline void field_launch(struct field *field, struct accel_stream *stream, const char *name,
@@ -107,38 +90,10 @@ static inline bool is_scaled(const uint32_t *result, uint32_t seed)
 	return true;
 }
 
-static inline int64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * SECOND + now.tv_nsec;
-}
-
 /* Zeroed memory that children share. */
 static inline void *share_memory(size_t size)
 {
 	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-}
-
-/* A child that does not outlive a test which fails. */
-static inline pid_t fork_tied(void)
-{
-	const pid_t child = fork();
-
-	if (child < 0)
-		err(EXIT_FAILURE, "fork");
-	if (!child)
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-	return child;
-}
-
-/* Returns the child's wait status. */
-static inline int reap(pid_t child)
-{
-	int status;
-
-	return waitpid(child, &status, 0) == child ? status : -1;
 }
 
 #endif

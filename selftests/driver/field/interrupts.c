@@ -3,10 +3,8 @@
 #include <poll.h>
 #include <stdatomic.h>
 
-#include "../../tools/tools/process.h"
 #include "field.h"
 
-#define TIMEOUT 150
 #define CORES 64
 #define EACH 4
 
@@ -49,7 +47,7 @@ static void count(struct accel_interrupt *irq, void *data)
 		accel_interrupt_clear(irq);
 }
 
-TEST_F_TIMEOUT(cores, every_interrupt_reaches_its_own_cores_handler, TIMEOUT)
+TEST_F(cores, every_interrupt_reaches_its_own_cores_handler)
 {
 	struct accel_device_info info = { .size = sizeof(info) };
 	struct rig *rig = &self->field.rig;
@@ -76,7 +74,7 @@ TEST_F_TIMEOUT(cores, every_interrupt_reaches_its_own_cores_handler, TIMEOUT)
 }
 
 /* The last ones are left parked, because the descriptor of an idle group is readable. */
-TEST_F_TIMEOUT(cores, exactly_those_raised_arrive_and_then_poll_blocks, TIMEOUT)
+TEST_F(cores, exactly_those_raised_arrive_and_then_poll_blocks)
 {
 	struct pollfd fd = { .fd = accel_group_poll_fd(self->group), .events = POLLIN };
 	unsigned int counts[CORES] = { 0 };

@@ -21,9 +21,7 @@ FIXTURE_SETUP(vm)
 	memset(self->buffer.data, 0x5a, PAGE);
 }
 
-FIXTURE_TEARDOWN(vm)
-{
-}
+NO_TEARDOWN(vm);
 
 /* Reads a byte on a queue of its own, and returns the outcome. */
 static int probe(FIXTURE_DATA(vm) * self, uint64_t address)
@@ -184,7 +182,7 @@ TEST_F(vm, unbind_finishes_without_help)
 	ASSERT_EQ(0, vm_unbind(self->client, big.address, big.size));
 	EXPECT_LE(big.size, read_number(usage, ""));
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
-	EXPECT_TRUE(EVENTUALLY(read_number(usage, "") < big.size));
+	EXPECT_TRUE(COMES_TRUE(read_number(usage, "") < big.size));
 }
 
 TEST_F(vm, unbind_stops_waiting_for_a_destroyed_queue)
@@ -227,7 +225,7 @@ TEST_F(vm, unbind_waits_for_a_destroyed_timeline_while_work_can_signal_it)
 	EXPECT_EQ(-EBUSY, rebind(self));
 
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
-	EXPECT_TRUE(EVENTUALLY(rebind(self) == 0));
+	EXPECT_TRUE(COMES_TRUE(rebind(self) == 0));
 }
 
 TEST_F(vm, live_binding_outranks_a_pending_one)
@@ -252,7 +250,7 @@ TEST_F(vm, large_pages_need_few_tables)
 	EXPECT_GT(before + MIB, read_number(usage, ""));
 }
 
-TEST_F_TIMEOUT(vm, empty_tables_are_freed, 300)
+TEST_F(vm, empty_tables_are_freed)
 {
 	enter_cgroup("4M");
 	/* Each round needs two new tables, and all of them would not fit. */

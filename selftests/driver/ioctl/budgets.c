@@ -23,9 +23,7 @@ FIXTURE_SETUP(file)
 	self->page = bo_create(self->client, PAGE, DEVICE);
 }
 
-FIXTURE_TEARDOWN(file)
-{
-}
+NO_TEARDOWN(file);
 
 static int bind_page(FIXTURE_DATA(file) * self, uint64_t address)
 {
@@ -49,7 +47,7 @@ TEST_F(file, page_tables_stop_at_the_budget)
 	EXPECT_EQ(0, bind_page(self, GIB + count * 2 * MIB));
 }
 
-TEST_F_TIMEOUT(file, bindings_stop_at_the_budget, 300)
+TEST_F_SLOW(file, bindings_stop_at_the_budget)
 {
 	for (uint64_t i = 0; i < FILE_BINDINGS; i++)
 		MUST(bind_page(self, GIB + i * PAGE));
@@ -141,14 +139,12 @@ TEST(pins_count_against_the_user_after_their_process_exits)
 	struct buffer buffer = buffer_create(client, MIB, DEVICE);
 	struct drm_rvaccel_op upload = op_upload(buffer.address, allocate(MIB), MIB);
 	uint32_t gate = stream_block(stream);
-	int status;
 
 	limit_locked_memory(MIB);
 	become_user();
 	if (!fork())
 		_exit(-stream_submit(stream, upload));
-	ASSERT_LT(0, wait(&status));
-	ASSERT_EQ(0, status);
+	ASSERT_EQ(0, process_wait(-1));
 	stream->last++;
 
 	EXPECT_EQ(-ENOMEM, stream_submit(stream, upload));

@@ -26,9 +26,7 @@ FIXTURE_SETUP(buffer)
 	self->stream = stream_create(self->client, client_cores(self->client));
 }
 
-FIXTURE_TEARDOWN(buffer)
-{
-}
+NO_TEARDOWN(buffer);
 
 TEST_F(buffer, size_is_rounded_up)
 {

@@ -5,13 +5,13 @@
 Usage: caching.py ACCEL_VM MAPPER [ACCEL_VM_OPTION...]
 """
 
-import json
 import re
-import socket
 import subprocess
 import sys
 import tempfile
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
+
+from qmp import Monitor
 
 PATIENCE = 200
 VENDOR, DEVICE = 0x1AF4, 0x10F0
@@ -21,13 +21,6 @@ MEMORY_BARS = (2, 4)
 class Entry(NamedTuple):
     physical: int
     flags: str  # U is the user's, and C and T are PCD and PWT, which are clear for write-back
-
-
-def qmp(monitor: TextIO, command: str, arguments: dict[str, Any]) -> Any:
-    print(json.dumps({"execute": command, "arguments": arguments}), file=monitor, flush=True)
-    while "return" not in (message := json.loads(monitor.readline())):
-        assert "error" not in message, message
-    return message["return"]
 
 
 def memory_bars(devices: list[Any]) -> list[range]:
@@ -40,13 +33,13 @@ def memory_bars(devices: list[Any]) -> list[range]:
     return bars
 
 
-def device_entries(monitor: TextIO) -> list[Entry]:
-    """Those of the CPU that has most, which is the mapper's."""
-    bars = memory_bars(qmp(monitor, "query-pci", {})[0]["devices"])
+def device_entries(monitor: Monitor) -> list[Entry]:
+    """The device's entries in the page tables of the CPU that has most, which runs the mapper."""
+    bars = memory_bars(monitor.run("query-pci")[0]["devices"])
     most: list[Entry] = []
-    for cpu in qmp(monitor, "query-cpus-fast", {}):
-        table = qmp(monitor, "human-monitor-command",
-                    {"command-line": "info tlb", "cpu-index": cpu["cpu-index"]})
+    for cpu in monitor.run("query-cpus-fast"):
+        table = monitor.run("human-monitor-command",
+                            {"command-line": "info tlb", "cpu-index": cpu["cpu-index"]})
         entries = [Entry(int(address, 16), flags)
                    for address, flags in re.findall(r": (\w+) (\S+)", table)]
         most = max(most, [entry for entry in entries if any(entry.physical in bar for bar in bars)],
@@ -54,13 +47,12 @@ def device_entries(monitor: TextIO) -> list[Entry]:
     return most
 
 
-def observe(monitor: TextIO, pages: int) -> list[Entry]:
-    qmp(monitor, "qmp_capabilities", {})
-    # The guest may be running something else just then.
-    for _ in range(10):
-        qmp(monitor, "stop", {})
+def observe(monitor: Monitor, pages: int) -> list[Entry]:
+    # The guest may stop while the mapper is off its CPU.
+    for _ in range(100):
+        monitor.run("stop")
         entries = device_entries(monitor)
-        qmp(monitor, "cont", {})
+        monitor.run("cont")
         if len(entries) >= pages:
             break
     return entries
@@ -76,10 +68,7 @@ def main() -> None:
         try:
             assert guest.stdout
             pages = int(guest.stdout.readline())
-            with socket.socket(socket.AF_UNIX) as connection:
-                connection.settimeout(PATIENCE)
-                connection.connect(f"{directory}/qmp")
-                entries = observe(connection.makefile("rw"), pages)
+            entries = observe(Monitor(f"{directory}/qmp", PATIENCE), pages)
         finally:
             guest.terminate()
 

@@ -20,9 +20,7 @@ FIXTURE_SETUP(copy)
 	self->buffer = buffer_create(self->client, self->client->info.max_user_copy, DEVICE);
 }
 
-FIXTURE_TEARDOWN(copy)
-{
-}
+NO_TEARDOWN(copy);
 
 static const size_t offsets[] = { 0, 1, 63, 4095 };
 static const size_t sizes[] = { 0, 1, 4096, 4097, 16 * MIB + 1 };
@@ -133,7 +131,7 @@ TEST_F(copy, pins_until_it_completes)
 	munmap(data, 4 * PAGE);
 
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
-	EXPECT_TRUE(EVENTUALLY(!pinned_bytes()));
+	EXPECT_TRUE(COMES_TRUE(!pinned_bytes()));
 	EXPECT_TRUE(is_filled(self->buffer.data, 2 * PAGE, 7));
 }
 
@@ -143,7 +141,7 @@ TEST_F(copy, abort_unpins)
 	ASSERT_EQ(0, stream_submit(self->stream,
 				   op_download(allocate(MIB), self->buffer.address, MIB)));
 	ASSERT_EQ(0, queue_abort(self->client, self->stream->queue));
-	EXPECT_TRUE(EVENTUALLY(!pinned_bytes()));
+	EXPECT_TRUE(COMES_TRUE(!pinned_bytes()));
 }
 
 TEST_F(copy, memlock_limit_counts_only_copies_in_flight)
@@ -169,7 +167,6 @@ TEST_F(copy, fork_leaves_the_parent_its_data)
 {
 	uint32_t gate = stream_block(self->stream);
 	uint8_t *data = allocate(PAGE);
-	int status;
 
 	memset(self->buffer.data, 9, PAGE);
 	ASSERT_EQ(0,
@@ -182,8 +179,7 @@ TEST_F(copy, fork_leaves_the_parent_its_data)
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
 	ASSERT_EQ(0, stream_finish(self->stream));
 	EXPECT_TRUE(is_filled(data, PAGE / 2, 9));
-	ASSERT_LT(0, wait(&status));
-	EXPECT_EQ(0, status);
+	EXPECT_EQ(0, process_wait(-1));
 }
 
 TEST_HARNESS_MAIN

@@ -68,7 +68,7 @@ TEST(a_binding_keeps_an_import_alive_until_it_goes)
 	check_shared(_metadata, client, buffer.address, data);
 	EXPECT_TRUE(udmabuf_exists());
 	ASSERT_EQ(0, vm_unbind(client, buffer.address, SIZE));
-	EXPECT_TRUE(EVENTUALLY(!udmabuf_exists()));
+	EXPECT_TRUE(COMES_TRUE(!udmabuf_exists()));
 }
 
 TEST(an_export_can_be_mapped_and_outlives_its_file)

@@ -31,7 +31,7 @@ TEST(there_have_been_none_though_one_would_show)
 	write_register(RVACCEL_REG_STATE_PAGES_HI, 0);
 	write_register(RVACCEL_REG_STATE_PAGE_COUNT, 1);
 	write_register(RVACCEL_REG_STATE_CONTROL, rvaccel_state_encode(RVACCEL_STATE_SAVE, 0));
-	EXPECT_TRUE(EVENTUALLY(find_fault()));
+	EXPECT_TRUE(COMES_TRUE(find_fault()));
 }
 
 TEST_HARNESS_MAIN

@@ -22,9 +22,7 @@ FIXTURE_SETUP(events)
 	self->stream = stream_create(self->client, self->cores);
 }
 
-FIXTURE_TEARDOWN(events)
-{
-}
+NO_TEARDOWN(events);
 
 static int start_interrupting(struct stream *stream, uint64_t count)
 {
@@ -64,7 +62,7 @@ TEST_F(events, every_cores_vector_fires)
 		before[vector] = vector_count(vector);
 	ASSERT_EQ(0, start_interrupting(self->stream, 1));
 	for (uint32_t vector = count > 1; vector < count; vector++)
-		ASSERT_TRUE(EVENTUALLY(vector_count(vector) > before[vector]));
+		ASSERT_TRUE(COMES_TRUE(vector_count(vector) > before[vector]));
 }
 
 static uint64_t all_interrupts(const struct client *client)
@@ -124,8 +122,8 @@ TEST_F(events, resume_is_ignored_unless_the_core_waits)
 	ASSERT_EQ(0, core_resume(self->client, stream->queue, 0));
 	ASSERT_EQ(0, start_interrupting(stream, 1));
 	ASSERT_EQ(1, read_events(self->client, stream->queue, &event, 1, patience()));
-	EXPECT_EQ(-ETIME, timeline_wait(self->client, stream->timeline, 1,
-					deadline_after(20 * MILLISECOND)));
+	EXPECT_EQ(-ETIME,
+		  timeline_wait(self->client, stream->timeline, 1, now() + 20 * MILLISECOND));
 }
 
 TEST_F(events, are_readable_once_the_work_has_signalled)
@@ -148,7 +146,7 @@ TEST_F(events, full_ring_holds_the_cores_and_loses_nothing)
 	for (uint32_t i = 0; i < starts; i++)
 		ASSERT_EQ(0, start_reporting(self->stream));
 	ASSERT_EQ(-ETIME, timeline_wait(self->client, self->stream->timeline, starts,
-					deadline_after(200 * MILLISECOND)));
+					now() + 200 * MILLISECOND));
 
 	for (uint32_t left = starts * self->cores; left;) {
 		int count = MUST(read_events(self->client, self->stream->queue, events,

@@ -26,9 +26,7 @@ FIXTURE_SETUP(fenced)
 	self->done.handle = syncobj_create(self->client, 0);
 }
 
-FIXTURE_TEARDOWN(fenced)
-{
-}
+NO_TEARDOWN(fenced);
 
 /* Submits an operation, and returns a sync file for it. */
 static int submit(struct stream *stream, struct drm_rvaccel_op op,
@@ -43,7 +41,7 @@ static int submit(struct stream *stream, struct drm_rvaccel_op op,
 static int finish_within_a_glance(struct stream *stream)
 {
 	return timeline_wait(stream->client, stream->timeline, stream->last,
-			     deadline_after(GLANCE_MS * MILLISECOND));
+			     now() + GLANCE_MS * MILLISECOND);
 }
 
 static struct rvaccel_event recover(struct stream *stream)
@@ -165,15 +163,7 @@ TEST_F(fenced, a_kernel_that_never_ends_times_out)
 TEST_F(fenced, the_scheduler_ends_a_job_that_has_no_kernel)
 {
 	struct stream *stream = stream_create_fenced(self->client, SHORT_TIMEOUT);
-	const uint64_t size = 64 * MIB, total = 16 * GIB, address = vm_reserve(self->client, total);
-	uint32_t handle = bo_create(self->client, size, DEVICE);
-	struct drm_rvaccel_op fill = op_fill(address, 1, "x");
-
-	/* Billions of rows of one byte. */
-	for (uint64_t offset = 0; offset < total; offset += size)
-		MUST(vm_bind(self->client, handle, 0, address + offset, size, READ_WRITE));
-	fill.fill.repeat.rows = total / 2;
-	fill.fill.pitches.row = 2;
+	const struct drm_rvaccel_op fill = op_endless_fill(self->client);
 
 	EXPECT_EQ(-ETIMEDOUT, sync_file_wait(submit(stream, fill, NULL)));
 	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, recover(stream).fault.error);
@@ -272,7 +262,7 @@ TEST_F(fenced, an_unbind_waits_for_work_that_waits_for_a_fence)
 	ASSERT_EQ(0, vm_unbind(self->client, self->out.address, PAGE));
 	vgem_fence_signal(&foreign.vgem);
 	EXPECT_EQ(0, sync_file_wait(fence));
-	EXPECT_TRUE(EVENTUALLY(!pinned_bytes()));
+	EXPECT_TRUE(COMES_TRUE(!pinned_bytes()));
 }
 
 TEST_F(fenced, a_wait_for_fences_takes_a_timeline_until_it_is_over)

@@ -201,16 +201,13 @@ TEST(files_share_no_names)
 TEST(a_32_bit_program_works)
 {
 	const char *program = setting("TEST_CALLER32");
-	int status;
 
 	if (!fork()) {
 		dup2(MUST(device_open()), STDIN_FILENO);
 		execl(program, program, NULL);
 		_exit(127);
 	}
-	ASSERT_LT(0, wait(&status));
-	ASSERT_TRUE(WIFEXITED(status));
-	EXPECT_EQ(0, WEXITSTATUS(status))
+	EXPECT_EQ(0, process_wait(-1))
 	TH_LOG("the status is the line of caller32.c that failed");
 }
 

@@ -65,8 +65,6 @@ TEST(kill_frees_everything)
 	uint64_t pinned = system_pinned_pages(), buffers = system_buffer_objects();
 
 	for (int round = 0; round < 10; round++) {
-		int status;
-
 		if (!fork()) {
 			struct busy_file file = get_busy();
 
@@ -74,10 +72,9 @@ TEST(kill_frees_everything)
 			sleeper_wait(file.client, file.spinning->timeline, 2);
 			raise(SIGKILL);
 		}
-		ASSERT_LT(0, wait(&status));
-		ASSERT_TRUE(WIFSIGNALED(status));
+		ASSERT_EQ(-SIGKILL, process_wait(-1));
 	}
-	EXPECT_TRUE(EVENTUALLY(system_buffer_objects() == buffers));
+	EXPECT_TRUE(COMES_TRUE(system_buffer_objects() == buffers));
 	EXPECT_EQ(pinned, system_pinned_pages());
 	EXPECT_EQ(client->info.memory_size, client_state(client).memory_free);
 	EXPECT_EQ(client->info.sram_size, client_state(client).sram_free);
@@ -88,7 +85,7 @@ TEST(kill_frees_everything)
 
 static void reset_function(struct client *client)
 {
-	write_file(device_attribute("reset"), "1");
+	set_attribute(device_attribute("reset"), "1");
 }
 
 /* Claims to have placed more commands than the ring holds. */
@@ -111,12 +108,12 @@ static void stall_commands(struct client *client)
 
 static void unbind_driver(struct client *client)
 {
-	write_file(DRIVER "unbind", device_pci_name());
+	set_attribute(DRIVER "unbind", device_pci_name());
 }
 
 static void remove_device(struct client *client)
 {
-	write_file(device_attribute("remove"), "1");
+	set_attribute(device_attribute("remove"), "1");
 }
 
 FIXTURE(loss)
@@ -133,6 +130,7 @@ FIXTURE_VARIANT(loss)
 FIXTURE_VARIANT_ADD(loss, reset){ reset_function, -EIO };
 FIXTURE_VARIANT_ADD(loss, fatal_error){ overrun_commands, -EIO };
 FIXTURE_VARIANT_ADD(loss, timeout){ stall_commands, -EIO };
+SLOW_VARIANT(timeout);
 FIXTURE_VARIANT_ADD(loss, unbind){ unbind_driver, -ENODEV };
 FIXTURE_VARIANT_ADD(loss, removal){ remove_device, -ENODEV };
 
@@ -141,9 +139,7 @@ FIXTURE_SETUP(loss)
 	self->pci_name = device_pci_name();
 }
 
-FIXTURE_TEARDOWN(loss)
-{
-}
+NO_TEARDOWN(loss);
 
 static void check_ioctls_fail(struct __test_metadata *_metadata, struct client *client, int error)
 {
@@ -189,7 +185,7 @@ static void scribble_and_close(const struct busy_file *file)
 	client_close(file->client);
 }
 
-TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
+TEST_F(loss, ends_everything_and_the_device_comes_back)
 {
 	uint64_t pinned = system_pinned_pages(), buffers = system_buffer_objects();
 	struct busy_file file = get_busy();
@@ -207,14 +203,14 @@ TEST_F_TIMEOUT(loss, ends_everything_and_the_device_comes_back, 60)
 	EXPECT_EQ(POLLHUP, client_poll(file.client, 0));
 	check_ioctls_fail(_metadata, file.client, variant->error);
 	check_timelines_failed(_metadata, &file);
-	EXPECT_TRUE(EVENTUALLY(system_pinned_pages() == pinned));
+	EXPECT_TRUE(COMES_TRUE(system_pinned_pages() == pinned));
 
 	scribble_and_close(&file);
 	client_close(idle);
 	if (variant->cause == unbind_driver)
-		write_file(DRIVER "bind", self->pci_name);
+		set_attribute(DRIVER "bind", self->pci_name);
 	else if (variant->cause == remove_device)
-		write_file("/sys/bus/pci/rescan", "1");
+		set_attribute("/sys/bus/pci/rescan", "1");
 
 	EXPECT_EQ(buffers, system_buffer_objects());
 	check_new_file_works(_metadata);
@@ -299,25 +295,22 @@ TEST(sleeper_on_another_device_does_not_hold_up_removal)
 	timeline = timeline_create(other);
 	sleeper = sleeper_wait(other, timeline, 1);
 
-	write_file(DRIVER "unbind", name);
-	write_file(DRIVER "bind", name);
+	set_attribute(DRIVER "unbind", name);
+	set_attribute(DRIVER "bind", name);
 	ASSERT_EQ(0, timeline_signal(other, timeline, 1, 0));
 	EXPECT_EQ(0, sleeper_join(sleeper));
 }
 
 TEST(removal_fails_fences_and_keeps_exported_memory)
 {
-	int status;
-
 	/* The dma-buf keeps the old device, and its number, until its last user has gone. */
 	if (!fork()) {
 		check_sharing_survives(_metadata, remove_device);
 		_exit(_metadata->exit_code);
 	}
-	ASSERT_LT(0, wait(&status));
-	EXPECT_EQ(0, status);
-	EXPECT_TRUE(EVENTUALLY(system_buffer_objects() == 0));
-	write_file("/sys/bus/pci/rescan", "1");
+	EXPECT_EQ(0, process_wait(-1));
+	EXPECT_TRUE(COMES_TRUE(system_buffer_objects() == 0));
+	set_attribute("/sys/bus/pci/rescan", "1");
 	check_new_file_works(_metadata);
 }
 

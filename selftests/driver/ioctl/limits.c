@@ -99,7 +99,7 @@ TEST(host_buffers_leave_half_of_ram)
 	EXPECT_EQ(-ENOMEM, bo_try_create(client_open(), ram / 2 + MIB, HOST));
 }
 
-TEST(a_full_host_pool_leaves_room_for_files_and_groups)
+TEST_SLOW(a_full_host_pool_leaves_room_for_files_and_groups)
 {
 	struct client *client = client_open(), *other;
 
@@ -113,7 +113,7 @@ TEST(a_full_host_pool_leaves_room_for_files_and_groups)
 	EXPECT_EQ(-ENOMEM, bo_try_create(other, PAGE, HOST));
 }
 
-TEST(virtual_cores_stop_at_the_devices_limit)
+TEST_SLOW(virtual_cores_stop_at_the_devices_limit)
 {
 	struct client *client = NULL;
 	uint32_t queue = 0;
@@ -130,7 +130,7 @@ TEST(virtual_cores_stop_at_the_devices_limit)
 	EXPECT_LT(0, queue_try_create(client, client_cores(client)));
 }
 
-TEST(queues_stop_at_the_files_limit_and_the_devices)
+TEST_SLOW(queues_stop_at_the_files_limit_and_the_devices)
 {
 	struct client *client = NULL;
 
@@ -146,7 +146,7 @@ TEST(queues_stop_at_the_files_limit_and_the_devices)
 	EXPECT_LT(0, queue_try_create(client_open(), 0));
 }
 
-TEST(opens_stop_at_the_devices_limit)
+TEST_SLOW(opens_stop_at_the_devices_limit)
 {
 	const struct rlimit files = { 2 * RVACCEL_MAX_SPACES, 2 * RVACCEL_MAX_SPACES };
 	int last = -1;

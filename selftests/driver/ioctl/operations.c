@@ -18,9 +18,7 @@ FIXTURE_SETUP(queue)
 	self->buffer = buffer_create(self->client, PAGE, DEVICE);
 }
 
-FIXTURE_TEARDOWN(queue)
-{
-}
+NO_TEARDOWN(queue);
 
 TEST_F(queue, a_fill_covers_its_rows_and_slices)
 {

@@ -19,9 +19,7 @@ FIXTURE_SETUP(queue)
 	self->ring_size = self->client->info.ring_size;
 }
 
-FIXTURE_TEARDOWN(queue)
-{
-}
+NO_TEARDOWN(queue);
 
 TEST_F(queue, every_priority_can_be_had)
 {
@@ -121,9 +119,9 @@ TEST_F(queue, full_ring_holds_submit_until_the_deadline)
 	uint32_t gate = stream_block(self->stream);
 	struct drm_rvaccel_queue_submit args = stream_nops(self->stream, self->ring_size + 5);
 
-	args.deadline = deadline_after(20 * MILLISECOND);
+	args.deadline = now() + 20 * MILLISECOND;
 	EXPECT_EQ(-ETIME, TRY(self->client, QUEUE_SUBMIT, &args));
-	EXPECT_LE(args.deadline, deadline_after(0));
+	EXPECT_LE(args.deadline, now());
 	EXPECT_EQ(self->ring_size - 1, args.taken);
 
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));

@@ -307,7 +307,7 @@ static int submit_one(struct stream *stream, struct drm_rvaccel_op *op)
 		spoil;                                                   \
 		EXPECT_EQ(-(error), submit_one(stream, &op));            \
 		EXPECT_EQ(0, stream_run(stream, valid));                 \
-		EXPECT_TRUE(EVENTUALLY(!pinned_bytes()));                \
+		EXPECT_TRUE(COMES_TRUE(!pinned_bytes()));                \
 	}
 
 static struct drm_rvaccel_op valid_NOP(struct stream *stream)

@@ -133,9 +133,7 @@ FIXTURE_SETUP(stall)
 	MUST(or_errno(read(self->userfaultfd, &fault, sizeof(fault))));
 }
 
-FIXTURE_TEARDOWN(stall)
-{
-}
+NO_TEARDOWN(stall);
 
 TEST_F(stall, leaves_the_queue_usable_and_then_goes_on)
 {
@@ -150,14 +148,14 @@ TEST_F(stall, does_not_hold_up_removal)
 {
 	const char *name = device_pci_name();
 
-	write_file(DRIVER "unbind", name);
+	set_attribute(DRIVER "unbind", name);
 	EXPECT_EQ(-ENODEV, let_the_call_finish(self));
 
 	/* The device gets its number back only if the old one has gone. */
 	munmap(self->buffer.data, PAGE);
 	munmap(self->stream->mailboxes, PAGE);
 	client_close(self->client);
-	write_file(DRIVER "bind", name);
+	set_attribute(DRIVER "bind", name);
 }
 
 TEST_HARNESS_MAIN

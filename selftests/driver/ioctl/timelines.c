@@ -20,9 +20,7 @@ FIXTURE_SETUP(timeline)
 	self->b = timeline_create(self->client);
 }
 
-FIXTURE_TEARDOWN(timeline)
-{
-}
+NO_TEARDOWN(timeline);
 
 TEST_F(timeline, only_rises)
 {
@@ -47,10 +45,10 @@ TEST_F(timeline, failure_spares_earlier_points_and_sticks)
 
 TEST_F(timeline, wait_lasts_until_its_deadline)
 {
-	int64_t deadline = deadline_after(50 * MILLISECOND);
+	int64_t deadline = now() + 50 * MILLISECOND;
 
 	EXPECT_EQ(-ETIME, timeline_wait(self->client, self->a, 1, deadline));
-	EXPECT_LE(deadline, deadline_after(0));
+	EXPECT_LE(deadline, now());
 }
 
 TEST_F(timeline, each_sleeper_wakes_at_its_own_value)
@@ -75,8 +73,7 @@ TEST_F(timeline, wait_that_gives_up_leaves_others_waiting)
 	struct stream *stream = stream_create(self->client, 0);
 	struct sleeper *sleeper = sleeper_wait(self->client, stream->timeline, 2);
 
-	EXPECT_EQ(-ETIME,
-		  timeline_wait(self->client, stream->timeline, 1, deadline_after(MILLISECOND)));
+	EXPECT_EQ(-ETIME, timeline_wait(self->client, stream->timeline, 1, now() + MILLISECOND));
 	stream->last = 1;
 	ASSERT_EQ(0, stream_submit(stream, op_nop()));
 	EXPECT_EQ(0, sleeper_join(sleeper));
@@ -124,11 +121,11 @@ TEST_F(timeline, signal_interrupts_a_wait)
 
 TEST_F(timeline, restarted_wait_keeps_its_deadline)
 {
-	int64_t deadline = deadline_after(200 * MILLISECOND);
+	int64_t deadline = now() + 200 * MILLISECOND;
 
 	start_signal_storm(SA_RESTART);
 	EXPECT_EQ(-ETIME, timeline_wait(self->client, self->a, 1, deadline));
-	EXPECT_LE(deadline, deadline_after(0));
+	EXPECT_LE(deadline, now());
 	EXPECT_LT(0, signals_received());
 }
 
@@ -194,7 +191,7 @@ TEST_F(timeline, slot_is_held_only_by_work_that_names_it)
 	EXPECT_EQ(1, create_until_full(self->client));
 
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
-	ASSERT_TRUE(EVENTUALLY(timeline_value(self->client, stream->timeline) == 1));
+	ASSERT_TRUE(COMES_TRUE(timeline_value(self->client, stream->timeline) == 1));
 	EXPECT_EQ(stream->timeline, timeline_create(self->client));
 }
 

@@ -2,11 +2,9 @@
 /* Every way that a file has to name memory or objects, tried on those of another process. */
 #include <kselftest_harness.h>
 
-#include "../ioctl/sharing.h"
+#include "sharing.h"
 #include "rvaccel_sequence.h"
 #include "victim.h"
-
-#define TIMEOUT 120
 
 FIXTURE(other)
 {
@@ -20,9 +18,7 @@ FIXTURE_SETUP(other)
 	self->client = client_open();
 }
 
-FIXTURE_TEARDOWN(other)
-{
-}
+NO_TEARDOWN(other);
 
 static bool has_canary(const struct buffer *buffer)
 {
@@ -112,7 +108,7 @@ static void try_starts(struct __test_metadata *_metadata, struct stream *stream,
 		EXPECT_UNMAPPED(stream, stream_run(stream, ops[i]));
 }
 
-TEST_F_TIMEOUT(other, addresses_lead_nowhere, TIMEOUT)
+TEST_F(other, addresses_lead_nowhere)
 {
 	const struct buffer own = buffer_create(self->client, RVACCEL_VMEM_SIZE, HOST);
 	struct stream *stream = stream_create(self->client, 1);
@@ -144,7 +140,7 @@ TEST_F_TIMEOUT(other, addresses_lead_nowhere, TIMEOUT)
 }
 
 /* Both processes' translations of one address are in use at the same time. */
-TEST_F_TIMEOUT(other, addresses_are_this_files_own_once_it_binds_them, TIMEOUT)
+TEST_F(other, addresses_are_this_files_own_once_it_binds_them)
 {
 	const struct buffer own = buffer_create(self->client, PAGE, HOST);
 	struct stream *stream = stream_create(self->client, 1);
@@ -168,7 +164,7 @@ TEST_F_TIMEOUT(other, addresses_are_this_files_own_once_it_binds_them, TIMEOUT)
 }
 
 /* Buffers lie side by side in each memory, and cores' VMEM and stacks side by side in the device. */
-TEST_F_TIMEOUT(other, memory_is_not_just_beyond_this_files, TIMEOUT)
+TEST_F(other, memory_is_not_just_beyond_this_files)
 {
 	const uint64_t top = RVACCEL_APERTURE_STACK + RVACCEL_STACK_TOP;
 	const uint64_t apertures[] = {
@@ -207,7 +203,7 @@ TEST_F_TIMEOUT(other, memory_is_not_just_beyond_this_files, TIMEOUT)
 	EXPECT_TRUE(victim_is_unharmed(self->victim));
 }
 
-TEST_F_TIMEOUT(other, handles_and_mappings_are_refused, TIMEOUT)
+TEST_F(other, handles_and_mappings_are_refused)
 {
 	const struct victim *victim = self->victim;
 	struct client *client = self->client;
@@ -256,7 +252,7 @@ static void expect_clean_cores(struct __test_metadata *_metadata, struct client 
 	EXPECT_FALSE(has_canary(&exhibit.stacks));
 }
 
-TEST_F_TIMEOUT(other, cores_show_nothing_while_it_runs_or_after_it_has_gone, TIMEOUT)
+TEST_F(other, cores_show_nothing_while_it_runs_or_after_it_has_gone)
 {
 	const struct exhibit scrawler = exhibit_create(self->client, 2 * VICTIM_CORES);
 
@@ -285,7 +281,7 @@ static struct buffer take_free_memory(struct client *client, uint32_t placement)
 
 static void expect_free_memory_is_zero(struct __test_metadata *_metadata, struct client *client)
 {
-	ASSERT_TRUE(EVENTUALLY(client_state(client).memory_free == client->info.memory_size));
+	ASSERT_TRUE(COMES_TRUE(client_state(client).memory_free == client->info.memory_size));
 	for (uint32_t placement = 0; placement < PLACEMENTS; placement++) {
 		const struct buffer buffer = take_free_memory(client, placement);
 
@@ -293,13 +289,13 @@ static void expect_free_memory_is_zero(struct __test_metadata *_metadata, struct
 	}
 }
 
-TEST_F_TIMEOUT(other, memory_is_zero_after_it_exits, TIMEOUT)
+TEST_F(other, memory_is_zero_after_it_exits)
 {
 	ASSERT_TRUE(victim_is_unharmed(self->victim));
 	expect_free_memory_is_zero(_metadata, self->client);
 }
 
-TEST_F_TIMEOUT(other, memory_is_zero_after_it_is_killed, TIMEOUT)
+TEST_F(other, memory_is_zero_after_it_is_killed)
 {
 	kill(self->victim->pid, SIGKILL);
 	ASSERT_FALSE(victim_is_unharmed(self->victim));
@@ -318,7 +314,7 @@ TEST(a_running_kernel_loses_memory_that_is_freed_under_it)
 
 		ASSERT_EQ(0, stream_submit(stream,
 					   op_start(stream, KERNEL_HAMMER, args, sizeof(args))));
-		ASSERT_TRUE(EVENTUALLY(*(volatile uint64_t *)freed.data == SCRAWL));
+		ASSERT_TRUE(COMES_TRUE(*(volatile uint64_t *)freed.data == SCRAWL));
 		buffer_orphan(client, &freed);
 		ASSERT_EQ(0, vm_unbind_after(client, freed.address, freed.size, NULL, 0));
 

@@ -5,11 +5,10 @@
  */
 #include <kselftest_harness.h>
 
-#include "../ioctl/sharing.h"
-#include "../ioctl/system.h"
+#include "sharing.h"
+#include "system.h"
 #include "rvaccel_hw.h"
 
-#define TIMEOUT 120
 /* Linux charges ahead, by up to 64 pages for each CPU. */
 #define SLACK MIB
 /* No record that is in a tree, and points to two other things, is smaller. */
@@ -123,15 +122,10 @@ FIXTURE_VARIANT_ADD(cgroup, lists_of_pins){ make_pins };
 FIXTURE_VARIANT_ADD(cgroup, watches){ make_watches };
 FIXTURE_VARIANT_ADD(cgroup, syncobj_points){ make_syncobj_points };
 
-FIXTURE_SETUP(cgroup)
-{
-}
+NO_SETUP(cgroup);
+NO_TEARDOWN(cgroup);
 
-FIXTURE_TEARDOWN(cgroup)
-{
-}
-
-TEST_F_TIMEOUT(cgroup, are_charged_until_the_file_closes, TIMEOUT)
+TEST_F(cgroup, are_charged_until_the_file_closes)
 {
 	struct client *client = client_open();
 	const char *usage = enter_cgroup("max");
@@ -140,7 +134,7 @@ TEST_F_TIMEOUT(cgroup, are_charged_until_the_file_closes, TIMEOUT)
 
 	EXPECT_LE(least, charged);
 	client_close(client);
-	EXPECT_TRUE(EVENTUALLY(read_number(usage, "") + least <= charged + SLACK));
+	EXPECT_TRUE(COMES_TRUE(read_number(usage, "") + least <= charged + SLACK));
 }
 
 TEST(open_files_are_charged_for_their_timelines)

@@ -2,10 +2,8 @@
 /* One file at its limits leaves the device to the others. High priority is a privilege. */
 #include <kselftest_harness.h>
 
-#include "../../lib/lib/capabilities.h"
+#include "capabilities.h"
 #include "victim.h"
-
-#define TIMEOUT 120
 
 /* As the manual states them. */
 #define FILE_QUEUES 1024
@@ -22,16 +20,14 @@ FIXTURE_SETUP(greedy)
 	self->client = client_open();
 }
 
-FIXTURE_TEARDOWN(greedy)
-{
-}
+NO_TEARDOWN(greedy);
 
 static bool another_process_works(void)
 {
 	return victim_is_unharmed(victim_start());
 }
 
-TEST_F_TIMEOUT(greedy, cores_stop_at_the_files_limit, TIMEOUT)
+TEST_F(greedy, cores_stop_at_the_files_limit)
 {
 	const uint32_t cores = client_cores(self->client);
 	uint32_t last = 0;
@@ -47,7 +43,7 @@ TEST_F_TIMEOUT(greedy, cores_stop_at_the_files_limit, TIMEOUT)
 	EXPECT_LT(0, queue_try_create(self->client, cores));
 }
 
-TEST_F_TIMEOUT(greedy, queues_timelines_and_pending_work_stop_at_the_files_limits, TIMEOUT)
+TEST_F(greedy, queues_timelines_and_pending_work_stop_at_the_files_limits)
 {
 	struct client *client = self->client;
 	struct stream *stream = stream_create(client, 0);
@@ -75,7 +71,7 @@ TEST_F_TIMEOUT(greedy, queues_timelines_and_pending_work_stop_at_the_files_limit
 }
 
 /* The other process belongs to another user. */
-TEST_F_TIMEOUT(greedy, pins_stop_at_the_users_limit, TIMEOUT)
+TEST_F(greedy, pins_stop_at_the_users_limit)
 {
 	struct stream *stream = stream_create(self->client, 0);
 	void *data = allocate(MIB);

@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include <err.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 
 #include "victim.h"
 
 #define FIRST_ADDRESS (1024 * GIB)
-
-#define REQUIRE(condition) ((condition) ? (void)0 : errx(EXIT_FAILURE, "not so: %s", #condition))
 
 static uint32_t exhibit_cores(const struct exhibit *exhibit)
 {
@@ -37,7 +31,7 @@ void exhibit_plant(const struct exhibit *exhibit, uint64_t word)
 
 	MUST(stream_submit(stream, op_start(stream, KERNEL_PLANT, args, sizeof(args))));
 	for (uint32_t core = 0; core < exhibit_cores(exhibit); core++)
-		REQUIRE(EVENTUALLY(stream->mailboxes[core].params[0] == word));
+		REQUIRE(COMES_TRUE(stream->mailboxes[core].params[0] == word));
 }
 
 int exhibit_release(const struct exhibit *exhibit)
@@ -122,22 +116,19 @@ struct victim *victim_start(void)
 	struct victim *victim =
 		(void *)MUST(or_errno((long)mmap(NULL, sizeof(*victim), PROT_READ | PROT_WRITE,
 						 MAP_SHARED | MAP_ANONYMOUS, -1, 0)));
-	const pid_t pid = MUST(or_errno(fork()));
+	const pid_t pid = fork_tied();
 
 	if (!pid) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		be_victim(victim);
 		_exit(EXIT_SUCCESS);
 	}
 	victim->pid = pid;
-	REQUIRE(EVENTUALLY(victim->ready));
+	REQUIRE(COMES_TRUE(victim->ready));
 	return victim;
 }
 
 bool victim_is_unharmed(struct victim *victim)
 {
-	int status;
-
 	victim->released = true;
-	return waitpid(victim->pid, &status, 0) == victim->pid && !status;
+	return !process_wait(victim->pid);
 }

@@ -5,8 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "../ioctl/system.h"
-#include "kernels.h"
+#include "system.h"
 
 #define CANARY_BYTE 0xca
 #define CANARY UINT64_C(0xcacacacacacacaca)

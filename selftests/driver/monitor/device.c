@@ -8,7 +8,7 @@
 
 static const char *attribute(const char *name)
 {
-	return read_text("%s", device_attribute(name));
+	return read_file(device_attribute(name));
 }
 
 static uint64_t number(const char *name)
@@ -18,7 +18,7 @@ static uint64_t number(const char *name)
 
 static const char *debugfs_text(const char *name)
 {
-	return read_text("/sys/kernel/debug/accel/%s/%s", device_pci_name(), name);
+	return read_file(FORMAT("/sys/kernel/debug/accel/%s/%s", device_pci_name(), name));
 }
 
 /* meson.build passes on what it asked QEMU for. */
@@ -105,16 +105,14 @@ TEST(debugfs_shows_bindings_until_they_are_unbound)
 		text);
 
 	MUST(timeline_signal(client, gate, 1, 0));
-	EXPECT_TRUE(EVENTUALLY(occurrences(debugfs_text("bindings"), "address=") == 1));
+	EXPECT_TRUE(COMES_TRUE(occurrences(debugfs_text("bindings"), "address=") == 1));
 	device_reset();
 	EXPECT_STREQ("", debugfs_text("bindings"));
 }
 
 FIXTURE(dozing){};
 
-FIXTURE_SETUP(dozing)
-{
-}
+NO_SETUP(dozing);
 
 FIXTURE_TEARDOWN(dozing)
 {
@@ -127,15 +125,15 @@ TEST_F(dozing, device_is_not_woken_by_looking)
 	uint64_t resets = number("resets");
 
 	buffer_create(client, PAGE, HOST);
-	device_doze();
+	device_autosuspend();
 	EXPECT_EQ(PAGE, fdinfo_number(client, "drm-total-system"));
 	EXPECT_EQ(0, number("memory_used") + number("sram_used") + number("queues"));
 	EXPECT_EQ(1, occurrences(debugfs_text("bindings"), "address="));
 	EXPECT_EQ(0, occurrences(debugfs_text("queues"), "queue="));
-	EXPECT_TRUE(device_is_dozing());
+	EXPECT_TRUE(device_is_suspended());
 
 	client_state(client);
-	EXPECT_FALSE(device_is_dozing());
+	EXPECT_FALSE(device_is_suspended());
 	EXPECT_EQ(resets, number("resets"));
 }
 

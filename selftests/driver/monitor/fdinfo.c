@@ -3,7 +3,6 @@
 #include <kselftest_harness.h>
 
 #include "monitor.h"
-#include "sleep.h"
 
 static uint64_t compute_ns(const struct client *client)
 {
@@ -51,7 +50,7 @@ TEST(compute_time_rises_while_a_kernel_runs)
 	struct stream *stream = stream_create(client_open(), 1);
 
 	MUST(stream_submit(stream, op_start(stream, KERNEL_SPIN, NULL, 0)));
-	EXPECT_TRUE(EVENTUALLY(compute_ns(stream->client) > WORK_NS));
+	EXPECT_TRUE(COMES_TRUE(compute_ns(stream->client) > WORK_NS));
 }
 
 TEST(waiting_is_not_busy_time)
@@ -214,12 +213,12 @@ TEST(removed_device_reports_nothing)
 	const char *name = device_pci_name(), *text;
 
 	MUST(stream_submit(stream, op_start(stream, KERNEL_SPIN, NULL, 0)));
-	write_file(DRIVER "unbind", name);
+	set_attribute(DRIVER "unbind", name);
 	text = fdinfo_text(stream->client);
 	/* The new node gets the same number only once the old one is unused. */
 	munmap(stream->mailboxes, PAGE);
 	client_close(stream->client);
-	write_file(DRIVER "bind", name);
+	set_attribute(DRIVER "bind", name);
 
 	EXPECT_EQ(1, occurrences(text, "\nflags:"));
 	EXPECT_EQ(0, occurrences(text, "drm-engine"));

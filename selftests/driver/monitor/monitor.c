@@ -6,28 +6,6 @@
 #include <string.h>
 
 #include "monitor.h"
-#include "work.h"
-
-const char *read_text(const char *path_format, ...)
-{
-	char *path, *text = NULL;
-	size_t size = 0;
-	va_list args;
-	FILE *file;
-
-	va_start(args, path_format);
-	MUST(or_errno(vasprintf(&path, path_format, args)));
-	va_end(args);
-
-	file = fopen(path, "re");
-	if (!file || (getdelim(&text, &size, '\0', file) < 0 && ferror(file)))
-		err(EXIT_FAILURE, "%s", path);
-	if (!ftell(file))
-		text = "";
-	fclose(file);
-	free(path);
-	return text;
-}
 
 unsigned int occurrences(const char *text, const char *format, ...)
 {
@@ -47,7 +25,7 @@ unsigned int occurrences(const char *text, const char *format, ...)
 
 const char *fdinfo_text(const struct client *client)
 {
-	return read_text("/proc/self/fdinfo/%d", client->fd);
+	return read_file(FORMAT("/proc/self/fdinfo/%d", client->fd));
 }
 
 uint64_t fdinfo_number(const struct client *client, const char *key)
@@ -83,26 +61,21 @@ uint64_t stream_clock(struct stream *stream)
 
 void device_reset(void)
 {
-	write_file(device_attribute("reset"), "1");
+	set_attribute(device_attribute("reset"), "1");
 }
 
-bool device_is_dozing(void)
+void device_autosuspend(void)
 {
-	return !strcmp(read_text("%s", device_attribute("power/runtime_status")), "suspended\n");
-}
-
-void device_doze(void)
-{
-	write_file(device_attribute("power/autosuspend_delay_ms"), "0");
-	if (!EVENTUALLY(device_is_dozing()))
+	set_attribute(device_attribute("power/autosuspend_delay_ms"), "0");
+	if (!COMES_TRUE(device_is_suspended()))
 		errx(EXIT_FAILURE, "the device stays awake");
 	/* From here on, whatever wakes it leaves it awake. */
-	write_file(device_attribute("power/autosuspend_delay_ms"), "1000000");
-	if (!device_is_dozing())
+	set_attribute(device_attribute("power/autosuspend_delay_ms"), "1000000");
+	if (!device_is_suspended())
 		errx(EXIT_FAILURE, "setting the delay woke the device");
 }
 
 void device_restore_delay(void)
 {
-	write_file(device_attribute("power/autosuspend_delay_ms"), "5000");
+	set_attribute(device_attribute("power/autosuspend_delay_ms"), "5000");
 }

@@ -4,14 +4,13 @@
 #define MONITOR_H
 
 #include "sharing.h"
+#include "sleep.h"
 #include "system.h"
 
 #define WORK_NS (20 * MILLISECOND)
 /* KERNEL_WORK cannot tell the shortest gaps between its turns from running. */
 #define WORK_AT_LEAST(ns) ((ns) * 9 / 10)
 
-/* The whole of a file, which the caller need not free. */
-__attribute__((format(printf, 1, 2))) const char *read_text(const char *path_format, ...);
 /* How many times the formatted text occurs in another. */
 __attribute__((format(printf, 2, 3))) unsigned int occurrences(const char *text, const char *format,
 							       ...);
@@ -27,8 +26,7 @@ uint64_t stream_clock(struct stream *stream);
 
 void device_reset(void);
 /* Returns once the idle device is in runtime suspend. */
-void device_doze(void);
-bool device_is_dozing(void);
+void device_autosuspend(void);
 void device_restore_delay(void);
 
 #endif

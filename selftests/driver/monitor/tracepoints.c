@@ -6,7 +6,6 @@
 #include <sys/mount.h>
 
 #include "monitor.h"
-#include "sleep.h"
 
 #define TRACING "/sys/kernel/tracing/"
 
@@ -19,7 +18,7 @@
 
 static const char *trace(void)
 {
-	return read_text(TRACING "trace");
+	return read_file(TRACING "trace");
 }
 
 static bool skip_past(const char **rest, const char *text)
@@ -43,14 +42,14 @@ FIXTURE_SETUP(tracing)
 	if (access(TRACING "trace", F_OK))
 		ASSERT_EQ(0, mount("tracefs", TRACING, "tracefs", 0, NULL));
 	close(open(TRACING "trace", O_WRONLY | O_TRUNC));
-	write_file(TRACING "trace_clock", "global");
-	write_file(TRACING "events/rvaccel/enable", "1");
+	set_attribute(TRACING "trace_clock", "global");
+	set_attribute(TRACING "events/rvaccel/enable", "1");
 	self->client = client_open();
 }
 
 FIXTURE_TEARDOWN(tracing)
 {
-	write_file(TRACING "events/rvaccel/enable", "0");
+	set_attribute(TRACING "events/rvaccel/enable", "0");
 }
 
 TEST_F(tracing, file_buffer_and_binding)

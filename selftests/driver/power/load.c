@@ -2,7 +2,6 @@
 #include <poll.h>
 #include <string.h>
 
-#include "count.h"
 #include "load.h"
 
 #define DEVICE_SIZE (8 * MIB)
@@ -40,7 +39,7 @@ static void require_counting(const struct load *load)
 	for (uint32_t core = 0; core < client_cores(load->client); core++) {
 		uint64_t before = rounds(load, core);
 
-		REQUIRE(EVENTUALLY(rounds(load, core) > before));
+		REQUIRE(COMES_TRUE(rounds(load, core) > before));
 	}
 }
 
@@ -98,7 +97,7 @@ static void start_interrupting(struct load *load)
 	MUST(stream_submit(stream, op_start(stream, KERNEL_INTERRUPT, &interrupt_count,
 					    sizeof(interrupt_count))));
 	answer_interrupt(stream, 0);
-	REQUIRE(EVENTUALLY(client_poll(load->client, 0) == POLLIN));
+	REQUIRE(COMES_TRUE(client_poll(load->client, 0) == POLLIN));
 }
 
 static void finish_interrupting(struct load *load)
@@ -187,14 +186,31 @@ struct load *load_start(void)
 	return load;
 }
 
-void load_add_job(struct load *load)
+void load_add_jobs(struct load *load)
 {
-	struct drm_rvaccel_syncobj done = { .handle = syncobj_create(load->client, 0) };
+	const struct drm_rvaccel_syncobj done = { .handle = syncobj_create(load->client, 0) };
+	const uint64_t time = LOAD_JOB_TIME;
 
 	load->fenced = stream_create_fenced(load->client, 0);
-	MUST(stream_submit_synced(load->fenced, op_start(load->fenced, KERNEL_MAILBOX, NULL, 0),
-				  NULL, &done));
-	load->fence = syncobj_to_sync_file(load->client, done);
+	for (int i = 0; i < LOAD_JOBS; i++) {
+		MUST(stream_submit_synced(load->fenced,
+					  op_start(load->fenced, KERNEL_DELAY, &time, sizeof(time)),
+					  NULL, &done));
+		load->fences[i] = syncobj_to_sync_file(load->client, done);
+	}
+}
+
+/* The first jobs may have ended before the device was lost. All the others fail with it. */
+static void lose_jobs(struct load *load)
+{
+	int job = 0;
+
+	while (job < LOAD_JOBS - 1 && sync_file_wait(load->fences[job]) == 0)
+		close(load->fences[job++]);
+	for (; job < LOAD_JOBS; job++) {
+		REQUIRE(sync_file_wait(load->fences[job]) == -ENODEV);
+		close(load->fences[job]);
+	}
 }
 
 static void scribble_and_unmap(void *data, size_t size)
@@ -213,22 +229,14 @@ static void load_close(struct load *load)
 	scribble_and_unmap(load->interrupted->mailboxes, PAGE);
 	scribble_and_unmap(load->blocked->mailboxes, PAGE);
 	scribble_and_unmap(load->failed->mailboxes, PAGE);
-	if (load->fenced) {
+	if (load->fenced)
 		scribble_and_unmap(load->fenced->mailboxes, PAGE);
-		close(load->fence);
-	}
 	munmap(load->copy, DEVICE_SIZE);
 	client_close(load->client);
 }
 
 void load_finish(struct load *load)
 {
-	if (load->fenced) {
-		REQUIRE(sync_file_poll(load->fence, 0) == FENCE_PENDING);
-		load->fenced->mailboxes->params[0] = 41;
-		REQUIRE(sync_file_wait(load->fence) == 0);
-		REQUIRE(load->fenced->mailboxes->params[1] == 42);
-	}
 	REQUIRE(stream_finish(load->copying) == RVACCEL_ERROR_NONE);
 	REQUIRE(is_random(load->copy, DEVICE_SIZE, DEVICE));
 	finish_interrupting(load);
@@ -261,12 +269,8 @@ void load_lose(struct load *load, int error)
 	REQUIRE(stream_submit(load->running, op_nop()) == error);
 	REQUIRE(rvaccel_point_error(&client->timelines[load->running->timeline], 1) ==
 		RVACCEL_ERROR_DEVICE_LOST);
-	if (load->fenced) {
-		int result = sync_file_wait(load->fence);
-
-		/* On a slow machine the job's time can run out first. */
-		REQUIRE(result == -ENODEV || result == -ETIMEDOUT);
-	}
+	if (load->fenced)
+		lose_jobs(load);
 	load_close(load);
 }
 
@@ -293,6 +297,6 @@ struct holdings holdings_now(void)
 
 void require_holdings(struct holdings expected)
 {
-	REQUIRE(EVENTUALLY(holdings_now().pinned_pages == expected.pinned_pages));
-	REQUIRE(EVENTUALLY(holdings_now().buffers == expected.buffers));
+	REQUIRE(COMES_TRUE(holdings_now().pinned_pages == expected.pinned_pages));
+	REQUIRE(COMES_TRUE(holdings_now().buffers == expected.buffers));
 }

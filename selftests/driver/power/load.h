@@ -6,7 +6,9 @@
 #include "sharing.h"
 #include "system.h"
 
-#define REQUIRE(condition) must((condition) ? 0 : -EBADMSG, #condition, __FILE__, __LINE__)
+/* Together they outlast any removal, and none comes near its queue's timeout. */
+#define LOAD_JOBS 48
+#define LOAD_JOB_TIME (4 * SECOND)
 
 enum {
 	SLEEPER_WAIT,
@@ -35,9 +37,9 @@ struct load {
 	uint8_t *copy;
 
 	struct sleeper *sleepers[SLEEPER_COUNT];
-	/* A fenced job's sync file, after load_add_job(). */
+	/* After load_add_jobs(): their queue, and each job's sync file. */
 	struct stream *fenced;
-	int fence;
+	int fences[LOAD_JOBS];
 };
 
 /* What the guest has lent to the driver. */
@@ -47,8 +49,8 @@ struct holdings {
 };
 
 struct load *load_start(void);
-/* Starts a job that ends when parameter 0 of its core is set. */
-void load_add_job(struct load *load);
+/* Queues fenced jobs, for load_lose() to check. */
+void load_add_jobs(struct load *load);
 /* Lets all the work end, checks each result, and closes the file. */
 void load_finish(struct load *load);
 /* Checks that everything has failed with the error, uses each mapping, and closes the file. */

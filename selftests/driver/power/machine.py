@@ -5,15 +5,18 @@
 Usage: machine.py ACCEL_VM PUPPET [ACCEL_VM_OPTION...]
 """
 
-import json
+import os
 import select
-import socket
 import subprocess
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
-from typing import Any, Callable
+from typing import Callable
+
+from qmp import Monitor
+from tap import report
 
 PATIENCE = 300
 MIB = 1 << 20
@@ -26,15 +29,10 @@ PCI_CAPABILITY_LIST, PCI_CAP_ID_EXP, PCI_EXP_SLTCTL = 0x34, 0x10, 0x18
 SLOT_OFF = 0x0700
 
 
-class Failure(Exception):
-    pass
-
-
 def eventually(condition: Callable[[], bool], what: str) -> None:
     deadline = time.monotonic() + PATIENCE
     while not condition():
-        if time.monotonic() > deadline:
-            raise Failure(f"timed out waiting until {what}")
+        assert time.monotonic() < deadline, f"timed out waiting until {what}"
         time.sleep(0.02)
 
 
@@ -47,41 +45,13 @@ class Machine:
             [accel_vm, *options, "--root", "--hotplug", "--qmp", str(self.path),
              "--append", "hibernate=nocompress", "--device", properties, "--", puppet],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
-        self.events: dict[str, dict[str, Any]] = {}
 
     def connect(self) -> None:
         self.await_guest()
-        connection = socket.socket(socket.AF_UNIX)
-        connection.settimeout(PATIENCE)
-        connection.connect(str(self.path))
+        self.monitor = Monitor(str(self.path), PATIENCE)
         pid = self.process.pid
         # QEMU starts after the virtiofs daemons.
         self.qemu = Path("/proc", Path(f"/proc/{pid}/task/{pid}/children").read_text().split()[-1])
-        self.monitor = connection.makefile("rw")
-        self.receive()
-        self.qmp("qmp_capabilities")
-
-    def receive(self) -> dict[str, Any]:
-        line = self.monitor.readline()
-        if not line:
-            raise Failure("QEMU has ended")
-        message: dict[str, Any] = json.loads(line)
-        if "event" in message:
-            self.events[message["event"]] = message.get("data", {})
-        return message
-
-    def qmp(self, command: str, arguments: dict[str, Any] | None = None) -> Any:
-        print(json.dumps({"execute": command, "arguments": arguments or {}}), file=self.monitor,
-              flush=True)
-        while "return" not in (message := self.receive()):
-            if "error" in message:
-                raise Failure(f"{command}: {message['error']['desc']}")
-        return message["return"]
-
-    def await_event(self, name: str) -> dict[str, Any]:
-        while name not in self.events:
-            self.receive()
-        return self.events.pop(name)
 
     def tell_guest(self, action: str) -> None:
         assert self.process.stdin
@@ -89,10 +59,8 @@ class Machine:
 
     def await_guest(self) -> None:
         assert self.process.stdout
-        if not select.select([self.process.stdout], [], [], PATIENCE)[0]:
-            raise Failure("the guest does not answer")
-        if self.process.stdout.readline() != b"done\n":
-            raise Failure("the guest has failed")
+        assert select.select([self.process.stdout], [], [], PATIENCE)[0], "the guest is silent"
+        assert self.process.stdout.readline() == b"done\n", "the guest has failed"
 
     def guest(self, *actions: str) -> None:
         for action in actions:
@@ -122,11 +90,11 @@ class Machine:
         return names
 
     def port_io(self, command: str) -> str:
-        return str(self.qmp("human-monitor-command", {"command-line": command}))
+        return str(self.monitor.run("human-monitor-command", {"command-line": command}))
 
     def pull_out(self) -> None:
         """Cuts the slot's power behind the guest's back, at which QEMU deletes the device."""
-        port = next(device for device in self.qmp("query-pci")[0]["devices"]
+        port = next(device for device in self.monitor.run("query-pci")[0]["devices"]
                     if device["qdev_id"] == "slot0")
 
         def select_register(offset: int) -> None:
@@ -138,9 +106,9 @@ class Machine:
             return int(self.port_io(f"i /h {PCI_DATA_PORT:#x}").split("=")[1], 16)
 
         # The guest may be between its own two accesses to these ports.
-        running = self.qmp("query-status")["running"]
+        running = self.monitor.run("query-status")["running"]
         if running:
-            self.qmp("stop")
+            self.monitor.run("stop")
         selected = self.port_io(f"i /w {PCI_ADDRESS_PORT:#x}").split("=")[1].strip()
         capability = read(PCI_CAPABILITY_LIST) & 0xFF
         while (header := read(capability)) & 0xFF != PCI_CAP_ID_EXP:
@@ -151,46 +119,41 @@ class Machine:
         self.port_io(f"o /h {PCI_DATA_PORT:#x} {control:#x}")
         self.port_io(f"o /w {PCI_ADDRESS_PORT:#x} {selected}")
         if running:
-            self.qmp("cont")
+            self.monitor.run("cont")
 
     def await_removal(self) -> None:
-        self.await_event("DEVICE_DELETED")
+        self.monitor.await_event("DEVICE_DELETED")
         eventually(lambda: not self.device_memory(), "QEMU frees the device's memory")
         eventually(lambda: not self.device_threads(), "the device's threads end")
 
     def plug_in(self) -> None:
-        self.qmp("device_add", {**SLOT, **DEVICE})
+        self.monitor.run("device_add", {**SLOT, **DEVICE})
         self.guest("use")
 
 
 def socket_is_private_and_not_replaced(machine: Machine) -> None:
     second = subprocess.run([sys.argv[1], "--qmp", str(machine.path), "--", "true"],
                             capture_output=True, text=True, timeout=PATIENCE, check=False)
-    if second.returncode != 125 or str(machine.path) not in second.stderr:
-        raise Failure(f"a second accel-vm gave {second.returncode}: {second.stderr}")
-    if (mode := machine.path.stat().st_mode) & 0o077:
-        raise Failure(f"the socket's mode is {mode:o}")
+    assert second.returncode == 125 and str(machine.path) in second.stderr, second
+    assert not machine.path.stat().st_mode & 0o077, "others may use the socket"
 
 
 def work_goes_on_after_s3(machine: Machine) -> None:
     machine.guest("start", "reserve untouched memory")
     machine.tell_guest("sleep")
-    machine.await_event("SUSPEND")
-    if (resident := machine.device_memory()) != [0]:
-        raise Failure(f"the sleeping device still has memory: {resident}")
-    machine.qmp("system_wakeup")
+    machine.monitor.await_event("SUSPEND")
+    assert (resident := machine.device_memory()) == [0], f"the sleeping device has {resident} bytes"
+    machine.monitor.run("system_wakeup")
     machine.await_guest()
     # The load has written 8 MiB.
-    if not 8 * MIB <= (restored := machine.device_memory()[0]) < 9 * MIB:
-        raise Failure(f"the device's memory costs the host {restored} bytes")
+    assert 8 * MIB <= (restored := machine.device_memory()[0]) < 9 * MIB, f"{restored} bytes"
     machine.guest("finish")
 
 
 def unplug_ends_all_work(machine: Machine) -> None:
-    machine.guest("start", "start job")
-    if not machine.device_threads():
-        raise Failure("the device has no threads to count")
-    machine.qmp("device_del", {"id": "accel0"})
+    machine.guest("start", "start jobs")
+    assert machine.device_threads(), "the device has no threads to count"
+    machine.monitor.run("device_del", {"id": "accel0"})
     machine.guest("lose by removal")
     machine.await_removal()
 
@@ -200,7 +163,7 @@ def plugged_device_works(machine: Machine) -> None:
 
 
 def surprise_removal_ends_all_work(machine: Machine) -> None:
-    machine.guest("start", "start job")
+    machine.guest("start", "start jobs")
     machine.pull_out()
     machine.guest("lose by removal")
     machine.await_removal()
@@ -211,11 +174,11 @@ def failed_restore_is_a_reset(machine: Machine) -> None:
     """The device that wakes has too few cores for one of the saved queues."""
     machine.guest("start")
     machine.tell_guest("sleep")
-    machine.await_event("SUSPEND")
+    machine.monitor.await_event("SUSPEND")
     machine.pull_out()
-    machine.await_event("DEVICE_DELETED")
-    machine.qmp("device_add", {**SLOT, **DEVICE, "cores": 1})
-    machine.qmp("system_wakeup")
+    machine.monitor.await_event("DEVICE_DELETED")
+    machine.monitor.run("device_add", {**SLOT, **DEVICE, "cores": 1})
+    machine.monitor.run("system_wakeup")
     machine.await_guest()
     machine.guest("lose by reset", "use")
 
@@ -223,21 +186,18 @@ def failed_restore_is_a_reset(machine: Machine) -> None:
 def work_goes_on_after_hibernation(machine: Machine) -> None:
     """The guest's streams may not outlast it, so the guest answers by switching off."""
     machine.guest("start endless dma", "start")
-    machine.qmp("set-action", {"shutdown": "pause"})
+    machine.monitor.run("set-action", {"shutdown": "pause"})
     machine.tell_guest("hibernate, finish and switch off")
-    if (reason := machine.await_event("SHUTDOWN")["reason"]) != "guest-shutdown":
-        raise Failure(f"the guest stopped for this reason: {reason}")
+    assert (reason := machine.monitor.await_event("SHUTDOWN")["reason"]) == "guest-shutdown", reason
 
 
 def driver_probes_after_a_reset_during_dma(machine: Machine) -> None:
     machine.guest("start endless dma", "start")
-    machine.qmp("set-action", {"reboot": "reset"})
-    machine.qmp("system_reset")
+    machine.monitor.run("set-action", {"reboot": "reset"})
+    machine.monitor.run("system_reset")
     machine.await_guest()
-    if status := machine.process.wait(PATIENCE):
-        raise Failure(f"accel-vm's exit status is {status}")
-    if machine.path.exists():
-        raise Failure("the socket is still there")
+    assert not (status := machine.process.wait(PATIENCE)), f"accel-vm's exit status is {status}"
+    assert not machine.path.exists(), "the socket is still there"
 
 
 Step = Callable[[Machine], None]
@@ -255,6 +215,7 @@ BOOTS: list[list[Step]] = [
     [failed_restore_is_a_reset],
     [work_goes_on_after_hibernation],
 ]
+QUICK_BOOTS = [boot for boot in BOOTS if failed_restore_is_a_reset not in boot]
 # The debug kernel has neither S3 nor hibernation.
 DEBUG_BOOTS = [[step for step in BOOTS[0] if step is not work_goes_on_after_s3]]
 
@@ -267,10 +228,10 @@ def run_boot(steps: list[Step], options: list[str], first_number: int, directory
                 if number == first_number:
                     machine.connect()
                 step(machine)
-            except (Failure, OSError, subprocess.TimeoutExpired) as failure:
-                print(f"# {failure}\nnot ok {number} {step.__name__}", flush=True)
+            except Exception:
+                report(number, step.__name__, False, traceback.format_exc())
                 return False
-            print(f"ok {number} {step.__name__}", flush=True)
+            report(number, step.__name__, True)
         return True
     finally:
         machine.process.terminate()
@@ -278,7 +239,7 @@ def run_boot(steps: list[Step], options: list[str], first_number: int, directory
 
 
 def main() -> int:
-    options, boots = [*sys.argv[3:], "--s3"], BOOTS
+    options, boots = [*sys.argv[3:], "--s3"], QUICK_BOOTS if "TEST_QUICK" in os.environ else BOOTS
     if "--debug-kernel" in options:
         options, boots = sys.argv[3:], DEBUG_BOOTS
 

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/reboot.h>
-#include <sys/wait.h>
 
-#include "count.h"
 #include "load.h"
 #include "sleep.h"
 
@@ -20,9 +18,9 @@ static void start(void)
 	load = load_start();
 }
 
-static void start_job(void)
+static void start_jobs(void)
 {
-	load_add_job(load);
+	load_add_jobs(load);
 }
 
 static void finish(void)
@@ -40,8 +38,8 @@ static bool hotplug_is_idle(void)
 /* While Linux is busy with a slot, it would take a new device's button for a request to eject. */
 static void await_removal(void)
 {
-	REQUIRE(EVENTUALLY(access("/dev/accel/accel0", F_OK)));
-	REQUIRE(EVENTUALLY(hotplug_is_idle()));
+	REQUIRE(COMES_TRUE(access("/dev/accel/accel0", F_OK)));
+	REQUIRE(COMES_TRUE(hotplug_is_idle()));
 }
 
 static void lose_by_removal(void)
@@ -54,14 +52,12 @@ static void lose_by_removal(void)
 /* Without root, which needs accel-vm to have opened the node up. */
 static void use(void)
 {
-	int status;
-
 	if (!fork()) {
 		become_user();
-		REQUIRE(EVENTUALLY(!access("/dev/accel/accel0", R_OK | W_OK)));
+		REQUIRE(COMES_TRUE(!access("/dev/accel/accel0", R_OK | W_OK)));
 		_exit(0);
 	}
-	REQUIRE(wait(&status) > 0 && status == 0);
+	REQUIRE(process_wait(-1) == 0);
 	require_working_device();
 }
 
@@ -72,9 +68,6 @@ static void sleep_deeply(void)
 
 static void sleep_on_disk(void)
 {
-	/* The host's files are about to go. */
-	REQUIRE(!system("cp \"$TEST_KERNELS\" /dev/shm/kernels"));
-	setenv("TEST_KERNELS", "/dev/shm/kernels", true);
 	MUST(hibernate());
 	finish();
 	MUST(or_errno(reboot(RB_POWER_OFF)));
@@ -100,7 +93,7 @@ static void start_endless_dma(void)
 
 	MUST(stream_submit(stream,
 			   op_start(stream, KERNEL_COUNT, &host.address, sizeof(host.address))));
-	REQUIRE(EVENTUALLY(((volatile uint64_t *)host.data)[COUNT_MEMORY]));
+	REQUIRE(COMES_TRUE(((volatile uint64_t *)host.data)[COUNT_MEMORY]));
 }
 
 static const struct {
@@ -108,7 +101,7 @@ static const struct {
 	void (*run)(void);
 } actions[] = {
 	{ "start\n", start },
-	{ "start job\n", start_job },
+	{ "start jobs\n", start_jobs },
 	{ "start endless dma\n", start_endless_dma },
 	{ "reserve untouched memory\n", reserve_untouched_memory },
 	{ "finish\n", finish },

@@ -7,33 +7,21 @@
 #include "load.h"
 #include "sleep.h"
 
-#define TIME_LIMIT 400
-
 static void set_delay(const char *milliseconds)
 {
-	write_file(device_attribute("power/autosuspend_delay_ms"), milliseconds);
-}
-
-static bool is_suspended(void)
-{
-	char status[16] = "";
-	FILE *file = fopen(device_attribute("power/runtime_status"), "r");
-
-	REQUIRE(file && fgets(status, sizeof(status), file));
-	fclose(file);
-	return !strcmp(status, "suspended\n");
+	set_attribute(device_attribute("power/autosuspend_delay_ms"), milliseconds);
 }
 
 static bool falls_asleep(void)
 {
-	return EVENTUALLY(is_suspended()) && device_is_in_d3hot();
+	return COMES_TRUE(device_is_suspended()) && device_is_in_d3hot();
 }
 
 /* Setting the delay suspends an idle device before it returns. */
 static bool stays_awake(void)
 {
 	set_delay("0");
-	return !is_suspended() && !device_is_in_d3hot();
+	return !device_is_suspended() && !device_is_in_d3hot();
 }
 
 FIXTURE(idle){};
@@ -49,7 +37,7 @@ FIXTURE_TEARDOWN(idle)
 	set_delay("5000");
 }
 
-TEST_F_TIMEOUT(idle, device_wakes_for_each_use, TIME_LIMIT)
+TEST_F(idle, device_wakes_for_each_use)
 {
 	for (int round = 0; round < 3; round++) {
 		require_working_device();
@@ -57,7 +45,7 @@ TEST_F_TIMEOUT(idle, device_wakes_for_each_use, TIME_LIMIT)
 	}
 }
 
-TEST_F_TIMEOUT(idle, queue_or_device_buffer_keeps_it_awake, TIME_LIMIT)
+TEST_F(idle, queue_or_device_buffer_keeps_it_awake)
 {
 	struct client *client = client_open();
 	uint32_t handle;
@@ -74,7 +62,7 @@ TEST_F_TIMEOUT(idle, queue_or_device_buffer_keeps_it_awake, TIME_LIMIT)
 	ASSERT_TRUE(falls_asleep());
 }
 
-TEST_F_TIMEOUT(idle, mapping_alone_keeps_it_awake, TIME_LIMIT)
+TEST_F(idle, mapping_alone_keeps_it_awake)
 {
 	struct client *client = client_open();
 	uint32_t handle = bo_create(client, PAGE, DEVICE);
@@ -88,7 +76,7 @@ TEST_F_TIMEOUT(idle, mapping_alone_keeps_it_awake, TIME_LIMIT)
 	EXPECT_TRUE(falls_asleep());
 }
 
-TEST_F_TIMEOUT(idle, open_file_keeps_bindings_timelines_and_waiters, TIME_LIMIT)
+TEST_F(idle, open_file_keeps_bindings_timelines_and_waiters)
 {
 	struct client *client = client_open();
 	struct buffer host = buffer_create(client, PAGE, HOST);
@@ -106,7 +94,7 @@ TEST_F_TIMEOUT(idle, open_file_keeps_bindings_timelines_and_waiters, TIME_LIMIT)
 	EXPECT_TRUE(is_filled(host.data, PAGE, 'x'));
 }
 
-TEST_F_TIMEOUT(idle, processes_race_with_suspending, TIME_LIMIT)
+TEST_F(idle, processes_race_with_suspending)
 {
 	int status;
 
@@ -128,7 +116,7 @@ TEST_F_TIMEOUT(idle, processes_race_with_suspending, TIME_LIMIT)
 	EXPECT_TRUE(falls_asleep());
 }
 
-TEST_F_TIMEOUT(idle, system_sleep_and_reset_find_it_asleep, TIME_LIMIT)
+TEST_F(idle, system_sleep_and_reset_find_it_asleep)
 {
 	struct client *client = client_open();
 
@@ -138,37 +126,37 @@ TEST_F_TIMEOUT(idle, system_sleep_and_reset_find_it_asleep, TIME_LIMIT)
 	MUST(timeline_signal(client, timeline_create(client), 1, 0));
 
 	ASSERT_TRUE(falls_asleep());
-	write_file(device_attribute("reset"), "1");
+	set_attribute(device_attribute("reset"), "1");
 	EXPECT_EQ(-EIO, queue_try_create(client, 0));
 	require_working_device();
 	EXPECT_TRUE(falls_asleep());
 }
 
 /* Any reference that went astray would keep the new instance of the driver awake. */
-TEST_F_TIMEOUT(idle, after_unbinding_under_load, TIME_LIMIT)
+TEST_F(idle, after_unbinding_under_load)
 {
 	struct holdings before = holdings_now();
 	const char *name = device_pci_name();
 	struct load *load = load_start();
 
-	load_add_job(load);
-	write_file("/sys/bus/pci/drivers/rvaccel/unbind", name);
+	load_add_jobs(load);
+	set_attribute("/sys/bus/pci/drivers/rvaccel/unbind", name);
 	load_lose(load, -ENODEV);
 	require_holdings(before);
-	write_file("/sys/bus/pci/drivers/rvaccel/bind", name);
+	set_attribute("/sys/bus/pci/drivers/rvaccel/bind", name);
 	require_working_device();
 	set_delay("0");
 	EXPECT_TRUE(falls_asleep());
 }
 
-TEST_F_TIMEOUT(idle, after_a_function_reset_under_load, TIME_LIMIT)
+TEST_F(idle, after_a_function_reset_under_load)
 {
 	struct holdings before = holdings_now();
 	struct load *load = load_start();
 
-	load_add_job(load);
-	write_file(device_attribute("reset_method"), "flr");
-	write_file(device_attribute("reset"), "1");
+	load_add_jobs(load);
+	set_attribute(device_attribute("reset_method"), "flr");
+	set_attribute(device_attribute("reset"), "1");
 	load_lose(load, -EIO);
 	require_holdings(before);
 	require_working_device();
@@ -180,14 +168,14 @@ static int unload_module(void)
 	return (int)or_errno(syscall(SYS_delete_module, "rvaccel", O_NONBLOCK));
 }
 
-TEST_F_TIMEOUT(idle, module_reloads_once_unused, TIME_LIMIT)
+TEST_F(idle, module_reloads_once_unused)
 {
 	struct load *load = load_start();
 
 	EXPECT_EQ(-EWOULDBLOCK, unload_module());
 	load_finish(load);
 	ASSERT_TRUE(falls_asleep());
-	ASSERT_TRUE(EVENTUALLY(unload_module() == 0));
+	ASSERT_TRUE(COMES_TRUE(unload_module() == 0));
 	EXPECT_EQ(-ENOENT, device_open());
 
 	ASSERT_EQ(0, system("/sbin/modprobe rvaccel"));

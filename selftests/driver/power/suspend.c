@@ -6,8 +6,6 @@
 #include "load.h"
 #include "sleep.h"
 
-#define TIME_LIMIT 400
-
 /*
  * Leaves a mark in SRAM that no buffer owns, and returns where the CPU sees it. Nothing saves it,
  * so it goes only if the device loses its memory. No SRAM may be allocated meanwhile.
@@ -40,7 +38,7 @@ static volatile uint64_t *mark_free_memory(void)
 
 static uint64_t available_memory(void)
 {
-	write_file("/proc/sys/vm/stat_refresh", "1");
+	set_attribute("/proc/sys/vm/stat_refresh", "1");
 	return read_number("/proc/meminfo", "MemAvailable:") * 1024;
 }
 
@@ -54,17 +52,15 @@ FIXTURE_SETUP(sleep)
 	self->before = holdings_now();
 }
 
-FIXTURE_TEARDOWN(sleep)
-{
-}
+NO_TEARDOWN(sleep);
 
-TEST_F_TIMEOUT(sleep, with_no_file_open, TIME_LIMIT)
+TEST_F(sleep, with_no_file_open)
 {
 	ASSERT_EQ(0, suspend_devices("0"));
 	require_working_device();
 }
 
-TEST_F_TIMEOUT(sleep, keeps_idle_buffers_and_loses_other_memory, TIME_LIMIT)
+TEST_F(sleep, keeps_idle_buffers_and_loses_other_memory)
 {
 	struct client *client = client_open();
 	struct buffer dram = buffer_create(client, MIB, DEVICE);
@@ -79,7 +75,7 @@ TEST_F_TIMEOUT(sleep, keeps_idle_buffers_and_loses_other_memory, TIME_LIMIT)
 	EXPECT_TRUE(is_filled(sram.data, MIB, 2));
 }
 
-TEST_F_TIMEOUT(sleep, work_of_two_files_goes_on_after_each_of_three, TIME_LIMIT)
+TEST_F(sleep, work_of_two_files_goes_on_after_each_of_three)
 {
 	struct load *first = load_start(), *second = load_start();
 
@@ -91,31 +87,61 @@ TEST_F_TIMEOUT(sleep, work_of_two_files_goes_on_after_each_of_three, TIME_LIMIT)
 }
 
 /* The sleep outlasts the longest timeout, and the ten seconds after which vgem signals a fence. */
-TEST_F_TIMEOUT(sleep, does_not_count_against_jobs_and_holds_end_in_it, TIME_LIMIT)
+TEST_F_SLOW(sleep, does_not_count_against_jobs_and_holds_end_in_it)
 {
 	struct load *load = load_start();
-	struct stream *held = stream_create_fenced(load->client, 0);
-	struct foreign_fence foreign = foreign_fence_create(load->client);
+	struct client *client = load->client;
+	struct stream *held = stream_create_fenced(client, 0),
+		      *job = stream_create_fenced(client, 0);
+	const struct drm_rvaccel_syncobj done = { .handle = syncobj_create(client, 0) };
+	struct foreign_fence foreign = foreign_fence_create(client);
+	int fence;
 
 	MUST(stream_submit_synced(held, op_nop(), &foreign.syncobj, NULL));
-	load_add_job(load);
+	MUST(stream_submit_synced(job, op_start(job, KERNEL_MAILBOX, NULL, 0), NULL, &done));
+	fence = syncobj_to_sync_file(client, done);
 	ASSERT_EQ(0, suspend_devices("11"));
 	/* The scheduler's timeout has come due, and must leave the job alone. */
-	EXPECT_EQ(FENCE_PENDING, sync_file_poll(load->fence, 1000));
+	EXPECT_EQ(FENCE_PENDING, sync_file_poll(fence, 1000));
 	EXPECT_EQ(RVACCEL_ERROR_NONE, stream_finish(held));
+	job->mailboxes->params[0] = 41;
+	EXPECT_EQ(0, sync_file_wait(fence));
+	EXPECT_EQ(42, job->mailboxes->params[1]);
 	load_finish(load);
 }
 
-TEST_F_TIMEOUT(sleep, endless_job_still_times_out, TIME_LIMIT)
+/*
+ * Returns a stream whose job, the operation or else an endless kernel, has been through a sleep and
+ * is still running. A job that times out first shows nothing, so the next try gets more time.
+ */
+static struct stream *sleep_during(struct client *client, const struct drm_rvaccel_op *op)
 {
-	struct stream *stream = stream_create_fenced(client_open(), 500 * MILLISECOND);
+	for (uint64_t timeout = SECOND;; timeout *= 2) {
+		struct stream *stream = stream_create_fenced(client, timeout);
 
-	MUST(stream_submit(stream, op_start(stream, KERNEL_SPIN, NULL, 0)));
-	ASSERT_EQ(0, suspend_devices("0"));
-	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, stream_finish(stream));
+		MUST(stream_submit(stream, op ? *op : op_start(stream, KERNEL_SPIN, NULL, 0)));
+		MUST(suspend_devices("0"));
+		if (!timeline_value(client, stream->timeline))
+			return stream;
+		REQUIRE(2 * timeout <= DRM_RVACCEL_MAX_TIMEOUT);
+	}
 }
 
-TEST_F_TIMEOUT(sleep, zeroes_need_no_room, TIME_LIMIT)
+TEST_F(sleep, endless_job_still_times_out)
+{
+	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, stream_finish(sleep_during(client_open(), NULL)));
+}
+
+/* The device limits only kernels, so this is for the driver's scheduler to end. */
+TEST_F(sleep, endless_job_without_a_kernel_still_times_out)
+{
+	struct client *client = client_open();
+	const struct drm_rvaccel_op fill = op_endless_fill(client);
+
+	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, stream_finish(sleep_during(client, &fill)));
+}
+
+TEST_F_SLOW(sleep, zeroes_need_no_room)
 {
 	struct client *client = client_open();
 	struct buffer buffer = buffer_create(client, 600 * MIB, DEVICE);
@@ -131,7 +157,7 @@ TEST_F_TIMEOUT(sleep, zeroes_need_no_room, TIME_LIMIT)
 	EXPECT_TRUE(is_filled(bytes + PAGE, MIB, 0));
 }
 
-TEST_F_TIMEOUT(sleep, reclaims_memory_to_make_room, TIME_LIMIT)
+TEST_F_SLOW(sleep, reclaims_memory_to_make_room)
 {
 	struct client *client = client_open();
 	struct buffer buffer = buffer_create(client, 96 * MIB, DEVICE);
@@ -150,7 +176,7 @@ TEST_F_TIMEOUT(sleep, reclaims_memory_to_make_room, TIME_LIMIT)
 	unlink("sparse");
 }
 
-TEST_F_TIMEOUT(sleep, fails_without_room_and_work_goes_on, TIME_LIMIT)
+TEST_F_SLOW(sleep, fails_without_room_and_work_goes_on)
 {
 	struct client *client = client_open();
 	struct buffer ballast = buffer_create(client, 600 * MIB, DEVICE);
@@ -176,11 +202,11 @@ TEST_F_TIMEOUT(sleep, fails_without_room_and_work_goes_on, TIME_LIMIT)
 	load_finish(load);
 }
 
-TEST_F_TIMEOUT(sleep, file_lost_before_stays_lost, TIME_LIMIT)
+TEST_F(sleep, file_lost_before_stays_lost)
 {
 	struct load *lost = load_start(), *load;
 
-	write_file(device_attribute("reset"), "1");
+	set_attribute(device_attribute("reset"), "1");
 	load = load_start();
 	ASSERT_EQ(0, suspend_devices("0"));
 	load_lose(lost, -EIO);

@@ -3,11 +3,12 @@
 #include <kselftest_harness.h>
 
 #include "../../../tools/accelctl/dump/decode.h"
-#include "../../tools/tools/process.h"
+#include "process.h"
 #include "planted.h"
 #include "rvaccel_dump.h"
 
-#define STORED_DUMP STORED_FILES "/fault-0.2.dump"
+/* Release 0.2 wrote it. It is never changed or made again. */
+#define STORED_DUMP SOURCE_ROOT "/selftests/driver/recovery/fault-0.2.dump"
 #define HEADER_SIZE 32
 #define REASON_SIZE 80
 
@@ -60,15 +61,13 @@ FIXTURE_SETUP(stored)
 	self->dump = g_string_new_len(bytes, size);
 }
 
-FIXTURE_TEARDOWN(stored)
-{
-}
+NO_TEARDOWN(stored);
 
 TEST_F(stored, it_still_opens)
 {
 	struct result result = process_run(ARGV(ACCELCTL, "dump", STORED_DUMP));
 
-	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 	EXPECT_CONTAINS(result.out, "reason:  a queue failed\n");
 	EXPECT_CONTAINS(result.out, "\"a\\x1b[2J\\x22\\xff\"");
 	EXPECT_CONTAINS(result.out, "fault:  unmapped memory, writing 0x48, core 2, pc 0x");

@@ -4,12 +4,11 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "../../tools/accelctl/pretend.h"
+#include "pretend.h"
 #include "planted.h"
 #include "recovery_rig.h"
 
 #define CORES 3
-#define DUMP_TEST(name) TEST_F_TIMEOUT(dump, name, 120)
 #define EXPECT_PRINTED(text, ...) EXPECT_CONTAINS(text, g_strdup_printf(__VA_ARGS__))
 
 FIXTURE(dump)
@@ -37,7 +36,7 @@ static char *take_dump(struct __test_metadata *_metadata)
 	struct result result;
 
 	EVENTUALLY((result = process_run(ARGV("accelctl", "dump", "--save")), *result.out));
-	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 	return result.out;
 }
 
@@ -76,7 +75,7 @@ static void reset_by(struct stage *stage, const char *kind)
 	accel_device_close(again);
 }
 
-DUMP_TEST(a_fault_has_the_process_the_rings_and_every_cores_registers)
+TEST_F(dump, a_fault_has_the_process_the_rings_and_every_cores_registers)
 {
 	struct accel_fault fault = { .size = sizeof(fault) };
 	struct result result;
@@ -88,7 +87,7 @@ DUMP_TEST(a_fault_has_the_process_the_rings_and_every_cores_registers)
 	accel_group_free(self->group);
 
 	result = process_run(ARGV("accelctl", "dump", "--output", "a fault.dump"));
-	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	EXPECT_CONTAINS(result.out, "reason:  a queue failed\n");
 	EXPECT_PRINTED(result.out, "of process %d \"a\\x1b[2J\\x22\\xff\"", getpid());
 	EXPECT_PRINTED(result.out,
@@ -106,7 +105,7 @@ DUMP_TEST(a_fault_has_the_process_the_rings_and_every_cores_registers)
 	EXPECT_CONTAINS(result.err, "no crash dump");
 }
 
-DUMP_TEST(a_fault_that_nobody_collects_is_dumped_too)
+TEST_F(dump, a_fault_that_nobody_collects_is_dumped_too)
 {
 	struct accel_stream *stream = stage_stream(&self->stage, 0);
 
@@ -121,11 +120,11 @@ DUMP_TEST(a_fault_that_nobody_collects_is_dumped_too)
 	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x58");
 }
 
-DUMP_TEST(a_time_limit_is_dumped)
+TEST_F(dump, a_time_limit_is_dumped)
 {
 	struct accel_stream *stream =
-		stage_stream_with(&self->stage,
-				  (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
+		rig_stream(&self->stage.rig,
+			   (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
 	char *text;
 
 	INJECT(PLAIN_DEVICE, "hang-core");
@@ -136,7 +135,7 @@ DUMP_TEST(a_time_limit_is_dumped)
 	EXPECT_CONTAINS(text, "limit 100000000 ns");
 }
 
-DUMP_TEST(an_abort_is_no_crash)
+TEST_F(dump, an_abort_is_no_crash)
 {
 	ASSERT_OK(stage_start(&self->stage, self->group, NULL, "plant", 0));
 	ASSERT_OK(accel_group_abort(self->group));
@@ -144,7 +143,7 @@ DUMP_TEST(an_abort_is_no_crash)
 	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump", "--save")).status);
 }
 
-DUMP_TEST(the_first_fault_is_kept_until_a_reset_replaces_it)
+TEST_F(dump, the_first_fault_is_kept_until_a_reset_replaces_it)
 {
 	struct accel_stream *stream = stage_stream(&self->stage, 0);
 	char *text;
@@ -169,7 +168,7 @@ DUMP_TEST(the_first_fault_is_kept_until_a_reset_replaces_it)
 	expect_planted(_metadata, text);
 }
 
-DUMP_TEST(a_corrupt_completion_shows_the_claim)
+TEST_F(dump, a_corrupt_completion_shows_the_claim)
 {
 	char *text;
 
@@ -179,7 +178,7 @@ DUMP_TEST(a_corrupt_completion_shows_the_claim)
 	EXPECT_CONTAINS(text, " 0 completed; the device claims 10737418");
 }
 
-DUMP_TEST(a_ring_that_has_wrapped_is_read_from_a_descriptor)
+TEST_F(dump, a_ring_that_has_wrapped_is_read_from_a_descriptor)
 {
 	struct accel_stream *stream = stage_stream(&self->stage, 0);
 
@@ -198,7 +197,7 @@ DUMP_TEST(a_ring_that_has_wrapped_is_read_from_a_descriptor)
 	}
 }
 
-DUMP_TEST(a_dump_of_many_queues_is_bounded)
+TEST_F_SLOW(dump, a_dump_of_many_queues_is_bounded)
 {
 	struct accel_stream *first = stage_stream(&self->stage, ACCEL_STREAM_NON_BLOCKING);
 	struct result result;
@@ -215,14 +214,14 @@ DUMP_TEST(a_dump_of_many_queues_is_bounded)
 	reset_by(&self->stage, "wedge");
 
 	result = process_run(ARGV("accelctl", "dump", "--output", "large"));
-	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 	EXPECT_TRUE(strstr(result.out, "no room for the rest"));
 	ASSERT_EQ(0, stat("large", &status));
 	EXPECT_LE(status.st_size, 512 * KIB);
 	EXPECT_EQ(0600, status.st_mode & 0777);
 }
 
-DUMP_TEST(a_dump_that_cannot_be_saved_is_not_lost)
+TEST_F(dump, a_dump_that_cannot_be_saved_is_not_lost)
 {
 	struct result result;
 
@@ -235,7 +234,7 @@ DUMP_TEST(a_dump_that_cannot_be_saved_is_not_lost)
 	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x70");
 }
 
-DUMP_TEST(a_dump_outlives_the_module)
+TEST_F(dump, a_dump_outlives_the_module)
 {
 	struct result result;
 
@@ -244,13 +243,13 @@ DUMP_TEST(a_dump_outlives_the_module)
 	self->stage.rig.device = NULL;
 
 	result = process_run(ARGV("sh", "-c", "PATH=$PATH:/usr/sbin:/sbin; rmmod rvaccel"));
-	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x78");
 	result = process_run(ARGV("sh", "-c", "PATH=$PATH:/usr/sbin:/sbin; modprobe rvaccel"));
-	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 }
 
-DUMP_TEST(a_user_is_told_to_be_root)
+TEST_F(dump, a_user_is_told_to_be_root)
 {
 	struct result result;
 

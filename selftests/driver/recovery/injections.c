@@ -2,7 +2,7 @@
 /* Each injected fault as a program sees it, from QEMU's command line and from accelctl. */
 #include <poll.h>
 
-#include "../ioctl/others.h"
+#include "other_drivers.h"
 #include "recovery_rig.h"
 
 #define WATCHDOG_PARAMETER "/sys/module/rvaccel/parameters/watchdog_ms"
@@ -88,16 +88,13 @@ FIXTURE_VARIANT(fault)
 FIXTURE_VARIANT_ADD(fault, from_accelctl){ false };
 FIXTURE_VARIANT_ADD(fault, from_the_command_line){ true };
 
-FIXTURE_SETUP(fault)
-{
-}
+NO_SETUP(fault);
 
 FIXTURE_TEARDOWN(fault)
 {
 	accel_device_close(self->stage.rig.device);
 }
 
-#define FAULT_TEST(name) TEST_F_TIMEOUT(fault, name, 120)
 #define DEVICE(at_boot_device) (variant->at_boot ? at_boot_device : PLAIN_DEVICE)
 #define ARM(device, ...)                             \
 	do {                                         \
@@ -105,7 +102,7 @@ FIXTURE_TEARDOWN(fault)
 			INJECT(device, __VA_ARGS__); \
 	} while (0)
 
-FAULT_TEST(dropped_interrupts_only_delay)
+TEST_F(fault, dropped_interrupts_only_delay)
 {
 	const unsigned int device = DEVICE(DROPPING_DEVICE);
 	struct stage *stage = &self->stage;
@@ -136,7 +133,7 @@ FAULT_TEST(dropped_interrupts_only_delay)
 	stage_check(stage, stream);
 }
 
-FAULT_TEST(a_failed_dma_ends_only_its_streams_work)
+TEST_F(fault, a_failed_dma_ends_only_its_streams_work)
 {
 	const unsigned int device = DEVICE(FAILING_DEVICE);
 	struct bystander bystander = bystander_start(_metadata, device);
@@ -154,7 +151,7 @@ FAULT_TEST(a_failed_dma_ends_only_its_streams_work)
 	EXPECT_EQ(0, bystander_finish(bystander));
 }
 
-FAULT_TEST(a_hung_core_is_ended_by_its_time_limit)
+TEST_F(fault, a_hung_core_is_ended_by_its_time_limit)
 {
 	const struct accel_start_options limited = { .size = sizeof(limited),
 						     .time_limit = 300 * MILLISECOND };
@@ -231,7 +228,7 @@ static void lose_device(struct __test_metadata *_metadata, struct stage *stage, 
 	stage->rig.device = NULL;
 }
 
-FAULT_TEST(a_wedge_fails_every_waiter_and_new_work_runs)
+TEST_F(fault, a_wedge_fails_every_waiter_and_new_work_runs)
 {
 	const unsigned int device = DEVICE(WEDGING_DEVICE);
 
@@ -240,7 +237,7 @@ FAULT_TEST(a_wedge_fails_every_waiter_and_new_work_runs)
 	stage_check(&self->stage, stage_stream(&self->stage, 0));
 }
 
-FAULT_TEST(a_corrupt_completion_is_not_believed)
+TEST_F(fault, a_corrupt_completion_is_not_believed)
 {
 	const unsigned int device = DEVICE(CORRUPTING_DEVICE);
 
@@ -250,7 +247,7 @@ FAULT_TEST(a_corrupt_completion_is_not_believed)
 	stage_check(&self->stage, stage_stream(&self->stage, 0));
 }
 
-FAULT_TEST(a_vanished_device_is_enodev)
+TEST_F(fault, a_vanished_device_is_enodev)
 {
 	const unsigned int device = variant->at_boot ? VANISHING_DEVICE : SPARE_DEVICE;
 	struct result result;

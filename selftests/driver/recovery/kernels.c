@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "../../lib/streams/stream_kernels.c"
+#include "stream_kernels.c"
 #include "planted.h"
 
 /*

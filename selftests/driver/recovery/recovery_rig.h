@@ -3,8 +3,7 @@
 #ifndef SELFTESTS_RECOVERY_RIG_H
 #define SELFTESTS_RECOVERY_RIG_H
 
-#include "../../lib/streams/stream_rig.h"
-#include "../../tools/tools/process.h"
+#include "stream_rig.h"
 
 enum {
 	PLAIN_DEVICE,
@@ -24,7 +23,7 @@ enum {
 		struct result injected =                                               \
 			process_run(ARGV("accelctl", "inject", "--device",             \
 					 g_strdup_printf("%u", device), __VA_ARGS__)); \
-		ASSERT_EQ(0, injected.status) TH_LOG("%s", injected.err);              \
+		ASSERT_SUCCEEDED(injected);                                            \
 	} while (0)
 
 static inline int stage_try_open(struct stage *stage, unsigned int index)

@@ -7,7 +7,7 @@
 #include <glib/gstdio.h>
 #include <kselftest_harness.h>
 
-#include "../../tools/tools/process.h"
+#include "process.h"
 
 #define KERNEL "ACCEL_KERNEL void kernel(void) {}\n"
 /* A program that holds the string that the macro WORD stands for. */
@@ -49,10 +49,7 @@
 	{                                                                                         \
 		setenv("ACCEL_CACHE_DIR", g_strconcat(enter_new_directory(), "/cache", NULL), 1); \
 	}                                                                                         \
-	FIXTURE_TEARDOWN(name)                                                                    \
-	{                                                                                         \
-	}                                                                                         \
-	struct built
+	NO_TEARDOWN(name)
 
 struct built {
 	int result;

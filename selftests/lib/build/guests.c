@@ -6,7 +6,7 @@
 
 BUILD_FIXTURE(guests);
 
-TEST_F_TIMEOUT(guests, what_a_guest_builds_outlives_it, 240)
+TEST_F(guests, what_a_guest_builds_outlives_it)
 {
 	struct result result;
 
@@ -16,10 +16,10 @@ TEST_F_TIMEOUT(guests, what_a_guest_builds_outlives_it, 240)
 	EXPECT_NE(0, process_run(ARGV(WITHOUT_CLANG)).status);
 
 	result = process_run(ARGV("accel-vm", "--timeout", "110", "--", BUILD_ONCE));
-	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	EXPECT_EQ(0, process_run(ARGV(WITHOUT_CLANG)).status);
 	result = process_run(ARGV("accel-vm", "--timeout", "110", "--", WITHOUT_CLANG));
-	EXPECT_EQ(0, result.status) TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 }
 
 TEST_HARNESS_MAIN

@@ -53,7 +53,7 @@ TEST_F(keeping, each_handle_keeps_a_program_for_each_source_and_options)
 	accel_device_close(device);
 }
 
-TEST_F_TIMEOUT(keeping, the_program_that_was_used_longest_ago_goes, 300)
+TEST_F_SLOW(keeping, the_program_that_was_used_longest_ago_goes)
 {
 	struct accel_device *device = open_device();
 
@@ -180,7 +180,7 @@ TEST_F(keeping, a_program_that_is_still_right_keeps_its_globals)
 	accel_device_close(device);
 }
 
-TEST_F(keeping, a_nearer_header_is_seen_however_its_directory_was_named)
+TEST_F_SLOW(keeping, a_nearer_header_is_seen_however_its_directory_was_named)
 {
 	const struct accel_build_options *const ways[] = {
 		WITH("--include-directory=near by", "--include-directory=far"),

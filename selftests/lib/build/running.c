@@ -3,9 +3,8 @@
 #include <pthread.h>
 #include <sys/stat.h>
 
-#include "../lib/rig.h"
+#include "rig.h"
 
-#define COMPILE_TIMEOUT 200
 #define COUNT 67
 #define THREADS 3
 
@@ -55,7 +54,7 @@ static void expect_ramp(struct __test_metadata *_metadata, struct accel_buffer *
 		ASSERT_EQ(base + 7 * i, values[i]);
 }
 
-TEST_F_TIMEOUT(running, a_built_program_runs_like_any_other, COMPILE_TIMEOUT)
+TEST_F(running, a_built_program_runs_like_any_other)
 {
 	const struct accel_launch_config config = accel_launch_global(ACCEL_1D(COUNT));
 	struct accel_program *program;
@@ -74,7 +73,7 @@ TEST_F_TIMEOUT(running, a_built_program_runs_like_any_other, COMPILE_TIMEOUT)
 	expect_ramp(_metadata, self->buffer, 100);
 }
 
-TEST_F_TIMEOUT(running, compiled_bytes_load, COMPILE_TIMEOUT)
+TEST_F(running, compiled_bytes_load)
 {
 	struct accel_program *program;
 	size_t size;
@@ -86,7 +85,7 @@ TEST_F_TIMEOUT(running, compiled_bytes_load, COMPILE_TIMEOUT)
 	EXPECT_EQ(2, accel_program_kernel_count(program));
 }
 
-TEST_F_TIMEOUT(running, one_call_builds_and_launches, COMPILE_TIMEOUT)
+TEST_F(running, one_call_builds_and_launches)
 {
 	const struct accel_launch_config config = accel_launch_global(ACCEL_1D(COUNT));
 
@@ -125,7 +124,7 @@ static void expect_base(struct __test_metadata *_metadata, FIXTURE_DATA(running)
 	}
 }
 
-TEST_F_TIMEOUT(running, a_launch_sees_a_changed_header, COMPILE_TIMEOUT)
+TEST_F_SLOW(running, a_launch_sees_a_changed_header)
 {
 	ASSERT_EQ(0, mkdir("in", 0777) || mkdir("next", 0777) || mkdir("away", 0777) ||
 			     mkdir("away/in", 0777));
@@ -142,7 +141,7 @@ TEST_F_TIMEOUT(running, a_launch_sees_a_changed_header, COMPILE_TIMEOUT)
 	expect_base(_metadata, self, 4);
 }
 
-TEST_F_TIMEOUT(running, a_launch_sees_a_change_on_the_way_to_a_links_target, COMPILE_TIMEOUT)
+TEST_F_SLOW(running, a_launch_sees_a_change_on_the_way_to_a_links_target)
 {
 	ASSERT_EQ(0, mkdir("linked", 0777) || chdir("linked"));
 	ASSERT_EQ(0, mkdir("in", 0777) || mkdir("via", 0777) || mkdir("real", 0777) ||
@@ -171,7 +170,7 @@ static void *launch_count(void *fixture)
 						     &config, ARGS(ACCEL_ARG_BUFFER(self->buffer)));
 }
 
-TEST_F_TIMEOUT(running, threads_that_launch_one_source_share_one_program, COMPILE_TIMEOUT)
+TEST_F(running, threads_that_launch_one_source_share_one_program)
 {
 	pthread_t threads[THREADS];
 	uint32_t calls;

@@ -22,10 +22,7 @@ static const struct crowd {
 	unsigned int integers, floats;
 } crowds[] = { CROWDS(COUNTS, any) };
 
-FIXTURE(arguments)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(arguments);
 
 FIXTURE_VARIANT(arguments)
 {
@@ -44,11 +41,6 @@ FIXTURE_SETUP(arguments)
 {
 	ASSERT_OK(rig_open(&self->rig, variant->program));
 	self->rig.grid_threads = variant->as_grid ? GRID_THREADS : 0;
-}
-
-FIXTURE_TEARDOWN(arguments)
-{
-	rig_close(&self->rig);
 }
 
 static void check_echo(struct __test_metadata *_metadata, struct rig *rig, const struct type *type,
@@ -79,7 +71,7 @@ static void check_echo(struct __test_metadata *_metadata, struct rig *rig, const
 	TH_LOG("in %s", name);
 }
 
-TEST_F_TIMEOUT(arguments, every_type_arrives_in_every_position, 120)
+TEST_F(arguments, every_type_arrives_in_every_position)
 {
 	GRand *random = g_rand_new_with_seed(1);
 

@@ -5,10 +5,7 @@
 #include "kernels/characters.h"
 #include "rig.h"
 
-FIXTURE(characters)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(characters);
 
 FIXTURE_VARIANT(characters)
 {
@@ -22,11 +19,6 @@ FIXTURE_SETUP(characters)
 {
 	ASSERT_OK(rig_open(&self->rig, variant->program));
 	ASSERT_OK(rig_resize_group(&self->rig, 1));
-}
-
-FIXTURE_TEARDOWN(characters)
-{
-	rig_close(&self->rig);
 }
 
 TEST_F(characters, each_is_as_on_the_host_whichever_sign_its_argument_has)

@@ -6,10 +6,7 @@
 
 #include "rig.h"
 
-FIXTURE(cuda)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(cuda);
 
 FIXTURE_VARIANT(cuda)
 {
@@ -23,11 +20,6 @@ FIXTURE_SETUP(cuda)
 {
 	ASSERT_OK(rig_open(&self->rig, variant->program));
 	self->rig.grid_threads = 1;
-}
-
-FIXTURE_TEARDOWN(cuda)
-{
-	rig_close(&self->rig);
 }
 
 TEST_F(cuda, vectors_are_packed_in_memory_and_as_arguments)

@@ -4,19 +4,11 @@
 
 #include "rig.h"
 
-FIXTURE(globals)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(globals);
 
 FIXTURE_SETUP(globals)
 {
 	ASSERT_OK(rig_open(&self->rig, KERNELS "/globals.elf"));
-}
-
-FIXTURE_TEARDOWN(globals)
-{
-	rig_close(&self->rig);
 }
 
 /* The variable's value, or a negative errno. */

@@ -9,20 +9,12 @@ enum {
 	CORES = 8
 };
 
-FIXTURE(device)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(device);
 
 FIXTURE_SETUP(device)
 {
 	ASSERT_OK(rig_open(&self->rig, KERNELS "/intrinsics.elf"));
 	ASSERT_EQ(CORES, accel_group_core_count(self->rig.group));
-}
-
-FIXTURE_TEARDOWN(device)
-{
-	rig_close(&self->rig);
 }
 
 static uint64_t raw_param(struct rig *rig, unsigned int index)

@@ -30,16 +30,13 @@ device_tests = {
   },
 }
 
-rig = static_library('rig', 'rig.c', dependencies: [libaccel_dep, glib_dep])
-
 foreach name, programs : device_tests
   elves = []
   foreach program, recipe : programs
     elves += custom_target(input: recipe[0], output: program + '.elf', depfile: program + '.d',
                            command: accel_cc_command + recipe[1] + ['-Wno-unused-parameter'])
   endforeach
-  device_test = executable(name, name + '.c', link_with: rig,
-                           c_args: '-DKERNELS="@0@"'.format(meson.current_build_dir()),
-                           dependencies: [tools_test_dep, libaccel_dep, m_dep])
-  backend_tests += {'suite': 'device', 'name': name, 'program': device_test, 'depends': elves}
+  program = executable(name, name + '.c', 'rig.c', elves, dependencies: [harness_dep, libaccel_dep],
+                       c_args: path_macro.format('KERNELS', meson.current_build_dir()))
+  backend_tests += {'name': name, 'program': program, 'slow': name == 'text' ? ['emu'] : []}
 endforeach

@@ -26,6 +26,18 @@ struct rig {
 		TH_LOG("%s", accel_last_error()); \
 	} while (0)
 
+/* A fixture whose cases have self->rig, which its FIXTURE_SETUP() must open. */
+#define RIG_FIXTURE(name)              \
+	FIXTURE(name)                  \
+	{                              \
+		struct rig rig;        \
+	};                             \
+	FIXTURE_TEARDOWN(name)         \
+	{                              \
+		rig_close(&self->rig); \
+	}                              \
+	struct rig
+
 /* Runs a kernel whose first parameter is the memory, and gives the result of the wait. */
 #define RUN(rig, name, ...)                                                                 \
 	({                                                                                  \

@@ -12,20 +12,12 @@ enum {
 	SAMPLES = 500
 };
 
-FIXTURE(runtime)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(runtime);
 
 FIXTURE_SETUP(runtime)
 {
 	ASSERT_OK(rig_open(&self->rig, KERNELS "/runtime.elf"));
 	ASSERT_OK(rig_resize_group(&self->rig, 1));
-}
-
-FIXTURE_TEARDOWN(runtime)
-{
-	rig_close(&self->rig);
 }
 
 /* The reference is long double, so its own error does not count. */
@@ -137,7 +129,7 @@ TEST_F(runtime, every_way_to_print_shares_a_line)
 	EXPECT_LE(0, results[5]);
 }
 
-TEST_F_TIMEOUT(runtime, a_flood_from_all_cores_arrives_in_whole_lines, 120)
+TEST_F(runtime, a_flood_from_all_cores_arrives_in_whole_lines)
 {
 	enum {
 		LINES = 2000

@@ -17,21 +17,13 @@
 
 static GRand *generator;
 
-FIXTURE(text)
-{
-	struct rig rig;
-};
+RIG_FIXTURE(text);
 
 FIXTURE_SETUP(text)
 {
 	generator = g_rand_new_with_seed(1);
 	ASSERT_OK(rig_open(&self->rig, KERNELS "/text.elf"));
 	ASSERT_OK(rig_resize_group(&self->rig, 1));
-}
-
-FIXTURE_TEARDOWN(text)
-{
-	rig_close(&self->rig);
 }
 
 static int below(int limit)

@@ -7,11 +7,10 @@ gdb_programs = [
                 command: accel_cc_command + ['-g']),
 ]
 gdb_host = executable('host', 'host.c', dependencies: libaccel_dep)
-gdb_test = {'suite': 'gdb', 'protocol': 'tap', 'timeout': 600, 'depends': libaccel_modules}
 
-test('sessions.emu', find_program('sessions.py'), args: [gdb_host, gdb_programs],
-     env: {'ACCEL_BACKEND': 'emu', 'ACCEL_EMU_DEVICES': ''}, kwargs: gdb_test)
+test('sessions.emu', files('sessions.py'), args: [gdb_host, gdb_programs],
+     env: python_env + emu_env, kwargs: tools_test)
 if have_guest
-  test('sessions.drm', find_program('sessions.py'), args: [gdb_host, gdb_programs, accel_vm],
-       env: {'TEST_TAKES_VM_OPTIONS': '1'}, kwargs: gdb_test)
+  test('sessions.drm', files('sessions.py'), args: [gdb_host, gdb_programs, accel_vm],
+       env: python_env + {'TEST_TAKES_VM_OPTIONS': '1'}, kwargs: tools_test)
 endif

@@ -15,9 +15,10 @@ import stat
 import subprocess
 import sys
 import tempfile
-import traceback
 from pathlib import Path
 from typing import Callable
+
+from tap import run_cases
 
 PATIENCE = int(os.environ.get("TEST_PATIENCE", 400))
 HOST, KERNELS, LATER, *ACCEL_VM = sys.argv[1:]
@@ -363,31 +364,15 @@ ON_HOST = [a_whole_session, stepping_follows_one_core_through_a_barrier,
            nothing_listens_unless_asked, bad_settings_are_named, bad_packets_are_refused]
 
 
-def passes(case: Callable[[], None]) -> bool:
+def run_in_a_new_directory(case: Callable[[], None]) -> None:
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         try:
             case()
-            return True
-        except (AssertionError, subprocess.TimeoutExpired):
-            print("".join("# " + text for text in traceback.format_exc().splitlines(True)))
-            return False
         finally:
             while started:
                 started[-1].terminate()
                 started.pop().wait()
 
 
-def main() -> int:
-    cases = IN_GUEST if ACCEL_VM else ON_HOST
-    failed = False
-    print(f"1..{len(cases)}")
-    for number, case in enumerate(cases, 1):
-        passed = passes(case)
-        print(f"{'ok' if passed else 'not ok'} {number} {case.__name__}", flush=True)
-        failed |= not passed
-    return failed
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+run_cases(IN_GUEST if ACCEL_VM else ON_HOST, run_in_a_new_directory)

@@ -113,7 +113,7 @@ static void check_local_chain(struct __test_metadata *_metadata, struct accel_il
 		}
 }
 
-TEST_F_TIMEOUT(domains, any_domain_on_either_device_and_any_stream, BUILD_TIMEOUT)
+TEST_F(domains, any_domain_on_either_device_and_any_stream)
 {
 	const struct accel_il_domain domains[] = {
 		{ 0, 0, WIDTH, HEIGHT },
@@ -193,7 +193,7 @@ static const char sharing[] = "dcl_num_thread_per_group 16, 4\n"
 			      "fence_threads_lds_memory\n"
 			      "lds_read_vec o4, (63, 0)\n";
 
-TEST_F_TIMEOUT(domains, groups_tile_the_domain_and_share_memory, BUILD_TIMEOUT)
+TEST_F(domains, groups_tile_the_domain_and_share_memory)
 {
 	const struct accel_il_domain domain = { 3, 1, 35, 9 };
 	struct image outputs[6];

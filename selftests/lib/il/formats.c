@@ -205,7 +205,7 @@ static void check_round(struct __test_metadata *_metadata, struct accel_il *code
 	expect_written(_metadata, &global, &input, values, "x__w");
 }
 
-TEST_F_TIMEOUT(formats, every_type_and_component_count_with_one_build, BUILD_TIMEOUT)
+TEST_F(formats, every_type_and_component_count_with_one_build)
 {
 	ASSERT_OK(accel_il_emit(self->code, "%s", untyped));
 	for (size_t i = 0; i < ACCEL_COUNT(inputs); i++)

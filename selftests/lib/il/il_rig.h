@@ -6,13 +6,9 @@
 #include <accel-il.h>
 #include <glib.h>
 
-/* For rig.h, of which only the assertions are used: no program is loaded here. */
-#define KERNELS_PATH NULL
-#include "../lib/rig.h"
+#include "rig.h"
 #include "cases.h"
 
-/* Seconds, for a test that may have to run clang in a guest. */
-#define BUILD_TIMEOUT 200
 #define FILL_BYTE 0xa5
 #define FILL 0xa5a5a5a5U
 

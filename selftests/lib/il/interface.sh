@@ -3,8 +3,8 @@
 # What a program that builds against libaccel-il sees.
 # Usage: interface.sh CLANG HEADER LIBACCEL_HEADER LIBRARY
 set -uo pipefail
-# shellcheck source=selftests/lib/lib/interface-checks.sh
-. "$(dirname "$0")/../lib/interface-checks.sh"
+# shellcheck source=selftests/common/interface-checks.sh
+. "$(dirname "$0")/../../common/interface-checks.sh"
 clang=("$1" -I "$(dirname "$3")") header=$2 library=$4
 
 compiles_as() {

@@ -45,7 +45,7 @@ static uint32_t expected_sum(const struct access *access, const int32_t *loop, u
 	return sum;
 }
 
-TEST_F_TIMEOUT(loops, every_range_reads_and_writes_only_what_is_inside, BUILD_TIMEOUT)
+TEST_F(loops, every_range_reads_and_writes_only_what_is_inside)
 {
 	static const int32_t starts[] = { INT32_MIN, -4, -3, -2, -1, 0,	 1,  2,	 37, 38,
 					  39,	     41, 42, 43, 46, 47, 59, 60, 62, 63 };

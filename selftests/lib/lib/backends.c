@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Choosing a backend, on the host. Each case is a new process, which has chosen none. */
-#include "../../tools/tools/process.h"
-#include "capture.h"
 #include "rig.h"
 
 static const char *active_backend(void)
@@ -22,9 +20,9 @@ TEST(backends_are_listed_without_loading_any)
 	EXPECT_STREQ("drm", accel_backend_name(0));
 	EXPECT_STREQ("emu", accel_backend_name(1));
 	EXPECT_EQ(NULL, accel_backend_name(2));
-	EXPECT_FALSE(process_has_mapped("libaccel-emu"));
+	EXPECT_LACKS(read_file("/proc/self/maps"), "libaccel-emu");
 	ASSERT_OK(accel_backend_check("emu"));
-	EXPECT_TRUE(process_has_mapped("libaccel-emu"));
+	EXPECT_CONTAINS(read_file("/proc/self/maps"), "libaccel-emu");
 }
 
 TEST(checking_selects_nothing)

@@ -10,7 +10,7 @@ RIG_FIXTURE(process);
 TEST_F(process, child_keeps_nothing_of_a_dead_parent_alive)
 {
 	uint64_t available = rig_free_memory(&self->rig);
-	int release[2], status;
+	int release[2];
 	pid_t parent;
 	char byte;
 
@@ -25,8 +25,7 @@ TEST_F(process, child_keeps_nothing_of_a_dead_parent_alive)
 		rig_spinning_group(&rig, 1);
 		_exit(fork() ? 0 : read(release[0], &byte, 1));
 	}
-	ASSERT_EQ(parent, waitpid(parent, &status, 0));
-	ASSERT_EQ(0, status);
+	ASSERT_EQ(0, process_wait(parent));
 	EVENTUALLY(rig_free_memory(&self->rig) == available);
 	close(release[1]);
 }

@@ -2,7 +2,6 @@
 /* Runs with the two devices that meson.build describes. */
 #include <pthread.h>
 
-#include "capture.h"
 #include "rig.h"
 
 static struct accel_device_info info_of(struct __test_metadata *_metadata,
@@ -110,7 +109,6 @@ TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
 {
 	struct rig rig = { .metadata = _metadata };
 	uint64_t available;
-	int status;
 
 	ASSERT_OK(accel_device_get_current(&rig.device));
 	available = rig_free_memory(&rig);
@@ -122,8 +120,7 @@ TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
 	if (!fork())
 		_exit(accel_device_get_current(&rig.device) ||
 		      accel_device_get_free_memory(rig.device, &available));
-	ASSERT_GT(wait(&status), 0);
-	EXPECT_EQ(0, status);
+	EXPECT_EQ(0, process_wait(-1));
 }
 
 TEST(handles_share_their_devices_memory_and_no_others)
@@ -251,17 +248,18 @@ TEST(null_is_an_error_and_errors_are_per_thread)
 
 TEST(accelctl_prints_every_device)
 {
-	char output[4096];
+	struct result result = process_run(ARGV("accelctl", "info"));
 
-	ASSERT_EQ(0, capture("accelctl info", output, sizeof(output)));
-	EXPECT_NE(NULL, strstr(output, "device 0: rvaccel\n"));
-	EXPECT_NE(NULL, strstr(output, "  memory:            64 MiB\n"));
-	EXPECT_NE(NULL, strstr(output, "  cores:             64\n"));
-	EXPECT_NE(NULL, strstr(output, "  largest block:     1024 x 1024 x 64\n"));
-	EXPECT_NE(NULL, strstr(output, "  shared per block:  256 KiB\n"));
-	EXPECT_EQ(2, capture("accelctl info 0 2>&1", output, sizeof(output)));
-	EXPECT_EQ(2, capture("accelctl frob 2>&1 >/dev/null", output, sizeof(output)));
-	EXPECT_NE(NULL, strstr(output, "no command 'frob'"));
+	ASSERT_SUCCEEDED(result);
+	EXPECT_CONTAINS(result.out, "device 0: rvaccel\n");
+	EXPECT_CONTAINS(result.out, "  memory:            64 MiB\n");
+	EXPECT_CONTAINS(result.out, "  cores:             64\n");
+	EXPECT_CONTAINS(result.out, "  largest block:     1024 x 1024 x 64\n");
+	EXPECT_CONTAINS(result.out, "  shared per block:  256 KiB\n");
+	EXPECT_EQ(2, process_run(ARGV("accelctl", "info", "0")).status);
+	result = process_run(ARGV("accelctl", "frob"));
+	EXPECT_EQ(2, result.status);
+	EXPECT_CONTAINS(result.err, "no command 'frob'");
 }
 
 TEST_HARNESS_MAIN

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "../../tools/tools/process.h"
 #include "rig.h"
 
 #define PAGE 4096
@@ -50,15 +49,6 @@ TEST(bad_settings_are_named)
 	}
 }
 
-static struct accel_counters counters_of(struct rig *rig)
-{
-	struct __test_metadata *_metadata = rig->metadata;
-	struct accel_counters counters = { .size = sizeof(counters) };
-
-	ASSERT_OK(accel_device_read_counters(rig->device, &counters));
-	return counters;
-}
-
 TEST(engine_can_be_chosen)
 {
 	struct rig rig;
@@ -66,7 +56,7 @@ TEST(engine_can_be_chosen)
 	setenv("ACCEL_EMU_DEVICES", "engine=translator", 1);
 	rig_open(_metadata, &rig, NULL);
 	rig_check_group(&rig, rig_group(&rig, 1));
-	EXPECT_GT(counters_of(&rig).translation_ns, 0);
+	EXPECT_GT(rig_counters(&rig).translation_ns, 0);
 }
 
 TEST(freed_memory_is_whole_again_however_it_was_cut)
@@ -138,7 +128,7 @@ TEST_F(emu, its_threads_take_no_signals)
 	sigset_t signals;
 
 	rig_spinning_group(&self->rig, 2);
-	EVENTUALLY(counters_of(&self->rig).translated_instructions);
+	EVENTUALLY(rig_counters(&self->rig).translated_instructions);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGTERM);
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
@@ -159,14 +149,14 @@ TEST_F(emu, both_sides_of_a_fork_go_on_translating)
 			struct rig own;
 
 			rig_open(_metadata, &own, NULL);
-			EXPECT_EQ(0, counters_of(&own).interpreted_instructions);
+			EXPECT_EQ(0, rig_counters(&own).interpreted_instructions);
 			rig_spinning_group(&own, 1);
-			EVENTUALLY(counters_of(&own).translated_instructions);
+			EVENTUALLY(rig_counters(&own).translated_instructions);
 			exit(_metadata->exit_code);
 		}
 		EXPECT_EQ(0, process_wait(child));
 	}
-	EVENTUALLY(counters_of(&self->rig).translated_instructions);
+	EVENTUALLY(rig_counters(&self->rig).translated_instructions);
 }
 
 /* A hang ends in SIGKILL, since emu's threads take no other signal. */
@@ -186,18 +176,13 @@ FIXTURE_VARIANT_ADD(ending, after_another_thread_opened){ "thread-opens" };
 FIXTURE_VARIANT_ADD(ending, in_another_thread){ "thread-exits" };
 FIXTURE_VARIANT_ADD(ending, of_the_last_thread){ "main-ends-first" };
 
-FIXTURE_SETUP(ending)
-{
-}
-
-FIXTURE_TEARDOWN(ending)
-{
-}
+NO_SETUP(ending);
+NO_TEARDOWN(ending);
 
 /* The delays spread the exit over the translator's start and its first compile. */
-TEST_F_TIMEOUT(ending, is_clean, 120)
+TEST_F(ending, is_clean)
 {
-	for (int ms = 0; ms < 30; ms++) {
+	for (int ms = 0; ms < 30; ms += is_quick_run() ? 6 : 1) {
 		const struct result result =
 			RUN(USER_PATH, variant->mode, g_strdup_printf("%d", ms));
 

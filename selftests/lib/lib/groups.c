@@ -32,7 +32,7 @@ TEST_F(group, core_count_is_checked)
 	EXPECT_ERROR(EINVAL, "0 cores", accel_group_alloc(self->rig.device, 0, NULL, &group));
 }
 
-TEST_F_TIMEOUT(group, too_many_are_refused_and_copies_go_on, 150)
+TEST_F_SLOW(group, too_many_are_refused_and_copies_go_on)
 {
 	struct accel_group *group, *last = NULL;
 	int ret;
@@ -336,16 +336,7 @@ static _Atomic pid_t waiter_id;
 
 static bool waiter_is_asleep(void)
 {
-	char path[64], state = 0;
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", waiter_id);
-	file = fopen(path, "r");
-	if (file) {
-		fscanf(file, "%*d %*s %c", &state);
-		fclose(file);
-	}
-	return state == 'S';
+	return strstr(read_file(FORMAT("/proc/self/task/%d/stat", waiter_id)), ") S ");
 }
 
 static void *wait_for_group(void *group)

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 # What a program that builds against libaccel sees. Usage: interface.sh CLANG HEADER LIBRARY
 set -uo pipefail
-# shellcheck source=selftests/lib/lib/interface-checks.sh
-. "$(dirname "$0")/interface-checks.sh"
+# shellcheck source=selftests/common/interface-checks.sh
+. "$(dirname "$0")/../../common/interface-checks.sh"
 clang=("$1") header=$2 library=$3
 
 compiles_as() {

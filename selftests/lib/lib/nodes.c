@@ -1,20 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* The driver's nodes. Runs as root, with the two devices that meson.build describes. */
-#include <fcntl.h>
 #include <sys/stat.h>
 
-#include "capture.h"
 #include "rig.h"
 
 #define NOBODY 65534
-
-static void write_sysfs(struct __test_metadata *_metadata, const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY);
-
-	ASSERT_EQ(strlen(text), write(fd, text, strlen(text)));
-	close(fd);
-}
 
 TEST(nodes_are_found_by_path_and_address)
 {
@@ -51,8 +41,8 @@ TEST(drm_does_not_load_llvm)
 
 	rig_open(_metadata, &rig, NULL);
 	rig_check_group(&rig, rig_group(&rig, 2));
-	EXPECT_FALSE(process_has_mapped("libaccel-emu"));
-	EXPECT_TRUE(process_has_mapped("libaccel.so"));
+	EXPECT_LACKS(read_file("/proc/self/maps"), "libaccel-emu");
+	EXPECT_CONTAINS(read_file("/proc/self/maps"), "libaccel.so");
 	accel_device_close(rig.device);
 }
 
@@ -79,7 +69,7 @@ TEST(reset_fails_the_old_handle_and_not_a_new_one)
 	rig_open(_metadata, &rig, NULL);
 	buffer = rig_buffer(&rig, 4, ACCEL_MEM_DEVICE);
 	group = rig_spinning_group(&rig, 2);
-	write_sysfs(_metadata, "/sys/class/accel/accel0/device/reset", "1");
+	set_attribute("/sys/class/accel/accel0/device/reset", "1");
 	EXPECT_ERROR(EIO, "was reset", accel_group_wait(group, PATIENCE));
 	EXPECT_ERROR(EIO, "was reset", accel_buffer_write(buffer, 0, "abc", 4));
 	EXPECT_EQ(-EIO, accel_device_wait_idle(rig.device, 0));
@@ -101,25 +91,27 @@ TEST(removal_fails_waits)
 	rig_open(_metadata, &rig, &options);
 	ASSERT_OK(accel_device_get_info(rig.device, &info));
 	group = rig_spinning_group(&rig, 2);
-	write_sysfs(_metadata, "/sys/bus/pci/drivers/rvaccel/unbind", info.bus_id);
+	set_attribute("/sys/bus/pci/drivers/rvaccel/unbind", info.bus_id);
 	EXPECT_ERROR(ENODEV, "was removed", accel_group_wait(group, PATIENCE));
 	EXPECT_EQ(1, accel_device_count());
 	accel_device_close(rig.device);
-	write_sysfs(_metadata, "/sys/bus/pci/drivers/rvaccel/bind", info.bus_id);
+	set_attribute("/sys/bus/pci/drivers/rvaccel/bind", info.bus_id);
 	EXPECT_EQ(2, accel_device_count());
 }
 
 TEST(without_a_node_drm_says_so_and_the_default_is_emu)
 {
-	char output[4096];
+	struct result result;
 
 	ASSERT_EQ(0, system("/sbin/rmmod rvaccel"));
 	EXPECT_EQ(0, accel_device_count());
-	EXPECT_EQ(1, capture("accelctl info 2>&1 >/dev/null", output, sizeof(output)));
-	EXPECT_NE(NULL, strstr(output, "run the program under accel-vm"));
+	result = process_run(ARGV("accelctl", "info"));
+	EXPECT_EQ(1, result.status);
+	EXPECT_CONTAINS(result.err, "run the program under accel-vm");
 	EXPECT_ERROR(ENODEV, "no rvaccel device", accel_backend_check("drm"));
-	EXPECT_EQ(0, capture("ACCEL_BACKEND= accelctl info", output, sizeof(output)));
-	EXPECT_NE(NULL, strstr(output, "  backend:           emu\n"));
+	result = process_run(ARGV("env", "ACCEL_BACKEND=", "accelctl", "info"));
+	EXPECT_SUCCEEDED(result);
+	EXPECT_CONTAINS(result.out, "  backend:           emu\n");
 	ASSERT_EQ(0, system("/sbin/modprobe rvaccel"));
 }
 

@@ -12,7 +12,6 @@ TEST_F(process, child_cannot_use_or_harm_inherited_handles)
 	struct accel_group *group = rig_spinning_group(&self->rig, 1);
 	struct accel_buffer *buffer = rig_buffer(&self->rig, 4, ACCEL_MEM_DEVICE);
 	pid_t child = fork();
-	int status;
 
 	if (!child) {
 		struct rig own;
@@ -26,8 +25,7 @@ TEST_F(process, child_cannot_use_or_harm_inherited_handles)
 		rig_check_group(&own, rig_group(&own, 2));
 		_exit(_metadata->exit_code);
 	}
-	ASSERT_EQ(child, waitpid(child, &status, 0));
-	EXPECT_EQ(0, status);
+	EXPECT_EQ(0, process_wait(child));
 	EXPECT_EQ(-ETIMEDOUT, accel_group_wait(group, 0));
 	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
 	ASSERT_OK(accel_group_wait(group, PATIENCE));

@@ -203,22 +203,11 @@ TEST_F(program, bad_files_are_refused_by_name)
 	EXPECT_EQ(NULL, program);
 }
 
-static uint64_t bytes_read_so_far(void)
-{
-	FILE *file = fopen("/proc/thread-self/io", "r");
-	unsigned long count;
-
-	if (!file || fscanf(file, "rchar: %lu", &count) != 1)
-		abort();
-	fclose(file);
-	return count;
-}
-
 TEST_F(program, a_huge_file_that_is_no_program_is_not_read)
 {
 	const int fd = open("huge", O_WRONLY | O_CREAT, 0600);
 	uint8_t *memory = mmap(NULL, 1000 * MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	const uint64_t before = bytes_read_so_far();
+	const uint64_t before = read_number("/proc/thread-self/io", "rchar:");
 	struct accel_program *program;
 
 	ASSERT_EQ(0, ftruncate(fd, 1000 * MIB));
@@ -228,7 +217,7 @@ TEST_F(program, a_huge_file_that_is_no_program_is_not_read)
 	EXPECT_ERROR(ENOEXEC, "huge is not RISC-V",
 		     accel_program_load_file(self->rig.device, "huge", NULL, &program));
 	unlink("huge");
-	EXPECT_LT(bytes_read_so_far() - before, MIB);
+	EXPECT_LT(read_number("/proc/thread-self/io", "rchar:") - before, MIB);
 
 	ASSERT_EQ(0, mprotect(memory, 4 * KIB, PROT_READ));
 	EXPECT_ERROR(ENOEXEC, "not an ELF file",

@@ -13,13 +13,8 @@ FIXTURE_VARIANT_ADD(program, with_printf){ PRINTF_PATH };
 FIXTURE_VARIANT_ADD(program, with_tables){ TABLES_PATH };
 FIXTURE_VARIANT_ADD(program, with_a_pointer_among_instructions){ AMONG_INSTRUCTIONS_PATH };
 
-FIXTURE_SETUP(program)
-{
-}
-
-FIXTURE_TEARDOWN(program)
-{
-}
+NO_SETUP(program);
+NO_TEARDOWN(program);
 
 /* Returns how long the device spent translating. The program stays loaded. */
 static uint64_t load_and_run(struct rig *rig, const char *path, uint64_t offset)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Profiles. Counts are checked against counted.S, and times only against what bounds them. */
-#include "../lib/rig.h"
+#include "rig.h"
 #include "protocol.h"
 
 RIG_FIXTURE(profiles);

@@ -1,23 +1,19 @@
 # SPDX-License-Identifier: MIT
 
-profile_kernels = custom_target(input: ['kernels.c', 'counted.S'], output: 'kernels.elf',
-                                depend_files: 'protocol.h',
-                                command: [accel_cc, '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@'])
-profile_test_args = ['-Wno-missing-field-initializers', '-Wno-sign-compare',
-                     '-DKERNELS_PATH="@0@"'.format(profile_kernels.full_path())]
+kernels = custom_target(input: ['kernels.c', 'counted.S'], output: 'kernels.elf',
+                        depend_files: 'protocol.h',
+                        command: [accel_cc, '-Wall', '-Wextra', '@INPUT@', '-o', '@OUTPUT@'])
+profile_dep = declare_dependency(
+  compile_args: path_macro.format('KERNELS_PATH', kernels.full_path()), sources: kernels,
+  dependencies: [rig_dep, libaccel_dep])
 
-backend_tests += {'suite': 'profile', 'name': 'figures', 'depends': profile_kernels,
-                  'program': executable('figures', 'figures.c', c_args: profile_test_args,
-                                        dependencies: [harness_dep, libaccel_dep])}
-
-traced = executable('traced', 'traced.c', c_args: profile_test_args,
-                    dependencies: [libaccel_dep, uapi_dep, threads_dep, zlib_dep])
-backend_tests += {'suite': 'profile', 'name': 'timeline', 'program': files('timeline.py'),
-                  'args': [traced], 'depends': [traced, profile_kernels]}
+backend_tests += {'name': 'figures',
+                  'program': executable('figures', 'figures.c', dependencies: profile_dep)}
+backend_tests += {'name': 'timeline', 'program': files('timeline.py'), 'env': python_env,
+                  'args': executable('traced', 'traced.c', dependencies: [profile_dep, zlib_dep])}
 
 if have_guest
-  test('old-driver.drm', accel_vm, suite: 'profile', protocol: 'tap', timeout: 300,
-       args: ['--', executable('old-driver', 'old_driver.c', c_args: profile_test_args,
-                               dependencies: [harness_dep, libaccel_dep, uapi_dep, libdrm_dep],
-                               export_dynamic: true)])
+  test('old-driver.drm', accel_vm, kwargs: tools_test,
+       args: ['--', executable('old-driver', 'old_driver.c', export_dynamic: true,
+                               dependencies: [profile_dep, libdrm_dep])])
 endif

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <xf86drm.h>
 
-#include "../lib/rig.h"
+#include "rig.h"
 
 static int minor_change;
 

@@ -12,6 +12,8 @@ import sys
 import time
 from collections.abc import Callable
 
+from tap import run_cases
+
 TRACE = "a trace.json"
 PATIENCE = 120
 NODE = "emu0" if os.environ["ACCEL_BACKEND"] == "emu" else "accel0"
@@ -323,19 +325,4 @@ def nothing_is_written_unless_asked() -> None:
     assert os.listdir() == before
 
 
-def main() -> int:
-    failures = 0
-    print(f"1..{len(TESTS)}")
-    for number, function in enumerate(TESTS, 1):
-        try:
-            function()
-            print(f"ok {number} {function.__name__}", flush=True)
-        except Exception as error:
-            failures += 1
-            sys.excepthook(type(error), error, error.__traceback__)
-            print(f"not ok {number} {function.__name__}", flush=True)
-    return 1 if failures else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+run_cases(TESTS, lambda case: case())

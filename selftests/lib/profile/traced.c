@@ -13,16 +13,9 @@
 #include <unistd.h>
 
 #include "../../../examples/example.h"
-#include "../lib/patching.h"
+#include "patching.h"
+#include "process.h"
 #include "protocol.h"
-
-#define REQUIRE(condition)                                                              \
-	do {                                                                            \
-		if (!(condition)) {                                                     \
-			fprintf(stderr, "line %d: not so: %s\n", __LINE__, #condition); \
-			exit(EXIT_FAILURE);                                             \
-		}                                                                       \
-	} while (0)
 
 struct handle {
 	struct accel_device *device;

@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_SEQUENCES_BENCH_H
 #define SELFTESTS_SEQUENCES_BENCH_H
 
-#include "../lib/rig.h"
+#include "rig.h"
 #include "script.h"
 
 #define CORES 2
@@ -130,20 +130,6 @@ static inline struct accel_pointer *bench_arena_pointer(struct bench *bench, enu
 		ASSERT_OK(accel_pointer_bind_core(pointer, core,
 						  bench->at[place] + core * ARENA_SIZE));
 	return pointer;
-}
-
-static inline struct accel_stream *bench_stream(struct bench *bench, int64_t time_limit)
-{
-	struct __test_metadata *_metadata = bench->rig.metadata;
-	const struct accel_stream_options options = {
-		.size = sizeof(options),
-		.flags = ACCEL_STREAM_NON_BLOCKING,
-		.time_limit = time_limit,
-	};
-	struct accel_stream *stream;
-
-	ASSERT_OK(accel_stream_create(bench->rig.device, &options, &stream));
-	return stream;
 }
 
 static inline void bench_write_script(struct bench *bench, const struct order *orders)

@@ -219,7 +219,8 @@ TEST_F(transfers, stay_within_one_handle)
 	bench_open(_metadata, other);
 	theirs = bench_sequence(other, good_transfer(other));
 	EXPECT_ERROR(EINVAL, "handle", accel_sequence_copy_transfer(ours, 0, theirs, 0));
-	EXPECT_ERROR(EINVAL, "handle", accel_sequence_submit(ours, bench_stream(other, 0)));
+	EXPECT_ERROR(EINVAL, "handle",
+		     accel_sequence_submit(ours, rig_non_blocking_stream(&other->rig, 0)));
 	EXPECT_ERROR(EINVAL, "handle", bench_run(bench, theirs, ONE_STEP));
 	EXPECT_SIDES_REFUSED(base, bench_pointer(other), EINVAL, "handle");
 	accel_device_close(other->rig.device);

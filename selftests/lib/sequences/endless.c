@@ -103,7 +103,7 @@ TEST_F(endless, on_a_core_runs_out_of_time)
 TEST_F(endless, on_a_stream_is_preempted_and_aborted)
 {
 	struct bench *bench = &self->bench;
-	struct accel_stream *stream = bench_stream(bench, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(&bench->rig, 0);
 
 	ASSERT_OK(accel_sequence_submit(self->sequence, stream));
 	EXPECT_MOVING();
@@ -123,7 +123,7 @@ TEST_F(endless, on_a_stream_is_preempted_and_aborted)
 
 TEST_F(endless, on_a_stream_runs_out_of_time)
 {
-	struct accel_stream *stream = bench_stream(&self->bench, 50 * MILLISECOND);
+	struct accel_stream *stream = rig_non_blocking_stream(&self->bench.rig, 50 * MILLISECOND);
 
 	ASSERT_OK(accel_sequence_submit(self->sequence, stream));
 	EXPECT_ERROR(ETIME, "time limit", accel_stream_wait(stream, PATIENCE));
@@ -134,7 +134,7 @@ TEST_F(endless, ends_with_its_handle)
 {
 	struct bench *bench = &self->bench;
 
-	ASSERT_OK(accel_sequence_submit(self->sequence, bench_stream(bench, 0)));
+	ASSERT_OK(accel_sequence_submit(self->sequence, rig_non_blocking_stream(&bench->rig, 0)));
 	ASSERT_OK(bench_start(bench, self->sequence, self->sequence,
 			      (struct accel_start_options){ 0 }));
 	EXPECT_MOVING();

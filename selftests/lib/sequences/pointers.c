@@ -23,7 +23,7 @@ static struct accel_stream *held_stream(struct bench *bench)
 	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(1));
 
-	config.stream = bench_stream(bench, 0);
+	config.stream = rig_non_blocking_stream(&bench->rig, 0);
 	ASSERT_OK(accel_launch(rig_kernel(&bench->rig, "await_release"), &config,
 			       ARGS(ACCEL_ARG_BUFFER(bench->script_buffer))));
 	return config.stream;
@@ -219,7 +219,8 @@ TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 TEST_F(pointers, are_rebound_many_times_beside_a_running_kernel)
 {
 	struct bench *bench = &self->bench;
-	struct accel_stream *held = held_stream(bench), *stream = bench_stream(bench, 0);
+	struct accel_stream *held = held_stream(bench),
+			    *stream = rig_non_blocking_stream(&bench->rig, 0);
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 0);
 	const int last = 1500;

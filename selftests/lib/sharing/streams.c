@@ -2,8 +2,8 @@
 /* libaccel's dma-bufs, sync files and syncobjs, on a guest with two devices. */
 #include <fcntl.h>
 
-#include "../../driver/ioctl/others.h"
-#include "../streams/stream_rig.h"
+#include "other_drivers.h"
+#include "stream_rig.h"
 
 STAGE_FIXTURE(share);
 
@@ -144,7 +144,7 @@ TEST_F(share, a_wait_for_a_timeline_reports_a_failure_among_points_that_succeed)
 	for (uint64_t awaited = 1; awaited <= 2; awaited++) {
 		const struct accel_stream_options options = { .flags = ACCEL_STREAM_FENCED,
 							      .time_limit = 1000 * MILLISECOND };
-		struct accel_stream *failing = stage_stream_with(stage, options);
+		struct accel_stream *failing = rig_stream(&stage->rig, options);
 		int syncobj;
 
 		ASSERT_OK(accel_syncobj_create(device, &syncobj));

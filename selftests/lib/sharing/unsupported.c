@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Without the kernel driver there is nothing to share with. */
-#include "../lib/rig.h"
+#include "rig.h"
 
 RIG_FIXTURE(emu);
 

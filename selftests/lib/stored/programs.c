@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Programs that earlier releases compiled. */
-#include "../lib/rig.h"
-#include "../../tools/tools/process.h"
+#include "rig.h"
 
 #define THREADS 128
 #define BLOCK 64
@@ -75,7 +74,7 @@ TEST_F(stored, stripping_leaves_a_program_and_its_variables_whole)
 }
 
 /* A sample, on the device. fuzz/elf_flips.c puts every bit to the loader alone. */
-TEST_F_TIMEOUT(stored, a_flipped_bit_is_refused_or_harmless, 200)
+TEST_F(stored, a_flipped_bit_is_refused_or_harmless)
 {
 	const size_t step = rig_is_emu() ? 29 : 101;
 	struct rig *rig = &self->rig;

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 
-#include "../lib/capabilities.h"
+#include "capabilities.h"
 #include "stream_rig.h"
 
 STAGE_FIXTURE(copy);
@@ -102,7 +102,7 @@ TEST_F(copy, synchronous_calls_follow_only_blocking_streams)
 	stage_launch(stage, NULL, "take_milliseconds", 50);
 	stage_launch(stage, NULL, "note", 'b');
 	ASSERT_OK(accel_fill(accel_buffer_address(stage->buffer) + log, 2, "x", 1));
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 	EXPECT_LOG(stage, "xx");
 }
 
@@ -137,13 +137,11 @@ TEST_F(copy, a_mapping_is_forgotten_by_a_child_and_when_freed)
 {
 	struct accel_buffer *buffer = rig_buffer(&self->stage.rig, 1, ACCEL_MEM_HOST);
 	char *mapped = rig_map(&self->stage.rig, buffer);
-	int status;
 
 	if (!fork())
 		_exit(accel_copy(ACCEL_HOST(map_at(mapped)), ACCEL_HOST("new"), 4, 0) ||
 		      strcmp(mapped, "new"));
-	ASSERT_LT(0, wait(&status));
-	EXPECT_EQ(0, status);
+	EXPECT_EQ(0, process_wait(-1));
 
 	accel_buffer_free(buffer);
 	ASSERT_OK(accel_copy(ACCEL_HOST(map_at(mapped)), ACCEL_HOST("new"), 4, 0));

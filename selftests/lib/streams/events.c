@@ -183,7 +183,7 @@ TEST_F(event, of_another_handle_orders_and_fails_a_stream)
 }
 
 /* Each failure ends a timeline, of which a handle has 4095. */
-TEST_F_TIMEOUT(event, more_are_kept_than_there_are_timelines, 150)
+TEST_F_SLOW(event, more_are_kept_than_there_are_timelines)
 {
 	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);

@@ -273,7 +273,7 @@ static void at_a_time_limit(struct scene *scene)
 {
 	const struct accel_stream_options options = { .time_limit = 2 * MILLISECOND };
 
-	stage_launch(scene->stage, stage_stream_with(scene->stage, options), "await_gate", 0);
+	stage_launch(scene->stage, rig_stream(&scene->stage->rig, options), "await_gate", 0);
 	scene->error = ETIME;
 	scene->text = "time limit";
 }
@@ -353,7 +353,7 @@ static void await_quietly(struct stage *stage, struct accel_stream *stream)
 TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
 {
 	struct stage *stage = &self->stage;
-	struct accel_stream *chain[] = { stage_stream(stage, 0), stage_default_stream(stage),
+	struct accel_stream *chain[] = { stage_stream(stage, 0), rig_default_stream(&stage->rig),
 					 stage_stream(stage, 0) };
 	struct accel_stream *unordered = stage_stream(stage, 0);
 	char byte;
@@ -400,9 +400,9 @@ TEST_F(failure, work_ordered_after_a_freed_stream_keeps_its_failure)
 		if (freed_first)
 			stage_launch(stage, NULL, "open_gate", 1);
 		EXPECT_ERROR(EFAULT, CRASH_TEXT,
-			     accel_stream_wait(stage_default_stream(stage), PATIENCE));
+			     accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 		EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, PATIENCE));
-		ASSERT_OK(accel_stream_wait(stage_default_stream(stage), 0));
+		ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), 0));
 	}
 }
 

@@ -2,7 +2,6 @@
 /* Freed memory comes back, and grids get the stacks that they need. The device is small. */
 #include <pthread.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "stream_rig.h"
 
@@ -39,14 +38,6 @@ static void start_endless_kernels(struct stage *stage)
 	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), NULL, "await_gate", 3));
 }
 
-static int64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000 * MILLISECOND + time.tv_nsec;
-}
-
 TEST_F(frees, temporaries_fit_beside_older_kernels_that_never_end)
 {
 	const struct {
@@ -65,7 +56,7 @@ TEST_F(frees, temporaries_fit_beside_older_kernels_that_never_end)
 		ASSERT_OK(accel_fill_async(accel_buffer_address(buffer), 1, "x", 1, NULL));
 		accel_buffer_free(buffer);
 	}
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 }
 
 TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
@@ -159,7 +150,7 @@ TEST_F(frees, an_allocation_waits_for_another_handles)
 	accel_device_close(other.rig.device);
 }
 
-TEST_F(frees, the_wait_is_bounded_and_its_error_names_them)
+TEST_F_SLOW(frees, the_wait_is_bounded_and_its_error_names_them)
 {
 	struct stage *stage = &self->stage;
 	struct accel_buffer *buffer;

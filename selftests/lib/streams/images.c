@@ -2,7 +2,7 @@
 /* Images and vectors in kernels, from C and from C++. */
 #include <math.h>
 
-#include "../lib/rig.h"
+#include "rig.h"
 
 /* The values of <accel/image.h>, which compiled programs hold. */
 enum {

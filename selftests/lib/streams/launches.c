@@ -171,7 +171,7 @@ TEST_F(launch, fault_names_the_block_and_thread)
 	EXPECT_ERROR(EFAULT, "block (2, 3, 1), thread (5, 0, 2)",
 		     accel_launch(rig_kernel(&self->stage.rig, "crash_at"), &config,
 				  ARGS(ACCEL_ARG_U32(21), ACCEL_ARG_U32(6), ACCEL_ARG_U32(5))));
-	ASSERT_OK(accel_stream_get_fault(stage_default_stream(&self->stage), &fault));
+	ASSERT_OK(accel_stream_get_fault(rig_default_stream(&self->stage.rig), &fault));
 	EXPECT_TRUE(fault.block.y == 3 && fault.thread.x == 5);
 }
 

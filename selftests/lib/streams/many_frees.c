@@ -4,7 +4,6 @@
 
 #define BUFFERS 100000
 #define PAGE 4096
-#define TIME_LIMIT 240
 
 STAGE_FIXTURE(many);
 
@@ -12,16 +11,10 @@ static struct accel_buffer *buffers[BUFFERS];
 
 static size_t count_mappings(void)
 {
-	FILE *maps = fopen("/proc/self/maps", "r");
-	size_t count = 0;
-
-	for (int byte; (byte = getc(maps)) != EOF;)
-		count += byte == '\n';
-	fclose(maps);
-	return count;
+	return g_strv_length(g_strsplit(read_file("/proc/self/maps"), "\n", 0));
 }
 
-TEST_F_TIMEOUT(many, small_buffers_with_holes_between_them, TIME_LIMIT)
+TEST_F(many, small_buffers_with_holes_between_them)
 {
 	struct rig *rig = &self->stage.rig;
 	const size_t mappings = count_mappings();
@@ -36,7 +29,7 @@ TEST_F_TIMEOUT(many, small_buffers_with_holes_between_them, TIME_LIMIT)
 	EXPECT_LT(count_mappings(), mappings + 100);
 }
 
-TEST_F_TIMEOUT(many, frees_behind_one_kernel_come_back_beside_an_older_one, TIME_LIMIT)
+TEST_F(many, frees_behind_one_kernel_come_back_beside_an_older_one)
 {
 	struct stage *stage = &self->stage;
 	const int count = 34000;
@@ -53,7 +46,7 @@ TEST_F_TIMEOUT(many, frees_behind_one_kernel_come_back_beside_an_older_one, TIME
 		accel_buffer_free(buffers[i]);
 	EXPECT_EQ(available - count * PAGE, rig_free_memory(&stage->rig));
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 	EXPECT_EQ(available, rig_free_memory(&stage->rig));
 }
 

@@ -40,9 +40,9 @@ TEST_F(stream, default_follows_blocking_streams)
 	stage_launch(stage, blocking, "await_gate", 0);
 	stage_launch(stage, blocking, "note", 'a');
 	stage_launch(stage, NULL, "note", 'b');
-	EXPECT_HELD(stage_default_stream(stage));
+	EXPECT_HELD(rig_default_stream(&stage->rig));
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 	EXPECT_LOG(stage, "ab");
 }
 
@@ -70,7 +70,7 @@ TEST_F(stream, default_does_not_follow_a_non_blocking_stream)
 
 	stage_launch(stage, stage_stream(stage, ACCEL_STREAM_NON_BLOCKING), "await_gate", 0);
 	stage_launch(stage, NULL, "note", 'a');
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 	EXPECT_EQ(-ETIMEDOUT, accel_device_wait_idle(stage->rig.device, 10 * MILLISECOND));
 }
 
@@ -85,7 +85,7 @@ TEST_F(stream, synchronous_read_follows_the_default_stream_and_returns_its_failu
 	EXPECT_EQ('a', letter);
 	stage_launch(stage, NULL, "crash", 8);
 	EXPECT_ERROR(EFAULT, "kernel 'crash'", accel_buffer_read(stage->buffer, 0, &letter, 1));
-	EXPECT_EQ(-EFAULT, accel_stream_wait(stage_default_stream(stage), 0));
+	EXPECT_EQ(-EFAULT, accel_stream_wait(rig_default_stream(&stage->rig), 0));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &letter, 1));
 }
 
@@ -94,14 +94,14 @@ TEST_F(stream, pool_makes_each_id_once)
 	struct accel_device *device = self->stage.rig.device;
 	struct accel_stream *first, *again, *other;
 
-	stage_default_stream(&self->stage);
+	rig_default_stream(&self->stage.rig);
 	ASSERT_OK(accel_stream_pool(device, 0, &first));
 	ASSERT_OK(accel_stream_pool(device, 4000000000, &other));
 	accel_stream_free(first);
 	ASSERT_OK(accel_stream_pool(device, 0, &again));
 	EXPECT_EQ(first, again);
 	EXPECT_NE(first, other);
-	EXPECT_NE(first, stage_default_stream(&self->stage));
+	EXPECT_NE(first, rig_default_stream(&self->stage.rig));
 	EXPECT_EQ(device, accel_stream_device(first));
 	stage_launch(&self->stage, first, "note", 'a');
 	ASSERT_OK(accel_stream_wait(first, PATIENCE));
@@ -130,11 +130,11 @@ TEST_F(stream, high_priority_overtakes_queued_work)
 {
 	struct stage *stage = &self->stage;
 	struct accel_stream *streams[] = {
-		stage_stream_with(stage,
-				  (struct accel_stream_options){ .priority = ACCEL_PRIORITY_LOW }),
+		rig_stream(&stage->rig,
+			   (struct accel_stream_options){ .priority = ACCEL_PRIORITY_LOW }),
 		stage_stream(stage, 0),
-		stage_stream_with(stage,
-				  (struct accel_stream_options){ .priority = ACCEL_PRIORITY_HIGH })
+		rig_stream(&stage->rig,
+			   (struct accel_stream_options){ .priority = ACCEL_PRIORITY_HIGH })
 	};
 	const char *log = (const char *)stage->board->log;
 
@@ -181,10 +181,10 @@ TEST_F(stream, failure_does_not_stop_the_default_stream)
 	stage_launch(stage, stream, "crash", 0);
 	stage_launch(stage, NULL, "note", 'a');
 	stage->board->gates[0] = 1;
-	EXPECT_EQ(-EFAULT, accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	EXPECT_EQ(-EFAULT, accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 	EXPECT_LOG(stage, "a");
 	EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, PATIENCE));
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), 0));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), 0));
 	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
 }
 
@@ -192,10 +192,10 @@ TEST_F(stream, time_limit_ends_only_an_endless_kernel)
 {
 	struct stage *stage = &self->stage;
 	struct accel_stream *patient =
-		stage_stream_with(stage, (struct accel_stream_options){ .time_limit = PATIENCE });
+		rig_stream(&stage->rig, (struct accel_stream_options){ .time_limit = PATIENCE });
 	struct accel_stream *hasty =
-		stage_stream_with(stage,
-				  (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
+		rig_stream(&stage->rig,
+			   (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
 	struct accel_fault fault = { .size = sizeof(fault) };
 
 	stage_launch(stage, patient, "await_gate", 0);
@@ -277,7 +277,7 @@ TEST_F(stream, output_flows_unattended_and_is_complete_after_a_wait)
 	stage_launch(stage, NULL, "note", 'a');
 	EVENTUALLY(stage->board->length);
 	stage_launch(stage, NULL, "print", 0);
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 	EXPECT_EQ(2000, count[0]);
 	EXPECT_EQ(2, count[1]);
 }
@@ -311,7 +311,7 @@ static void copy_and_resume(struct accel_interrupt *irq, void *buffer)
 TEST_F(stream, group_on_the_default_stream_is_served_by_its_handler)
 {
 	struct stage *stage = &self->stage;
-	struct accel_stream *stream = stage_default_stream(stage);
+	struct accel_stream *stream = rig_default_stream(&stage->rig);
 	struct accel_group *group = rig_group(&stage->rig, 1);
 
 	ASSERT_OK(stage_start(stage, group, stream, "interrupt", 7));
@@ -386,7 +386,8 @@ TEST_F(stream, eight_threads_share_the_default_and_make_their_own)
 TEST_F(stream, order_with_the_default_outlasts_a_failure)
 {
 	struct stage *stage = &self->stage;
-	struct accel_stream *streams[] = { stage_default_stream(stage), stage_stream(stage, 0) };
+	struct accel_stream *streams[] = { rig_default_stream(&stage->rig),
+					   stage_stream(stage, 0) };
 
 	for (uint32_t i = 0; i < 2; i++) {
 		struct accel_stream *failing = streams[i], *spinning = streams[!i];
@@ -428,9 +429,9 @@ TEST_F(stream, wait_behind_an_unserved_interrupt_says_so)
 	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), stream, "interrupt", 7));
 	EXPECT_ERROR(EDEADLK, "interrupt 7",
 		     accel_event_wait(stage_record(stage, NULL), ACCEL_FOREVER));
-	EXPECT_EQ(-EDEADLK, accel_stream_wait(stage_default_stream(stage), ACCEL_FOREVER));
+	EXPECT_EQ(-EDEADLK, accel_stream_wait(rig_default_stream(&stage->rig), ACCEL_FOREVER));
 	accel_stream_free(stream);
-	ASSERT_OK(accel_stream_wait(stage_default_stream(stage), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
 }
 
 static void hold_line(const char *line, size_t length, void *data)
@@ -448,7 +449,7 @@ TEST_F(stream, poll_does_not_wait_for_the_print_handler)
 
 	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, hold_line, &released));
 	stage_launch(stage, NULL, "print", 3);
-	EVENTUALLY(!accel_stream_wait(stage_default_stream(stage), 0));
+	EVENTUALLY(!accel_stream_wait(rig_default_stream(&stage->rig), 0));
 	released = true;
 }
 

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "../lib/capabilities.h"
+#include "capabilities.h"
 #include "stream_rig.h"
 
 STAGE_FIXTURE(region);

@@ -8,7 +8,6 @@
 #define LINES 300000
 /* Longer than any other wait of the library's or the device's. */
 #define STALL_MICROSECONDS 1500000
-#define TIME_LIMIT 200
 
 STAGE_FIXTURE(output);
 
@@ -39,7 +38,7 @@ static uint32_t await_standstill(struct stage *stage)
 	return printed;
 }
 
-TEST_F_TIMEOUT(output, from_a_stream, TIME_LIMIT)
+TEST_F(output, from_a_stream)
 {
 	static struct reader reader;
 
@@ -52,7 +51,7 @@ TEST_F_TIMEOUT(output, from_a_stream, TIME_LIMIT)
 	EXPECT_EQ(0, reader.wrong);
 }
 
-TEST_F_TIMEOUT(output, from_a_group_that_can_be_aborted_meanwhile, TIME_LIMIT)
+TEST_F(output, from_a_group_that_can_be_aborted_meanwhile)
 {
 	static struct reader reader;
 	struct stage *stage = &self->stage;

@@ -26,11 +26,9 @@ interfaces = {
 recorders = []
 foreach name, options : interfaces
   command = [check_abi, meson.current_source_dir() / 'records' / name, options]
-  test(name, find_program('recorded.sh'), args: command, suite: 'abi', protocol: 'tap',
-       timeout: 300)
+  test(name, files('recorded.sh'), args: command, kwargs: plain_test)
   recorders += run_target('record-abi-' + name, command: [command, '--record'])
 endforeach
 alias_target('record-abi', recorders)
 
-test('planted', find_program('planted.py'), args: check_abi, suite: ['abi', 'slow'],
-     protocol: 'tap', timeout: 600)
+test('planted', files('planted.py'), args: check_abi, env: python_env, kwargs: plain_test + slow)

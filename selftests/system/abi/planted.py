@@ -1,4 +1,4 @@
-#!/usr/bin/python3 -B
+#!/usr/bin/python3
 # SPDX-License-Identifier: MIT
 """Usage: planted.py CHECK_ABI --clang CLANG
 
@@ -12,6 +12,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
+
+from tap import report
 
 CHECKER = sys.argv[1:]
 CLANG = sys.argv[-1]
@@ -181,9 +183,7 @@ def main() -> int:
     verdicts = [*additions(), *breaks(), *portability()]
     print(f"1..{len(verdicts)}")
     for number, (name, passed, errors) in enumerate(verdicts, 1):
-        if not passed:
-            print("".join(f"# {line}\n" for line in errors.splitlines()), end="not ")
-        print(f"ok {number} {name}")
+        report(number, name, passed, errors)
     return 0 if all(passed for _, passed, _ in verdicts) else 1
 
 

@@ -1,4 +1,4 @@
-#!/usr/bin/python3 -B
+#!/usr/bin/python3
 # SPDX-License-Identifier: MIT
 """The installed DKMS source and udev rule. DKMS works in trees of the user's own."""
 

@@ -1,4 +1,4 @@
-#!/usr/bin/python3 -B
+#!/usr/bin/python3
 # SPDX-License-Identifier: MIT
 """Installs from a clone and from a tarball, and uses the results once all else is gone."""
 

@@ -7,9 +7,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import traceback
 from pathlib import Path
 from typing import Callable
+
+from tap import run_cases
 
 SOURCE = Path(__file__).resolve().parents[3]
 BUILD = Path(sys.argv[1])
@@ -104,20 +105,10 @@ IN_A_GUEST = "accel-vm --timeout 1200 --"
 
 def main(*cases: Callable[[User], None]) -> None:
     """Runs the cases in turn, in one home, so that they share what is slow to make."""
-    failed = False
     os.umask(0o022)
-    print(f"1..{len(cases)}", flush=True)
     top = Path(tempfile.mkdtemp(prefix="rvaccel-dist.", dir="/tmp"))
     try:
         user = User(top)
-        for number, case in enumerate(cases, 1):
-            try:
-                case(user)
-            except Exception:
-                failed = True
-                print("".join(f"# {line}\n" for line in traceback.format_exc().splitlines()),
-                      end="not ")
-            print(f"ok {number} {case.__name__}", flush=True)
+        run_cases(cases, lambda case: case(user))
     finally:
         shutil.rmtree(top)
-    sys.exit(failed)

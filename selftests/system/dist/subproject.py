@@ -1,4 +1,4 @@
-#!/usr/bin/python3 -B
+#!/usr/bin/python3
 # SPDX-License-Identifier: MIT
 """Builds the project in parent/, with a copy of this one inside it."""
 

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../../tools/tools/process.h"
+#include "process.h"
 
 enum {
 	RADIUS = 16,
@@ -192,11 +192,9 @@ FIXTURE_SETUP(picture)
 	enter_new_directory();
 }
 
-FIXTURE_TEARDOWN(picture)
-{
-}
+NO_TEARDOWN(picture);
 
-TEST_F_TIMEOUT(picture, is_filtered, 120)
+TEST_F(picture, is_filtered)
 {
 	const struct kind *kind = &variant->kind;
 	int count = kind->width * kind->height;
@@ -206,8 +204,7 @@ TEST_F_TIMEOUT(picture, is_filtered, 120)
 
 	write_png("my picture.png", kind, true);
 	result = process_run(ARGV(DEMO, "my picture.png", "my result.png"));
-	ASSERT_EQ(0, result.status)
-	TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	EXPECT_CONTAINS(result.out, " 100%\n");
 	out = read_png("my result.png");
 	ASSERT_EQ(kind->width, out.width);
@@ -234,9 +231,7 @@ FIXTURE_SETUP(demo)
 	write_file("demo.png", "earlier");
 }
 
-FIXTURE_TEARDOWN(demo)
-{
-}
+NO_TEARDOWN(demo);
 
 #define EXPECT_REFUSED(message, ...)                                          \
 	do {                                                                  \
@@ -246,14 +241,13 @@ FIXTURE_TEARDOWN(demo)
 		EXPECT_STREQ("earlier", read_file("demo.png"));               \
 	} while (0)
 
-TEST_F_TIMEOUT(demo, draws_its_own_picture_and_runs_translated, 400)
+TEST_F_SLOW(demo, draws_its_own_picture_and_runs_translated)
 {
 	struct result result = process_run(ARGV(DEMO));
 	unsigned int lit = 0, symmetric = 0, probes = 0;
 	struct image out;
 
-	ASSERT_EQ(0, result.status)
-	TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	EXPECT_CONTAINS(result.out, "agree on all 2560 x 1600 pixels");
 	EXPECT_TRUE(g_regex_match_simple(
 		"device: [0-9.]+ s .* [1-9][0-9]+\\.[0-9]% .* translated\nCPU: +[0-9.]+ s .*\nspeed-up: ",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <kselftest_harness.h>
 
-#include "../../tools/tools/process.h"
+#include "process.h"
 
 #define EXAMPLE SOURCE_ROOT "/examples/first-program/"
 #define COMMAND_PREFIX " *   "
@@ -16,11 +16,9 @@ FIXTURE_SETUP(first_program)
 		write_file(*name, read_file(g_strconcat(EXAMPLE, *name, NULL)));
 }
 
-FIXTURE_TEARDOWN(first_program)
-{
-}
+NO_TEARDOWN(first_program);
 
-TEST_F_TIMEOUT(first_program, works_by_the_commands_in_its_header, 240)
+TEST_F(first_program, works_by_the_commands_in_its_header)
 {
 	struct result result = { 0 };
 	unsigned int commands = 0;

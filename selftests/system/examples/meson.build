@@ -1,12 +1,8 @@
 # SPDX-License-Identifier: MIT
 
-backend_tests += {'suite': 'examples', 'name': 'self-checking',
-                  'program': files('self-checking.sh'), 'args': self_checking_examples,
-                  'depends': self_checking_examples}
-
-# Each builds its kernel as it runs, which is slow in a guest until the cache has it.
-backend_tests += {'suite': 'examples', 'name': 'il', 'program': files('self-checking.sh'),
-                  'args': il_examples, 'depends': il_examples, 'timeout': 600}
+check = files('self-checking.sh')
+backend_tests += {'name': 'self-checking', 'program': check, 'args': self_checking_examples}
+backend_tests += {'name': 'il', 'program': check, 'args': il_examples}
 
 # With poisoned destinations, and another number of cores.
 sequence_examples = []
@@ -15,26 +11,20 @@ foreach example : self_checking_examples
     sequence_examples += example
   endif
 endforeach
-backend_tests += {'suite': 'examples', 'name': 'checked-sequences',
-                  'program': files('self-checking.sh'),
-                  'args': ['--check-sequences', sequence_examples], 'depends': sequence_examples,
+backend_tests += {'name': 'checked-sequences', 'program': check, 'slow': ['drm'],
+                  'args': ['--check-sequences', sequence_examples],
                   'devices': ['clusters=1,cores=5']}
 
-if have_guest
-  test('sharing.drm', accel_vm, args: ['--', files('self-checking.sh'), sharing_example],
-       env: {'ACCEL_BACKEND': 'drm'}, suite: 'examples', protocol: 'tap', timeout: 300)
-endif
+program = executable('demo', 'demo.c', link_depends: accel_demo,
+                     c_args: path_macro.format('DEMO', accel_demo.full_path()),
+                     dependencies: [harness_dep, png_dep])
+backend_tests += {'name': 'demo', 'program': program}
 
-# On the host, since its three commands include accel-vm.
-first_program_test = executable('first-program', 'first-program.c', dependencies: tools_test_dep)
-test('first-program.emu', first_program_test, env: {'ACCEL_BACKEND': 'emu'},
-     depends: [accel_cc, libaccel, libaccel_emu], suite: 'examples', protocol: 'tap', timeout: 300)
-if have_guest
-  test('first-program.drm', first_program_test, env: {'ACCEL_BACKEND': 'drm'},
-       depends: [accel_cc, accel_vm, libaccel], suite: 'examples', protocol: 'tap', timeout: 300)
-endif
+# On the host for both backends, since its three commands include accel-vm.
+program = executable('first-program', 'first-program.c', dependencies: harness_dep)
+test('first-program.emu', program, kwargs: emu_test)
 
-demo_test = executable('demo', 'demo.c', c_args: '-DDEMO="@0@"'.format(accel_demo.full_path()),
-                       dependencies: [tools_test_dep, png_dep, m_dep])
-backend_tests += {'suite': 'examples', 'name': 'demo', 'program': demo_test, 'depends': accel_demo,
-                  'timeout': 600}
+if have_guest
+  test('first-program.drm', program, env: {'ACCEL_BACKEND': 'drm'}, kwargs: tools_test + slow)
+  test('sharing.drm', accel_vm, args: ['--', check, sharing_example], kwargs: plain_test)
+endif

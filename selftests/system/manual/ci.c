@@ -2,22 +2,13 @@
 /* examples/ci/job.sh, with this checkout's build and cache standing for a restored one. */
 #include <kselftest_harness.h>
 
-#include "../../tools/tools/process.h"
+#include "process.h"
 
 #define JOB SOURCE_ROOT "/examples/ci/job.sh"
 #define TUTORIAL SOURCE_ROOT "/examples/tutorial/"
 #define RESULT "y = 1, 3, 5, and so on to 199999\n"
 
-FIXTURE(ci){};
-
-FIXTURE_SETUP(ci)
-{
-	enter_new_directory();
-}
-
-FIXTURE_TEARDOWN(ci)
-{
-}
+DIRECTORY_FIXTURE(ci);
 
 /* The host's program says which backend it has, and fails on the one that is named. */
 static struct result run_job(const char *failing_backend)
@@ -42,16 +33,15 @@ static struct result run_job(const char *failing_backend)
 	return process_run(ARGV(JOB));
 }
 
-TEST_F_TIMEOUT(ci, the_job_tests_on_emu_and_then_in_a_guest, 1500)
+TEST_F(ci, the_job_tests_on_emu_and_then_in_a_guest)
 {
 	const struct result result = run_job("neither");
 
-	EXPECT_EQ(0, result.status)
-	TH_LOG("%s", result.err);
+	EXPECT_SUCCEEDED(result);
 	EXPECT_STREQ(RESULT "on emu\n" RESULT "on drm\n", result.out);
 }
 
-TEST_F_TIMEOUT(ci, a_failure_on_either_backend_fails_the_job, 1500)
+TEST_F(ci, a_failure_on_either_backend_fails_the_job)
 {
 	struct result result = run_job("emu");
 

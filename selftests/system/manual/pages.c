@@ -2,7 +2,7 @@
 /* What the man pages and the README repeat is still so. */
 #include <kselftest_harness.h>
 
-#include "../../tools/tools/process.h"
+#include "process.h"
 
 #define DOCUMENTATION SOURCE_ROOT "/Documentation/"
 /* Options, and the commands that begin a line of --help. */
@@ -10,17 +10,6 @@
 #define COMMAND "(?<=^  )[a-z]+(?= [^\\n]*  )"
 /* The options that head an entry of a man page's source. */
 #define ENTRY "(?<=^``|^   ``|^``--help``, ``)--[a-z][\\w-]*(?=[^\\n]*``\\n   )"
-
-static char **all_matches(const char *pattern, const char *text)
-{
-	GStrvBuilder *found = g_strv_builder_new();
-	GMatchInfo *match;
-
-	g_regex_match(g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL), text, 0, &match);
-	for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-		g_strv_builder_add(found, g_match_info_fetch(match, 0));
-	return g_strv_builder_end(found);
-}
 
 static char *man_source(const char *name)
 {
@@ -57,9 +46,7 @@ FIXTURE_SETUP(man)
 	self->page = man_source(variant->tool);
 }
 
-FIXTURE_TEARDOWN(man)
-{
-}
+NO_TEARDOWN(man);
 
 TEST_F(man, has_every_option_and_command_of_the_help)
 {

@@ -2,7 +2,7 @@
 /* The commands of the tutorial and the README. */
 #include <kselftest_harness.h>
 
-#include "../../tools/tools/process.h"
+#include "process.h"
 
 #define TUTORIAL SOURCE_ROOT "/examples/tutorial/"
 #define PROMPT "$ "
@@ -57,11 +57,9 @@ FIXTURE_SETUP(tutorial)
 		write_file(*name, read_file(g_strconcat(TUTORIAL, *name, NULL)));
 }
 
-FIXTURE_TEARDOWN(tutorial)
-{
-}
+NO_TEARDOWN(tutorial);
 
-TEST_F_TIMEOUT(tutorial, each_command_prints_what_the_page_shows, 280)
+TEST_F(tutorial, each_command_prints_what_the_page_shows)
 {
 	char **line = g_strsplit(read_file(TUTORIAL "commands.txt"), "\n", -1);
 	unsigned int count = 0;

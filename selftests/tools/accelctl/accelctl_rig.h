@@ -8,22 +8,8 @@
 #include <sched.h>
 #include <sys/mount.h>
 
-#include "../tools/process.h"
+#include "process.h"
 #include "pretend.h"
-
-#define FORMAT(...) g_strdup_printf(__VA_ARGS__)
-
-#define EXPECT_LACKS(text, part)                           \
-	do {                                               \
-		EXPECT_FALSE(strstr(text, part))           \
-		TH_LOG("\"%s\" is in \"%s\"", part, text); \
-	} while (0)
-
-#define EXPECT_MATCHES(text, pattern)                                                  \
-	do {                                                                           \
-		EXPECT_TRUE(g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0)) \
-		TH_LOG("\"%s\" does not match \"%s\"", pattern, text);                 \
-	} while (0)
 
 /* The Python expression must hold for one of the lines, which it calls `it`. */
 #define EXPECT_JSON(text, expression) EXPECT_EQ(0, find_json(text, expression))
@@ -43,15 +29,6 @@ static inline void hide_directory(const char *path)
 	g_assert_no_errno(unshare(CLONE_NEWNS));
 	g_assert_no_errno(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
 	g_assert_no_errno(mount("none", path, "tmpfs", 0, "mode=755"));
-}
-
-static inline bool write_attribute(const char *path, const char *text)
-{
-	const int fd = open(path, O_WRONLY | O_CLOEXEC);
-	const bool written = write(fd, text, strlen(text)) == (ssize_t)strlen(text);
-
-	close(fd);
-	return written;
 }
 
 static inline char *pci_address(unsigned int node)

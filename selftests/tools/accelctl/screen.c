@@ -24,9 +24,7 @@ FIXTURE_SETUP(terminal)
 	setenv("TERM", "xterm", 1);
 }
 
-FIXTURE_TEARDOWN(terminal)
-{
-}
+NO_TEARDOWN(terminal);
 
 static bool has_old_modes(FIXTURE_DATA(terminal) * self)
 {

@@ -2,7 +2,7 @@
 /* What accelctl top reports. Runs as root, with the two devices that meson.build describes. */
 #include <sys/prctl.h>
 
-#include "../../lib/lib/rig.h"
+#include "rig.h"
 #include "accelctl_rig.h"
 
 #define TOP ACCELCTL, "top", "--interval"

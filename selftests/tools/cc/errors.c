@@ -115,9 +115,7 @@ FIXTURE_SETUP(refusal)
 	setenv("TMPDIR", "tmp", true);
 }
 
-FIXTURE_TEARDOWN(refusal)
-{
-}
+NO_TEARDOWN(refusal);
 
 TEST_F(refusal, is_explained_and_harmless)
 {

@@ -1,17 +1,11 @@
 # SPDX-License-Identifier: MIT
 
-cc_test_dep = declare_dependency(
-  link_with: static_library('program', 'program.c',
-                            dependencies: [tools_test_dep, uapi_dep, libelf_dep]),
-  dependencies: [tools_test_dep, uapi_dep, libelf_dep])
+macros = [path_macro.format('CLANG', clang.full_path()),
+          path_macro.format('STRIP', find_program('riscv64-unknown-elf-strip').full_path())]
 
-foreach name : ['errors', 'notes', 'options']
-  test(name, executable(name, name + '.c', dependencies: cc_test_dep,
-                        c_args: '-DCLANG="@0@"'.format(clang.full_path())),
-       depends: accel_cc, suite: 'cc', protocol: 'tap', timeout: 300)
+foreach name : ['errors', 'notes', 'options', 'stripping']
+  test(name,
+       executable(name, name + '.c', 'program.c', c_args: macros,
+                  dependencies: [harness_dep, libaccel_dep, libelf_dep]),
+       kwargs: tools_test)
 endforeach
-
-test('stripping',
-     executable('stripping', 'stripping.c', dependencies: [cc_test_dep, libaccel_dep],
-                c_args: '-DSTRIP="@0@"'.format(find_program('riscv64-unknown-elf-strip').full_path())),
-     depends: [accel_cc, libaccel_emu], suite: 'cc', protocol: 'tap', timeout: 300)

@@ -13,16 +13,7 @@
 
 #define RUNTIME_STACK 3000
 
-FIXTURE(notes){};
-
-FIXTURE_SETUP(notes)
-{
-	enter_new_directory();
-}
-
-FIXTURE_TEARDOWN(notes)
-{
-}
+DIRECTORY_FIXTURE(notes);
 
 TEST_F(notes, describe_the_program)
 {

@@ -24,9 +24,7 @@ FIXTURE_SETUP(options)
 	write_file("k.c", SOURCE);
 }
 
-FIXTURE_TEARDOWN(options)
-{
-}
+NO_TEARDOWN(options);
 
 TEST_F(options, help_and_version)
 {

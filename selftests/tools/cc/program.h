@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "../tools/process.h"
+#include "process.h"
 #include "rvaccel_program.h"
 
 #define INCLUDE "#include <accel/device.h>\n"

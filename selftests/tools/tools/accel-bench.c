@@ -4,7 +4,6 @@
 
 #include "process.h"
 
-#define TIMEOUT 240
 #define NUMBER " +[0-9]+\\.[0-9]{2}"
 #define PERCENT " +[0-9]+%"
 
@@ -15,13 +14,8 @@ static bool has_line(const char *text, const char *pattern)
 
 FIXTURE(bench){};
 
-FIXTURE_SETUP(bench)
-{
-}
-
-FIXTURE_TEARDOWN(bench)
-{
-}
+NO_SETUP(bench);
+NO_TEARDOWN(bench);
 
 static bool is_emu(void)
 {
@@ -59,7 +53,7 @@ static const struct {
 	{ "fair-share-queues", "M/s", "greater", "at least +0.83" },
 };
 
-TEST_F_TIMEOUT(bench, table_has_the_chosen_rows, TIMEOUT)
+TEST_F(bench, table_has_the_chosen_rows)
 {
 	GStrvBuilder *command = g_strv_builder_new();
 	struct result result;
@@ -70,7 +64,7 @@ TEST_F_TIMEOUT(bench, table_has_the_chosen_rows, TIMEOUT)
 			g_strv_builder_add(command, sample_rows[i].name);
 	}
 	result = process_run((const char *const *)g_strv_builder_end(command));
-	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	EXPECT_CONTAINS(result.out, g_strdup_printf("backend %s, 1 MiB", getenv("ACCEL_BACKEND")));
 	EXPECT_EQ(!is_emu(), has_line(result.out, "backend .*, accelerator (kvm|tcg)"));
 	for (size_t i = 0; i < G_N_ELEMENTS(sample_rows); i++) {
@@ -87,14 +81,14 @@ TEST_F_TIMEOUT(bench, table_has_the_chosen_rows, TIMEOUT)
 	TH_LOG("%s", result.out);
 }
 
-TEST_F_TIMEOUT(bench, traces_and_profiles_are_compared_with_neither, TIMEOUT)
+TEST_F(bench, traces_and_profiles_are_compared_with_neither)
 {
 	static const char *const rows[] = { "trace-fill +us", "profile-loop-sampled +ns",
 					    "profile-loop-counted +ns" };
 	const struct result result = process_run(
 		ARGV(ACCEL_BENCH, "--size=1", "--runs=1", "trace-fill", "profile-loop"));
 
-	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
 		const char *line = g_strconcat(rows[i],
 					       NUMBER PERCENT " +off" NUMBER PERCENT NUMBER " *",
@@ -104,7 +98,7 @@ TEST_F_TIMEOUT(bench, traces_and_profiles_are_compared_with_neither, TIMEOUT)
 	}
 }
 
-TEST_F_TIMEOUT(bench, json_summarizes_the_chosen_rows_runs, TIMEOUT)
+TEST_F(bench, json_summarizes_the_chosen_rows_runs)
 {
 	static const char check[] =
 		"import json, math, statistics, sys\n"
@@ -137,12 +131,12 @@ TEST_F_TIMEOUT(bench, json_summarizes_the_chosen_rows_runs, TIMEOUT)
 				 "tiles-stream-256", "scale-jobs", "c-fib", "c-stencil"));
 	struct result checked;
 
-	ASSERT_EQ(0, result.status) TH_LOG("%s", result.err);
+	ASSERT_SUCCEEDED(result);
 	checked = process_run_with_input(ARGV("python3", "-c", check), result.out, result.out_size);
 	EXPECT_EQ(0, checked.status) TH_LOG("%s%s", checked.err, result.out);
 }
 
-TEST_F_TIMEOUT(bench, a_wrong_result_fails_the_command, TIMEOUT)
+TEST_F(bench, a_wrong_result_fails_the_command)
 {
 	static const char *const rows[] = { "c-crc32", "c-matmul", "grid-saxpy", "scale-blocks",
 					    "scale-buffers" };

@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* accel-vm, seen from the host. A boot takes seconds, so one case checks all that it can. */
 #include <fcntl.h>
-#include <kselftest_harness.h>
 #include <pty.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 
 #include "../../../tools/common/cache_path.h"
-#include "process.h"
-
-#define VM(...) ARGV("accel-vm", __VA_ARGS__)
-#define GUEST_TEST(name) TEST_F_TIMEOUT(vm, name, 120)
+#include "vm.h"
 
 FIXTURE(vm)
 {
@@ -28,9 +23,7 @@ FIXTURE_SETUP(vm)
 	setenv("ACCEL_CACHE_DIR", g_build_filename(self->directory, "cache", NULL), 1);
 }
 
-FIXTURE_TEARDOWN(vm)
-{
-}
+NO_TEARDOWN(vm);
 
 /* Returns what is in the log that a message names. */
 static char *named_log(const char *message)
@@ -40,7 +33,7 @@ static char *named_log(const char *message)
 	return name ? read_file(g_strchomp(g_strdup(name + strlen("the log is ")))) : "";
 }
 
-GUEST_TEST(streams_and_status_pass_through)
+TEST_F(vm, streams_and_status_pass_through)
 {
 	enum {
 		SIZE = 3000001
@@ -64,7 +57,7 @@ GUEST_TEST(streams_and_status_pass_through)
 	EXPECT_EQ(0, rmdir("cache/logs"));
 }
 
-GUEST_TEST(arguments_and_surroundings_pass_through)
+TEST_F_SLOW(vm, arguments_and_surroundings_pass_through)
 {
 	static const char script[] =
 		"printf '[%s]' \"$@\" \"$ODD\" \"$ACCEL_BACKEND\" \"$(umask)\" \"$(id -u)\" \"$(pwd -P)\"";
@@ -84,7 +77,7 @@ GUEST_TEST(arguments_and_surroundings_pass_through)
 		     result.out);
 }
 
-GUEST_TEST(only_shared_directories_change_the_host)
+TEST_F(vm, only_shared_directories_change_the_host)
 {
 	/* The checkout may be in a temporary directory, so what must not change is in the root. */
 	static const char script[] = "echo 1 >here; echo 2 >../shared/there;"
@@ -101,7 +94,7 @@ GUEST_TEST(only_shared_directories_change_the_host)
 	EXPECT_EQ(-1, rmdir("/accel-vm-test"));
 }
 
-GUEST_TEST(virtio_devices_can_be_added)
+TEST_F_SLOW(vm, virtio_devices_can_be_added)
 {
 	static const char script[] =
 		"/sbin/modprobe -a 9pnet_virtio 9p && mount -t 9p -o trans=virtio mine /mnt &&"
@@ -119,7 +112,7 @@ GUEST_TEST(virtio_devices_can_be_added)
 	EXPECT_STREQ("", result.err);
 }
 
-GUEST_TEST(options_shape_the_machine)
+TEST_F(vm, options_shape_the_machine)
 {
 	static const char script[] =
 		"nproc; ls /sys/bus/acpi/devices | grep -c LNXCPU;"
@@ -136,7 +129,7 @@ GUEST_TEST(options_shape_the_machine)
 	EXPECT_STREQ("", result.err);
 }
 
-GUEST_TEST(a_terminal_gets_ordered_output_and_signals_reach_the_command)
+TEST_F_SLOW(vm, a_terminal_gets_ordered_output_and_signals_reach_the_command)
 {
 	static const char script[] = "trap 'echo interrupted' INT;"
 				     "test -t 1 && echo 1 && echo 2 >&2 && echo 3;"
@@ -156,20 +149,16 @@ GUEST_TEST(a_terminal_gets_ordered_output_and_signals_reach_the_command)
 	EXPECT_EQ(-SIGTERM, process_wait(vm));
 }
 
-GUEST_TEST(a_closed_pipe_ends_the_command)
+TEST_F_SLOW(vm, a_closed_pipe_ends_the_command)
 {
-	int ends[2];
-	pid_t vm;
+	const struct child vm = process_start_piped(VM("--", "yes"));
 
-	ASSERT_EQ(0, pipe(ends));
-	vm = process_start(VM("--", "yes"), -1, ends[1], -1);
-	close(ends[1]);
-	EXPECT_STREQ("y\n", read_until(ends[0], "\n"));
-	close(ends[0]);
-	EXPECT_EQ(-SIGPIPE, process_wait(vm));
+	EXPECT_STREQ("y\n", read_until(vm.out, "\n"));
+	close(vm.out);
+	EXPECT_EQ(-SIGPIPE, process_wait(vm.pid));
 }
 
-GUEST_TEST(lost_output_is_a_failure)
+TEST_F_SLOW(vm, lost_output_is_a_failure)
 {
 	struct result result = process_run(ARGV("sh", "-c", "accel-vm -- echo text >/dev/full"));
 
@@ -177,7 +166,7 @@ GUEST_TEST(lost_output_is_a_failure)
 	EXPECT_CONTAINS(result.err, "No space left on device");
 }
 
-GUEST_TEST(a_missing_command_is_127)
+TEST_F_SLOW(vm, a_missing_command_is_127)
 {
 	struct result result = process_run(VM("--", "no-such-command"));
 
@@ -185,7 +174,7 @@ GUEST_TEST(a_missing_command_is_127)
 	EXPECT_CONTAINS(result.err, "'no-such-command': No such file");
 }
 
-GUEST_TEST(a_file_that_cannot_run_is_126)
+TEST_F_SLOW(vm, a_file_that_cannot_run_is_126)
 {
 	struct result result;
 
@@ -195,7 +184,7 @@ GUEST_TEST(a_file_that_cannot_run_is_126)
 	EXPECT_CONTAINS(result.err, "'./data': Permission denied");
 }
 
-GUEST_TEST(a_timeout_is_124_even_if_the_command_ignores_it)
+TEST_F_SLOW(vm, a_timeout_is_124_even_if_the_command_ignores_it)
 {
 	struct result result =
 		process_run(VM("--timeout", "8", "--", "sh", "-c", "trap '' TERM; sleep 1000"));
@@ -204,13 +193,13 @@ GUEST_TEST(a_timeout_is_124_even_if_the_command_ignores_it)
 	EXPECT_CONTAINS(result.err, "timed out after 8 s");
 }
 
-GUEST_TEST(a_timeout_covers_the_boot)
+TEST_F(vm, a_timeout_covers_the_boot)
 {
 	EXPECT_EQ(124,
 		  process_run(VM("--timeout", "0.2", "--qemu-arg", "-S", "--", "true")).status);
 }
 
-GUEST_TEST(a_panic_names_the_cause_and_the_log)
+TEST_F_SLOW(vm, a_panic_names_the_cause_and_the_log)
 {
 	struct result result =
 		process_run(VM("--root", "--", "sh", "-c", "echo c >/proc/sysrq-trigger"));
@@ -220,7 +209,7 @@ GUEST_TEST(a_panic_names_the_cause_and_the_log)
 	EXPECT_CONTAINS(named_log(result.err), "Call Trace");
 }
 
-GUEST_TEST(an_unbound_device_stops_the_run)
+TEST_F_SLOW(vm, an_unbound_device_stops_the_run)
 {
 	/* Linux never looks at function 1 of a slot that has no function 0. */
 	struct result result =
@@ -232,19 +221,7 @@ GUEST_TEST(an_unbound_device_stops_the_run)
 	EXPECT_CONTAINS(named_log(result.err), "rvaccel");
 }
 
-/* Starts accel-vm with a QEMU that never runs the guest, and returns when that QEMU is up. */
-static pid_t start_paused(void)
-{
-	pid_t vm = process_start(VM("--qemu-arg", "-S", "--qemu-arg", "-pidfile", "--qemu-arg",
-				    "pid", "--", "true"),
-				 -1, -1, -1);
-
-	while (!*read_file("pid"))
-		usleep(10000);
-	return vm;
-}
-
-GUEST_TEST(a_signal_during_the_boot_ends_it)
+TEST_F(vm, a_signal_during_the_boot_ends_it)
 {
 	pid_t vm = start_paused();
 
@@ -253,7 +230,7 @@ GUEST_TEST(a_signal_during_the_boot_ends_it)
 	EXPECT_EQ(-1, kill(atoi(read_file("pid")), 0));
 }
 
-GUEST_TEST(qemu_dies_with_accel_vm)
+TEST_F(vm, qemu_dies_with_accel_vm)
 {
 	pid_t vm;
 
@@ -264,7 +241,7 @@ GUEST_TEST(qemu_dies_with_accel_vm)
 	EXPECT_EQ(-SIGKILL, process_wait(atoi(read_file("pid"))));
 }
 
-GUEST_TEST(bad_options_are_refused_by_value)
+TEST_F(vm, bad_options_are_refused_by_value)
 {
 	const struct {
 		const char *option, *value, *message;

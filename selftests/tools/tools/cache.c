@@ -20,9 +20,7 @@ FIXTURE_SETUP(cache)
 	write_script("recipe", recipe);
 }
 
-FIXTURE_TEARDOWN(cache)
-{
-}
+NO_TEARDOWN(cache);
 
 static char *entry_data(struct result result)
 {

@@ -1,14 +1,7 @@
 # SPDX-License-Identifier: MIT
 
-tools_test_dep = declare_dependency(
-  compile_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
-                 '-Wno-missing-field-initializers'],
-  link_with: static_library('process', 'process.c', dependencies: glib_dep),
-  dependencies: [harness_dep, glib_dep])
-
 foreach name : ['cache', 'runner']
-  test(name, executable(name, name + '.c', dependencies: tools_test_dep),
-       suite: 'tools', protocol: 'tap', timeout: 120)
+  test(name, executable(name, name + '.c', dependencies: harness_dep), kwargs: plain_test)
 endforeach
 
 wrong_results = shared_module('wrong-results', 'wrong_results.c',
@@ -16,12 +9,11 @@ wrong_results = shared_module('wrong-results', 'wrong_results.c',
                                                                             sources: true))
 
 # On the host for both backends, since it starts its own guest.
-bench_test = executable('accel-bench-test', 'accel-bench.c', dependencies: tools_test_dep,
-                        c_args: ['-DACCEL_BENCH="@0@"'.format(accel_bench.full_path()),
-                                 '-DWRONG_RESULTS="@0@"'.format(wrong_results.full_path())])
-test('accel-bench.emu', bench_test, env: {'ACCEL_BACKEND': 'emu'},
-     depends: [accel_bench, riscv_peer, libaccel_modules, wrong_results], suite: 'tools',
-     protocol: 'tap', timeout: 300)
+bench_test = executable('accel-bench-test', 'accel-bench.c', dependencies: harness_dep,
+                        link_depends: [accel_bench, riscv_peer, wrong_results],
+                        c_args: [path_macro.format('ACCEL_BENCH', accel_bench.full_path()),
+                                 path_macro.format('WRONG_RESULTS', wrong_results.full_path())])
+test('accel-bench.emu', bench_test, kwargs: emu_test)
 
 if not have_guest
   subdir_done()
@@ -29,14 +21,12 @@ endif
 
 # The other cases are about the host's side, which is the same for both backends.
 test('accel-bench.drm', bench_test, args: ['-t', 'table_has_the_chosen_rows'],
-     env: {'ACCEL_BACKEND': 'drm'}, depends: [accel_bench, riscv_peer, accel_vm],
-     suite: 'tools', protocol: 'tap', timeout: 300)
+     env: {'ACCEL_BACKEND': 'drm'}, kwargs: tools_test + slow)
 
-test('accel-vm', executable('accel-vm-test', 'accel-vm.c', dependencies: tools_test_dep),
-     depends: accel_vm, suite: 'tools', protocol: 'tap', timeout: 600)
+test('accel-vm', executable('accel-vm-test', 'accel-vm.c', dependencies: harness_dep),
+     kwargs: tools_test)
 
-foreach name, options : {'guest': [], 'modprobe': ['--root']}
-  test(name, accel_vm,
-       args: [options, '--', executable(name, name + '.c', dependencies: tools_test_dep)],
-       suite: 'tools', protocol: 'tap', timeout: 120)
+foreach name, boot : {'guest': [], 'modprobe': two_devices_boot}
+  test(name, accel_vm, args: [boot, '--', executable(name, name + '.c', dependencies: harness_dep)],
+       kwargs: plain_test)
 endforeach

@@ -13,15 +13,17 @@ struct program {
 	const char *script;
 	const char *vm_option; /* NULL for the host */
 	int timeout;
+	bool slow;
 };
 
-/* accel-vm's stand-in records its option in the file test-runs/boots. */
+/* accel-vm's stand-in records its first option in the file test-runs/boots. */
 static void make_build(const struct program *programs, size_t count)
 {
 	char *directory = enter_new_directory();
 	GString *json = g_string_new("[");
 
-	write_script("accel-vm", "echo $1 >>boots; shift 2; exec \"$@\"");
+	write_script("accel-vm",
+		     "echo $1 >>boots; while [ $1 != -- ]; do shift; done; shift; exec \"$@\"");
 	for (const struct program *each = programs; each < programs + count; each++) {
 		g_string_append_printf(json, "%s{\"name\": \"%s\", \"cmd\": [",
 				       each == programs ? "" : ",", each->name);
@@ -29,15 +31,18 @@ static void make_build(const struct program *programs, size_t count)
 			g_string_append_printf(json, "\"%s/accel-vm\", \"%s\", \"--\", ", directory,
 					       each->vm_option);
 		g_string_append_printf(json,
-				       "\"sh\", \"-c\", \"%s\"], \"suite\": [\"project:%s\"], "
+				       "\"sh\", \"-c\", \"%s\"], \"suite\": [\"project:%s\"%s], "
 				       "\"timeout\": %d, \"env\": {}, \"depends\": []}",
 				       each->script, each->vm_option ? "guest" : "host",
-				       each->timeout ?: 60);
+				       each->slow ? ", \"project:slow\"" : "", each->timeout ?: 60);
 	}
 	g_mkdir_with_parents("meson-info", 0777);
 	write_file("meson-info/intro-targets.json", "[]");
 	write_file("meson-info/intro-tests.json", g_string_append(json, "]")->str);
 }
+
+/* The programs that a run passed, in order. */
+#define PASSED(...) g_strjoinv(" ", all_matches("(?m)^ok \\d+ \\K.*", RUN_TESTS(__VA_ARGS__).out))
 
 TEST(every_way_to_go_wrong_is_a_failure)
 {
@@ -153,11 +158,59 @@ TEST(a_suffix_selects_one_backend)
 	};
 
 	make_build(programs, ARRAY_SIZE(programs));
-	EXPECT_CONTAINS(RUN_TESTS(".", "a").out, "\nok 2 guest/a.drm\n2 passed");
-	EXPECT_CONTAINS(RUN_TESTS(".", "a.emu").out, "\nok 1 host/a.emu\n1 passed");
-	EXPECT_CONTAINS(RUN_TESTS(".", "host.emu").out, "\nok 2 host/b.emu\n2 passed");
-	EXPECT_CONTAINS(RUN_TESTS(".", "drm").out, "\nok 1 guest/a.drm\n1 passed");
+	EXPECT_STREQ("host/a.emu guest/a.drm", PASSED(".", "a"));
+	EXPECT_STREQ("host/a.emu", PASSED(".", "a.emu"));
+	EXPECT_STREQ("host/a.emu host/b.emu", PASSED(".", "host.emu"));
+	EXPECT_STREQ("guest/a.drm", PASSED(".", "drm"));
 	EXPECT_EQ(1, RUN_TESTS(".", "c.emu").status);
+}
+
+TEST(options_add_to_the_default_set_and_repeat_nothing)
+{
+	static const struct program programs[] = {
+		{ "a", PASSES, "--root" },
+		{ "b", PASSES, "--root", .slow = true },
+		{ "c", PASSES, "--debug-kernel" },
+		{ "d", PASSES },
+	};
+
+	make_build(programs, ARRAY_SIZE(programs));
+	EXPECT_STREQ("guest/a host/d", PASSED("."));
+	EXPECT_STREQ("--root\n", read_file("test-runs/boots"));
+	EXPECT_STREQ("guest/a guest/c", PASSED("--debug-kernel", "."));
+	EXPECT_STREQ("guest/a guest/b guest/c host/d", PASSED("--slow", "."));
+	unlink("test-runs/boots");
+	EXPECT_STREQ("guest/a guest/b guest/a@newest guest/b@newest guest/c host/d",
+		     PASSED("--all", "."));
+	EXPECT_STREQ("--root\n--kernel=newest\n--debug-kernel\n", read_file("test-runs/boots"));
+}
+
+TEST(only_the_default_set_is_quick_and_has_a_budget)
+{
+	static const struct program program = { "a", "echo 1..1; echo ok 1 quick=$TEST_QUICK" };
+
+	unsetenv("TEST_QUICK");
+	make_build(&program, 1);
+	EXPECT_MATCHES(RUN_TESTS(".").out, "quick=1$(?s:.*)the slowest: host/a \\d+ s\n.*budget");
+	for (const char *const *word = ARGV("a", "--slow", "--all"); *word; word++) {
+		const char *output = RUN_TESTS(".", *word).out;
+
+		EXPECT_CONTAINS(output, "quick=\n");
+		EXPECT_LACKS(output, "budget");
+	}
+}
+
+TEST(a_suite_cannot_make_all_its_guest_programs_slow)
+{
+	static const struct program program = { "a", PASSES, "--root", .slow = true };
+
+	make_build(&program, 1);
+	EXPECT_CONTAINS(RUN_TESTS(".").err, "must keep a guest's program of: guest");
+}
+
+TEST_SLOW(a_slow_case_is_not_in_a_quick_run)
+{
+	EXPECT_FALSE(is_quick_run());
 }
 
 TEST(what_the_tests_depend_on_is_built_for_a_full_run_too)

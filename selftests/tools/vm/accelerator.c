@@ -9,7 +9,9 @@ static char *verdicts(void)
 	return process_run(ARGV("sh", "-c", "cat cache/kvm/*")).out;
 }
 
-GUEST_TEST(auto_uses_this_machines_kvm_only_if_that_works)
+DIRECTORY_FIXTURE(vm);
+
+TEST_F_SLOW(vm, auto_uses_this_machines_kvm_only_if_that_works)
 {
 	struct result forced, chosen;
 
@@ -67,7 +69,7 @@ static void age(const char *files)
 	g_assert_false(system(g_strconcat("touch -d yesterday ", files, NULL)));
 }
 
-GUEST_TEST(a_trial_that_boots_is_remembered)
+TEST_F(vm, a_trial_that_boots_is_remembered)
 {
 	mock_machine("works");
 	EXPECT_STREQ("kvm kvm", starts(MOCKED()));
@@ -89,7 +91,7 @@ GUEST_TEST(a_trial_that_boots_is_remembered)
 	EXPECT_STREQ("tcg", starts(MOCKED("--accel=auto")));
 }
 
-GUEST_TEST(a_trial_that_dies_is_remembered_until_qemu_changes)
+TEST_F_SLOW(vm, a_trial_that_dies_is_remembered_until_qemu_changes)
 {
 	mock_machine("dies");
 	EXPECT_STREQ("kvm tcg", starts(MOCKED()));
@@ -100,14 +102,14 @@ GUEST_TEST(a_trial_that_dies_is_remembered_until_qemu_changes)
 	EXPECT_STREQ("kvm tcg", starts(MOCKED()));
 }
 
-GUEST_TEST(a_trial_that_crawls_is_a_failure)
+TEST_F_SLOW(vm, a_trial_that_crawls_is_a_failure)
 {
 	mock_machine("crawls");
 	EXPECT_STREQ("kvm tcg", starts(MOCKED()));
 	EXPECT_CONTAINS(verdicts(), "fails: KVM is slower than emulation");
 }
 
-GUEST_TEST(an_unclear_trial_is_repeated_later)
+TEST_F_SLOW(vm, an_unclear_trial_is_repeated_later)
 {
 	mock_machine("refuses");
 	EXPECT_STREQ("kvm tcg", starts(MOCKED()));
@@ -116,7 +118,7 @@ GUEST_TEST(an_unclear_trial_is_repeated_later)
 	EXPECT_STREQ("kvm tcg", starts(MOCKED()));
 }
 
-GUEST_TEST(runs_that_start_together_share_a_trial)
+TEST_F_SLOW(vm, runs_that_start_together_share_a_trial)
 {
 	mock_machine("dies");
 	EXPECT_STREQ(
@@ -125,7 +127,7 @@ GUEST_TEST(runs_that_start_together_share_a_trial)
 			    "for i in 1 2 3; do ./accel-vm --append=no-boot true & done; wait")));
 }
 
-GUEST_TEST(kvm_on_demand_fails_with_the_cause)
+TEST_F_SLOW(vm, kvm_on_demand_fails_with_the_cause)
 {
 	mock_machine("dies");
 	EXPECT_REFUSED(MOCKED("--accel=kvm"), "(KVM internal error. Suberror: 1); use --accel tcg");
@@ -137,7 +139,7 @@ GUEST_TEST(kvm_on_demand_fails_with_the_cause)
 	EXPECT_REFUSED(MOCKED("--accel=kvm"), "cannot open /dev/kvm: No such file");
 }
 
-GUEST_TEST(a_bad_default_is_refused_by_value)
+TEST_F(vm, a_bad_default_is_refused_by_value)
 {
 	setenv("ACCEL_VM_ACCEL", "xen", 1);
 	EXPECT_REFUSED(VM("--", "true"), "ACCEL_VM_ACCEL takes auto, kvm or tcg, not 'xen'");

@@ -7,8 +7,6 @@
 
 #include "vm.h"
 
-#define PAUSED VM("--qemu-arg=-S", "--qemu-arg=-pidfile", "--qemu-arg=pid", "--", "true")
-
 static const struct sockaddr_un address = { .sun_family = AF_UNIX, .sun_path = "a, socket" };
 
 static int bound_socket(void)
@@ -19,46 +17,36 @@ static int bound_socket(void)
 	return fd;
 }
 
-static pid_t start_paused(void)
-{
-	pid_t vm = process_start(PAUSED, -1, -1, -1);
+DIRECTORY_FIXTURE(vm);
 
-	while (!*read_file("pid"))
-		usleep(10000);
-	return vm;
-}
-
-GUEST_TEST(a_socket_reaches_the_command_and_then_goes)
+TEST_F(vm, a_socket_reaches_the_command_and_then_goes)
 {
 	static const char script[] = "stat -c '%F %u %a' \"$ACCEL_GDB\"; exec 3<>\"$ACCEL_GDB\";"
 				     "until read -r word <&3; do sleep 0.1; done;"
 				     "echo \"got $word\" >&3; read -r word <&3";
 	int debugger = socket(AF_UNIX, SOCK_STREAM, 0);
 	struct stat file;
-	int output[2];
-	pid_t vm;
+	struct child vm;
 
 	/* What a run that was killed leaves behind. */
 	close(bound_socket());
 	setenv("ACCEL_GDB", address.sun_path, 1);
 	umask(0);
-	ASSERT_EQ(0, pipe2(output, O_CLOEXEC));
-	vm = process_start(VM("--", "sh", "-c", script), -1, output[1], -1);
-	close(output[1]);
+	vm = process_start_piped(VM("--", "sh", "-c", script));
 
 	ASSERT_STREQ(g_strdup_printf("character special file %u 600\n", geteuid()),
-		     read_until(output[0], "\n"));
+		     read_until(vm.out, "\n"));
 	ASSERT_EQ(0, stat(address.sun_path, &file));
 	EXPECT_EQ(S_IFSOCK | 0600, file.st_mode);
 	ASSERT_EQ(0, connect(debugger, (struct sockaddr *)&address, sizeof(address)));
 	dprintf(debugger, "packet\n");
 	EXPECT_STREQ("got packet\n", read_until(debugger, "\n"));
 	dprintf(debugger, "end\n");
-	EXPECT_EQ(0, process_wait(vm));
+	EXPECT_EQ(0, process_wait(vm.pid));
 	EXPECT_EQ(-1, access(address.sun_path, F_OK));
 }
 
-GUEST_TEST(a_port_listens_on_loopback_alone)
+TEST_F(vm, a_port_listens_on_loopback_alone)
 {
 	struct sockaddr_in place = { .sin_family = AF_INET,
 				     .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
@@ -81,7 +69,7 @@ GUEST_TEST(a_port_listens_on_loopback_alone)
 	EXPECT_EQ(-SIGTERM, process_wait(vm));
 }
 
-GUEST_TEST(a_signal_or_a_failure_removes_the_socket)
+TEST_F(vm, a_signal_or_a_failure_removes_the_socket)
 {
 	pid_t vm;
 
@@ -96,7 +84,7 @@ GUEST_TEST(a_signal_or_a_failure_removes_the_socket)
 	EXPECT_EQ(-1, access(address.sun_path, F_OK));
 }
 
-GUEST_TEST(nothing_listens_unless_asked)
+TEST_F(vm, nothing_listens_unless_asked)
 {
 	pid_t vm;
 
@@ -109,7 +97,7 @@ GUEST_TEST(nothing_listens_unless_asked)
 	process_wait(vm);
 }
 
-GUEST_TEST(a_file_or_a_live_socket_is_left_alone)
+TEST_F(vm, a_file_or_a_live_socket_is_left_alone)
 {
 	int live = bound_socket();
 
@@ -126,7 +114,7 @@ GUEST_TEST(a_file_or_a_live_socket_is_left_alone)
 	EXPECT_STREQ("text", read_file("notes"));
 }
 
-GUEST_TEST(bad_places_are_refused_by_value)
+TEST_F(vm, bad_places_are_refused_by_value)
 {
 	const char *const places[] = { "0", "65536", "99999999999999999999", "no/such",
 				       g_strnfill(108, 'x') };

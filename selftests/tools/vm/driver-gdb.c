@@ -1,15 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* --gdb, with the real GDB and the command that accel-vm prints. */
-#include <fcntl.h>
 #include <sys/xattr.h>
 
 #include "vm.h"
-
-#define EXPECT_MATCHES(text, pattern)                                                  \
-	do {                                                                           \
-		EXPECT_TRUE(g_regex_match_simple(pattern, text, G_REGEX_MULTILINE, 0)) \
-		TH_LOG("\"%s\" does not match \"%s\"", pattern, text);                 \
-	} while (0)
 
 /* The protocol of each of a process's sockets, a line each. */
 static char *socket_protocols(pid_t pid)
@@ -29,23 +22,21 @@ static char *socket_protocols(pid_t pid)
 	return protocols->str;
 }
 
-GUEST_TEST(gdb_stops_in_the_probe_and_in_a_system_call_with_source)
+DIRECTORY_FIXTURE(vm);
+
+TEST_F(vm, gdb_stops_in_the_probe_and_in_a_system_call_with_source)
 {
 	char *script, *directory, *protocols;
 	struct result gdb;
 	struct stat file;
-	int output[2];
-	pid_t vm;
+	struct child vm;
 
 	umask(0);
-	ASSERT_EQ(0, pipe2(output, O_CLOEXEC));
-	vm = process_start(VM("--gdb", "--qemu-arg=-pidfile", "--qemu-arg=pid", "--", "sh", "-c",
-			      "exec 3</dev/accel/accel0; echo opened; exit 5"),
-			   -1, output[1], output[1]);
-	close(output[1]);
-	script = read_until(output[0], "  gdb-multiarch -q -x ");
+	vm = process_start_piped(VM("--gdb", "--qemu-arg=-pidfile", "--qemu-arg=pid", "--", "sh",
+				    "-c", "exec 3</dev/accel/accel0; echo opened; exit 5"));
+	script = read_until(vm.out, "  gdb-multiarch -q -x ");
 	ASSERT_TRUE(strstr(script, "stopped before the driver's probe")) TH_LOG("%s", script);
-	script = g_strchomp(read_until(output[0], "\n"));
+	script = g_strchomp(read_until(vm.out, "\n"));
 	directory = g_path_get_dirname(script);
 
 	ASSERT_EQ(0, stat(directory, &file));
@@ -71,8 +62,8 @@ GUEST_TEST(gdb_stops_in_the_probe_and_in_a_system_call_with_source)
 	EXPECT_MATCHES(gdb.out, "^\\$2 = .*\"rvaccel\"$");
 	EXPECT_MATCHES(gdb.out, "^#0 +rvaccel_file_open \\(.*rvaccel_file.c:\\d+$");
 
-	EXPECT_STREQ("opened\n", read_until(output[0], "\n"));
-	EXPECT_EQ(5, process_wait(vm));
+	EXPECT_STREQ("opened\n", read_until(vm.out, "\n"));
+	EXPECT_EQ(5, process_wait(vm.pid));
 	EXPECT_EQ(-1, access(directory, F_OK));
 }
 

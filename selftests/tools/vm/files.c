@@ -13,36 +13,18 @@ enum {
 	MAPPED_SIZE = 100000
 };
 
-/* A guest that the test talks to while it runs. */
-struct guest {
-	pid_t pid;
-	int in, out;
-};
-
-static struct guest guest_start(const char *const *argv)
-{
-	int in[2], out[2];
-	pid_t pid;
-
-	g_assert_false(pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC));
-	pid = process_start(argv, in[0], out[1], out[1]);
-	close(in[0]);
-	close(out[1]);
-	return (struct guest){ pid, in[1], out[0] };
-}
-
-static void guest_go_on(const struct guest *guest)
+static void guest_go_on(const struct child *guest)
 {
 	g_assert_true(write(guest->in, "\n", 1) == 1);
 }
 
-static char *guest_last_words(const struct guest *guest)
+static char *guest_last_words(const struct child *guest)
 {
 	return read_until(guest->out, "\a");
 }
 
 /* The ids of accel-vm's daemons, and then 0. QEMU is its last child. */
-static pid_t *guest_daemons(const struct guest *guest)
+static pid_t *guest_daemons(const struct child *guest)
 {
 	char *path = g_strdup_printf("/proc/%d/task/%d/children", guest->pid, guest->pid);
 	char **children = g_strsplit(g_strchomp(read_file(path)), " ", 0);
@@ -60,7 +42,9 @@ static void make_sparse_file(const char *path)
 	g_assert_no_errno(truncate(path, MAPPED_SIZE));
 }
 
-GUEST_TEST(seeded_operations_match_the_hosts)
+DIRECTORY_FIXTURE(vm);
+
+TEST_F(vm, seeded_operations_match_the_hosts)
 {
 	static const char script[] = "for seed in 1 2; do mkdir -p $1/$seed &&"
 				     "env -C $1/$seed \"$2\" $seed >$1/$seed.results || exit; done";
@@ -73,7 +57,7 @@ GUEST_TEST(seeded_operations_match_the_hosts)
 	EXPECT_STREQ("", result.out);
 }
 
-GUEST_TEST(a_followed_log_is_whole)
+TEST_F_SLOW(vm, a_followed_log_is_whole)
 {
 	static const char script[] =
 		": >log; tail -f log >/dev/null & while ls -l; do :; done >/dev/null &"
@@ -83,7 +67,7 @@ GUEST_TEST(a_followed_log_is_whole)
 	EXPECT_EQ(0, system("seq -f %099g 2000 | cmp - log"));
 }
 
-GUEST_TEST(appends_of_two_guests_and_the_host_are_atomic)
+TEST_F_SLOW(vm, appends_of_two_guests_and_the_host_are_atomic)
 {
 	/* The lines cross pages. Each writer goes on until all three have written theirs. */
 	static const char script[] =
@@ -92,10 +76,10 @@ GUEST_TEST(appends_of_two_guests_and_the_host_are_atomic)
 		"  printf \"$1 %d %0999d\\n\" $((count += 1)) 0 >&3; [ $count != 500 ] || : >$1.done;"
 		"  [ $1 != 3 ] || sleep 0.001;"
 		"done; echo $count";
-	const struct guest writers[] = {
-		guest_start(VM(SH(script, "1"))),
-		guest_start(VM(SH(script, "2"))),
-		guest_start(ARGV("sh", "-c", script, "sh", "3")),
+	const struct child writers[] = {
+		process_start_piped(VM(SH(script, "1"))),
+		process_start_piped(VM(SH(script, "2"))),
+		process_start_piped(ARGV("sh", "-c", script, "sh", "3")),
 	};
 	int written[ARRAY_SIZE(writers)], found[ARRAY_SIZE(writers)] = {};
 	char **lines;
@@ -120,7 +104,7 @@ GUEST_TEST(appends_of_two_guests_and_the_host_are_atomic)
 		EXPECT_EQ(written[i], found[i]);
 }
 
-GUEST_TEST(a_reader_beside_an_appender_gets_what_was_written)
+TEST_F_SLOW(vm, a_reader_beside_an_appender_gets_what_was_written)
 {
 	const struct result result = process_run(VM(SH(
 		"{ \"$1\" read log 400000 || echo failed >&2; } | { read ready;"
@@ -131,9 +115,10 @@ GUEST_TEST(a_reader_beside_an_appender_gets_what_was_written)
 	EXPECT_EQ(0, result.status);
 }
 
-GUEST_TEST(a_reader_gets_what_the_host_appends)
+TEST_F_SLOW(vm, a_reader_gets_what_the_host_appends)
 {
-	const struct guest guest = guest_start(VM("--", FOLLOW_APPENDS, "read", "log", "1000000"));
+	const struct child guest =
+		process_start_piped(VM("--", FOLLOW_APPENDS, "read", "log", "1000000"));
 	const char *record = g_strnfill(100, 'x');
 	int log;
 
@@ -147,7 +132,7 @@ GUEST_TEST(a_reader_gets_what_the_host_appends)
 	EXPECT_EQ(0, process_wait(guest.pid));
 }
 
-GUEST_TEST(a_mapping_reaches_the_size_that_fstat_gives)
+TEST_F_SLOW(vm, a_mapping_reaches_the_size_that_fstat_gives)
 {
 	const struct result result = process_run(
 		VM(SH("{ \"$1\" map log 4096000 || echo failed >&2; } | { read ready;"
@@ -158,7 +143,7 @@ GUEST_TEST(a_mapping_reaches_the_size_that_fstat_gives)
 	EXPECT_EQ(0, result.status);
 }
 
-GUEST_TEST(a_mapped_store_does_not_undo_the_hosts_append)
+TEST_F_SLOW(vm, a_mapped_store_does_not_undo_the_hosts_append)
 {
 	static const char script[] = "import mmap, os, sys\n"
 				     "fd = os.open('log', os.O_RDWR)\n"
@@ -169,10 +154,10 @@ GUEST_TEST(a_mapped_store_does_not_undo_the_hosts_append)
 				     "os.fstat(fd)\n"
 				     "page[1:2] = b'2'\n"
 				     "page.flush()\n";
-	struct guest guest;
+	struct child guest;
 
 	ASSERT_EQ(0, system("echo 0000 >log"));
-	guest = guest_start(VM("--", "/usr/bin/python3", "-IS", "-c", script));
+	guest = process_start_piped(VM("--", "/usr/bin/python3", "-IS", "-c", script));
 	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
 	ASSERT_EQ(0, system("echo host >>log"));
 	guest_go_on(&guest);
@@ -180,7 +165,7 @@ GUEST_TEST(a_mapped_store_does_not_undo_the_hosts_append)
 	EXPECT_STREQ("1200\nhost\n", read_file("log"));
 }
 
-GUEST_TEST(temporary_directories_are_the_hosts)
+TEST_F_SLOW(vm, temporary_directories_are_the_hosts)
 {
 	static const char script[] = "for directory; do echo kept >\"$directory/file\"; done";
 	char *directories[] = { g_mkdtemp(g_strdup("/tmp/accel-vm-test.XXXXXX")),
@@ -199,7 +184,7 @@ GUEST_TEST(temporary_directories_are_the_hosts)
 	}
 }
 
-GUEST_TEST(the_callers_limit_on_file_size_holds)
+TEST_F_SLOW(vm, the_callers_limit_on_file_size_holds)
 {
 	static const char script[] = "head -c 3000000 /dev/zero >big; kill -l $?;"
 				     "trap '' XFSZ; echo more 2>/dev/null >>big || echo refused";
@@ -212,7 +197,7 @@ GUEST_TEST(the_callers_limit_on_file_size_holds)
 	EXPECT_EQ(1000000, file.st_size);
 }
 
-GUEST_TEST(a_hard_limit_below_the_guests_memory_holds_or_is_refused)
+TEST_F_SLOW(vm, a_hard_limit_below_the_guests_memory_holds_or_is_refused)
 {
 	const bool privileged = !system("set -- /proc/$$/map_files/*; test -e \"$1\"");
 	struct result result =
@@ -225,17 +210,17 @@ GUEST_TEST(a_hard_limit_below_the_guests_memory_holds_or_is_refused)
 }
 
 /* Without root there is no disk to fill, so the host refuses the daemons' writes by a limit. */
-GUEST_TEST(the_hosts_errors_reach_the_writer_or_fail_the_run)
+TEST_F_SLOW(vm, the_hosts_errors_reach_the_writer_or_fail_the_run)
 {
 	static const char script[] = "echo ready; read go; head -c 99999 /dev/zero >big; echo $?;"
 				     "\"$1\" mapped";
 	const struct rlimit limit = { 50000, 50000 };
-	struct guest guest;
+	struct child guest;
 	char *output;
 
 	make_sparse_file("mapped");
 	setenv("LC_ALL", "C", 1);
-	guest = guest_start(VM(SH(script, STORE_MAPPED)));
+	guest = process_start_piped(VM(SH(script, STORE_MAPPED)));
 	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
 	for (pid_t *daemon = guest_daemons(&guest); *daemon; daemon++)
 		ASSERT_EQ(0, prlimit(*daemon, RLIMIT_FSIZE, &limit, NULL));
@@ -247,7 +232,7 @@ GUEST_TEST(the_hosts_errors_reach_the_writer_or_fail_the_run)
 	EXPECT_EQ(125, process_wait(guest.pid));
 }
 
-GUEST_TEST(mapped_pages_outlast_a_process_that_is_left_behind)
+TEST_F_SLOW(vm, mapped_pages_outlast_a_process_that_is_left_behind)
 {
 	make_sparse_file("mapped");
 	EXPECT_EQ(0, process_run(VM(SH("{ \"$1\" mapped stay & } | read stored", STORE_MAPPED)))
@@ -255,19 +240,20 @@ GUEST_TEST(mapped_pages_outlast_a_process_that_is_left_behind)
 	EXPECT_EQ(MAPPED_SIZE, strspn(read_file("mapped"), "x"));
 }
 
-GUEST_TEST(mapped_pages_outlast_a_command_that_must_be_killed)
+TEST_F_SLOW(vm, mapped_pages_outlast_a_command_that_must_be_killed)
 {
-	struct guest guest;
+	struct child guest;
 
 	make_sparse_file("mapped");
-	guest = guest_start(VM("--tty", SH("trap '' TERM; \"$1\" mapped stay", STORE_MAPPED)));
+	guest = process_start_piped(
+		VM("--tty", SH("trap '' TERM; \"$1\" mapped stay", STORE_MAPPED)));
 	ASSERT_TRUE(strstr(read_until(guest.out, "stored"), "stored"));
 	kill(guest.pid, SIGTERM);
 	EXPECT_EQ(-SIGTERM, process_wait(guest.pid));
 	EXPECT_EQ(MAPPED_SIZE, strspn(read_file("mapped"), "x"));
 }
 
-GUEST_TEST(mapped_pages_do_not_outlast_a_truncation)
+TEST_F_SLOW(vm, mapped_pages_do_not_outlast_a_truncation)
 {
 	struct result result = process_run(VM("--", TRUNCATE_MAPPED));
 
@@ -275,23 +261,23 @@ GUEST_TEST(mapped_pages_do_not_outlast_a_truncation)
 	EXPECT_EQ(0, result.status);
 }
 
-GUEST_TEST(the_guest_sees_the_hosts_changes)
+TEST_F_SLOW(vm, the_guest_sees_the_hosts_changes)
 {
 	static const char script[] =
 		"cat here ../there; ls ../new 2>/dev/null; echo ready; read go;"
 		"cat here; sleep 1.1; cat ../there ../new";
-	struct guest guest;
+	struct child guest;
 
 	ASSERT_FALSE(mkdir("work", 0777) || chdir("work"));
 	ASSERT_EQ(0, system("echo 1 >here; echo 2 >../there"));
-	guest = guest_start(VM(SH(script)));
+	guest = process_start_piped(VM(SH(script)));
 	ASSERT_STREQ("1\n2\nready\n", read_until(guest.out, "ready\n"));
 	ASSERT_EQ(0, system("echo 3 >here; echo 4 >../there; echo 5 >../new"));
 	guest_go_on(&guest);
 	EXPECT_STREQ("3\n4\n5\n", guest_last_words(&guest));
 }
 
-GUEST_TEST(a_tree_can_have_more_files_than_a_daemon_has_descriptors)
+TEST_F_SLOW(vm, a_tree_can_have_more_files_than_a_daemon_has_descriptors)
 {
 	struct result result;
 
@@ -303,7 +289,7 @@ GUEST_TEST(a_tree_can_have_more_files_than_a_daemon_has_descriptors)
 	EXPECT_STREQ("", result.err);
 }
 
-GUEST_TEST(too_few_descriptors_are_refused_by_name)
+TEST_F(vm, too_few_descriptors_are_refused_by_name)
 {
 	const struct result result =
 		process_run(ARGV("prlimit", "--nofile=600", "accel-vm", "--", "true"));
@@ -312,9 +298,10 @@ GUEST_TEST(too_few_descriptors_are_refused_by_name)
 	EXPECT_EQ(125, result.status);
 }
 
-GUEST_TEST(the_run_fails_if_a_daemon_dies)
+TEST_F_SLOW(vm, the_run_fails_if_a_daemon_dies)
 {
-	const struct guest guest = guest_start(VM(SH("echo ready; while :; do ls /; done >log")));
+	const struct child guest =
+		process_start_piped(VM(SH("echo ready; while :; do ls /; done >log")));
 
 	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
 	kill(guest_daemons(&guest)[0], SIGKILL);
@@ -322,9 +309,9 @@ GUEST_TEST(the_run_fails_if_a_daemon_dies)
 	EXPECT_EQ(125, process_wait(guest.pid));
 }
 
-GUEST_TEST(daemons_die_with_accel_vm)
+TEST_F_SLOW(vm, daemons_die_with_accel_vm)
 {
-	const struct guest guest = guest_start(VM(SH("echo ready; read go")));
+	const struct child guest = process_start_piped(VM(SH("echo ready; read go")));
 	pid_t *daemons;
 
 	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));

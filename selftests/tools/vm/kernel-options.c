@@ -10,7 +10,9 @@ static void configure(const char *edits)
 	write_file(".config", process_run(ARGV("sed", "-E", edits, KERNEL_CONFIG)).out);
 }
 
-GUEST_TEST(what_is_no_tree_is_refused)
+DIRECTORY_FIXTURE(vm);
+
+TEST_F(vm, what_is_no_tree_is_refused)
 {
 	EXPECT_REFUSED(VM("--kernel", "no such", "--", "true"), "'no such': No such file");
 	EXPECT_REFUSED(VM("--kernel=", "--", "true"), "not ''");
@@ -19,7 +21,7 @@ GUEST_TEST(what_is_no_tree_is_refused)
 	EXPECT_REFUSED(VM("--debug-kernel", "--kernel=.", "--", "true"), "exclude each other");
 }
 
-GUEST_TEST(every_wrong_option_is_named)
+TEST_F(vm, every_wrong_option_is_named)
 {
 	struct result result;
 
@@ -33,7 +35,7 @@ GUEST_TEST(every_wrong_option_is_named)
 	EXPECT_EQ(4 + 1, g_strv_length(g_strsplit(result.err, " must ", 0)));
 }
 
-GUEST_TEST(an_unfinished_build_is_refused)
+TEST_F(vm, an_unfinished_build_is_refused)
 {
 	configure("/CONFIG_PVH=/d");
 	EXPECT_REFUSED(ON_TREE, "has no Module.symvers; run make");

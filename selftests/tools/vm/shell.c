@@ -63,7 +63,9 @@ static char *type(const struct terminal *terminal, const char *keys, const char 
 	return read_until(terminal->master, awaited);
 }
 
-GUEST_TEST(no_command_gives_a_shell_on_the_terminal)
+DIRECTORY_FIXTURE(vm);
+
+TEST_F(vm, no_command_gives_a_shell_on_the_terminal)
 {
 	struct terminal terminal = terminal_open();
 	const pid_t vm = terminal_start(&terminal, CONTROLLED("accel-vm"));
@@ -98,7 +100,7 @@ GUEST_TEST(no_command_gives_a_shell_on_the_terminal)
 	EXPECT_TRUE(has_its_modes(&terminal));
 }
 
-GUEST_TEST(the_console_shows_the_log_and_a_panic_gives_the_terminal_back)
+TEST_F_SLOW(vm, the_console_shows_the_log_and_a_panic_gives_the_terminal_back)
 {
 	static const char script[] = "echo '<7>from the command' >/dev/kmsg; read -r line;"
 				     "echo c >/proc/sysrq-trigger";
@@ -123,7 +125,7 @@ GUEST_TEST(the_console_shows_the_log_and_a_panic_gives_the_terminal_back)
 	EXPECT_TRUE(has_its_modes(&terminal));
 }
 
-GUEST_TEST(piped_lines_start_at_the_margin_and_sigterm_ends_a_shell_that_ignores_it)
+TEST_F_SLOW(vm, piped_lines_start_at_the_margin_and_sigterm_ends_a_shell_that_ignores_it)
 {
 	struct terminal terminal = terminal_open();
 	int output[2];
@@ -145,7 +147,7 @@ GUEST_TEST(piped_lines_start_at_the_margin_and_sigterm_ends_a_shell_that_ignores
 	EXPECT_TRUE(has_its_modes(&terminal));
 }
 
-GUEST_TEST(a_console_that_nobody_reads_does_not_hold_up_a_signal)
+TEST_F_SLOW(vm, a_console_that_nobody_reads_does_not_hold_up_a_signal)
 {
 	int output[2], console[2];
 	pid_t vm;
@@ -162,7 +164,7 @@ GUEST_TEST(a_console_that_nobody_reads_does_not_hold_up_a_signal)
 	EXPECT_NE(0, kill(vm, 0));
 }
 
-GUEST_TEST(without_a_terminal_the_shell_reads_a_script_and_has_the_variables_for_tracing)
+TEST_F_SLOW(vm, without_a_terminal_the_shell_reads_a_script_and_has_the_variables_for_tracing)
 {
 	static const char script[] = "test -t 0 || echo \"$0 $ACCEL_TRACE $ACCEL_TRACE_PROFILE\"\n"
 				     "echo timeline >\"$ACCEL_TRACE\"; exit 3\n";

@@ -24,20 +24,11 @@ static inline struct accel_launch_config blocks_of(size_t blocks, size_t threads
 	return accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(threads));
 }
 
-static inline struct accel_stream *default_stream(struct rig *rig)
-{
-	struct __test_metadata *_metadata = rig->metadata;
-	struct accel_stream *stream;
-
-	ASSERT_OK(accel_stream_default(rig->device, &stream));
-	return stream;
-}
-
 static inline int run_grid(struct rig *rig, const char *kernel, struct accel_launch_config config,
 			   const struct accel_arg *args, size_t count)
 {
 	return accel_launch(rig_kernel(rig, kernel), &config, args, count) ?:
-		       accel_stream_wait(default_stream(rig), PATIENCE);
+		       accel_stream_wait(rig_default_stream(rig), PATIENCE);
 }
 
 static inline struct accel_fault last_fault(struct rig *rig)
@@ -45,7 +36,7 @@ static inline struct accel_fault last_fault(struct rig *rig)
 	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_fault fault = { .size = sizeof(fault) };
 
-	ASSERT_OK(accel_stream_get_fault(default_stream(rig), &fault));
+	ASSERT_OK(accel_stream_get_fault(rig_default_stream(rig), &fault));
 	return fault;
 }
 

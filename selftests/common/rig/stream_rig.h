@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/* What the tests of streams, events and launches add to the rig. */
+#ifndef SELFTESTS_STREAM_RIG_H
+#define SELFTESTS_STREAM_RIG_H
+
+#include "rig.h"
+#include "stream_protocol.h"
+
+struct stage {
+	struct rig rig;
+	struct accel_buffer *buffer;
+	volatile struct board *board;
+};
+
+#define STAGE_FIXTURE(name)                                 \
+	FIXTURE(name)                                       \
+	{                                                   \
+		struct stage stage;                         \
+	};                                                  \
+	FIXTURE_SETUP(name)                                 \
+	{                                                   \
+		stage_open(_metadata, &self->stage);        \
+	}                                                   \
+	FIXTURE_TEARDOWN(name)                              \
+	{                                                   \
+		accel_device_close(self->stage.rig.device); \
+	}                                                   \
+	struct stage
+
+static inline void stage_open(struct __test_metadata *_metadata, struct stage *stage)
+{
+	rig_open(_metadata, &stage->rig, NULL);
+	stage->buffer = rig_buffer(&stage->rig, sizeof(struct board), ACCEL_MEM_HOST);
+	stage->board = rig_map(&stage->rig, stage->buffer);
+}
+
+static inline struct accel_stream *stage_stream(struct stage *stage, uint32_t flags)
+{
+	return rig_stream(&stage->rig, (struct accel_stream_options){ .flags = flags });
+}
+
+static inline struct accel_event *stage_record(struct stage *stage, struct accel_stream *stream)
+{
+	struct __test_metadata *_metadata = stage->rig.metadata;
+	struct accel_event *event;
+
+	ASSERT_OK(accel_event_create(stage->rig.device, NULL, &event));
+	ASSERT_OK(accel_event_record(event, stream));
+	return event;
+}
+
+/* Launches one of the kernels that take the board and a number, on some single-thread blocks. */
+static inline void stage_launch_blocks(struct stage *stage, struct accel_stream *stream,
+				       const char *kernel, uint32_t number, size_t blocks)
+{
+	struct __test_metadata *_metadata = stage->rig.metadata;
+	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(1));
+
+	config.stream = stream;
+	ASSERT_OK(accel_launch(rig_kernel(&stage->rig, kernel), &config,
+			       ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(number))));
+}
+
+static inline void stage_launch(struct stage *stage, struct accel_stream *stream,
+				const char *kernel, uint32_t number)
+{
+	stage_launch_blocks(stage, stream, kernel, number, 1);
+}
+
+static inline int stage_start(struct stage *stage, struct accel_group *group,
+			      struct accel_stream *stream, const char *kernel, uint32_t number)
+{
+	const struct accel_start_options options = { .size = sizeof(options), .stream = stream };
+
+	return accel_group_start(group, rig_kernel(&stage->rig, kernel),
+				 ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(number)),
+				 &options);
+}
+
+/* Long enough for work that is wrongly free to run to show itself. */
+#define EXPECT_HELD(stream) EXPECT_EQ(-ETIMEDOUT, accel_stream_wait(stream, 50 * MILLISECOND))
+
+#define EXPECT_LOG(stage, text) EXPECT_STREQ(text, (const char *)(stage)->board->log)
+
+#endif
