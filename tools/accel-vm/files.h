@@ -11,7 +11,7 @@
 
 /* The host's directories that the guest mounts. All are real paths. */
 struct exports {
-	char *directory;
+	char *directory; /* the current directory */
 	GPtrArray *paths; /* "/" is first */
 	unsigned int read_only; /* this many of the first paths are read-only */
 };

@@ -6,7 +6,7 @@
 
 #include "options.h"
 
-/* Starts the line of the log that says that cpu_seconds have run out. */
+/* Starts the log's line when a KVM guest has used up options.cpu_seconds. */
 #define KVM_TOO_SLOW "KVM is slower than emulation"
 
 struct log {

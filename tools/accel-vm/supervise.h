@@ -7,7 +7,7 @@
 
 enum ending {
 	ENDING_EXITED, /* value: the command's wait status */
-	ENDING_SIGNALLED, /* value: a signal that the command was not there to take */
+	ENDING_SIGNALLED, /* value: a signal that could not be forwarded */
 	ENDING_TIMED_OUT,
 	ENDING_GUEST_STOPPED,
 	ENDING_WRITE_FAILED, /* value: errno */

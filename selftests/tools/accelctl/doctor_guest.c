@@ -132,7 +132,8 @@ TEST_F(driver, unbound)
 {
 	ASSERT_TRUE(write_attribute(DRIVER "/unbind", self->address));
 	EXPECT_FAILURE(QUICK_DOCTOR(), FORMAT("%s is not bound", self->address),
-		       FORMAT("echo %s . sudo tee " DRIVER "/bind", self->address));
+		       FORMAT("echo %s . sudo tee " DRIVER "/bind.*older.*QEMU device",
+			      self->address));
 	ASSERT_TRUE(write_attribute(self->override, "vfio-pci"));
 	EXPECT_FAILURE(QUICK_DOCTOR(), "kept for vfio-pci", self->override);
 }

@@ -87,7 +87,7 @@ static bool is_close(struct vector a, struct vector b)
 
 static void rig_init(struct rig *rig, const struct settings *settings)
 {
-	/* Every body reads every position, which comes to the bytes that a run is to move. */
+	/* Every body reads every position. This count makes those reads total --size. */
 	const size_t bodies =
 		(size_t)sqrt((double)settings->mebibytes * MIB / sizeof(struct vector));
 	struct vector *before[ARRAYS];
@@ -103,7 +103,7 @@ static void rig_init(struct rig *rig, const struct settings *settings)
 		MUST(accel_il_alloc_local(rig->device, ACCEL_TYPE_F32, 4, bodies, 1,
 					  &rig->outputs[i]));
 	}
-	scatter_bodies(bodies, before[POSITIONS], before[VELOCITIES]);
+	scatter_bodies(rig->bodies, before[POSITIONS], before[VELOCITIES]);
 	step_on_cpu(rig, before[POSITIONS], before[VELOCITIES]);
 	for (int i = 0; i < ARRAYS; i++) {
 		MUST(accel_buffer_write(rig->inputs[i], 0, before[i], rig->size));

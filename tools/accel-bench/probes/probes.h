@@ -14,7 +14,7 @@ extern const struct probe tiles_on_stream, tiles_to_vmem, tiles_from_vmem;
 /* nbody.c: the rates are millions of pairs of bodies a second. */
 extern const struct probe nbody_generated, nbody_in_c;
 
-/* fairness.c: launches a second, at the percentile of their times that is the parameter. */
+/* fairness.c: launches a second. The parameter is the percentile of their times to use. */
 extern const struct probe launches_alone, launches_beside_spinner, time_slices;
 /* Millions of steps a second by two tenants. The lesser must be measured before the greater. */
 extern const struct probe lesser_share, greater_share;
@@ -29,13 +29,13 @@ extern const struct probe buffer_copy, malloc_copy;
 /* Nanoseconds a KiB to the device. The parameter is an enum scale. */
 extern const struct probe time_per_kibibyte;
 
-/* A count of items, in tenths of the full one. */
+/* A count of items, in tenths of the full count. */
 enum scale {
 	SCALE_SMALL = 1,
 	SCALE_FULL = 10,
 };
 
-/* workloads.c: runs a second, or milliseconds for a first or second run. The parameter is a set. */
+/* workloads.c: runs a second, or a first or second run's ms. The parameter is a WORKLOAD() mask. */
 extern const struct probe workloads_native, workloads_on_qemu, workloads_on_core;
 extern const struct probe workloads_in_host_memory, workloads_one_thread, workloads_two_threads;
 /* first_run must be measured before second_run. */
@@ -47,7 +47,7 @@ extern const struct probe reloaded_run, loaded_run;
 /* saxpy.c: millions of elements a second, for each host thread. */
 extern const struct probe saxpy_on_grid, saxpy_native;
 
-/* barriers.c: millions of multiply-adds or elements a second. The parameter is an enum algorithm. */
+/* barriers.c: millions of operations a second. The parameter is an enum algorithm. */
 extern const struct probe blocks_on_device, blocks_on_oclgrind, blocks_on_pocl;
 
 /* latency.c: microseconds each. The parameter of queued_launches is an enum scale. */
