@@ -36,16 +36,16 @@ static struct shared_device *find(unsigned int index)
 	return shared;
 }
 
-/* Returns the device's shared handle. If it has none, the offer becomes that, unless it is NULL. */
-static struct accel_device *find_or_share(unsigned int index, struct accel_device *offer)
+/* Returns the device's shared handle. If there is none yet, a non-NULL candidate becomes it. */
+static struct accel_device *find_or_share(unsigned int index, struct accel_device *candidate)
 {
 	struct shared_device *shared;
 	struct accel_device *device;
 
 	pthread_mutex_lock(&shared_lock);
 	shared = find(index);
-	if (!shared && offer && !allocate_zeroed(shared)) {
-		shared->device = offer;
+	if (!shared && candidate && !allocate_zeroed(shared)) {
+		shared->device = candidate;
 		LIST_INSERT_HEAD(&shared_devices, shared, link);
 	}
 	device = shared ? shared->device : NULL;

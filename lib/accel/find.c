@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "backend/node.h"
-#include "profile/recording.h"
+#include "base/error.h"
 
 static const char *const type_names[] = {
 	[ACCEL_DEVICE_ANY] = "any",

@@ -27,7 +27,7 @@ libaccel_sources = loader_sources + files(
   'data/copy/region.c',
   'data/sequence/offset_pointer.c', 'data/sequence/sequence.c', 'data/sequence/transfer.c',
   'data/sharing/dma_buf.c', 'data/sharing/sync_file.c', 'data/sharing/syncobj.c',
-  'launch/arguments.c', 'launch/grid.c', 'launch/group_start.c', 'launch/inotify.c',
+  'launch/arguments.c', 'launch/grid.c', 'launch/group_start.c', 'launch/notifier.c',
   'launch/source.c', 'launch/watch.c',
   'current.c', 'find.c', 'open.c',
 )

@@ -74,9 +74,9 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 
 int accel_device_open(const struct accel_device_options *options, struct accel_device **device)
 {
-	char trouble[ERROR_MESSAGE_SIZE];
+	char first_message[ERROR_MESSAGE_SIZE];
 	int count = node_count();
-	int index = 0, troubled = 0;
+	int index = 0, first_error = 0;
 	int ret;
 
 	if (count < 0)
@@ -87,14 +87,14 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
 		if (!ret)
 			return 0;
 		/* A device that would not open explains more than one that has the wrong shape. */
-		if (ret != -ENODEV && !troubled) {
-			troubled = ret;
-			snprintf(trouble, sizeof(trouble), "%s", accel_last_error());
+		if (ret != -ENODEV && !first_error) {
+			first_error = ret;
+			snprintf(first_message, sizeof(first_message), "%s", accel_last_error());
 		}
 	} while (++index < count);
 
-	if (troubled)
-		return fail(-troubled, "%s", trouble);
+	if (first_error)
+		return fail(-first_error, "%s", first_message);
 	if (count > 1)
 		return fail(ENODEV, "none of the %d devices will do: %s", count,
 			    accel_last_error());
@@ -104,7 +104,7 @@ int accel_device_open(const struct accel_device_options *options, struct accel_d
 void accel_device_close(struct accel_device *device)
 {
 	TRACE_VOID_CALL(accel_device_close, device);
-	if (!device || device_is_inherited(device) || group_is_serving_device(device) ||
+	if (!device || device_is_inherited(device) || caller_is_group_handler(device) ||
 	    printer_is_caller(device->printer))
 		return;
 	current_forget(device);

@@ -26,7 +26,7 @@ static void run(struct target *target, struct debuggee *debuggee, bool with_trig
 
 	for (uint32_t core = 0; core < RVACCEL_MAX_CORES; core++) {
 		request->controls[core].flags &= ~RVACCEL_DEBUG_CORE_CATCHES;
-		if (target->catches && !debuggee->passes_fault)
+		if (target->stops_on_fault && !debuggee->passes_fault)
 			request->controls[core].flags |= RVACCEL_DEBUG_CORE_CATCHES;
 	}
 	memcpy(request->triggers, target->triggers, sizeof(request->triggers));
@@ -88,7 +88,7 @@ void control_halt(struct target *target)
 		struct rvaccel_debug *block = debuggee->block;
 
 		debuggee->shown_point = debuggee_await_answer(debuggee) ? block->answer.point : 0;
-		/* A step ends with its kernel, whatever it did to the next one. */
+		/* Cancel any step if a different kernel is now halted. */
 		for (uint32_t core = 0; debuggee->shown_point != before && core < RVACCEL_MAX_CORES;
 		     core++)
 			block->request.controls[core].step_size = 0;
@@ -229,7 +229,7 @@ static bool report_own_stop(struct target *target, struct thread thread, struct 
 	return true;
 }
 
-/* A halt can replace a run that the device has not seen, and then shows the stops before it. */
+/* A halt request can overwrite a run request before the device reads it. The stops are then stale. */
 static bool has_run(struct thread thread)
 {
 	return was_resumed(thread) && thread.debuggee->block->answer.run == thread.debuggee->run;
@@ -269,7 +269,7 @@ void control_report(struct target *target, const char *text, struct packet *repl
 	struct thread thread = { 0 };
 
 	target->attached = true;
-	target->catches = true;
+	target->stops_on_fault = true;
 	target->stepping_thread = 0;
 	control_halt(target);
 	target->programs_changed = false;
@@ -290,9 +290,9 @@ static bool can_go_on(struct debuggee *debuggee)
 }
 
 /*
- * After a halt for which GDB has no use. A core that it has resumed alone and that waits at the
- * barrier would wait for ever, so then the others run too, through any breakpoints, until it has
- * stepped. Returns false if nothing that GDB resumed is left.
+ * Resumes after a halt that has nothing to report. If GDB stepped one core and that waits at the
+ * barrier, the other cores run too, ignoring breakpoints. Returns false if nothing that GDB resumed
+ * is left.
  */
 static bool resume_silently(struct target *target)
 {

@@ -26,7 +26,7 @@ int debuggee_new(struct queue *queue, struct debuggee **debuggee)
 	TAILQ_INIT(&made->starts);
 	ret = memory_alloc_mapped(&made->memory, queue->device, size);
 	if (ret) {
-		debuggee_free(made);
+		free(made);
 		return ret;
 	}
 	made->block = made->memory.mapping;

@@ -24,7 +24,7 @@ struct debuggee {
 
 	struct timeline *timeline;
 	TAILQ_HEAD(debugged_starts, debugged_start)
-	starts; /* on that timeline, and perhaps not ended */
+	starts; /* that may not have ended */
 
 	uint64_t shown_point; /* of the halted kernel that GDB knows of, or zero */
 	uint32_t run; /* the number of the last request to run */

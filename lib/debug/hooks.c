@@ -13,7 +13,7 @@ static struct target the_target = {
 	.changed = PTHREAD_COND_INITIALIZER,
 	.debuggees = TAILQ_HEAD_INITIALIZER(the_target.debuggees),
 	.next_thread = IDLE_THREAD + 1,
-	.catches = true,
+	.stops_on_fault = true,
 };
 
 /* GDB can hear of the exit only once it has resumed. */

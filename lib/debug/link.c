@@ -48,8 +48,8 @@ static int listen_on_port(struct link *link, const char *digits)
 }
 
 /*
- * A program that crashed leaves its socket behind. A live one refuses a datagram with another error,
- * and its owner does not take that for a debugger.
+ * A program that crashed leaves its socket behind. To a datagram socket, that gives ECONNREFUSED,
+ * while a live listener gives EPROTOTYPE and sees no connection.
  */
 static bool is_abandoned(const struct sockaddr_un *address)
 {

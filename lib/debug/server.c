@@ -47,7 +47,7 @@ static void detach(struct target *target, const char *text, struct packet *reply
 {
 	target->trigger_count = 0;
 	target->attached = false;
-	target->catches = false;
+	target->stops_on_fault = false;
 	control_run_all(target);
 	packet_add_outcome(reply, true);
 }

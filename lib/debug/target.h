@@ -50,7 +50,7 @@ struct target {
 	bool programs_changed; /* since GDB was told */
 
 	bool awaits_gdb; /* the first kernel is held until it attaches */
-	bool catches;
+	bool stops_on_fault;
 	bool runs_new_kernels;
 	bool refused_trigger; /* GDB shows no error for a refused breakpoint in a library */
 	uint32_t trigger_count;
@@ -84,7 +84,7 @@ static inline struct rvaccel_debug_core *thread_core(struct thread thread)
 bool target_next_thread(struct target *target, struct thread *thread);
 /* The idle thread, unless a core has that id. */
 struct thread target_find_thread(struct target *target, uint64_t id);
-/* A core if there is one: that with the id, or else the first. */
+/* The thread with that id, or else the first core, or else the idle thread. */
 struct thread target_prefer_thread(struct target *target, uint64_t id);
 const struct accel_program *target_find_program(const struct target *target, uint64_t address);
 

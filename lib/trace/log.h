@@ -7,7 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Times stay apart even after a viewer has rounded them, as it does microseconds in a double. */
+/*
+ * The least gap between events, in ns, that survives a viewer's rounding to microseconds in a double.
+ */
 #define MIN_TIME_STEP 2
 
 /*
@@ -21,7 +23,7 @@ extern pthread_cond_t trace_has_events;
 /* A row of the timeline: a thread, a queue or a core. */
 struct track {
 	uint32_t id;
-	unsigned int named_in; /* which of the files that were opened has its name */
+	unsigned int named_in; /* the log generation in which its name was last written */
 	int64_t latest;
 };
 

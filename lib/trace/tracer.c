@@ -104,7 +104,7 @@ static void remove_device(struct accel_device *device)
 	free(tracer);
 }
 
-static __attribute__((destructor)) void finish_at_exit(void)
+static void finish_at_exit(void)
 {
 	struct tracer *tracer;
 	struct timespec until;
@@ -121,9 +121,9 @@ static __attribute__((destructor)) void finish_at_exit(void)
 }
 
 /*
- * A parent that has no device holds the file open, so that its children do not each start it afresh.
- * If it cannot, they report that. Other handlers of fork() hold locks that nest inside the trace's,
- * so this must not wait for it.
+ * Opens the trace even with no device open, so that the children append to one file and do not each
+ * truncate it. On failure, each child's open reports the error. Other handlers of fork() hold locks
+ * that nest inside trace_lock, hence the trylock.
  */
 static void share_file_with_children(void)
 {
@@ -153,12 +153,13 @@ __attribute__((visibility("default"))) const struct hooks accel_hooks = {
 	.remove_queue = trace_remove_queue,
 	.recover_queue = trace_drain_queue,
 	.describe_start = trace_describe_start,
-	.send = trace_submit,
-	.raise_interrupt = trace_interrupt,
+	.send = trace_send,
+	.raise_interrupt = trace_raise_interrupt,
 	.enter_handler = trace_enter_handler,
 	.leave_handler = trace_leave_handler,
 	.enter_call = trace_enter_call,
 	.leave_call = trace_leave_call,
+	.at_exit = finish_at_exit,
 	.before_fork = share_file_with_children,
 	.after_fork_in_child = forget_parent,
 };

@@ -120,8 +120,8 @@ __typeof__(*accel_hooks.enter_handler) trace_enter_handler, trace_leave_handler;
 __typeof__(*accel_hooks.add_queue) trace_add_queue;
 __typeof__(*accel_hooks.remove_queue) trace_remove_queue, trace_drain_queue;
 __typeof__(*accel_hooks.describe_start) trace_describe_start;
-__typeof__(*accel_hooks.send) trace_submit;
-__typeof__(*accel_hooks.raise_interrupt) trace_interrupt;
+__typeof__(*accel_hooks.send) trace_send;
+__typeof__(*accel_hooks.raise_interrupt) trace_raise_interrupt;
 
 /* slices.c */
 

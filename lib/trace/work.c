@@ -159,7 +159,10 @@ static struct work *take(struct queue_trace *queue, enum drm_rvaccel_op_type typ
 	pthread_mutex_lock(&trace_lock);
 	clock_update(tracer, deadline_after(0));
 	collect(queue, false);
-	/* The device may yet write its timestamp, so only this queue's next transfer reuses the slot. */
+	/*
+	 * A refused transfer's timestamp may still be written. Only a later transfer here can reuse
+	 * its slot.
+	 */
 	if (queue->refused && type != DRM_RVACCEL_OP_START) {
 		release(tracer, queue->refused);
 		queue->refused = NULL;
@@ -294,8 +297,8 @@ static int submit_transfer(struct queue *queue, struct work *work, const struct 
 	return 0;
 }
 
-int trace_submit(struct queue *queue, struct drm_rvaccel_op *op,
-		 struct drm_rvaccel_queue_submit *args)
+int trace_send(struct queue *queue, struct drm_rvaccel_op *op,
+	       struct drm_rvaccel_queue_submit *args)
 {
 	struct work *work = op_is_work(op) ? take(queue->trace, op->type) : NULL;
 
@@ -305,7 +308,7 @@ int trace_submit(struct queue *queue, struct drm_rvaccel_op *op,
 						  submit_transfer(queue, work, op, args);
 }
 
-void trace_interrupt(struct queue *queue, const struct rvaccel_event *event)
+void trace_raise_interrupt(struct queue *queue, const struct rvaccel_event *event)
 {
 	pthread_mutex_lock(&trace_lock);
 	slice_mark_interrupt(queue->trace, event);

@@ -45,16 +45,6 @@ static const struct candidate candidates[] = {
 static pthread_mutex_t choice_lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct candidate *chosen;
 
-static void lock_choice(void)
-{
-	pthread_mutex_lock(&choice_lock);
-}
-
-static void unlock_choice(void)
-{
-	pthread_mutex_unlock(&choice_lock);
-}
-
 /* The lock cannot be held across fork(): the backends' handlers take their own inner locks first. */
 static void reset_lock(void)
 {
@@ -112,7 +102,7 @@ int backend_get(const struct backend **backend)
 	const struct candidate *candidate;
 	int ret = 0;
 
-	lock_choice();
+	pthread_mutex_lock(&choice_lock);
 	candidate = chosen;
 	if (!candidate)
 		ret = find_default(&candidate);
@@ -120,7 +110,7 @@ int backend_get(const struct backend **backend)
 		ret = candidate->load(backend);
 	if (!ret)
 		chosen = candidate;
-	unlock_choice();
+	pthread_mutex_unlock(&choice_lock);
 	return ret;
 }
 
@@ -141,9 +131,9 @@ int accel_backend_check(const char *name)
 
 	if (ret)
 		return ret;
-	lock_choice();
+	pthread_mutex_lock(&choice_lock);
 	ret = check_available(candidate);
-	unlock_choice();
+	pthread_mutex_unlock(&choice_lock);
 	return ret;
 }
 
@@ -154,7 +144,7 @@ int accel_backend_select(const char *name)
 
 	if (ret)
 		return ret;
-	lock_choice();
+	pthread_mutex_lock(&choice_lock);
 	if (!chosen)
 		ret = check_available(candidate);
 	else if (chosen != candidate)
@@ -162,7 +152,7 @@ int accel_backend_select(const char *name)
 			   name, chosen->name);
 	if (!ret)
 		chosen = candidate;
-	unlock_choice();
+	pthread_mutex_unlock(&choice_lock);
 	return ret;
 }
 

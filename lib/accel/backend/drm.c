@@ -26,7 +26,7 @@ struct open_node {
 
 /*
  * A child of fork() gets neither descriptors nor mappings, or it would keep its parent's memory and
- * kernels alive. The lock keeps fork() away from those that are half made.
+ * kernels alive. The lock holds fork() off until a new descriptor is listed, or a mapping marked.
  */
 static pthread_mutex_t nodes_lock = PTHREAD_MUTEX_INITIALIZER;
 static LIST_HEAD(, open_node) open_nodes;

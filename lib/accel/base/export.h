@@ -3,7 +3,7 @@
 #ifndef ACCEL_BASE_EXPORT_H
 #define ACCEL_BASE_EXPORT_H
 
-/* Follows a declaration. libaccel.map exports this prefix, under a version that is no interface. */
+/* Put after a declaration to export it to the modules. These symbols are no stable ABI. */
 #define MODULE_API(name) __asm__("__libaccel_" #name)
 
 #endif

@@ -11,8 +11,8 @@
 
 static char directory[PATH_MAX];
 
-/* The loader's name for the library may be relative, so this comes before any chdir(). */
-__attribute__((constructor)) static void find_origin(void)
+/* The loader's name for the library may be relative, so this precedes chdir() and any loading. */
+__attribute__((constructor(101))) static void find_origin(void)
 {
 	Dl_info library;
 

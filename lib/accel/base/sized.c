@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* Larger than any will grow, so that a size that was never set is noticed. */
+/* No public structure will grow this large, so a larger size member is uninitialised. */
 #define MAX_STRUCT_SIZE 4096
 
 static int read_size(const void *theirs, const char *name, uint32_t *size)

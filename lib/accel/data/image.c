@@ -71,7 +71,7 @@ int accel_buffer_alloc_image(struct accel_device *device, const struct accel_lay
 	return ret;
 }
 
-struct accel_layout layout_of(const struct accel_buffer *buffer)
+struct accel_layout buffer_layout(const struct accel_buffer *buffer)
 {
 	struct accel_layout layout = accel_layout_make(buffer->type, 1, ACCEL_1D(1));
 	size_t rank = buffer->rank;
@@ -96,18 +96,18 @@ int accel_buffer_get_layout(const struct accel_buffer *buffer, struct accel_layo
 		return ret;
 	if (!layout)
 		return fail_null(layout);
-	ours = layout_of(buffer);
+	ours = buffer_layout(buffer);
 	return sized_write(layout, &ours, sizeof(ours), "accel_layout");
 }
 
 size_t accel_buffer_pitch(const struct accel_buffer *buffer)
 {
-	return layout_of(buffer).pitch;
+	return buffer_layout(buffer).pitch;
 }
 
-int layout_describe_image(const struct accel_buffer *buffer, struct accel_image *image)
+int image_describe(const struct accel_buffer *buffer, struct accel_image *image)
 {
-	const struct accel_layout layout = layout_of(buffer);
+	const struct accel_layout layout = buffer_layout(buffer);
 	const struct accel_dim3 extent = layout.extent;
 	const uint64_t row_pitch = layout.pitch * layout.components * accel_type_size(layout.type);
 

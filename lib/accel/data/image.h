@@ -7,8 +7,8 @@
 
 #include "rvaccel_image.h"
 
-struct accel_layout layout_of(const struct accel_buffer *buffer);
+struct accel_layout buffer_layout(const struct accel_buffer *buffer);
 /* Its error message is made to follow an argument's name. */
-int layout_describe_image(const struct accel_buffer *buffer, struct accel_image *image);
+int image_describe(const struct accel_buffer *buffer, struct accel_image *image);
 
 #endif

@@ -161,8 +161,9 @@ int handle_init(struct accel_device *device, unsigned int index,
 
 	*device = (struct accel_device){ .fork_count = fork_count,
 					 .lock = PTHREAD_MUTEX_INITIALIZER };
-	ret = options_read(&chosen, options, 0, "accel_device_options") ?:
-									  connect_node(device, index);
+	ret = options_read(&chosen, options, 0, "accel_device_options");
+	if (!ret)
+		ret = connect_node(device, index);
 	if (ret)
 		return ret;
 	ret = limit_shape(&device->info, &chosen) ?: map_timelines(device);

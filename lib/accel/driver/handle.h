@@ -13,7 +13,7 @@
 
 #define MAX_HOOKS 2
 
-/* A member of an object that the handle frees when it closes, unless the user has by then. */
+/* Embedded in an object that the user frees, so that closing the handle frees those that are left. */
 struct child {
 	LIST_ENTRY(child) link;
 	void (*release)(struct child *child);
@@ -51,7 +51,7 @@ int handle_init(struct accel_device *device, unsigned int index,
 		const struct accel_device_options *options);
 void handle_fini(struct accel_device *device);
 
-/* These take the lock. The second does not release the child. */
+/* Both take the device's lock. device_remove_child() only unlinks the child. */
 void device_add_child(struct accel_device *device, struct child *child,
 		      void (*release)(struct child *child));
 void device_remove_child(struct accel_device *device, struct child *child);

@@ -6,7 +6,7 @@
 static struct hook_module {
 	const char *variable;
 	struct module module;
-	bool needed_at_fork;
+	bool is_process_wide;
 	_Atomic(const struct hooks *) loaded;
 } modules[MAX_HOOKS] = {
 	{ "ACCEL_TRACE", { "the tracer", "libaccel-trace.so", "accel_hooks" }, true, NULL },
@@ -67,7 +67,7 @@ static void before_fork(void)
 	const struct hooks *hooks;
 
 	for (size_t i = 0; i < ACCEL_COUNT(modules); i++) {
-		if (modules[i].needed_at_fork && !load_if_wanted(&modules[i], &hooks) && hooks)
+		if (modules[i].is_process_wide && !load_if_wanted(&modules[i], &hooks) && hooks)
 			hooks->before_fork();
 	}
 }
@@ -76,12 +76,28 @@ static void after_fork_in_child(void)
 {
 	call_hooks = NULL;
 	for (size_t i = 0; i < ACCEL_COUNT(modules); i++) {
-		if (modules[i].needed_at_fork && modules[i].loaded)
+		if (modules[i].is_process_wide && modules[i].loaded)
 			modules[i].loaded->after_fork_in_child();
 	}
 }
 
 static __attribute__((constructor)) void watch_for_forks(void)
 {
+	const struct hooks *hooks;
+
+	/* Loading inside fork() could deadlock with a thread that is in dlopen(), so do it now. */
+	for (size_t i = 0; i < ACCEL_COUNT(modules); i++) {
+		if (modules[i].is_process_wide)
+			load_if_wanted(&modules[i], &hooks);
+	}
 	pthread_atfork(before_fork, NULL, after_fork_in_child);
+}
+
+/* Unlike a module's own destructor, this runs after those of all libaccel's users. */
+static __attribute__((destructor)) void finish_modules(void)
+{
+	for (size_t i = 0; i < ACCEL_COUNT(modules); i++) {
+		if (modules[i].is_process_wide && modules[i].loaded)
+			modules[i].loaded->at_exit();
+	}
 }

@@ -14,7 +14,7 @@ struct rvaccel_grid;
 /* A result of add_device(): the module leaves this handle alone. */
 #define HOOKS_DECLINED 1
 
-/* A module's one symbol. Every member but the first two may be NULL. */
+/* A module's one exported symbol. It leaves NULL the hooks that it has no use for. */
 struct hooks {
 	const char *version;
 
@@ -28,15 +28,18 @@ struct hooks {
 	int (*add_program)(const struct accel_program *program);
 	void (*remove_program)(const struct accel_program *program);
 	int (*add_queue)(struct queue *queue);
-	/* Once the driver has destroyed or recovered the queue, and while it has its timeline. */
+	/* After the driver destroys or recovers the queue, and before the queue drops its timeline. */
 	void (*remove_queue)(struct queue *queue);
 	void (*recover_queue)(struct queue *queue);
 
-	/* Says what the queue's next start is. A group's has no grid. The recording may be NULL. */
+	/*
+	 * Describes the kernel that the queue starts next. grid is NULL for a group, and recording
+	 * may be.
+	 */
 	void (*describe_start)(struct queue *queue, const struct accel_kernel *kernel,
 			       unsigned int cores, const struct rvaccel_grid *grid,
 			       struct recording *recording);
-	/* Before a start is sent, with its signal filled in; and if the driver does not take it. */
+	/* Before the ioctl, with op->signal set. cancel_start() undoes it if the driver refuses. */
 	int (*prepare_start)(struct queue *queue, struct drm_rvaccel_op *op);
 	void (*cancel_start)(struct queue *queue);
 	/* Takes the place of queue_send() for one operation. Only one module may have it. */
@@ -47,11 +50,15 @@ struct hooks {
 	void (*enter_handler)(const struct accel_interrupt *interrupt);
 	void (*leave_handler)(const struct accel_interrupt *interrupt);
 
-	/* Around public calls, after hooks_trace_calls(). The first is false inside another call. */
+	/*
+	 * Around each public call, after hooks_trace_calls(). enter_call() is false for a nested
+	 * call.
+	 */
 	bool (*enter_call)(const char *name);
 	void (*leave_call)(int result);
 
-	/* Even in a process that has no handle. */
+	/* For a module that is_process_wide, even in a process that has no handle. */
+	void (*at_exit)(void);
 	void (*before_fork)(void);
 	void (*after_fork_in_child)(void);
 };

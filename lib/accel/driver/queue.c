@@ -121,3 +121,15 @@ int queue_recover(struct queue *queue, struct rvaccel_event *fault)
 	drop_timeline(queue);
 	return ret;
 }
+
+int queue_read_events(struct queue *queue, struct drm_rvaccel_event *events, uint32_t room,
+		      int64_t deadline)
+{
+	struct drm_rvaccel_read_events args = {
+		.events = DRM_ARRAY(events, room),
+		.deadline = deadline,
+		.queue = queue->handle,
+	};
+
+	return device_ioctl(queue->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args) ?: (int)args.count;
+}

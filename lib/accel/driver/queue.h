@@ -56,6 +56,11 @@ int queue_send(struct queue *queue, const struct drm_rvaccel_op *ops, uint32_t c
 	       struct drm_rvaccel_queue_submit *args) MODULE_API(queue_send);
 int queue_abort(struct queue *queue) MODULE_API(queue_abort);
 int queue_recover(struct queue *queue, struct rvaccel_event *fault);
+/* Returns how many it read. */
+int queue_read_events(struct queue *queue, struct drm_rvaccel_event *events, uint32_t room,
+		      int64_t deadline);
+
+#define EVENTS_PER_READ 64
 
 #define DRM_ARRAY(first, length) \
 	((struct drm_rvaccel_array){ (uintptr_t)(first), length, sizeof(*(first)) })

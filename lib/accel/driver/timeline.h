@@ -14,9 +14,9 @@ struct timeline {
 	bool belongs_to_group; /* the host signals it when that group goes idle */
 
 	/* Why it failed, once that is known. The device's lock guards these. */
-	struct accel_stream *owner; /* whose unread events may say */
-	struct accel_group *group; /* that signals it, while its kernel runs */
-	struct timeline *cause; /* if it failed because that one did */
+	struct accel_stream *owner; /* its unread events may explain the failure */
+	struct accel_group *group; /* signals this timeline when its kernel ends */
+	struct timeline *cause; /* the failed timeline that this one depended on */
 	struct failure failure;
 	bool collected; /* a wait has returned that failure, so no other will */
 };

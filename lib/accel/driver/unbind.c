@@ -145,7 +145,7 @@ void unbind_after_work_since(struct accel_device *device, struct binding binding
 	pthread_mutex_unlock(&device->unbinder->lock);
 }
 
-static bool needs_watches(const struct unbind *unbind)
+static bool has_pending_points(const struct unbind *unbind)
 {
 	for (size_t i = 0; i < unbind->count; i++) {
 		if (!point_is_reached(unbind->points[i]))
@@ -157,7 +157,7 @@ static bool needs_watches(const struct unbind *unbind)
 void unbinder_retry(struct accel_device *device)
 {
 	struct unbinder *unbinder = device->unbinder;
-	bool has_watches = true;
+	bool driver_has_room = true;
 
 	if (!unbinder->has_backlog)
 		return;
@@ -165,11 +165,11 @@ void unbinder_retry(struct accel_device *device)
 	for (struct unbind **place = &SLIST_FIRST(&unbinder->backlog); *place;) {
 		struct unbind *unbind = *place;
 
-		if ((has_watches || !needs_watches(unbind)) &&
+		if ((driver_has_room || !has_pending_points(unbind)) &&
 		    offer(device, unbind->binding, unbind->points, unbind->count)) {
 			drop_unbind(unbinder, place);
 		} else {
-			has_watches = false;
+			driver_has_room = false;
 			place = &SLIST_NEXT(unbind, link);
 		}
 	}

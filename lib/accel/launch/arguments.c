@@ -119,7 +119,7 @@ static int store_image(const struct accel_device *device, const struct accel_arg
 
 	if (!arg->object)
 		return fail(EINVAL, "was given a NULL image");
-	ret = buffer_address(device, arg, &address) ?: layout_describe_image(arg->object, &image);
+	ret = buffer_address(device, arg, &address) ?: image_describe(arg->object, &image);
 	if (!ret)
 		memcpy(place, &image, sizeof(image));
 	return ret;

@@ -102,7 +102,7 @@ static int submit(const struct accel_launch_config *config, const struct pending
 	start->profile = recording_address(recording);
 
 	if (!(kernel->program->elf.note.flags & RVACCEL_PROGRAM_SILENT))
-		ret = stream_listen(stream);
+		ret = stream_start_reader(stream);
 	/* Blocks that each have a core may wait for one another. */
 	if (!ret)
 		ret = stacks_reserve(stream, start,

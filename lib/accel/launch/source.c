@@ -7,7 +7,6 @@
 
 #include "driver/hooks.h"
 #include "launch/watch.h"
-#include "profile/recording.h"
 #include "program/build.h"
 #include "program/program.h"
 
@@ -19,7 +18,9 @@ struct key {
 
 struct entry {
 	LIST_ENTRY(entry) link;
+	atomic_uint references;
 	struct key key;
+	pthread_mutex_t watch_lock;
 	struct watch *watch; /* on the other files that the build read */
 	struct accel_program *program;
 };
@@ -29,8 +30,10 @@ struct source_cache {
 	LIST_HEAD(, entry) entries; /* the most recently used first */
 };
 
-static void entry_free(struct entry *entry)
+static void entry_put(struct entry *entry)
 {
+	if (!entry || --entry->references)
+		return;
 	if (entry->program)
 		program_put(entry->program);
 	watch_free(entry->watch);
@@ -49,7 +52,7 @@ void source_cache_fini(struct accel_device *device)
 	for (struct entry *entry = LIST_FIRST(&device->source_cache->entries), *next; entry;
 	     entry = next) {
 		next = LIST_NEXT(entry, link);
-		entry_free(entry);
+		entry_put(entry);
 	}
 	free(device->source_cache);
 }
@@ -106,13 +109,22 @@ static struct accel_program *get_current(struct source_cache *cache, const struc
 
 	pthread_mutex_lock(&cache->lock);
 	entry = find(cache, key);
-	if (entry && watch_is_unchanged(entry->watch)) {
+	if (entry) {
+		entry->references++;
 		LIST_REMOVE(entry, link);
 		LIST_INSERT_HEAD(&cache->entries, entry, link);
+	}
+	pthread_mutex_unlock(&cache->lock);
+	if (!entry)
+		return NULL;
+
+	pthread_mutex_lock(&entry->watch_lock);
+	if (watch_is_unchanged(entry->watch)) {
 		program = entry->program;
 		program_get(program);
 	}
-	pthread_mutex_unlock(&cache->lock);
+	pthread_mutex_unlock(&entry->watch_lock);
+	entry_put(entry);
 	return program;
 }
 
@@ -127,24 +139,26 @@ static bool is_same_file(const struct elf_file *a, const struct elf_file *b)
  */
 static struct accel_program *insert(struct source_cache *cache, struct entry *built)
 {
-	struct accel_program *program = built->program;
+	struct accel_program *program, *duplicate = NULL;
 	struct entry *old;
 
 	pthread_mutex_lock(&cache->lock);
 	old = find(cache, &built->key);
-	if (old && is_same_file(&old->program->elf, &program->elf)) {
+	if (old && is_same_file(&old->program->elf, &built->program->elf)) {
+		duplicate = built->program;
 		built->program = old->program;
-		old->program = program;
-		program = built->program;
+		program_get(old->program);
 	}
+	program = built->program;
 	program_get(program);
 	LIST_INSERT_HEAD(&cache->entries, built, link);
 	old = old ?: find_surplus(cache);
 	if (old)
 		LIST_REMOVE(old, link);
 	pthread_mutex_unlock(&cache->lock);
-	if (old)
-		entry_free(old);
+	entry_put(old);
+	if (duplicate)
+		program_put(duplicate);
 	return program;
 }
 
@@ -158,7 +172,9 @@ static int build_and_keep(struct accel_device *device, const struct build_reques
 
 	if (ret)
 		return ret;
-	built->key = *key;
+	*built = (struct entry){ .references = 1,
+				 .key = *key,
+				 .watch_lock = PTHREAD_MUTEX_INITIALIZER };
 	key->bytes = NULL;
 	ret = build_run(request, &result) ?:
 		      watch_create(result.inputs, result.inputs_size, &built->watch);
@@ -167,7 +183,7 @@ static int build_and_keep(struct accel_device *device, const struct build_reques
 					 &built->program);
 	build_result_fini(&result);
 	if (ret) {
-		entry_free(built);
+		entry_put(built);
 		return ret;
 	}
 	device_remove_child(device, &built->program->child);

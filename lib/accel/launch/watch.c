@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * The contents decide whether an input has changed. They are read only while the stamps, which are
- * what stat() says, cannot vouch for them. An absent input has the stamp of the directory that it
- * would appear in, so the many places where a header was not found share a few.
- *
- * On FUSE, as in a guest, one stat() takes as long as dozens of launches. There inotify says when to
- * check the stamps, and they are also checked at intervals, for the changes that the host makes.
+ * An input has changed if its contents have. To avoid reading them, its stamp (what stat() says) is
+ * trusted once it is old enough that another write would change it. An absent input has the stamp of
+ * its nearest existing directory. On FUSE, as in a guest, one stat() takes as long as dozens of
+ * launches, so there inotify says when to check the stamps. They are also checked at intervals, for
+ * the changes that the host makes.
  */
 #include "launch/watch.h"
 
@@ -21,7 +20,7 @@
 
 #include "base/deadline.h"
 #include "base/error.h"
-#include "launch/inotify.h"
+#include "launch/notifier.h"
 #include "rvaccel_build.h"
 
 /*

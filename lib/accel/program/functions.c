@@ -79,7 +79,7 @@ static bool add_symbols(struct function_table *table, const struct elf_file *elf
 	return true;
 }
 
-/* Of several names for one function, the last gets its code: that is the one without underscores. */
+/* Aliases sort by name, and the last gets the address range. That prefers "memcpy" to "__memcpy". */
 static int compare_starts(const void *left, const void *right)
 {
 	const struct function *a = left, *b = right;

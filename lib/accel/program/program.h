@@ -11,9 +11,8 @@
 struct accel_program {
 	struct accel_device *device;
 	struct child child;
-	atomic_uint references; /* the user's, and one for each launch or start that is not over */
-	atomic_bool
-		lends_globals; /* the user has a global's address, so any work may use the memory */
+	atomic_uint references; /* the user's, and one for each unfinished kernel */
+	atomic_bool lends_globals; /* so any work may be using its memory */
 	_Atomic(struct function_table *) functions; /* NULL until a kernel is profiled */
 	struct elf_file elf;
 	struct memory memory;

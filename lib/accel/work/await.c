@@ -9,9 +9,9 @@
 /* How often a wait looks whether the group that it is behind has got stuck. */
 #define DEADLOCK_CHECK_INTERVAL (100 * NS_PER_MS)
 
-/* Has the stream that signals a timeline, if it still exists, report on its finished work. */
-static void consult_owner(struct timeline *timeline, uint64_t finished, bool only_for_text,
-			  int64_t deadline)
+/* Reads the text and fault events of the stream that owns the timeline, if it still exists. */
+static void read_owner_events(struct timeline *timeline, uint64_t finished, bool only_for_text,
+			      int64_t deadline)
 {
 	struct accel_stream *owner;
 
@@ -20,8 +20,8 @@ static void consult_owner(struct timeline *timeline, uint64_t finished, bool onl
 	if (owner)
 		owner->references++;
 	device_unlock(timeline->device);
-	if (owner && (!only_for_text || owner->has_listener)) {
-		stream_read_reports(owner, finished);
+	if (owner && (!only_for_text || owner->has_reader)) {
+		stream_read_events(owner, finished);
 		printer_wait(owner->output.printer, owner->output.ticket, deadline);
 	}
 	if (owner)
@@ -38,7 +38,7 @@ static void explain(struct timeline *timeline, uint32_t error, int64_t deadline,
 
 	/* Each timeline keeps its cause alive. */
 	do {
-		consult_owner(timeline, UINT64_MAX, false, deadline);
+		read_owner_events(timeline, UINT64_MAX, false, deadline);
 		last = timeline;
 		streams += !timeline->belongs_to_group;
 		device_lock(device);
@@ -51,7 +51,7 @@ static void explain(struct timeline *timeline, uint32_t error, int64_t deadline,
 		failure_from_fault(failure, "the work", &(struct rvaccel_fault){ .error = error });
 	else if (last != first)
 		failure_mark_indirect(failure);
-	/* An abort of the stream's own group is the program's wish, but one of other work is not. */
+	/* The failure counts as the user's abort only if it did not come through another stream. */
 	failure->aborted &= streams == 1;
 }
 
@@ -114,7 +114,7 @@ int point_await(struct point point, int64_t deadline, struct failure *failure)
 		return device_fail(point.timeline->device, ret, "wait for the stream");
 	unbinder_retry(point.timeline->device);
 	if (!ret) {
-		consult_owner(point.timeline, point.value, true, deadline);
+		read_owner_events(point.timeline, point.value, true, deadline);
 		return 0;
 	}
 	explain(point.timeline, ret, deadline, failure);

@@ -10,7 +10,7 @@
 
 #define STAMPS_PER_PAGE (RVACCEL_PAGE_SIZE / sizeof(uint64_t))
 
-/* A timestamp's place. Each record takes another, since the device may yet write the last one's. */
+/* A slot for a timestamp. Each record takes a new one, since the device may still write the last. */
 struct stamp {
 	TAILQ_ENTRY(stamp) link; /* in spare_stamps */
 	uint64_t address;
@@ -253,7 +253,7 @@ static int depend(struct accel_stream *stream, struct accel_device *device, stru
 
 		ret = point_await(point, DRM_RVACCEL_NO_DEADLINE, &failure);
 		if (failure.result)
-			ret = 0; /* it is the stream that fails */
+			ret = 0; /* stream_depend() passes the failure on to the stream */
 	}
 	if (!ret)
 		ret = stream_begin(stream);

@@ -119,13 +119,13 @@ static void tear_down(struct accel_group *group)
 	destroy(group);
 }
 
-static void free_one_abandoned(struct accel_device *device)
+static void finish_one_deferred_free(struct accel_device *device)
 {
 	struct accel_group *group;
 
 	device_lock(device);
 	LIST_FOREACH(group, &device->groups->all, link) {
-		if (group->abandoned && group->state == GROUP_IDLE) {
+		if (group->free_deferred && group->state == GROUP_IDLE) {
 			LIST_REMOVE(group, link);
 			break;
 		}
@@ -170,7 +170,7 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 	if (ret)
 		return ret;
 
-	free_one_abandoned(device);
+	finish_one_deferred_free(device);
 	created = create(device, cores, &chosen);
 	if (!created)
 		return fail_memory();
@@ -200,7 +200,7 @@ void accel_group_free(struct accel_group *group)
 		group_orphan_failure(group);
 		LIST_REMOVE(group, link);
 	} else {
-		group->abandoned = true;
+		group->free_deferred = true;
 	}
 	device_unlock(group->device);
 	if (idle)

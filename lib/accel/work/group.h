@@ -56,7 +56,7 @@ struct accel_group {
 	struct memory stacks;
 	pthread_t thread;
 	pthread_cond_t woken;
-	bool may_pause; /* waits have been finishing its kernels without its thread */
+	bool may_pause; /* waiters are polling its kernels, so the thread may sleep */
 	bool is_paused;
 	struct output output;
 	int poll_fd; /* negative until it is asked for */
@@ -70,13 +70,13 @@ struct accel_group {
 	struct point idle; /* what that stream waits for: the host signals it, after the handlers */
 	bool quiet; /* no handler, poll(), stream or output needs the kernel's events */
 	unsigned int cores_ended;
-	unsigned int stale_ends; /* unread events, of kernels that a wait has finished */
+	unsigned int stale_ends; /* end events in the ring, of kernels that a waiter polled */
 	struct failure failure;
 	struct handler handler;
 	TAILQ_HEAD(, accel_interrupt) untaken;
 	LIST_HEAD(, group_waiter) waiters;
 	const struct accel_group *handler_awaits; /* the group that a handler is waiting for */
-	bool abandoned; /* freed by a handler that it was waiting for, so its teardown is deferred */
+	bool free_deferred; /* freed from a handler while busy, and torn down later */
 
 	unsigned int core_count;
 	struct accel_core cores[];
@@ -99,9 +99,9 @@ int group_replace_stacks(struct accel_group *group, uint64_t size);
 /* group_state.c */
 
 /* The group whose thread this is, or NULL. */
-extern _Thread_local struct accel_group *served_group;
+extern _Thread_local struct accel_group *own_group;
 /* Whether the caller is a handler of any of the handle's groups. */
-bool group_is_serving_device(const struct accel_device *device);
+bool caller_is_group_handler(const struct accel_device *device);
 void groups_cancel_on_stream(const struct accel_stream *stream);
 
 /* The rest of group_state.c needs the device's lock. */

@@ -8,16 +8,16 @@
 #include "work/orphan.h"
 #include "work/stream.h"
 
-_Thread_local struct accel_group *served_group;
+_Thread_local struct accel_group *own_group;
 
-bool group_is_serving_device(const struct accel_device *device)
+bool caller_is_group_handler(const struct accel_device *device)
 {
-	return served_group && served_group->device == device;
+	return own_group && own_group->device == device;
 }
 
 bool group_awaits_caller(const struct accel_group *group)
 {
-	while (group && group != served_group)
+	while (group && group != own_group)
 		group = group->handler_awaits;
 	return group;
 }
@@ -37,7 +37,7 @@ void group_end_quiet(struct accel_group *group)
 bool group_await_change(struct accel_group *group, int64_t deadline)
 {
 	struct accel_device *device = group->device;
-	struct accel_group *caller = group_is_serving_device(device) ? served_group : NULL;
+	struct accel_group *caller = caller_is_group_handler(device) ? own_group : NULL;
 	bool in_time;
 
 	group_wake_thread(group);

@@ -10,11 +10,13 @@
 #include "program/program.h"
 #include "work/group.h"
 
-#define EVENTS_PER_READ 64
 /* Only events wake the thread, so while interrupts wait it looks this often for a new handler. */
 #define HANDLER_CHECK_INTERVAL (20 * NS_PER_MS)
 
-/* While waits finish the kernels at least this often, the thread pauses, and so needs no interrupt. */
+/*
+ * While waiters finish a kernel by polling at least this often, the thread reads no events. That
+ * saves an interrupt for each kernel.
+ */
 #define PAUSE_TIME (4 * NS_PER_MS)
 #define ENDS_PER_DISCARD 128
 
@@ -57,7 +59,7 @@ static void raise_interrupt(struct accel_core *core, enum accel_interrupt_type k
 	}
 }
 
-static void serve_untaken(struct accel_group *group)
+static void handle_untaken(struct accel_group *group)
 {
 	struct accel_interrupt *interrupt = TAILQ_FIRST(&group->untaken);
 
@@ -110,7 +112,7 @@ static void go_idle(struct accel_group *group)
 		waiter->done = true;
 		group->failure.collected = true;
 	}
-	if (group->abandoned)
+	if (group->free_deferred)
 		group_orphan_failure(group);
 	release_stream(group);
 	program_put(group->kernel->program);
@@ -123,14 +125,9 @@ static void go_idle(struct accel_group *group)
 static void discard_stale_ends(struct accel_group *group)
 {
 	struct drm_rvaccel_event events[ENDS_PER_DISCARD];
-	struct drm_rvaccel_read_events args = {
-		.events = DRM_ARRAY(events, ENDS_PER_DISCARD),
-		.queue = group->queue.handle,
-	};
+	const int count = queue_read_events(&group->queue, events, ENDS_PER_DISCARD, 0);
 
-	if (device_ioctl(group->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args))
-		return;
-	for (uint32_t i = 0; i < args.count; i++)
+	for (int i = 0; i < count; i++)
 		group->stale_ends -= events[i].event.kind == RVACCEL_EVENT_END;
 }
 
@@ -161,7 +158,10 @@ static void on_end(struct accel_group *group, struct accel_core *core)
 	if (++group->cores_ended < group->core_count || group->state != GROUP_RUNNING)
 		return;
 	begin_finishing(group);
-	/* The timeline's signal closely follows the last event, and frees need it to be immediate. */
+	/*
+	 * The timeline signals just after the last event. Memory that is freed after that is unbound
+	 * at once.
+	 */
 	device_unlock(group->device);
 	point_wait(group->queue.last, DRM_RVACCEL_NO_DEADLINE);
 	device_lock(group->device);
@@ -231,7 +231,7 @@ static void pause_thread(struct accel_group *group)
 	group->is_paused = false;
 }
 
-/* The events of a kernel that has stopped are few, and are read whatever the printer does. */
+/* A full print queue holds back only a running kernel. A stopped one has few events left. */
 static bool may_read_events(struct accel_group *group)
 {
 	bool has_room;
@@ -245,41 +245,37 @@ static bool may_read_events(struct accel_group *group)
 	return has_room;
 }
 
-static int serve_events(struct accel_group *group)
+static int handle_events(struct accel_group *group)
 {
 	struct drm_rvaccel_event events[EVENTS_PER_READ];
-	struct drm_rvaccel_read_events args = {
-		.events = DRM_ARRAY(events, EVENTS_PER_READ),
-		.deadline = DRM_RVACCEL_NO_DEADLINE,
-		.queue = group->queue.handle,
-	};
+	int64_t deadline = DRM_RVACCEL_NO_DEADLINE;
 	int ret;
 
 	pause_thread(group);
-	serve_untaken(group);
+	handle_untaken(group);
 	if (!may_read_events(group))
 		return 0;
 	if (!TAILQ_EMPTY(&group->untaken))
-		args.deadline = deadline_after(HANDLER_CHECK_INTERVAL);
+		deadline = deadline_after(HANDLER_CHECK_INTERVAL);
 	device_unlock(group->device);
-	ret = device_ioctl(group->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args);
+	ret = queue_read_events(&group->queue, events, EVENTS_PER_READ, deadline);
 	device_lock(group->device);
-	if (ret)
+	if (ret < 0)
 		return ret == -ETIME ? 0 : ret;
-	for (uint32_t i = 0; i < args.count; i++)
+	for (int i = 0; i < ret; i++)
 		on_event(group, &events[i].event);
 	return 0;
 }
 
-static void *serve(void *argument)
+static void *thread_main(void *argument)
 {
 	struct accel_group *group = argument;
 	int ret;
 
-	served_group = group;
+	own_group = group;
 	device_lock(group->device);
 	do
-		ret = serve_events(group);
+		ret = handle_events(group);
 	while (!ret);
 
 	if (group->state != GROUP_IDLE) {
@@ -295,5 +291,5 @@ static void *serve(void *argument)
 
 int group_start_thread(struct accel_group *group)
 {
-	return thread_start(&group->thread, "accel-group", serve, group);
+	return thread_start(&group->thread, "accel-group", thread_main, group);
 }

@@ -20,9 +20,9 @@ int orphans_peek(const struct orphans *orphans);
 /* As orphans_peek(), and removes it. */
 int orphans_collect(struct orphans *orphans);
 
-/* The end of some work that the default stream must now be ordered after, or NULL. */
+/* The end of an orphan's work that the default stream has not yet waited for, or NULL. */
 const struct point *orphans_take_ahead_of_default(struct orphans *orphans);
-/* Has the default stream ordered after all of them again. */
+/* Makes the default stream wait for every orphan again. */
 void orphans_forget_order(struct orphans *orphans);
 
 #endif

@@ -73,7 +73,7 @@ static int create(struct accel_device *device, const struct accel_stream_options
 		.options = *options,
 		.is_default = role == QUEUE_DEFAULT_STREAM,
 		.submit_lock = PTHREAD_MUTEX_INITIALIZER,
-		.report_lock = PTHREAD_MUTEX_INITIALIZER,
+		.reader_lock = PTHREAD_MUTEX_INITIALIZER,
 		.output.printer = device->printer,
 	};
 	TAILQ_INIT(&created->pending);
@@ -161,7 +161,7 @@ static int find_in_pool(struct accel_device *device, unsigned int id, struct acc
 	int ret;
 
 	if (key) {
-		*stream = (struct accel_stream *)(*key - offsetof(struct accel_stream, pool_id));
+		*stream = container_of(*key, struct accel_stream, pool_id);
 		return 0;
 	}
 	ret = create_for_device(device, QUEUE_STREAM, stream);
@@ -206,7 +206,7 @@ static void destroy(struct accel_stream *stream)
 	/* Wait first, so that waits for the stream's events can still learn why it failed. */
 	if (point_await(last, DRM_RVACCEL_NO_DEADLINE, &failure) && !failure.result)
 		accel_stream_abort(stream);
-	stream_read_reports(stream, UINT64_MAX);
+	stream_read_events(stream, UINT64_MAX);
 
 	/* A thread that waits for the whole device may collect its failure and free its stacks. */
 	pthread_mutex_lock(&stream->submit_lock);
@@ -227,8 +227,8 @@ static void destroy(struct accel_stream *stream)
 	memory_free_unused(&stream->stacks);
 	pthread_mutex_unlock(&stream->submit_lock);
 
-	if (stream->has_listener)
-		pthread_join(stream->listener, NULL);
+	if (stream->has_reader)
+		pthread_join(stream->reader, NULL);
 	stream_put(stream);
 }
 

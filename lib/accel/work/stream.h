@@ -31,12 +31,12 @@ struct accel_stream {
 	pthread_mutex_t submit_lock;
 	struct queue queue;
 	struct memory stacks;
-	pthread_t listener;
+	pthread_t reader;
 
 	/* Held while events are read and acted on, so that a wait sees all their effects. */
-	pthread_mutex_t report_lock;
+	pthread_mutex_t reader_lock;
 	struct output output;
-	atomic_bool has_listener;
+	atomic_bool has_reader;
 
 	/* The device's lock guards the rest. */
 	LIST_ENTRY(accel_stream) link;
@@ -45,7 +45,7 @@ struct accel_stream {
 	LIST_ENTRY(accel_stream) ahead_link;
 	struct point last; /* a copy of queue.last, for threads without submit_lock */
 	TAILQ_HEAD(pending_list, pending) pending;
-	bool ahead_of_default; /* it is in the handle's list of that name */
+	bool ahead_of_default; /* listed in streams->ahead_of_default */
 	uint64_t default_work_seen;
 	struct ordered_failures failures_before;
 	struct accel_fault fault; /* its size is zero if there is none */
@@ -104,7 +104,7 @@ void stream_retire(struct accel_stream *stream);
 void stream_forget_timeline(struct accel_stream *stream);
 /* For a stream that has no work left to wait for, and no failure to report. */
 void stream_deactivate(struct accel_stream *stream);
-/* For when waits that kept the order with the default stream may have been skipped. */
+/* Redoes the ordering with the default stream, after a failure that may have skipped its waits. */
 void stream_forget_order(struct accel_stream *stream);
 
 /*
@@ -135,9 +135,9 @@ int stream_show_failure(struct accel_stream *stream);
 /* stream_reader.c */
 
 /* Starts a thread that reads the stream's text while nobody waits. Needs stream_begin(). */
-int stream_listen(struct accel_stream *stream);
+int stream_start_reader(struct accel_stream *stream);
 /* Acts on all the stream's events, and ends the lines of the kernels up to a point. */
-void stream_read_reports(struct accel_stream *stream, uint64_t finished);
+void stream_read_events(struct accel_stream *stream, uint64_t finished);
 
 /* await.c */
 

@@ -4,8 +4,6 @@
 #include "program/fault.h"
 #include "work/stream.h"
 
-#define EVENTS_PER_READ 64
-
 static const struct pending *find_pending(const struct accel_stream *stream, uint64_t point)
 {
 	const struct pending *pending;
@@ -41,33 +39,28 @@ static void record_fault(struct accel_stream *stream, const struct rvaccel_event
 static bool read_some(struct accel_stream *stream, uint64_t finished)
 {
 	struct drm_rvaccel_event events[EVENTS_PER_READ];
-	struct drm_rvaccel_read_events args = {
-		.events = DRM_ARRAY(events, EVENTS_PER_READ),
-		.queue = stream->queue.handle,
-	};
+	const int count = queue_read_events(&stream->queue, events, EVENTS_PER_READ, 0);
 
-	if (device_ioctl(stream->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args))
-		return false;
-	for (uint32_t i = 0; i < args.count; i++) {
+	for (int i = 0; i < count; i++) {
 		output_add(&stream->output, &events[i].event);
 		if (events[i].event.kind == RVACCEL_EVENT_FAULT)
 			record_fault(stream, &events[i].event);
 	}
 	/* A later kernel may print for ever. */
-	return args.count == EVENTS_PER_READ && events[args.count - 1].event.point <= finished;
+	return count == EVENTS_PER_READ && events[count - 1].event.point <= finished;
 }
 
-void stream_read_reports(struct accel_stream *stream, uint64_t finished)
+void stream_read_events(struct accel_stream *stream, uint64_t finished)
 {
-	pthread_mutex_lock(&stream->report_lock);
+	pthread_mutex_lock(&stream->reader_lock);
 	while (read_some(stream, finished))
 		;
 	if (finished)
 		output_finish(&stream->output, finished);
-	pthread_mutex_unlock(&stream->report_lock);
+	pthread_mutex_unlock(&stream->reader_lock);
 }
 
-static void *listen_for_text(void *argument)
+static void *reader_main(void *argument)
 {
 	struct accel_stream *stream = argument;
 	struct drm_rvaccel_read_events args = {
@@ -78,19 +71,19 @@ static void *listen_for_text(void *argument)
 
 	while (!device_ioctl(stream->device, DRM_IOCTL_RVACCEL_READ_EVENTS, &args)) {
 		if (printer_await_room(stream->output.printer, stream->output.ticket))
-			stream_read_reports(stream, 0);
+			stream_read_events(stream, 0);
 	}
 	return NULL;
 }
 
-int stream_listen(struct accel_stream *stream)
+int stream_start_reader(struct accel_stream *stream)
 {
 	int ret;
 
-	if (stream->has_listener)
+	if (stream->has_reader)
 		return 0;
 	ret = printer_start(stream->output.printer) ?:
-		      thread_start(&stream->listener, "accel-stream", listen_for_text, stream);
-	stream->has_listener = !ret;
+		      thread_start(&stream->reader, "accel-stream", reader_main, stream);
+	stream->has_reader = !ret;
 	return ret;
 }

@@ -44,7 +44,7 @@ static int grow(struct accel_stream *stream, struct rvaccel_start *start, uint64
 	while (!all_at_once && start->cores > 1 &&
 	       !memory_has_room(device, per_core * start->cores))
 		start->cores /= 2;
-	/* The host's memory makes up for a shortage, but not for a block that is too large. */
+	/* Fall back to host memory, unless even one block's stacks could not fit in the device's. */
 	if (!memory_has_room(device, per_core * start->cores) &&
 	    memory_will_have_room(device, per_core) &&
 	    !allocate(stream, per_core * start->cores, ACCEL_MEM_HOST))

@@ -182,7 +182,7 @@ void stream_forget_order(struct accel_stream *stream)
 	orphans_forget_order(stream->device->orphans);
 }
 
-/* Needs the device's lock. The previous stream may have left the list since it had that activation. */
+/* Needs the device's lock. If previous left the list meanwhile, this resumes from its activation. */
 static struct accel_stream *next_active(struct accel_device *device, bool blocking,
 					const struct accel_stream *previous, uint64_t activation)
 {

@@ -6,7 +6,7 @@
 #include "work/event.h"
 #include "work/stream.h"
 
-/* Whether a wait for the point would neither hold a stream up nor have a failure to pass on. */
+/* Whether a wait can be left out: the point has succeeded, with no uncollected failure before it. */
 static bool is_settled(struct point point)
 {
 	struct point failed;

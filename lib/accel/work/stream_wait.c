@@ -156,7 +156,7 @@ static int find_failure(struct accel_device *device, stream_visitor *visit, int6
 	int ret;
 
 	/* A handler must not wait for streams, which may be waiting for the handler. */
-	if (group_is_serving_device(device) || printer_is_caller(device->printer))
+	if (caller_is_group_handler(device) || printer_is_caller(device->printer))
 		return 0;
 	ret = streams_visit_active(device, true, visit, deadline);
 	if (ret)
@@ -185,7 +185,7 @@ int accel_device_wait_idle(struct accel_device *device, int64_t timeout)
 
 	if (ret)
 		return ret;
-	if (group_is_serving_device(device))
+	if (caller_is_group_handler(device))
 		return fail(EDEADLK, "a handler cannot wait for its own device to be idle");
 	/* Everything must be idle before the first failure is returned. */
 	ret = groups_wait(device, NULL, deadline);

@@ -9,8 +9,11 @@ profile_dep = declare_dependency(
 
 backend_tests += {'name': 'figures',
                   'program': executable('figures', 'figures.c', dependencies: profile_dep)}
+plugin = shared_module('plugin', 'plugin.c', dependencies: libaccel_dep)
+traced = executable('traced', 'traced.c', dependencies: [profile_dep, zlib_dep],
+                    c_args: path_macro.format('PLUGIN', plugin.full_path()), link_depends: plugin)
 backend_tests += {'name': 'timeline', 'program': files('timeline.py'), 'env': python_env,
-                  'args': executable('traced', 'traced.c', dependencies: [profile_dep, zlib_dep])}
+                  'args': traced}
 
 if have_guest
   test('old-driver.drm', accel_vm, kwargs: tools_test,

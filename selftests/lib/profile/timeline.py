@@ -318,6 +318,23 @@ def bad_settings_are_errors_of_opening_a_device() -> None:
 
 
 @test
+def calls_in_a_plugins_destructor_are_traced() -> None:
+    named(trace("late_plugin"), "accel_buffer_alloc")
+
+
+@test
+def a_thread_can_fork_while_another_loads_a_plugin() -> None:
+    named(trace("fork_while_loading"), "accel_device_open")
+
+
+@test
+def each_module_is_loaded_only_by_its_variable() -> None:
+    assert play("modules", ACCEL_TRACE="") == "0 0\n"
+    assert play("modules") == "1 0\n"
+    assert play("modules", ACCEL_TRACE="", ACCEL_GDB="gdb", ACCEL_GDB_STOP="fault") == "0 1\n"
+
+
+@test
 def nothing_is_written_unless_asked() -> None:
     os.remove(TRACE)
     before = os.listdir()

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The programs whose traces timeline.py reads. Usage: traced SCENE */
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -407,6 +408,44 @@ static void counted(void)
 	accel_device_close(handle.device);
 }
 
+static void *load_plugin(void *unused)
+{
+	g_assert_nonnull(dlopen(PLUGIN, RTLD_NOW));
+	return NULL;
+}
+
+static void late_plugin(void)
+{
+	struct accel_device *device;
+
+	MUST(accel_device_get_current(&device));
+	load_plugin(NULL);
+}
+
+static void fork_while_loading(void)
+{
+	pthread_t loader;
+	int loading[2];
+	char end;
+
+	g_assert_no_errno(pipe(loading));
+	setenv("LOADING_FD", g_strdup_printf("%d", loading[1]), true);
+	pthread_create(&loader, NULL, load_plugin, NULL);
+	g_assert_no_errno(read(loading[0], &end, 1));
+	if (!fork())
+		_exit(0);
+	pthread_join(loader, NULL);
+}
+
+static void modules(void)
+{
+	const char *maps;
+
+	open_handle();
+	maps = read_file("/proc/self/maps");
+	printf("%d %d\n", !!strstr(maps, "libaccel-trace"), !!strstr(maps, "libaccel-debug"));
+}
+
 /* clang-format off */
 #define SCENE(name) { #name, name }
 /* clang-format on */
@@ -416,12 +455,17 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*play)(void);
-	} scenes[] = { SCENE(everything), SCENE(failures),	  SCENE(refusals),
-		       SCENE(names),	  SCENE(exit_unclosed),	  SCENE(hang),
-		       SCENE(threads),	  SCENE(one_launch),	  SCENE(family),
-		       SCENE(reopen),	  SCENE(workers_in_turn), SCENE(torn_write),
-		       SCENE(full_disk),  SCENE(flood),		  SCENE(counted),
-		       SCENE(daemons),	  SCENE(fenced),	  SCENE(trickle) };
+	} scenes[] = { SCENE(everything),      SCENE(failures),
+		       SCENE(refusals),	       SCENE(names),
+		       SCENE(exit_unclosed),   SCENE(hang),
+		       SCENE(threads),	       SCENE(one_launch),
+		       SCENE(family),	       SCENE(reopen),
+		       SCENE(workers_in_turn), SCENE(torn_write),
+		       SCENE(full_disk),       SCENE(flood),
+		       SCENE(counted),	       SCENE(daemons),
+		       SCENE(fenced),	       SCENE(trickle),
+		       SCENE(late_plugin),     SCENE(fork_while_loading),
+		       SCENE(modules) };
 
 	for (size_t i = 0; argc == 2 && i < ACCEL_COUNT(scenes); i++) {
 		if (!strcmp(argv[1], scenes[i].name)) {

@@ -4,6 +4,9 @@ foreach name : ['cache', 'runner']
   test(name, executable(name, name + '.c', dependencies: harness_dep), kwargs: plain_test)
 endforeach
 
+test('layers', find_program('layers.py'), args: files('../../../tools/check-layers'),
+     env: python_env, kwargs: plain_test)
+
 wrong_results = shared_module('wrong-results', 'wrong_results.c',
                               dependencies: libaccel_dep.partial_dependency(includes: true,
                                                                             sources: true))

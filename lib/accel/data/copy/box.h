@@ -53,7 +53,7 @@ static inline struct copy copy_range(struct accel_device *to_device, uint64_t to
 			      size };
 }
 
-/* The handle that can make a copy by itself. NULL if it has no side on one, or is between two. */
+/* The handle whose DMA engine can do the copy. NULL from host to host, or between two handles. */
 static inline struct accel_device *copy_engine(const struct copy *copy)
 {
 	struct accel_device *to = copy->to.device, *from = copy->from.device;

@@ -14,7 +14,7 @@ struct end {
 	uint64_t address;
 };
 
-struct transfer {
+struct chunked_copy {
 	struct end from;
 	struct end to;
 	size_t count;
@@ -36,7 +36,7 @@ static int check_end(const struct end *end, size_t bytes, uint32_t access)
 	return copy_resolve(&box, box_row(bytes), access);
 }
 
-static int check(const struct transfer *transfer)
+static int check(const struct chunked_copy *transfer)
 {
 	size_t bytes;
 
@@ -51,8 +51,8 @@ static int check(const struct transfer *transfer)
 }
 
 /* Returns as a callback does. */
-static int serve(const struct transfer *transfer, const struct end *end, size_t offset, void *chunk,
-		 size_t count)
+static int move_chunk(const struct chunked_copy *transfer, const struct end *end, size_t offset,
+		      void *chunk, size_t count)
 {
 	const uint64_t address = end->address + offset * transfer->element_size;
 	const size_t bytes = count * transfer->element_size;
@@ -69,7 +69,7 @@ static int serve(const struct transfer *transfer, const struct end *end, size_t 
 	return ret;
 }
 
-static int run(const struct transfer *transfer)
+static int run(const struct chunked_copy *transfer)
 {
 	size_t capacity, count;
 	void *chunk;
@@ -84,9 +84,9 @@ static int run(const struct transfer *transfer)
 		return fail_memory();
 	for (size_t offset = 0; !ret && offset < transfer->count; offset += count) {
 		count = MIN(capacity, transfer->count - offset);
-		ret = serve(transfer, &transfer->from, offset, chunk, count);
+		ret = move_chunk(transfer, &transfer->from, offset, chunk, count);
 		if (ret >= 0)
-			ret = serve(transfer, &transfer->to, offset, chunk, count) ?: ret;
+			ret = move_chunk(transfer, &transfer->to, offset, chunk, count) ?: ret;
 	}
 	free(chunk);
 	return MIN(ret, 0);
@@ -96,11 +96,11 @@ int accel_transfer_to_device(uint64_t destination, size_t count, size_t element_
 			     accel_transfer_fn fill, void *context)
 {
 	TRACE_CALL(accel_transfer_to_device, destination, count, element_size, fill, context);
-	const struct transfer transfer = { { fill, 0 },
-					   { NULL, destination },
-					   count,
-					   element_size,
-					   context };
+	const struct chunked_copy transfer = { { fill, 0 },
+					       { NULL, destination },
+					       count,
+					       element_size,
+					       context };
 
 	return fill ? run(&transfer) : fail_null(fill);
 }
@@ -109,11 +109,11 @@ int accel_transfer_to_host(uint64_t source, size_t count, size_t element_size,
 			   accel_transfer_fn push, void *context)
 {
 	TRACE_CALL(accel_transfer_to_host, source, count, element_size, push, context);
-	const struct transfer transfer = { { NULL, source },
-					   { push, 0 },
-					   count,
-					   element_size,
-					   context };
+	const struct chunked_copy transfer = { { NULL, source },
+					       { push, 0 },
+					       count,
+					       element_size,
+					       context };
 
 	return push ? run(&transfer) : fail_null(push);
 }
@@ -122,7 +122,11 @@ int accel_transfer(size_t count, size_t element_size, accel_transfer_fn fill,
 		   accel_transfer_fn push, void *context)
 {
 	TRACE_CALL(accel_transfer, count, element_size, fill, push, context);
-	const struct transfer transfer = { { fill, 0 }, { push, 0 }, count, element_size, context };
+	const struct chunked_copy transfer = { { fill, 0 },
+					       { push, 0 },
+					       count,
+					       element_size,
+					       context };
 
 	if (!fill)
 		return fail_null(fill);

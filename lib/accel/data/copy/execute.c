@@ -105,9 +105,12 @@ static int run_pinned(struct copy_queue *copy_queue, struct progress *progress)
 	return copy_queue_finish(copy_queue) ?: (ret ? device_fail(queue->device, ret, "copy") : 0);
 }
 
-/* Takes as much as fits in a staging buffer, as a copy in and a copy out. The caller sets that side. */
-static struct box_size take_legs(struct progress *progress, uint64_t capacity, struct copy *in,
-				 struct copy *out)
+/*
+ * Splits the next piece into copies to and from a bounce buffer. The caller sets in->to and
+ * out->from.
+ */
+static struct box_size split_for_bounce(struct progress *progress, uint64_t capacity,
+					struct copy *in, struct copy *out)
 {
 	const struct box packed = box_packed(NULL, 0, progress->copy->size);
 
@@ -124,7 +127,7 @@ static int run_staged(struct copy_queue *copy_queue, struct progress *progress)
 
 	while (!ret && !is_done(progress)) {
 		struct copy in, out;
-		const struct box_size size = take_legs(progress, STAGING_SIZE, &in, &out);
+		const struct box_size size = split_for_bounce(progress, STAGING_SIZE, &in, &out);
 		const struct box for_cpu = box_packed(NULL, ACCEL_HOST(staging->mapping), size);
 		const struct box for_device = box_packed(device, staging->range.start, size);
 
@@ -166,7 +169,7 @@ static int run_between_devices(struct progress *progress)
 
 	while (!ret && !is_done(progress)) {
 		struct copy in, out;
-		const struct box_size size = take_legs(progress, RELAY_SIZE, &in, &out);
+		const struct box_size size = split_for_bounce(progress, RELAY_SIZE, &in, &out);
 
 		in.to = out.from = box_packed(NULL, ACCEL_HOST(relay), size);
 		ret = copy_execute_now(&in) ?: copy_execute_now(&out);

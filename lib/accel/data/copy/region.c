@@ -10,7 +10,8 @@
 struct side {
 	const char *name;
 	const struct accel_view *view;
-	struct accel_layout layout; /* with no components while it is the other side's to say */
+	/* a packed view has no components, until it takes the other's */
+	struct accel_layout layout;
 };
 
 static int read_view(struct side *side, const char *name, const struct accel_view *view)
@@ -30,7 +31,7 @@ static int read_view(struct side *side, const char *name, const struct accel_vie
 	if (view->shape.x || view->shape.y || view->shape.z || (buffer && view->address))
 		return fail(EINVAL, "%s's view has a shape or an offset, but 0 components", name);
 	if (buffer)
-		side->layout = layout_of(buffer);
+		side->layout = buffer_layout(buffer);
 	else if (!view->address)
 		return fail(EINVAL, "%s is NULL", name);
 	return 0;
@@ -112,7 +113,7 @@ static int locate(const struct side *side, struct accel_dim3 extent, struct box 
 	*size = box_row(0);
 	if (ret || !extent.x || !extent.y || !extent.z)
 		return ret;
-	/* Everything else is less than the array's end. */
+	/* If the array's end does not overflow, no offset below can. */
 	if (__builtin_mul_overflow(layout->pitch, element_size(side), &pitches->row) ||
 	    __builtin_mul_overflow(pitches->row, layout->extent.y, &pitches->slice) ||
 	    __builtin_mul_overflow(pitches->slice, layout->extent.z, &bytes) ||

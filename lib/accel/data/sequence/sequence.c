@@ -83,13 +83,14 @@ void accel_sequence_free(struct accel_sequence *sequence)
 static int store(struct accel_sequence *sequence, unsigned int index,
 		 const struct accel_tile_transfer *transfer)
 {
-	const struct transfer_user user = { .device = sequence->device, .core = RVACCEL_NO_CORE };
+	const struct transfer_context context = { .device = sequence->device,
+						  .core = RVACCEL_NO_CORE };
 	struct accel_tile_transfer given;
 	int ret = options_read(&given, transfer, 0, "accel_tile_transfer");
 
 	if (!ret)
 		ret = transfer_check_fields(&given, sequence->device) ?:
-			      transfer_check_places(&given, &user);
+			      transfer_check_places(&given, &context);
 	if (ret)
 		return fail(-ret, "transfer %u: %s", index, accel_last_error());
 	given.size = sizeof(given);
@@ -183,12 +184,12 @@ static unsigned int count_tables(const struct accel_sequence *sequence)
 static int check_for(const struct accel_sequence *sequence, const struct accel_kernel *kernel,
 		     unsigned int core)
 {
-	const struct transfer_user user = { sequence->device, true, kernel, core };
+	const struct transfer_context context = { sequence->device, true, kernel, core };
 
 	if (!sequence->length)
 		return fail(EINVAL, "the sequence has no transfers");
 	for (unsigned int i = 0; i < sequence->length; i++) {
-		int ret = transfer_check_places(&sequence->transfers[i], &user);
+		int ret = transfer_check_places(&sequence->transfers[i], &context);
 
 		if (ret && core != RVACCEL_NO_CORE)
 			return fail(-ret, "transfer %u: %s, for core %u", i, accel_last_error(),

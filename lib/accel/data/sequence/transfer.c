@@ -99,11 +99,12 @@ struct rvaccel_transfer transfer_encode(const struct accel_tile_transfer *transf
 	};
 }
 
-static bool find_in_vmem(uint64_t offset, const struct transfer_user *user, struct container *found)
+static bool find_in_vmem(uint64_t offset, const struct transfer_context *context,
+			 struct container *found)
 {
-	const struct accel_kernel *kernel = user->kernel;
+	const struct accel_kernel *kernel = context->kernel;
 	const uint64_t variables = kernel ? kernel->note.vmem_size : 0;
-	uint64_t start = variables, size = user->device->limits.vmem_size - variables;
+	uint64_t start = variables, size = context->device->limits.vmem_size - variables;
 
 	found->name = "VMEM";
 	if (offset < variables) {
@@ -117,15 +118,15 @@ static bool find_in_vmem(uint64_t offset, const struct transfer_user *user, stru
 	return offset - start < size;
 }
 
-static bool find_container(uint64_t address, const struct transfer_user *user,
+static bool find_container(uint64_t address, const struct transfer_context *context,
 			   struct container *found)
 {
 	const struct memory *memory;
 
 	*found = (struct container){ 0 };
 	if (rvaccel_is_vmem(address))
-		return find_in_vmem(address - RVACCEL_APERTURE_VMEM, user, found);
-	memory = memory_find(user->device, address);
+		return find_in_vmem(address - RVACCEL_APERTURE_VMEM, context, found);
+	memory = memory_find(context->device, address);
 	if (!memory)
 		return false;
 	found->start = memory->range.start;
@@ -138,26 +139,26 @@ static bool find_container(uint64_t address, const struct transfer_user *user,
 
 static int check_side_place(const struct rvaccel_transfer *encoded,
 			    const struct accel_tile_side *side, uint32_t access,
-			    const struct transfer_user *user)
+			    const struct transfer_context *context)
 {
 	const bool writes = access == RVACCEL_ACCESS_WRITE;
 	const struct rvaccel_transfer_side *place = writes ? &encoded->destination :
 							     &encoded->source;
 	const char *name = writes ? "destination" : "source",
 		   *field = side->base ? "base" : "address";
-	const uint64_t anchor = side->base ? pointer_address(side->base, user->core) :
+	const uint64_t anchor = side->base ? pointer_address(side->base, context->core) :
 					     side->address;
 	struct container container;
 	uint64_t below, above, first;
 
-	if (side->base && !user->submitted)
+	if (side->base && !context->submitted)
 		return 0;
 	if (side->base && !anchor)
 		return fail(EINVAL, "%s.base is not bound", name);
-	if (user->submitted && !user->kernel && rvaccel_is_vmem(anchor))
+	if (context->submitted && !context->kernel && rvaccel_is_vmem(anchor))
 		return fail(EINVAL, "%s.%s is in VMEM, so only a kernel can drive the sequence",
 			    name, field);
-	if (!find_container(anchor, user, &container))
+	if (!find_container(anchor, context, &container))
 		return fail(ENOENT,
 			    "%s.%s is %#" PRIx64
 			    ", which is in no buffer, program or VMEM variable",
@@ -180,20 +181,21 @@ static int check_side_place(const struct rvaccel_transfer *encoded,
 }
 
 int transfer_check_places(const struct accel_tile_transfer *transfer,
-			  const struct transfer_user *user)
+			  const struct transfer_context *context)
 {
-	const struct rvaccel_transfer encoded = transfer_encode(transfer, user->core);
-	const bool placed = user->submitted ||
+	const struct rvaccel_transfer encoded = transfer_encode(transfer, context->core);
+	const bool placed = context->submitted ||
 			    (!transfer->source.base && !transfer->destination.base);
 	int ret = 0;
 
 	if (transfer->width)
-		ret = check_side_place(&encoded, &transfer->source, RVACCEL_ACCESS_READ, user) ?:
+		ret = check_side_place(&encoded, &transfer->source, RVACCEL_ACCESS_READ, context) ?:
 			      check_side_place(&encoded, &transfer->destination,
-					       RVACCEL_ACCESS_WRITE, user);
+					       RVACCEL_ACCESS_WRITE, context);
 	if (ret || transfer->mode == ACCEL_MODE_CONTINUOUS)
 		return ret;
-	if ((user->submitted && !user->kernel) || (placed && rvaccel_transfer_check(&encoded)))
+	if ((context->submitted && !context->kernel) ||
+	    (placed && rvaccel_transfer_check(&encoded)))
 		return fail(EINVAL,
 			    "mode must be ACCEL_MODE_CONTINUOUS, since neither side is in VMEM");
 	return 0;

@@ -8,10 +8,10 @@
 #include "rvaccel_sequence.h"
 
 /* Who will run a transfer, as far as that is known. */
-struct transfer_user {
+struct transfer_context {
 	struct accel_device *device;
-	bool submitted; /* otherwise its pointers have yet to be bound */
-	const struct accel_kernel *kernel; /* NULL before then, and on a stream */
+	bool submitted; /* until then, offset pointers may be unbound */
+	const struct accel_kernel *kernel; /* NULL until submitted, and for a stream */
 	unsigned int core; /* or RVACCEL_NO_CORE */
 };
 
@@ -20,7 +20,7 @@ int transfer_check_fields(const struct accel_tile_transfer *transfer,
 			  const struct accel_device *device);
 /* For a transfer whose fields are in range. */
 int transfer_check_places(const struct accel_tile_transfer *transfer,
-			  const struct transfer_user *user);
+			  const struct transfer_context *context);
 struct rvaccel_transfer transfer_encode(const struct accel_tile_transfer *transfer,
 					unsigned int core);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "launch/inotify.h"
+#include "launch/notifier.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* inotify on a set of paths. It reports at once what this machine changes, and nothing else. */
-#ifndef ACCEL_LAUNCH_INOTIFY_H
-#define ACCEL_LAUNCH_INOTIFY_H
+#ifndef ACCEL_LAUNCH_NOTIFIER_H
+#define ACCEL_LAUNCH_NOTIFIER_H
 
 #include <stdbool.h>
 
