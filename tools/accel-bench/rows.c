@@ -77,6 +77,8 @@ const struct row rows[] = {
 
 	{ "launch-stream", "us", SIDE(stream_launch), SIDE(nvme_read), AT_MOST(0.25) },
 	{ "launch-group", "us", SIDE(group_launch), SIDE(nvme_read), AT_MOST(0.25) },
+	{ "launch-idle-stream", "us", { &stream_launch, WAIT_FOR_DEVICE }, SIDE(nvme_read), NO_GOAL },
+	{ "launch-idle-group", "us", { &group_launch, WAIT_FOR_DEVICE }, SIDE(nvme_read), NO_GOAL },
 	{ "launch-handler", "us", SIDE(handled_group_launch), SIDE(nvme_read), NO_GOAL },
 	{ "launch-busy-stream", "us", SIDE(busy_stream_launch), SIDE(busy_nvme_read), AT_MOST(1) },
 	{ "launch-busy-group", "us", SIDE(busy_group_launch), SIDE(busy_nvme_read), AT_MOST(1) },

@@ -12,6 +12,7 @@ struct rig {
 	const struct trial *trial;
 	struct accel_group *group;
 	struct accel_kernel *empty;
+	bool waits_for_device; /* not for the stream or group */
 	uint64_t launches;
 	uint64_t least_instructions; /* for each launch */
 	uint32_t interrupts;
@@ -30,7 +31,8 @@ static void launch_on_stream(void *state)
 	struct rig *rig = state;
 
 	enqueue(rig);
-	MUST(accel_stream_wait(rig->client.stream, ACCEL_FOREVER));
+	MUST(rig->waits_for_device ? accel_device_wait_idle(rig->client.device, ACCEL_FOREVER) :
+				     accel_stream_wait(rig->client.stream, ACCEL_FOREVER));
 }
 
 static void launch_on_group(void *state)
@@ -38,7 +40,8 @@ static void launch_on_group(void *state)
 	struct rig *rig = state;
 
 	MUST(accel_group_start(rig->group, rig->empty, NULL, 0, NULL));
-	MUST(accel_group_wait(rig->group, ACCEL_FOREVER));
+	MUST(rig->waits_for_device ? accel_device_wait_idle(rig->client.device, ACCEL_FOREVER) :
+				     accel_group_wait(rig->group, ACCEL_FOREVER));
 	rig->launches++;
 }
 
@@ -141,6 +144,7 @@ static struct rig *new_rig(const struct trial *trial)
 	struct rig *rig = g_new0(struct rig, 1);
 
 	rig->trial = trial;
+	rig->waits_for_device = trial->parameter == WAIT_FOR_DEVICE;
 	client_open(&rig->client);
 	rig->empty = client_kernel(&rig->client, "empty");
 	MUST(accel_group_alloc(rig->client.device, 1, NULL, &rig->group));

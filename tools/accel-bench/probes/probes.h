@@ -53,6 +53,8 @@ extern const struct probe blocks_on_device, blocks_on_oclgrind, blocks_on_pocl;
 /* latency.c: microseconds each. The parameter of queued_launches is an enum scale. */
 extern const struct probe stream_launch, group_launch, queued_launches, interrupt_round_trip;
 extern const struct probe busy_stream_launch, busy_group_launch, handled_group_launch;
+/* A parameter for the first two, which then wait with accel_device_wait_idle(). */
+#define WAIT_FOR_DEVICE UINT_MAX
 
 /* tracing.c: microseconds each, or nanoseconds a step of the loop. */
 extern const struct probe observed_launch, observed_fill, observed_loop;
