@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Keeps the contents of DRAM or SRAM while the device is off. Buffers stay where they are, so page
- * tables and CPU mappings need no change. A device starts with zeroes, so those are not kept.
+ * tables and CPU mappings need no change. A reset zeroes the device's memory, so pages of zeroes
+ * are not saved.
  */
 
 #include <linux/highmem.h>
@@ -11,7 +12,7 @@
 #include "rvaccel_backup.h"
 #include "rvaccel_device.h"
 
-/* What a backup leaves for other drivers to suspend and resume with. */
+/* The free memory that a backup leaves, for other drivers to suspend and resume with. */
 #define RVACCEL_BACKUP_SPARE_PAGES PFN_DOWN(SZ_16M)
 
 bool rvaccel_backup_has_room(size_t size)
@@ -20,8 +21,8 @@ bool rvaccel_backup_has_room(size_t size)
 }
 
 /*
- * Reclaims enough for that many bytes, or what there is, and leaves it free. Not all of it will be
- * usable: watermarks rise under pressure, and other CPUs keep free pages of their own.
+ * Forces reclaim by allocating pages and freeing them again. It takes more than @size, because
+ * watermarks rise under pressure and other CPUs keep free pages of their own.
  */
 void rvaccel_backup_make_room(u64 size)
 {
@@ -43,29 +44,29 @@ void rvaccel_backup_make_room(u64 size)
 	}
 }
 
-static void rvaccel_backup_unmap(struct rvaccel_pool *pool)
+static void rvaccel_backup_unmap(struct rvaccel_devmem *devmem)
 {
-	if (pool->window)
-		memunmap(pool->window);
-	pool->window = NULL;
+	if (devmem->window)
+		memunmap(devmem->window);
+	devmem->window = NULL;
 }
 
-/* Moves the window if it must. Returns the kernel's address for the page, or NULL. */
-static void *rvaccel_backup_map(struct rvaccel_pool *pool, u64 address)
+/* Maps the chunk around @address. Returns the kernel address of that page, or NULL. */
+static void *rvaccel_backup_map(struct rvaccel_devmem *devmem, u64 address)
 {
-	u64 start = ALIGN_DOWN(address, RVACCEL_POOL_CHUNK);
+	u64 start = ALIGN_DOWN(address, RVACCEL_DEVMEM_CHUNK);
 
-	if (!pool->window || pool->window_start != start) {
-		rvaccel_backup_unmap(pool);
-		pool->window_start = start;
-		pool->window = rvaccel_pool_map_chunk(pool, start);
+	if (!devmem->window || devmem->window_start != start) {
+		rvaccel_backup_unmap(devmem);
+		devmem->window_start = start;
+		devmem->window = rvaccel_devmem_map_chunk(devmem, start);
 	}
-	return pool->window ? pool->window + (address - start) : NULL;
+	return devmem->window ? devmem->window + (address - start) : NULL;
 }
 
-static int rvaccel_backup_page(struct rvaccel_pool *pool, u64 address)
+static int rvaccel_backup_page(struct rvaccel_devmem *devmem, u64 address)
 {
-	const void *bytes = rvaccel_backup_map(pool, address);
+	const void *bytes = rvaccel_backup_map(devmem, address);
 	struct page *page;
 	int err;
 
@@ -80,37 +81,37 @@ static int rvaccel_backup_page(struct rvaccel_pool *pool, u64 address)
 		return -ENOMEM;
 
 	memcpy_to_page(page, 0, bytes, PAGE_SIZE);
-	err = xa_insert(&pool->backup, PFN_DOWN(address), page, RVACCEL_BACKUP_GFP);
+	err = xa_insert(&devmem->backup, PFN_DOWN(address), page, RVACCEL_BACKUP_GFP);
 	if (err)
 		__free_page(page);
 	return err;
 }
 
-static int rvaccel_backup_extent(struct rvaccel_pool *pool, u64 start, u64 size)
+static int rvaccel_backup_extent(struct rvaccel_devmem *devmem, u64 start, u64 size)
 {
 	int err = 0;
 
 	for (u64 address = start; address < start + size && !err; address += PAGE_SIZE) {
-		err = rvaccel_backup_page(pool, address);
+		err = rvaccel_backup_page(devmem, address);
 		cond_resched();
 	}
 	return err;
 }
 
-/* Nothing is writing to the pool. Whatever the result, rvaccel_backup_drop() must follow. */
-int rvaccel_backup_save(struct rvaccel_pool *pool)
+/* Nothing may be writing the memory. Whatever the result, rvaccel_backup_drop() must follow. */
+int rvaccel_backup_save(struct rvaccel_devmem *devmem)
 {
-	return rvaccel_pool_visit_extents(pool, rvaccel_backup_extent);
+	return rvaccel_devmem_visit_extents(devmem, rvaccel_backup_extent);
 }
 
-/* The pool is all zeroes. */
-int rvaccel_backup_restore(struct rvaccel_pool *pool)
+/* The device has been reset, so its memory is all zeroes. */
+int rvaccel_backup_restore(struct rvaccel_devmem *devmem)
 {
 	unsigned long index;
 	struct page *page;
 
-	xa_for_each(&pool->backup, index, page) {
-		void *bytes = rvaccel_backup_map(pool, PFN_PHYS(index));
+	xa_for_each(&devmem->backup, index, page) {
+		void *bytes = rvaccel_backup_map(devmem, PFN_PHYS(index));
 
 		if (!bytes)
 			return -ENOMEM;
@@ -120,15 +121,15 @@ int rvaccel_backup_restore(struct rvaccel_pool *pool)
 	return 0;
 }
 
-void rvaccel_backup_drop(struct rvaccel_pool *pool)
+void rvaccel_backup_drop(struct rvaccel_devmem *devmem)
 {
 	unsigned long index;
 	struct page *page;
 
-	xa_for_each(&pool->backup, index, page) {
+	xa_for_each(&devmem->backup, index, page) {
 		__free_page(page);
 		cond_resched();
 	}
-	xa_destroy(&pool->backup);
-	rvaccel_backup_unmap(pool);
+	xa_destroy(&devmem->backup);
+	rvaccel_backup_unmap(devmem);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Buffers, and the CPU's mappings of them. */
 
+#include <linux/nospec.h>
+
 #include <drm/drm_drv.h>
 #include <drm/drm_file.h>
 #include <drm/drm_gem_ttm_helper.h>
@@ -20,6 +22,12 @@
 
 static_assert(PAGE_SIZE == RVACCEL_PAGE_SIZE);
 
+static const u32 rvaccel_mem_types[RVACCEL_PLACEMENT_COUNT] = {
+	[DRM_RVACCEL_PLACEMENT_DEVICE] = TTM_PL_VRAM,
+	[DRM_RVACCEL_PLACEMENT_HOST] = TTM_PL_TT,
+	[DRM_RVACCEL_PLACEMENT_SRAM] = RVACCEL_PL_SRAM,
+};
+
 static struct rvaccel_bo *rvaccel_vma_bo(struct vm_area_struct *vma)
 {
 	return container_of(vma->vm_private_data, struct rvaccel_bo, base);
@@ -27,11 +35,11 @@ static struct rvaccel_bo *rvaccel_vma_bo(struct vm_area_struct *vma)
 
 static vm_fault_t rvaccel_bo_insert_pages(struct rvaccel_bo *bo, struct vm_fault *vmf)
 {
-	struct rvaccel_pool *pool = rvaccel_pool_of(bo->base.bdev, bo->base.resource);
+	struct rvaccel_devmem *devmem = rvaccel_devmem_of(bo->base.bdev, bo->base.resource);
 	const pgoff_t page = vmf->pgoff - drm_vma_node_start(&bo->base.base.vma_node);
 
-	if (pool && rvaccel_pool_make_cacheable(pool, bo->base.resource, PFN_PHYS(page),
-						PFN_PHYS(RVACCEL_PREFAULT_PAGES)))
+	if (devmem && rvaccel_devmem_make_cacheable(devmem, bo->base.resource, PFN_PHYS(page),
+						    PFN_PHYS(RVACCEL_PREFAULT_PAGES)))
 		return VM_FAULT_OOM;
 	return ttm_bo_vm_fault_reserved(vmf, vmf->vma->vm_page_prot, RVACCEL_PREFAULT_PAGES);
 }
@@ -92,7 +100,10 @@ static int rvaccel_bo_mmap(struct drm_gem_object *gem, struct vm_area_struct *vm
 			return -EPERM;
 		vm_flags_clear(vma, VM_MAYWRITE);
 	}
-	/* The device always has these open, so under TCG a loop in them would keep pausing it. */
+	/*
+	 * The device writes the driver's own buffers at any time. Under TCG, code that looped in
+	 * one would keep pausing the device.
+	 */
 	if (!to_rvaccel_bo(gem)->creator)
 		vm_flags_clear(vma, VM_EXEC | VM_MAYEXEC);
 	return drm_gem_ttm_mmap(gem, vma);
@@ -160,7 +171,7 @@ static struct rvaccel_bo *rvaccel_bo_create(struct rvaccel_device *rdev, u64 siz
 	bo = rvaccel_bo_alloc(rdev, PAGE_ALIGN(size), mem_type, flags);
 	if (bo != ERR_PTR(-ENOMEM))
 		return bo;
-	rvaccel_device_catch_up(rdev);
+	rvaccel_retire_completed(rdev);
 	return rvaccel_bo_alloc(rdev, PAGE_ALIGN(size), mem_type, flags);
 }
 
@@ -178,24 +189,24 @@ u64 rvaccel_bo_pte(struct drm_gem_object *gem, u64 offset, u64 limit, u32 access
 {
 	const dma_addr_t *pages = rvaccel_prime_imported_pages(gem);
 	struct rvaccel_bo *bo = to_rvaccel_bo(gem);
-	struct rvaccel_pool *pool;
+	struct rvaccel_devmem *devmem;
 	u64 address;
 
 	if (!pages && bo->base.resource->mem_type == TTM_PL_TT)
 		pages = bo->base.ttm->dma_address;
 	if (pages) {
-		address = rvaccel_host_locate(pages, offset, limit, contiguous);
+		address = rvaccel_sysmem_locate(pages, offset, limit, contiguous);
 		return rvaccel_pte_page(RVACCEL_TARGET_HOST, address, access);
 	}
-	pool = rvaccel_pool_of(bo->base.bdev, bo->base.resource);
-	address = rvaccel_pool_locate(bo->base.resource, offset, contiguous);
+	devmem = rvaccel_devmem_of(bo->base.bdev, bo->base.resource);
+	address = rvaccel_devmem_locate(bo->base.resource, offset, contiguous);
 	*contiguous = min(*contiguous, limit);
-	return rvaccel_pte_page(pool->kind->target, address, access);
+	return rvaccel_pte_page(devmem->kind->target, address, access);
 }
 
-/* See &rvaccel_bo.unplugged_page, which may be NULL. */
-int rvaccel_shared_init(struct rvaccel_shared *shared, struct drm_file *drm_file, size_t size,
-			struct page *unplugged_page)
+/* @unplugged_page, which may be NULL, is described in &struct rvaccel_bo. */
+int rvaccel_kernel_bo_init(struct rvaccel_kernel_bo *kbo, struct drm_file *drm_file, size_t size,
+			   struct page *unplugged_page)
 {
 	struct rvaccel_device *rdev = to_rvaccel_device(drm_file->minor->dev);
 	struct rvaccel_bo *bo;
@@ -211,67 +222,45 @@ int rvaccel_shared_init(struct rvaccel_shared *shared, struct drm_file *drm_file
 		drm_gem_object_put(&bo->base.base);
 		return err;
 	}
-	shared->bo = bo;
-	shared->cpu = rvaccel_host_cpu_address(bo->base.ttm);
-	shared->bus = bo->base.ttm->dma_address[0];
-	shared->mmap_offset = drm_vma_node_offset_addr(&bo->base.base.vma_node);
+	kbo->bo = bo;
+	kbo->cpu = rvaccel_sysmem_cpu_address(bo->base.ttm);
+	kbo->bus = bo->base.ttm->dma_address[0];
+	kbo->mmap_offset = drm_vma_node_offset_addr(&bo->base.base.vma_node);
 	return 0;
 }
 
-/* Does nothing to one that is all zeroes. */
-void rvaccel_shared_fini(struct rvaccel_shared *shared, struct drm_file *drm_file)
+/* Does nothing if @kbo is all zeroes. */
+void rvaccel_kernel_bo_fini(struct rvaccel_kernel_bo *kbo, struct drm_file *drm_file)
 {
-	if (!shared->bo)
+	if (!kbo->bo)
 		return;
-	drm_vma_node_revoke(&shared->bo->base.base.vma_node, drm_file);
-	drm_gem_object_put(&shared->bo->base.base);
+	drm_vma_node_revoke(&kbo->bo->base.base.vma_node, drm_file);
+	drm_gem_object_put(&kbo->bo->base.base);
 }
 
-int rvaccel_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_bo_create_ioctl(struct rvaccel_file *file, struct drm_rvaccel_bo_create *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_bo_create *args = data;
+	const u32 placement = array_index_nospec(args->placement, RVACCEL_PLACEMENT_COUNT);
 	struct rvaccel_bo *bo;
-	u32 mem_type;
 	int err;
 
-	if (!args->size || args->flags || args->reserved)
-		return -EINVAL;
-
-	switch (args->placement) {
-	case DRM_RVACCEL_PLACEMENT_DEVICE:
-		mem_type = TTM_PL_VRAM;
-		break;
-	case DRM_RVACCEL_PLACEMENT_HOST:
-		mem_type = TTM_PL_TT;
-		break;
-	case DRM_RVACCEL_PLACEMENT_SRAM:
-		mem_type = RVACCEL_PL_SRAM;
-		break;
-	default:
-		return -EINVAL;
-	}
-
-	bo = rvaccel_bo_create(to_rvaccel_device(drm), args->size, mem_type, 0);
+	bo = rvaccel_bo_create(file->rdev, args->size, rvaccel_mem_types[placement], 0);
 	if (IS_ERR(bo))
 		return PTR_ERR(bo);
-	bo->placement = args->placement;
+	bo->placement = placement;
 	rvaccel_usage_charge(file->usage, bo);
 	trace_rvaccel_bo_create(&bo->base.base);
 
 	args->size = bo->base.base.size;
-	err = drm_gem_handle_create(drm_file, &bo->base.base, &args->handle);
+	err = drm_gem_handle_create(file->drm, &bo->base.base, &args->handle);
 	drm_gem_object_put(&bo->base.base);
 	return err;
 }
 
-int rvaccel_bo_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_bo_mmap_offset_ioctl(struct rvaccel_file *file, struct drm_rvaccel_bo_mmap_offset *args)
 {
-	struct drm_rvaccel_bo_mmap_offset *args = data;
-
-	if (args->flags)
-		return -EINVAL;
-	return drm_gem_ttm_dumb_map_offset(drm_file, drm, args->handle, &args->offset);
+	return drm_gem_ttm_dumb_map_offset(file->drm, &file->rdev->drm, args->handle,
+					   &args->offset);
 }
 
 static bool rvaccel_bo_eviction_valuable(struct ttm_buffer_object *bo,
@@ -292,7 +281,7 @@ static int rvaccel_bo_move(struct ttm_buffer_object *bo, bool evict, struct ttm_
 
 static int rvaccel_bo_io_mem_reserve(struct ttm_device *ttm, struct ttm_resource *resource)
 {
-	if (rvaccel_pool_of(ttm, resource)) {
+	if (rvaccel_devmem_of(ttm, resource)) {
 		resource->bus.is_iomem = true;
 		resource->bus.caching = ttm_cached;
 	}
@@ -302,18 +291,18 @@ static int rvaccel_bo_io_mem_reserve(struct ttm_device *ttm, struct ttm_resource
 static unsigned long rvaccel_bo_io_mem_pfn(struct ttm_buffer_object *bo, unsigned long page)
 {
 	struct pci_dev *pdev = rvaccel_pci(ttm_to_rvaccel_device(bo->bdev));
-	struct rvaccel_pool *pool = rvaccel_pool_of(bo->bdev, bo->resource);
+	struct rvaccel_devmem *devmem = rvaccel_devmem_of(bo->bdev, bo->resource);
 	u64 contiguous;
 
-	return PHYS_PFN(pci_resource_start(pdev, pool->kind->bar) +
-			rvaccel_pool_locate(bo->resource, PFN_PHYS(page), &contiguous));
+	return PHYS_PFN(pci_resource_start(pdev, devmem->kind->bar) +
+			rvaccel_devmem_locate(bo->resource, PFN_PHYS(page), &contiguous));
 }
 
 static const struct ttm_device_funcs rvaccel_ttm_funcs = {
-	.ttm_tt_create = rvaccel_host_tt_create,
-	.ttm_tt_destroy = rvaccel_host_tt_destroy,
-	.ttm_tt_populate = rvaccel_host_tt_populate,
-	.ttm_tt_unpopulate = rvaccel_host_tt_unpopulate,
+	.ttm_tt_create = rvaccel_sysmem_tt_create,
+	.ttm_tt_destroy = rvaccel_sysmem_tt_destroy,
+	.ttm_tt_populate = rvaccel_sysmem_tt_populate,
+	.ttm_tt_unpopulate = rvaccel_sysmem_tt_unpopulate,
 	.eviction_valuable = rvaccel_bo_eviction_valuable,
 	.move = rvaccel_bo_move,
 	.io_mem_reserve = rvaccel_bo_io_mem_reserve,
@@ -343,10 +332,10 @@ int rvaccel_bo_init(struct rvaccel_device *rdev)
 	if (err)
 		return err;
 
-	err = rvaccel_host_init(rdev);
+	err = rvaccel_sysmem_init(rdev);
 	if (err)
 		return err;
-	err = rvaccel_pools_init(rdev);
+	err = rvaccel_devmem_init_all(rdev);
 	if (err)
 		return err;
 

@@ -8,6 +8,7 @@
 #include "rvaccel_usage.h"
 
 struct rvaccel_device;
+struct rvaccel_file;
 
 /* Host memory in one piece, both on the bus and for the kernel. */
 #define RVACCEL_BO_CONTIGUOUS BIT(0)
@@ -17,9 +18,9 @@ struct rvaccel_device;
  * @base: Its TTM and GEM objects.
  * @flags: %RVACCEL_BO_CONTIGUOUS.
  * @creator: The usage that it counts towards, or NULL for a buffer of the driver's own.
- * @placement: If there is one, where it asked for the buffer to be.
- * @unplugged_page: If set, userspace cannot write the buffer, and every page of it reads as this
- *                  one once the device is gone.
+ * @placement: The placement that userspace asked for. Valid only with @creator.
+ * @unplugged_page: If set, the buffer is read-only to userspace, and after removal all its pages
+ *                  map to this page.
  * @export_resv: Holds other drivers' fences, for all the dma-bufs that it is exported as.
  */
 struct rvaccel_bo {
@@ -37,13 +38,13 @@ static inline struct rvaccel_bo *to_rvaccel_bo(struct drm_gem_object *gem)
 }
 
 /**
- * struct rvaccel_shared - Memory that the driver, the device and one file all use.
+ * struct rvaccel_kernel_bo - Memory that the driver, the device and one file all use.
  * @bo: A buffer without a handle. Mappings keep it alive, so they never reach reused memory.
  * @cpu: The kernel's address for it.
- * @bus: The device's.
- * @mmap_offset: The file's.
+ * @bus: The device's address for it.
+ * @mmap_offset: Where the file can map it.
  */
-struct rvaccel_shared {
+struct rvaccel_kernel_bo {
 	struct rvaccel_bo *bo;
 	void *cpu;
 	dma_addr_t bus;
@@ -53,11 +54,12 @@ struct rvaccel_shared {
 int rvaccel_bo_init(struct rvaccel_device *rdev);
 u64 rvaccel_bo_pte(struct drm_gem_object *gem, u64 offset, u64 limit, u32 access, u64 *contiguous);
 
-int rvaccel_shared_init(struct rvaccel_shared *shared, struct drm_file *drm_file, size_t size,
-			struct page *unplugged_page);
-void rvaccel_shared_fini(struct rvaccel_shared *shared, struct drm_file *drm_file);
+int rvaccel_kernel_bo_init(struct rvaccel_kernel_bo *kbo, struct drm_file *drm_file, size_t size,
+			   struct page *unplugged_page);
+void rvaccel_kernel_bo_fini(struct rvaccel_kernel_bo *kbo, struct drm_file *drm_file);
 
-int rvaccel_bo_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
-int rvaccel_bo_mmap_offset_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_bo_create_ioctl(struct rvaccel_file *file, struct drm_rvaccel_bo_create *args);
+int rvaccel_bo_mmap_offset_ioctl(struct rvaccel_file *file,
+				 struct drm_rvaccel_bo_mmap_offset *args);
 
 #endif

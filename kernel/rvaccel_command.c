@@ -3,30 +3,61 @@
 
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
+#include <linux/moduleparam.h>
 
 #include <drm/drm_print.h>
 
 #include "rvaccel_command.h"
+#include "rvaccel_coredump.h"
 #include "rvaccel_device.h"
+#include "rvaccel_health.h"
 #include "rvaccel_irq.h"
-#include "rvaccel_reset.h"
+#include "rvaccel_state_port.h"
 #include "rvaccel_trace.h"
-#include "rvaccel_watchdog.h"
 
 #define RVACCEL_RESET_POLL_US 200
+#define RVACCEL_WATCHDOG_MIN_MS 40
+#define RVACCEL_WATCHDOG_MAX_MS 600000
+#define RVACCEL_WATCHDOG_MAX_PERIOD (HZ / 4)
+#define RVACCEL_WATCHDOG_MIN_PERIODS 4
 
-void rvaccel_commands_init(struct rvaccel_commands *commands)
+static unsigned int rvaccel_watchdog_ms = 5000;
+
+static int rvaccel_watchdog_set_ms(const char *value, const struct kernel_param *param)
 {
-	mutex_init(&commands->lock);
-	init_waitqueue_head(&commands->done);
-	init_waitqueue_head(&commands->unpaused);
+	return param_set_uint_minmax(value, param, RVACCEL_WATCHDOG_MIN_MS,
+				     RVACCEL_WATCHDOG_MAX_MS);
 }
 
-int rvaccel_commands_alloc(struct rvaccel_device *rdev)
+static const struct kernel_param_ops rvaccel_watchdog_ms_ops = {
+	.set = rvaccel_watchdog_set_ms,
+	.get = param_get_uint,
+};
+
+module_param_cb(watchdog_ms, &rvaccel_watchdog_ms_ops, &rvaccel_watchdog_ms, 0644);
+MODULE_PARM_DESC(watchdog_ms, "Time to answer a command before a reset (40-600000, default 5000)");
+
+/* Jiffies that the device has to answer a command. */
+static unsigned long rvaccel_commands_timeout(void)
+{
+	return msecs_to_jiffies(READ_ONCE(rvaccel_watchdog_ms));
+}
+
+/* Jiffies between polls of the device: the longest that a lost interrupt delays anything. */
+unsigned long rvaccel_commands_poll_period(void)
+{
+	return min_t(unsigned long, rvaccel_commands_timeout() / RVACCEL_WATCHDOG_MIN_PERIODS,
+		     RVACCEL_WATCHDOG_MAX_PERIOD);
+}
+
+int rvaccel_commands_init(struct rvaccel_device *rdev)
 {
 	struct rvaccel_commands *commands = &rdev->commands;
 	const size_t size = RVACCEL_COMMAND_RING_SIZE * sizeof(*commands->ring);
 
+	mutex_init(&commands->lock);
+	init_waitqueue_head(&commands->done);
+	init_waitqueue_head(&commands->unpaused);
 	commands->ring = dmam_alloc_coherent(rdev->drm.dev, size, &commands->bus, GFP_KERNEL);
 	return commands->ring ? 0 : -ENOMEM;
 }
@@ -39,7 +70,7 @@ static int rvaccel_hardware_reset(struct rvaccel_device *rdev)
 	readl_poll_timeout(rdev->regs + RVACCEL_REG_STATUS, status,
 			   !status || PCI_POSSIBLE_ERROR(status), RVACCEL_RESET_POLL_US,
 			   RVACCEL_TIMEOUT_SECONDS * USEC_PER_SEC);
-	if (rvaccel_device_is_gone(rdev, status))
+	if (rvaccel_health_is_gone(rdev, status))
 		return -ENODEV;
 	if (!status)
 		return 0;
@@ -56,14 +87,14 @@ int rvaccel_commands_start(struct rvaccel_device *rdev)
 
 	guard(mutex)(&commands->lock);
 
-	/* This also clears the memory that was freed, and so not discarded, since the last stop. */
+	/* The reset also zeroes the memory that was freed, but not discarded, while stopped. */
 	err = rvaccel_hardware_reset(rdev);
 	if (err)
 		return err;
 
 	WRITE_ONCE(rdev->reset_reason, NULL);
 	WRITE_ONCE(rdev->reset_wanted, false);
-	rdev->state.failed = false;
+	rvaccel_state_port_reset(rdev);
 	commands->count = 0;
 	pci_set_master(rvaccel_pci(rdev));
 	rvaccel_write(rdev, RVACCEL_REG_VECTOR_COUNT, rdev->info.vectors);
@@ -95,16 +126,27 @@ static void rvaccel_commands_stop_locked(struct rvaccel_device *rdev)
 	/* Even a device that ignores the reset cannot reach memory after this. */
 	rvaccel_hardware_reset(rdev);
 	pci_clear_master(rvaccel_pci(rdev));
-	/* This comes last, since a program that learns of it may reuse the pages of its copies. */
-	smp_store_release(&rdev->epoch, rdev->epoch + 1);
+	/* Last, since a program that learns of the reset may reuse the pages of its copies. */
+	smp_store_release(&rdev->reset_count, rdev->reset_count + 1);
 }
 
-/* Stops the device, and loses every file. */
+/* Stops the device. Every open file is lost: see rvaccel_file_error(). */
 void rvaccel_commands_stop(struct rvaccel_device *rdev)
 {
 	guard(mutex)(&rdev->commands.lock);
 
 	rvaccel_commands_stop_locked(rdev);
+}
+
+/*
+ * Stops the device at once and schedules a reset. Returns -EIO for an ioctl to pass on: a program
+ * that sees the error may reuse the pages of its copies, so DMA must have ended by then.
+ */
+int rvaccel_commands_fail(struct rvaccel_device *rdev, const char *reason)
+{
+	rvaccel_health_request_reset(rdev, reason);
+	rvaccel_commands_stop(rdev);
+	return -EIO;
 }
 
 static int rvaccel_commands_error(struct rvaccel_device *rdev)
@@ -114,14 +156,14 @@ static int rvaccel_commands_error(struct rvaccel_device *rdev)
 
 static int rvaccel_commands_poll_locked(struct rvaccel_device *rdev)
 {
-	int err = rvaccel_device_check(rdev);
+	int err = rvaccel_health_check(rdev);
 
 	if (!err)
 		rvaccel_irq_poll(rdev);
 	return err;
 }
 
-/* Does what any lost interrupt would have. Returns an error if the device is stopped or unwell. */
+/* Handles any lost interrupt. Returns an error if the device is stopped or has failed. */
 int rvaccel_commands_poll(struct rvaccel_device *rdev)
 {
 	guard(mutex)(&rdev->commands.lock);
@@ -131,40 +173,31 @@ int rvaccel_commands_poll(struct rvaccel_device *rdev)
 	return rvaccel_commands_poll_locked(rdev);
 }
 
-void rvaccel_commands_notify(struct rvaccel_device *rdev)
-{
-	u32 status = rvaccel_read(rdev, RVACCEL_REG_STATUS);
-
-	if (!PCI_POSSIBLE_ERROR(status) && (status & RVACCEL_STATUS_FATAL))
-		rvaccel_reset_request(rdev, "it reports a fatal error");
-	wake_up(&rdev->commands.done);
-}
-
 static struct rvaccel_command *rvaccel_command_slot(struct rvaccel_commands *commands, u32 number)
 {
 	return &commands->ring[number % RVACCEL_COMMAND_RING_SIZE];
 }
 
-static bool rvaccel_command_is_over(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
+static bool rvaccel_command_is_done(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
 {
 	return READ_ONCE(slot->result) || READ_ONCE(rdev->reset_wanted);
 }
 
 /*
- * A busy host can starve the device for any length of time. So a period counts towards the timeout
- * only once the state port has answered, which shows that the device had its chance.
+ * A busy host can starve the device's threads for any length of time. So a period counts towards
+ * the timeout only after a ping of the state port, whose answer shows that those threads have run.
  */
 static void rvaccel_command_sleep(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
 {
-	const unsigned long period = rvaccel_watchdog_period();
+	const unsigned long period = rvaccel_commands_poll_period();
 
-	for (unsigned long waited = 0; waited < rvaccel_watchdog_timeout(); waited += period) {
-		/* One jiffy is also what is left if the command is over but nothing said so. */
-		if (wait_event_timeout(rdev->commands.done, rvaccel_command_is_over(rdev, slot),
+	for (unsigned long waited = 0; waited < rvaccel_commands_timeout(); waited += period) {
+		/* wait_event_timeout() also returns 1 if the interrupt was lost, so poll then. */
+		if (wait_event_timeout(rdev->commands.done, rvaccel_command_is_done(rdev, slot),
 				       period) > 1)
 			return;
-		if (rvaccel_commands_poll_locked(rdev) || rvaccel_command_is_over(rdev, slot) ||
-		    rvaccel_state_echo(rdev))
+		if (rvaccel_commands_poll_locked(rdev) || rvaccel_command_is_done(rdev, slot) ||
+		    rvaccel_state_port_ping(rdev))
 			return;
 	}
 }
@@ -188,8 +221,8 @@ static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvacce
 		return -ENOMEM;
 
 	drm_dbg_driver(&rdev->drm, "command %u has result %u\n", opcode, result);
-	rvaccel_reset_request(rdev,
-			      result ? "it refused a command" : "it does not answer commands");
+	rvaccel_health_request_reset(rdev, result ? "it refused a command" :
+						    "it does not answer commands");
 	rvaccel_commands_stop_locked(rdev);
 	return rvaccel_commands_error(rdev);
 }
@@ -215,9 +248,9 @@ static int rvaccel_commands_run_locked(struct rvaccel_device *rdev,
 }
 
 /**
- * rvaccel_commands_run() - Run commands and wait for them, once commands are not paused.
+ * rvaccel_commands_run() - Run commands and wait for them. It sleeps while commands are paused.
  * @rdev: The device.
- * @batch: The commands. One that creates something comes alone.
+ * @batch: The commands. A command that creates something must be the only one.
  * @count: How many, up to %RVACCEL_COMMAND_RING_SIZE.
  *
  * Return: 0, -ENOMEM if there is no room for what a command creates, or else -EIO or -ENODEV. After
@@ -240,7 +273,7 @@ int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_comma
 	return err;
 }
 
-/* For whoever has paused commands. */
+/* Runs a command although commands are paused. Only the task that paused them may call this. */
 int rvaccel_commands_run_paused(struct rvaccel_device *rdev, const struct rvaccel_command *command)
 {
 	guard(mutex)(&rdev->commands.lock);

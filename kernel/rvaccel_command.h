@@ -16,8 +16,8 @@ struct rvaccel_device;
  * @count: Commands placed in it since the device started.
  * @running: The device is enabled. While it is not, it touches no memory.
  * @done: Woken when a command finishes.
- * @paused: The device is asleep, or on its way there or back, so commands wait.
- * @unpaused: Woken when that ends.
+ * @paused: The device is suspending, suspended or resuming, so commands wait.
+ * @unpaused: Woken when @paused is cleared.
  */
 struct rvaccel_commands {
 	/** @lock: Guards the other members, and is held until the commands in the ring are done. */
@@ -31,14 +31,14 @@ struct rvaccel_commands {
 	wait_queue_head_t unpaused;
 };
 
-void rvaccel_commands_init(struct rvaccel_commands *commands);
-int rvaccel_commands_alloc(struct rvaccel_device *rdev);
+int rvaccel_commands_init(struct rvaccel_device *rdev);
 int rvaccel_commands_start(struct rvaccel_device *rdev);
 void rvaccel_commands_stop(struct rvaccel_device *rdev);
+int rvaccel_commands_fail(struct rvaccel_device *rdev, const char *reason);
 void rvaccel_commands_pause(struct rvaccel_device *rdev);
 void rvaccel_commands_unpause(struct rvaccel_device *rdev);
+unsigned long rvaccel_commands_poll_period(void);
 int rvaccel_commands_poll(struct rvaccel_device *rdev);
-void rvaccel_commands_notify(struct rvaccel_device *rdev);
 int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
 			 u32 count);
 int rvaccel_commands_run_paused(struct rvaccel_device *rdev, const struct rvaccel_command *command);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shows root what each file has on the device, and lets it ask for faults. */
+/* The debugfs files: lists of queues and bindings, and fault injection. */
 
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
@@ -25,15 +25,15 @@ static int rvaccel_debugfs_show_files(struct seq_file *seq, rvaccel_file_show_t 
 
 	mutex_lock(&rdev->files_lock);
 	list_for_each_entry(file, &rdev->files, node) {
-		/* The gate keeps the file in the list. One that refuses is about to leave it. */
-		if (!down_read_trylock(&file->gate))
+		/* The lock keeps the file in the list. Its only writer is detaching the file. */
+		if (!down_read_trylock(&file->ioctl_lock))
 			continue;
-		/* Showing may wait for a command, and so for a resume, which walks the list. */
+		/* show() may wait for a command, and so for a resume, which takes files_lock. */
 		mutex_unlock(&rdev->files_lock);
 		rvaccel_debugfs_show_owner(seq, file);
 		show(seq, file);
 		mutex_lock(&rdev->files_lock);
-		up_read(&file->gate);
+		up_read(&file->ioctl_lock);
 	}
 	mutex_unlock(&rdev->files_lock);
 	return 0;
@@ -47,7 +47,7 @@ static void rvaccel_debugfs_show_queue(struct seq_file *seq, struct rvaccel_queu
 	seq_printf(seq, "  queue=%u handle=%u cores=%u priority=%u fenced=%d", queue->id,
 		   queue->handle, queue->cores, queue->priority, !!queue->timeout);
 	seq_printf(seq, " submitted=%llu completed=%llu events=%u error=%u",
-		   READ_ONCE(queue->submitted), rvaccel_progress_read(&queue->progress),
+		   READ_ONCE(queue->submitted), rvaccel_seqno_read(&queue->seqno),
 		   READ_ONCE(status->event_head) - READ_ONCE(queue->event_tail),
 		   READ_ONCE(status->fault.fault.error));
 	seq_printf(seq, " compute_ns=%llu copy_ns=%llu\n", queue->busy.core_ns, queue->busy.dma_ns);
@@ -71,18 +71,13 @@ static int rvaccel_debugfs_queues_show(struct seq_file *seq, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(rvaccel_debugfs_queues);
 
-static void rvaccel_debugfs_show_bindings(struct seq_file *seq, struct rvaccel_file *file)
-{
-	rvaccel_vm_show(seq, file->vm);
-}
-
 static int rvaccel_debugfs_bindings_show(struct seq_file *seq, void *unused)
 {
-	return rvaccel_debugfs_show_files(seq, rvaccel_debugfs_show_bindings);
+	return rvaccel_debugfs_show_files(seq, rvaccel_vm_show);
 }
 DEFINE_SHOW_ATTRIBUTE(rvaccel_debugfs_bindings);
 
-/* Takes rvaccel_inject_encode(). Removal waits for it, since it removes the file. */
+/* @value is from rvaccel_inject_encode(). debugfs makes removal wait for this function. */
 static int rvaccel_debugfs_inject(void *data, u64 value)
 {
 	struct rvaccel_device *rdev = data;
@@ -90,14 +85,12 @@ static int rvaccel_debugfs_inject(void *data, u64 value)
 
 	if (value > U32_MAX || !kind || kind >= RVACCEL_INJECT_END)
 		return -EINVAL;
-	if (!rvaccel_device_has_minor(rdev, 1))
-		return -EOPNOTSUPP;
 	if (READ_ONCE(rdev->removed))
 		return -ENODEV;
 
-	rvaccel_power_get(rdev);
+	rvaccel_pm_get(rdev);
 	rvaccel_write(rdev, RVACCEL_REG_INJECT, value);
-	rvaccel_power_put(rdev);
+	rvaccel_pm_put(rdev);
 	return 0;
 }
 

@@ -1,25 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds out what the device is, and sets up each part of the driver for it. */
 
-#include <linux/dma-map-ops.h>
 #include <linux/dma-mapping.h>
 #include <linux/dmapool.h>
 #include <linux/io-64-nonatomic-lo-hi.h>
-#include <linux/iommu-dma.h>
 #include <linux/sizes.h>
 
-#include <drm/drm_drv.h>
-#include <drm/drm_print.h>
-
 #include "rvaccel_bo.h"
+#include "rvaccel_coredump.h"
 #include "rvaccel_device.h"
-#include "rvaccel_file.h"
 #include "rvaccel_irq.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_sched.h"
+#include "rvaccel_state_port.h"
+#include "rvaccel_suspend.h"
+#include "rvaccel_timeline.h"
 #include "rvaccel_watchdog.h"
 
-/* Far beyond any device, and low enough that no product of it overflows. */
+/* Far more than any device has, and small enough that sizes computed from it cannot overflow. */
 #define RVACCEL_MAX_VMEM_SIZE SZ_16M
 
 static int rvaccel_device_enable(struct rvaccel_device *rdev)
@@ -39,8 +37,8 @@ static int rvaccel_device_enable(struct rvaccel_device *rdev)
 
 	dma_set_max_seg_size(&pdev->dev, UINT_MAX);
 	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
-	/* Only bouncing limits a mapping's size. */
-	rdev->bounces = dma_max_mapping_size(&pdev->dev) != SIZE_MAX;
+	/* Only swiotlb limits the size of a mapping. */
+	rdev->dma_bounces = dma_max_mapping_size(&pdev->dev) != SIZE_MAX;
 	return err;
 }
 
@@ -58,6 +56,11 @@ static int rvaccel_device_identify(struct rvaccel_device *rdev)
 	info->hardware_version = rvaccel_read(rdev, RVACCEL_REG_VERSION);
 	if (info->hardware_version >> RVACCEL_VERSION_MAJOR_SHIFT != RVACCEL_VERSION_MAJOR)
 		return dev_err_probe(dev, -ENODEV, "unknown version %#x\n", info->hardware_version);
+	if (lower_16_bits(info->hardware_version) < RVACCEL_VERSION_MINOR)
+		return dev_err_probe(dev, -ENODEV,
+				     "hardware %u.%u is too old: %u.%u or later is needed\n",
+				     RVACCEL_VERSION_MAJOR, lower_16_bits(info->hardware_version),
+				     RVACCEL_VERSION_MAJOR, RVACCEL_VERSION_MINOR);
 
 	info->isa = rvaccel_read(rdev, RVACCEL_REG_ISA);
 	info->clusters = rvaccel_read(rdev, RVACCEL_REG_CLUSTERS);
@@ -89,35 +92,24 @@ static int rvaccel_device_identify(struct rvaccel_device *rdev)
 	return 0;
 }
 
-static int rvaccel_device_create_pool(struct rvaccel_device *rdev)
-{
-	const size_t status_size = sizeof(struct rvaccel_queue_status);
-	struct device *dev = rdev->drm.dev;
-
-	rdev->status_pool = dmam_pool_create("rvaccel-status", dev, status_size, status_size, 0);
-	return rdev->status_pool ? 0 : -ENOMEM;
-}
-
-/* Everything that this takes is managed, so it has no counterpart. It leaves the device stopped. */
+/* Sets up every part of the driver, and starts the device. */
 int rvaccel_device_init(struct rvaccel_device *rdev)
 {
+	const size_t status_size = sizeof(struct rvaccel_queue_status);
 	static struct lock_class_key queues_key;
 	int err;
 
 	xa_init_flags(&rdev->spaces, XA_FLAGS_ALLOC);
 	xa_init_flags(&rdev->queues, XA_FLAGS_ALLOC | XA_FLAGS_LOCK_IRQ);
-	/* To lockdep, all the arrays that one source file sets up would share a lock. */
+	/* Otherwise lockdep gives one class to all the xarrays that this file initialises. */
 	lockdep_set_class(&rdev->queues.xa_lock, &queues_key);
 	INIT_LIST_HEAD(&rdev->files);
 	mutex_init(&rdev->files_lock);
 	INIT_LIST_HEAD(&rdev->imports);
 	mutex_init(&rdev->imports_lock);
 	mutex_init(&rdev->counter_lock);
-	rvaccel_commands_init(&rdev->commands);
 	rvaccel_deferred_init(&rdev->deferred);
 	rvaccel_reset_init(rdev);
-	rvaccel_watchdog_init(rdev);
-	rvaccel_coredump_init(rdev);
 
 	err = rvaccel_device_enable(rdev);
 	if (err)
@@ -125,16 +117,20 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	err = rvaccel_device_identify(rdev);
 	if (err)
 		return err;
-	err = rvaccel_device_create_pool(rdev);
+	rdev->status_pool =
+		dmam_pool_create("rvaccel-status", rdev->drm.dev, status_size, status_size, 0);
+	if (!rdev->status_pool)
+		return -ENOMEM;
+	err = rvaccel_watchdog_init(rdev);
 	if (err)
 		return err;
-	err = rvaccel_commands_alloc(rdev);
+	err = rvaccel_commands_init(rdev);
 	if (err)
 		return err;
-	err = rvaccel_state_init(rdev);
+	err = rvaccel_state_port_init(rdev);
 	if (err)
 		return err;
-	err = rvaccel_coredump_alloc(rdev);
+	err = rvaccel_coredump_init(rdev);
 	if (err)
 		return err;
 	err = rvaccel_bo_init(rdev);
@@ -146,76 +142,17 @@ int rvaccel_device_init(struct rvaccel_device *rdev)
 	err = rvaccel_sched_device_init(rdev);
 	if (err)
 		return err;
-	return rvaccel_irq_init(rdev);
+
+	/* From the first interrupt on, a reset may be scheduled. */
+	err = rvaccel_irq_init(rdev) ?: rvaccel_commands_start(rdev);
+	if (err)
+		rvaccel_device_fini(rdev);
+	return err;
 }
 
-/* Whether a register's value came from no device. Most buses give all ones, and QEMU's zero. */
-bool rvaccel_device_is_gone(struct rvaccel_device *rdev, u32 value)
+/* Stops the device for good. devres and drmm free the parts, some only after the last close. */
+void rvaccel_device_fini(struct rvaccel_device *rdev)
 {
-	return value ? PCI_POSSIBLE_ERROR(value) : !pci_device_is_present(rvaccel_pci(rdev));
-}
-
-/* For a device that has been started. Returns 0, or else -EIO or -ENODEV, and a reset is due. */
-int rvaccel_device_check(struct rvaccel_device *rdev)
-{
-	u32 status = rvaccel_read(rdev, RVACCEL_REG_STATUS);
-
-	if (status == RVACCEL_STATUS_ENABLED)
-		return 0;
-	if (rvaccel_device_is_gone(rdev, status)) {
-		rvaccel_reset_vanished(rdev);
-		return -ENODEV;
-	}
-	rvaccel_reset_request(rdev, status & RVACCEL_STATUS_FATAL ? "it reports a fatal error" :
-								    "it has stopped by itself");
-	return -EIO;
-}
-
-/*
- * For a mapping of whole pages, which an IOMMU never bounces. With DMA API checks on,
- * dma_need_sync() says yes to everything behind an IOMMU.
- */
-bool rvaccel_device_needs_sync(struct device *dev, dma_addr_t address)
-{
-	return use_dma_iommu(dev) ? !dev_is_dma_coherent(dev) : dma_need_sync(dev, address);
-}
-
-u64 rvaccel_device_counter(struct rvaccel_device *rdev, enum rvaccel_counter counter)
-{
-	guard(mutex)(&rdev->counter_lock);
-
-	return lo_hi_readq(rdev->regs + RVACCEL_REG_COUNTER_LO(counter));
-}
-
-/*
- * A descriptor's signal is written before its queue's count of completions. After this, every
- * completion that userspace can have seen in a timeline has been counted too.
- */
-void rvaccel_device_flush_writes(struct rvaccel_device *rdev)
-{
-	int cookie;
-
-	if (drm_dev_enter(&rdev->drm, &cookie)) {
-		rvaccel_read(rdev, RVACCEL_REG_STATUS);
-		drm_dev_exit(cookie);
-	}
-}
-
-/*
- * Gives back all that completed work still holds, without waiting for its interrupts. Whoever is
- * about to refuse a request for lack of something calls this and tries once more.
- */
-void rvaccel_device_catch_up(struct rvaccel_device *rdev)
-{
-	struct rvaccel_file *file;
-
-	rvaccel_device_flush_writes(rdev);
-
-	mutex_lock(&rdev->files_lock);
-	list_for_each_entry(file, &rdev->files, node)
-		rvaccel_monitor_check_all(&file->monitor);
-	mutex_unlock(&rdev->files_lock);
-
-	rvaccel_deferred_flush(&rdev->deferred);
-	flush_workqueue(rdev->ttm.wq);
+	rvaccel_suspend_fini(rdev);
+	rvaccel_reset_fini(rdev);
 }

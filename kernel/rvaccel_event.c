@@ -7,14 +7,9 @@
 
 #include <linux/sched/signal.h>
 
-#include "rvaccel_array.h"
-#include "rvaccel_event.h"
-#include "rvaccel_file.h"
-#include "rvaccel_gate.h"
-#include "rvaccel_reset.h"
+#include "rvaccel_ioctl.h"
 #include "rvaccel_trace.h"
-
-#define RVACCEL_EVENT_MIN_SIZE offsetofend(struct drm_rvaccel_event, event)
+#include "rvaccel_uaccess.h"
 
 static struct rvaccel_queue *rvaccel_events_search(struct xarray *handles, unsigned long first,
 						   unsigned long last)
@@ -28,35 +23,24 @@ static struct rvaccel_queue *rvaccel_events_search(struct xarray *handles, unsig
 	return NULL;
 }
 
-/* Returns a reference to the queue with events whose turn it is, or NULL. */
+/* Returns a reference to the next queue that has events, in round-robin order, or NULL. */
 static struct rvaccel_queue *rvaccel_events_next_queue(struct rvaccel_file *file)
 {
 	struct xarray *handles = &file->queues.handles;
 	struct rvaccel_queue *queue;
 
 	xa_lock(handles);
-	queue = rvaccel_events_search(handles, file->event_turn + 1, ULONG_MAX) ?:
-			rvaccel_events_search(handles, 0, file->event_turn);
+	queue = rvaccel_events_search(handles, file->last_event_queue + 1, ULONG_MAX) ?:
+			rvaccel_events_search(handles, 0, file->last_event_queue);
 	if (queue) {
-		file->event_turn = queue->handle;
+		file->last_event_queue = queue->handle;
 		kref_get(&queue->ref);
 	}
 	xa_unlock(handles);
 	return queue;
 }
 
-static bool rvaccel_events_pending(struct rvaccel_file *file)
-{
-	struct xarray *handles = &file->queues.handles;
-	bool pending;
-
-	xa_lock(handles);
-	pending = rvaccel_events_search(handles, 0, ULONG_MAX);
-	xa_unlock(handles);
-	return pending;
-}
-
-/* Appends a queue's events to the caller's array. One that cannot be written stays unread. */
+/* Appends a queue's events to the caller's array. An event that cannot be copied stays unread. */
 static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_read_events *args)
 {
 	struct rvaccel_device *rdev = queue->file->rdev;
@@ -69,16 +53,16 @@ static int rvaccel_events_take(struct rvaccel_queue *queue, struct drm_rvaccel_r
 	tail = queue->event_tail;
 	head = READ_ONCE(queue->status->event_head);
 	if (head - tail > queue->event_count)
-		return rvaccel_reset_now(rdev, "a queue's count of events is impossible");
+		return rvaccel_commands_fail(rdev, "a queue's count of events is impossible");
 	/* The device writes events before it counts them. */
 	dma_rmb();
 
 	for (; tail != head && args->count < args->events.count; tail++, args->count++) {
 		item.event = queue->events[tail & (queue->event_count - 1)];
-		/* What is checked is the copy. */
+		/* Check the copy, since the device can still change the ring. */
 		barrier();
-		if (!rvaccel_queue_event_is_possible(queue, &item.event))
-			return rvaccel_reset_now(rdev, "an event is impossible");
+		if (!rvaccel_queue_event_is_valid(queue, &item.event))
+			return rvaccel_commands_fail(rdev, "an event is impossible");
 		err = rvaccel_array_write(&args->events, args->count, &item, sizeof(item));
 		if (err)
 			break;
@@ -103,17 +87,24 @@ static int rvaccel_events_take_any(struct rvaccel_file *file, struct drm_rvaccel
 			break;
 		err = rvaccel_events_take(queue, args);
 		rvaccel_queue_put(queue);
-		/* A count of events that keeps going back would keep this going. */
+		/* A faulty device could keep this loop going for ever. */
 		if (!err && fatal_signal_pending(current))
 			err = -EINTR;
 	}
 	return err;
 }
 
-/* Whether the queue, or any if it is NULL, has something to read. */
+/* Whether @queue has events. With NULL, whether any queue of the file has. */
 static bool rvaccel_events_ready(struct rvaccel_file *file, struct rvaccel_queue *queue)
 {
-	return queue ? rvaccel_queue_has_events(queue) : rvaccel_events_pending(file);
+	struct xarray *handles = &file->queues.handles;
+
+	if (queue)
+		return rvaccel_queue_has_events(queue);
+
+	guard(spinlock)(&handles->xa_lock);
+
+	return rvaccel_events_search(handles, 0, ULONG_MAX);
 }
 
 static int rvaccel_events_sleep(struct rvaccel_file *file, struct rvaccel_queue *queue,
@@ -155,27 +146,10 @@ static int rvaccel_events_read(struct rvaccel_file *file, struct rvaccel_queue *
 	return err;
 }
 
-static int rvaccel_events_check(const struct drm_rvaccel_read_events *args)
+int rvaccel_read_events_ioctl(struct rvaccel_file *file, struct drm_rvaccel_read_events *args)
 {
-	const struct drm_rvaccel_array *events = &args->events;
-
-	if ((args->flags & ~DRM_RVACCEL_READ_NOTHING) || args->reserved)
-		return -EINVAL;
-	if (args->flags & DRM_RVACCEL_READ_NOTHING)
-		return events->pointer || events->count || events->stride ? -EINVAL : 0;
-	return events->count ? rvaccel_array_check(events, RVACCEL_EVENT_MIN_SIZE) : -EINVAL;
-}
-
-static int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_read_events *args = data;
 	struct rvaccel_queue *queue;
 	int err;
-
-	err = rvaccel_events_check(args);
-	if (err)
-		return err;
 
 	if (!args->queue)
 		return rvaccel_events_read(file, NULL, args);
@@ -188,26 +162,6 @@ static int rvaccel_read_events_ioctl(struct drm_device *drm, void *data, struct 
 	return err;
 }
 
-static int rvaccel_read_events_fault_in(struct drm_device *drm, void *data,
-					struct drm_file *drm_file)
-{
-	const struct drm_rvaccel_read_events *args = data;
-
-	return rvaccel_array_fault_in_writeable(&args->events, args->count);
-}
-
-int rvaccel_read_events_gated(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	struct drm_rvaccel_read_events *args = data;
-	int err;
-
-	args->count = 0;
-	err = rvaccel_gate_call(drm, data, drm_file, rvaccel_read_events_ioctl,
-				rvaccel_read_events_fault_in);
-	/* Events that have left the ring must be reported. An error will recur. */
-	return args->count ? 0 : err;
-}
-
 __poll_t rvaccel_poll(struct file *filp, struct poll_table_struct *table)
 {
 	struct drm_file *drm_file = filp->private_data;
@@ -216,5 +170,5 @@ __poll_t rvaccel_poll(struct file *filp, struct poll_table_struct *table)
 	poll_wait(filp, &file->event_wait, table);
 	if (rvaccel_file_error(file))
 		return EPOLLHUP;
-	return rvaccel_events_pending(file) ? EPOLLIN | EPOLLRDNORM : 0;
+	return rvaccel_events_ready(file, NULL) ? EPOLLIN | EPOLLRDNORM : 0;
 }

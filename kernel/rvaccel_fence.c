@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The driver's dma_fences. Others can hold one for ever, so it refers to no queue or device. The
- * scheduler's own fences point to their scheduler, which is why they are never handed out.
+ * The driver's dma_fences. Anyone can keep a fence for ever, so it refers to no queue or device.
+ * drm_sched's fences point to their scheduler, which is why they are never handed out.
  */
 
 #include <linux/module.h>
@@ -15,7 +15,7 @@ struct rvaccel_fence {
 	spinlock_t lock; /* for base */
 };
 
-/* dma_fence_free() frees it. */
+/* dma_fence_free() passes the address of base to kfree_rcu(). */
 static_assert(offsetof(struct rvaccel_fence, base) == 0);
 
 static const char *rvaccel_fence_name(struct dma_fence *fence)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of an open file. Closing, a reset and removal all end its use of the device alike. */
+/* Opens and closes files. Closing, a reset and removal all detach a file in the same way. */
 
 #include "rvaccel_file.h"
 #include "rvaccel_trace.h"
@@ -9,14 +9,14 @@ static int rvaccel_file_attach(struct rvaccel_file *file)
 	struct rvaccel_device *rdev = file->rdev;
 	int err;
 
-	/* Better to wait for a reset that is due than to be lost in it. */
+	/* Wait for a scheduled reset, which would otherwise lose the new file at once. */
 	flush_work(&rdev->reset_work);
 
 	guard(rwsem_read)(&rdev->reset_lock);
 
 	if (rdev->removed)
 		return -ENODEV;
-	file->epoch = READ_ONCE(rdev->epoch);
+	file->reset_count = READ_ONCE(rdev->reset_count);
 
 	err = rvaccel_timelines_init(file);
 	if (err)
@@ -49,14 +49,14 @@ int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file)
 	}
 	file->rdev = to_rvaccel_device(drm);
 	file->drm = drm_file;
-	init_rwsem(&file->gate);
+	init_rwsem(&file->ioctl_lock);
 	init_waitqueue_head(&file->event_wait);
-	rvaccel_monitor_init(&file->monitor, &file->rdev->deferred);
+	rvaccel_watchlist_init(&file->watchlist);
 	rvaccel_queues_init(file);
 
-	rvaccel_power_get(file->rdev);
+	rvaccel_pm_get(file->rdev);
 	err = rvaccel_file_attach(file);
-	rvaccel_power_put(file->rdev);
+	rvaccel_pm_put(file->rdev);
 	if (err) {
 		rvaccel_usage_put(file->usage);
 		kfree(file);
@@ -66,11 +66,11 @@ int rvaccel_file_open(struct drm_device *drm, struct drm_file *drm_file)
 	return 0;
 }
 
-/* The device has stopped. Tells userspace, which also gets every ioctl to return. */
-void rvaccel_file_announce_loss(struct rvaccel_file *file)
+/* Tells userspace that the device has stopped, and wakes the file's sleeping ioctls. */
+void rvaccel_file_mark_lost(struct rvaccel_file *file)
 {
-	rvaccel_timelines_lose(file);
-	rvaccel_monitor_close(&file->monitor);
+	rvaccel_timelines_mark_lost(file);
+	rvaccel_watchlist_close(&file->watchlist);
 	rvaccel_queues_wake_readers(file);
 }
 
@@ -81,10 +81,10 @@ void rvaccel_file_detach(struct rvaccel_file *file)
 
 	lockdep_assert_held(&rdev->reset_lock);
 
-	guard(rwsem_write)(&file->gate);
+	guard(rwsem_write)(&file->ioctl_lock);
 
 	rvaccel_queues_destroy_all(file);
-	rvaccel_monitor_close(&file->monitor);
+	rvaccel_watchlist_close(&file->watchlist);
 	rvaccel_deferred_flush(&rdev->deferred);
 	trace_rvaccel_detach(file);
 	rvaccel_vm_destroy(file->vm);
@@ -99,12 +99,12 @@ void rvaccel_file_close(struct drm_device *drm, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
 
-	rvaccel_power_get(file->rdev);
+	rvaccel_pm_get(file->rdev);
 	down_read(&file->rdev->reset_lock);
 	if (file->vm)
 		rvaccel_file_detach(file);
 	up_read(&file->rdev->reset_lock);
-	rvaccel_power_put(file->rdev);
+	rvaccel_pm_put(file->rdev);
 
 	rvaccel_timelines_fini(file);
 	rvaccel_usage_put(file->usage);

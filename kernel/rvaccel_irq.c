@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Interrupts. Each vector names the sources that want attention, so no handler searches. */
+/* Interrupts. A register for each vector lists its pending sources, so no handler searches. */
 
 #include <linux/devm-helpers.h>
 #include <linux/interrupt.h>
 
-#include "rvaccel_device.h"
+#include "rvaccel_file.h"
+#include "rvaccel_health.h"
 #include "rvaccel_irq.h"
-#include "rvaccel_queue.h"
 #include "rvaccel_trace.h"
 
-/* Sources that one interrupt serves. The device can refill a list as fast as it is read. */
+/* The most sources that one interrupt handles. The device can add them as fast as they are read. */
 #define RVACCEL_IRQ_BUDGET 64
 
 struct rvaccel_vector {
@@ -17,32 +17,71 @@ struct rvaccel_vector {
 	u32 index;
 };
 
-static void rvaccel_irq_serve(struct rvaccel_device *rdev, u32 source)
+static void rvaccel_irq_handle_commands(struct rvaccel_device *rdev)
+{
+	u32 status = rvaccel_read(rdev, RVACCEL_REG_STATUS);
+
+	if (!PCI_POSSIBLE_ERROR(status) && (status & RVACCEL_STATUS_FATAL))
+		rvaccel_health_request_reset(rdev, "it reports a fatal error");
+	wake_up(&rdev->commands.done);
+}
+
+/* Traces each fault once, whether an interrupt or an ioctl sees it first. */
+void rvaccel_irq_trace_fault(struct rvaccel_queue *queue)
+{
+	/* Destroying a queue aborts it, which is no fault. */
+	if (!trace_rvaccel_fault_enabled() || READ_ONCE(queue->destroyed))
+		return;
+
+	guard(spinlock_irqsave)(&queue->file->watchlist.lock);
+
+	if (queue->fault_traced || !READ_ONCE(queue->status->fault.kind))
+		return;
+	/* The device writes the kind last. */
+	dma_rmb();
+	queue->fault_traced = true;
+	trace_rvaccel_fault(queue, &queue->status->fault);
+}
+
+/* Handles a queue's interrupt: wakes its event readers, and checks its waiters. */
+void rvaccel_irq_handle_queue(struct rvaccel_queue *queue)
+{
+	struct rvaccel_file *file = queue->file;
+
+	rvaccel_irq_trace_fault(queue);
+	if (rvaccel_queue_has_events(queue)) {
+		wake_up_all(&queue->event_wait);
+		wake_up_all(&file->event_wait);
+	}
+	rvaccel_watchlist_check(&file->watchlist, &queue->seqno);
+}
+
+static void rvaccel_irq_handle_source(struct rvaccel_device *rdev, u32 source)
 {
 	struct rvaccel_queue *queue;
 	unsigned long flags;
 
 	if (source == RVACCEL_NOTIFY_COMMANDS) {
-		rvaccel_commands_notify(rdev);
+		rvaccel_irq_handle_commands(rdev);
 		return;
 	}
 
 	xa_lock_irqsave(&rdev->queues, flags);
 	queue = xa_load(&rdev->queues, source);
 	if (queue)
-		rvaccel_queue_notify(queue);
+		rvaccel_irq_handle_queue(queue);
 	xa_unlock_irqrestore(&rdev->queues, flags);
 }
 
 static irqreturn_t rvaccel_irq_drain(struct rvaccel_device *rdev, u32 vector)
 {
-	for (u32 served = 0; served < RVACCEL_IRQ_BUDGET; served++) {
+	for (u32 handled = 0; handled < RVACCEL_IRQ_BUDGET; handled++) {
 		u32 notice = rvaccel_read(rdev, RVACCEL_REG_NOTIFY(vector));
 
 		if (!(notice & RVACCEL_NOTIFY_VALID) || PCI_POSSIBLE_ERROR(notice))
-			return IRQ_RETVAL(served);
+			return IRQ_RETVAL(handled);
 		trace_rvaccel_interrupt(rdev, vector, notice & RVACCEL_NOTIFY_SOURCE);
-		rvaccel_irq_serve(rdev, notice & RVACCEL_NOTIFY_SOURCE);
+		rvaccel_irq_handle_source(rdev, notice & RVACCEL_NOTIFY_SOURCE);
 		if (!(notice & RVACCEL_NOTIFY_MORE))
 			return IRQ_HANDLED;
 	}
@@ -59,7 +98,7 @@ static irqreturn_t rvaccel_irq_handler(int irq, void *data)
 	return rvaccel_irq_drain(vector->rdev, vector->index);
 }
 
-/* Serves every vector. One whose interrupt was lost would otherwise never fire again. */
+/* Drains every vector. A vector whose interrupt was lost would otherwise never fire again. */
 void rvaccel_irq_poll(struct rvaccel_device *rdev)
 {
 	for (u32 vector = 0; vector < rdev->info.vectors; vector++)

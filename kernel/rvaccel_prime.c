@@ -21,7 +21,7 @@
 
 MODULE_IMPORT_NS("DMA_BUF");
 
-/* Another driver's buffer, or a read-only one. It never moves, so TTM has no part in it. */
+/* Another driver's dma-buf, or any read-only dma-buf. It never moves, so TTM is not involved. */
 struct rvaccel_import {
 	struct drm_gem_object base;
 	struct dma_buf *dma_buf;
@@ -48,7 +48,7 @@ struct dma_buf *rvaccel_prime_export(struct drm_gem_object *gem, int flags)
 	DEFINE_DMA_BUF_EXPORT_INFO(info);
 
 	if (to_rvaccel_bo(gem)->base.resource->mem_type != TTM_PL_TT ||
-	    to_rvaccel_device(gem->dev)->bounces)
+	    to_rvaccel_device(gem->dev)->dma_bounces)
 		return ERR_PTR(-EOPNOTSUPP);
 
 	info.ops = &rvaccel_dma_buf_ops;
@@ -144,7 +144,7 @@ static const struct drm_gem_object_funcs rvaccel_import_funcs = {
 	.mmap = rvaccel_import_mmap,
 };
 
-/* Whether the device can reach all of it in whole pages, at the same time as the CPU. */
+/* Whether the device can reach the whole buffer, in whole pages, coherently with the CPU. */
 static bool rvaccel_import_is_usable(struct rvaccel_import *import)
 {
 	struct scatterlist *sg;
@@ -153,7 +153,7 @@ static bool rvaccel_import_is_usable(struct rvaccel_import *import)
 
 	for_each_sgtable_dma_sg(import->table, sg, i) {
 		if (!PAGE_ALIGNED(sg_dma_address(sg) | sg_dma_len(sg)) ||
-		    rvaccel_device_needs_sync(import->base.dev->dev, sg_dma_address(sg)))
+		    rvaccel_sysmem_needs_sync(import->base.dev->dev, sg_dma_address(sg)))
 			return false;
 		size += sg_dma_len(sg);
 	}
@@ -200,7 +200,7 @@ struct drm_gem_object *rvaccel_prime_import(struct drm_device *drm, struct dma_b
 		drm_gem_object_get(own);
 		return own;
 	}
-	if (rdev->bounces || !dma_buf->size || !PAGE_ALIGNED(dma_buf->size))
+	if (rdev->dma_bounces || !dma_buf->size || !PAGE_ALIGNED(dma_buf->size))
 		return ERR_PTR(-EOPNOTSUPP);
 
 	import = kzalloc(sizeof(*import), RVACCEL_GFP);
@@ -247,7 +247,7 @@ void rvaccel_prime_unplug(struct rvaccel_device *rdev)
 		rvaccel_import_detach(import);
 }
 
-/* DRM keeps one dma-buf for a buffer, whatever its mode. That is left for the writable one. */
+/* DRM caches one dma-buf for a buffer, whatever its mode, so read-only exports bypass the cache. */
 static int rvaccel_prime_export_read_only(struct drm_gem_object *gem, u32 flags, int *fd)
 {
 	struct dma_buf *dma_buf = rvaccel_prime_export(gem, flags);
@@ -282,13 +282,13 @@ static int rvaccel_prime_export_handle(struct drm_device *drm, struct drm_file *
 	return err;
 }
 
-/* These two use attachments, so removal must wait for them as for the driver's own ioctls. */
+/* The PRIME ioctls use attachments, so removal must wait for them as for the driver's ioctls. */
 int rvaccel_prime_handle_to_fd(struct drm_device *drm, struct drm_file *drm_file, u32 handle,
 			       u32 flags, int *fd)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
 
-	guard(rwsem_read)(&file->gate);
+	guard(rwsem_read)(&file->ioctl_lock);
 
 	return rvaccel_file_error(file) ?:
 		       rvaccel_prime_export_handle(drm, drm_file, handle, flags, fd);
@@ -299,7 +299,7 @@ int rvaccel_prime_fd_to_handle(struct drm_device *drm, struct drm_file *drm_file
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
 
-	guard(rwsem_read)(&file->gate);
+	guard(rwsem_read)(&file->ioctl_lock);
 
 	return rvaccel_file_error(file) ?: drm_gem_prime_fd_to_handle(drm, drm_file, fd, handle);
 }

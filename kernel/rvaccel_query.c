@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The one ioctl that a lost file can still use. */
+/* The query ioctl, which is the only one that works on a lost file. */
+
+#include <linux/io-64-nonatomic-lo-hi.h>
 
 #include <drm/drm_drv.h>
 
-#include "rvaccel_array.h"
-#include "rvaccel_file.h"
-#include "rvaccel_query.h"
-#include "rvaccel_userptr.h"
+#include "rvaccel_health.h"
+#include "rvaccel_ioctl.h"
+#include "rvaccel_uaccess.h"
 
-/* The structure has the device's first counters, in their order. */
-#define RVACCEL_QUERY_COUNTER_COUNT (RVACCEL_COUNTER_CLOCK_NS + 1)
 static_assert(sizeof(struct drm_rvaccel_counters) == RVACCEL_QUERY_COUNTER_COUNT * sizeof(u64));
 
 static int rvaccel_query_answer(struct drm_rvaccel_query *args, const void *answer, size_t size)
@@ -46,20 +45,20 @@ static int rvaccel_query_state(struct rvaccel_file *file, struct drm_rvaccel_que
 	struct rvaccel_device *rdev = file->rdev;
 	struct drm_rvaccel_state state = {};
 
-	rvaccel_device_catch_up(rdev);
-	/* These come first, so that an unbind that finishes meanwhile is in one total or both. */
+	rvaccel_retire_completed(rdev);
+	/* Read before the free memory, so that an unbind that ends meanwhile is never missed. */
 	state.memory_unbinds = rvaccel_query_unbinds(&rdev->unbinds[DRM_RVACCEL_PLACEMENT_DEVICE]);
 	state.host_unbinds = rvaccel_query_unbinds(&rdev->unbinds[DRM_RVACCEL_PLACEMENT_HOST]);
 	state.sram_unbinds = rvaccel_query_unbinds(&rdev->unbinds[DRM_RVACCEL_PLACEMENT_SRAM]);
-	state.memory_free = rvaccel_pool_available(&rdev->dram);
-	state.sram_free = rvaccel_pool_available(&rdev->sram);
+	state.memory_free = rvaccel_devmem_available(&rdev->dram);
+	state.sram_free = rvaccel_devmem_available(&rdev->sram);
 	state.queues = atomic_read(&rdev->queue_count);
 	if (rvaccel_file_error(file))
 		state.flags |= DRM_RVACCEL_STATE_LOST;
 	return rvaccel_query_answer(args, &state, sizeof(state));
 }
 
-/* Answers with count of the device's counters, from first on. */
+/* Answers with @count of the device's counters, starting at @first. */
 static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvaccel_query *args,
 				  enum rvaccel_counter first, unsigned int count)
 {
@@ -69,13 +68,15 @@ static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvacce
 
 	if (!drm_dev_enter(&rdev->drm, &cookie))
 		return -ENODEV;
+	mutex_lock(&rdev->counter_lock);
 	for (unsigned int i = 0; i < count; i++)
-		values[i] = rvaccel_device_counter(rdev, first + i);
+		values[i] = lo_hi_readq(rdev->regs + RVACCEL_REG_COUNTER_LO(first + i));
+	mutex_unlock(&rdev->counter_lock);
 	magic = rvaccel_read(rdev, RVACCEL_REG_MAGIC);
 	drm_dev_exit(cookie);
 
-	/* It has vanished, and the watchdog has yet to notice. */
-	if (rvaccel_device_is_gone(rdev, magic))
+	/* The device may have vanished without the watchdog having noticed yet. */
+	if (rvaccel_health_is_gone(rdev, magic))
 		return -ENODEV;
 	return rvaccel_query_answer(args, values, count * sizeof(values[0]));
 }
@@ -83,13 +84,12 @@ static int rvaccel_query_counters(struct rvaccel_device *rdev, struct drm_rvacce
 int rvaccel_query_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
 {
 	struct rvaccel_file *file = drm_file->driver_priv;
-	const struct drm_rvaccel_info *info = &file->rdev->info;
 	struct drm_rvaccel_query *args = data;
 
 	if (READ_ONCE(file->rdev->removed))
 		return -ENODEV;
 
-	switch (args->type) {
+	switch ((enum drm_rvaccel_query_type)args->type) {
 	case DRM_RVACCEL_QUERY_INFO:
 		return rvaccel_query_info(file, args);
 	case DRM_RVACCEL_QUERY_STATE:
@@ -98,8 +98,7 @@ int rvaccel_query_ioctl(struct drm_device *drm, void *data, struct drm_file *drm
 		return rvaccel_query_counters(file->rdev, args, 0, RVACCEL_QUERY_COUNTER_COUNT);
 	case DRM_RVACCEL_QUERY_CORE_TIMES:
 		return rvaccel_query_counters(file->rdev, args, RVACCEL_COUNTER_CORE_NS,
-					      info->clusters * info->cluster_cores);
-	default:
-		return -EINVAL;
+					      rvaccel_core_count(file->rdev));
 	}
+	return -EINVAL;
 }

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The life of a queue: creating, aborting, recovering and destroying it. */
+/* Creates, aborts, recovers and destroys queues. */
 
 #include <linux/capability.h>
 #include <linux/dma-mapping.h>
 #include <linux/dmapool.h>
 
+#include "rvaccel_coredump.h"
 #include "rvaccel_file.h"
+#include "rvaccel_irq.h"
 #include "rvaccel_queue.h"
-#include "rvaccel_reset.h"
 #include "rvaccel_sched.h"
 #include "rvaccel_trace.h"
 
@@ -32,7 +33,7 @@ static void rvaccel_queue_release(struct kref *ref)
 	struct device *dev = rdev->drm.dev;
 
 	rvaccel_sched_destroy(queue);
-	rvaccel_shared_fini(&queue->mailboxes, queue->file->drm);
+	rvaccel_kernel_bo_fini(&queue->mailboxes, queue->file->drm);
 	if (queue->status)
 		dma_pool_free(rdev->status_pool, queue->status, queue->status_bus);
 	if (queue->events)
@@ -47,7 +48,7 @@ static void rvaccel_queue_release(struct kref *ref)
 	mutex_destroy(&queue->event_lock);
 	mutex_destroy(&queue->submit_lock);
 	kfree(queue);
-	rvaccel_power_put(rdev);
+	rvaccel_pm_put(rdev);
 }
 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle)
@@ -63,7 +64,7 @@ struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle)
 	return queue;
 }
 
-/* It takes no reference, so it is safe outside the gate. */
+/* Takes no reference to the queue, so it is safe without the file's ioctl_lock. */
 bool rvaccel_queue_is_fenced(struct rvaccel_file *file, u32 handle)
 {
 	struct xarray *handles = &file->queues.handles;
@@ -95,15 +96,15 @@ static int rvaccel_queue_alloc_memory(struct rvaccel_queue *queue)
 	queue->status = dma_pool_zalloc(rdev->status_pool, GFP_KERNEL, &queue->status_bus);
 	if (!queue->events || !queue->ring || !queue->status)
 		return -ENOMEM;
-	rvaccel_progress_init_queue(queue);
+	rvaccel_seqno_init_queue(queue);
 
 	if (!queue->cores)
 		return 0;
-	return rvaccel_shared_init(&queue->mailboxes, queue->file->drm,
-				   queue->cores * sizeof(struct rvaccel_mailbox), NULL);
+	return rvaccel_kernel_bo_init(&queue->mailboxes, queue->file->drm,
+				      queue->cores * sizeof(struct rvaccel_mailbox), NULL);
 }
 
-/* Returns a queue with its number reserved and its memory, which the device does not know yet. */
+/* Returns a queue with an id and memory. The device does not know the queue yet. */
 static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
 						 const struct drm_rvaccel_queue_create *args)
 {
@@ -120,7 +121,7 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
 		kfree(queue);
 		return ERR_PTR(err == -EBUSY ? -ENOSPC : err);
 	}
-	rvaccel_power_keep(file->rdev);
+	rvaccel_pm_get_noresume(file->rdev);
 	kref_init(&queue->ref);
 	mutex_init(&queue->submit_lock);
 	mutex_init(&queue->event_lock);
@@ -147,7 +148,7 @@ static struct rvaccel_queue *rvaccel_queue_alloc(struct rvaccel_file *file,
 }
 
 /* Returns the command that tells the device about the queue. */
-struct rvaccel_command rvaccel_queue_creation(const struct rvaccel_queue *queue)
+struct rvaccel_command rvaccel_queue_create_command(const struct rvaccel_queue *queue)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_QUEUE_CREATE };
 
@@ -165,7 +166,7 @@ struct rvaccel_command rvaccel_queue_creation(const struct rvaccel_queue *queue)
 
 static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel_queue_create *args)
 {
-	const struct rvaccel_command command = rvaccel_queue_creation(queue);
+	const struct rvaccel_command command = rvaccel_queue_create_command(queue);
 	struct rvaccel_file *file = queue->file;
 	struct rvaccel_queues *queues = &file->queues;
 	int err;
@@ -201,18 +202,11 @@ static int rvaccel_queue_install(struct rvaccel_queue *queue, struct drm_rvaccel
 	return 0;
 }
 
-int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_queue_create_ioctl(struct rvaccel_file *file, struct drm_rvaccel_queue_create *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_queue_create *args = data;
 	struct rvaccel_queue *queue;
 	int err;
 
-	if (args->timeout > (args->flags & DRM_RVACCEL_QUEUE_FENCED ? DRM_RVACCEL_MAX_TIMEOUT : 0))
-		return -EINVAL;
-	if ((args->flags & ~DRM_RVACCEL_QUEUE_FENCED) ||
-	    args->cores > rvaccel_core_count(file->rdev) || args->priority > RVACCEL_PRIORITY_HIGH)
-		return -EINVAL;
 	if (args->priority == RVACCEL_PRIORITY_HIGH && !capable(CAP_SYS_NICE))
 		return -EACCES;
 
@@ -224,23 +218,6 @@ int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_fi
 	if (err)
 		rvaccel_queue_put(queue);
 	return err;
-}
-
-/* Traces each fault once, whether its interrupt comes first or the program's answer to it. */
-static void rvaccel_queue_trace_fault(struct rvaccel_queue *queue)
-{
-	/* Destroying a queue aborts it, which is no fault. */
-	if (!trace_rvaccel_fault_enabled() || READ_ONCE(queue->destroyed))
-		return;
-
-	guard(spinlock_irqsave)(&queue->file->monitor.lock);
-
-	if (queue->fault_traced || !READ_ONCE(queue->status->fault.kind))
-		return;
-	/* The device writes the kind last. */
-	dma_rmb();
-	queue->fault_traced = true;
-	trace_rvaccel_fault(queue, &queue->status->fault);
 }
 
 static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_command_opcode opcode,
@@ -257,11 +234,11 @@ static int rvaccel_queue_command(struct rvaccel_queue *queue, enum rvaccel_comma
 		return -ENOENT;
 	queue->on_device = opcode != RVACCEL_COMMAND_QUEUE_DESTROY;
 	err = rvaccel_command_run(queue->file->rdev, &command);
-	rvaccel_queue_notify(queue);
+	rvaccel_irq_handle_queue(queue);
 	return err;
 }
 
-/* Fails the queue's work, for no reason but the host's wish or else for a timeout. */
+/* Fails the queue's work. @reason is %RVACCEL_ERROR_TIMEOUT, or _NONE for a plain abort. */
 int rvaccel_queue_abort(struct rvaccel_queue *queue, enum rvaccel_error reason)
 {
 	return rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_ABORT, reason);
@@ -275,7 +252,7 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 	file->queues.count--;
 	file->queues.cores -= queue->cores;
 	atomic_dec(&file->rdev->queue_count);
-	rvaccel_queue_trace_fault(queue);
+	rvaccel_irq_trace_fault(queue);
 
 	mutex_lock(&queue->submit_lock);
 	WRITE_ONCE(queue->destroyed, true);
@@ -283,7 +260,7 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 
 	rvaccel_coredump_fault(queue);
 	rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_DESTROY, RVACCEL_ERROR_NONE);
-	/* Hides it from interrupts, and leaves its number reserved. */
+	/* Hide the queue from interrupts, but leave its id reserved. */
 	xa_store_irq(&file->rdev->queues, queue->id, NULL, GFP_KERNEL);
 	trace_rvaccel_queue_destroy(queue);
 
@@ -291,20 +268,15 @@ static void rvaccel_queue_destroy(struct rvaccel_queue *queue)
 	rvaccel_usage_collect(queue);
 	xa_unlock(&file->queues.handles);
 
-	rvaccel_progress_fini(&file->monitor, &queue->progress);
+	rvaccel_seqno_fini(&queue->seqno);
 	rvaccel_sched_destroy(queue);
 	wake_up_all(&queue->event_wait);
 	rvaccel_queue_put(queue);
 }
 
-int rvaccel_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_queue_destroy_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_queue *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_queue *args = data;
 	struct rvaccel_queue *queue;
-
-	if (args->flags)
-		return -EINVAL;
 
 	guard(mutex)(&file->queues.lock);
 
@@ -315,14 +287,9 @@ int rvaccel_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_f
 	return 0;
 }
 
-int rvaccel_queue_abort_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_queue_abort_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_queue *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_queue *args = data;
 	struct rvaccel_queue *queue;
-
-	if (args->flags)
-		return -EINVAL;
 
 	guard(mutex)(&file->queues.lock);
 
@@ -336,28 +303,23 @@ static int rvaccel_queue_recover(struct rvaccel_queue *queue)
 {
 	int err;
 
-	rvaccel_queue_trace_fault(queue);
+	rvaccel_irq_trace_fault(queue);
 	rvaccel_coredump_fault(queue);
 
-	/* Each job must come wholly before this and fail, or wholly after. */
+	/* No job may straddle the recovery, so keep submitters out. */
 	guard(mutex)(&queue->submit_lock);
 
 	err = rvaccel_queue_command(queue, RVACCEL_COMMAND_QUEUE_RECOVER, RVACCEL_ERROR_NONE);
 	WRITE_ONCE(queue->fault_dumped, false);
-	scoped_guard(spinlock_irq, &queue->file->monitor.lock)
+	scoped_guard(spinlock_irq, &queue->file->watchlist.lock)
 		queue->fault_traced = false;
 	rvaccel_sched_drain(queue);
 	return err;
 }
 
-int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_queue_recover_ioctl(struct rvaccel_file *file, struct drm_rvaccel_queue_recover *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_queue_recover *args = data;
 	struct rvaccel_queue *queue;
-
-	if (args->flags)
-		return -EINVAL;
 
 	guard(mutex)(&file->queues.lock);
 
@@ -372,23 +334,18 @@ int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_f
 	/* The device writes the kind last. */
 	dma_rmb();
 	args->fault = queue->status->fault;
-	/* What is checked is the copy. */
+	/* Check the copy, since the device can still change the status. */
 	barrier();
-	if (!rvaccel_queue_event_is_possible(queue, &args->fault))
-		return rvaccel_reset_now(file->rdev, "a fault is impossible");
+	if (!rvaccel_queue_event_is_valid(queue, &args->fault))
+		return rvaccel_commands_fail(file->rdev, "a fault is impossible");
 	return rvaccel_queue_recover(queue);
 }
 
-int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_core_resume_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_core_resume *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_core_resume *args = data;
 	u32 core = args->flags & DRM_RVACCEL_RESUME_DEBUGGER ? RVACCEL_RESUME_DEBUGGER : args->core;
 	struct rvaccel_queue *queue;
 	int err = 0;
-
-	if (args->flags & ~DRM_RVACCEL_RESUME_DEBUGGER || args->reserved)
-		return -EINVAL;
 
 	queue = rvaccel_queue_get(file, args->queue);
 	if (!queue)
@@ -401,19 +358,6 @@ int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_fil
 		err = -EINVAL;
 	rvaccel_queue_put(queue);
 	return err;
-}
-
-/* Wakes whoever cares that the queue has completed work or posted events. */
-void rvaccel_queue_notify(struct rvaccel_queue *queue)
-{
-	struct rvaccel_file *file = queue->file;
-
-	rvaccel_queue_trace_fault(queue);
-	if (rvaccel_queue_has_events(queue)) {
-		wake_up_all(&queue->event_wait);
-		wake_up_all(&file->event_wait);
-	}
-	rvaccel_monitor_check(&file->monitor, &queue->progress);
 }
 
 void rvaccel_queues_wake_readers(struct rvaccel_file *file)
@@ -430,10 +374,10 @@ void rvaccel_queues_wake_readers(struct rvaccel_file *file)
 
 static bool rvaccel_queue_is_idle(struct rvaccel_queue *queue)
 {
-	return rvaccel_progress_read(&queue->progress) == READ_ONCE(queue->submitted);
+	return rvaccel_seqno_read(&queue->seqno) == READ_ONCE(queue->submitted);
 }
 
-/* Whether all submitted work is done. It is if userspace has seen all of it signal. */
+/* Whether all submitted work is done. Work that userspace has seen signal counts as done. */
 bool rvaccel_queues_are_idle(struct rvaccel_file *file)
 {
 	struct rvaccel_queue *queue;
@@ -444,14 +388,14 @@ bool rvaccel_queues_are_idle(struct rvaccel_file *file)
 	xa_for_each(&file->queues.handles, handle, queue) {
 		if (rvaccel_queue_is_idle(queue))
 			continue;
-		rvaccel_device_flush_writes(file->rdev);
+		rvaccel_seqno_flush(file->rdev);
 		if (!rvaccel_queue_is_idle(queue))
 			return false;
 	}
 	return true;
 }
 
-/* Allocates a waiter for each queue's &rvaccel_queue.to_watch. */
+/* Allocates a waiter with a watch for each queue whose &rvaccel_queue.to_watch is not reached. */
 static int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter)
 {
 	struct rvaccel_queue *queue;
@@ -460,22 +404,22 @@ static int rvaccel_queues_watch(struct rvaccel_file *file, struct rvaccel_waiter
 	int err;
 
 	xa_for_each(&file->queues.handles, handle, queue) {
-		if (queue->to_watch <= rvaccel_progress_read(&queue->progress))
+		if (queue->to_watch <= rvaccel_seqno_read(&queue->seqno))
 			queue->to_watch = 0;
 		else
 			count++;
 	}
-	err = rvaccel_waiter_alloc(waiter, &file->monitor, count);
+	err = rvaccel_waiter_alloc(waiter, &file->watchlist, count);
 	if (err)
 		return err;
 
 	xa_for_each(&file->queues.handles, handle, queue)
 		if (queue->to_watch)
-			rvaccel_waiter_add(waiter, &queue->progress, queue->to_watch);
+			rvaccel_waiter_add(waiter, &queue->seqno, queue->to_watch);
 	return 0;
 }
 
-/* Allocates a waiter for the work that has been submitted since the last such waiter. */
+/* Allocates a waiter for the work that has been submitted since the previous call. */
 int rvaccel_queues_watch_new_work(struct rvaccel_file *file, struct rvaccel_waiter *waiter)
 {
 	struct rvaccel_queue *queue;
@@ -498,7 +442,7 @@ int rvaccel_queues_watch_new_work(struct rvaccel_file *file, struct rvaccel_wait
 	return 0;
 }
 
-/* Allocates a waiter for the work that may name a timeline which userspace has just lost. */
+/* Allocates a waiter for the work that may use a timeline which userspace has just destroyed. */
 int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter *waiter,
 			       u32 timeline)
 {
@@ -511,7 +455,7 @@ int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter 
 	xa_for_each(&file->queues.handles, handle, queue) {
 		/* A submit that found the timeline alive rings the doorbell before it unlocks. */
 		mutex_lock(&queue->submit_lock);
-		queue->to_watch = test_bit(timeline, queue->named) ? queue->submitted : 0;
+		queue->to_watch = test_bit(timeline, queue->timelines_used) ? queue->submitted : 0;
 		mutex_unlock(&queue->submit_lock);
 	}
 	err = rvaccel_queues_watch(file, waiter);
@@ -520,11 +464,11 @@ int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter 
 
 	xa_for_each(&file->queues.handles, handle, queue) {
 		mutex_lock(&queue->submit_lock);
-		__clear_bit(timeline, queue->named);
+		__clear_bit(timeline, queue->timelines_used);
 		mutex_unlock(&queue->submit_lock);
 	}
 	if (waiter->count)
-		rvaccel_device_flush_writes(file->rdev);
+		rvaccel_seqno_flush(file->rdev);
 	return 0;
 }
 

@@ -8,7 +8,7 @@
 #include <linux/xarray.h>
 
 #include "rvaccel_bo.h"
-#include "rvaccel_state.h"
+#include "rvaccel_state_port.h"
 #include "rvaccel_timeline.h"
 #include "rvaccel_usage.h"
 #include "rvaccel_waiter.h"
@@ -23,7 +23,7 @@ struct rvaccel_sched;
  * @cores: How many cores they have.
  */
 struct rvaccel_queues {
-	/** @lock: Held to create, destroy, abort or recover one, until the device has done it. */
+	/** @lock: Held to create, destroy, abort or recover a queue, until the device is done. */
 	struct mutex lock;
 	struct xarray handles;
 	u32 next;
@@ -36,36 +36,37 @@ struct rvaccel_queues {
  * @ref: Held by its handle and by ioctls that use it.
  * @file: Its file.
  * @handle: The file's number for it.
- * @id: The device's. It is not reused before @ref is gone, so a late register write is harmless.
+ * @id: The device's number for it. It is reused only after the last reference has gone, so a late
+ *      register write is harmless.
  * @cores: Its virtual cores.
  * @priority: Its &enum rvaccel_priority.
  * @timeout: Nanoseconds for each job if it is fenced, and otherwise zero.
  * @sched: Its scheduler if it is fenced, until it is destroyed.
- * @on_device: The device knows it.
- * @mailboxes: Their parameter registers.
+ * @on_device: The device has created it and not yet destroyed it.
+ * @mailboxes: Its cores' parameter registers.
  * @status: What the device reports.
  * @status_bus: Its bus address.
- * @progress: For watching its completions.
- * @watchdog_next: The completion that the watchdog last saw it working on.
- * @fault_dumped: Its fault has had its chance of a crash dump.
- * @fault_traced: Its fault has been traced. The lock of its file's monitor guards this.
- * @busy: The time that has been counted for it. It is guarded like &rvaccel_usage.busy.
+ * @seqno: Its count of completed slots.
+ * @watchdog_next: The completion that was due next when the watchdog last saw it busy.
+ * @fault_dumped: A crash dump of its current fault has been attempted.
+ * @fault_traced: Its fault has been traced. &rvaccel_watchlist.lock guards this.
+ * @busy: Its time that is already counted in &rvaccel_usage.busy, under the same lock.
  * @to_watch: The completion that a waiter is being set up for, or zero. This and @unbind_watched
  *            are guarded by &rvaccel_queues.lock.
  * @unbind_watched: The last completion that an unbind has watched.
- * @saved: Its state, while the device is asleep.
+ * @saved: Its state, while the device is suspended.
  * @ring: Its descriptors.
  * @ring_bus: Their bus address.
  * @ring_size: How many there are, a power of two.
- * @filled: Slots ever filled.
+ * @filled: How many slots have been written since it was created.
  * @submitted: How many of those the doorbell has announced. Also read without the lock.
  * @destroyed: Its handle is gone. Also read without the lock.
- * @named: A bit for each timeline that its descriptors may name.
+ * @timelines_used: A bit for each timeline that its descriptors may use.
  * @event_wait: Woken when it has events or is destroyed, and when its file is lost.
  * @events: Its event ring.
  * @events_bus: The ring's bus address.
  * @event_count: The ring's size.
- * @event_tail: Events ever read. Also read without the lock.
+ * @event_tail: How many events have been read since it was created. Also read without the lock.
  */
 struct rvaccel_queue {
 	struct kref ref;
@@ -79,19 +80,19 @@ struct rvaccel_queue {
 	/** @command_lock: Guards @on_device. Timeouts take it, so nothing is allocated under it. */
 	struct mutex command_lock;
 	bool on_device;
-	struct rvaccel_shared mailboxes;
+	struct rvaccel_kernel_bo mailboxes;
 	struct rvaccel_queue_status *status;
 	dma_addr_t status_bus;
-	struct rvaccel_progress progress;
+	struct rvaccel_seqno seqno;
 	u64 watchdog_next;
 	bool fault_dumped;
 	bool fault_traced;
-	struct rvaccel_busy busy;
+	struct rvaccel_engine_time busy;
 	u64 to_watch;
 	u64 unbind_watched;
 	struct rvaccel_save_area saved;
 
-	/** @submit_lock: Guards the members down to @named. It is dropped to wait for room. */
+	/** @submit_lock: Guards @ring to @timelines_used. It is dropped to wait for room. */
 	struct mutex submit_lock;
 	struct rvaccel_descriptor *ring;
 	dma_addr_t ring_bus;
@@ -99,7 +100,7 @@ struct rvaccel_queue {
 	u64 filled;
 	u64 submitted;
 	bool destroyed;
-	DECLARE_BITMAP(named, RVACCEL_FILE_TIMELINES);
+	DECLARE_BITMAP(timelines_used, RVACCEL_FILE_TIMELINES);
 
 	wait_queue_head_t event_wait;
 	/** @event_lock: Guards @event_tail against other readers. */
@@ -115,9 +116,9 @@ static inline bool rvaccel_queue_has_events(const struct rvaccel_queue *queue)
 	return READ_ONCE(queue->status->event_head) != READ_ONCE(queue->event_tail);
 }
 
-/* Userspace indexes arrays with these members. */
-static inline bool rvaccel_queue_event_is_possible(const struct rvaccel_queue *queue,
-						   const struct rvaccel_event *event)
+/* Userspace indexes arrays with these members, so a faulty device must not choose them freely. */
+static inline bool rvaccel_queue_event_is_valid(const struct rvaccel_queue *queue,
+						const struct rvaccel_event *event)
 {
 	return event->text_size <= RVACCEL_EVENT_TEXT_SIZE &&
 	       (event->core < queue->cores ||
@@ -142,14 +143,14 @@ int rvaccel_queues_watch_users(struct rvaccel_file *file, struct rvaccel_waiter 
 struct rvaccel_queue *rvaccel_queue_get(struct rvaccel_file *file, u32 handle);
 bool rvaccel_queue_is_fenced(struct rvaccel_file *file, u32 handle);
 void rvaccel_queue_put(struct rvaccel_queue *queue);
-struct rvaccel_command rvaccel_queue_creation(const struct rvaccel_queue *queue);
+struct rvaccel_command rvaccel_queue_create_command(const struct rvaccel_queue *queue);
 int rvaccel_queue_abort(struct rvaccel_queue *queue, enum rvaccel_error reason);
-void rvaccel_queue_notify(struct rvaccel_queue *queue);
 
-int rvaccel_queue_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
-int rvaccel_queue_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
-int rvaccel_queue_abort_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
-int rvaccel_queue_recover_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
-int rvaccel_core_resume_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file);
+int rvaccel_queue_create_ioctl(struct rvaccel_file *file, struct drm_rvaccel_queue_create *args);
+int rvaccel_queue_destroy_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_queue *args);
+int rvaccel_queue_abort_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_queue *args);
+int rvaccel_queue_recover_ioctl(struct rvaccel_file *file, struct drm_rvaccel_queue_recover *args);
+int rvaccel_core_resume_ioctl(struct rvaccel_file *file,
+			      const struct drm_rvaccel_core_resume *args);
 
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Takes the device away from every open file, for a reset or for good. */
+/* Stops the device and detaches every open file, for a reset or for removal. */
 
-#include <drm/drm_print.h>
-
-#include "rvaccel_device.h"
+#include "rvaccel_coredump.h"
 #include "rvaccel_file.h"
+#include "rvaccel_health.h"
 #include "rvaccel_reset.h"
 #include "rvaccel_watchdog.h"
 
@@ -16,7 +15,7 @@ static void rvaccel_reset_stop(struct rvaccel_device *rdev)
 
 	rvaccel_commands_stop(rdev);
 	list_for_each_entry(file, &rdev->files, node)
-		rvaccel_file_announce_loss(file);
+		rvaccel_file_mark_lost(file);
 	list_for_each_entry_safe(file, next, &rdev->files, node)
 		rvaccel_file_detach(file);
 	rvaccel_coredump_publish_reset(rdev);
@@ -25,21 +24,28 @@ static void rvaccel_reset_stop(struct rvaccel_device *rdev)
 static void rvaccel_reset_restart(struct rvaccel_device *rdev)
 {
 	if (!READ_ONCE(rdev->removed) && rvaccel_commands_start(rdev) == -ENODEV)
-		rvaccel_reset_vanished(rdev);
+		rvaccel_health_set_vanished(rdev);
 }
 
-/* Opening and closing wait until rvaccel_reset_end(). */
-void rvaccel_reset_begin(struct rvaccel_device *rdev)
+/* The PCI core is about to reset the device. Opens and closes wait for rvaccel_reset_done(). */
+void rvaccel_reset_prepare(struct pci_dev *pdev)
 {
+	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
+
+	/* A reset of the whole bus does not wake the device first. */
+	rvaccel_pm_get(rdev);
 	down_write(&rdev->reset_lock);
 	rvaccel_reset_stop(rdev);
 }
 
 /* If the device does not start, opening it is -EIO until another reset succeeds. */
-void rvaccel_reset_end(struct rvaccel_device *rdev)
+void rvaccel_reset_done(struct pci_dev *pdev)
 {
+	struct rvaccel_device *rdev = pci_get_drvdata(pdev);
+
 	rvaccel_reset_restart(rdev);
 	up_write(&rdev->reset_lock);
+	rvaccel_pm_put(rdev);
 }
 
 static void rvaccel_reset_work(struct work_struct *work)
@@ -48,37 +54,11 @@ static void rvaccel_reset_work(struct work_struct *work)
 
 	guard(rwsem_write)(&rdev->reset_lock);
 
-	/* Another reset may have come first. */
+	/* Another reset may have restarted the device since this work was queued. */
 	if (READ_ONCE(rdev->reset_wanted)) {
 		rvaccel_reset_stop(rdev);
 		rvaccel_reset_restart(rdev);
 	}
-}
-
-/* Works in any context. The reason is a constant. */
-void rvaccel_reset_request(struct rvaccel_device *rdev, const char *reason)
-{
-	if (!cmpxchg(&rdev->reset_reason, NULL, reason))
-		drm_err_ratelimited(&rdev->drm, "%s the device: %s\n",
-				    READ_ONCE(rdev->removed) ? "giving up on" : "resetting",
-				    reason);
-	WRITE_ONCE(rdev->reset_wanted, true);
-	queue_work(system_long_wq, &rdev->reset_work);
-}
-
-/* For an ioctl, which returns the result: a program that sees it may reuse its copies' pages. */
-int rvaccel_reset_now(struct rvaccel_device *rdev, const char *reason)
-{
-	rvaccel_reset_request(rdev, reason);
-	rvaccel_commands_stop(rdev);
-	return -EIO;
-}
-
-/* Ends every file as removal does. Only binding the driver again can bring the device back. */
-void rvaccel_reset_vanished(struct rvaccel_device *rdev)
-{
-	WRITE_ONCE(rdev->removed, true);
-	rvaccel_reset_request(rdev, "its registers do not answer");
 }
 
 void rvaccel_reset_init(struct rvaccel_device *rdev)

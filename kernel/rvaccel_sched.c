@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Fenced queues. A job is a run of descriptors that ends by signalling a timeline of the driver's,
- * whose point gives the job's fence its result. The ring keeps jobs in order and behind their
- * holds. The scheduler follows them one at a time, and ends the one that takes too long.
+ * Fenced queues. A job is a run of descriptors whose last signals one of the driver's own
+ * timelines. That point's error becomes the result of the job's fence. The ring itself keeps jobs
+ * in order and behind their fence waits, so drm_sched only times the jobs, one at a time.
  */
 
 #include <linux/wait_bit.h>
@@ -15,7 +15,7 @@
 #include "rvaccel_sched.h"
 #include "rvaccel_syncobj.h"
 
-/* Lets the device end a kernel first, since it can say where the kernel was. */
+/* Lets the device's own time limit fire first, since the device can say where the kernel was. */
 #define RVACCEL_TIMEOUT_GRACE (HZ / 4)
 
 struct rvaccel_sched {
@@ -77,21 +77,23 @@ static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
 {
 	struct rvaccel_job *job = to_rvaccel_job(base);
 	struct rvaccel_sched *sched = job->sched;
-	struct rvaccel_monitor *monitor = &sched->queue->file->monitor;
-	bool slept = rvaccel_power_woke_within(sched->queue->file->rdev, sched->base.timeout);
+	struct rvaccel_watchlist *watchlist = &sched->queue->file->watchlist;
+	bool suspended = rvaccel_pm_suspended_within(sched->queue->file->rdev, sched->base.timeout);
 	bool cookie = dma_fence_begin_signalling();
 
-	/* It may only be the interrupt that is late. */
-	rvaccel_monitor_check(monitor, NULL);
-	/* If the device has stopped, fences must not wait for the reset and its many locks. */
-	if (!dma_fence_is_signaled(job->fence) && !slept &&
+	/* The job may have finished, with only its interrupt late. */
+	rvaccel_watchlist_check(watchlist, NULL);
+	/* If the device has stopped, signal the fences now: the reset takes too many locks. */
+	if (!dma_fence_is_signaled(job->fence) && !suspended &&
 	    rvaccel_queue_abort(sched->queue, RVACCEL_ERROR_TIMEOUT) &&
 	    rvaccel_file_error(sched->queue->file))
-		rvaccel_monitor_close(monitor);
+		rvaccel_watchlist_close(watchlist);
 
 	drm_sched_stop(&sched->base, base);
-	/* Stopping has dropped the job's fence, and starting would cancel a job without one. */
-	if (slept && !base->s_fence->parent)
+	/*
+	 * drm_sched_stop() dropped the parent fence, and drm_sched_start() cancels a job without.
+	 */
+	if (suspended && !base->s_fence->parent)
 		base->s_fence->parent = dma_fence_get(job->fence);
 	drm_sched_start(&sched->base, 0);
 	dma_fence_end_signalling(cookie);
@@ -148,7 +150,7 @@ static int rvaccel_job_init(struct rvaccel_job *job, struct dma_fence *dependenc
 	job->fence = rvaccel_fence_alloc();
 	if (!job->fence)
 		return -ENOMEM;
-	err = rvaccel_waiter_alloc(&job->end, &file->monitor, 1);
+	err = rvaccel_waiter_alloc(&job->end, &file->watchlist, 1);
 	if (err)
 		return err;
 	err = drm_sched_job_init(&job->base, &sched->entity, 1, file->drm, file->drm->client_id);
@@ -159,7 +161,7 @@ static int rvaccel_job_init(struct rvaccel_job *job, struct dma_fence *dependenc
 
 /**
  * rvaccel_job_create() - Prepare a job, so that submitting it cannot fail.
- * @queue: A fenced queue, locked for submitting until the job is submitted or discarded.
+ * @queue: A fenced queue. Its submit_lock is held until the job is submitted or discarded.
  * @dependency: What must signal before the job's time starts, or NULL.
  *
  * Return: The job, or an error pointer.
@@ -183,9 +185,9 @@ struct rvaccel_job *rvaccel_job_create(struct rvaccel_queue *queue, struct dma_f
 /**
  * rvaccel_job_submit() - End a job in its queue's next slot, which must be free.
  * @job: The job, which then frees itself.
- * @outputs: Who gets its fence, or NULL.
+ * @out_syncs: The syncobjs that get its fence, or NULL.
  */
-void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_outputs *outputs)
+void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_out_syncs *out_syncs)
 {
 	struct rvaccel_sched *sched = job->sched;
 	struct rvaccel_queue *queue = sched->queue;
@@ -199,8 +201,8 @@ void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_outputs *outputs
 	rvaccel_fence_init(job->fence, sched->context, sched->seqno);
 	rvaccel_timeline_watch(queue->file, &job->end, sched->timeline, sched->seqno);
 	rvaccel_waiter_notify(&job->end, rvaccel_job_ended);
-	if (outputs)
-		rvaccel_outputs_set(outputs, job->fence);
+	if (out_syncs)
+		rvaccel_out_syncs_set(out_syncs, job->fence);
 
 	atomic_inc(&sched->jobs);
 	drm_sched_job_arm(&job->base);
@@ -247,7 +249,7 @@ free:
 	return err;
 }
 
-/* The device has ended all the queue's work, and nobody is submitting. Signals every fence. */
+/* Signals every job's fence. The device has ended the queue's work, and nobody is submitting. */
 void rvaccel_sched_drain(struct rvaccel_queue *queue)
 {
 	if (!queue->sched)
@@ -256,7 +258,10 @@ void rvaccel_sched_drain(struct rvaccel_queue *queue)
 	queue->sched->timeline = RVACCEL_NO_TIMELINE;
 }
 
-/* Likewise, and its holds have been passed, so no job still depends on another driver. */
+/*
+ * As for rvaccel_sched_drain(), the queue's work has ended. So have its fence waits, so no job
+ * still depends on another driver.
+ */
 void rvaccel_sched_destroy(struct rvaccel_queue *queue)
 {
 	struct rvaccel_sched *sched = queue->sched;
@@ -265,7 +270,7 @@ void rvaccel_sched_destroy(struct rvaccel_queue *queue)
 		return;
 	rvaccel_sched_drain(queue);
 	wait_var_event(&sched->jobs, !atomic_read(&sched->jobs));
-	/* The clean-up of a hold may still be in the call that woke the scheduler. */
+	/* A fence wait's clean-up may still be in the callback that resumed_at the scheduler. */
 	rvaccel_deferred_flush(&queue->file->rdev->deferred);
 	drm_sched_entity_fini(&sched->entity);
 	drm_sched_fini(&sched->base);

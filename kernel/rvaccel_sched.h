@@ -7,7 +7,7 @@
 struct dma_fence;
 struct rvaccel_device;
 struct rvaccel_job;
-struct rvaccel_outputs;
+struct rvaccel_out_syncs;
 struct rvaccel_queue;
 
 int rvaccel_sched_device_init(struct rvaccel_device *rdev);
@@ -18,6 +18,6 @@ void rvaccel_sched_destroy(struct rvaccel_queue *queue);
 
 struct rvaccel_job *rvaccel_job_create(struct rvaccel_queue *queue, struct dma_fence *dependency);
 void rvaccel_job_discard(struct rvaccel_job *job);
-void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_outputs *outputs);
+void rvaccel_job_submit(struct rvaccel_job *job, struct rvaccel_out_syncs *out_syncs);
 
 #endif

@@ -1,32 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts operations in a ring. Only user pages and fences cost more than writing it. */
+/* The submit ioctl: writes operations to a queue's ring. */
 
 #include <linux/dma-fence.h>
 #include <linux/pagemap.h>
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
-#include "rvaccel_array.h"
-#include "rvaccel_file.h"
-#include "rvaccel_gate.h"
-#include "rvaccel_hold.h"
+#include "rvaccel_fence_wait.h"
+#include "rvaccel_ioctl.h"
 #include "rvaccel_sched.h"
-#include "rvaccel_submit.h"
 #include "rvaccel_syncobj.h"
 #include "rvaccel_trace.h"
+#include "rvaccel_uaccess.h"
 #include "rvaccel_userptr.h"
 #include "rvaccel_watchdog.h"
-
-#define RVACCEL_OP_MIN_SIZE offsetofend(struct drm_rvaccel_op, words)
 
 struct rvaccel_submit {
 	struct drm_rvaccel_queue_submit *args;
 	struct rvaccel_queue *queue;
-	/* Goes in before the first operation. */
-	struct rvaccel_hold *hold;
-	/* On a fenced queue, what has gone in since the queue was locked. */
+	/* The wait for in-fences, until it is written ahead of the first operation. */
+	struct rvaccel_fence_wait *fence_wait;
+	/* On a fenced queue, the job for the operations written since submit_lock was taken. */
 	struct rvaccel_job *job;
-	struct rvaccel_outputs outputs;
+	struct rvaccel_out_syncs out_syncs;
 };
 
 /* Notes that the queue uses the timeline, which keeps its slot from being reused. */
@@ -36,7 +32,7 @@ static bool rvaccel_submit_use_timeline(void *context, u32 timeline)
 
 	if (!rvaccel_timeline_exists(&queue->file->timelines, timeline))
 		return false;
-	__set_bit(timeline, queue->named);
+	__set_bit(timeline, queue->timelines_used);
 	return true;
 }
 
@@ -55,10 +51,10 @@ static int rvaccel_ring_write_args(struct rvaccel_queue *queue, u64 position,
 
 static u32 rvaccel_ring_room(struct rvaccel_queue *queue)
 {
-	return queue->ring_size - (queue->filled - rvaccel_progress_read(&queue->progress));
+	return queue->ring_size - (queue->filled - rvaccel_seqno_read(&queue->seqno));
 }
 
-/* Hands the device what has gone in. It comes before each unlocking of the queue. */
+/* Rings the doorbell for what has been written. Call this before dropping submit_lock. */
 static void rvaccel_submit_flush(struct rvaccel_submit *submit)
 {
 	bool complete = submit->args->taken == submit->args->ops.count;
@@ -73,10 +69,10 @@ static void rvaccel_submit_flush(struct rvaccel_submit *submit)
 		return;
 	}
 
-	/* Others can wait for the job's fence before the device has heard of the job. */
+	/* The job's fence is visible before the doorbell, so this is on its signalling path. */
 	cookie = dma_fence_begin_signalling();
 	if (job)
-		rvaccel_job_submit(job, complete ? &submit->outputs : NULL);
+		rvaccel_job_submit(job, complete ? &submit->out_syncs : NULL);
 	WRITE_ONCE(queue->submitted, queue->filled);
 	trace_rvaccel_doorbell(queue, queue->filled);
 	rvaccel_write(queue->file->rdev, RVACCEL_REG_DOORBELL(queue->id),
@@ -85,7 +81,7 @@ static void rvaccel_submit_flush(struct rvaccel_submit *submit)
 	rvaccel_watchdog_kick(queue->file->rdev);
 }
 
-/* Unlocks the queue meanwhile, so somebody else may take the room or destroy the queue. */
+/* Drops submit_lock to sleep, so another task may take the room or destroy the queue. */
 static int rvaccel_submit_wait_for_room(struct rvaccel_submit *submit, u32 slots)
 {
 	struct rvaccel_queue *queue = submit->queue;
@@ -95,8 +91,8 @@ static int rvaccel_submit_wait_for_room(struct rvaccel_submit *submit, u32 slots
 	int err;
 
 	rvaccel_submit_flush(submit);
-	rvaccel_waiter_init(&waiter, &file->monitor, &watch);
-	rvaccel_waiter_add(&waiter, &queue->progress, queue->filled + slots - queue->ring_size);
+	rvaccel_waiter_init(&waiter, &file->watchlist, &watch);
+	rvaccel_waiter_add(&waiter, &queue->seqno, queue->filled + slots - queue->ring_size);
 
 	mutex_unlock(&queue->submit_lock);
 	err = rvaccel_waiter_sleep(&waiter, 1, submit->args->deadline);
@@ -106,28 +102,25 @@ static int rvaccel_submit_wait_for_room(struct rvaccel_submit *submit, u32 slots
 
 static int rvaccel_submit_open_job(struct rvaccel_submit *submit)
 {
-	struct dma_fence *dependency;
 	struct rvaccel_job *job;
 
 	if (submit->job || !submit->queue->sched)
 		return 0;
 
-	dependency = submit->hold ? rvaccel_hold_fence(submit->hold) : NULL;
-	job = rvaccel_job_create(submit->queue, dependency);
-	dma_fence_put(dependency);
+	job = rvaccel_job_create(submit->queue, rvaccel_fence_wait_fence(submit->fence_wait));
 	if (IS_ERR(job))
 		return PTR_ERR(job);
 	submit->job = job;
 	return 0;
 }
 
-/* There is room. If this fails, nothing has gone in. */
-static int rvaccel_submit_put(struct rvaccel_submit *submit, const struct drm_rvaccel_op *op,
-			      const struct rvaccel_descriptor *descriptor,
-			      const struct rvaccel_op_pages *pages)
+/* Writes one operation, for which the ring has room. On failure nothing is queued. */
+static int rvaccel_submit_write_op(struct rvaccel_submit *submit, const struct drm_rvaccel_op *op,
+				   const struct rvaccel_descriptor *descriptor,
+				   const struct rvaccel_op_pages *pages)
 {
 	struct rvaccel_queue *queue = submit->queue;
-	u64 position = queue->filled + !!submit->hold;
+	u64 position = queue->filled + !!submit->fence_wait;
 	int err;
 
 	err = rvaccel_submit_open_job(submit);
@@ -142,9 +135,9 @@ static int rvaccel_submit_put(struct rvaccel_submit *submit, const struct drm_rv
 	if (err)
 		return err;
 
-	if (submit->hold)
-		rvaccel_hold_submit(submit->hold, queue);
-	submit->hold = NULL;
+	if (submit->fence_wait)
+		rvaccel_fence_wait_submit(submit->fence_wait, queue);
+	submit->fence_wait = NULL;
 	*rvaccel_queue_slot(queue, position) = *descriptor;
 	queue->filled += rvaccel_descriptor_slots(descriptor);
 	trace_rvaccel_submit(queue, descriptor);
@@ -179,18 +172,18 @@ static int rvaccel_submit_next(struct rvaccel_submit *submit)
 	if (err)
 		return err;
 
-	/* A hold takes a slot before it, and the end of a job one after. */
-	slots = !!submit->hold + rvaccel_descriptor_slots(&descriptor) + !!queue->sched;
+	/* A fence wait takes a slot before the operation, and the end of a job a slot after. */
+	slots = !!submit->fence_wait + rvaccel_descriptor_slots(&descriptor) + !!queue->sched;
 	if (rvaccel_ring_room(queue) < slots)
 		return rvaccel_submit_wait_for_room(submit, slots);
-	return rvaccel_submit_put(submit, &op, &descriptor, &pages);
+	return rvaccel_submit_write_op(submit, &op, &descriptor, &pages);
 }
 
 static int rvaccel_submit_get_syncobjs(struct rvaccel_submit *submit)
 {
 	const struct drm_rvaccel_queue_submit *args = submit->args;
 	struct rvaccel_file *file = submit->queue->file;
-	struct rvaccel_hold *hold;
+	struct rvaccel_fence_wait *fence_wait;
 	int err;
 
 	if (!args->wait_syncobjs.count && !args->signal_syncobjs.count)
@@ -200,15 +193,15 @@ static int rvaccel_submit_get_syncobjs(struct rvaccel_submit *submit)
 	if (args->signal_syncobjs.count && !submit->queue->timeout)
 		return -EINVAL;
 
-	err = rvaccel_outputs_get(&submit->outputs, file->drm, &args->signal_syncobjs);
-	/* A repeated call's waits went in with its first operation. */
+	err = rvaccel_out_syncs_get(&submit->out_syncs, file->drm, &args->signal_syncobjs);
+	/* A restarted call has already queued its fence wait, with its first operation. */
 	if (err || args->taken)
 		return err;
 
-	hold = rvaccel_hold_create(file, &args->wait_syncobjs);
-	if (IS_ERR(hold))
-		return PTR_ERR(hold);
-	submit->hold = hold;
+	fence_wait = rvaccel_fence_wait_create(file, &args->wait_syncobjs);
+	if (IS_ERR(fence_wait))
+		return PTR_ERR(fence_wait);
+	submit->fence_wait = fence_wait;
 	return 0;
 }
 
@@ -225,19 +218,12 @@ static int rvaccel_submit_all(struct rvaccel_submit *submit)
 	return err;
 }
 
-static int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_queue_submit_ioctl(struct rvaccel_file *file, struct drm_rvaccel_queue_submit *args)
 {
-	struct drm_rvaccel_queue_submit *args = data;
 	struct rvaccel_submit submit = { .args = args };
 	int err;
 
-	if (args->flags || args->reserved || args->taken > args->ops.count)
-		return -EINVAL;
-	err = rvaccel_array_check(&args->ops, RVACCEL_OP_MIN_SIZE);
-	if (err)
-		return err;
-
-	submit.queue = rvaccel_queue_get(drm_file->driver_priv, args->queue);
+	submit.queue = rvaccel_queue_get(file, args->queue);
 	if (!submit.queue)
 		return -ENOENT;
 
@@ -245,8 +231,8 @@ static int rvaccel_queue_submit_ioctl(struct drm_device *drm, void *data, struct
 	if (!err)
 		err = rvaccel_submit_all(&submit);
 
-	rvaccel_hold_destroy(submit.hold);
-	rvaccel_outputs_put(&submit.outputs);
+	rvaccel_fence_wait_destroy(submit.fence_wait);
+	rvaccel_out_syncs_put(&submit.out_syncs);
 	rvaccel_queue_put(submit.queue);
 	return err;
 }
@@ -256,60 +242,52 @@ static bool rvaccel_any_timeline(void *context, u32 timeline)
 	return true;
 }
 
-/* Brings in what an operation points to. A bad one is left for the ioctl to refuse. */
-static int rvaccel_op_fault_in(struct rvaccel_device *rdev, const struct drm_rvaccel_op *op)
+/* Faults in an operation and what it points to. An invalid one is left for the ioctl to refuse. */
+static int rvaccel_submit_fault_in_op(struct rvaccel_device *rdev,
+				      const struct drm_rvaccel_queue_submit *args, u32 index)
 {
 	const struct rvaccel_op_limits limits = { .timeline_use = rvaccel_any_timeline };
-	const u32 args_size = op->start.kernel.args_size;
 	struct rvaccel_descriptor descriptor;
 	struct rvaccel_op_pages pages;
+	struct drm_rvaccel_op op;
+	int err = rvaccel_array_read(&args->ops, index, &op, sizeof(op));
 
-	if (op->type == DRM_RVACCEL_OP_START && args_size <= rdev->info.vmem_size)
-		return fault_in_readable(u64_to_user_ptr(op->start.args), args_size) ? -EFAULT : 0;
-	if (op->type != DRM_RVACCEL_OP_COPY || rvaccel_op_encode(op, &limits, &descriptor, &pages))
+	if (err)
+		return err;
+	if (op.type == DRM_RVACCEL_OP_START && op.start.kernel.args_size <= rdev->info.vmem_size)
+		return fault_in_readable(u64_to_user_ptr(op.start.args),
+					 op.start.kernel.args_size) ?
+			       -EFAULT :
+			       0;
+	if (op.type != DRM_RVACCEL_OP_COPY || rvaccel_op_encode(&op, &limits, &descriptor, &pages))
 		return 0;
 	return pages.side ? rvaccel_userptr_fault_in(rdev, &pages) : 0;
 }
 
-static int rvaccel_submit_fault_in_op(struct drm_device *drm,
-				      const struct drm_rvaccel_queue_submit *args, u32 index)
+int rvaccel_submit_fault_in(struct rvaccel_file *file, const struct drm_rvaccel_queue_submit *args)
 {
-	struct drm_rvaccel_op op;
-
-	return rvaccel_array_read(&args->ops, index, &op, sizeof(op)) ?:
-		       rvaccel_op_fault_in(to_rvaccel_device(drm), &op);
-}
-
-static int rvaccel_submit_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	const struct drm_rvaccel_queue_submit *args = data;
 	int err;
 
 	err = rvaccel_array_fault_in(&args->signal_syncobjs);
 	if (!err && !args->taken)
 		err = rvaccel_array_fault_in(&args->wait_syncobjs);
-	return err ?: rvaccel_submit_fault_in_op(drm, args, args->taken);
+	return err ?: rvaccel_submit_fault_in_op(file->rdev, args, args->taken);
 }
 
-/* Leaving the gate ends a job, so its pages come in first. The ioctl finds any error again. */
-static void rvaccel_submit_fault_in_job(struct drm_device *drm,
-					const struct drm_rvaccel_queue_submit *args)
+/*
+ * A retry after a page fault would split a fenced job in two, so all its memory is faulted in
+ * before the ioctl runs. Errors are left for the ioctl to report.
+ */
+void rvaccel_submit_fault_in_job(struct rvaccel_file *file,
+				 const struct drm_rvaccel_queue_submit *args)
 {
-	if (rvaccel_array_check(&args->ops, RVACCEL_OP_MIN_SIZE))
+	if (args->ops.count < 2 || !rvaccel_queue_is_fenced(file, args->queue) ||
+	    rvaccel_check_args(DRM_IOCTL_RVACCEL_QUEUE_SUBMIT, args, 0))
 		return;
 	for (u32 index = args->taken; index < args->ops.count; index++) {
-		if (fatal_signal_pending(current) || rvaccel_submit_fault_in_op(drm, args, index))
+		if (fatal_signal_pending(current) ||
+		    rvaccel_submit_fault_in_op(file->rdev, args, index))
 			return;
 		cond_resched();
 	}
-}
-
-int rvaccel_queue_submit_gated(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	const struct drm_rvaccel_queue_submit *args = data;
-
-	if (args->ops.count > 1 && rvaccel_queue_is_fenced(drm_file->driver_priv, args->queue))
-		rvaccel_submit_fault_in_job(drm, args);
-	return rvaccel_gate_call(drm, data, drm_file, rvaccel_queue_submit_ioctl,
-				 rvaccel_submit_fault_in);
 }

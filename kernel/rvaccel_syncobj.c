@@ -6,13 +6,13 @@
 
 #include <drm/drm_syncobj.h>
 
-#include "rvaccel_array.h"
 #include "rvaccel_device.h"
 #include "rvaccel_syncobj.h"
+#include "rvaccel_uaccess.h"
 
 #define RVACCEL_SYNCOBJ_MIN_SIZE offsetofend(struct drm_rvaccel_syncobj, flags)
 
-struct rvaccel_output {
+struct rvaccel_out_sync {
 	struct drm_syncobj *syncobj;
 	u64 point;
 	struct dma_fence_chain *link;
@@ -28,7 +28,7 @@ static int rvaccel_syncobj_read(const struct drm_rvaccel_array *syncobjs, u32 in
 	return item->flags ? -EINVAL : 0;
 }
 
-static int rvaccel_fences_append(struct rvaccel_fences *fences, struct dma_fence *fence)
+static int rvaccel_in_fences_append(struct rvaccel_in_fences *fences, struct dma_fence *fence)
 {
 	struct dma_fence **items;
 
@@ -42,9 +42,9 @@ static int rvaccel_fences_append(struct rvaccel_fences *fences, struct dma_fence
 	return 0;
 }
 
-/* A timeline's point does not show the errors of the fences inside it, so they are taken out. */
-static int rvaccel_fences_add(struct rvaccel_fences *fences, struct drm_file *drm_file,
-			      const struct drm_rvaccel_syncobj *item)
+/* Containers are unwrapped, because a dma_fence_chain hides the errors of the fences inside it. */
+static int rvaccel_in_fences_add(struct rvaccel_in_fences *fences, struct drm_file *drm_file,
+				 const struct drm_rvaccel_syncobj *item)
 {
 	struct dma_fence *container, *fence;
 	struct dma_fence_unwrap cursor;
@@ -58,65 +58,65 @@ static int rvaccel_fences_add(struct rvaccel_fences *fences, struct drm_file *dr
 	for (fence = dma_fence_unwrap_first(container, &cursor); fence;
 	     fence = dma_fence_unwrap_next(&cursor))
 		if (!err && dma_fence_get_status(fence) != 1)
-			err = rvaccel_fences_append(fences, fence);
+			err = rvaccel_in_fences_append(fences, fence);
 	dma_fence_put(container);
 	return err;
 }
 
-int rvaccel_fences_get(struct rvaccel_fences *fences, struct drm_file *drm_file,
-		       const struct drm_rvaccel_array *syncobjs)
+int rvaccel_in_fences_get(struct rvaccel_in_fences *fences, struct drm_file *drm_file,
+			  const struct drm_rvaccel_array *syncobjs)
 {
-	int err = rvaccel_array_check(syncobjs, RVACCEL_SYNCOBJ_MIN_SIZE);
+	int err = rvaccel_check_array(syncobjs, RVACCEL_SYNCOBJ_MIN_SIZE);
 
-	*fences = (struct rvaccel_fences){};
+	*fences = (struct rvaccel_in_fences){};
 	for (u32 i = 0; i < syncobjs->count && !err; i++) {
 		struct drm_rvaccel_syncobj item;
 
 		err = rvaccel_syncobj_read(syncobjs, i, &item);
 		if (!err)
-			err = rvaccel_fences_add(fences, drm_file, &item);
+			err = rvaccel_in_fences_add(fences, drm_file, &item);
 		cond_resched();
 	}
 	if (err)
-		rvaccel_fences_put(fences);
+		rvaccel_in_fences_put(fences);
 	return err;
 }
 
-void rvaccel_fences_put(struct rvaccel_fences *fences)
+void rvaccel_in_fences_put(struct rvaccel_in_fences *fences)
 {
 	for (u32 i = 0; i < fences->count; i++)
 		dma_fence_put(fences->items[i]);
 	kfree(fences->items);
 }
 
-static int rvaccel_outputs_add(struct rvaccel_outputs *outputs, struct drm_file *drm_file,
-			       const struct drm_rvaccel_syncobj *item)
+static int rvaccel_out_syncs_add(struct rvaccel_out_syncs *out_syncs, struct drm_file *drm_file,
+				 const struct drm_rvaccel_syncobj *item)
 {
-	struct rvaccel_output *output = &outputs->items[outputs->count];
+	struct rvaccel_out_sync *out = &out_syncs->items[out_syncs->count];
 
-	output->syncobj = drm_syncobj_find(drm_file, item->handle);
-	if (!output->syncobj)
+	out->syncobj = drm_syncobj_find(drm_file, item->handle);
+	if (!out->syncobj)
 		return -ENOENT;
-	outputs->count++;
+	out_syncs->count++;
 
-	output->point = item->point;
+	out->point = item->point;
 	if (!item->point)
 		return 0;
 	/* dma_fence_chain_alloc() would not charge the cgroup. */
-	output->link = kmalloc(sizeof(*output->link), RVACCEL_GFP);
-	return output->link ? 0 : -ENOMEM;
+	out->link = kmalloc(sizeof(*out->link), RVACCEL_GFP);
+	return out->link ? 0 : -ENOMEM;
 }
 
-/* @outputs starts as zeroes, and needs rvaccel_outputs_put() even if this fails. */
-int rvaccel_outputs_get(struct rvaccel_outputs *outputs, struct drm_file *drm_file,
-			const struct drm_rvaccel_array *syncobjs)
+/* @out_syncs starts as zeroes, and needs rvaccel_out_syncs_put() even if this fails. */
+int rvaccel_out_syncs_get(struct rvaccel_out_syncs *out_syncs, struct drm_file *drm_file,
+			  const struct drm_rvaccel_array *syncobjs)
 {
-	int err = rvaccel_array_check(syncobjs, RVACCEL_SYNCOBJ_MIN_SIZE);
+	int err = rvaccel_check_array(syncobjs, RVACCEL_SYNCOBJ_MIN_SIZE);
 
 	if (err || !syncobjs->count)
 		return err;
-	outputs->items = kvcalloc(syncobjs->count, sizeof(*outputs->items), RVACCEL_GFP);
-	if (!outputs->items)
+	out_syncs->items = kvcalloc(syncobjs->count, sizeof(*out_syncs->items), RVACCEL_GFP);
+	if (!out_syncs->items)
 		return -ENOMEM;
 
 	for (u32 i = 0; i < syncobjs->count && !err; i++) {
@@ -124,30 +124,30 @@ int rvaccel_outputs_get(struct rvaccel_outputs *outputs, struct drm_file *drm_fi
 
 		err = rvaccel_syncobj_read(syncobjs, i, &item);
 		if (!err)
-			err = rvaccel_outputs_add(outputs, drm_file, &item);
+			err = rvaccel_out_syncs_add(out_syncs, drm_file, &item);
 	}
 	return err;
 }
 
-/* At most once. */
-void rvaccel_outputs_set(struct rvaccel_outputs *outputs, struct dma_fence *fence)
+/* Gives @fence to every syncobj. Call this at most once. */
+void rvaccel_out_syncs_set(struct rvaccel_out_syncs *out_syncs, struct dma_fence *fence)
 {
-	for (u32 i = 0; i < outputs->count; i++) {
-		struct rvaccel_output *output = &outputs->items[i];
+	for (u32 i = 0; i < out_syncs->count; i++) {
+		struct rvaccel_out_sync *out = &out_syncs->items[i];
 
-		if (output->point)
-			drm_syncobj_add_point(output->syncobj, output->link, fence, output->point);
+		if (out->point)
+			drm_syncobj_add_point(out->syncobj, out->link, fence, out->point);
 		else
-			drm_syncobj_replace_fence(output->syncobj, fence);
-		output->link = NULL;
+			drm_syncobj_replace_fence(out->syncobj, fence);
+		out->link = NULL;
 	}
 }
 
-void rvaccel_outputs_put(struct rvaccel_outputs *outputs)
+void rvaccel_out_syncs_put(struct rvaccel_out_syncs *out_syncs)
 {
-	for (u32 i = 0; i < outputs->count; i++) {
-		dma_fence_chain_free(outputs->items[i].link);
-		drm_syncobj_put(outputs->items[i].syncobj);
+	for (u32 i = 0; i < out_syncs->count; i++) {
+		dma_fence_chain_free(out_syncs->items[i].link);
+		drm_syncobj_put(out_syncs->items[i].syncobj);
 	}
-	kvfree(outputs->items);
+	kvfree(out_syncs->items);
 }

@@ -13,16 +13,17 @@
 	}                                                                                        \
 	static DEVICE_ATTR_RO(name)
 
-RVACCEL_ATTR(hardware_version, "%u.%u", RVACCEL_VERSION_MAJOR, rvaccel_device_minor(rdev));
+RVACCEL_ATTR(hardware_version, "%u.%u", RVACCEL_VERSION_MAJOR,
+	     lower_16_bits(rdev->info.hardware_version));
 RVACCEL_ATTR(clusters, "%u", rdev->info.clusters);
 RVACCEL_ATTR(cluster_cores, "%u", rdev->info.cluster_cores);
 RVACCEL_ATTR(host_threads, "%u", rdev->info.host_threads);
 RVACCEL_ATTR(memory_total, "%llu", rdev->info.memory_size);
-RVACCEL_ATTR(memory_used, "%llu", rdev->info.memory_size - rvaccel_pool_available(&rdev->dram));
+RVACCEL_ATTR(memory_used, "%llu", rdev->info.memory_size - rvaccel_devmem_available(&rdev->dram));
 RVACCEL_ATTR(sram_total, "%llu", rdev->info.sram_size);
-RVACCEL_ATTR(sram_used, "%llu", rdev->info.sram_size - rvaccel_pool_available(&rdev->sram));
+RVACCEL_ATTR(sram_used, "%llu", rdev->info.sram_size - rvaccel_devmem_available(&rdev->sram));
 RVACCEL_ATTR(queues, "%d", atomic_read(&rdev->queue_count));
-RVACCEL_ATTR(resets, "%u", READ_ONCE(rdev->epoch));
+RVACCEL_ATTR(resets, "%u", READ_ONCE(rdev->reset_count));
 
 static struct attribute *rvaccel_sysfs_attrs[] = {
 	&dev_attr_hardware_version.attr,

@@ -5,20 +5,20 @@
 
 #include <drm/drm_managed.h>
 
-#include "rvaccel_array.h"
 #include "rvaccel_file.h"
 #include "rvaccel_timeline.h"
+#include "rvaccel_uaccess.h"
 
 /* A wait for this many points needs no allocation. */
 #define RVACCEL_WAIT_STACK_POINTS 4
 
-struct rvaccel_slot {
+struct rvaccel_timeline_slot {
 	struct rvaccel_file *file;
 	u32 index;
-	struct rvaccel_progress progress;
-	/* For one of the driver's own, the last point that work has been given to signal. */
+	struct rvaccel_seqno seqno;
+	/* For the driver's own timelines, the last point that submitted work will signal. */
 	u64 limit;
-	/* The work that may still name the timeline once it is destroyed. */
+	/* Once the timeline is destroyed, waits for the work that may still use it. */
 	struct rvaccel_waiter users;
 };
 
@@ -30,24 +30,24 @@ static struct rvaccel_timeline *rvaccel_timeline_at(struct rvaccel_file *file, u
 }
 
 /* Does what the device would on a failed signal of the highest value. */
-static void rvaccel_timeline_lose(struct rvaccel_timeline *timeline)
+static void rvaccel_timeline_mark_lost(struct rvaccel_timeline *timeline)
 {
 	if (!timeline->error && timeline->value != U64_MAX) {
 		timeline->failed_from = timeline->value + 1;
 		/* Pairs with rvaccel_point_error(). */
 		smp_store_release(&timeline->error, RVACCEL_ERROR_DEVICE_LOST);
 	}
-	/* Readers load the value first. */
+	/* Readers load the value and then the error. */
 	smp_store_release(&timeline->value, U64_MAX);
 }
 
-/* The device has stopped. */
-void rvaccel_timelines_lose(struct rvaccel_file *file)
+/* Fails every point that is not yet reached. The device must have stopped. */
+void rvaccel_timelines_mark_lost(struct rvaccel_file *file)
 {
 	guard(mutex)(&file->timelines.lock);
 
 	for (u32 index = 0; index < RVACCEL_FILE_TIMELINES; index++)
-		rvaccel_timeline_lose(rvaccel_timeline_at(file, index));
+		rvaccel_timeline_mark_lost(rvaccel_timeline_at(file, index));
 }
 
 static void rvaccel_timelines_device_fini(struct drm_device *drm, void *page)
@@ -65,7 +65,7 @@ int rvaccel_timelines_device_init(struct rvaccel_device *rdev)
 
 	timelines = page_address(rdev->lost_timelines);
 	for (u32 i = 0; i < PAGE_SIZE / sizeof(*timelines); i++)
-		rvaccel_timeline_lose(&timelines[i]);
+		rvaccel_timeline_mark_lost(&timelines[i]);
 	return drmm_add_action_or_reset(&rdev->drm, rvaccel_timelines_device_fini,
 					rdev->lost_timelines);
 }
@@ -76,26 +76,27 @@ int rvaccel_timelines_init(struct rvaccel_file *file)
 
 	mutex_init(&timelines->lock);
 	xa_init_flags(&timelines->slots, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
-	return rvaccel_shared_init(&timelines->array, file->drm,
-				   RVACCEL_FILE_TIMELINES * sizeof(struct rvaccel_timeline),
-				   file->rdev->lost_timelines);
+	return rvaccel_kernel_bo_init(&timelines->array, file->drm,
+				      RVACCEL_FILE_TIMELINES * sizeof(struct rvaccel_timeline),
+				      file->rdev->lost_timelines);
 }
 
-/* Nothing watches them any more. */
+/* Nothing may still be watching the timelines. */
 void rvaccel_timelines_fini(struct rvaccel_file *file)
 {
 	struct rvaccel_timelines *timelines = &file->timelines;
-	struct rvaccel_slot *slot;
+	struct rvaccel_timeline_slot *slot;
 	unsigned long index;
 
 	xa_for_each(&timelines->slots, index, slot)
 		kfree(slot);
 	xa_destroy(&timelines->slots);
-	rvaccel_shared_fini(&timelines->array, file->drm);
+	rvaccel_kernel_bo_fini(&timelines->array, file->drm);
 	mutex_destroy(&timelines->lock);
 }
 
-static int rvaccel_slot_install(struct rvaccel_file *file, struct rvaccel_slot *slot, u32 *index)
+static int rvaccel_timeline_slot_install(struct rvaccel_file *file,
+					 struct rvaccel_timeline_slot *slot, u32 *index)
 {
 	struct rvaccel_timelines *timelines = &file->timelines;
 	struct rvaccel_timeline *timeline;
@@ -118,63 +119,60 @@ static int rvaccel_slot_install(struct rvaccel_file *file, struct rvaccel_slot *
 	slot->index = *index;
 	timeline = rvaccel_timeline_at(file, *index);
 	memset(timeline, 0, sizeof(*timeline));
-	rvaccel_progress_init_timeline(&slot->progress, file, timeline);
+	rvaccel_seqno_init_timeline(&slot->seqno, file, timeline);
 	return 0;
 }
 
-/* Makes a timeline that userspace cannot name. */
+/* Allocates a timeline. Userspace cannot use it until its bit in &rvaccel_timelines.live is set. */
 int rvaccel_timeline_reserve(struct rvaccel_file *file, u32 *timeline)
 {
-	struct rvaccel_slot *slot = kzalloc(sizeof(*slot), RVACCEL_GFP);
+	struct rvaccel_timeline_slot *slot = kzalloc(sizeof(*slot), RVACCEL_GFP);
 	int err;
 
 	if (!slot)
 		return -ENOMEM;
 
-	err = rvaccel_slot_install(file, slot, timeline);
+	err = rvaccel_timeline_slot_install(file, slot, timeline);
 	if (err == -ENOSPC) {
-		rvaccel_device_catch_up(file->rdev);
-		err = rvaccel_slot_install(file, slot, timeline);
+		rvaccel_retire_completed(file->rdev);
+		err = rvaccel_timeline_slot_install(file, slot, timeline);
 	}
 	if (err)
 		kfree(slot);
 	return err;
 }
 
-/* For a reserved timeline's next point, before the device gets the work that signals it. */
+/*
+ * Watches a reserved timeline's next point. Call this before submitting the work that signals it.
+ */
 void rvaccel_timeline_watch(struct rvaccel_file *file, struct rvaccel_waiter *waiter, u32 timeline,
 			    u64 value)
 {
-	struct rvaccel_slot *slot = xa_load(&file->timelines.slots, timeline);
+	struct rvaccel_timeline_slot *slot = xa_load(&file->timelines.slots, timeline);
 
 	WRITE_ONCE(slot->limit, value);
-	WRITE_ONCE(slot->progress.limit, &slot->limit);
-	rvaccel_waiter_add(waiter, &slot->progress, value);
+	WRITE_ONCE(slot->seqno.limit, &slot->limit);
+	rvaccel_waiter_add(waiter, &slot->seqno, value);
 }
 
-/* Nothing can signal it now, so whatever waits for it stops. Accepts %RVACCEL_NO_TIMELINE. */
+/* Frees a timeline that no work uses, and ends its watches. Accepts %RVACCEL_NO_TIMELINE. */
 void rvaccel_timeline_release(struct rvaccel_file *file, u32 timeline)
 {
-	struct rvaccel_slot *slot;
+	struct rvaccel_timeline_slot *slot;
 
 	guard(mutex)(&file->timelines.lock);
 
 	if (timeline == RVACCEL_NO_TIMELINE)
 		return;
 	slot = xa_erase(&file->timelines.slots, timeline);
-	rvaccel_progress_fini(&file->monitor, &slot->progress);
+	rvaccel_seqno_fini(&slot->seqno);
 	rvaccel_waiter_free(&slot->users);
 	kfree(slot);
 }
 
-int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_timeline_create_ioctl(struct rvaccel_file *file, struct drm_rvaccel_timeline *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_timeline *args = data;
 	int err;
-
-	if (args->flags)
-		return -EINVAL;
 
 	err = rvaccel_timeline_reserve(file, &args->timeline);
 	if (!err)
@@ -182,33 +180,31 @@ int rvaccel_timeline_create_ioctl(struct drm_device *drm, void *data, struct drm
 	return err;
 }
 
-static void rvaccel_slot_release(struct rvaccel_waiter *users)
+static void rvaccel_timeline_slot_release(struct rvaccel_waiter *users)
 {
-	struct rvaccel_slot *slot = container_of(users, struct rvaccel_slot, users);
+	struct rvaccel_timeline_slot *slot =
+		container_of(users, struct rvaccel_timeline_slot, users);
 
 	rvaccel_timeline_release(slot->file, slot->index);
 }
 
-static struct rvaccel_slot *rvaccel_slot_find(struct rvaccel_timelines *timelines, u32 index)
+static struct rvaccel_timeline_slot *rvaccel_timeline_slot_find(struct rvaccel_timelines *timelines,
+								u32 index)
 {
 	lockdep_assert_held(&timelines->lock);
 
 	return rvaccel_timeline_exists(timelines, index) ? xa_load(&timelines->slots, index) : NULL;
 }
 
-int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_timeline_destroy_ioctl(struct rvaccel_file *file,
+				   const struct drm_rvaccel_timeline *args)
 {
-	struct rvaccel_file *file = drm_file->driver_priv;
 	struct rvaccel_timelines *timelines = &file->timelines;
-	struct drm_rvaccel_timeline *args = data;
-	struct rvaccel_slot *slot;
+	struct rvaccel_timeline_slot *slot;
 	int err;
 
-	if (args->flags)
-		return -EINVAL;
-
 	mutex_lock(&timelines->lock);
-	slot = rvaccel_slot_find(timelines, args->timeline);
+	slot = rvaccel_timeline_slot_find(timelines, args->timeline);
 	if (slot)
 		clear_bit(slot->index, timelines->live);
 	mutex_unlock(&timelines->lock);
@@ -220,58 +216,55 @@ int rvaccel_timeline_destroy_ioctl(struct drm_device *drm, void *data, struct dr
 		set_bit(slot->index, timelines->live);
 		return err;
 	}
-	rvaccel_waiter_defer(&slot->users, rvaccel_slot_release);
+	rvaccel_waiter_defer(&slot->users, rvaccel_timeline_slot_release);
 	return 0;
 }
 
-int rvaccel_timeline_signal_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+/* Only the device writes a timeline, so that it can wake the queues that wait for it. */
+int rvaccel_timeline_signal(struct rvaccel_file *file, u32 timeline, u64 value, bool failed)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SIGNAL };
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_timeline_signal *args = data;
-	int err;
 
-	if (args->flags & ~DRM_RVACCEL_SIGNAL_FAILED)
-		return -EINVAL;
+	command.space = file->vm->space;
+	command.signal.timeline = timeline;
+	command.signal.value = value;
+	command.signal.error = failed ? RVACCEL_ERROR_CANCELLED : RVACCEL_ERROR_NONE;
+	return rvaccel_command_run(file->rdev, &command);
+}
+
+int rvaccel_timeline_signal_ioctl(struct rvaccel_file *file,
+				  const struct drm_rvaccel_timeline_signal *args)
+{
+	int err;
 
 	guard(mutex)(&file->timelines.lock);
 
 	if (!rvaccel_timeline_exists(&file->timelines, args->timeline))
 		return -ENOENT;
-
-	/* Only the device writes a timeline, so that it can wake the queues that wait for it. */
-	command.space = file->vm->space;
-	command.signal.timeline = args->timeline;
-	command.signal.value = args->value;
-	if (args->flags & DRM_RVACCEL_SIGNAL_FAILED)
-		command.signal.error = RVACCEL_ERROR_CANCELLED;
-	err = rvaccel_command_run(file->rdev, &command);
-
-	rvaccel_monitor_check(&file->monitor, NULL);
+	err = rvaccel_timeline_signal(file, args->timeline, args->value,
+				      args->flags & DRM_RVACCEL_SIGNAL_FAILED);
+	rvaccel_watchlist_check(&file->watchlist, NULL);
 	return err;
 }
 
 static int rvaccel_point_read(const struct drm_rvaccel_array *array, u32 index,
 			      struct drm_rvaccel_point *point)
 {
-	int err = rvaccel_array_read(array, index, point, sizeof(*point));
-
-	if (err)
-		return err;
-	return point->reserved ? -EINVAL : 0;
+	return rvaccel_array_read(array, index, point, sizeof(*point)) ?:
+									 rvaccel_check_point(point);
 }
 
 static int rvaccel_point_watch(struct rvaccel_timelines *timelines, struct rvaccel_waiter *waiter,
 			       const struct drm_rvaccel_point *point)
 {
-	struct rvaccel_slot *slot;
+	struct rvaccel_timeline_slot *slot;
 
 	guard(mutex)(&timelines->lock);
 
-	slot = rvaccel_slot_find(timelines, point->timeline);
+	slot = rvaccel_timeline_slot_find(timelines, point->timeline);
 	if (!slot)
 		return -ENOENT;
-	rvaccel_waiter_add(waiter, &slot->progress, point->value);
+	rvaccel_waiter_add(waiter, &slot->seqno, point->value);
 	return 0;
 }
 
@@ -332,7 +325,7 @@ int rvaccel_timelines_watch_highest(struct rvaccel_file *file, struct rvaccel_wa
 	}
 	count = rvaccel_points_keep_highest(points, array->count);
 
-	err = rvaccel_waiter_alloc(waiter, &file->monitor, count);
+	err = rvaccel_waiter_alloc(waiter, &file->watchlist, count);
 	if (err)
 		return err;
 	for (u32 i = 0; i < count && !err; i++)
@@ -359,32 +352,17 @@ static void rvaccel_wait_report(const struct rvaccel_waiter *waiter,
 	args->error = best->error;
 }
 
-int rvaccel_timeline_wait_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	const struct drm_rvaccel_timeline_wait *args = data;
-
-	return rvaccel_array_fault_in(&args->points);
-}
-
-int rvaccel_timeline_wait_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_timeline_wait_ioctl(struct rvaccel_file *file, struct drm_rvaccel_timeline_wait *args)
 {
 	struct rvaccel_watch on_stack[RVACCEL_WAIT_STACK_POINTS];
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_timeline_wait *args = data;
 	u32 count = args->points.count;
 	struct rvaccel_waiter waiter;
-	int err;
-
-	if ((args->flags & ~DRM_RVACCEL_WAIT_ANY) || args->reserved || !count)
-		return -EINVAL;
-	err = rvaccel_array_check(&args->points, RVACCEL_POINT_MIN_SIZE);
-	if (err)
-		return err;
+	int err = 0;
 
 	if (count <= ARRAY_SIZE(on_stack))
-		rvaccel_waiter_init(&waiter, &file->monitor, on_stack);
+		rvaccel_waiter_init(&waiter, &file->watchlist, on_stack);
 	else
-		err = rvaccel_waiter_alloc(&waiter, &file->monitor, count);
+		err = rvaccel_waiter_alloc(&waiter, &file->watchlist, count);
 	if (err)
 		return err;
 

@@ -46,7 +46,7 @@ void rvaccel_usage_uncharge(struct rvaccel_bo *bo)
 	rvaccel_usage_put(bo->creator);
 }
 
-/* Only rises count, and the total saturates, so nothing that the device writes makes it fall. */
+/* Adds only increases, and saturates, so that a faulty device cannot make the total fall. */
 static void rvaccel_usage_add_rise(u64 *total, u64 *counted, u64 reported)
 {
 	if (reported <= *counted)
@@ -56,10 +56,10 @@ static void rvaccel_usage_add_rise(u64 *total, u64 *counted, u64 reported)
 	*counted = reported;
 }
 
-/* Brings a queue's times up to date, and with them its file's. */
+/* Adds the time that a queue has used since the last call to its file's total. */
 void rvaccel_usage_collect(struct rvaccel_queue *queue)
 {
-	struct rvaccel_busy *total = &queue->file->usage->busy;
+	struct rvaccel_engine_time *total = &queue->file->usage->busy;
 	const struct rvaccel_queue_status *status = queue->status;
 
 	lockdep_assert_held(&queue->file->queues.handles.xa_lock);
@@ -72,11 +72,8 @@ static void rvaccel_usage_show_engines(struct drm_printer *printer, struct rvacc
 {
 	struct xarray *handles = &file->queues.handles;
 	struct rvaccel_queue *queue;
-	struct rvaccel_busy busy;
+	struct rvaccel_engine_time busy;
 	unsigned long handle;
-
-	if (!rvaccel_device_has_minor(file->rdev, 2))
-		return;
 
 	xa_lock(handles);
 	xa_for_each(handles, handle, queue)
@@ -90,7 +87,7 @@ static void rvaccel_usage_show_engines(struct drm_printer *printer, struct rvacc
 	drm_printf(printer, "drm-engine-capacity-copy:\t%u\n", file->rdev->info.host_threads);
 }
 
-/* The device reaches another driver's buffer as it does the host's memory. */
+/* An imported buffer counts as system memory. */
 enum drm_rvaccel_placement rvaccel_usage_placement(struct drm_gem_object *gem)
 {
 	return rvaccel_prime_imported_pages(gem) ? DRM_RVACCEL_PLACEMENT_HOST :

@@ -4,7 +4,7 @@
 
 #include <linux/kref.h>
 
-#include "rvaccel_drm.h"
+#include "shared/rvaccel_args.h"
 
 struct drm_file;
 struct drm_gem_object;
@@ -12,28 +12,26 @@ struct drm_printer;
 struct rvaccel_bo;
 struct rvaccel_queue;
 
-#define RVACCEL_PLACEMENT_COUNT (DRM_RVACCEL_PLACEMENT_SRAM + 1)
-
 /**
- * struct rvaccel_busy - Time that the device has spent on some work.
+ * struct rvaccel_engine_time - Time that the device has spent on some work.
  * @core_ns: Running kernels, added up over the cores.
  * @dma_ns: Copying.
  */
-struct rvaccel_busy {
+struct rvaccel_engine_time {
 	u64 core_ns;
 	u64 dma_ns;
 };
 
 /**
  * struct rvaccel_usage - What a file has used.
- * @ref: Held by the file and by each buffer that it created, since those can outlive it.
+ * @ref: Held by the file and by each buffer that it created, since buffers can outlive the file.
  * @bytes: The sizes of those buffers, by &enum drm_rvaccel_placement.
- * @busy: The time of every queue that it has had. The lock of its array of queues guards this.
+ * @busy: The time of every queue that it has had, under the lock of &rvaccel_queues.handles.
  */
 struct rvaccel_usage {
 	struct kref ref;
 	atomic64_t bytes[RVACCEL_PLACEMENT_COUNT];
-	struct rvaccel_busy busy;
+	struct rvaccel_engine_time busy;
 };
 
 /**

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lends the caller's pages to the device for one copy. */
+/* Pins the caller's pages for one copy, and lists them for the device. */
 
 #include <linux/capability.h>
 #include <linux/dma-mapping.h>
@@ -13,8 +13,8 @@
 #include "rvaccel_userptr.h"
 
 /*
- * A list is in blocks of a page, because a dma_pool neither charges a cgroup nor gives memory back.
- * The last entry of each block is kept for the link to the next.
+ * A segment list is made of whole pages, because a dma_pool neither charges a cgroup nor gives
+ * memory back. The last entry of each block links to the next block.
  */
 #define RVACCEL_BLOCK_SEGMENTS (PAGE_SIZE / sizeof(struct rvaccel_segment) - 1)
 
@@ -25,7 +25,7 @@ struct rvaccel_segment_block {
 	dma_addr_t bus;
 };
 
-/* Each member records how far setting up has got, so that one function undoes any of it. */
+/* The members record how far setup has got, so rvaccel_userptr_free() can undo any part. */
 struct rvaccel_userptr {
 	struct rvaccel_device *rdev;
 	enum dma_data_direction direction;
@@ -76,7 +76,7 @@ static void rvaccel_userptr_complete(struct rvaccel_waiter *waiter)
 	rvaccel_userptr_free(container_of(waiter, struct rvaccel_userptr, waiter));
 }
 
-/* Pins can outlive their process, so the limit is on all of a user's, as it is for io_uring. */
+/* Pins can outlive their process, so the limit also covers the whole user, as in io_uring. */
 static bool rvaccel_userptr_try_charge(struct rvaccel_userptr *userptr)
 {
 	struct user_struct *user = current_user();
@@ -99,7 +99,7 @@ static int rvaccel_userptr_charge(struct rvaccel_userptr *userptr)
 {
 	if (rvaccel_userptr_try_charge(userptr))
 		return 0;
-	rvaccel_device_catch_up(userptr->rdev);
+	rvaccel_retire_completed(userptr->rdev);
 	return rvaccel_userptr_try_charge(userptr) ? 0 : -ENOMEM;
 }
 
@@ -134,7 +134,7 @@ static int rvaccel_userptr_map(struct rvaccel_userptr *userptr)
 					PFN_PHYS(userptr->page_count), RVACCEL_GFP);
 	if (err)
 		return err;
-	/* Other copies may have the same pages, so there is no handing them over. */
+	/* Other copies may be using the same pages, so no CPU sync may touch them. */
 	err = dma_map_sgtable(dev, &userptr->table, userptr->direction,
 			      DMA_ATTR_NO_WARN | DMA_ATTR_SKIP_CPU_SYNC);
 	if (err)
@@ -143,12 +143,12 @@ static int rvaccel_userptr_map(struct rvaccel_userptr *userptr)
 
 	/* Userspace sees the copy complete before the driver could synchronise anything. */
 	for_each_sgtable_dma_sg(&userptr->table, sg, i)
-		if (rvaccel_device_needs_sync(dev, sg_dma_address(sg)))
+		if (rvaccel_sysmem_needs_sync(dev, sg_dma_address(sg)))
 			return -EOPNOTSUPP;
 	return 0;
 }
 
-/* Starts another block, and links the full one before it there. */
+/* Allocates a block, and links the previous block to it. */
 static struct rvaccel_segment *rvaccel_userptr_add_block(struct rvaccel_userptr *userptr)
 {
 	struct rvaccel_segment_block *block = &userptr->blocks[userptr->block_count];
@@ -215,7 +215,7 @@ static struct rvaccel_userptr *rvaccel_userptr_alloc(struct rvaccel_device *rdev
 	return userptr;
 }
 
-/* Pins the pages and lets them go, so that rvaccel_userptr_attach() finds them present. */
+/* Pins and unpins the pages, so that rvaccel_userptr_attach() finds them present. */
 int rvaccel_userptr_fault_in(struct rvaccel_device *rdev, const struct rvaccel_op_pages *pages)
 {
 	struct rvaccel_userptr *userptr = rvaccel_userptr_alloc(rdev, pages);
@@ -223,7 +223,7 @@ int rvaccel_userptr_fault_in(struct rvaccel_device *rdev, const struct rvaccel_o
 
 	if (IS_ERR(userptr))
 		return PTR_ERR(userptr);
-	/* Catching up needs the device, so attaching does that, or refuses the copy. */
+	/* Over the limit, leave it to rvaccel_userptr_attach(), which can retire old pins. */
 	if (rvaccel_userptr_try_charge(userptr))
 		err = rvaccel_userptr_pin(userptr, pages->side->address, 0);
 	rvaccel_userptr_free(userptr);
@@ -232,9 +232,9 @@ int rvaccel_userptr_fault_in(struct rvaccel_device *rdev, const struct rvaccel_o
 
 /**
  * rvaccel_userptr_attach() - Point one side of a copy at the caller's pages.
- * @queue: The copy's queue, locked for submitting.
- * @position: The queue's count of completions once the copy is done. That releases the pages.
- * @pages: The pages. Their side of the descriptor comes to describe them to the device.
+ * @queue: The copy's queue, with its submit_lock held.
+ * @position: The queue's seqno once the copy is done, when the pages are unpinned.
+ * @pages: The pages. Their side of the descriptor is changed to point to their list.
  *
  * Return: 0, or an error that &struct drm_rvaccel_op_copy lists. Absent pages are -EFAULT too.
  */
@@ -248,14 +248,14 @@ int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 	int err;
 
 	/* Trying would just exhaust the bounce buffers. */
-	if (file->rdev->bounces)
+	if (file->rdev->dma_bounces)
 		return -EOPNOTSUPP;
 
 	userptr = rvaccel_userptr_alloc(file->rdev, pages);
 	if (IS_ERR(userptr))
 		return PTR_ERR(userptr);
 
-	err = rvaccel_waiter_alloc(&userptr->waiter, &file->monitor, 1) ? -ENOMEM : 0;
+	err = rvaccel_waiter_alloc(&userptr->waiter, &file->watchlist, 1) ? -ENOMEM : 0;
 	if (!err)
 		err = rvaccel_userptr_charge(userptr);
 	if (!err)
@@ -271,7 +271,7 @@ int rvaccel_userptr_attach(struct rvaccel_queue *queue, u64 position,
 	side->address = offset;
 	side->list = userptr->blocks[0].bus;
 
-	rvaccel_waiter_add(&userptr->waiter, &queue->progress, position);
+	rvaccel_waiter_add(&userptr->waiter, &queue->seqno, position);
 	rvaccel_waiter_defer(&userptr->waiter, rvaccel_userptr_complete);
 	return 0;
 }

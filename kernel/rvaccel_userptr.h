@@ -2,7 +2,7 @@
 #ifndef RVACCEL_USERPTR_H
 #define RVACCEL_USERPTR_H
 
-#include "rvaccel_op.h"
+#include "shared/rvaccel_op.h"
 
 struct rvaccel_device;
 struct rvaccel_queue;

@@ -4,7 +4,6 @@
 #include <linux/dma-mapping.h>
 #include <linux/seq_file.h>
 
-#include "rvaccel_array.h"
 #include "rvaccel_bo.h"
 #include "rvaccel_compat.h"
 #include "rvaccel_file.h"
@@ -12,23 +11,19 @@
 #include "rvaccel_trace.h"
 #include "rvaccel_vm.h"
 
-/* The first page stays unmapped, so that a null pointer faults. */
-#define RVACCEL_VM_START PAGE_SIZE
-#define RVACCEL_VM_END BIT_ULL(RVACCEL_ADDRESS_BITS)
-
 #define RVACCEL_FILE_BINDINGS 262144
-/* A file has these page tables, and as many more as map all the device's memory in small pages. */
+/* A file may have this many page tables, plus enough to map all of DRAM in small pages. */
 #define RVACCEL_FILE_TABLES 16384
 
 struct rvaccel_binding {
 	struct drm_gpuva base;
 	u32 access;
 	bool unbinding;
-	/* The device's totals that it counts in while it is being unbound. */
+	/* The device's totals, which include this binding while it is being unbound. */
 	struct rvaccel_unbinds *totals;
 	/* What the unbind waits for. */
 	struct rvaccel_waiter waiter;
-	/* In the address space's unbinds, and whether only those before it hold it up. */
+	/* In &rvaccel_vm.unbinds. A ready unbind waits only for those before it in that list. */
 	struct list_head node;
 	bool ready;
 };
@@ -49,7 +44,7 @@ static struct rvaccel_table *rvaccel_vm_alloc_table(struct rvaccel_page_table *t
 	struct rvaccel_table *table;
 	dma_addr_t bus;
 
-	if (!vm->table_room)
+	if (!vm->tables_left)
 		return NULL;
 	table = kzalloc(size, RVACCEL_GFP);
 	if (!table)
@@ -60,7 +55,7 @@ static struct rvaccel_table *rvaccel_vm_alloc_table(struct rvaccel_page_table *t
 		return NULL;
 	}
 	table->bus = bus;
-	vm->table_room--;
+	vm->tables_left--;
 	return table;
 }
 
@@ -70,11 +65,11 @@ static void rvaccel_vm_free_table(struct rvaccel_page_table *tables, struct rvac
 
 	dma_free_coherent(vm->base.drm->dev, PAGE_SIZE, table->entries, table->bus);
 	kfree(table);
-	vm->table_room++;
+	vm->tables_left++;
 	cond_resched();
 }
 
-/* On return the device has let go of the memory that was mapped there. */
+/* On return the device no longer uses the memory that was mapped there. */
 static void rvaccel_vm_unmap(struct rvaccel_vm *vm, u64 address, u64 size)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_INVALIDATE };
@@ -94,7 +89,7 @@ static int rvaccel_vm_map(struct rvaccel_vm *vm, struct drm_gpuva *va, u32 acces
 					   access, &size);
 
 		if (!rvaccel_page_table_map(&vm->tables, va->va.addr + done, size, entry)) {
-			int err = vm->table_room ? -ENOMEM : -ENOSPC;
+			int err = vm->tables_left ? -ENOMEM : -ENOSPC;
 
 			rvaccel_vm_unmap(vm, va->va.addr, va->va.range);
 			return err;
@@ -104,7 +99,7 @@ static int rvaccel_vm_map(struct rvaccel_vm *vm, struct drm_gpuva *va, u32 acces
 	return 0;
 }
 
-/* Makes the binding hold its buffer. */
+/* Gives the binding a reference to its buffer. */
 static int rvaccel_binding_link(struct drm_gpuva *va)
 {
 	struct drm_gem_object *gem = va->gem.obj;
@@ -146,7 +141,7 @@ static void rvaccel_binding_destroy(struct rvaccel_binding *binding)
 	to_rvaccel_vm(binding->base.vm)->binding_count--;
 	drm_gpuva_remove(&binding->base);
 	rvaccel_binding_unlink(&binding->base);
-	/* The memory is free before it stops counting as on its way back: see the state query. */
+	/* Free the memory before it leaves the totals. Pairs with rvaccel_query_state(). */
 	smp_mb__before_atomic();
 	rvaccel_binding_set_unbinding(binding, false);
 	kfree(binding);
@@ -213,38 +208,23 @@ free:
 	return err;
 }
 
-static bool rvaccel_access_is_valid(u32 access)
+int rvaccel_vm_bind_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_vm_bind *args)
 {
-	return access == RVACCEL_ACCESS_READ ||
-	       access == (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE) ||
-	       access == (RVACCEL_ACCESS_READ | RVACCEL_ACCESS_EXECUTE);
-}
-
-int rvaccel_vm_bind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_vm_bind *args = data;
 	struct drm_gem_object *gem;
 	int err;
 
-	if (args->flags || args->reserved || !rvaccel_access_is_valid(args->access))
-		return -EINVAL;
-	if (!args->size || !PAGE_ALIGNED(args->address | args->offset | args->size) ||
-	    !drm_gpuvm_range_valid(&file->vm->base, args->address, args->size))
-		return -EINVAL;
-
-	gem = drm_gem_object_lookup(drm_file, args->handle);
+	gem = drm_gem_object_lookup(file->drm, args->handle);
 	if (!gem)
 		return -ENOENT;
 
-	if (args->offset > gem->size || args->size > gem->size - args->offset)
+	if (rvaccel_check_bind_range(args, gem->size))
 		err = -EINVAL;
 	else if (args->access & RVACCEL_ACCESS_WRITE && !rvaccel_prime_is_writable(gem))
 		err = -EACCES;
 	else
 		err = rvaccel_vm_bind(file->vm, gem, args);
 	if (err == -EBUSY || err == -ENOSPC) {
-		rvaccel_device_catch_up(file->rdev);
+		rvaccel_retire_completed(file->rdev);
 		err = rvaccel_vm_bind(file->vm, gem, args);
 	}
 	drm_gem_object_put(gem);
@@ -290,7 +270,7 @@ static void rvaccel_unbind_finish_in_order(struct rvaccel_waiter *waiter)
 	}
 }
 
-/* Makes the caller the only one who may unbind it. */
+/* Finds a binding and marks it as being unbound, so that no other task can unbind it. */
 static struct rvaccel_binding *rvaccel_binding_claim(struct rvaccel_vm *vm, u64 address, u64 size)
 {
 	struct drm_gpuva *va;
@@ -322,8 +302,8 @@ static int rvaccel_unbind_after_points(struct rvaccel_file *file, struct rvaccel
 }
 
 /*
- * These unbinds finish in order, so each watches only the work that came after the one before it.
- * Any number of them behind the same work need no more watches than one.
+ * Unbinds that wait for all earlier work finish in order. So each watches only the work submitted
+ * since the previous unbind, and many unbinds behind the same work share one set of watches.
  */
 static int rvaccel_unbind_after_work(struct rvaccel_file *file, struct rvaccel_binding *binding)
 {
@@ -346,33 +326,16 @@ static int rvaccel_unbind_after_work(struct rvaccel_file *file, struct rvaccel_b
 	return 0;
 }
 
-int rvaccel_vm_unbind_fault_in(struct drm_device *drm, void *data, struct drm_file *drm_file)
+int rvaccel_vm_unbind_ioctl(struct rvaccel_file *file, const struct drm_rvaccel_vm_unbind *args)
 {
-	const struct drm_rvaccel_vm_unbind *args = data;
-
-	return rvaccel_array_fault_in(&args->points);
-}
-
-int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file *drm_file)
-{
-	struct rvaccel_file *file = drm_file->driver_priv;
-	struct drm_rvaccel_vm_unbind *args = data;
-	bool after_points = args->flags & DRM_RVACCEL_UNBIND_AFTER_POINTS;
 	struct rvaccel_binding *binding;
 	int err;
-
-	if ((args->flags & ~DRM_RVACCEL_UNBIND_AFTER_POINTS) || args->reserved ||
-	    (args->points.count && !after_points))
-		return -EINVAL;
-	err = rvaccel_array_check(&args->points, RVACCEL_POINT_MIN_SIZE);
-	if (err)
-		return err;
 
 	binding = rvaccel_binding_claim(file->vm, args->address, args->size);
 	if (!binding)
 		return -ENOENT;
 
-	if (after_points)
+	if (args->flags & DRM_RVACCEL_UNBIND_AFTER_POINTS)
 		err = rvaccel_unbind_after_points(file, binding, &args->points);
 	else
 		err = rvaccel_unbind_after_work(file, binding);
@@ -382,8 +345,9 @@ int rvaccel_vm_unbind_ioctl(struct drm_device *drm, void *data, struct drm_file 
 }
 
 /* For debugfs: a line for each binding. */
-void rvaccel_vm_show(struct seq_file *seq, struct rvaccel_vm *vm)
+void rvaccel_vm_show(struct seq_file *seq, struct rvaccel_file *file)
 {
+	struct rvaccel_vm *vm = file->vm;
 	struct drm_gpuva *va;
 
 	guard(mutex)(&vm->lock);
@@ -426,20 +390,20 @@ static struct rvaccel_vm *rvaccel_vm_alloc(struct drm_device *drm)
 	if (vm) {
 		mutex_init(&vm->lock);
 		INIT_LIST_HEAD(&vm->unbinds);
-		vm->table_room = RVACCEL_FILE_TABLES +
-				 to_rvaccel_device(drm)->info.memory_size / rvaccel_level_size(1);
+		vm->tables_left = RVACCEL_FILE_TABLES +
+				  to_rvaccel_device(drm)->info.memory_size / rvaccel_level_size(1);
 		vm->tables.alloc_table = rvaccel_vm_alloc_table;
 		vm->tables.free_table = rvaccel_vm_free_table;
-		drm_gpuvm_init(&vm->base, DRM_RVACCEL_NAME, 0, drm, resv_object, RVACCEL_VM_START,
-			       RVACCEL_VM_END - RVACCEL_VM_START, 0, 0, &rvaccel_vm_ops);
+		drm_gpuvm_init(&vm->base, DRM_RVACCEL_NAME, 0, drm, resv_object, 0,
+			       BIT_ULL(RVACCEL_ADDRESS_BITS), 0, 0, &rvaccel_vm_ops);
 	}
 	drm_gem_object_put(resv_object);
 	return vm;
 }
 
 /* Returns the command that tells the device about the space. */
-struct rvaccel_command rvaccel_vm_creation(const struct rvaccel_vm *vm,
-					   const struct rvaccel_file *file)
+struct rvaccel_command rvaccel_vm_create_command(const struct rvaccel_vm *vm,
+						 const struct rvaccel_file *file)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SPACE_CREATE };
 
@@ -472,7 +436,7 @@ struct rvaccel_vm *rvaccel_vm_create(struct rvaccel_file *file)
 		goto erase;
 	}
 
-	command = rvaccel_vm_creation(vm, file);
+	command = rvaccel_vm_create_command(vm, file);
 	err = rvaccel_command_run(rdev, &command);
 	if (err)
 		goto free_tables;

@@ -4,11 +4,9 @@
 
 struct rvaccel_device;
 
-void rvaccel_watchdog_init(struct rvaccel_device *rdev);
+int rvaccel_watchdog_init(struct rvaccel_device *rdev);
 void rvaccel_watchdog_kick(struct rvaccel_device *rdev);
 void rvaccel_watchdog_stop(struct rvaccel_device *rdev);
 void rvaccel_watchdog_start(struct rvaccel_device *rdev);
-unsigned long rvaccel_watchdog_period(void);
-unsigned long rvaccel_watchdog_timeout(void);
 
 #endif

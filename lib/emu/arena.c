@@ -82,7 +82,7 @@ static GTreeNode *gap_ending_at(const struct emu_arena *arena, uint8_t *end)
 	return gap && gap->start + gap->size == end ? below : NULL;
 }
 
-/* Joins it to its neighbours. */
+/* Adds a gap, merged with its neighbours. */
 static void add_gap(struct emu_arena *arena, uint8_t *start, uint64_t size)
 {
 	struct gap *gap;
@@ -110,7 +110,7 @@ struct emu_arena *emu_arena_new(uint8_t *start, uint64_t size)
 	return arena;
 }
 
-/* From the smallest gap that will do. Large buffers are aligned for the device's large pages. */
+/* Allocates from the smallest gap that fits. Large buffers are aligned for large pages. */
 static uint8_t *take(struct emu_arena *arena, uint64_t size)
 {
 	const uint64_t alignment = size >= LARGE_PAGE_SIZE ? LARGE_PAGE_SIZE : RVACCEL_PAGE_SIZE;

@@ -68,7 +68,7 @@ static bool set_property(struct model_config *config, const char *name, const ch
 	return false;
 }
 
-/* The other kinds are the kernel driver's to survive. */
+/* The other kinds of fault test the kernel driver, whose recovery emu does not have. */
 static bool check_injections(const struct model_config *config, GError **error)
 {
 	static const char *const names[RVACCEL_INJECT_END] = RVACCEL_INJECTION_NAMES;

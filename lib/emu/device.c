@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Hosts the model: gives it memory and commands, and serves its interrupts. */
-#include <signal.h>
+/* Creates the model, runs commands on it, and handles its interrupts. */
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "emu.h"
 
 #define NS_PER_SECOND 1000000000
+
+void (*emu_set_error)(const char *format, ...);
 
 static bool map_bus(void *opaque, uint64_t address, uint64_t size, uint32_t access,
 		    struct rv_range *range)
@@ -20,7 +21,7 @@ static bool map_bus(void *opaque, uint64_t address, uint64_t size, uint32_t acce
 	return address - range->start < range->size;
 }
 
-static void raise_interrupt(void *opaque, uint32_t vector)
+void emu_device_raise_interrupt(void *opaque, uint32_t vector)
 {
 	struct emu_device *device = opaque;
 
@@ -30,8 +31,8 @@ static void raise_interrupt(void *opaque, uint32_t vector)
 	pthread_cond_broadcast(&device->interrupt_raised);
 }
 
-/* Returns the count of interrupts once it is not the one seen. */
-static uint64_t await_interrupt(struct emu_device *device, uint64_t seen)
+/* Sleeps until the count of interrupts differs from seen, and returns the new count. */
+uint64_t emu_device_await_interrupt(struct emu_device *device, uint64_t seen)
 {
 	pthread_mutex_lock(&device->interrupt_lock);
 	while (device->interrupt_count == seen)
@@ -41,7 +42,16 @@ static uint64_t await_interrupt(struct emu_device *device, uint64_t seen)
 	return seen;
 }
 
-static void take_notifications(struct emu_device *device)
+/* Wakes the queue's waiters, each of which sets wake_at again if it still needs to. */
+static void notify_queue(struct emu_queue *queue)
+{
+	__atomic_store_n(&queue->status->wake_at, RVACCEL_WAKE_NEVER, __ATOMIC_RELAXED);
+	pthread_cond_broadcast(&queue->file->progressed);
+	if (emu_queue_has_events(queue))
+		pthread_cond_broadcast(&queue->event_posted);
+}
+
+void emu_device_take_notifications(struct emu_device *device)
 {
 	uint32_t notification;
 
@@ -51,27 +61,11 @@ static void take_notifications(struct emu_device *device)
 		notification = model_read(device->model, RVACCEL_REG_NOTIFY(0));
 		source = notification & RVACCEL_NOTIFY_SOURCE;
 		if (notification && source < RVACCEL_MAX_QUEUES && device->queues[source])
-			emu_queue_notify(device->queues[source]);
+			notify_queue(device->queues[source]);
 	} while (notification & RVACCEL_NOTIFY_MORE);
 }
 
-static void *serve_interrupts(void *opaque)
-{
-	struct emu_device *device = opaque;
-	bool stopping = false;
-
-	for (uint64_t seen = 0; !stopping;) {
-		seen = await_interrupt(device, seen);
-		pthread_mutex_lock(&device->lock);
-		take_notifications(device);
-		emu_finish_unbinds(device);
-		stopping = device->stopping;
-		pthread_mutex_unlock(&device->lock);
-	}
-	return NULL;
-}
-
-/* It keeps the lock, and so serves the interrupts itself meanwhile. */
+/* Runs a command. The lock stays held, so this handles interrupts itself while it waits. */
 int emu_device_run(struct emu_device *device, const struct rvaccel_command *command)
 {
 	struct rvaccel_command *slot =
@@ -81,8 +75,8 @@ int emu_device_run(struct emu_device *device, const struct rvaccel_command *comm
 	*slot = *command;
 	model_write(device->model, RVACCEL_REG_COMMAND_DOORBELL, device->command_count);
 	for (uint64_t seen = 0; result == RVACCEL_RESULT_PENDING;) {
-		seen = await_interrupt(device, seen);
-		take_notifications(device);
+		seen = emu_device_await_interrupt(device, seen);
+		emu_device_take_notifications(device);
 		result = __atomic_load_n(&slot->result, __ATOMIC_ACQUIRE);
 	}
 	if (result == RVACCEL_RESULT_OK)
@@ -106,7 +100,7 @@ bool emu_device_watch(const __u64 *counter, __u64 *wake_at, uint64_t value)
 	return __atomic_load_n(counter, __ATOMIC_SEQ_CST) >= value;
 }
 
-/* Drops the lock meanwhile. It is -ETIME only if the deadline had passed already. */
+/* Sleeps once, with the lock dropped. Returns -ETIME only if the deadline had already passed. */
 int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64_t deadline)
 {
 	const struct timespec time = { deadline / NS_PER_SECOND, deadline % NS_PER_SECOND };
@@ -115,58 +109,6 @@ int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64
 		return -ETIME;
 	pthread_cond_clockwait(condition, &device->lock, CLOCK_MONOTONIC, &time);
 	return 0;
-}
-
-static int start_interrupt_thread(struct emu_device *device)
-{
-	sigset_t all, saved;
-	int error;
-
-	device->stopping = false;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	error = pthread_create(&device->interrupt_thread, NULL, serve_interrupts, device);
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	if (error)
-		return emu_fail(error, "cannot start the emulated device's thread: %s",
-				g_strerror(error));
-	pthread_setname_np(device->interrupt_thread, "rvaccel-irq");
-	return 0;
-}
-
-static void stop_interrupt_thread(struct emu_device *device)
-{
-	pthread_mutex_lock(&device->lock);
-	device->stopping = true;
-	pthread_mutex_unlock(&device->lock);
-	raise_interrupt(device, 0);
-	pthread_join(device->interrupt_thread, NULL);
-}
-
-int emu_device_get(struct emu_device *device)
-{
-	g_autoptr(GError) error = NULL;
-	int ret = 0;
-
-	if (!device->users) {
-		if (!model_start_threads(device->model, &error))
-			return emu_fail(EAGAIN, "%s", error->message);
-		ret = start_interrupt_thread(device);
-	}
-	if (ret)
-		model_stop_threads(device->model);
-	else
-		device->users++;
-	return ret;
-}
-
-/* A process whose main thread has called pthread_exit() ends only when its last thread does. */
-void emu_device_put(struct emu_device *device)
-{
-	if (--device->users)
-		return;
-	stop_interrupt_thread(device);
-	model_stop_threads(device->model);
 }
 
 static void enable(struct emu_device *device)
@@ -187,7 +129,7 @@ static int create_model(struct emu_device *device, uint8_t *memory)
 		.dram = memory,
 		.sram = memory + device->config.dram_size,
 		.map = map_bus,
-		.interrupt = raise_interrupt,
+		.interrupt = emu_device_raise_interrupt,
 	};
 	g_autoptr(GError) error = NULL;
 
@@ -201,7 +143,7 @@ static int create_model(struct emu_device *device, uint8_t *memory)
 int emu_device_create(const struct model_config *config, struct emu_device **device)
 {
 	const uint64_t size = config->dram_size + RVACCEL_SRAM_SIZE;
-	/* Page tables lead here by bus address, as they do to the host's memory. */
+	/* Page tables refer to DRAM and SRAM by bus address, as they do to system memory. */
 	uint8_t *memory = emu_memory_reserve(size);
 	struct emu_device *created;
 	int ret;

@@ -1,25 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The ioctl contract over a device model in this process.
+ * The driver's ioctls, served by a device model in this process.
  *
- * A bus address is a pointer. One lock for each device guards all that is here, and functions expect
- * it. Only the libaccel of the same version calls in, so an ioctl's own pointers, strides and
- * reserved members are trusted.
+ * A bus address is a pointer. Each device has one lock for all that is declared here, and a
+ * function's caller holds that lock unless a comment says otherwise. Arguments pass the driver's
+ * own checks, but their pointers are trusted, since only libaccel calls in.
  */
 #ifndef ACCEL_EMU_H
 #define ACCEL_EMU_H
 
-#include <errno.h>
 #include <pthread.h>
 
 #include "model.h"
-#include "rvaccel_op.h"
-#include "rvaccel_page_table.h"
-
-#define WAKE_NEVER UINT64_MAX
-#define PLACEMENT_COUNT (DRM_RVACCEL_PLACEMENT_SRAM + 1)
-
-#define ARRAY_AT(array, type, index) ((type *)(uintptr_t)(array).pointer + (index))
+#include "shared/rvaccel_op.h"
+#include "shared/rvaccel_page_table.h"
 
 extern void (*emu_set_error)(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define emu_fail(code, ...) (emu_set_error(__VA_ARGS__), -(code))
@@ -28,21 +22,21 @@ extern void (*emu_set_error)(const char *format, ...) __attribute__((format(prin
 struct emu_device {
 	struct model_config config;
 	struct model *model;
-	unsigned int users; /* it has threads only while this is not zero; under module.c's lock */
+	unsigned int users; /* open files, under module.c's lock; with none it has no threads */
 	pthread_t interrupt_thread;
 
-	/* The model raises interrupts under its own lock, so they have one that is innermost. */
+	/* The model raises interrupts with its own lock held, so this lock is the innermost. */
 	pthread_mutex_t interrupt_lock;
 	pthread_cond_t interrupt_raised;
 	uint64_t interrupt_count;
-	bool stopping; /* the interrupt thread is to end; under the next lock */
+	bool stopping; /* the interrupt thread is to end; under the lock below */
 
 	pthread_mutex_t lock;
 	struct rvaccel_command *commands;
 	uint32_t command_count;
-	uint64_t memory_free[PLACEMENT_COUNT];
-	struct drm_rvaccel_unbinds unbinds[PLACEMENT_COUNT];
-	struct emu_arena *arenas[PLACEMENT_COUNT];
+	uint64_t memory_free[RVACCEL_PLACEMENT_COUNT];
+	struct drm_rvaccel_unbinds unbinds[RVACCEL_PLACEMENT_COUNT];
+	struct emu_arena *arenas[RVACCEL_PLACEMENT_COUNT];
 	GQueue unbinding_files;
 	struct emu_file *files[RVACCEL_MAX_SPACES];
 	struct emu_queue *queues[RVACCEL_MAX_QUEUES];
@@ -50,7 +44,7 @@ struct emu_device {
 	uint32_t virtual_cores;
 };
 
-/* Pages that both sides reach. Handles, bindings and mappings hold references. */
+/* Pages that the program and the device share. Handles, bindings and mappings hold references. */
 struct emu_memory {
 	struct emu_file *file;
 	enum drm_rvaccel_placement placement;
@@ -78,6 +72,7 @@ struct emu_file {
 	uint32_t last_timeline;
 
 	GHashTable *queues; /* by handle */
+	uint32_t cores; /* of all its queues */
 };
 
 /* Its handle holds a reference, and so does each call that drops the lock. */
@@ -91,9 +86,9 @@ struct emu_queue {
 	struct rvaccel_queue_status *status;
 
 	struct rvaccel_descriptor *ring;
-	struct rvaccel_segment *segments; /* for each slot, the list of its copy's user side */
+	struct rvaccel_segment *segments; /* for each slot, the user memory of its copy */
 	uint64_t filled;
-	uint64_t *last_use; /* for each timeline, what filled was after its last descriptor */
+	uint64_t *last_use; /* for each timeline, the end of its last descriptor in the ring */
 
 	pthread_cond_t event_posted;
 	struct rvaccel_event *events;
@@ -113,26 +108,50 @@ static inline void *shared_alloc(size_t count, size_t size)
 	return g_aligned_alloc0(count, size, 64);
 }
 
+static inline void *array_at(const struct drm_rvaccel_array *array, uint32_t index)
+{
+	return (void *)(uintptr_t)(array->pointer + (uint64_t)index * array->stride);
+}
+
+/* An element that is longer than the size that emu knows must end in zeroes. */
+static inline int check_element(const struct drm_rvaccel_array *array, uint32_t index, size_t size)
+{
+	for (const uint8_t *element = array_at(array, index); size < array->stride; size++) {
+		if (element[size])
+			return -E2BIG;
+	}
+	return 0;
+}
+
+static inline bool emu_queue_has_events(const struct emu_queue *queue)
+{
+	return __atomic_load_n(&queue->status->event_head, __ATOMIC_ACQUIRE) != queue->event_tail;
+}
+
 /* config.c */
 int emu_config_parse(const char *text, GArray **configs);
 
-/* device.c: the first three expect module.c's lock, and not the device's. */
+/* device.c: the first three are called without the lock. */
 int emu_device_create(const struct model_config *config, struct emu_device **device);
-int emu_device_get(struct emu_device *device);
-void emu_device_put(struct emu_device *device);
+void emu_device_raise_interrupt(void *opaque, uint32_t vector);
+uint64_t emu_device_await_interrupt(struct emu_device *device, uint64_t seen);
+void emu_device_take_notifications(struct emu_device *device);
 int emu_device_run(struct emu_device *device, const struct rvaccel_command *command);
 void emu_device_flush_writes(struct emu_device *device);
 bool emu_device_watch(const __u64 *counter, __u64 *wake_at, uint64_t value);
 int emu_device_sleep(struct emu_device *device, pthread_cond_t *condition, int64_t deadline);
 
-/* file.c: the first three take the lock. */
+/* threads.c: the caller holds module.c's lock, and not the device's. */
+int emu_threads_get(struct emu_device *device);
+void emu_threads_put(struct emu_device *device);
+
+/* file.c: these take the lock themselves. */
 int emu_file_open(struct emu_device *device, struct emu_file **file);
 void emu_file_close(void *opaque);
 int emu_file_ioctl(void *opaque, unsigned long request, void *argument);
-uint32_t emu_file_new_handle(struct emu_file *file, GHashTable *table);
 
 /* arena.c */
-/* Addresses with no access yet, aligned for large pages; or NULL. */
+/* Reserves inaccessible addresses, aligned for large pages. Returns NULL if that fails. */
 uint8_t *emu_memory_reserve(uint64_t size);
 /* With a size of zero, it starts empty and grows as it is used. */
 struct emu_arena *emu_arena_new(uint8_t *start, uint64_t size);
@@ -140,27 +159,29 @@ struct emu_arena *emu_arena_new(uint8_t *start, uint64_t size);
 uint8_t *emu_arena_alloc(struct emu_arena *arena, uint64_t size);
 void emu_arena_free(struct emu_arena *arena, uint8_t *start, uint64_t size);
 
-/* memory.c: the first two take the lock. */
+/* memory.c: the first two take the lock themselves. */
 int emu_memory_map(void *opaque, uint64_t offset, size_t size, bool writable, void **pointer);
 void emu_memory_unmap(void *opaque, const void *pointer, size_t size);
 struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
 				  enum drm_rvaccel_placement placement);
 void emu_memory_put(void *memory);
+uint32_t emu_new_handle(struct emu_file *file, GHashTable *table);
 int emu_buffer_create(struct emu_file *file, struct drm_rvaccel_bo_create *args);
 int emu_buffer_mmap_offset(struct emu_file *file, struct drm_rvaccel_bo_mmap_offset *args);
 int emu_buffer_close(struct emu_file *file, const struct drm_gem_close *args);
 
-/* space.c */
-int emu_space_create(struct emu_file *file);
-void emu_space_destroy(struct emu_file *file);
-int emu_space_bind(struct emu_file *file, const struct drm_rvaccel_vm_bind *args);
-int emu_space_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *args);
+/* vm.c */
+int emu_vm_create(struct emu_file *file);
+void emu_vm_destroy(struct emu_file *file);
+int emu_vm_bind(struct emu_file *file, const struct drm_rvaccel_vm_bind *args);
+int emu_vm_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *args);
 void emu_finish_unbinds(struct emu_device *device);
 
 /* timeline.c */
 bool emu_timeline_is_live(const struct emu_file *file, uint32_t index);
 bool emu_timeline_is_abandoned(struct emu_file *file, uint32_t index);
 bool emu_timeline_watch(struct emu_file *file, const struct drm_rvaccel_point *point);
+int emu_timeline_check_points(const struct emu_file *file, const struct drm_rvaccel_array *points);
 int emu_timeline_create(struct emu_file *file, struct drm_rvaccel_timeline *args);
 int emu_timeline_destroy(struct emu_file *file, const struct drm_rvaccel_timeline *args);
 int emu_timeline_signal(struct emu_file *file, const struct drm_rvaccel_timeline_signal *args);
@@ -169,9 +190,7 @@ int emu_timeline_wait(struct emu_file *file, struct drm_rvaccel_timeline_wait *a
 /* queue.c */
 struct emu_queue *emu_queue_find(struct emu_file *file, uint32_t handle);
 void emu_queue_put(struct emu_queue *queue);
-bool emu_queue_has_completed(const struct emu_queue *queue, uint64_t position);
 bool emu_queue_watch(struct emu_queue *queue, uint64_t position);
-void emu_queue_notify(struct emu_queue *queue);
 void emu_queues_destroy_all(struct emu_file *file);
 int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *args);
 int emu_queue_destroy(struct emu_file *file, const struct drm_rvaccel_queue *args);

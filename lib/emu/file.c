@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What stands for an open file: its life, its queries, and the way in for its ioctls. */
+/* Opens and closes files, answers queries, and dispatches ioctls. */
 #include "emu.h"
 
 static void file_free(struct emu_file *file)
@@ -27,7 +27,7 @@ int emu_file_open(struct emu_device *device, struct emu_file **file)
 	opened->timelines = emu_memory_new(opened,
 					   RVACCEL_FILE_TIMELINES * sizeof(struct rvaccel_timeline),
 					   DRM_RVACCEL_PLACEMENT_HOST);
-	ret = opened->timelines ? emu_space_create(opened) : -ENOMEM;
+	ret = opened->timelines ? emu_vm_create(opened) : -ENOMEM;
 	if (ret)
 		file_free(opened);
 	else
@@ -39,7 +39,7 @@ int emu_file_open(struct emu_device *device, struct emu_file **file)
 	return ret ? emu_fail(-ret, "cannot open the emulated device: %s", g_strerror(-ret)) : 0;
 }
 
-/* Its mappings are gone. */
+/* libaccel has already unmapped all of the file's memory. */
 void emu_file_close(void *opaque)
 {
 	struct emu_file *file = opaque;
@@ -47,27 +47,30 @@ void emu_file_close(void *opaque)
 
 	pthread_mutex_lock(&device->lock);
 	emu_queues_destroy_all(file);
-	emu_space_destroy(file);
+	emu_vm_destroy(file);
 	file_free(file);
 	pthread_mutex_unlock(&device->lock);
 }
 
-/* A handle that is not zero, not in the table, and not soon given again. */
-uint32_t emu_file_new_handle(struct emu_file *file, GHashTable *table)
+static uint32_t core_count(const struct emu_device *device)
 {
-	do
-		file->last_handle++;
-	while (!file->last_handle ||
-	       g_hash_table_contains(table, GUINT_TO_POINTER(file->last_handle)));
-	return file->last_handle;
+	return device->config.clusters * device->config.cluster_cores;
 }
 
-static struct drm_rvaccel_info read_info(const struct emu_file *file)
+static int answer(struct drm_rvaccel_query *args, const void *bytes, uint32_t size)
+{
+	if (args->size)
+		memcpy(memset((void *)(uintptr_t)args->pointer, 0, args->size), bytes,
+		       MIN(args->size, size));
+	args->size = size;
+	return 0;
+}
+
+static int query_info(const struct emu_file *file, struct drm_rvaccel_query *args)
 {
 	const struct model_config *config = &file->device->config;
 	struct model *model = file->device->model;
-
-	return (struct drm_rvaccel_info){
+	const struct drm_rvaccel_info info = {
 		.memory_size = config->dram_size,
 		.timelines_offset = bus_address(file->timelines->pointer),
 		.max_user_copy = RVACCEL_MAX_USER_COPY,
@@ -83,60 +86,50 @@ static struct drm_rvaccel_info read_info(const struct emu_file *file)
 		.max_timelines = RVACCEL_FILE_TIMELINES,
 		.sram_size = model_read(model, RVACCEL_REG_SRAM_SIZE),
 	};
+
+	return answer(args, &info, sizeof(info));
 }
 
-static uint64_t read_counter(struct model *model, enum rvaccel_counter counter)
+static int query_state(const struct emu_device *device, struct drm_rvaccel_query *args)
 {
-	const uint32_t low = model_read(model, RVACCEL_REG_COUNTER_LO(counter));
-
-	return (uint64_t)model_read(model, RVACCEL_REG_COUNTER_HI(counter)) << 32 | low;
-}
-
-static struct drm_rvaccel_counters read_counters(struct model *model)
-{
-	return (struct drm_rvaccel_counters){
-		.interpreted_instructions =
-			read_counter(model, RVACCEL_COUNTER_INTERPRETED_INSTRUCTIONS),
-		.translated_instructions =
-			read_counter(model, RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS),
-		.translation_ns = read_counter(model, RVACCEL_COUNTER_TRANSLATION_NS),
-		.clock_ns = read_counter(model, RVACCEL_COUNTER_CLOCK_NS),
+	const struct drm_rvaccel_state state = {
+		.memory_free = device->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE],
+		.queues = device->queue_count,
+		.sram_free = device->memory_free[DRM_RVACCEL_PLACEMENT_SRAM],
+		.memory_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_DEVICE],
+		.host_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_HOST],
+		.sram_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_SRAM],
 	};
+
+	return answer(args, &state, sizeof(state));
 }
 
-static int answer(struct drm_rvaccel_query *args, const void *bytes, uint32_t size)
+static int query_counters(struct model *model, struct drm_rvaccel_query *args,
+			  enum rvaccel_counter first, uint32_t count)
 {
-	if (args->size)
-		memcpy((void *)(uintptr_t)args->pointer, bytes, MIN(args->size, size));
-	args->size = size;
-	return 0;
+	uint64_t values[RVACCEL_MAX_CORES];
+
+	for (uint32_t i = 0; i < count; i++) {
+		values[i] = model_read(model, RVACCEL_REG_COUNTER_LO(first + i));
+		values[i] |= (uint64_t)model_read(model, RVACCEL_REG_COUNTER_HI(first + i)) << 32;
+	}
+	return answer(args, values, count * sizeof(values[0]));
 }
 
 static int query(struct emu_file *file, struct drm_rvaccel_query *args)
 {
 	const struct emu_device *device = file->device;
 
-	if (args->type == DRM_RVACCEL_QUERY_INFO) {
-		const struct drm_rvaccel_info info = read_info(file);
-
-		return answer(args, &info, sizeof(info));
-	}
-	if (args->type == DRM_RVACCEL_QUERY_STATE) {
-		const struct drm_rvaccel_state state = {
-			.memory_free = device->memory_free[DRM_RVACCEL_PLACEMENT_DEVICE],
-			.queues = device->queue_count,
-			.sram_free = device->memory_free[DRM_RVACCEL_PLACEMENT_SRAM],
-			.memory_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_DEVICE],
-			.host_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_HOST],
-			.sram_unbinds = device->unbinds[DRM_RVACCEL_PLACEMENT_SRAM],
-		};
-
-		return answer(args, &state, sizeof(state));
-	}
-	if (args->type == DRM_RVACCEL_QUERY_COUNTERS) {
-		const struct drm_rvaccel_counters counters = read_counters(device->model);
-
-		return answer(args, &counters, sizeof(counters));
+	switch ((enum drm_rvaccel_query_type)args->type) {
+	case DRM_RVACCEL_QUERY_INFO:
+		return query_info(file, args);
+	case DRM_RVACCEL_QUERY_STATE:
+		return query_state(device, args);
+	case DRM_RVACCEL_QUERY_COUNTERS:
+		return query_counters(device->model, args, 0, RVACCEL_QUERY_COUNTER_COUNT);
+	case DRM_RVACCEL_QUERY_CORE_TIMES:
+		return query_counters(device->model, args, RVACCEL_COUNTER_CORE_NS,
+				      core_count(device));
 	}
 	return -EINVAL;
 }
@@ -153,9 +146,9 @@ static int dispatch(struct emu_file *file, unsigned long request, void *argument
 	case DRM_IOCTL_GEM_CLOSE:
 		return emu_buffer_close(file, argument);
 	case DRM_IOCTL_RVACCEL_VM_BIND:
-		return emu_space_bind(file, argument);
+		return emu_vm_bind(file, argument);
 	case DRM_IOCTL_RVACCEL_VM_UNBIND:
-		return emu_space_unbind(file, argument);
+		return emu_vm_unbind(file, argument);
 	case DRM_IOCTL_RVACCEL_TIMELINE_CREATE:
 		return emu_timeline_create(file, argument);
 	case DRM_IOCTL_RVACCEL_TIMELINE_DESTROY:
@@ -190,9 +183,10 @@ int emu_file_ioctl(void *opaque, unsigned long request, void *argument)
 	int ret;
 
 	pthread_mutex_lock(&device->lock);
-	/* Before, since the caller may have seen work end. After, since the call may have ended it. */
+	/* The caller may have seen work end before this call, and the call itself may end work. */
 	emu_finish_unbinds(device);
-	ret = dispatch(file, request, argument);
+	ret = rvaccel_check_args(request, argument, core_count(device)) ?:
+		      dispatch(file, request, argument);
 	emu_finish_unbinds(device);
 	pthread_mutex_unlock(&device->lock);
 	return ret;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Buffers. Each kind of memory has an arena, which is how a profile tells the kinds apart. A buffer
- * that finds no gap in its own lies in the host's, so an allocation never fails through
- * fragmentation.
+ * that fits no gap in its own arena goes in system memory's, so fragmentation never fails an
+ * allocation.
  */
 #include <sys/param.h>
 
@@ -15,7 +15,7 @@ static bool place(struct emu_memory *memory, enum drm_rvaccel_placement placemen
 	return memory->pointer;
 }
 
-/* Returns zeroes, or NULL if there is no room. */
+/* Returns zeroed memory, or NULL if there is no room. */
 struct emu_memory *emu_memory_new(struct emu_file *file, uint64_t size,
 				  enum drm_rvaccel_placement placement)
 {
@@ -78,17 +78,24 @@ void emu_memory_unmap(void *opaque, const void *pointer, size_t size)
 	pthread_mutex_unlock(&file->device->lock);
 }
 
+/* Returns a handle that is neither zero nor in the table. Handles are not soon reused. */
+uint32_t emu_new_handle(struct emu_file *file, GHashTable *table)
+{
+	do
+		file->last_handle++;
+	while (!file->last_handle ||
+	       g_hash_table_contains(table, GUINT_TO_POINTER(file->last_handle)));
+	return file->last_handle;
+}
+
 int emu_buffer_create(struct emu_file *file, struct drm_rvaccel_bo_create *args)
 {
-	struct emu_memory *memory;
+	struct emu_memory *memory = emu_memory_new(file, args->size, args->placement);
 
-	if (!args->size || args->flags || args->placement >= PLACEMENT_COUNT)
-		return -EINVAL;
-	memory = emu_memory_new(file, args->size, args->placement);
 	if (!memory)
 		return -ENOMEM;
 	args->size = memory->size;
-	args->handle = emu_file_new_handle(file, file->buffers);
+	args->handle = emu_new_handle(file, file->buffers);
 	g_hash_table_insert(file->buffers, GUINT_TO_POINTER(args->handle), memory);
 	return 0;
 }

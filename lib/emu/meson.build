@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 
 emu_sources = files('arena.c', 'config.c', 'device.c', 'file.c', 'memory.c', 'module.c', 'queue.c',
-                    'space.c', 'submit.c', 'timeline.c', 'wrap.c',
-                    '../../kernel/rvaccel_op.c', '../../kernel/rvaccel_page_table.c')
+                    'submit.c', 'threads.c', 'timeline.c', 'vm.c', 'wrap.c',
+                    '../../kernel/shared/rvaccel_args.c', '../../kernel/shared/rvaccel_op.c',
+                    '../../kernel/shared/rvaccel_page_table.c')
 
 # The module has its own LLVM, C++ runtime and GLib, with no dynamic symbols. So it neither uses the
 # program's, of whatever version, nor shares their state.

@@ -5,9 +5,7 @@
 #include "backend/backend.h"
 #include "emu.h"
 
-void (*emu_set_error)(const char *format, ...);
-
-/* Guards the rest. It is taken before any device's lock. */
+/* Guards the variables below. It is taken before any device's lock. */
 static pthread_mutex_t devices_lock = PTHREAD_MUTEX_INITIALIZER;
 static GArray *configs;
 /* One for each configuration, NULL until it is opened. */
@@ -48,7 +46,7 @@ static void after_fork_in_parent(void)
 	pthread_mutex_unlock(&devices_lock);
 }
 
-/* The child has none of their threads. The old list is kept, or leak checkers would report them. */
+/* The devices' threads do not survive fork(). The old list is kept only for leak checkers. */
 static void after_fork_in_child(void)
 {
 	static GSList *inherited __attribute__((used));
@@ -61,8 +59,8 @@ static void after_fork_in_child(void)
 }
 
 /*
- * Before 2.76, GLib's own allocator has locks that any thread may hold at a fork(), as it ends. The
- * priority puts this before GLib's constructor, which is the first to allocate.
+ * Before GLib 2.76, g_slice has locks that an exiting thread may hold during a fork(). The priority
+ * runs this before GLib's own constructor, which is the first to allocate.
  */
 static __attribute__((constructor(101))) void make_glib_use_malloc(void)
 {
@@ -109,11 +107,11 @@ static int open_device(const struct accel_device_info *info, void **file)
 		ret = emu_device_create(&g_array_index(configs, struct model_config, info->index),
 					device);
 	if (!ret)
-		ret = emu_device_get(*device);
+		ret = emu_threads_get(*device);
 	if (!ret) {
 		ret = emu_file_open(*device, (struct emu_file **)file);
 		if (ret)
-			emu_device_put(*device);
+			emu_threads_put(*device);
 	}
 	pthread_mutex_unlock(&devices_lock);
 	return ret;
@@ -126,7 +124,7 @@ static void close_device(void *opaque)
 
 	pthread_mutex_lock(&devices_lock);
 	emu_file_close(file);
-	emu_device_put(device);
+	emu_threads_put(device);
 	pthread_mutex_unlock(&devices_lock);
 }
 

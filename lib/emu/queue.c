@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The life of a queue, and its events. */
+/* Creates, aborts, recovers and destroys queues, and reads their events. */
 #include "emu.h"
 
 struct emu_queue *emu_queue_find(struct emu_file *file, uint32_t handle)
@@ -25,29 +25,10 @@ void emu_queue_put(struct emu_queue *queue)
 	g_rc_box_release_full(queue, queue_clear);
 }
 
-bool emu_queue_has_completed(const struct emu_queue *queue, uint64_t position)
-{
-	return __atomic_load_n(&queue->status->completed, __ATOMIC_ACQUIRE) >= position;
-}
-
 /* As emu_device_watch(). */
 bool emu_queue_watch(struct emu_queue *queue, uint64_t position)
 {
 	return emu_device_watch(&queue->status->completed, &queue->status->wake_at, position);
-}
-
-static bool has_events(const struct emu_queue *queue)
-{
-	return __atomic_load_n(&queue->status->event_head, __ATOMIC_ACQUIRE) != queue->event_tail;
-}
-
-/* Those who watch the queue wake, and ask again for what they still need. */
-void emu_queue_notify(struct emu_queue *queue)
-{
-	__atomic_store_n(&queue->status->wake_at, WAKE_NEVER, __ATOMIC_RELAXED);
-	pthread_cond_broadcast(&queue->file->progressed);
-	if (has_events(queue))
-		pthread_cond_broadcast(&queue->event_posted);
 }
 
 static struct emu_queue *queue_new(struct emu_file *file, uint32_t cores)
@@ -56,12 +37,12 @@ static struct emu_queue *queue_new(struct emu_file *file, uint32_t cores)
 	struct emu_queue *queue = g_rc_box_new0(struct emu_queue);
 
 	queue->file = file;
-	queue->handle = emu_file_new_handle(file, file->queues);
+	queue->handle = emu_new_handle(file, file->queues);
 	while (device->queues[queue->id])
 		queue->id++;
 	queue->cores = cores;
 	queue->status = shared_alloc(1, sizeof(*queue->status));
-	queue->status->wake_at = WAKE_NEVER;
+	queue->status->wake_at = RVACCEL_WAKE_NEVER;
 	queue->ring = shared_alloc(device->config.ring_size, sizeof(*queue->ring));
 	queue->events = shared_alloc(EVENT_COUNT, sizeof(*queue->events));
 	queue->segments = g_new(struct rvaccel_segment, device->config.ring_size);
@@ -70,7 +51,7 @@ static struct emu_queue *queue_new(struct emu_file *file, uint32_t cores)
 	return queue;
 }
 
-static int tell_device(struct emu_queue *queue, uint16_t priority)
+static int create_on_device(struct emu_queue *queue, uint16_t priority)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_QUEUE_CREATE, .words = { 0 } };
 
@@ -94,18 +75,6 @@ static int tell_device(struct emu_queue *queue, uint16_t priority)
 }
 
 /* High priority needs no privilege, since the device serves no other process. */
-static uint32_t count_cores(const struct emu_file *file)
-{
-	GHashTableIter queues;
-	uint32_t cores = 0;
-	gpointer queue;
-
-	g_hash_table_iter_init(&queues, file->queues);
-	while (g_hash_table_iter_next(&queues, NULL, &queue))
-		cores += ((struct emu_queue *)queue)->cores;
-	return cores;
-}
-
 int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *args)
 {
 	struct emu_device *device = file->device;
@@ -114,17 +83,14 @@ int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *arg
 
 	if (args->flags & DRM_RVACCEL_QUEUE_FENCED)
 		return -EOPNOTSUPP;
-	if (args->flags || args->timeout || args->priority > RVACCEL_PRIORITY_HIGH ||
-	    args->cores > device->config.clusters * device->config.cluster_cores)
-		return -EINVAL;
 	if (g_hash_table_size(file->queues) == RVACCEL_FILE_QUEUES ||
-	    count_cores(file) + args->cores > RVACCEL_FILE_CORES ||
+	    file->cores + args->cores > RVACCEL_FILE_CORES ||
 	    device->queue_count == RVACCEL_MAX_QUEUES ||
 	    device->virtual_cores + args->cores > RVACCEL_MAX_VIRTUAL_CORES)
 		return -ENOSPC;
 
 	queue = queue_new(file, args->cores);
-	ret = tell_device(queue, args->priority);
+	ret = create_on_device(queue, args->priority);
 	if (ret) {
 		emu_queue_put(queue);
 		return ret;
@@ -133,6 +99,7 @@ int emu_queue_create(struct emu_file *file, struct drm_rvaccel_queue_create *arg
 	device->queues[queue->id] = queue;
 	device->queue_count++;
 	device->virtual_cores += queue->cores;
+	file->cores += queue->cores;
 	args->queue = queue->handle;
 	args->mailboxes_offset = queue->mailboxes ? bus_address(queue->mailboxes->pointer) : 0;
 	return 0;
@@ -145,7 +112,7 @@ static int command_queue(struct emu_queue *queue, enum rvaccel_command_opcode op
 									      .words = { 0 } });
 }
 
-/* It has left the file's table. */
+/* The caller has removed the queue from its file's table. */
 static void destroy(struct emu_queue *queue)
 {
 	struct emu_device *device = queue->file->device;
@@ -154,6 +121,7 @@ static void destroy(struct emu_queue *queue)
 	device->queues[queue->id] = NULL;
 	device->queue_count--;
 	device->virtual_cores -= queue->cores;
+	queue->file->cores -= queue->cores;
 	queue->destroyed = true;
 	pthread_cond_broadcast(&queue->file->progressed);
 	pthread_cond_broadcast(&queue->event_posted);
@@ -220,12 +188,12 @@ int emu_core_resume(struct emu_file *file, const struct drm_rvaccel_core_resume 
 
 static void take_events(struct emu_queue *queue, struct drm_rvaccel_read_events *args)
 {
-	for (; args->count < args->events.count && has_events(queue); args->count++) {
-		*ARRAY_AT(args->events, struct drm_rvaccel_event, args->count) =
-			(struct drm_rvaccel_event){
-				.queue = queue->handle,
-				.event = queue->events[queue->event_tail++ % EVENT_COUNT],
-			};
+	for (; args->count < args->events.count && emu_queue_has_events(queue); args->count++) {
+		struct drm_rvaccel_event *item =
+			memset(array_at(&args->events, args->count), 0, args->events.stride);
+
+		item->queue = queue->handle;
+		item->event = queue->events[queue->event_tail++ % EVENT_COUNT];
 	}
 	model_write(queue->file->device->model, RVACCEL_REG_EVENT_TAIL(queue->id),
 		    queue->event_tail);
@@ -242,7 +210,7 @@ int emu_read_events(struct emu_file *file, struct drm_rvaccel_read_events *args)
 		return args->queue ? -ENOENT : -EOPNOTSUPP;
 
 	g_rc_box_acquire(queue);
-	while (!ret && !queue->destroyed && !has_events(queue))
+	while (!ret && !queue->destroyed && !emu_queue_has_events(queue))
 		ret = emu_device_sleep(file->device, &queue->event_posted, args->deadline);
 	if (queue->destroyed)
 		ret = -ENOENT;

@@ -10,7 +10,7 @@ static bool timeline_use(void *file, __u32 timeline)
 	return emu_timeline_is_live(file, timeline);
 }
 
-/* In place of pinning: the pages exist and allow the access. It drops the lock meanwhile. */
+/* Stands in for pinning: checks that the pages allow the access. The lock is dropped meanwhile. */
 static int fault_in(struct emu_device *device, const struct rvaccel_op_pages *pages)
 {
 	const uint64_t offset = pages->side->address % getpagesize();
@@ -78,7 +78,7 @@ static int submit_op(struct emu_queue *queue, const struct drm_rvaccel_op *op, i
 	struct rvaccel_op_pages pages;
 	bool faulted_in = false;
 
-	/* Whatever drops the lock starts again, since the queue or a timeline may have gone. */
+	/* Start again after dropping the lock, since the queue or a timeline may have gone. */
 	for (;;) {
 		int ret = queue->destroyed ? -ENOENT :
 					     rvaccel_op_encode(op, &limits, &descriptor, &pages);
@@ -117,8 +117,8 @@ int emu_queue_submit(struct emu_file *file, struct drm_rvaccel_queue_submit *arg
 		return -EOPNOTSUPP;
 	g_rc_box_acquire(queue);
 	while (!ret && args->taken < args->ops.count) {
-		ret = submit_op(queue, ARRAY_AT(args->ops, struct drm_rvaccel_op, args->taken),
-				args->deadline);
+		ret = check_element(&args->ops, args->taken, sizeof(struct drm_rvaccel_op)) ?:
+			      submit_op(queue, array_at(&args->ops, args->taken), args->deadline);
 		args->taken += !ret;
 	}
 	emu_queue_put(queue);

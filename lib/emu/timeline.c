@@ -14,7 +14,9 @@ bool emu_timeline_is_live(const struct emu_file *file, uint32_t index)
 	return index < RVACCEL_FILE_TIMELINES && file->timeline_live[index];
 }
 
-/* Whether it is destroyed, and no work that names it is left. An interrupt says when that ends. */
+/*
+ * Whether the timeline is destroyed and no work uses it. Asks for an interrupt at that work's end.
+ */
 bool emu_timeline_is_abandoned(struct emu_file *file, uint32_t index)
 {
 	struct emu_queue *queue;
@@ -38,6 +40,20 @@ bool emu_timeline_watch(struct emu_file *file, const struct drm_rvaccel_point *p
 	return emu_device_watch(&timeline->value, &timeline->wake_at, point->value);
 }
 
+int emu_timeline_check_points(const struct emu_file *file, const struct drm_rvaccel_array *points)
+{
+	for (uint32_t i = 0; i < points->count; i++) {
+		const struct drm_rvaccel_point *point = array_at(points, i);
+		const int ret = check_element(points, i, sizeof(*point));
+
+		if (ret || rvaccel_check_point(point))
+			return ret ?: -EINVAL;
+		if (!emu_timeline_is_live(file, point->timeline))
+			return -ENOENT;
+	}
+	return 0;
+}
+
 int emu_timeline_create(struct emu_file *file, struct drm_rvaccel_timeline *args)
 {
 	emu_device_flush_writes(file->device);
@@ -50,7 +66,8 @@ int emu_timeline_create(struct emu_file *file, struct drm_rvaccel_timeline *args
 		/* Unbinds are ordered by value, so none may stay listed under the old timeline. */
 		emu_finish_unbinds(file->device);
 		file->timeline_generation[index]++;
-		*timeline_at(file, index) = (struct rvaccel_timeline){ .wake_at = WAKE_NEVER };
+		*timeline_at(file, index) =
+			(struct rvaccel_timeline){ .wake_at = RVACCEL_WAKE_NEVER };
 		file->timeline_live[index] = true;
 		args->timeline = index;
 		return 0;
@@ -78,20 +95,19 @@ int emu_timeline_signal(struct emu_file *file, const struct drm_rvaccel_timeline
 	command.signal.value = args->value;
 	if (args->flags & DRM_RVACCEL_SIGNAL_FAILED)
 		command.signal.error = RVACCEL_ERROR_CANCELLED;
-	/* They wake once the lock is dropped. */
+	/* Waiters wake only when the lock is dropped, which is after the command. */
 	pthread_cond_broadcast(&file->progressed);
 	return emu_device_run(file->device, &command);
 }
 
-/* Returns how many of the points are reached, having reported the one that counts, or -ENOENT. */
+/* Returns how many of the points are reached, or -ENOENT. Fills in the index and the error. */
 static int watch_points(struct emu_file *file, struct drm_rvaccel_timeline_wait *args)
 {
 	int reached = 0;
 
 	for (uint32_t i = 0; i < args->points.count; i++) {
-		const struct drm_rvaccel_point *point =
-			ARRAY_AT(args->points, struct drm_rvaccel_point, i);
-		/* Asked first, so that a last signal is not missed. */
+		const struct drm_rvaccel_point *point = array_at(&args->points, i);
+		/* Checked before the value, so that the last work's signal is not missed. */
 		const bool abandoned = emu_timeline_is_abandoned(file, point->timeline);
 		uint32_t error;
 
@@ -109,13 +125,14 @@ static int watch_points(struct emu_file *file, struct drm_rvaccel_timeline_wait 
 	return reached;
 }
 
-/* Whoever else watches the same timelines wakes, and asks again for what it needs. */
+/* Cancels the points' interrupts. Other waiters wake, and ask again for those that they need. */
 static void stop_watching(struct emu_file *file, const struct drm_rvaccel_array *points)
 {
 	for (uint32_t i = 0; i < points->count; i++) {
-		const uint32_t index = ARRAY_AT(*points, struct drm_rvaccel_point, i)->timeline;
+		const struct drm_rvaccel_point *point = array_at(points, i);
 
-		__atomic_store_n(&timeline_at(file, index)->wake_at, WAKE_NEVER, __ATOMIC_RELAXED);
+		__atomic_store_n(&timeline_at(file, point->timeline)->wake_at, RVACCEL_WAKE_NEVER,
+				 __ATOMIC_RELAXED);
 	}
 	pthread_cond_broadcast(&file->progressed);
 }
@@ -123,13 +140,10 @@ static void stop_watching(struct emu_file *file, const struct drm_rvaccel_array 
 int emu_timeline_wait(struct emu_file *file, struct drm_rvaccel_timeline_wait *args)
 {
 	const int needed = args->flags & DRM_RVACCEL_WAIT_ANY ? 1 : (int)args->points.count;
-	int ret;
+	int ret = emu_timeline_check_points(file, &args->points);
 
-	for (uint32_t i = 0; i < args->points.count; i++) {
-		if (!emu_timeline_is_live(file, ARRAY_AT(args->points, struct drm_rvaccel_point, i)
-							->timeline))
-			return -ENOENT;
-	}
+	if (ret)
+		return ret;
 	do {
 		ret = watch_points(file, args);
 		if (ret < 0 || ret >= needed)

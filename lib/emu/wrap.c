@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The linker sends the module's calls of these functions here, to keep its LLVM from the process. */
+/* The linker's --wrap sends the module's calls here, to isolate its LLVM from the process. */
 #include <stddef.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses the names. */

@@ -18,8 +18,8 @@ foreach name : main_programs + ['bounce', 'budgets', 'dma-faults', 'limits', 'ma
 endforeach
 
 test('page-table',
-     executable('page-table', 'page-table.c', '../../../kernel/rvaccel_page_table.c',
-                include_directories: '../../../kernel', dependencies: harness_dep),
+     executable('page-table', 'page-table.c', '../../../kernel/shared/rvaccel_page_table.c',
+                include_directories: '../../../kernel/shared', dependencies: harness_dep),
      kwargs: plain_test)
 
 test('caching', files('caching.py'), args: [accel_vm, programs['mapper']],

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RVACCEL_ARRAY_H
-#define RVACCEL_ARRAY_H
+#ifndef RVACCEL_UACCESS_H
+#define RVACCEL_UACCESS_H
 
-#include "rvaccel_drm.h"
+#include "shared/rvaccel_args.h"
 
-int rvaccel_array_check(const struct drm_rvaccel_array *array, size_t min_stride);
 int rvaccel_array_read(const struct drm_rvaccel_array *array, u32 index, void *item, size_t size);
 int rvaccel_array_write(const struct drm_rvaccel_array *array, u32 index, const void *item,
 			size_t size);

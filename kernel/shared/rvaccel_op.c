@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Checks operations and encodes them. It uses nothing of the kernel's, so it builds anywhere. */
-
-#include <linux/errno.h>
+/* Checks operations, and encodes them as descriptors. */
 
 #include "rvaccel_op.h"
 
@@ -20,7 +18,7 @@ static bool rvaccel_op_uses_only(const struct drm_rvaccel_op *op, size_t size)
 static int rvaccel_op_use_point(const struct drm_rvaccel_point *point,
 				const struct rvaccel_op_limits *limits)
 {
-	if (point->reserved)
+	if (rvaccel_check_point(point))
 		return -EINVAL;
 	return limits->timeline_use(limits->context, point->timeline) ? 0 : -ENOENT;
 }
@@ -89,46 +87,12 @@ static int rvaccel_op_encode_start(const struct drm_rvaccel_op *op,
 	return 0;
 }
 
-static int rvaccel_op_encode_fill(const struct drm_rvaccel_op *op,
-				  struct rvaccel_descriptor *descriptor)
-{
-	if (!rvaccel_op_uses_only(op, sizeof(op->fill)) || !rvaccel_fill_is_valid(&op->fill))
-		return -EINVAL;
-
-	descriptor->opcode = RVACCEL_DESCRIPTOR_FILL;
-	descriptor->fill = op->fill;
-	return 0;
-}
-
-static int rvaccel_op_encode_timestamp(const struct drm_rvaccel_op *op,
-				       struct rvaccel_descriptor *descriptor)
-{
-	if (!rvaccel_op_uses_only(op, sizeof(op->timestamp)) || op->timestamp % sizeof(__u64))
-		return -EINVAL;
-
-	descriptor->opcode = RVACCEL_DESCRIPTOR_TIMESTAMP;
-	descriptor->timestamp.address = op->timestamp;
-	return 0;
-}
-
-static int rvaccel_op_encode_sequence(const struct drm_rvaccel_op *op,
-				      struct rvaccel_descriptor *descriptor)
-{
-	if (!rvaccel_op_uses_only(op, sizeof(op->sequence)) ||
-	    !rvaccel_sequence_is_valid(&op->sequence))
-		return -EINVAL;
-
-	descriptor->opcode = RVACCEL_DESCRIPTOR_SEQUENCE;
-	descriptor->sequence = op->sequence;
-	return 0;
-}
-
 /**
  * rvaccel_op_encode() - Check an operation and make its descriptor.
  * @op: The operation.
- * @limits: Those of its queue.
+ * @limits: What its queue can run.
  * @descriptor: Receives the descriptor. A start's argument block is left to the caller.
- * @pages: Receives the memory that the caller must still describe to the device, if there is any.
+ * @pages: Receives the user memory of a copy, which the caller must describe to the device.
  *
  * Return: 0, -EINVAL, -ENOENT or -E2BIG.
  */
@@ -137,6 +101,7 @@ int rvaccel_op_encode(const struct drm_rvaccel_op *op, const struct rvaccel_op_l
 {
 	const __u32 known_flags = op->type == DRM_RVACCEL_OP_WAIT ? DRM_RVACCEL_OP_IGNORE_ERROR : 0;
 	const struct drm_rvaccel_point *signal = &op->signal;
+	bool valid = false;
 
 	*descriptor =
 		(struct rvaccel_descriptor){ .opcode = RVACCEL_DESCRIPTOR_NOP, .words = { 0 } };
@@ -164,12 +129,23 @@ int rvaccel_op_encode(const struct drm_rvaccel_op *op, const struct rvaccel_op_l
 	case DRM_RVACCEL_OP_START:
 		return rvaccel_op_encode_start(op, limits, descriptor);
 	case DRM_RVACCEL_OP_FILL:
-		return rvaccel_op_encode_fill(op, descriptor);
+		descriptor->opcode = RVACCEL_DESCRIPTOR_FILL;
+		descriptor->fill = op->fill;
+		valid = rvaccel_op_uses_only(op, sizeof(op->fill)) &&
+			rvaccel_fill_is_valid(&op->fill);
+		break;
 	case DRM_RVACCEL_OP_TIMESTAMP:
-		return rvaccel_op_encode_timestamp(op, descriptor);
+		descriptor->opcode = RVACCEL_DESCRIPTOR_TIMESTAMP;
+		descriptor->timestamp.address = op->timestamp;
+		valid = rvaccel_op_uses_only(op, sizeof(op->timestamp)) &&
+			!(op->timestamp % sizeof(__u64));
+		break;
 	case DRM_RVACCEL_OP_SEQUENCE:
-		return rvaccel_op_encode_sequence(op, descriptor);
-	default:
-		return -EINVAL;
+		descriptor->opcode = RVACCEL_DESCRIPTOR_SEQUENCE;
+		descriptor->sequence = op->sequence;
+		valid = rvaccel_op_uses_only(op, sizeof(op->sequence)) &&
+			rvaccel_sequence_is_valid(&op->sequence);
+		break;
 	}
+	return valid ? 0 : -EINVAL;
 }

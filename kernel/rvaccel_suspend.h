@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef RVACCEL_SLEEP_H
-#define RVACCEL_SLEEP_H
+#ifndef RVACCEL_SUSPEND_H
+#define RVACCEL_SUSPEND_H
 
 #include <linux/pm.h>
 
@@ -8,6 +8,6 @@ struct rvaccel_device;
 
 extern const struct dev_pm_ops rvaccel_pm_ops;
 
-void rvaccel_sleep_fini(struct rvaccel_device *rdev);
+void rvaccel_suspend_fini(struct rvaccel_device *rdev);
 
 #endif

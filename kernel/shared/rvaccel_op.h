@@ -2,27 +2,14 @@
 #ifndef RVACCEL_OP_H
 #define RVACCEL_OP_H
 
-#ifdef __KERNEL__
-#include <linux/stddef.h>
-#else
-#include <stdbool.h>
-#include <stddef.h>
-#endif
-
-#include "rvaccel_drm.h"
-#include "rvaccel_hw.h"
-
-#define RVACCEL_MAX_USER_COPY (64 << 20)
-#define RVACCEL_FILE_QUEUES 1024
-#define RVACCEL_FILE_CORES 16384
-#define RVACCEL_FILE_TIMELINES 4096
+#include "rvaccel_args.h"
 
 /**
  * struct rvaccel_op_limits - What a queue can run.
  * @cores: Its virtual cores.
  * @vmem_size: Bytes of VMEM in each.
  * @timeout: Nanoseconds for each job if it is fenced, and otherwise zero.
- * @timeline_use: Returns false if the file has no such timeline. Otherwise the queue may name it.
+ * @timeline_use: Records that the queue uses a timeline. False if the file has no such timeline.
  * @context: For @timeline_use.
  */
 struct rvaccel_op_limits {

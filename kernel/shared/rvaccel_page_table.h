@@ -32,7 +32,7 @@ struct rvaccel_table {
 /**
  * struct rvaccel_page_table - The tables of one address space. Its owner does the locking.
  * @alloc_table: Returns NULL, or a zeroed table of the given size with a zeroed page of entries.
- * @free_table: Frees one.
+ * @free_table: Frees a table.
  * @root: The root table.
  * @unlinked: Emptied tables that the device may still be reading.
  */

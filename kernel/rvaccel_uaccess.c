@@ -1,24 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Structures in the caller's memory, which may be older or newer than the driver's. */
+/* Copies structures to and from userspace, whose version of them may be older or newer. */
 
 #include <linux/kernel.h>
 #include <linux/pagemap.h>
 #include <linux/uaccess.h>
 
-#include "rvaccel_array.h"
+#include "rvaccel_uaccess.h"
 
 static void __user *rvaccel_array_item(const struct drm_rvaccel_array *array, u32 index)
 {
 	return u64_to_user_ptr(array->pointer) + (size_t)index * array->stride;
-}
-
-int rvaccel_array_check(const struct drm_rvaccel_array *array, size_t min_stride)
-{
-	if (array->count > DRM_RVACCEL_MAX_ARRAY_COUNT)
-		return -E2BIG;
-	if (array->count && (array->stride < min_stride || array->stride > PAGE_SIZE))
-		return -EINVAL;
-	return 0;
 }
 
 int rvaccel_array_read(const struct drm_rvaccel_array *array, u32 index, void *item, size_t size)
@@ -33,10 +24,10 @@ int rvaccel_array_write(const struct drm_rvaccel_array *array, u32 index, const 
 					   size);
 }
 
-/* Brings in all the items, for reading. */
+/* Faults in the whole array, for reading. */
 int rvaccel_array_fault_in(const struct drm_rvaccel_array *array)
 {
-	int err = rvaccel_array_check(array, 0);
+	int err = rvaccel_check_array(array, 0);
 
 	if (err)
 		return err;
@@ -45,7 +36,7 @@ int rvaccel_array_fault_in(const struct drm_rvaccel_array *array)
 		       0;
 }
 
-/* Brings in one item of a checked array, and may spoil it. */
+/* Faults in one item of a checked array, for writing. This may overwrite the item. */
 int rvaccel_array_fault_in_writeable(const struct drm_rvaccel_array *array, u32 index)
 {
 	return fault_in_writeable(rvaccel_array_item(array, index), array->stride) ? -EFAULT : 0;

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Buffers in the host's memory. TTM's own pool would not charge them to a cgroup. They are ordinary
- * pages, which other drivers can go on using after the device is gone. But the device and the CPU
- * use them at the same time, so where DMA would bounce they are coherent allocations instead.
+ * The TTM resource manager for system memory. TTM's page pool is not used, because it does not
+ * charge a cgroup. Buffers are ordinary pages, which importers can go on using after the device is
+ * gone. Where DMA would bounce they are coherent allocations instead, because the device and the
+ * CPU use them at the same time.
  */
 
+#include <linux/dma-map-ops.h>
 #include <linux/dma-mapping.h>
+#include <linux/iommu-dma.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
@@ -16,9 +19,9 @@
 
 #include "rvaccel_bo.h"
 #include "rvaccel_device.h"
-#include "rvaccel_host.h"
+#include "rvaccel_sysmem.h"
 
-/* One allocation. */
+/* A physically contiguous part of a buffer. */
 struct rvaccel_chunk {
 	struct list_head node;
 	void *cpu;
@@ -40,7 +43,7 @@ static struct rvaccel_tt *to_rvaccel_tt(struct ttm_tt *tt)
 	return container_of(tt, struct rvaccel_tt, base);
 }
 
-struct ttm_tt *rvaccel_host_tt_create(struct ttm_buffer_object *bo, u32 page_flags)
+struct ttm_tt *rvaccel_sysmem_tt_create(struct ttm_buffer_object *bo, u32 page_flags)
 {
 	struct rvaccel_tt *tt = kzalloc(sizeof(*tt), RVACCEL_GFP);
 
@@ -55,11 +58,11 @@ struct ttm_tt *rvaccel_host_tt_create(struct ttm_buffer_object *bo, u32 page_fla
 	INIT_LIST_HEAD(&tt->node);
 	INIT_LIST_HEAD(&tt->chunks);
 	tt->contiguous = to_rvaccel_bo(&bo->base)->flags & RVACCEL_BO_CONTIGUOUS;
-	tt->coherent = tt->contiguous || ttm_to_rvaccel_device(bo->bdev)->bounces;
+	tt->coherent = tt->contiguous || ttm_to_rvaccel_device(bo->bdev)->dma_bounces;
 	return &tt->base;
 }
 
-void rvaccel_host_tt_destroy(struct ttm_device *ttm, struct ttm_tt *tt)
+void rvaccel_sysmem_tt_destroy(struct ttm_device *ttm, struct ttm_tt *tt)
 {
 	ttm_tt_fini(tt);
 	kfree(to_rvaccel_tt(tt));
@@ -87,7 +90,7 @@ static bool rvaccel_chunk_alloc(struct device *dev, struct rvaccel_chunk *chunk,
 	return true;
 }
 
-/* Takes it from the device, which also frees it if it is coherent. */
+/* Removes the DMA mapping. A coherent chunk is freed with its mapping. */
 static void rvaccel_chunk_unmap(struct device *dev, struct rvaccel_chunk *chunk, bool coherent)
 {
 	if (!chunk->mapped)
@@ -139,7 +142,7 @@ static bool rvaccel_tt_add_chunk(struct rvaccel_device *rdev, struct rvaccel_tt 
 	return true;
 }
 
-/* Takes large pages for as long as they are easy to come by. */
+/* Tries large chunks first, and halves the size whenever an allocation fails. */
 static int rvaccel_tt_alloc_chunks(struct rvaccel_device *rdev, struct rvaccel_tt *tt)
 {
 	const gfp_t opportunistic = (RVACCEL_GFP & ~__GFP_RETRY_MAYFAIL) | __GFP_NORETRY;
@@ -166,8 +169,8 @@ static int rvaccel_tt_alloc_chunks(struct rvaccel_device *rdev, struct rvaccel_t
 	return 0;
 }
 
-int rvaccel_host_tt_populate(struct ttm_device *ttm, struct ttm_tt *base,
-			     struct ttm_operation_ctx *ctx)
+int rvaccel_sysmem_tt_populate(struct ttm_device *ttm, struct ttm_tt *base,
+			       struct ttm_operation_ctx *ctx)
 {
 	struct rvaccel_device *rdev = ttm_to_rvaccel_device(ttm);
 	struct rvaccel_tt *tt = to_rvaccel_tt(base);
@@ -179,32 +182,32 @@ int rvaccel_host_tt_populate(struct ttm_device *ttm, struct ttm_tt *base,
 		return err;
 	}
 
-	guard(mutex)(&rdev->host.lock);
+	guard(mutex)(&rdev->sysmem.lock);
 
-	list_add(&tt->node, &rdev->host.populated);
+	list_add(&tt->node, &rdev->sysmem.populated);
 	return 0;
 }
 
-void rvaccel_host_tt_unpopulate(struct ttm_device *ttm, struct ttm_tt *base)
+void rvaccel_sysmem_tt_unpopulate(struct ttm_device *ttm, struct ttm_tt *base)
 {
 	struct rvaccel_device *rdev = ttm_to_rvaccel_device(ttm);
 	struct rvaccel_tt *tt = to_rvaccel_tt(base);
 
-	guard(mutex)(&rdev->host.lock);
+	guard(mutex)(&rdev->sysmem.lock);
 
 	list_del(&tt->node);
 	rvaccel_tt_free_chunks(rdev, tt);
 }
 
-/* Buffers can outlive the PCI device, but DMA mappings cannot. The CPU's have been revoked. */
-void rvaccel_host_unplug(struct rvaccel_device *rdev)
+/* Buffers can outlive the PCI device, but DMA mappings cannot. CPU mappings are already revoked. */
+void rvaccel_sysmem_unplug(struct rvaccel_device *rdev)
 {
 	struct rvaccel_chunk *chunk;
 	struct rvaccel_tt *tt;
 
-	guard(mutex)(&rdev->host.lock);
+	guard(mutex)(&rdev->sysmem.lock);
 
-	list_for_each_entry(tt, &rdev->host.populated, node) {
+	list_for_each_entry(tt, &rdev->sysmem.populated, node) {
 		list_for_each_entry(chunk, &tt->chunks, node) {
 			rvaccel_chunk_unmap(rdev->drm.dev, chunk, tt->coherent);
 			cond_resched();
@@ -212,8 +215,17 @@ void rvaccel_host_unplug(struct rvaccel_device *rdev)
 	}
 }
 
+/*
+ * dma_need_sync() for a mapping of whole pages, which an IOMMU never bounces. With
+ * CONFIG_DMA_API_DEBUG, dma_need_sync() itself is true for everything behind an IOMMU.
+ */
+bool rvaccel_sysmem_needs_sync(struct device *dev, dma_addr_t address)
+{
+	return use_dma_iommu(dev) ? !dev_is_dma_coherent(dev) : dma_need_sync(dev, address);
+}
+
 /* Returns a page's bus address, and how many bytes are contiguous from there, up to @limit. */
-u64 rvaccel_host_locate(const dma_addr_t *pages, u64 offset, u64 limit, u64 *contiguous)
+u64 rvaccel_sysmem_locate(const dma_addr_t *pages, u64 offset, u64 limit, u64 *contiguous)
 {
 	const dma_addr_t *bus = &pages[offset >> PAGE_SHIFT];
 	u64 size = PAGE_SIZE;
@@ -225,25 +237,25 @@ u64 rvaccel_host_locate(const dma_addr_t *pages, u64 offset, u64 limit, u64 *con
 }
 
 /* Only for a buffer with %RVACCEL_BO_CONTIGUOUS. */
-void *rvaccel_host_cpu_address(struct ttm_tt *tt)
+void *rvaccel_sysmem_cpu_address(struct ttm_tt *tt)
 {
 	return list_first_entry(&to_rvaccel_tt(tt)->chunks, struct rvaccel_chunk, node)->cpu;
 }
 
-static void rvaccel_host_free(struct ttm_resource_manager *manager, struct ttm_resource *resource)
+static void rvaccel_sysmem_free(struct ttm_resource_manager *manager, struct ttm_resource *resource)
 {
 	ttm_resource_fini(manager, resource);
 	kfree(resource);
 }
 
-static int rvaccel_host_alloc(struct ttm_resource_manager *manager, struct ttm_buffer_object *bo,
-			      const struct ttm_place *place, struct ttm_resource **result)
+static int rvaccel_sysmem_alloc(struct ttm_resource_manager *manager, struct ttm_buffer_object *bo,
+				const struct ttm_place *place, struct ttm_resource **result)
 {
 	/* The driver's own buffers are small, and the limits on files and cores bound them. */
 	bool limited = !(to_rvaccel_bo(&bo->base)->flags & RVACCEL_BO_CONTIGUOUS);
 	struct ttm_resource *resource;
 
-	/* This memory cannot be reclaimed, so taking the last of it would get somebody killed. */
+	/* This memory cannot be reclaimed, so taking the last of it would wake the OOM killer. */
 	if (limited && PFN_DOWN(bo->base.size) > si_mem_available())
 		return -ENOSPC;
 
@@ -252,27 +264,27 @@ static int rvaccel_host_alloc(struct ttm_resource_manager *manager, struct ttm_b
 		return -ENOMEM;
 	ttm_resource_init(bo, place, resource);
 	if (limited && ttm_resource_manager_usage(manager) > manager->size) {
-		rvaccel_host_free(manager, resource);
+		rvaccel_sysmem_free(manager, resource);
 		return -ENOSPC;
 	}
 	*result = resource;
 	return 0;
 }
 
-static const struct ttm_resource_manager_func rvaccel_host_funcs = {
-	.alloc = rvaccel_host_alloc,
-	.free = rvaccel_host_free,
+static const struct ttm_resource_manager_func rvaccel_sysmem_funcs = {
+	.alloc = rvaccel_sysmem_alloc,
+	.free = rvaccel_sysmem_free,
 };
 
-int rvaccel_host_init(struct rvaccel_device *rdev)
+int rvaccel_sysmem_init(struct rvaccel_device *rdev)
 {
-	struct rvaccel_host *host = &rdev->host;
+	struct rvaccel_sysmem *sysmem = &rdev->sysmem;
 
-	INIT_LIST_HEAD(&host->populated);
-	host->manager.use_tt = true;
-	host->manager.func = &rvaccel_host_funcs;
-	ttm_resource_manager_init(&host->manager, &rdev->ttm, PFN_PHYS(ttm_tt_pages_limit()));
-	ttm_set_driver_manager(&rdev->ttm, TTM_PL_TT, &host->manager);
-	ttm_resource_manager_set_used(&host->manager, true);
-	return drmm_mutex_init(&rdev->drm, &host->lock);
+	INIT_LIST_HEAD(&sysmem->populated);
+	sysmem->manager.use_tt = true;
+	sysmem->manager.func = &rvaccel_sysmem_funcs;
+	ttm_resource_manager_init(&sysmem->manager, &rdev->ttm, PFN_PHYS(ttm_tt_pages_limit()));
+	ttm_set_driver_manager(&rdev->ttm, TTM_PL_TT, &sysmem->manager);
+	ttm_resource_manager_set_used(&sysmem->manager, true);
+	return drmm_mutex_init(&rdev->drm, &sysmem->lock);
 }

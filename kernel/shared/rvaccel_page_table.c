@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Writes the device's page tables. It uses nothing of the kernel's, so it builds anywhere. */
+/* Writes the device's page tables. */
 
 #include "rvaccel_page_table.h"
 
@@ -90,7 +90,7 @@ static void rvaccel_table_unmap(struct rvaccel_page_table *tables, struct rvacce
 	}
 }
 
-/* The hooks are already set. Returns false if there is no memory. */
+/* The caller has set alloc_table and free_table. Returns false if there is no memory. */
 bool rvaccel_page_table_init(struct rvaccel_page_table *tables)
 {
 	tables->root = rvaccel_table_alloc(tables, RVACCEL_ROOT_LEVEL);
@@ -124,8 +124,7 @@ bool rvaccel_page_table_map(struct rvaccel_page_table *tables, __u64 address, __
 /**
  * rvaccel_page_table_unmap() - Unmap a range, and unlink the tables that this empties.
  * @tables: The address space.
- * @address: The start of a range that holds only whole ranges that were mapped, so that no large
- *           page needs splitting.
+ * @address: The start of a range that splits no mapping, and so no large page.
  * @size: Its size.
  *
  * The caller then has the device invalidate the range, and calls rvaccel_page_table_collect().

@@ -2,8 +2,6 @@
 /* A file's address space, and the unbinds that wait for work. */
 #include "emu.h"
 
-#define ADDRESS_LIMIT (UINT64_C(1) << RVACCEL_ADDRESS_BITS)
-
 struct awaited_point {
 	struct drm_rvaccel_point point;
 	uint32_t generation; /* of its timeline's slot, which may be reused meanwhile */
@@ -13,7 +11,7 @@ struct binding {
 	uint64_t address;
 	uint64_t size;
 	struct emu_memory *memory;
-	/* Once it is being unbound, the points that it still waits for. It watches the last. */
+	/* While it is being unbound, the points still to wait for. Only the last is watched. */
 	GArray *awaited;
 };
 
@@ -45,7 +43,7 @@ static const struct awaited_point *watched(const struct binding *binding)
 	return &g_array_index(binding->awaited, struct awaited_point, binding->awaited->len - 1);
 }
 
-/* By timeline, and on each by value. */
+/* Orders unbinds by the timeline that each watches, and then by value. */
 static int compare_unbinds(const void *left, const void *right)
 {
 	const struct drm_rvaccel_point *a = &watched(left)->point, *b = &watched(right)->point;
@@ -75,12 +73,7 @@ static void binding_free(void *opaque)
 	g_free(binding);
 }
 
-static struct binding *find_overlap(struct emu_file *file, uint64_t address, uint64_t size)
-{
-	return g_tree_lookup(file->bindings, &(struct binding){ .address = address, .size = size });
-}
-
-int emu_space_create(struct emu_file *file)
+int emu_vm_create(struct emu_file *file)
 {
 	struct rvaccel_command command = { .opcode = RVACCEL_COMMAND_SPACE_CREATE, .words = { 0 } };
 	struct emu_device *device = file->device;
@@ -110,7 +103,7 @@ int emu_space_create(struct emu_file *file)
 }
 
 /* The file has no queues. */
-void emu_space_destroy(struct emu_file *file)
+void emu_vm_destroy(struct emu_file *file)
 {
 	struct emu_device *device = file->device;
 
@@ -142,7 +135,7 @@ static int check_vacant(struct emu_file *file, uint64_t address, uint64_t size)
 	return ret;
 }
 
-int emu_space_bind(struct emu_file *file, const struct drm_rvaccel_vm_bind *args)
+int emu_vm_bind(struct emu_file *file, const struct drm_rvaccel_vm_bind *args)
 {
 	struct emu_memory *memory =
 		g_hash_table_lookup(file->buffers, GUINT_TO_POINTER(args->handle));
@@ -151,12 +144,8 @@ int emu_space_bind(struct emu_file *file, const struct drm_rvaccel_vm_bind *args
 
 	if (!memory)
 		return -ENOENT;
-	if (args->flags || !args->size || !args->address ||
-	    (args->address | args->offset | args->size) % RVACCEL_PAGE_SIZE ||
-	    args->offset > memory->size || args->size > memory->size - args->offset ||
-	    args->address > ADDRESS_LIMIT - args->size)
-		return -EINVAL;
-	ret = check_vacant(file, args->address, args->size);
+	ret = rvaccel_check_bind_range(args, memory->size) ?:
+		      check_vacant(file, args->address, args->size);
 	if (ret)
 		return ret;
 
@@ -183,7 +172,7 @@ static void remove_binding(struct emu_file *file, struct binding *binding)
 	g_tree_remove(file->bindings, binding);
 }
 
-/* Asks for an interrupt if the point is still to come. */
+/* Whether the wait for a point is over. If it is not, this asks for an interrupt. */
 static bool is_over(struct emu_file *file, const struct awaited_point *awaited)
 {
 	const struct drm_rvaccel_point *point = &awaited->point;
@@ -204,27 +193,27 @@ static void advance_unbind(struct emu_file *file, struct binding *binding)
 }
 
 /* libaccel always names the points to wait for. */
-int emu_space_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *args)
+int emu_vm_unbind(struct emu_file *file, const struct drm_rvaccel_vm_unbind *args)
 {
-	const struct drm_rvaccel_point *points =
-		ARRAY_AT(args->points, struct drm_rvaccel_point, 0);
-	struct binding *binding = find_overlap(file, args->address, 1);
+	struct binding *binding =
+		g_tree_lookup(file->bindings,
+			      &(struct binding){ .address = args->address, .size = 1 });
+	int ret;
 
 	if (!(args->flags & DRM_RVACCEL_UNBIND_AFTER_POINTS))
 		return -EOPNOTSUPP;
 	if (!binding || binding->address != args->address || binding->size != args->size ||
 	    binding->awaited)
 		return -ENOENT;
-	for (uint32_t i = 0; i < args->points.count; i++) {
-		if (!emu_timeline_is_live(file, points[i].timeline))
-			return -ENOENT;
-	}
+	ret = emu_timeline_check_points(file, &args->points);
+	if (ret)
+		return ret;
 
 	binding->awaited = g_array_new(false, false, sizeof(struct awaited_point));
 	for (uint32_t i = 0; i < args->points.count; i++) {
-		const struct awaited_point awaited = {
-			points[i], file->timeline_generation[points[i].timeline]
-		};
+		const struct drm_rvaccel_point *point = array_at(&args->points, i);
+		const struct awaited_point awaited = { *point,
+						       file->timeline_generation[point->timeline] };
 
 		g_array_append_val(binding->awaited, awaited);
 	}
@@ -246,7 +235,7 @@ static struct binding *first_unbind_from(struct emu_file *file, uint32_t timelin
 	return node ? g_tree_node_value(node) : NULL;
 }
 
-/* Returns whether none is left. */
+/* Returns whether the file has no unbinds left. */
 static bool finish_unbinds(struct emu_file *file)
 {
 	struct binding *binding;
@@ -263,7 +252,7 @@ static bool finish_unbinds(struct emu_file *file)
 	return !g_tree_nnodes(file->unbinds);
 }
 
-/* Finishes those that have nothing left to wait for. */
+/* Finishes every unbind that has nothing left to wait for. */
 void emu_finish_unbinds(struct emu_device *device)
 {
 	if (device->unbinding_files.length)

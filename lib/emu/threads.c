@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: MIT
+/* A device's threads, which run only while it is open. */
+#include <signal.h>
+
+#include "emu.h"
+
+static void *serve_interrupts(void *opaque)
+{
+	struct emu_device *device = opaque;
+	bool stopping = false;
+
+	for (uint64_t seen = 0; !stopping;) {
+		seen = emu_device_await_interrupt(device, seen);
+		pthread_mutex_lock(&device->lock);
+		emu_device_take_notifications(device);
+		emu_finish_unbinds(device);
+		stopping = device->stopping;
+		pthread_mutex_unlock(&device->lock);
+	}
+	return NULL;
+}
+
+static int start_interrupt_thread(struct emu_device *device)
+{
+	sigset_t all, saved;
+	int error;
+
+	device->stopping = false;
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &saved);
+	error = pthread_create(&device->interrupt_thread, NULL, serve_interrupts, device);
+	pthread_sigmask(SIG_SETMASK, &saved, NULL);
+	if (error)
+		return emu_fail(error, "cannot start the emulated device's thread: %s",
+				g_strerror(error));
+	pthread_setname_np(device->interrupt_thread, "rvaccel-irq");
+	return 0;
+}
+
+static void stop_interrupt_thread(struct emu_device *device)
+{
+	pthread_mutex_lock(&device->lock);
+	device->stopping = true;
+	pthread_mutex_unlock(&device->lock);
+	emu_device_raise_interrupt(device, 0);
+	pthread_join(device->interrupt_thread, NULL);
+}
+
+int emu_threads_get(struct emu_device *device)
+{
+	g_autoptr(GError) error = NULL;
+	int ret = 0;
+
+	if (!device->users) {
+		if (!model_start_threads(device->model, &error))
+			return emu_fail(EAGAIN, "%s", error->message);
+		ret = start_interrupt_thread(device);
+	}
+	if (ret)
+		model_stop_threads(device->model);
+	else
+		device->users++;
+	return ret;
+}
+
+/* A process whose main thread has called pthread_exit() ends only when its last thread does. */
+void emu_threads_put(struct emu_device *device)
+{
+	if (--device->users)
+		return;
+	stop_interrupt_thread(device);
+	model_stop_threads(device->model);
+}
