@@ -17,6 +17,13 @@ foreach name : main_programs + ['bounce', 'budgets', 'dma-faults', 'limits', 'ma
   programs += {name: executable(name, name + '.c', dependencies: client_dep)}
 endforeach
 
+test('refusals.emu',
+     executable('refusals-emu', 'refusals.c', 'emu-node.c', c_args: '-DON_EMU',
+                include_directories: [libaccel_include, '../../../lib/accel/backend'],
+                link_args: '-Wl,--wrap=open64,--wrap=ioctl,--wrap=mmap64,--wrap=munmap',
+                dependencies: client_dep),
+     kwargs: emu_test)
+
 test('page-table',
      executable('page-table', 'page-table.c', '../../../kernel/shared/rvaccel_page_table.c',
                 include_directories: '../../../kernel/shared', dependencies: harness_dep),

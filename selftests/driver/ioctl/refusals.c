@@ -25,6 +25,13 @@
 		EXPECT_EQ(0, TRY(client, ioctl, &valid));       \
 	}
 
+/* emu trusts pointers, needs no privilege, pins nothing and has no fenced queues. */
+#ifdef ON_EMU
+#define DRIVER_ONLY(tests)
+#else
+#define DRIVER_ONLY(tests) tests
+#endif
+
 /* Points the array at a copy of its one element, with room to grow, and returns the copy. */
 static void *own_element(struct drm_rvaccel_array *array)
 {
@@ -42,10 +49,11 @@ static void add_unknown_member(struct drm_rvaccel_array *array)
 	element[array->stride - 1] = 1;
 }
 
-#define REFUSES_BAD_ARRAY(ioctl, array)                                                  \
-	REFUSES(ioctl, bad_pointer_to_##array, EFAULT, args.array.pointer = BAD_POINTER) \
-	REFUSES(ioctl, short_stride_of_##array, EINVAL, args.array.stride--)             \
-	REFUSES(ioctl, huge_stride_of_##array, EINVAL, args.array.stride = PAGE + 1)     \
+#define REFUSES_BAD_ARRAY(ioctl, array)                                                           \
+	DRIVER_ONLY(                                                                              \
+		REFUSES(ioctl, bad_pointer_to_##array, EFAULT, args.array.pointer = BAD_POINTER)) \
+	REFUSES(ioctl, short_stride_of_##array, EINVAL, args.array.stride--)                      \
+	REFUSES(ioctl, huge_stride_of_##array, EINVAL, args.array.stride = PAGE + 1)              \
 	REFUSES(ioctl, too_many_##array, E2BIG, args.array.count = DRM_RVACCEL_MAX_ARRAY_COUNT + 1)
 
 #define OWN_POINT(args) ((struct drm_rvaccel_point *)own_element(&(args).points))
@@ -71,7 +79,19 @@ static struct drm_rvaccel_query valid_QUERY(struct client *client)
 }
 
 REFUSES(QUERY, unknown_type, EINVAL, args.type = 1000)
-REFUSES(QUERY, bad_pointer, EFAULT, args.pointer = BAD_POINTER)
+DRIVER_ONLY(REFUSES(QUERY, bad_pointer, EFAULT, args.pointer = BAD_POINTER))
+
+TEST(QUERY_answers_core_times_and_zeroes_spare_room)
+{
+	struct client *client = client_open();
+	struct drm_rvaccel_query args = valid_QUERY(client);
+	const void *answer = memset((void *)(uintptr_t)args.pointer, 0xff, PAGE);
+
+	args.type = DRM_RVACCEL_QUERY_CORE_TIMES;
+	ASSERT_EQ(0, TRY(client, QUERY, &args));
+	EXPECT_EQ(client_cores(client) * sizeof(uint64_t), args.size);
+	EXPECT_TRUE(is_filled(answer + args.size, PAGE - args.size, 0));
+}
 
 static struct drm_rvaccel_bo_create valid_BO_CREATE(struct client *client)
 {
@@ -193,8 +213,8 @@ REFUSES(QUEUE_CREATE, long_timeout, EINVAL,
 	(args.flags = DRM_RVACCEL_QUEUE_FENCED, args.timeout = DRM_RVACCEL_MAX_TIMEOUT + 1))
 REFUSES(QUEUE_CREATE, too_many_cores, EINVAL, args.cores++)
 REFUSES(QUEUE_CREATE, unknown_priority, EINVAL, args.priority = 1000)
-REFUSES(QUEUE_CREATE, high_priority_for_users, EACCES,
-	(become_user(), args.priority = RVACCEL_PRIORITY_HIGH))
+DRIVER_ONLY(REFUSES(QUEUE_CREATE, high_priority_for_users, EACCES,
+		    (become_user(), args.priority = RVACCEL_PRIORITY_HIGH)))
 
 static struct drm_rvaccel_queue valid_QUEUE_DESTROY(struct client *client)
 {
@@ -259,6 +279,7 @@ REFUSES(QUEUE_SUBMIT, skipping_too_many, EINVAL, args.taken = 2)
 REFUSES(QUEUE_SUBMIT, unknown_op_member, E2BIG, add_unknown_member(&args.ops))
 REFUSES_BAD_ARRAY(QUEUE_SUBMIT, ops)
 
+#ifndef ON_EMU
 #define DRM_IOCTL_RVACCEL_FENCED_SUBMIT DRM_IOCTL_RVACCEL_QUEUE_SUBMIT
 
 static struct drm_rvaccel_queue_submit valid_FENCED_SUBMIT(struct client *client)
@@ -289,6 +310,7 @@ REFUSES(FENCED_SUBMIT, point_without_fence, EINVAL, OWN_SYNCOBJ(args.wait_syncob
 REFUSES(FENCED_SUBMIT, long_running_queue, EINVAL, args.queue = MUST(queue_try_create(client, 0)))
 REFUSES(FENCED_SUBMIT, timeline_wait, EINVAL,
 	*(struct drm_rvaccel_op *)own_element(&args.ops) = op_wait(timeline_create(client), 0))
+#endif
 
 static int submit_one(struct stream *stream, struct drm_rvaccel_op *op)
 {
@@ -375,10 +397,11 @@ OP_REFUSES(COPY, bad_pointer, EFAULT, op.copy.destination = BAD_POINTER)
 OP_REFUSES(COPY, pointer_that_wraps, EFAULT, op.copy.destination = -PAGE)
 OP_REFUSES(COPY, inaccessible_page, EFAULT, op.copy.destination = half_protected(PROT_NONE))
 OP_REFUSES(COPY, read_only_page, EFAULT, op.copy.destination = half_protected(PROT_READ))
-OP_REFUSES(COPY, mapped_buffer, EFAULT,
-	   op.copy.destination = (uintptr_t)buffer_create(stream->client, 2 * PAGE, HOST).data)
-OP_REFUSES(COPY, more_than_memlock, ENOMEM,
-	   (limit_locked_memory(2 * PAGE), become_user(), op.copy.size++))
+DRIVER_ONLY(OP_REFUSES(
+	COPY, mapped_buffer, EFAULT,
+	op.copy.destination = (uintptr_t)buffer_create(stream->client, 2 * PAGE, HOST).data))
+DRIVER_ONLY(OP_REFUSES(COPY, more_than_memlock, ENOMEM,
+		       (limit_locked_memory(2 * PAGE), become_user(), op.copy.size++)))
 
 static struct drm_rvaccel_op valid_FILL(struct stream *stream)
 {
@@ -448,7 +471,7 @@ OP_REFUSES(START, too_much_vmem_data, EINVAL, op.start.kernel.vmem_data_size = 1
 OP_REFUSES(START, empty_clusters, EINVAL, op.start.kernel.cluster_cores = 0)
 OP_REFUSES(START, huge_clusters, EINVAL, op.start.kernel.cluster_cores = RVACCEL_MAX_CORES + 1)
 OP_REFUSES(START, huge_args, EINVAL, op.start.kernel.args_size = RVACCEL_MAX_ARGS_SIZE + 1)
-OP_REFUSES(START, bad_args_pointer, EFAULT, op.start.args = BAD_POINTER)
+DRIVER_ONLY(OP_REFUSES(START, bad_args_pointer, EFAULT, op.start.args = BAD_POINTER))
 
 TEST(START_refuses_queue_without_cores)
 {
