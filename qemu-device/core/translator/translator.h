@@ -24,7 +24,7 @@ struct rv_jit *rv_jit_new(rv_enter_fn *enter);
 struct rv_translation *rv_jit_compile(struct rv_jit *jit, const struct rv_region *region);
 
 /* Any thread may free a translation, before its jit is freed. */
-void rv_translation_free(void *translation);
+void rv_translation_free(void *opaque);
 void rv_jit_free(struct rv_jit *jit);
 
 /* translator.c */

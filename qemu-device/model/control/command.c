@@ -54,13 +54,13 @@ static enum rvaccel_command_result discard(struct model *model,
 	const enum rvaccel_target target = command->opcode == RVACCEL_COMMAND_DISCARD_SRAM ?
 						   RVACCEL_TARGET_SRAM :
 						   RVACCEL_TARGET_DRAM;
-	const uint64_t limit = device_memory(model, target).size;
+	const struct rv_range memory = device_memory(model, target);
 	const uint64_t start = command->range.start;
 	const uint64_t size = command->range.size;
 
-	if ((start | size) % RVACCEL_PAGE_SIZE || start > limit || size > limit - start)
+	if ((start | size) % RVACCEL_PAGE_SIZE || start > memory.size || size > memory.size - start)
 		return RVACCEL_RESULT_BAD_FIELD;
-	device_memory_discard(model, target, start, size);
+	device_memory_discard(model, memory.host + start, size);
 	return RVACCEL_RESULT_OK;
 }
 

@@ -48,8 +48,8 @@ static bool finish_reset(struct model *model)
 	if (!workers_are_idle(model))
 		return false;
 	control_free_objects(model);
-	device_memory_discard(model, RVACCEL_TARGET_DRAM, 0, model->config.dram_size);
-	device_memory_discard(model, RVACCEL_TARGET_SRAM, 0, RVACCEL_SRAM_SIZE);
+	device_memory_discard(model, model->host.dram, model->config.dram_size);
+	device_memory_discard(model, model->host.sram, RVACCEL_SRAM_SIZE);
 	model->status = 0;
 	return true;
 }

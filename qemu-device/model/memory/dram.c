@@ -23,11 +23,8 @@ void zero_pages(uint8_t *start, size_t size)
 }
 
 /* Drops the lock. The range is in whole pages. */
-void device_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
-			   uint64_t size)
+void device_memory_discard(struct model *model, uint8_t *start, uint64_t size)
 {
-	uint8_t *start = device_memory(model, target).host + offset;
-
 	pthread_mutex_unlock(&model->lock);
 	if (model->host.discard)
 		model->host.discard(model->host.opaque, start, size);

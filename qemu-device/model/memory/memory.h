@@ -89,8 +89,7 @@ uint32_t bus_read(struct worker *worker, uint64_t address, void *bytes, size_t s
 /* dram.c */
 void zero_pages(uint8_t *start, size_t size);
 struct rv_range device_memory(const struct model *model, enum rvaccel_target target);
-void device_memory_discard(struct model *model, enum rvaccel_target target, uint64_t offset,
-			   uint64_t size);
+void device_memory_discard(struct model *model, uint8_t *start, uint64_t size);
 
 /* mmu.c */
 uint32_t mmu_translate(struct worker *worker, const struct space *space, uint64_t address,
