@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The tests may run as root, whom limits do not bind. */
+/* Resource limits do not apply to root, so a test that runs as root drops capabilities. */
 #ifndef SELFTESTS_CAPABILITIES_H
 #define SELFTESTS_CAPABILITIES_H
 
@@ -11,7 +11,7 @@
 
 #define ALL_CAPABILITIES_BUT(capability) (~(uint32_t)CAP_TO_MASK(capability))
 
-/* Of the first 32 that the thread may have, makes just these effective. Returns 0 or -1. */
+/* Makes only these of the thread's first 32 capabilities effective. Returns 0 or -1. */
 static inline int set_capabilities(uint32_t mask)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };

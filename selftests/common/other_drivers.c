@@ -46,7 +46,7 @@ int sync_file_poll(int fd, int milliseconds)
 	return info.status < 0 ? info.status : 0;
 }
 
-/* Gives up before vgem or the default timeout would end the wait. */
+/* Gives up before vgem, or a fenced queue's default timeout, would signal the fence. */
 int sync_file_wait(int fd)
 {
 	return sync_file_poll(fd, 9000);

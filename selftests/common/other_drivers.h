@@ -7,7 +7,7 @@
 
 #define FENCE_PENDING 1
 
-/* It signals by itself after ten seconds. */
+/* vgem signals a fence by itself after ten seconds. */
 struct vgem_fence {
 	int vgem;
 	uint32_t id;
@@ -22,7 +22,7 @@ int vgem_open(void);
 struct vgem_fence vgem_fence_create(void);
 void vgem_fence_signal(const struct vgem_fence *fence);
 
-/* Returns a dma-buf, and a mapping of its pages that does not go through it, if that is wanted. */
+/* Returns a dma-buf. Unless data is NULL, it gets a direct mapping of the same pages. */
 int udmabuf_create(uint64_t size, void **data);
 
 #endif

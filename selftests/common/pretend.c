@@ -19,7 +19,7 @@ static bool pretends(const char *what)
 	return !strcmp(getenv("PRETEND"), what);
 }
 
-/* Only now, since that user may be unable to reach the build. */
+/* Changes user after loading, since nobody may be unable to read the build. */
 static __attribute__((constructor)) void become_nobody(void)
 {
 	if (pretends("nobody") && (setgroups(0, NULL) || setgid(NOBODY) || setuid(NOBODY)))

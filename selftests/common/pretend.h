@@ -6,7 +6,7 @@
 
 #include "process.h"
 
-/* Changes what later commands meet; pretend.c has the choices. */
+/* Makes later commands see a faked condition; pretend.c has the choices. */
 static inline void pretend(const char *what)
 {
 	preload(PRETEND_MODULE);

@@ -11,7 +11,7 @@
 
 static void prepare_child(void *unused)
 {
-	/* Whoever started the tests may ignore signals that they send. */
+	/* The tests send these signals, and may have inherited SIG_IGN for them. */
 	signal(SIGINT, SIG_DFL);
 	signal(SIGTERM, SIG_DFL);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -77,7 +77,7 @@ void preload(const char *module);
 /* Reads until the text has been seen or the stream ends, and returns all that was read. */
 char *read_until(int fd, const char *text);
 
-/* Makes a new directory, whose name needs quoting everywhere, the current one. */
+/* Creates and enters a directory whose name needs quoting everywhere. Returns its path. */
 char *enter_new_directory(void);
 void write_file(const char *path, const char *text);
 void write_script(const char *path, const char *commands);

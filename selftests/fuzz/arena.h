@@ -17,7 +17,7 @@
 /* The table of level 0 that maps FREE_ADDRESS at first. It starts empty. */
 #define LEAF_TABLE 2
 
-/* Not an error of the device's: the reference cannot tell, so the operation must not be run. */
+/* Not a device error: the reference cannot predict the result, so the operation is not run. */
 #define UNKNOWN UINT32_MAX
 
 struct patch {
@@ -25,7 +25,7 @@ struct patch {
 	uint64_t address;
 };
 
-/* The host's come first. */
+/* The patches of host memory come first. */
 #define HOST_PATCHES 2
 extern const struct patch patches[PATCHES];
 
@@ -56,7 +56,7 @@ void predict_pass(const struct rvaccel_transfer *transfers, uint32_t count);
  * prediction. Returns the error, or UNKNOWN if it ran nothing.
  */
 uint32_t arena_check(struct rvaccel_descriptor descriptor, const void *args);
-/* Runs it for a while, and checks that only the leaf table's writable pages have changed. */
+/* Runs the descriptor briefly, and checks that only the leaf table's writable pages changed. */
 void arena_check_confined(struct rvaccel_descriptor descriptor, const void *args);
 
 #endif

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned int seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
-/* Past its end it gives zeroes, so each choice has its plainest outcome at zero. */
+/* Reads past the end give zero, so zero should select each choice's simplest outcome. */
 struct input {
 	const uint8_t *bytes;
 	size_t left;

@@ -166,7 +166,7 @@ static void step(struct input *input, struct driver *driver)
 	}
 }
 
-/* Undoes what is the host's doing, which the driver's reset does not. */
+/* Undoes disturb(), which a reset by the driver does not. */
 static void calm_host(void)
 {
 	pthread_mutex_lock(&rig.big_lock);

@@ -91,7 +91,7 @@ static void recreate(const struct rig_queue *queue)
 	g_assert_cmpuint(run_command(queue->creation), ==, RVACCEL_RESULT_OK);
 }
 
-/* A true area is always taken, even after a forged one has been refused. */
+/* A genuine save area is always accepted, even after a forged one has been refused. */
 static void restore(struct input *input, const struct rig_queue *queue, const struct rig_area *area)
 {
 	void *head = area->queue;

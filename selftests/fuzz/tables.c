@@ -57,7 +57,7 @@ static uint64_t take_entry(struct input *input)
 	return take_one_in(input, 8) ? entry ^ 1ULL << take_below(input, 64) : entry;
 }
 
-/* Sets a run of entries to consecutive pages. Only a change to a valid one is invalidated. */
+/* Sets a run of entries to consecutive pages. Only a valid entry needs invalidating. */
 static void change_entries(struct input *input)
 {
 	const uint32_t table = take_below(input, TABLES + 1);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Work for a queue, read from an input. Most of it is well formed, and all of it is near to that. */
+/* Work for a queue, read from an input. Most is well formed, and the rest nearly so. */
 #ifndef WORK_H
 #define WORK_H
 
@@ -16,7 +16,7 @@ struct work {
 
 struct rvaccel_descriptor take_copy(struct input *input);
 struct rvaccel_descriptor take_fill(struct input *input);
-/* Its table is at the start of the space's data. */
+/* The pass's table is at the start of the space's data. */
 struct rvaccel_descriptor take_pass(struct input *input);
 /* Any descriptor, which may be damaged, or a kernel that never ends. It has no list. */
 void take_work(struct input *input, const struct rig_queue *queue, struct work *work);

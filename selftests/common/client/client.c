@@ -54,7 +54,7 @@ struct client *client_open(void)
 	return client;
 }
 
-/* The file lives on if anything else of it is still mapped. */
+/* The file stays open while any other mapping of it exists. */
 void client_close(struct client *client)
 {
 	munmap((void *)client->timelines, timelines_size(client));

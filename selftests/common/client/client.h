@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The least that a program needs around the raw ioctls. A function that returns int gives a negative
- * errno on failure. Any other fails the test if it cannot do its job. Exiting frees everything.
+ * Thin wrappers of the raw ioctls. A function that returns int gives a negative errno on failure.
+ * The other functions end the test if they fail. Exiting frees everything.
  */
 #ifndef CLIENT_H
 #define CLIENT_H

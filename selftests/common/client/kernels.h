@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Where each kernel lies in kernels.S, and what it does with its 64-bit arguments. */
+/* Each kernel's offset in kernels.S, and what it does with its 64-bit arguments. */
 #ifndef KERNELS_H
 #define KERNELS_H
 

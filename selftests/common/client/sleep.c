@@ -35,7 +35,7 @@ int suspend_to_ram(void)
 	return enter_state("mem");
 }
 
-/* Even the way to /dev and /sys leads through the host's root, so this moves to another. */
+/* Even the paths to /dev and /sys go through virtiofs, so this changes root first. */
 static void unbind_virtiofs(void)
 {
 	glob_t devices;

@@ -33,7 +33,7 @@ const char *setting(const char *name);
 unsigned int setting_number(const char *name);
 
 uint64_t pinned_bytes(void);
-/* Of all processes, and of all devices. */
+/* These two count for all processes and all devices. */
 uint64_t system_pinned_pages(void);
 uint64_t system_buffer_objects(void);
 /* Gives up root, and with it every capability. */
@@ -49,7 +49,7 @@ const char *enter_cgroup(const char *limit);
 const char *device_pci_name(void);
 /* The path of one of the PCI device's sysfs files. */
 const char *device_attribute(const char *name);
-/* Behind the driver's back, which needs iomem=relaxed. */
+/* Writes a register behind the driver's back, which needs iomem=relaxed. */
 void write_register(uint32_t offset, uint32_t value);
 /* A vector's line in /proc/interrupts, or NULL, and its count on all CPUs. */
 const char *vector_line(uint32_t vector);
@@ -59,7 +59,7 @@ uint64_t vector_count(uint32_t vector);
 struct sleeper *sleeper_start(struct client *client, unsigned long request, void *args);
 struct sleeper *sleeper_wait(struct client *client, uint32_t timeline, uint64_t value);
 struct sleeper *sleeper_read(struct client *client, uint32_t queue);
-/* It overfills the ring of a stream that is stuck. */
+/* Submits more than the ring holds, to a stream that is blocked. */
 struct sleeper *sleeper_submit(struct stream *stream);
 int sleeper_join(struct sleeper *sleeper);
 

@@ -5,7 +5,7 @@
 /* r0.x is 1 or 2 for the branch taken. */
 #define BRANCH(condition) condition "\nmov r0.x, 1\nelse\nmov r0.x, 2\nendif"
 
-/* r0.x counts three turns begun, and r0.y those that got past the jump. */
+/* In a loop of three, r0.x counts the iterations begun, and r0.y those that got past the jump. */
 #define JUMP(jump) "mov r0, 0\nloop 3\niadd r0.x, r0, 1\n" jump "\niadd r0.y, r0, 1\nendloop"
 #define BROKE "1 0 0 0"
 #define CONTINUED "3 0 0 0"

@@ -29,7 +29,7 @@ static const struct il_case cases[] = {
 	{ "mov r0, r1_neg(yw)", "-2.0 -0.25 0.5 -4.0", { MIXED } },
 	{ "mov r0, r1_neg(xyzw)", "2.0 -0.25 -0.5 -4.0", { MIXED } },
 
-	/* Each neighbouring pair, written in the order that does not apply. */
+	/* Modifiers apply in a fixed order. These write each adjacent pair the other way round. */
 	{ "mov r0, r1_neg(x).wzyx", "-8.0 4.0 2.0 1.0", { RAMP } },
 	{ "mov r0, r1_divcomp(w).wzyx", "8.0 4.0 2.0 1.0", { RAMP } },
 	{ "mov r0, r1_invert.01xy", "1.0 0.0 0.0 -1.0", { RAMP } },

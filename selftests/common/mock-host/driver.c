@@ -47,7 +47,7 @@ uint16_t queue_command(const struct rig_queue *queue, uint16_t opcode)
 	return run_command((struct rvaccel_command){ .opcode = opcode, .queue = queue->index });
 }
 
-/* Initialising a shorter member of the union need not zero the rest, and with clang does not. */
+/* An initialiser for a short member of a union need not zero the rest, and clang's does not. */
 static struct rvaccel_command blank_command(uint16_t opcode, const struct rig_space *space)
 {
 	return (struct rvaccel_command){ .opcode = opcode, .space = space->index, .words = { 0 } };
@@ -373,7 +373,7 @@ struct rvaccel_descriptor pass(uint64_t table, uint32_t length)
 	return descriptor;
 }
 
-/* It takes two arguments, and has a page of stack for each core. */
+/* A start descriptor with two arguments, and a page of stack for each core. */
 struct rvaccel_descriptor start(const struct rig_queue *queue, uint64_t kernel)
 {
 	struct rvaccel_descriptor descriptor = blank(RVACCEL_DESCRIPTOR_START);

@@ -7,13 +7,13 @@
 
 struct rig rig;
 
-/* Its own inverse. Pages stay together in pairs. */
+/* Permutes RAM's pages in pairs. The function is its own inverse. */
 static uint64_t shuffle(uint64_t offset)
 {
 	return offset ^ (6 * PAGE);
 }
 
-/* Addresses for a memory, with some on either side that it is a crash to touch. */
+/* Reserves addresses for a memory, with a guard region on each side. */
 static uint8_t *reserve(uint64_t size)
 {
 	uint8_t *start = mmap(NULL, size + 2 * MIB, PROT_NONE,

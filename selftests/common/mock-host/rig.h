@@ -62,7 +62,7 @@ struct rig {
 	int ram_fd;
 	uint8_t *scattered; /* RAM with its pages shuffled, as behind an IOMMU; or NULL */
 	uint64_t hole; /* a page that cannot be mapped */
-	bool unreachable; /* no page can be, as with bus mastering off */
+	bool unreachable; /* no page can be mapped, as with bus mastering off */
 	atomic_uint map_delay_us;
 	uint64_t ram_used;
 	struct rvaccel_command *commands;

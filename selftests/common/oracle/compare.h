@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Runs programs on qemu-riscv64 and on our engines. What finds a difference prints it. */
+/* Runs programs on qemu-riscv64 and on our engines. A comparison prints any difference. */
 #ifndef COMPARE_H
 #define COMPARE_H
 
@@ -25,7 +25,7 @@ void rig_fini(struct rig *rig);
 
 /* Loads the program and its data. */
 void rig_load(struct rig *rig, struct machine *machine, const struct program *program);
-/* One that does not end stops with RV_STOP_BUDGET. */
+/* A program that does not end stops with RV_STOP_BUDGET. */
 struct outcome rig_run(struct rig *rig, struct machine *machine, const struct program *program);
 
 bool same_registers(const struct rv_hart *a, const struct rv_hart *b);

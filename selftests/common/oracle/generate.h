@@ -9,7 +9,7 @@
 struct program {
 	uint8_t code[ORACLE_CODE_SIZE]; /* the rest is zero, which is illegal */
 	size_t size;
-	size_t main; /* where it jumps at first, over its functions */
+	size_t main; /* the first jump's target, after the functions */
 	struct rv_hart hart;
 	bool is_profiled; /* interpreted once before it is translated */
 };

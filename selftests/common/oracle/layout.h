@@ -30,7 +30,7 @@ struct oracle_reply {
 	uint64_t data_hash;
 };
 
-/* Each request starts with this in its data. */
+/* Sets the data that each request starts with. */
 static inline void oracle_fill(uint64_t *data)
 {
 	for (uint64_t i = 0; i < ORACLE_DATA_SIZE / 8; i++)

@@ -40,7 +40,7 @@ void machine_load(struct machine *machine, const void *code, size_t size);
 void machine_load_file(struct machine *machine, const char *path);
 struct rv_context *machine_new_context(struct machine *machine);
 
-/* Copy all the data in the order of its addresses. */
+/* These copy all the data in address order, even if the pages are scattered. */
 void machine_put_data(struct machine *machine, const void *bytes);
 void machine_get_data(const struct machine *machine, void *bytes);
 

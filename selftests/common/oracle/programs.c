@@ -83,7 +83,7 @@ static void add_access(GRand *rand, struct program *program, uint32_t bits, bool
 		program_append(program, encode(below(rand, 2) ? RV_OP_ADD : RV_OP_SUB, SCRATCH,
 					       BASE, SCRATCH));
 	} else if (base == SCRATCH && !aligned && below(rand, 3) == 0) {
-		/* One that does not. */
+		/* An index that is invariant in the loop. */
 		program_append(program, encode(RV_OP_ANDI, SCRATCH, STRIDE, 0x3f));
 		program_append(program, encode(RV_OP_ADD, SCRATCH, SCRATCH, WALKER));
 	} else if (base == SCRATCH) {
@@ -223,7 +223,7 @@ static uint32_t random_branch(GRand *rand)
 	return with_random_registers(rand, RV_OP_BEQ + below(rand, 6));
 }
 
-/* Loops while fuel lasts, and is let out at every eighth turn. */
+/* Branches back while fuel lasts, but falls through on every eighth iteration. */
 static void add_back_edge(struct program *program, size_t target)
 {
 	program_append(program, encode(RV_OP_ADDI, FUEL, FUEL, -1));
@@ -280,7 +280,7 @@ static void add_call(GRand *rand, struct program *program, const size_t *functio
 	program_append(program, with_random_registers(rand, RV_OP_ADDI));
 }
 
-/* It may call itself, and the functions before it. */
+/* The new function may call itself, and the functions before it. */
 static void add_function(GRand *rand, struct program *program, const size_t *functions,
 			 unsigned int index)
 {

@@ -77,7 +77,7 @@ static inline int stage_start(struct stage *stage, struct accel_group *group,
 				 &options);
 }
 
-/* Long enough for work that is wrongly free to run to show itself. */
+/* Waits long enough for work that should be blocked to run, if it is not. */
 #define EXPECT_HELD(stream) EXPECT_EQ(-ETIMEDOUT, accel_stream_wait(stream, 50 * MILLISECOND))
 
 #define EXPECT_LOG(stage, text) EXPECT_STREQ(text, (const char *)(stage)->board->log)

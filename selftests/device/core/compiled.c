@@ -45,7 +45,7 @@ TEST_F(compiled, workloads_match_the_host)
 		g_autofree void *memory = g_malloc0(WORKLOAD_MEMORY);
 		uint64_t expected = run_workload(which, memory, ROUNDS), translated, interpreted;
 
-		/* A tiered engine gets there in the end, or the test runs out of time. */
+		/* Repeats until a tiered engine has translated the code, or the case times out. */
 		do {
 			struct rv_hart hart = machine_hart(machine, which, DATA_ADDRESS, ROUNDS);
 			struct rv_engine_stats before = machine_stats(machine), after;
@@ -79,7 +79,7 @@ struct core {
 	struct rv_stop stop;
 };
 
-/* Its budget never runs out, so only the code's own loads can see another thread's stores. */
+/* The core never leaves its code, so only the code's own loads can see other threads' stores. */
 static void *run_core(void *opaque)
 {
 	struct core *core = opaque;

@@ -53,7 +53,7 @@ TEST(a_call_returns_to_an_entry_whenever_that_first_runs)
 	for (uint32_t offset = 0; offset < 12; offset += 4)
 		machine->code->insns[offset / 2] = rv_code_decode(machine->code, offset);
 	thread = g_thread_new("flicker", flicker, &warming);
-	/* Only a change shows that the two threads have overlapped. */
+	/* Counts changes, since only a change shows that the two threads ran at the same time. */
 	while (changes < 200) {
 		g_autofree struct rv_region *region =
 			rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
@@ -180,7 +180,7 @@ static void read_every_page(struct machine *machine, struct rv_context *context)
 	g_assert_cmpuint(stop.address, ==, DATA_ADDRESS + machine->data_size);
 }
 
-/* Its entries fill one more page than a small TLB has. */
+/* So much data that its TLB entries need one page more than a small TLB has. */
 #define LARGE_TLB_DATA_SIZE                                                           \
 	((RV_SMALL_TLB_PAGES + 1) * RV_HOST_PAGE_SIZE / sizeof(struct rv_tlb_entry) * \
 	 RVACCEL_PAGE_SIZE)

@@ -23,7 +23,7 @@ static void count(struct shared *shared, uint64_t rounds)
 	}
 }
 
-/* Polls with plain loads, as all that is left of volatile in a binary. */
+/* Polls with plain loads, which is what volatile compiles to. */
 static void echo(volatile struct shared *shared, uint64_t rounds)
 {
 	for (uint32_t turn = 1; turn <= rounds; turn++) {

@@ -8,7 +8,7 @@
 DEVICE_FIXTURE(debugging, 2)
 
 #define BLOCK (DATA + 16 * PAGE)
-/* From a kernel's start to its first instruction of its own. */
+/* Bytes of the prologue that every kernel of kernels.S starts with. */
 #define PROLOGUE 14
 
 static struct rvaccel_debug *block_of(const struct rig_queue *queue)
@@ -179,7 +179,7 @@ TEST_F(debugging, a_block_out_of_reach_is_a_fault)
 	launch_at(&self->queue, RVACCEL_APERTURE_VMEM, KERNEL_EMPTY, 0, 0);
 	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, recover(&self->queue).error);
 
-	/* Only its first page is there. */
+	/* Only the debug block's first page is mapped. */
 	self->space.data[(DATA_SIZE - PAGE) / sizeof(__u64)] = 1;
 	launch_at(&self->queue, DATA + DATA_SIZE - PAGE, KERNEL_EMPTY, 0, 0);
 	EXPECT_EQ(DATA + DATA_SIZE, recover(&self->queue).address);

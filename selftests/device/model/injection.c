@@ -101,7 +101,7 @@ TEST_F(injection, a_wedged_device_only_saves_and_resets)
 	for (;; slot = &rig.commands[rig.command_count % RVACCEL_COMMAND_RING_SIZE]) {
 		*slot = (struct rvaccel_command){ .opcode = RVACCEL_COMMAND_PING };
 		reg_write(RVACCEL_REG_COMMAND_DOORBELL, ++rig.command_count);
-		/* The thread that has answered this twice has had time for the command. */
+		/* After two answers here, the control thread has had its chance at the ping. */
 		must_state(RVACCEL_STATE_RUN, &self->queue, NULL);
 		must_state(RVACCEL_STATE_RUN, &self->queue, NULL);
 		if (LOAD(slot->result) == RVACCEL_RESULT_PENDING)

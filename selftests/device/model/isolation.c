@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What one space leaves in the device, or takes of it, and another must not notice. */
+/* One address space must not notice what another leaves in the device, or uses up. */
 #include <kselftest_harness.h>
 
 #include "base/base.h"

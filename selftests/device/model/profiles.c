@@ -41,7 +41,7 @@ TEST_F(profiles, counts_stay_exact_through_saves)
 	const struct rvaccel_profile *block = prepare(&self->queue, RVACCEL_PROFILE_COUNT);
 	const struct rvaccel_profile_bin *bins = data_at(&self->queue, BINS);
 	const struct rig_area area = area_alloc(2);
-	/* Five to begin, eight a round, and the exit. */
+	/* Instructions: five to begin, eight a round, and the exit. */
 	const uint64_t rounds = 5000, each = 5 + 8 * rounds + 1;
 	uint64_t binned = 0;
 

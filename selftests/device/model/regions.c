@@ -49,7 +49,7 @@ static void open_area(GRand *random, const struct rig_space *space, struct area 
 	memcpy(area->expected, area->bytes, AREA_SIZE);
 }
 
-/* It fills at most a quarter of an area. Counts of zero and one are common. */
+/* The shape fills at most a quarter of an area. Counts of zero and one are common. */
 static struct shape any_shape(GRand *random, uint64_t unit)
 {
 	struct shape shape = { .size = unit * (1 + below(random, 1 << below(random, 11))) };

@@ -159,7 +159,7 @@ TEST_F(saving, an_impossible_state_is_refused_and_changes_nothing)
 	EXPECT_FORGERY_REFUSED(area.queue->magic, 0);
 	EXPECT_FORGERY_REFUSED(area.queue->cores, 1);
 	EXPECT_FORGERY_REFUSED(area.queue->flags, 0);
-	/* These would make a descriptor of the argument block, or of an old slot. */
+	/* These would make the device read the argument block, or an old slot, as a descriptor. */
 	EXPECT_FORGERY_REFUSED(area.queue->completed, 1);
 	EXPECT_FORGERY_REFUSED(area.queue->doorbell, 3);
 	EXPECT_FORGERY_REFUSED(area.queue->fault.kind, RVACCEL_EVENT_FAULT);

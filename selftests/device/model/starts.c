@@ -187,7 +187,7 @@ TEST_F(starts, time_limits_expire_in_their_own_order)
 	EXPECT_EQ(0, finish(&queues[1]));
 }
 
-/* The next two raise the limit until the machine is quick enough for it. */
+/* The next two cases raise the time limit until this machine is fast enough to meet it. */
 TEST_F(starts, a_time_limit_ends_with_its_kernel)
 {
 	uint64_t limit = 20 * MS;

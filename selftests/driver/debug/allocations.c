@@ -63,7 +63,7 @@ static void with_binding(struct scene *s)
 	s->stream = stream_create(s->client, 1);
 }
 
-/* What is destroyed then has work to wait for. */
+/* Blocks some work, so that destroying an object has to wait for it. */
 static void with_blocked_work(struct scene *s)
 {
 	with_binding(s);

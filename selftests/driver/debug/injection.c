@@ -104,7 +104,7 @@ void injection_arm(unsigned int nth)
 
 bool injection_disarm(void)
 {
-	/* Either call may be the one that fails, which disarms it just as well. */
+	/* The injected failure may hit either of these calls, which also disarms it. */
 	char left = '1';
 	bool happened = read(fail_nth, &left, 1) == 1 && left == '0';
 

@@ -24,7 +24,7 @@
 #define WAIT (2 * MILLISECOND)
 #define JOB_TIME (20 * MILLISECOND)
 
-/* All that calls point to. Nothing else is near, so a spoilt pointer cannot harm the test. */
+/* The calls' arguments live here, far from all else, so a corrupted pointer harms nothing. */
 #define ARENA ((struct scratch *)0x200000000000)
 
 struct scratch {
@@ -96,7 +96,7 @@ static bool call(struct caller *caller, unsigned long request, void *args)
 	return call_exactly(caller, request, args);
 }
 
-/* A spoilt deadline could be endless. */
+/* Sets the deadline last, since a corrupted deadline could be endless. */
 #define CALL_BRIEFLY(name, args)                                      \
 	do {                                                          \
 		spoil(caller, args, sizeof(*(args)));                 \

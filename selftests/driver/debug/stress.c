@@ -39,7 +39,7 @@ static void *caller_main(void *data)
 	return NULL;
 }
 
-/* The first thread brings the ending about while the others are still at work. */
+/* The first thread exits, kills or resets while the other threads are still making calls. */
 static _Noreturn void process_main(struct tally *tally, pthread_barrier_t *ready, uint64_t seed)
 {
 	struct caller callers[THREADS];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What kmemleak cannot see: things that stay reachable, and pages. */
+/* Leaks that kmemleak cannot see: objects that stay reachable, and pages. */
 #ifndef USAGE_H
 #define USAGE_H
 

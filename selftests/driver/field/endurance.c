@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * What takes long. One kernel computes for 30 seconds on a second device, in a process of its own,
- * and the other tests fill that time.
+ * Endurance. One kernel computes for 30 seconds on a second device, in a process of its own, while
+ * the other cases run.
  */
 #include <err.h>
 #include <signal.h>
@@ -48,7 +48,7 @@ static struct accel_stream *launch_long_kernel(uint64_t **out)
 	return config.stream;
 }
 
-/* It keeps what it has until the end, so that the other tests' counts hold still. */
+/* Frees nothing until the end, so that the other cases' counts of objects do not change. */
 static void run_long_kernel(void)
 {
 	const int64_t start = now();
@@ -132,7 +132,7 @@ static void be_busy(struct __test_metadata *_metadata, int ready_fd)
 	}
 }
 
-/* This process's handle would be lost in a reset. */
+/* A reset would show, since it would fail this process's own handle. */
 TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 {
 	struct rig *rig = &self->field.rig;
@@ -197,7 +197,7 @@ TEST_F(endurance, ten_thousand_exports_leave_every_count_flat)
 	before = take_census();
 	heap = heap_in_use();
 	cycle(&self->field.rig, count);
-	/* No allocation is as small as a byte. */
+	/* Any leak would cost more than a byte a round. */
 	EXPECT_GT(heap + count, heap_in_use());
 	expect_census(_metadata, &before);
 }

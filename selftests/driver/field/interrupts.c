@@ -73,7 +73,7 @@ TEST_F(cores, every_interrupt_reaches_its_own_cores_handler)
 	}
 }
 
-/* The last ones are left parked, because the descriptor of an idle group is readable. */
+/* The cores stay blocked on their last interrupts, since an idle group polls as readable. */
 TEST_F(cores, exactly_those_raised_arrive_and_then_poll_blocks)
 {
 	struct pollfd fd = { .fd = accel_group_poll_fd(self->group), .events = POLLIN };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Comes last in its boot, and checks that the IOMMU had nothing to refuse in all that went before. */
+/* Runs last in its boot, and checks that the IOMMU reported no fault for the earlier programs. */
 #include <kselftest_harness.h>
 #include <sys/klog.h>
 
@@ -25,7 +25,7 @@ TEST(there_have_been_none_though_one_would_show)
 
 	ASSERT_EQ(NULL, fault) TH_LOG("%.200s", fault);
 
-	/* A queue keeps the device awake. It is the device's only one. */
+	/* This queue, the device's only one, keeps it out of runtime suspend. */
 	stream_create(client, 0);
 	write_register(RVACCEL_REG_STATE_PAGES_LO, UNMAPPED_BUS_ADDRESS);
 	write_register(RVACCEL_REG_STATE_PAGES_HI, 0);

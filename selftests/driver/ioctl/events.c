@@ -84,7 +84,7 @@ TEST_F(events, polled_work_raises_no_interrupts)
 		while (timeline_wait(self->client, self->stream->timeline, round + 1, 0) == -ETIME)
 			sched_yield();
 	}
-	/* Those of setting up may have been on their way still. */
+	/* A few interrupts from the setup may arrive late. */
 	EXPECT_GT(before + rounds / 10, all_interrupts(self->client));
 }
 

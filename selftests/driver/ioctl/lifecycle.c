@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The ends of a file that is in full use: a kill, a reset, and the device's removal. */
+/* How a busy file ends: by a kill, a reset, or the device's removal. */
 #include <fcntl.h>
 #include <kselftest_harness.h>
 #include <linux/pci_regs.h>
@@ -212,7 +212,7 @@ TEST_F(loss, ends_everything_and_the_device_comes_back)
 	else if (variant->cause == remove_device)
 		set_attribute("/sys/bus/pci/rescan", "1");
 
-	EXPECT_EQ(buffers, system_buffer_objects());
+	EXPECT_TRUE(COMES_TRUE(system_buffer_objects() == buffers));
 	check_new_file_works(_metadata);
 }
 
@@ -247,7 +247,7 @@ static void check_sharing_survives(struct __test_metadata *_metadata,
 	munmap(stream->mailboxes, PAGE);
 	client_close(client);
 
-	/* Whatever had been freed would be cleared for this. */
+	/* If the exported pages had been freed, this allocation would clear them. */
 	bo_create(other, 32 * MIB, HOST);
 	stream = stream_create(other, 0);
 	exported = buffer_create(other, MIB, DEVICE);

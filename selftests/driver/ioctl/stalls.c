@@ -14,7 +14,7 @@ FIXTURE(stall)
 	struct client *client;
 	struct stream *stream;
 	struct buffer buffer;
-	/* Absent, until the userfaultfd is closed. It then reads as zeroes. */
+	/* A fault on this page blocks until the userfaultfd is closed. It then reads as zeroes. */
 	void *page;
 	int userfaultfd;
 	pthread_t thread;

@@ -266,7 +266,7 @@ TEST_F(other, cores_show_nothing_while_it_runs_or_after_it_has_gone)
 	expect_clean_cores(_metadata, client_open());
 }
 
-/* All that is free of the device's memories. Of the host's, Linux hands out what was freed last. */
+/* Takes all free DRAM or SRAM. For host memory, Linux hands out what was freed last. */
 static struct buffer take_free_memory(struct client *client, uint32_t placement)
 {
 	const struct drm_rvaccel_state state = client_state(client);

@@ -11,7 +11,7 @@
 
 /* Linux charges ahead, by up to 64 pages for each CPU. */
 #define SLACK MIB
-/* No record that is in a tree, and points to two other things, is smaller. */
+/* The least that a tree node with two other pointers can take. */
 #define NODE_SIZE (5 * sizeof(uint64_t))
 
 static uint64_t make_host_buffers(struct client *client)
@@ -58,7 +58,7 @@ static uint64_t make_bindings(struct client *client)
 	return 16384 * 3 * NODE_SIZE;
 }
 
-/* They all pin one page, and each has a list in a page of its own. */
+/* The copies all pin the same page, and each has a page for its scatter list. */
 static uint64_t make_pins(struct client *client)
 {
 	const uint32_t streams = 4, each = client->info.ring_size - 2;

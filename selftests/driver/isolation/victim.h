@@ -22,7 +22,7 @@ struct exhibit {
 	struct buffer vmem;
 };
 
-/* What it lets the test know. */
+/* What the victim shares with the test. */
 struct victim {
 	pid_t pid;
 	/* One for each placement, and then its stacks. */
@@ -32,7 +32,7 @@ struct victim {
 	uint64_t mailboxes_offset;
 	uint32_t queue;
 	uint32_t timeline;
-	/* Of the pages that it has pinned for a copy which has yet to run. */
+	/* The address of the pages that the victim has pinned for a pending copy. */
 	uint64_t pinned;
 	atomic_bool ready, released;
 };
@@ -43,9 +43,9 @@ void exhibit_plant(const struct exhibit *exhibit, uint64_t word);
 /* Lets KERNEL_PLANT end, and returns as stream_finish() does. */
 int exhibit_release(const struct exhibit *exhibit);
 
-/* Returns once its kernel runs. Its addresses are beyond those that a client picks. */
+/* Returns once the victim's kernel runs. Its addresses lie above those that a client picks. */
 struct victim *victim_start(void);
-/* Lets it finish and exit. Returns whether its work succeeded and every canary was intact. */
+/* Lets the victim finish. Returns whether its work succeeded and every canary was intact. */
 bool victim_is_unharmed(struct victim *victim);
 
 #endif

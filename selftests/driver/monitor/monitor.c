@@ -69,7 +69,7 @@ void device_autosuspend(void)
 	set_attribute(device_attribute("power/autosuspend_delay_ms"), "0");
 	if (!COMES_TRUE(device_is_suspended()))
 		errx(EXIT_FAILURE, "the device stays awake");
-	/* From here on, whatever wakes it leaves it awake. */
+	/* With this delay, a device that is woken stays awake. */
 	set_attribute(device_attribute("power/autosuspend_delay_ms"), "1000000");
 	if (!device_is_suspended())
 		errx(EXIT_FAILURE, "setting the delay woke the device");

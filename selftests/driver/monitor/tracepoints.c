@@ -127,7 +127,7 @@ TEST_F(tracing, suspend_resume_and_reset)
 {
 	const char *rest;
 
-	/* The queue keeps runtime PM out of it. */
+	/* A queue keeps the device out of runtime suspend. */
 	MUST(queue_try_create(self->client, 0));
 	ASSERT_EQ(0, suspend_devices("0"));
 	device_reset();

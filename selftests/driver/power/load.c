@@ -76,7 +76,7 @@ static void finish_counting(struct load *load)
 		REQUIRE(words[COUNT_VMEM] == 3 * n);
 		REQUIRE(words[COUNT_MEMORY] == 5 * n);
 	}
-	/* The unbind has had its turn. */
+	/* The pending unbind has taken effect, so the address is free again. */
 	MUST(vm_bind(load->client, load->counts.handle, 0, load->counts.address, PAGE, READ_WRITE));
 }
 

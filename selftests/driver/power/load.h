@@ -19,7 +19,7 @@ enum {
 
 struct load {
 	struct client *client;
-	/* They hold known bytes. */
+	/* These hold known bytes. */
 	struct buffer device, sram, host;
 
 	/* Every core runs KERNEL_COUNT. An unbind waits for it. */
@@ -27,12 +27,12 @@ struct load {
 	struct buffer counts;
 	/* A core waits to be resumed from its second interrupt, which has not been read. */
 	struct stream *interrupted;
-	/* It waits for a timeline, with a full ring. */
+	/* Waits for a timeline, with a full ring. */
 	struct stream *blocked;
 	uint32_t gate;
-	/* It has a fault that has not been collected. */
+	/* Has a fault that has not been collected. */
 	struct stream *failed;
-	/* It moves the device buffer to pinned pages, a byte at a time. */
+	/* Copies the device buffer to pinned pages, a byte at a time. */
 	struct stream *copying;
 	uint8_t *copy;
 
@@ -42,7 +42,7 @@ struct load {
 	int fences[LOAD_JOBS];
 };
 
-/* What the guest has lent to the driver. */
+/* What the driver holds of the guest's resources. */
 struct holdings {
 	uint64_t pinned_pages;
 	uint64_t buffers;

@@ -49,7 +49,7 @@ static void lose_by_removal(void)
 	await_removal();
 }
 
-/* Without root, which needs accel-vm to have opened the node up. */
+/* accel-vm must also have made the new node accessible to other users. */
 static void use(void)
 {
 	if (!fork()) {

@@ -98,7 +98,7 @@ TEST_F(dump, a_fault_has_the_process_the_rings_and_every_cores_registers)
 	EXPECT_CONTAINS(result.out, "  fault: unmapped memory");
 	expect_planted(_metadata, result.out);
 
-	/* It has moved to the file. */
+	/* The dump has moved from the kernel to the file. */
 	EXPECT_STREQ(result.out, process_run(ARGV("accelctl", "dump", "a fault.dump")).out);
 	result = process_run(ARGV("accelctl", "dump", "--save"));
 	EXPECT_EQ(1, result.status);

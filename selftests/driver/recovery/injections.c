@@ -51,7 +51,7 @@ static struct bystander bystander_start(struct __test_metadata *_metadata, unsig
 	return (struct bystander){ pid, finish[1] };
 }
 
-/* Returns how its kernel ended. */
+/* Returns the result of the bystander's kernel. */
 static int bystander_finish(struct bystander bystander)
 {
 	close(bystander.finish);

@@ -7,7 +7,7 @@
 
 enum {
 	PLAIN_DEVICE,
-	/* These have their fault from QEMU's command line. */
+	/* These get their injected fault from QEMU's command line. */
 	DROPPING_DEVICE,
 	FAILING_DEVICE,
 	HANGING_DEVICE,
@@ -43,14 +43,14 @@ static inline void stage_open_index(struct __test_metadata *_metadata, struct st
 	ASSERT_OK(stage_try_open(stage, index));
 }
 
-/* One descriptor, and one occasion for most faults. It sets the board's clock. */
+/* Submits one descriptor, which is one chance for most injected faults. Sets board->clock. */
 static inline int stage_fill(struct stage *stage, struct accel_stream *stream, uint64_t value)
 {
 	return accel_fill_async(accel_buffer_address(stage->buffer) + offsetof(struct board, clock),
 				sizeof(value), &value, sizeof(value), stream);
 }
 
-/* Makes occasions until a fault comes of one, and returns its error. */
+/* Submits fills until an injected fault fails one, and returns the error. */
 static inline int stage_provoke(struct stage *stage, struct accel_stream *stream)
 {
 	const int64_t end = g_get_monotonic_time() + PATIENCE / 1000;

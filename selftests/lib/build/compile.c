@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Source, options and the log; and running accel-cc from programs of any habits. */
+/* Source, options and the log; and running accel-cc from a process in an unusual state. */
 #include <fcntl.h>
 #include <sys/time.h>
 

@@ -5,7 +5,7 @@
 #include "kernels/argument-cases.h"
 #include "rig.h"
 
-/* What the last of them gets has outlasted the others. */
+/* Several threads, to show that the arguments are still intact for the last. */
 #define GRID_THREADS 3
 
 struct type {

@@ -15,7 +15,7 @@
 
 #define CORES 3
 #define WORDS 4
-/* A debugged kernel must outlast it. */
+/* A time limit that must not apply while a kernel is being debugged. */
 #define TIME_LIMIT_NS 1000
 #define MOMENT_NS 200000000
 

@@ -144,7 +144,7 @@ def a_program_that_is_loaded_during_a_stop_loses_no_step_or_signal() -> None:
 
 
 def a_breakpoint_goes_with_its_program() -> None:
-    """Otherwise these would fill the device's 256 triggers."""
+    """If breakpoints outlived their programs, these would fill the device's 256 triggers."""
     unreached = [f"break {line(name)}" for name in ("meet", "swap", "poke", "bad call", "spin")]
     program = Program("group=sums", *69 * [f"load={KERNELS}", "group=sums"])
     output = program.gdb(*unreached, f'dprintf {line("count")},"counts\\n"', "continue")

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Whatever follows a burst of short kernels, whose events may still be unread, works as ever. */
+/* Calls work as usual after a burst of short kernels, whose events may still be unread. */
 #include <poll.h>
 
 #include "rig.h"

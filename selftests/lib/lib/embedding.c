@@ -220,7 +220,7 @@ TEST(an_old_cpu_translates_for_a_program_without_libm)
 	EXPECT_COMPUTES(COMPUTED, "qemu-x86_64", "-cpu", "qemu64", USER_PATH, "compute");
 }
 
-/* The dynamic loader holds its lock meanwhile. */
+/* The dynamic loader holds its lock while the constructor runs. */
 TEST(a_plugins_constructor_can_run_kernels)
 {
 	struct result result;

@@ -15,7 +15,7 @@
 	 CONVERT(suffix, value, "rdn") * 100 + CONVERT(suffix, value, "rup") * 10 +     \
 	 CONVERT(suffix, value, "rmm"))
 
-/* All that the first x86-64 processors have no instruction for. */
+/* Operations for which the first x86-64 processors have no instruction. */
 ACCEL_KERNEL void fuse_and_round(double tenth, double half)
 {
 	accel_param_write_f64(0, __builtin_fma(tenth, 10, -1));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What a program exports if it has its own LLVM, C++ runtime and GLib. None of it is for emu. */
+/* Symbols of a program with its own LLVM, C++ runtime and GLib. emu must bind to none. */
 #include <stdlib.h>
 
 #define FOREIGN(name)    \

@@ -125,7 +125,7 @@ TEST_F(code, is_replaced_by_a_kernel_that_goes_on_running)
 	}
 }
 
-/* The CPU and the core then take the page from each other all the time, and both must get on. */
+/* The CPU and the core keep taking the page from each other, and both must make progress. */
 TEST_F(code, that_runs_meanwhile_is_replaced_by_a_kernel)
 {
 	struct handshake *handshake = (struct handshake *)(self->code + 256);

@@ -287,7 +287,7 @@ TEST_F(profiles, waits_for_the_host_and_the_group_are_told_apart)
 	waiting = core_of(&self->rig, profile, 1);
 	EXPECT_LE(40 * MILLISECOND, kept.host_wait_ns);
 	EXPECT_EQ(0, waiting.host_wait_ns);
-	/* Whichever comes to the barrier first. */
+	/* Whichever core reaches the barrier first waits there. */
 	EXPECT_LT(0, waiting.group_barrier_ns + kept.group_barrier_ns);
 	EXPECT_LE(40 * MILLISECOND, waiting.elapsed_ns);
 	EXPECT_EQ(waiting.elapsed_ns,
@@ -409,7 +409,7 @@ TEST_F(profiles, refuses_bad_input)
 	EXPECT_ERROR(EINVAL, "NULL", accel_profile_print(profile, NULL));
 }
 
-/* A program of the last release has something else there. */
+/* A program built for the last release has other data where the profile member now is. */
 TEST_F(profiles, a_shorter_configuration_names_none)
 {
 	struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));

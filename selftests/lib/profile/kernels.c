@@ -15,7 +15,7 @@ ACCEL_KERNEL void stamp(uint64_t *time)
 	*time = accel_clock();
 }
 
-/* Says that it runs, and waits to be let go. */
+/* Sets a flag to show that it runs, and spins until the host releases it. */
 ACCEL_KERNEL void hold(volatile uint32_t *flags)
 {
 	flags[0] = 1;
@@ -29,7 +29,7 @@ static void hold_again(volatile uint32_t *flags)
 		;
 }
 
-/* For one test alone. No translation reaches the second loop before that has run. */
+/* Only one case may use this, so that the second loop is untranslated when it first runs. */
 ACCEL_KERNEL void hold_twice(volatile uint32_t *flags)
 {
 	void (*volatile next)(volatile uint32_t *) = hold_again;
@@ -51,7 +51,7 @@ ACCEL_KERNEL void interrupt_once(void)
 	accel_interrupt_host(FIRST_CODE + accel_core_index());
 }
 
-/* Core 1 waits at the barrier for as long as the host keeps core 0, which is after it has said so. */
+/* Core 0 interrupts the host once core 1 is arriving at the barrier, so core 1 must wait. */
 ACCEL_KERNEL void keep_waiting(volatile uint32_t *arriving)
 {
 	if (accel_core_index()) {

@@ -278,7 +278,7 @@ static void take_descriptors(void)
 		REQUIRE(open("daemon.log", O_RDWR | O_CREAT, 0666) >= 0);
 }
 
-/* The fork opens the trace, and the parent has its own name still to write there at exit. */
+/* The fork opens the trace file, to which the parent must still write its name at exit. */
 static void daemons(void)
 {
 	if (!fork()) {
@@ -338,7 +338,7 @@ static off_t trace_size(void)
 	return status.st_size;
 }
 
-/* What a process that is killed as it writes leaves for the next. */
+/* Leaves half a record in the trace, as a process does that is killed while it writes. */
 static void torn_write(void)
 {
 	static const char torn[] = ",\n{\"ph\":\"B\",\"name\":\"to";

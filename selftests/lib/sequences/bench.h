@@ -90,7 +90,7 @@ static inline struct accel_tile_transfer row_transfer(uint64_t to, uint64_t from
 	};
 }
 
-/* With its first transfer, unless that is NULL. */
+/* Creates a sequence, and adds the first transfer unless that is NULL. */
 static inline struct accel_sequence *bench_sequence_with(struct bench *bench, uint32_t flags,
 							 const struct accel_tile_transfer *first)
 {

@@ -11,7 +11,7 @@ static struct accel_tile_transfer good_transfer(const struct bench *bench)
 	return row_transfer(bench->at[IN_HOST], bench->at[IN_DEVICE], 16);
 }
 
-/* Neither an addition nor a replacement may take it, and the sequence must be as it was. */
+/* Both adding and replacing must refuse the transfer, and leave the sequence unchanged. */
 static void expect_refused(struct bench *bench, struct accel_tile_transfer bad, int code,
 			   const char *side, const char *field)
 {

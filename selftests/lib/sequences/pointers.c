@@ -17,7 +17,7 @@ static struct accel_sequence *fetch_from(struct bench *bench, struct accel_point
 	return bench_sequence(bench, transfer);
 }
 
-/* Its work is held until the script's flag is set. */
+/* A stream whose work waits until the script's flag is set. */
 static struct accel_stream *held_stream(struct bench *bench)
 {
 	struct __test_metadata *_metadata = bench->rig.metadata;
@@ -145,7 +145,7 @@ TEST_F(pointers, can_be_freed_before_their_transfers)
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 5);
 
 	accel_pointer_free(pointer);
-	/* This would take its place. */
+	/* A new pointer would reuse the freed pointer's place, if the sequence did not keep it. */
 	bench_arena_pointer(bench, IN_DEVICE);
 	ASSERT_OK(bench_submit(bench, sequence));
 	bench_expect_move(bench, IN_HOST, 0, IN_SRAM, 5, WIDTH);

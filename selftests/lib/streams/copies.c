@@ -257,11 +257,11 @@ TEST_F(copy, the_last_reference_frees_a_buffer)
 	accel_buffer_free(buffer);
 	EXPECT_EQ(-ENOENT, accel_buffer_find(rig->device, address, &found, NULL));
 	EXPECT_EQ(NULL, accel_buffer_retain(NULL));
-	/* For closing the handle to free. */
+	/* Closing the handle must free a buffer that still has references. */
 	accel_buffer_retain(self->stage.buffer);
 }
 
-/* Its size does not divide a chunk's. */
+/* A size that does not divide the size of a chunk. */
 struct triple {
 	uint32_t index, square, inverse;
 };

@@ -7,7 +7,7 @@
 
 STAGE_FIXTURE(failure);
 
-/* A handle whose work has failed, and another that is well. */
+/* A handle whose work has failed, and another whose work has not. */
 struct scene {
 	struct __test_metadata *metadata;
 	struct stage *stage, *other;
@@ -100,7 +100,7 @@ static int transfer_to_device(struct scene *scene)
 	return accel_transfer_to_device(data_address(scene), 1, 4, take_chunk, NULL);
 }
 
-/* A map waits for nothing, so another call does that first. */
+/* Mapping does not wait for work, so a read does the waiting first. */
 static int map(struct scene *scene)
 {
 	void *pointer;
@@ -196,7 +196,7 @@ static struct accel_group *crash_group(struct scene *scene, struct accel_stream 
 	return group;
 }
 
-/* Without collecting the failure. */
+/* Waits for the group's fault, without collecting it. */
 static void await_end(struct scene *scene, struct accel_group *group)
 {
 	struct __test_metadata *_metadata = scene->metadata;

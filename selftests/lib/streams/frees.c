@@ -160,7 +160,7 @@ TEST_F_SLOW(frees, the_wait_is_bounded_and_its_error_names_them)
 	free_behind_gate(stage, NULL, LARGE / 2, 0);
 	rig_buffer(&stage->rig, 8 * MIB, ACCEL_MEM_DEVICE);
 
-	/* Waiting cannot help this one. */
+	/* The pending frees cannot make room for this size, so it fails without waiting. */
 	start = now();
 	EXPECT_EQ(-ENOMEM, allocate(stage, 60 * MIB, ACCEL_MEM_DEVICE, &buffer));
 	EXPECT_LT(now() - start, ACCEL_MAX_ALLOC_WAIT);
@@ -260,7 +260,7 @@ TEST_F(frees, a_block_for_each_core_runs_at_once_when_memory_is_short)
 	const unsigned int cores = accel_device_core_count(stage->rig.device);
 
 	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 2 * MIB, ACCEL_MEM_DEVICE);
-	/* The stream's stacks are in use, and would do for one block. */
+	/* The stream's cached stacks are in use, and are enough for only one block. */
 	stage_launch(stage, NULL, "await_gate", 0);
 	ASSERT_OK(launch_meeting(stage, NULL, 1, 16 * KIB));
 	ASSERT_OK(accel_fill_async(ACCEL_HOST(&stage->board->waiting), 4, "", 1, NULL));

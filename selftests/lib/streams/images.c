@@ -285,7 +285,7 @@ TEST_F(image, samplers_along_one_axis)
 			make_image(&self->rig, ACCEL_TYPE_U8, 1, extents[axis], elements);
 
 		for (size_t i = 0; i < ACCEL_COUNT(cases); i++) {
-			/* Centred on the axes before, and far out on those that the image lacks. */
+			/* Centred on earlier axes, and far outside on those the image lacks. */
 			float point[] = { 0.5F, axis ? 0.5F : -9, -9 };
 
 			point[axis] = cases[i].at;

@@ -23,7 +23,7 @@ static inline int find_json(const char *text, const char *expression)
 	return result.status;
 }
 
-/* Puts an empty directory in its place, for this test alone. */
+/* Mounts an empty directory over the path, for this case alone. */
 static inline void hide_directory(const char *path)
 {
 	g_assert_no_errno(unshare(CLONE_NEWNS));

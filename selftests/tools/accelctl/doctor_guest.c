@@ -74,7 +74,7 @@ TEST(forbidden_node)
 TEST(memlock_limit)
 {
 	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 64 << 10, RLIM_INFINITY }));
-	/* It does not bind root. */
+	/* The limit does not apply to root. */
 	EXPECT_MATCHES(QUICK_DOCTOR().out, "^ok +memlock");
 	pretend("nobody");
 	EXPECT_WARNING(QUICK_DOCTOR(), "RLIMIT_MEMLOCK is 64 KiB", "ulimit -l hard");
@@ -145,7 +145,7 @@ TEST_F(driver, unloaded)
 	ASSERT_EQ(0, process_run(ARGV("/sbin/rmmod", "rvaccel")).status);
 	EXPECT_FAILURE(QUICK_DOCTOR(), "the module is not loaded", "sudo modprobe rvaccel");
 
-	/* accel-vm installs the module by a rule there. */
+	/* modprobe finds the module by a rule that accel-vm puts in this directory. */
 	hide_directory("/lib/modprobe.d");
 	EXPECT_FAILURE(QUICK_DOCTOR(), "not installed for Linux", "dkms install");
 	EXPECT_EQ(0, umount("/lib/modprobe.d"));

@@ -202,7 +202,7 @@ TEST(data_and_traps_among_instructions_need_no_extension)
 TEST(a_huge_file_that_is_no_object_is_not_read)
 {
 	const char *const *const ways[] = { ARGV("libhuge.a", "-L."), ARGV("-lhuge", "-L.") };
-	/* If lld were to read the second, it would take 17 times as much memory. */
+	/* If lld read the smaller file, it would take 17 times the file's size in memory. */
 	const off_t sizes[] = { 1 << 30, 64 << 20 };
 	struct rusage usage;
 

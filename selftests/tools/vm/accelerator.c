@@ -86,7 +86,7 @@ TEST_F(vm, a_trial_that_boots_is_remembered)
 	setenv("MOCK_KVM", "dies", 1);
 	EXPECT_REFUSED(MOCKED("--accel=kvm"), "cannot run the guest (KVM internal error");
 
-	/* Whoever loses the right to KVM must not go by the verdict. */
+	/* A user who loses access to KVM must not follow the stored verdict. */
 	unlink("kvm");
 	EXPECT_STREQ("tcg", starts(MOCKED("--accel=auto")));
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The driver's mappings have no pages to pin, as virtiofs alone would when it bypasses its cache. */
+/* File I/O on mapped buffers. virtiofs pins pages to bypass its cache, and these have none. */
 #include <accel.h>
 #include <fcntl.h>
 #include <kselftest_harness.h>
@@ -15,7 +15,7 @@ TEST(files_are_read_into_and_written_from_mapped_buffers)
 
 	ASSERT_EQ(0, accel_device_open(NULL, &device));
 	for (size_t i = 0; i < ARRAY_SIZE(memories); i++) {
-		/* The first is created, and the second exists. */
+		/* The first round creates the file, and the second finds it there. */
 		const int out = creat("file", 0666), in = open("file", O_RDONLY);
 		const int appender = open("file", O_WRONLY | O_APPEND);
 		struct accel_buffer *buffer;

@@ -54,7 +54,7 @@ TEST_F(vm, a_port_listens_on_loopback_alone)
 	unsigned int port;
 	pid_t vm;
 
-	/* A socket that is bound but does not listen keeps the port from others, and shares it. */
+	/* Binding without listening reserves the port, and SO_REUSEADDR lets QEMU use it. */
 	ASSERT_EQ(0, setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)));
 	ASSERT_EQ(0, bind(holder, (struct sockaddr *)&place, sizeof(place)));
 	ASSERT_EQ(0, getsockname(holder, (struct sockaddr *)&place, &(socklen_t){ sizeof(place) }));
@@ -105,7 +105,7 @@ TEST_F(vm, a_file_or_a_live_socket_is_left_alone)
 	setenv("ACCEL_GDB", address.sun_path, 1);
 	EXPECT_REFUSED(PAUSED, "a, socket for ACCEL_GDB: File exists");
 	EXPECT_EQ(0, access(address.sun_path, F_OK));
-	/* Its owner would take a connection for a debugger's. */
+	/* The socket's owner would mistake a probing connection for a debugger. */
 	EXPECT_EQ(-1, accept(live, NULL, NULL));
 
 	write_file("notes", "text");

@@ -317,7 +317,7 @@ TEST_F_SLOW(vm, daemons_die_with_accel_vm)
 	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
 	ASSERT_STREQ("ready\n", read_until(guest.out, "\n"));
 	daemons = guest_daemons(&guest);
-	/* A stopped one cannot notice that QEMU has gone. */
+	/* A stopped daemon cannot notice that QEMU has gone. */
 	kill(daemons[0], SIGSTOP);
 	kill(guest.pid, SIGKILL);
 	EXPECT_EQ(-SIGKILL, process_wait(guest.pid));
