@@ -72,7 +72,7 @@ large_device = 'clusters=8,cores=8'
 small_and_large_boot = ['--root', '--device', small_device, '--device', large_device]
 # With one host thread, only preemption lets other work run. High priority needs root.
 one_thread = {'devices': ['threads=1'], 'root': true}
-two_devices = {'devices': ['memory=64M', 'memory=64M']}
+two_devices = {'devices': ['memory=64M', 'memory=64M'], 'root': true}
 two_devices_boot = ['--root', '--device', 'memory=64M', '--device', 'memory=64M']
 
 crowded_device = 'clusters=8,cores=8,memory=64M,ring-size=256'

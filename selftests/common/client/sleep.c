@@ -2,23 +2,32 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/pci_regs.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/klog.h>
 
 #include "sleep.h"
 #include "system.h"
 
 #define VIRTIOFS_DRIVER "/sys/bus/virtio/drivers/virtiofs/"
+#define SYSLOG_ACTION_READ_ALL 3
 
 static int enter_state(const char *state)
 {
 	int fd = MUST(or_errno(open("/sys/power/state", O_WRONLY)));
+	char log[4096];
 	long result;
 
 	set_attribute("/sys/power/sync_on_suspend", "0");
 	result = or_errno(write(fd, state, strlen(state)));
 	close(fd);
-	return result < 0 ? (int)result : 0;
+	if (result >= 0)
+		return 0;
+	/* Only the kernel's log says which task or device refused. */
+	fprintf(stderr, "%.*s",
+		(int)MUST(or_errno(klogctl(SYSLOG_ACTION_READ_ALL, log, sizeof(log)))), log);
+	return (int)result;
 }
 
 int suspend_devices(const char *seconds)

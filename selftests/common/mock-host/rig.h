@@ -195,6 +195,7 @@ uint32_t run_kernel(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64
 	};                                                              \
 	FIXTURE_VARIANT_ADD(name, flat_three_threads){ 3, false };      \
 	FIXTURE_VARIANT_ADD(name, scattered_one_thread){ 1, true };     \
+	SLOW_VARIANT(scattered_one_thread);                             \
 	FIXTURE_SETUP(name)                                             \
 	{                                                               \
 		rig_create(variant->threads, NULL, variant->scattered); \

@@ -87,6 +87,7 @@ FIXTURE_VARIANT(fault)
 
 FIXTURE_VARIANT_ADD(fault, from_accelctl){ false };
 FIXTURE_VARIANT_ADD(fault, from_the_command_line){ true };
+SLOW_VARIANT(from_the_command_line);
 
 NO_SETUP(fault);
 

@@ -216,7 +216,7 @@ TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 }
 
 /* No table that a rebinding replaces can be unbound while the older kernel runs. */
-TEST_F(pointers, are_rebound_many_times_beside_a_running_kernel)
+TEST_F_SLOW(pointers, are_rebound_many_times_beside_a_running_kernel)
 {
 	struct bench *bench = &self->bench;
 	struct accel_stream *held = held_stream(bench),

@@ -173,19 +173,20 @@ FIXTURE_VARIANT(picture)
 			__VA_ARGS__        \
 		}                          \
 	}
+#define SLOW_KIND(name, ...) SLOW_VARIANT(name) KIND(name, __VA_ARGS__)
 
 KIND(colour, 333, 150, PNG_COLOR_TYPE_RGB, 8);
 KIND(alpha, 65, 129, PNG_COLOR_TYPE_RGBA, 8);
-KIND(deep_alpha, 64, 64, PNG_COLOR_TYPE_RGBA, 16);
-KIND(grey, 70, 30, PNG_COLOR_TYPE_GRAY, 16);
-KIND(grey_alpha, 70, 30, PNG_COLOR_TYPE_GRAY_ALPHA, 8);
-KIND(black_and_white, 67, 30, PNG_COLOR_TYPE_GRAY, 1);
-KIND(palette, 70, 30, PNG_COLOR_TYPE_PALETTE, 8);
+SLOW_KIND(deep_alpha, 64, 64, PNG_COLOR_TYPE_RGBA, 16);
+SLOW_KIND(grey, 70, 30, PNG_COLOR_TYPE_GRAY, 16);
+SLOW_KIND(grey_alpha, 70, 30, PNG_COLOR_TYPE_GRAY_ALPHA, 8);
+SLOW_KIND(black_and_white, 67, 30, PNG_COLOR_TYPE_GRAY, 1);
+SLOW_KIND(palette, 70, 30, PNG_COLOR_TYPE_PALETTE, 8);
 KIND(transparent_palette, 70, 30, PNG_COLOR_TYPE_PALETTE, 2, .has_transparency_chunk = true);
 KIND(interlaced, 75, 67, PNG_COLOR_TYPE_RGB, 8, .interlaced = true);
-KIND(one_pixel, 1, 1, PNG_COLOR_TYPE_RGB, 8);
-KIND(wide, 70001, 1, PNG_COLOR_TYPE_GRAY, 8);
-KIND(tall, 1, 3001, PNG_COLOR_TYPE_GRAY, 8);
+SLOW_KIND(one_pixel, 1, 1, PNG_COLOR_TYPE_RGB, 8);
+SLOW_KIND(wide, 70001, 1, PNG_COLOR_TYPE_GRAY, 8);
+SLOW_KIND(tall, 1, 3001, PNG_COLOR_TYPE_GRAY, 8);
 
 FIXTURE_SETUP(picture)
 {

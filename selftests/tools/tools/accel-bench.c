@@ -53,6 +53,15 @@ static const struct {
 	{ "fair-share-queues", "M/s", "greater", "at least +0.83" },
 };
 
+/* In a guest, a quick run takes one row that computes and one that needs the driver. */
+static bool is_chosen(size_t row)
+{
+	if (is_emu())
+		return !sample_rows[row].needs_guest;
+	return !is_quick_run() ||
+	       g_strv_contains(ARGV("c-crc32", "launch-stream"), sample_rows[row].name);
+}
+
 TEST_F(bench, table_has_the_chosen_rows)
 {
 	GStrvBuilder *command = g_strv_builder_new();
@@ -60,7 +69,7 @@ TEST_F(bench, table_has_the_chosen_rows)
 
 	g_strv_builder_add_many(command, ACCEL_BENCH, "--size", "1", "--runs", "1", NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(sample_rows); i++) {
-		if (!sample_rows[i].needs_guest || !is_emu())
+		if (is_chosen(i))
 			g_strv_builder_add(command, sample_rows[i].name);
 	}
 	result = process_run((const char *const *)g_strv_builder_end(command));
@@ -73,7 +82,7 @@ TEST_F(bench, table_has_the_chosen_rows)
 						   NUMBER PERCENT, sample_rows[i].baseline,
 						   NUMBER PERCENT NUMBER, sample_rows[i].goal);
 
-		EXPECT_EQ(!sample_rows[i].needs_guest || !is_emu(), has_line(result.out, line))
+		EXPECT_EQ(is_chosen(i), has_line(result.out, line))
 		TH_LOG("%s in %s", line, result.out);
 	}
 	EXPECT_TRUE(has_line(result.out,

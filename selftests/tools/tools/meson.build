@@ -24,7 +24,7 @@ endif
 
 # The other cases are about the host's side, which is the same for both backends.
 test('accel-bench.drm', bench_test, args: ['-t', 'table_has_the_chosen_rows'],
-     env: {'ACCEL_BACKEND': 'drm'}, kwargs: tools_test + slow)
+     env: {'ACCEL_BACKEND': 'drm'}, kwargs: tools_test)
 
 test('accel-vm', executable('accel-vm-test', 'accel-vm.c', dependencies: harness_dep),
      kwargs: tools_test)

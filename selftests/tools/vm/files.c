@@ -44,7 +44,7 @@ static void make_sparse_file(const char *path)
 
 DIRECTORY_FIXTURE(vm);
 
-TEST_F(vm, seeded_operations_match_the_hosts)
+TEST_F_SLOW(vm, seeded_operations_match_the_hosts)
 {
 	static const char script[] = "for seed in 1 2; do mkdir -p $1/$seed &&"
 				     "env -C $1/$seed \"$2\" $seed >$1/$seed.results || exit; done";
@@ -261,7 +261,7 @@ TEST_F_SLOW(vm, mapped_pages_do_not_outlast_a_truncation)
 	EXPECT_EQ(0, result.status);
 }
 
-TEST_F_SLOW(vm, the_guest_sees_the_hosts_changes)
+TEST_F(vm, the_guest_sees_the_hosts_changes)
 {
 	static const char script[] =
 		"cat here ../there; ls ../new 2>/dev/null; echo ready; read go;"

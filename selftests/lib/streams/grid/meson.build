@@ -10,5 +10,5 @@ foreach name : ['blocks', 'warps']
   # These kernels are too short to become hot, and threads must switch in translated code too.
   test('grid-' + name + '-translated.emu', program,
        env: emu_env + {'ACCEL_EMU_DEVICES': 'engine=translator'},
-       kwargs: tools_test + (name == 'warps' ? slow : {}))
+       kwargs: tools_test + slow)
 endforeach
