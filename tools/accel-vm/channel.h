@@ -28,6 +28,8 @@ enum port {
 
 /* virtiofs tags. Exports are numbered in the order of their JOB_EXPORT fields. */
 #define EXPORT_TAG_FORMAT "accel-vm-export%u"
+/* The installed programs and libraries, which a guest caches for its whole run. */
+#define SYSTEM_DIRECTORY "/usr"
 
 /* Starts a line on the guest's console that says why init gave up. */
 #define FAILURE_PREFIX "accel-vm: "

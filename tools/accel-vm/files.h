@@ -6,8 +6,6 @@
 #include "options.h"
 
 #define QEMU_PART "qemu/bin/qemu-system-x86_64"
-/* The installed programs and libraries, which a guest caches for its whole run. */
-#define SYSTEM_DIRECTORY "/usr"
 
 /* The host's directories that the guest mounts. All are real paths. */
 struct exports {

@@ -165,6 +165,40 @@ TEST_F_SLOW(vm, a_mapped_store_does_not_undo_the_hosts_append)
 	EXPECT_STREQ("1200\nhost\n", read_file("log"));
 }
 
+TEST_F_SLOW(vm, every_kind_of_append_and_stat_sees_the_hosts_appends)
+{
+	static const char script[] =
+		"import fcntl, os\n"
+		"def host_appends(): print(flush=True); input()\n"
+		"fd = os.open('log', os.O_RDWR | os.O_CREAT)\n"
+		"host_appends(); os.pwritev(fd, [b'a'], 0, os.RWF_APPEND)\n"
+		"fcntl.fcntl(fd, fcntl.F_SETFL, os.O_APPEND)\n"
+		"host_appends(); os.write(fd, b'b')\n"
+		"assert os.lseek(fd, 0, os.SEEK_CUR) == 4\n"
+		"assert os.pread(fd, 9, 0) == b'HaHb'\n"
+		"fcntl.fcntl(fd, fcntl.F_SETFL, 0)\n"
+		"child = os.fork()\n"
+		"while not child: os.pwrite(fd, b'H', 0)\n"
+		"for size in range(5, 200): host_appends(); assert os.fstat(fd).st_size == size\n";
+	const struct child guest =
+		process_start_piped(VM("--", "/usr/bin/python3", "-IS", "-c", script));
+	char *line;
+
+	while (g_str_equal(line = read_until(guest.out, "\n"), "\n")) {
+		ASSERT_EQ(0, system("printf H >>log"));
+		guest_go_on(&guest);
+	}
+	EXPECT_STREQ("", g_strconcat(line, guest_last_words(&guest), NULL));
+	EXPECT_EQ(0, process_wait(guest.pid));
+}
+
+TEST_F_SLOW(vm, appends_survive_a_mapping_and_stop_at_the_size_limit)
+{
+	const struct result result = process_run(VM("--", APPENDS));
+
+	EXPECT_EQ(0, result.status) TH_LOG("%s", result.out);
+}
+
 TEST_F_SLOW(vm, temporary_directories_are_the_hosts)
 {
 	static const char script[] = "for directory; do echo kept >\"$directory/file\"; done";
@@ -212,8 +246,10 @@ TEST_F_SLOW(vm, a_hard_limit_below_the_guests_memory_holds_or_is_refused)
 /* Without root there is no disk to fill, so the host refuses the daemons' writes by a limit. */
 TEST_F_SLOW(vm, the_hosts_errors_reach_the_writer_or_fail_the_run)
 {
-	static const char script[] = "echo ready; read go; head -c 99999 /dev/zero >big; echo $?;"
-				     "\"$1\" mapped";
+	static const char script[] =
+		"echo ready; read go; head -c 99999 /dev/zero >big; echo $?;"
+		"dd if=/dev/zero of=log oflag=append conv=notrunc bs=99999 count=1;"
+		"\"$1\" mapped";
 	const struct rlimit limit = { 50000, 50000 };
 	struct child guest;
 	char *output;
@@ -227,7 +263,9 @@ TEST_F_SLOW(vm, the_hosts_errors_reach_the_writer_or_fail_the_run)
 	guest_go_on(&guest);
 
 	output = guest_last_words(&guest);
-	EXPECT_CONTAINS(output, "File too large\n1\nstored\n");
+	EXPECT_CONTAINS(output, "File too large\n1\n");
+	EXPECT_CONTAINS(output, "\n50000 bytes");
+	EXPECT_CONTAINS(output, "stored\n");
 	EXPECT_CONTAINS(output, "cannot write back what the command stored in a mapped file");
 	EXPECT_EQ(125, process_wait(guest.pid));
 }

@@ -3,8 +3,8 @@
 helpers = [shared_module('mock-kvm', 'mock-kvm.c', override_options: ['b_sanitize=none'])]
 macros = [path_macro.format('KERNEL_CONFIG', kernel_build / '.config'),
           path_macro.format('MOCK_KVM', helpers[0].full_path())]
-foreach name : ['file-operations', 'follow-appends', 'store-mapped', 'truncate-mapped']
-  helpers += executable(name, name + '.c', dependencies: glib_dep)
+foreach name : ['appends', 'file-operations', 'follow-appends', 'store-mapped', 'truncate-mapped']
+  helpers += executable(name, name + '.c', dependencies: harness_dep)
   macros += path_macro.format(name.underscorify().to_upper(), helpers[-1].full_path())
 endforeach
 

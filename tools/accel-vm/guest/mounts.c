@@ -81,9 +81,12 @@ static void overlay_modules(int initramfs)
 static void mount_export(const struct job *job, const char *path, unsigned int index)
 {
 	char *tag = format_text(EXPORT_TAG_FORMAT, index);
+	unsigned long flags = index < job_number(job, JOB_READ_ONLY) ? MS_RDONLY : 0;
 
-	mount_at(path, "virtiofs", tag, index < job_number(job, JOB_READ_ONLY) ? MS_RDONLY : 0,
-		 NULL);
+	/* It means nothing on a read-only mount, and tells accel_vm_files.ko to leave reads cached. */
+	if (flags && !strcmp(path, SYSTEM_DIRECTORY))
+		flags |= MS_LAZYTIME;
+	mount_at(path, "virtiofs", tag, flags, NULL);
 	free(tag);
 }
 

@@ -28,6 +28,9 @@ mend $server 's/^ *w.read_from_file_at(f.get_file(), size as usize, offset)$/&.i
 mend $server 's/^ *r.write_to_file_at(f.get_file(), size as usize, offset, flags)$/if delayed_write { return page_cache::write_back(inode, \&mut r, f.get_file(), offset, size as usize); } &.inspect(|\&count| if _lock_owner.is_none() { page_cache::note_write(inode, offset, count) })/'
 mend src/seccomp.rs 's/\(allow_syscall!(ctx, libc::SYS_\)pread64);/& \1memfd_create);/'
 
+# A write that fails part way must report the part that is in the file.
+mend src/server.rs 's/\(let written = \)\(self.0.write_to_file_at(f, count, off, flags)\)?;/\1match \2 { Err(_) if off > start => break, result => result? };/'
+
 # If O_TRUNC is part of the open request, Linux does not hold back the writing of mapped pages, and
 # one can land after the truncation. As a request of its own, it must not need the right to read.
 mend src/server.rs '/^ *| FsOptions::ATOMIC_O_TRUNC$/d'

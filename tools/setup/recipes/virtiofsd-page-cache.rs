@@ -67,6 +67,19 @@ pub fn note_write(inode: u64, offset: u64, count: usize) {
     }
 }
 
+/// Linux ignores a short count for a mapping's pages, so this goes on until it has the error.
+fn write_all(request: &mut impl ZeroCopyReader, target: &File, offset: u64, size: usize) -> io::Result<usize> {
+    let mut done = 0;
+
+    while done < size {
+        match request.write_to_file_at(target, size - done, offset + done as u64, None)? {
+            0 => return Err(io::ErrorKind::WriteZero.into()),
+            count => done += count,
+        }
+    }
+    Ok(size)
+}
+
 /// A request's data can only be written to a file.
 fn take_data(request: &mut impl ZeroCopyReader, size: usize) -> io::Result<Vec<u8>> {
     // SAFETY: The name ends with a NUL.
@@ -78,7 +91,7 @@ fn take_data(request: &mut impl ZeroCopyReader, size: usize) -> io::Result<Vec<u
     let scratch = unsafe { File::from_raw_fd(fd) };
     let mut data = vec![0; size];
 
-    request.write_to_file_at(&scratch, size, 0, None)?;
+    write_all(request, &scratch, 0, size)?;
     scratch.read_exact_at(&mut data, 0)?;
     Ok(data)
 }
@@ -93,17 +106,25 @@ pub fn write_back(
 ) -> io::Result<usize> {
     let mut files = FILES.lock().unwrap();
     let pages = offset / PAGE..(offset + size as u64).div_ceil(PAGE);
+    let end = offset + size as u64;
+
+    // This request ends at the size that the guest knows, and it may have zeroed the page's rest.
+    if let Some(file) = files.get_mut(&inode).filter(|_| end % PAGE != 0) {
+        let padding = file.padding.entry(end / PAGE).or_insert_with(|| vec![false; PAGE as usize]);
+
+        padding[(end % PAGE) as usize..].fill(true);
+    }
     let Some(file) = files
         .get_mut(&inode)
         .filter(|file| file.padding.range(pages.clone()).next().is_some())
     else {
-        return request.write_to_file_at(target, size, offset, None);
+        return write_all(request, target, offset, size);
     };
     let data = take_data(request, size)?;
     let mut start = 0;
 
     for (page, padding) in file.padding.range_mut(pages) {
-        for byte in offset.max(page * PAGE)..(offset + size as u64).min((page + 1) * PAGE) {
+        for byte in offset.max(page * PAGE)..end.min((page + 1) * PAGE) {
             let index = (byte - offset) as usize;
             let is_padding = &mut padding[(byte % PAGE) as usize];
 
