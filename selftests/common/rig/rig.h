@@ -36,8 +36,17 @@
 	(struct accel_arg[]){ __VA_ARGS__ }, ACCEL_COUNT(((struct accel_arg[]){ __VA_ARGS__ }))
 #define NO_ARGS NULL, 0
 
+/* The running case, for assertions in helpers. Each case is a process of its own. */
+static struct __test_metadata *_metadata;
+
+/* rig_open() calls this. A case that opens no rig must call it before it uses a helper. */
+static inline void rig_set_case(struct __test_metadata *running)
+{
+	if (!_metadata)
+		_metadata = running;
+}
+
 struct rig {
-	struct __test_metadata *metadata;
 	struct accel_device *device;
 	struct accel_program *program;
 };
@@ -69,14 +78,13 @@ static inline bool rig_is_emu(void)
 static inline void rig_open(struct __test_metadata *_metadata, struct rig *rig,
 			    const struct accel_device_options *options)
 {
-	rig->metadata = _metadata;
+	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_open(options, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, KERNELS_PATH, NULL, &rig->program));
 }
 
 static inline struct accel_kernel *rig_kernel(struct rig *rig, const char *name)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_kernel *kernel;
 
 	ASSERT_OK(accel_program_find_kernel(rig->program, name, &kernel));
@@ -85,7 +93,6 @@ static inline struct accel_kernel *rig_kernel(struct rig *rig, const char *name)
 
 static inline struct accel_group *rig_group(struct rig *rig, unsigned int cores)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_group *group;
 
 	ASSERT_OK(accel_group_alloc(rig->device, cores, NULL, &group));
@@ -94,7 +101,6 @@ static inline struct accel_group *rig_group(struct rig *rig, unsigned int cores)
 
 static inline struct accel_buffer *rig_buffer(struct rig *rig, size_t size, enum accel_memory kind)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_buffer *buffer;
 
 	ASSERT_OK(accel_buffer_alloc(rig->device, size, kind, NULL, &buffer));
@@ -103,7 +109,6 @@ static inline struct accel_buffer *rig_buffer(struct rig *rig, size_t size, enum
 
 static inline void *rig_map(struct rig *rig, struct accel_buffer *buffer)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	void *pointer;
 
 	ASSERT_OK(accel_buffer_map(buffer, &pointer));
@@ -112,7 +117,6 @@ static inline void *rig_map(struct rig *rig, struct accel_buffer *buffer)
 
 static inline struct accel_stream *rig_stream(struct rig *rig, struct accel_stream_options options)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_stream *stream;
 
 	options.size = sizeof(options);
@@ -129,7 +133,6 @@ static inline struct accel_stream *rig_non_blocking_stream(struct rig *rig, int6
 
 static inline struct accel_stream *rig_default_stream(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_stream *stream;
 
 	ASSERT_OK(accel_stream_default(rig->device, &stream));
@@ -138,7 +141,6 @@ static inline struct accel_stream *rig_default_stream(struct rig *rig)
 
 static inline struct accel_counters rig_counters(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_counters counters = { .size = sizeof(counters) };
 
 	ASSERT_OK(accel_device_read_counters(rig->device, &counters));
@@ -160,7 +162,6 @@ static inline int rig_run(struct rig *rig, struct accel_group *group, const char
 static inline uint64_t rig_param(struct rig *rig, struct accel_group *group, unsigned int core,
 				 unsigned int index)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	uint64_t value;
 
 	ASSERT_OK(accel_core_read_param_u64(accel_group_core(group, core), index, &value));
@@ -170,16 +171,12 @@ static inline uint64_t rig_param(struct rig *rig, struct accel_group *group, uns
 static inline void rig_set_params(struct rig *rig, struct accel_group *group, unsigned int index,
 				  uint64_t value)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-
 	for (unsigned int i = 0; i < accel_group_core_count(group); i++)
 		ASSERT_OK(accel_core_write_param_u64(accel_group_core(group, i), index, value));
 }
 
 static inline void rig_await_running(struct rig *rig, struct accel_group *group)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-
 	for (unsigned int i = 0; i < accel_group_core_count(group); i++)
 		EVENTUALLY(rig_param(rig, group, i, PARAM_RUNNING));
 }
@@ -187,7 +184,6 @@ static inline void rig_await_running(struct rig *rig, struct accel_group *group)
 /* A new group whose cores all spin until PARAM_RELEASE is set. */
 static inline struct accel_group *rig_spinning_group(struct rig *rig, unsigned int cores)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_group *group = rig_group(rig, cores);
 
 	ASSERT_OK(rig_start(rig, group, "spin", NO_ARGS));
@@ -197,7 +193,6 @@ static inline struct accel_group *rig_spinning_group(struct rig *rig, unsigned i
 
 static inline uint64_t rig_free_memory(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	uint64_t bytes;
 
 	ASSERT_OK(accel_device_get_free_memory(rig->device, &bytes));
@@ -207,7 +202,6 @@ static inline uint64_t rig_free_memory(struct rig *rig)
 /* Shows that a group computes correctly. */
 static inline void rig_check_group(struct rig *rig, struct accel_group *group)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	uint32_t values[] = { 1, 2, 3 };
 	struct accel_buffer *buffer;
 

@@ -12,14 +12,17 @@ struct stage {
 	volatile struct board *board;
 };
 
+/* Declares a fixture whose cases have the pointer "stage". */
 #define STAGE_FIXTURE(name)                                 \
+	static struct stage *stage;                         \
 	FIXTURE(name)                                       \
 	{                                                   \
 		struct stage stage;                         \
 	};                                                  \
 	FIXTURE_SETUP(name)                                 \
 	{                                                   \
-		stage_open(_metadata, &self->stage);        \
+		stage = &self->stage;                       \
+		stage_open(_metadata, stage);               \
 	}                                                   \
 	FIXTURE_TEARDOWN(name)                              \
 	{                                                   \
@@ -41,7 +44,6 @@ static inline struct accel_stream *stage_stream(struct stage *stage, uint32_t fl
 
 static inline struct accel_event *stage_record(struct stage *stage, struct accel_stream *stream)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
 	struct accel_event *event;
 
 	ASSERT_OK(accel_event_create(stage->rig.device, NULL, &event));
@@ -53,7 +55,6 @@ static inline struct accel_event *stage_record(struct stage *stage, struct accel
 static inline void stage_launch_blocks(struct stage *stage, struct accel_stream *stream,
 				       const char *kernel, uint32_t number, size_t blocks)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(1));
 
 	config.stream = stream;

@@ -98,7 +98,7 @@ TEST_F(copy, regions_of_any_pitches_end_on_the_last_byte_and_no_further)
 		bool to, from;
 	} on_device[] = { { true, false }, { false, true }, { true, true } };
 	const size_t kinds = ACCEL_COUNT(paddings);
-	struct rig *rig = &self->field.rig;
+	struct rig *rig = &field->rig;
 
 	for (size_t slices = 1; slices <= 3; slices += 2) {
 		for (size_t way = 0; way < ACCEL_COUNT(on_device); way++) {
@@ -119,7 +119,7 @@ TEST_F(copy, regions_of_any_pitches_end_on_the_last_byte_and_no_further)
 TEST_F(copy, a_user_who_may_lock_64_kib_copies_to_and_from_anything)
 {
 	const size_t size = 2 * MIB + 3;
-	struct rig *rig = &self->field.rig;
+	struct rig *rig = &field->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, size, ACCEL_MEM_DEVICE);
 	const int fd = open("mapped file", O_RDWR | O_CREAT, 0600);
 	uint8_t *places[] = {

@@ -132,7 +132,6 @@ static void *launch_and_free(void *data)
 	static atomic_uint next_seed;
 	const uint32_t seed = atomic_fetch_add(&next_seed, THREAD_ROUNDS);
 	struct field *field = data;
-	struct __test_metadata *_metadata = field->rig.metadata;
 	struct accel_stream *stream = rig_non_blocking_stream(&field->rig, 0);
 	volatile uint32_t *flag = field_hold(field, stream);
 	uint32_t results[THREAD_ROUNDS][SCALE_WORDS];
@@ -153,18 +152,18 @@ TEST_F(crowd, eight_threads_free_their_buffers_before_their_work_is_done)
 	pthread_t threads[THREADS];
 
 	for (int i = 0; i < THREADS; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, launch_and_free, &self->field));
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL, launch_and_free, field));
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
 }
 
 TEST_F(crowd, fork_with_copies_in_flight_leaves_the_parent_its_data)
 {
-	struct rig *rig = &self->field.rig;
-	struct accel_stream *stream = rig_non_blocking_stream(&self->field.rig, 0);
+	struct rig *rig = &field->rig;
+	struct accel_stream *stream = rig_non_blocking_stream(&field->rig, 0);
 	struct accel_buffer *buffer = rig_buffer(rig, MIB, ACCEL_MEM_DEVICE);
 	uint8_t *source = random_bytes(MIB, 1), *destination = calloc(1, MIB + 1);
-	volatile uint32_t *flag = field_hold(&self->field, stream);
+	volatile uint32_t *flag = field_hold(field, stream);
 	pid_t child;
 
 	ASSERT_OK(accel_buffer_write_async(buffer, 0, source, MIB, stream));
@@ -210,13 +209,13 @@ TEST_F(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch)
 {
 	const struct itimerval period = { { 0, 2000 }, { 0, 2000 } }, stop = { 0 };
 	struct accel_device_info info = { .size = sizeof(info) };
-	struct rig *rig = &self->field.rig;
-	struct accel_stream *stream = rig_non_blocking_stream(&self->field.rig, 0);
+	struct rig *rig = &field->rig;
+	struct accel_stream *stream = rig_non_blocking_stream(&field->rig, 0);
 	struct accel_buffer *counter = rig_buffer(rig, sizeof(uint32_t), ACCEL_MEM_HOST);
 	int64_t start;
 
 	ASSERT_OK(accel_device_get_info(rig->device, &info));
-	flag_to_set = field_hold(&self->field, stream);
+	flag_to_set = field_hold(field, stream);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_timer }, NULL);
 	setitimer(ITIMER_REAL, &period, NULL);
 
@@ -225,7 +224,7 @@ TEST_F(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch)
 	EXPECT_LE(start + 200 * MILLISECOND, now());
 
 	for (; launched < 2 * info.ring_size; launched++)
-		field_launch(&self->field, stream, "count", 1, ARGS(ACCEL_ARG_BUFFER(counter)));
+		field_launch(field, stream, "count", 1, ARGS(ACCEL_ARG_BUFFER(counter)));
 	ASSERT_OK(accel_stream_wait(stream, PATIENCE));
 	setitimer(ITIMER_REAL, &stop, NULL);
 	EXPECT_EQ(2 * info.ring_size, *(uint32_t *)rig_map(rig, counter));

@@ -135,7 +135,7 @@ static void be_busy(struct __test_metadata *_metadata, int ready_fd)
 /* A reset would show, since it would fail this process's own handle. */
 TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 {
-	struct rig *rig = &self->field.rig;
+	struct rig *rig = &field->rig;
 	struct accel_group *group = rig_group(rig, 2);
 	uint64_t available, instructions;
 	struct census before;
@@ -172,8 +172,6 @@ TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 /* Either the buffer or its descriptor goes first. */
 static void cycle(struct rig *rig, unsigned int count)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-
 	for (unsigned int i = 0; i < count; i++) {
 		struct accel_buffer *buffer = rig_buffer(rig, 4 * KIB, ACCEL_MEM_HOST);
 		int fd;
@@ -193,10 +191,10 @@ TEST_F(endurance, ten_thousand_exports_leave_every_count_flat)
 	struct census before;
 	uint64_t heap;
 
-	cycle(&self->field.rig, 2);
+	cycle(&field->rig, 2);
 	before = take_census();
 	heap = heap_in_use();
-	cycle(&self->field.rig, count);
+	cycle(&field->rig, count);
 	/* Any leak would cost more than a byte a round. */
 	EXPECT_GT(heap + count, heap_in_use());
 	expect_census(_metadata, &before);

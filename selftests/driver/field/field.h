@@ -15,14 +15,17 @@ struct field {
 	struct accel_program *program;
 };
 
+/* Declares a fixture whose cases have the pointer "field". */
 #define FIELD_FIXTURE(name)                                 \
+	static struct field *field;                         \
 	FIXTURE(name)                                       \
 	{                                                   \
 		struct field field;                         \
 	};                                                  \
 	FIXTURE_SETUP(name)                                 \
 	{                                                   \
-		field_open(_metadata, &self->field, 0);     \
+		field = &self->field;                       \
+		field_open(_metadata, field, 0);            \
 	}                                                   \
 	FIXTURE_TEARDOWN(name)                              \
 	{                                                   \
@@ -35,7 +38,7 @@ static inline void field_open(struct __test_metadata *_metadata, struct field *f
 {
 	struct rig *rig = &field->rig;
 
-	rig->metadata = _metadata;
+	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_open_index(index, NULL, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, KERNELS_PATH, NULL, &rig->program));
 	ASSERT_OK(accel_program_load_file(rig->device, FIELD_KERNELS_PATH, NULL, &field->program));
@@ -45,7 +48,6 @@ static inline void field_launch(struct field *field, struct accel_stream *stream
 				size_t threads, const struct accel_arg *args, size_t count)
 {
 	struct accel_launch_config config = accel_launch_global(ACCEL_1D(threads));
-	struct __test_metadata *_metadata = field->rig.metadata;
 	struct accel_kernel *kernel;
 
 	config.stream = stream;
@@ -66,7 +68,6 @@ static inline volatile uint32_t *field_hold(struct field *field, struct accel_st
 static inline void field_queue_scale(struct field *field, struct accel_stream *stream,
 				     uint32_t seed, uint32_t *result)
 {
-	struct __test_metadata *_metadata = field->rig.metadata;
 	const size_t size = SCALE_WORDS * sizeof(*result);
 	struct accel_buffer *in = rig_buffer(&field->rig, size, ACCEL_MEM_DEVICE);
 	struct accel_buffer *out = rig_buffer(&field->rig, size, ACCEL_MEM_DEVICE);

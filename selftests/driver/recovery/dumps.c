@@ -56,8 +56,6 @@ static void expect_planted(struct __test_metadata *_metadata, const char *text)
 
 static void crash(struct stage *stage, struct accel_stream *stream, uint32_t address)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
-
 	stage_launch(stage, stream, "crash", address);
 	ASSERT_EQ(-EFAULT, accel_stream_wait(stream, PATIENCE));
 }
@@ -65,7 +63,6 @@ static void crash(struct stage *stage, struct accel_stream *stream, uint32_t add
 /* Loses the handle. Opening another waits for the reset, and so for its dump. */
 static void reset_by(struct stage *stage, const char *kind)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
 	struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	struct accel_device *again;
 

@@ -267,32 +267,32 @@ STAGE_FIXTURE(injecting);
 TEST_F(injecting, skip_and_count_pick_the_occasions)
 {
 	static const int results[] = { 0, 0, -EIO, -EIO, -EIO, 0, 0 };
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 
 	INJECT(PLAIN_DEVICE, "fail-dma", "--skip", "2", "--count=3");
 	for (size_t i = 0; i < ACCEL_COUNT(results); i++) {
-		ASSERT_OK(stage_fill(&self->stage, stream, i));
+		ASSERT_OK(stage_fill(stage, stream, i));
 		EXPECT_EQ(results[i], accel_stream_wait(stream, PATIENCE));
 	}
 }
 
 TEST_F(injecting, a_wedge_is_found_with_nobody_waiting)
 {
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 
 	INJECT(PLAIN_DEVICE, "wedge");
-	ASSERT_OK(stage_fill(&self->stage, stream, 1));
+	ASSERT_OK(stage_fill(stage, stream, 1));
 	EVENTUALLY(accel_stream_wait(stream, 0) == -EIO);
 }
 
 TEST_F(injecting, a_command_to_a_wedged_device_fails)
 {
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_group *group;
 
 	INJECT(PLAIN_DEVICE, "wedge");
-	ASSERT_OK(stage_fill(&self->stage, stream, 1));
-	EVENTUALLY(accel_group_alloc(self->stage.rig.device, 1, NULL, &group) == -EIO);
+	ASSERT_OK(stage_fill(stage, stream, 1));
+	EVENTUALLY(accel_group_alloc(stage->rig.device, 1, NULL, &group) == -EIO);
 }
 
 TEST(the_watchdog_refuses_a_timeout_out_of_range)

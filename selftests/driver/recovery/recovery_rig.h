@@ -39,7 +39,7 @@ static inline int stage_try_open(struct stage *stage, unsigned int index)
 static inline void stage_open_index(struct __test_metadata *_metadata, struct stage *stage,
 				    unsigned int index)
 {
-	stage->rig.metadata = _metadata;
+	rig_set_case(_metadata);
 	ASSERT_OK(stage_try_open(stage, index));
 }
 
@@ -64,7 +64,6 @@ static inline int stage_provoke(struct stage *stage, struct accel_stream *stream
 /* Shows that a stream runs a kernel. */
 static inline void stage_check(struct stage *stage, struct accel_stream *stream)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
 	const uint32_t length = stage->board->length;
 
 	stage_launch(stage, stream, "note", 'k');

@@ -27,7 +27,7 @@ FIXTURE_SETUP(burst)
 {
 	struct rig *rig = &self->rig;
 
-	rig->metadata = _metadata;
+	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_open(NULL, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, SILENT_KERNELS_PATH, NULL, &rig->program));
 	self->group = rig_group(rig, variant->cores);

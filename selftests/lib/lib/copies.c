@@ -10,7 +10,6 @@ RIG_FIXTURE(copy);
 /* Sends bytes in and brings them out again, checking each way through the buffer's mapping. */
 static void round_trip(struct rig *rig, const uint8_t *source, uint8_t *destination, size_t size)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_buffer *buffer = rig_buffer(rig, size + 6, ACCEL_MEM_DEVICE);
 	const uint8_t *contents = rig_map(rig, buffer);
 

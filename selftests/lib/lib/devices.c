@@ -107,9 +107,10 @@ TEST(current_device_is_per_thread_and_its_handle_per_process)
 
 TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
 {
-	struct rig rig = { .metadata = _metadata };
+	struct rig rig;
 	uint64_t available;
 
+	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_get_current(&rig.device));
 	available = rig_free_memory(&rig);
 	rig_buffer(&rig, 8 * MIB, ACCEL_MEM_DEVICE);

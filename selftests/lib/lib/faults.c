@@ -17,7 +17,6 @@ static int start_mischief(struct rig *rig, struct accel_group *group, enum misch
 static struct accel_fault provoke(struct rig *rig, enum mischief mischief, uint64_t address,
 				  int code, const char *text)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_fault fault = { .size = sizeof(fault) };
 	struct accel_group *group = rig_group(rig, 4);
 

@@ -35,7 +35,6 @@ static uint32_t call(const void *code)
 
 static uint8_t *map_executable(struct rig *rig, struct accel_buffer *buffer)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	uint8_t *pages = rig_map(rig, buffer);
 
 	ASSERT_EQ(0, mprotect(pages, SIZE, ALL_ACCESS));

@@ -142,7 +142,6 @@ static void misuse(struct accel_interrupt *irq, void *data)
 {
 	struct accel_group *group = accel_core_group(accel_interrupt_core(irq));
 	struct rig *rig = data;
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_interrupt *next;
 
 	EXPECT_ERROR(EDEADLK, "own group", accel_group_wait(group, PATIENCE));
@@ -321,8 +320,6 @@ static void act_on_rival(struct accel_interrupt *irq, void *data)
 
 static void run_rivals(struct rig *rig, struct rivals *rivals)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-
 	pthread_barrier_init(&rivals->both_in_handlers, NULL, 2);
 	for (int i = 0; i < 2; i++) {
 		rivals->groups[i] = rig_group(rig, 1);

@@ -8,7 +8,6 @@ RIG_FIXTURE(lines);
 
 static struct accel_fault provoke(struct rig *rig, const char *path, const char *kernel, int *line)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_fault fault = { .size = sizeof(fault) };
 	struct accel_group *group = rig_group(rig, 1);
 

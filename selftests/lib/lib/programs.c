@@ -49,7 +49,6 @@ static int load_at(FIXTURE_DATA(program) * self, uint64_t offset)
 
 static uint32_t counter_after_kernel(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	uint32_t counter;
 
 	ASSERT_OK(rig_run(rig, rig_group(rig, 1), "use_globals", NO_ARGS));

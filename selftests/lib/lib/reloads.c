@@ -19,7 +19,6 @@ NO_TEARDOWN(program);
 /* Returns how long the device spent translating. The program stays loaded. */
 static uint64_t load_and_run(struct rig *rig, const char *path, uint64_t offset)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_program_options options = { .size = sizeof(options),
 						       .load_offset = offset };
 	struct accel_counters before = { .size = sizeof(before) }, after = before;
@@ -40,8 +39,9 @@ TEST_F(program, is_translated_only_at_its_first_load)
 	uint64_t seed = 13;
 
 	for (int handle = 0; handle < 3; handle++) {
-		struct rig rig = { .metadata = _metadata };
+		struct rig rig;
 
+		rig_set_case(_metadata);
 		ASSERT_OK(accel_device_open(NULL, &rig.device));
 		if (!handle)
 			EXPECT_GT(load_and_run(&rig, variant->path, 0), 0);

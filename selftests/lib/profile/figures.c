@@ -8,7 +8,6 @@ RIG_FIXTURE(profiles);
 static struct accel_profile *create(struct rig *rig, uint32_t flags)
 {
 	const struct accel_profile_options options = { sizeof(options), flags };
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_profile *profile;
 
 	ASSERT_OK(accel_profile_create(rig->device, &options, &profile));
@@ -36,7 +35,6 @@ static int start(struct rig *rig, struct accel_profile *profile, struct accel_gr
 static struct accel_profile_figures total_of(struct rig *rig, struct accel_profile *profile)
 {
 	struct accel_profile_figures figures = { .size = sizeof(figures) };
-	struct __test_metadata *_metadata = rig->metadata;
 
 	ASSERT_OK(accel_profile_get_total(profile, &figures));
 	return figures;
@@ -46,7 +44,6 @@ static struct accel_profile_figures core_of(struct rig *rig, struct accel_profil
 					    unsigned int core)
 {
 	struct accel_profile_figures figures = { .size = sizeof(figures) };
-	struct __test_metadata *_metadata = rig->metadata;
 
 	ASSERT_OK(accel_profile_get_core(profile, core, &figures));
 	return figures;
@@ -66,7 +63,6 @@ static struct accel_profile_function function_of(struct accel_profile *profile, 
 
 static char *report_of(struct rig *rig, struct accel_profile *profile)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	size_t size;
 	char *text;
 	FILE *file = open_memstream(&text, &size);
@@ -79,7 +75,6 @@ static char *report_of(struct rig *rig, struct accel_profile *profile)
 static struct accel_profile_figures touch_all(struct rig *rig, struct accel_profile *profile,
 					      size_t blocks, size_t threads, uint32_t rounds)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_arg args[] = { ACCEL_ARG_BUFFER(rig_buffer(rig, 8, ACCEL_MEM_DEVICE)),
 					  ACCEL_ARG_BUFFER(rig_buffer(rig, 8, ACCEL_MEM_HOST)),
 					  ACCEL_ARG_BUFFER(rig_buffer(rig, 8, ACCEL_MEM_SRAM)),
@@ -195,7 +190,6 @@ TEST_F(profiles, sampling_finds_the_busy_function_and_counts_nothing)
 static uint64_t translation_so_far(struct rig *rig)
 {
 	struct accel_counters counters = { .size = sizeof(counters) };
-	struct __test_metadata *_metadata = rig->metadata;
 
 	ASSERT_OK(accel_device_read_counters(rig->device, &counters));
 	return counters.translation_ns;

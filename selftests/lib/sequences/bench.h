@@ -18,14 +18,17 @@ struct bench {
 	_Alignas(uint64_t) uint8_t expected[PLACES][CORES][ARENA_SIZE];
 };
 
+/* Declares a fixture whose cases have the pointer "bench". */
 #define BENCH_FIXTURE(name)                                 \
+	static struct bench *bench;                         \
 	FIXTURE(name)                                       \
 	{                                                   \
 		struct bench bench;                         \
 	};                                                  \
 	FIXTURE_SETUP(name)                                 \
 	{                                                   \
-		bench_open(_metadata, &self->bench);        \
+		bench = &self->bench;                       \
+		bench_open(_metadata, bench);               \
 	}                                                   \
 	FIXTURE_TEARDOWN(name)                              \
 	{                                                   \
@@ -48,7 +51,6 @@ struct bench {
 
 static inline void bench_scramble(struct bench *bench, uint64_t seed)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	void *bytes = random_bytes(sizeof(bench->expected), seed);
 
 	memcpy(bench->expected, bytes, sizeof(bench->expected));
@@ -94,7 +96,6 @@ static inline struct accel_tile_transfer row_transfer(uint64_t to, uint64_t from
 static inline struct accel_sequence *bench_sequence_with(struct bench *bench, uint32_t flags,
 							 const struct accel_tile_transfer *first)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	const struct accel_sequence_options options = { .size = sizeof(options), .flags = flags };
 	struct accel_sequence *sequence;
 
@@ -112,7 +113,6 @@ static inline struct accel_sequence *bench_sequence(struct bench *bench,
 
 static inline struct accel_pointer *bench_pointer(struct bench *bench)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_pointer *pointer;
 
 	ASSERT_OK(accel_pointer_create(bench->rig.device, &pointer));
@@ -122,7 +122,6 @@ static inline struct accel_pointer *bench_pointer(struct bench *bench)
 /* Points at each core's own arena. */
 static inline struct accel_pointer *bench_arena_pointer(struct bench *bench, enum place place)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_pointer *pointer = bench_pointer(bench);
 
 	ASSERT_OK(accel_pointer_bind(pointer, bench->at[place]));
@@ -187,7 +186,6 @@ static inline void bench_expect_move(struct bench *bench, enum place to, size_t 
 /* Compares every byte of every arena. */
 static inline bool bench_matches(struct bench *bench)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	uint8_t actual[CORES * ARENA_SIZE];
 
 	for (enum place place = 0; place < PLACES; place++) {

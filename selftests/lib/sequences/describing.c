@@ -15,7 +15,6 @@ static struct accel_tile_transfer good_transfer(const struct bench *bench)
 static void expect_refused(struct bench *bench, struct accel_tile_transfer bad, int code,
 			   const char *side, const char *field)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	const struct accel_tile_transfer good = good_transfer(bench);
 	struct accel_sequence *sequence = bench_sequence(bench, good);
 	struct accel_tile_transfer kept = { .size = sizeof(kept) };
@@ -53,7 +52,7 @@ TEST_F(transfers, need_a_tile_in_range)
 	EXPECT_REFUSED(height, 65536, EINVAL, "height", "65536");
 	EXPECT_REFUSED(height, -1, EINVAL, "height", "-1");
 	no_width.height = 5;
-	expect_refused(&self->bench, no_width, EINVAL, "width", "0");
+	expect_refused(bench, no_width, EINVAL, "width", "0");
 }
 
 TEST_F(transfers, need_pitches_and_counts_in_range)
@@ -94,14 +93,13 @@ TEST_F(transfers, need_addresses_that_hold_something)
 {
 	EXPECT_SIDES_REFUSED(address, 0, ENOENT, "address");
 	EXPECT_SIDES_REFUSED(address, (uintptr_t)self, ENOENT, "address");
-	EXPECT_SIDES_REFUSED(address, self->bench.at[IN_VMEM] + MIB, ENOENT, "address");
+	EXPECT_SIDES_REFUSED(address, bench->at[IN_VMEM] + MIB, ENOENT, "address");
 }
 
 /* It reaches 2 * 50 + 300 below its address, and 3 * 20 + 2 * 11 + 7 from it. */
 static void try_extent(struct bench *bench, enum place place, bool is_source, int64_t offset,
 		       bool fits)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	const struct accel_tile_side side = {
 		.address = bench->at[place] + offset,
 		.pitch = 11,
@@ -135,10 +133,10 @@ TEST_F(transfers, stay_within_their_memory_to_the_byte)
 		const int64_t size = place == IN_VMEM ? ARENA_SIZE : BUFFER_SIZE;
 
 		for (int is_source = 0; is_source < 2; is_source++) {
-			try_extent(&self->bench, place, is_source, 400, true);
-			try_extent(&self->bench, place, is_source, 399, false);
-			try_extent(&self->bench, place, is_source, size - 89, true);
-			try_extent(&self->bench, place, is_source, size - 88, false);
+			try_extent(bench, place, is_source, 400, true);
+			try_extent(bench, place, is_source, 399, false);
+			try_extent(bench, place, is_source, size - 89, true);
+			try_extent(bench, place, is_source, size - 88, false);
 		}
 	}
 }
@@ -148,17 +146,16 @@ TEST_F(transfers, cannot_wrap_their_extents)
 	const int32_t advances[] = { INT32_MIN, INT32_MAX, 1 << 25 };
 
 	for (size_t i = 0; i < ACCEL_COUNT(advances); i++) {
-		struct accel_tile_transfer transfer = good_transfer(&self->bench);
+		struct accel_tile_transfer transfer = good_transfer(bench);
 
 		transfer.source.dims[2] = (struct accel_traversal){ 129, advances[i] };
 		transfer.destination.dims[0].count = 129;
-		expect_refused(&self->bench, transfer, ERANGE, "source", "");
+		expect_refused(bench, transfer, ERANGE, "source", "");
 	}
 }
 
 TEST_F(transfers, all_run_up_to_the_limit)
 {
-	struct bench *bench = &self->bench;
 	struct accel_sequence *sequence = bench_sequence_with(bench, 0, NULL);
 
 	for (int i = 0; i < ACCEL_MAX_TRANSFERS; i++) {
@@ -178,8 +175,8 @@ TEST_F(transfers, all_run_up_to_the_limit)
 
 TEST_F(transfers, need_an_index_that_exists)
 {
-	struct accel_tile_transfer transfer = good_transfer(&self->bench);
-	struct accel_sequence *sequence = bench_sequence(&self->bench, transfer);
+	struct accel_tile_transfer transfer = good_transfer(bench);
+	struct accel_sequence *sequence = bench_sequence(bench, transfer);
 
 	EXPECT_ERROR(EINVAL, "transfer 1", accel_sequence_get(sequence, 1, &transfer));
 	EXPECT_ERROR(EINVAL, "transfer 1", accel_sequence_set(sequence, 1, &transfer));
@@ -189,7 +186,6 @@ TEST_F(transfers, need_an_index_that_exists)
 
 TEST_F(transfers, are_copied_deeply)
 {
-	struct bench *bench = &self->bench;
 	struct accel_tile_transfer transfer = row_transfer(bench->at[IN_HOST], 40, 16);
 	struct accel_sequence *original, *copy = bench_sequence_with(bench, 0, NULL);
 	struct accel_pointer *pointer = bench_arena_pointer(bench, IN_SRAM);
@@ -213,7 +209,7 @@ TEST_F(transfers, are_copied_deeply)
 
 TEST_F(transfers, stay_within_one_handle)
 {
-	struct bench *bench = &self->bench, *other = malloc(sizeof(*other));
+	struct bench *other = malloc(sizeof(*other));
 	struct accel_sequence *ours = bench_sequence(bench, good_transfer(bench)), *theirs;
 
 	bench_open(_metadata, other);
@@ -229,7 +225,6 @@ TEST_F(transfers, stay_within_one_handle)
 
 TEST_F(transfers, are_checked_again_when_submitted)
 {
-	struct bench *bench = &self->bench;
 	struct accel_buffer *buffer = rig_buffer(&bench->rig, 16, ACCEL_MEM_DEVICE);
 	struct accel_sequence *sequence =
 		bench_sequence(bench,
@@ -244,7 +239,6 @@ TEST_F(transfers, are_checked_again_when_submitted)
 
 TEST_F(transfers, in_vmem_cannot_go_on_a_stream)
 {
-	struct bench *bench = &self->bench;
 	struct accel_sequence *sequence = bench_sequence(bench, good_transfer(bench));
 	const struct accel_tile_transfer fetch =
 		row_transfer(bench->at[IN_VMEM], bench->at[IN_HOST], 8);
@@ -257,7 +251,6 @@ TEST_F(transfers, in_vmem_cannot_go_on_a_stream)
 
 TEST_F(transfers, that_are_dummies_do_nothing_on_a_stream)
 {
-	struct bench *bench = &self->bench;
 	struct accel_tile_transfer dummy = row_transfer(0, 0, 0), last = good_transfer(bench);
 	struct accel_sequence *sequence = bench_sequence(bench, dummy);
 
@@ -274,7 +267,6 @@ TEST_F(transfers, that_are_dummies_do_nothing_on_a_stream)
 
 TEST_F(transfers, reach_global_variables)
 {
-	struct bench *bench = &self->bench;
 	uint64_t address;
 	uint8_t row[64];
 
@@ -289,14 +281,13 @@ TEST_F(transfers, cannot_write_a_constant)
 {
 	uint64_t address;
 
-	ASSERT_OK(
-		accel_program_find_global(self->bench.rig.program, "constant_row", &address, NULL));
+	ASSERT_OK(accel_program_find_global(bench->rig.program, "constant_row", &address, NULL));
 	EXPECT_REFUSED(destination.address, address, EACCES, "destination", "written");
 }
 
 TEST_F(transfers, find_vmem_by_name)
 {
-	struct accel_program *program = self->bench.rig.program;
+	struct accel_program *program = bench->rig.program;
 	uint64_t address;
 	size_t size;
 
@@ -312,7 +303,6 @@ TEST_F(transfers, find_vmem_by_name)
 
 TEST_F(transfers, make_an_argument_only_for_a_sequence)
 {
-	struct bench *bench = &self->bench;
 	const struct accel_arg sequence =
 		ACCEL_ARG_SEQUENCE(bench_sequence(bench, good_transfer(bench)));
 	const struct accel_arg buffer = ACCEL_ARG_BUFFER(bench->script_buffer);

@@ -20,7 +20,6 @@ static struct accel_tile_transfer two_tiles(struct bench *bench, size_t to, enum
 
 static uint64_t vmem_row(struct bench *bench)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	uint64_t address;
 
 	ASSERT_OK(accel_program_find_vmem(bench->rig.program, "vmem_row", &address, NULL));
@@ -29,8 +28,6 @@ static uint64_t vmem_row(struct bench *bench)
 
 TEST_F(cores, drive_several_sequences_at_once)
 {
-	struct bench *bench = &self->bench;
-
 	ASSERT_OK(bench_run_two(bench, bench_sequence(bench, two_tiles(bench, 0, IN_HOST)),
 				bench_sequence(bench, two_tiles(bench, 100, IN_SRAM)),
 				ORDERS({ DO_OPEN, 0 }, { DO_OPEN_OTHER, 1 }, { DO_TRIGGER, 0 },
@@ -44,7 +41,6 @@ TEST_F(cores, drive_several_sequences_at_once)
 
 TEST_F(cores, keep_eight_instances_of_one_sequence_apart)
 {
-	struct bench *bench = &self->bench;
 	struct order orders[5][8], script[41] = { 0 };
 
 	for (uint32_t slot = 0; slot < 8; slot++) {
@@ -63,8 +59,6 @@ TEST_F(cores, keep_eight_instances_of_one_sequence_apart)
 
 TEST_F(cores, keep_a_step_across_a_barrier)
 {
-	struct bench *bench = &self->bench;
-
 	bench->group = rig_group(&bench->rig, CORES);
 	ASSERT_OK(bench_run(bench, bench_sequence(bench, two_tiles(bench, 0, IN_HOST)),
 			    ORDERS({ DO_OPEN }, { DO_TRIGGER }, { DO_BARRIER }, { DO_SYNC },
@@ -76,7 +70,6 @@ TEST_F(cores, keep_a_step_across_a_barrier)
 
 TEST_F(cores, hold_updates_until_the_flush)
 {
-	struct bench *bench = &self->bench;
 	const struct order peek = { DO_PEEK, .address = bench->at[IN_VMEM] + 8 };
 
 	ASSERT_OK(bench_run(bench, bench_sequence(bench, two_tiles(bench, 0, IN_HOST)),
@@ -93,8 +86,6 @@ TEST_F(cores, hold_updates_until_the_flush)
 
 TEST_F(cores, start_afresh_when_they_open_again)
 {
-	struct bench *bench = &self->bench;
-
 	ASSERT_OK(bench_run(bench, bench_sequence(bench, two_tiles(bench, 0, IN_HOST)),
 			    ORDERS({ DO_OPEN }, { DO_SOURCE, .address = bench->at[IN_SRAM] },
 				   FLUSHED_STEP, { DO_TILE, .width = 1, .height = 1 }, { DO_CLOSE },
@@ -105,7 +96,6 @@ TEST_F(cores, start_afresh_when_they_open_again)
 
 TEST_F(cores, enable_a_dummy)
 {
-	struct bench *bench = &self->bench;
 	struct accel_sequence *sequence = bench_sequence_with(bench, 0, NULL);
 
 	ASSERT_OK(accel_sequence_add(sequence, NULL));
@@ -122,7 +112,6 @@ TEST_F(cores, enable_a_dummy)
 
 TEST_F(cores, drive_sequences_in_a_grid)
 {
-	struct bench *bench = &self->bench;
 	const int blocks = CORES * ARENA_SIZE / 64;
 	const struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(64));
 	struct accel_sequence *fetch =
@@ -139,7 +128,6 @@ TEST_F(cores, drive_sequences_in_a_grid)
 
 static void check_sums(struct bench *bench, uint32_t flags, bool sync_first)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_tile_transfer transfer =
 		row_transfer(vmem_row(bench), bench->at[IN_DEVICE], ROW_WIDTH);
 	uint32_t sums[ROWS];
@@ -165,25 +153,23 @@ static void check_sums(struct bench *bench, uint32_t flags, bool sync_first)
 
 TEST_F(cores, double_buffer_with_and_without_checking)
 {
-	check_sums(&self->bench, 0, true);
-	check_sums(&self->bench, ACCEL_SEQUENCE_CHECK, true);
+	check_sums(bench, 0, true);
+	check_sums(bench, ACCEL_SEQUENCE_CHECK, true);
 }
 
 TEST_F(cores, read_poison_without_the_sync)
 {
-	check_sums(&self->bench, ACCEL_SEQUENCE_CHECK, false);
+	check_sums(bench, ACCEL_SEQUENCE_CHECK, false);
 }
 
 TEST_F(cores, read_poison_if_the_environment_says_so)
 {
 	setenv("ACCEL_CHECK_SEQUENCES", "1", 1);
-	check_sums(&self->bench, 0, false);
+	check_sums(bench, 0, false);
 }
 
 TEST_F(cores, poison_only_what_the_step_writes)
 {
-	struct bench *bench = &self->bench;
-
 	for (enum place place = 0; place < PLACES; place++) {
 		const uint64_t to = bench->at[place] + 1000;
 		const uint8_t *before = &bench->expected[place][0][1000];

@@ -11,7 +11,6 @@ BENCH_FIXTURE(misuse);
 /* A dummy, and then two steps into VMEM. */
 static struct accel_sequence *two_steps(struct bench *bench, uint32_t flags)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_sequence *sequence = bench_sequence_with(bench, flags, NULL);
 	struct accel_tile_transfer transfer =
 		row_transfer(bench->at[IN_VMEM], bench->at[IN_HOST], 8);
@@ -25,7 +24,6 @@ static struct accel_sequence *two_steps(struct bench *bench, uint32_t flags)
 
 static struct accel_fault last_fault(struct bench *bench)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_fault fault = { .size = sizeof(fault) };
 
 	ASSERT_OK(accel_group_get_fault(bench->group, &fault));
@@ -34,8 +32,6 @@ static struct accel_fault last_fault(struct bench *bench)
 
 static void expect_recovery(struct bench *bench)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
-
 	bench_scramble(bench, 2);
 	ASSERT_OK(bench_run(bench, two_steps(bench, 0), ONE_STEP));
 	bench_expect_move(bench, IN_VMEM, 0, IN_HOST, 0, 8);
@@ -45,8 +41,6 @@ static void expect_recovery(struct bench *bench)
 static void expect_misuse(struct bench *bench, enum rvaccel_sequence_error error, const char *text,
 			  const struct order *orders)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
-
 	EXPECT_ERROR(EPROTO, text, bench_run(bench, two_steps(bench, 0), orders));
 	EXPECT_ERROR_HAS("obey");
 	EXPECT_EQ(ACCEL_FAULT_SEQUENCE, last_fault(bench).kind);
@@ -95,7 +89,7 @@ TEST_F(misuse, by_opening_a_ninth)
 
 	for (uint32_t slot = 0; slot < 9; slot++)
 		orders[slot] = (struct order){ DO_OPEN, slot };
-	expect_misuse(&self->bench, RVACCEL_SEQUENCE_NO_CHANNEL, "open", orders);
+	expect_misuse(bench, RVACCEL_SEQUENCE_NO_CHANNEL, "open", orders);
 }
 
 TEST_F(misuse, by_updating_no_transfer)
@@ -121,7 +115,7 @@ TEST_F(misuse, by_an_update_out_of_range)
 		EXPECT_MISUSE(BAD_PITCH, "transfer 1", { DO_OPEN },
 			      { verb, .transfer = 1, .pitch = 65536 }, { DO_FLUSH });
 	EXPECT_MISUSE(BAD_MODE, "transfer 1", { DO_OPEN },
-		      { DO_DESTINATION, .transfer = 1, .address = self->bench.at[IN_SRAM] },
+		      { DO_DESTINATION, .transfer = 1, .address = bench->at[IN_SRAM] },
 		      { DO_FLUSH });
 }
 
@@ -129,7 +123,6 @@ TEST_F(misuse, by_an_update_out_of_range)
 static void expect_bad_access(struct bench *bench, enum verb verb, uint64_t address,
 			      enum accel_fault_kind kind)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	const struct order *orders =
 		ORDERS({ DO_OPEN },
 		       { DO_SOURCE, .transfer = 1, .address = bench->at[IN_VMEM] + 100 },
@@ -156,24 +149,22 @@ TEST_F(misuse, by_pointing_outside_the_address_space)
 	};
 
 	for (size_t i = 0; i < ACCEL_COUNT(addresses); i++) {
-		expect_bad_access(&self->bench, DO_SOURCE, addresses[i], ACCEL_FAULT_UNMAPPED);
-		expect_bad_access(&self->bench, DO_DESTINATION, addresses[i], ACCEL_FAULT_UNMAPPED);
+		expect_bad_access(bench, DO_SOURCE, addresses[i], ACCEL_FAULT_UNMAPPED);
+		expect_bad_access(bench, DO_DESTINATION, addresses[i], ACCEL_FAULT_UNMAPPED);
 	}
-	expect_recovery(&self->bench);
+	expect_recovery(bench);
 }
 
 TEST_F(misuse, by_writing_a_constant)
 {
 	uint64_t address;
 
-	ASSERT_OK(
-		accel_program_find_global(self->bench.rig.program, "constant_row", &address, NULL));
-	expect_bad_access(&self->bench, DO_DESTINATION, address, ACCEL_FAULT_PROTECTION);
+	ASSERT_OK(accel_program_find_global(bench->rig.program, "constant_row", &address, NULL));
+	expect_bad_access(bench, DO_DESTINATION, address, ACCEL_FAULT_PROTECTION);
 }
 
 TEST_F(misuse, by_a_made_up_argument)
 {
-	struct bench *bench = &self->bench;
 	const struct {
 		struct accel_sequence_ref sequence;
 		int code;
@@ -196,9 +187,9 @@ TEST_F(misuse, by_a_made_up_argument)
 
 TEST_F(misuse, ends_with_its_kernel)
 {
-	EXPECT_EQ(-ECONNABORTED, bench_run(&self->bench, two_steps(&self->bench, 0),
+	EXPECT_EQ(-ECONNABORTED, bench_run(bench, two_steps(bench, 0),
 					   ORDERS({ DO_OPEN }, { DO_TRIGGER }, { DO_ABORT })));
-	expect_recovery(&self->bench);
+	expect_recovery(bench);
 }
 
 TEST_HARNESS_MAIN

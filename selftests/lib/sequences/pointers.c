@@ -20,7 +20,6 @@ static struct accel_sequence *fetch_from(struct bench *bench, struct accel_point
 /* A stream whose work waits until the script's flag is set. */
 static struct accel_stream *held_stream(struct bench *bench)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(1));
 
 	config.stream = rig_non_blocking_stream(&bench->rig, 0);
@@ -37,7 +36,6 @@ static int release(struct bench *bench, struct accel_stream *stream)
 
 TEST_F(pointers, move_every_transfer_that_uses_them)
 {
-	struct bench *bench = &self->bench;
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, -30);
 	struct accel_tile_transfer second = row_transfer(bench->at[IN_HOST] + 50, 7, WIDTH);
@@ -56,7 +54,6 @@ TEST_F(pointers, move_every_transfer_that_uses_them)
 
 TEST_F(pointers, are_bound_for_each_core_until_bound_for_all)
 {
-	struct bench *bench = &self->bench;
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 3);
 
@@ -84,7 +81,6 @@ TEST_F(pointers, are_bound_for_each_core_until_bound_for_all)
 
 TEST_F(pointers, must_be_bound_to_something)
 {
-	struct bench *bench = &self->bench;
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 0);
 	const unsigned int cores = accel_device_core_count(bench->rig.device);
@@ -99,7 +95,6 @@ TEST_F(pointers, must_be_bound_to_something)
 
 TEST_F(pointers, keep_transfers_within_their_buffer_to_the_byte)
 {
-	struct bench *bench = &self->bench;
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *below = fetch_from(bench, pointer, -10);
 	struct accel_sequence *above = fetch_from(bench, pointer, 10);
@@ -123,7 +118,6 @@ TEST_F(pointers, keep_transfers_within_their_buffer_to_the_byte)
 
 TEST_F(pointers, decide_whether_a_mode_is_allowed)
 {
-	struct bench *bench = &self->bench;
 	struct accel_tile_transfer transfer = row_transfer(0, bench->at[IN_HOST], WIDTH);
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence;
@@ -140,7 +134,6 @@ TEST_F(pointers, decide_whether_a_mode_is_allowed)
 
 TEST_F(pointers, can_be_freed_before_their_transfers)
 {
-	struct bench *bench = &self->bench;
 	struct accel_pointer *pointer = bench_arena_pointer(bench, IN_SRAM);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 5);
 
@@ -157,7 +150,6 @@ TEST_F(pointers, can_be_freed_before_their_transfers)
 
 TEST_F(pointers, are_captured_by_each_submission)
 {
-	struct bench *bench = &self->bench;
 	struct accel_tile_transfer transfer = row_transfer(0, bench->at[IN_DEVICE], WIDTH);
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_stream *stream = held_stream(bench);
@@ -182,7 +174,6 @@ TEST_F(pointers, are_captured_by_each_submission)
 
 TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 {
-	struct bench *bench = &self->bench;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(64));
 	struct accel_pointer *pointer = bench_arena_pointer(bench, IN_SRAM);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 0), *fetch;
@@ -218,7 +209,6 @@ TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 /* No table that a rebinding replaces can be unbound while the older kernel runs. */
 TEST_F_SLOW(pointers, are_rebound_many_times_beside_a_running_kernel)
 {
-	struct bench *bench = &self->bench;
 	struct accel_stream *held = held_stream(bench),
 			    *stream = rig_non_blocking_stream(&bench->rig, 0);
 	struct accel_pointer *pointer = bench_pointer(bench);

@@ -149,7 +149,6 @@ static void choose_plan(struct trial *trial, struct plan *plan)
 
 static struct accel_sequence *choose_sequence(struct trial *trial, uint32_t flags)
 {
-	struct __test_metadata *_metadata = trial->bench->rig.metadata;
 	struct accel_sequence *sequence = bench_sequence_with(trial->bench, flags, NULL);
 
 	trial->length = between(trial, 1, MAX_LENGTH);
@@ -169,8 +168,6 @@ static struct accel_sequence *choose_sequence(struct trial *trial, uint32_t flag
 
 static void add_order(struct trial *trial, struct order order)
 {
-	struct __test_metadata *_metadata = trial->bench->rig.metadata;
-
 	ASSERT_LT(trial->order_count, MAX_ORDERS);
 	trial->orders[trial->order_count++] = order;
 }
@@ -295,7 +292,6 @@ static struct trial *new_trial(struct bench *bench, bool has_vmem)
 
 static void expect_every_route_seen(struct trial *trial)
 {
-	struct __test_metadata *_metadata = trial->bench->rig.metadata;
 	const enum place places = trial->has_vmem ? PLACES : IN_VMEM;
 
 	for (enum place from = 0; from < places; from++)
@@ -309,7 +305,6 @@ static void expect_every_route_seen(struct trial *trial)
 
 static void try_on_cores(struct bench *bench, uint32_t flags, uint64_t first_seed)
 {
-	struct __test_metadata *_metadata = bench->rig.metadata;
 	struct trial *trial = new_trial(bench, true);
 
 	bench->group = rig_group(&bench->rig, CORES);
@@ -338,17 +333,16 @@ static void try_on_cores(struct bench *bench, uint32_t flags, uint64_t first_see
 
 TEST_F(sequences, match_after_each_step_on_cores)
 {
-	try_on_cores(&self->bench, 0, 1000);
+	try_on_cores(bench, 0, 1000);
 }
 
 TEST_F(sequences, match_in_the_checking_mode)
 {
-	try_on_cores(&self->bench, ACCEL_SEQUENCE_CHECK, 2000);
+	try_on_cores(bench, ACCEL_SEQUENCE_CHECK, 2000);
 }
 
 TEST_F(sequences, match_on_a_stream)
 {
-	struct bench *bench = &self->bench;
 	struct trial *trial = new_trial(bench, false);
 
 	for (uint64_t seed = 3000; seed < 3100; seed++) {
@@ -387,7 +381,6 @@ TEST_F(sequences, match_when_large)
 		  .destination = { 9, .dims = { { 2, 2 }, { 256, 1024 }, { 256, 4 } } } },
 	};
 	/* clang-format on */
-	struct bench *bench = &self->bench;
 	struct accel_buffer *in = rig_buffer(&bench->rig, size, ACCEL_MEM_HOST);
 	uint8_t *source = random_bytes(size, 7), *actual = malloc(size);
 	int64_t *from = malloc(MIB), *to = malloc(MIB);

@@ -14,7 +14,6 @@ static struct accel_stream *fenced_stream(struct stage *stage)
 
 TEST_F(share, a_sync_file_signals_after_the_streams_work)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = fenced_stream(stage);
 	int fd;
 
@@ -30,7 +29,6 @@ TEST_F(share, a_sync_file_signals_after_the_streams_work)
 
 TEST_F(share, any_stream_waits_for_another_drivers_sync_file)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *streams[] = { fenced_stream(stage), stage_stream(stage, 0) };
 
 	for (size_t i = 0; i < ACCEL_COUNT(streams); i++) {
@@ -49,7 +47,6 @@ TEST_F(share, any_stream_waits_for_another_drivers_sync_file)
 
 TEST_F(share, a_failure_passes_through_a_sync_file_and_can_be_collected)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *source = fenced_stream(stage), *follower = stage_stream(stage, 0);
 	int fd;
 
@@ -69,7 +66,6 @@ TEST_F(share, a_failure_passes_through_a_sync_file_and_can_be_collected)
 
 TEST_F(share, a_fenced_stream_finishes_a_long_running_dependency_first)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *fenced = fenced_stream(stage), *other = stage_stream(stage, 0);
 
 	stage_launch(stage, other, "take_milliseconds", 50);
@@ -83,7 +79,6 @@ TEST_F(share, a_fenced_stream_finishes_a_long_running_dependency_first)
 
 TEST_F(share, a_syncobj_orders_two_devices_that_share_a_buffer)
 {
-	struct stage *stage = &self->stage;
 	struct accel_device *device = stage->rig.device, *other;
 	struct accel_stream *producer = fenced_stream(stage), *consumer;
 	struct accel_buffer *made = rig_buffer(&stage->rig, 6, ACCEL_MEM_HOST), *seen, *result;
@@ -118,8 +113,6 @@ TEST_F(share, a_syncobj_orders_two_devices_that_share_a_buffer)
 
 TEST_F(share, a_wait_for_a_syncobj_reports_failed_work)
 {
-	struct stage *stage = &self->stage;
-
 	for (uint64_t point = 0; point <= 7; point += 7) {
 		struct accel_stream *stream = fenced_stream(stage);
 		int syncobj;
@@ -138,7 +131,6 @@ TEST_F(share, a_wait_for_a_syncobj_reports_failed_work)
 
 TEST_F(share, a_wait_for_a_timeline_reports_a_failure_among_points_that_succeed)
 {
-	struct stage *stage = &self->stage;
 	struct accel_device *device = stage->rig.device;
 
 	for (uint64_t awaited = 1; awaited <= 2; awaited++) {
@@ -159,8 +151,8 @@ TEST_F(share, a_wait_for_a_timeline_reports_a_failure_among_points_that_succeed)
 
 TEST_F(share, the_host_signals_a_syncobj)
 {
-	struct accel_device *device = self->stage.rig.device;
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_device *device = stage->rig.device;
+	struct accel_stream *stream = stage_stream(stage, 0);
 
 	for (uint64_t point = 0; point <= 7; point += 7) {
 		int syncobj;
@@ -182,18 +174,18 @@ TEST_F(share, a_udmabuf_becomes_a_buffer)
 	char *data;
 	int fd = udmabuf_create(64 * KIB, (void **)&data);
 
-	ASSERT_OK(accel_buffer_import(self->stage.rig.device, fd, 0, &buffer));
+	ASSERT_OK(accel_buffer_import(stage->rig.device, fd, 0, &buffer));
 	close(fd);
 	EXPECT_EQ(64 * KIB, accel_buffer_size(buffer));
 	EXPECT_EQ(ACCEL_MEM_HOST, accel_buffer_memory(buffer));
 	ASSERT_OK(accel_buffer_write(buffer, 40000, "shared", 6));
 	EXPECT_STREQ("shared", data + 40000);
-	EXPECT_STREQ("shared", (char *)rig_map(&self->stage.rig, buffer) + 40000);
+	EXPECT_STREQ("shared", (char *)rig_map(&stage->rig, buffer) + 40000);
 }
 
 TEST_F(share, importing_memory_that_the_handle_has_gives_another_reference)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 3, ACCEL_MEM_HOST), *again;
 	int fd;
 
@@ -211,10 +203,10 @@ TEST_F(share, importing_memory_that_the_handle_has_gives_another_reference)
 
 TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *made = rig_buffer(rig, 8, ACCEL_MEM_HOST), *seen;
 	struct accel_buffer *other = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_tile_transfer transfer = { .size = sizeof(transfer), .width = 8 };
 	struct accel_sequence *sequence;
 	char text[8];
@@ -252,9 +244,8 @@ TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
 
 TEST_F(share, bad_requests_are_refused_by_name)
 {
-	struct rig *rig = &self->stage.rig;
-	struct accel_stream *plain = stage_stream(&self->stage, 0),
-			    *fenced = fenced_stream(&self->stage);
+	struct rig *rig = &stage->rig;
+	struct accel_stream *plain = stage_stream(stage, 0), *fenced = fenced_stream(stage);
 	struct accel_buffer *buffer = rig_buffer(rig, 1, ACCEL_MEM_DEVICE);
 	uint64_t point;
 	int fd, syncobj;
@@ -286,7 +277,6 @@ TEST_F(share, a_fenced_stream_refuses_groups_and_long_limits)
 	const struct accel_stream_options options = { .size = sizeof(options),
 						      .flags = ACCEL_STREAM_FENCED,
 						      .time_limit = 60000 * MILLISECOND };
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream;
 
 	EXPECT_ERROR(EINVAL, "at most 10000000000 ns, not 60000000000",

@@ -10,7 +10,6 @@ RIG_FIXTURE(stored);
 /* Runs the rig's program as a grid and as a group. */
 static void check_program(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_launch_config config =
 		accel_launch_grid(ACCEL_1D(THREADS / BLOCK), ACCEL_1D(BLOCK));
 	const struct {
@@ -46,8 +45,6 @@ static void check_program(struct rig *rig)
 
 static void check_file(struct rig *rig, const char *path)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-
 	ASSERT_OK(accel_program_load_file(rig->device, path, NULL, &rig->program));
 	check_program(rig);
 }

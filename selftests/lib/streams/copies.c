@@ -16,8 +16,8 @@ static uint64_t allocate(struct rig *rig, size_t size)
 TEST_F(copy, every_kind_stated_and_inferred)
 {
 	const size_t size = 100003;
-	const uint64_t first = allocate(&self->stage.rig, size);
-	const uint64_t second = allocate(&self->stage.rig, size);
+	const uint64_t first = allocate(&stage->rig, size);
+	const uint64_t second = allocate(&stage->rig, size);
 
 	for (int stated = 0; stated <= 1; stated++) {
 		uint8_t *source = random_bytes(size, stated), *back = malloc(size),
@@ -39,7 +39,7 @@ TEST_F(copy, every_kind_stated_and_inferred)
 
 TEST_F(copy, bad_addresses_and_kinds_are_refused)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *freed = rig_buffer(rig, 16, ACCEL_MEM_DEVICE);
 	const uint64_t device = allocate(rig, 16), gone = accel_buffer_address(freed);
 	char bytes[32] = "";
@@ -67,7 +67,6 @@ TEST_F(copy, bad_addresses_and_kinds_are_refused)
 
 TEST_F(copy, on_a_stream_keeps_its_place)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_buffer *first = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
 	struct accel_buffer *second = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
@@ -88,7 +87,6 @@ TEST_F(copy, on_a_stream_keeps_its_place)
 
 TEST_F(copy, synchronous_calls_follow_only_blocking_streams)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *blocking = stage_stream(stage, 0);
 	const size_t log = offsetof(struct board, log);
 	char text[4] = "";
@@ -108,7 +106,6 @@ TEST_F(copy, synchronous_calls_follow_only_blocking_streams)
 
 TEST_F(copy, mapped_buffers_need_no_pinning)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_buffer *buffer = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
 	char *mapped = rig_map(&stage->rig, rig_buffer(&stage->rig, 100, ACCEL_MEM_HOST));
@@ -135,8 +132,8 @@ static char *map_at(void *address)
 
 TEST_F(copy, a_mapping_is_forgotten_by_a_child_and_when_freed)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->stage.rig, 1, ACCEL_MEM_HOST);
-	char *mapped = rig_map(&self->stage.rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, 1, ACCEL_MEM_HOST);
+	char *mapped = rig_map(&stage->rig, buffer);
 
 	if (!fork())
 		_exit(accel_copy(ACCEL_HOST(map_at(mapped)), ACCEL_HOST("new"), 4, 0) ||
@@ -152,7 +149,6 @@ TEST_F(copy, on_a_stream_with_any_lockable_memory)
 {
 	const rlim_t limits[] = { 2 * MIB, 0 };
 	const size_t size = 5 * MIB + 3;
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	const uint64_t address = allocate(&stage->rig, size);
 
@@ -173,7 +169,6 @@ TEST_F(copy, on_a_stream_with_any_lockable_memory)
 
 TEST_F(copy, nothing_is_copied_after_a_failure)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	char text[4] = "old";
 
@@ -191,7 +186,6 @@ TEST_F(copy, nothing_is_copied_after_a_failure)
 TEST_F(copy, between_two_devices)
 {
 	const size_t size = 4 * MIB + 5;
-	struct stage *stage = &self->stage;
 	struct accel_buffer *ours = rig_buffer(&stage->rig, size, ACCEL_MEM_DEVICE), *theirs;
 	struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	uint8_t *noise = random_bytes(size, 1), *seen;
@@ -223,8 +217,8 @@ TEST_F(copy, between_two_devices)
 
 TEST_F(copy, fills_with_every_size_of_pattern)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->stage.rig, 10000, ACCEL_MEM_DEVICE);
-	const uint8_t *seen = rig_map(&self->stage.rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, 10000, ACCEL_MEM_DEVICE);
+	const uint8_t *seen = rig_map(&stage->rig, buffer);
 	const uint64_t address = accel_buffer_address(buffer);
 	uint8_t *pattern = random_bytes(33, 2);
 
@@ -245,7 +239,7 @@ TEST_F(copy, fills_with_every_size_of_pattern)
 
 TEST_F(copy, the_last_reference_frees_a_buffer)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 8, ACCEL_MEM_DEVICE), *found;
 	const uint64_t address = accel_buffer_address(buffer);
 
@@ -258,7 +252,7 @@ TEST_F(copy, the_last_reference_frees_a_buffer)
 	EXPECT_EQ(-ENOENT, accel_buffer_find(rig->device, address, &found, NULL));
 	EXPECT_EQ(NULL, accel_buffer_retain(NULL));
 	/* Closing the handle must free a buffer that still has references. */
-	accel_buffer_retain(self->stage.buffer);
+	accel_buffer_retain(stage->buffer);
 }
 
 /* A size that does not divide the size of a chunk. */
@@ -302,8 +296,8 @@ static int push_triples(size_t offset, void *chunk, size_t count, void *context)
 TEST_F(copy, buffered_transfers_go_in_chunks)
 {
 	const size_t size = sizeof(struct triple);
-	struct accel_buffer *buffer = rig_buffer(&self->stage.rig, TRIPLES * size, ACCEL_MEM_HOST);
-	const struct triple *seen = rig_map(&self->stage.rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, TRIPLES * size, ACCEL_MEM_HOST);
+	const struct triple *seen = rig_map(&stage->rig, buffer);
 	const uint64_t address = accel_buffer_address(buffer);
 	struct tally tally = { 0 };
 
@@ -335,7 +329,7 @@ TEST_F(copy, a_callback_can_stop_or_fail_a_transfer)
 
 TEST_F(copy, a_bad_transfer_calls_nothing)
 {
-	const uint64_t address = allocate(&self->stage.rig, 2 * MIB);
+	const uint64_t address = allocate(&stage->rig, 2 * MIB);
 	struct tally tally = { 0 };
 
 	EXPECT_EQ(-ERANGE, accel_transfer_to_device(address, TRIPLES, 12, fill_triples, &tally));

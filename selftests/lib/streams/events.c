@@ -5,7 +5,6 @@ STAGE_FIXTURE(event);
 
 TEST_F(event, marks_its_place_in_the_stream)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_event *event;
 	uint64_t time;
@@ -22,7 +21,6 @@ TEST_F(event, marks_its_place_in_the_stream)
 
 TEST_F(event, timestamps_are_on_the_kernels_clock)
 {
-	struct stage *stage = &self->stage;
 	struct accel_event *start = stage_record(stage, NULL), *end;
 	uint64_t started, ended;
 	int64_t elapsed;
@@ -43,7 +41,6 @@ TEST_F(event, without_a_time_is_reached_but_has_none)
 {
 	struct accel_event_options options = { .size = sizeof(options),
 					       .flags = ACCEL_EVENT_NO_TIMESTAMP };
-	struct stage *stage = &self->stage;
 	struct accel_event *event;
 	uint64_t time;
 
@@ -63,7 +60,6 @@ TEST_F(event, without_a_time_is_reached_but_has_none)
 
 TEST_F(event, orders_one_stream_after_another)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *first = stage_stream(stage, 0), *second = stage_stream(stage, 0),
 			    *third = stage_stream(stage, 0);
 	struct accel_event *event;
@@ -84,7 +80,6 @@ TEST_F(event, orders_one_stream_after_another)
 
 TEST_F(event, recording_again_changes_neither_old_waits_nor_the_new_time)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *slow = stage_stream(stage, 0), *waiter = stage_stream(stage, 0);
 	struct accel_event *event;
 	uint64_t before, after;
@@ -108,8 +103,8 @@ TEST_F(event, many_keep_their_own_times)
 	uint64_t last = 0, time;
 
 	for (size_t i = 0; i < ACCEL_COUNT(events); i++)
-		events[i] = stage_record(&self->stage, NULL);
-	ASSERT_OK(accel_device_wait_idle(self->stage.rig.device, PATIENCE));
+		events[i] = stage_record(stage, NULL);
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
 	for (size_t i = 0; i < ACCEL_COUNT(events); i++) {
 		ASSERT_OK(accel_event_get_timestamp(events[i], &time));
 		ASSERT_GT(time, last);
@@ -119,7 +114,6 @@ TEST_F(event, many_keep_their_own_times)
 
 TEST_F(event, after_a_failure_fails_for_good_and_before_it_does_not)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0), *late = stage_stream(stage, 0);
 	struct accel_event *before = stage_record(stage, stream), *after;
 
@@ -139,7 +133,6 @@ TEST_F(event, after_a_failure_fails_for_good_and_before_it_does_not)
 
 TEST_F(event, two_failures_give_a_waiting_stream_one_error)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *waiter = stage_stream(stage, 0), *last = stage_stream(stage, 0);
 
 	for (uint32_t i = 1; i <= 2; i++) {
@@ -161,7 +154,7 @@ TEST_F(event, two_failures_give_a_waiting_stream_one_error)
 
 TEST_F(event, of_another_handle_orders_and_fails_a_stream)
 {
-	struct stage *stage = &self->stage, other;
+	struct stage other;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_event *event;
 
@@ -185,7 +178,6 @@ TEST_F(event, of_another_handle_orders_and_fails_a_stream)
 /* Each failure ends a timeline, of which a handle has 4095. */
 TEST_F_SLOW(event, more_are_kept_than_there_are_timelines)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	for (int i = 0; i < 4200; i++) {

@@ -9,7 +9,6 @@ STAGE_FIXTURE(failure);
 
 /* A handle whose work has failed, and another whose work has not. */
 struct scene {
-	struct __test_metadata *metadata;
 	struct stage *stage, *other;
 	struct accel_buffer *data, *spare, *foreign;
 	uint32_t word;
@@ -152,7 +151,6 @@ static void on_blocking_stream(struct scene *scene)
 
 static void on_pool_stream(struct scene *scene)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_stream *stream;
 
 	ASSERT_OK(accel_stream_pool(scene->stage->rig.device, 7, &stream));
@@ -168,7 +166,6 @@ static void before_work_on_other_streams(struct scene *scene)
 
 static void behind_an_event(struct scene *scene)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_stream *source = stage_stream(scene->stage, ACCEL_STREAM_NON_BLOCKING);
 
 	crash_on(scene->stage, source);
@@ -179,7 +176,6 @@ static void behind_an_event(struct scene *scene)
 
 static void behind_another_handle(struct scene *scene)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_stream *source = stage_stream(scene->other, 0);
 
 	crash_on(scene->other, source);
@@ -189,7 +185,6 @@ static void behind_another_handle(struct scene *scene)
 
 static struct accel_group *crash_group(struct scene *scene, struct accel_stream *stream)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_group *group = rig_group(&scene->stage->rig, 1);
 
 	ASSERT_OK(stage_start(scene->stage, group, stream, "crash", CRASH_ADDRESS));
@@ -199,7 +194,6 @@ static struct accel_group *crash_group(struct scene *scene, struct accel_stream 
 /* Waits for the group's fault, without collecting it. */
 static void await_end(struct scene *scene, struct accel_group *group)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_fault fault = { .size = sizeof(fault) };
 
 	EVENTUALLY(!accel_group_get_fault(group, &fault));
@@ -242,7 +236,6 @@ static void free_own_group(struct accel_interrupt *interrupt, void *freed)
 
 static void in_group_that_its_handler_freed(struct scene *scene)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_group *group = rig_group(&scene->stage->rig, 1);
 	bool freed = false;
 
@@ -280,7 +273,6 @@ static void at_a_time_limit(struct scene *scene)
 
 static void by_an_abort(struct scene *scene)
 {
-	struct __test_metadata *_metadata = scene->metadata;
 	struct accel_stream *stream = stage_stream(scene->stage, 0);
 
 	stage_launch(scene->stage, stream, "await_gate", 0);
@@ -317,8 +309,8 @@ static bool shows_failure(const struct scene *scene, int result)
 
 TEST_F(failure, every_blocking_call_returns_it_until_the_device_wait_collects_it)
 {
-	struct stage *stage = &self->stage, other;
-	struct scene scene = { _metadata, stage, &other };
+	struct stage other;
+	struct scene scene = { stage, &other };
 
 	stage_open(_metadata, &other);
 	scene.data = rig_buffer(&stage->rig, 4, ACCEL_MEM_DEVICE);
@@ -352,7 +344,6 @@ static void await_quietly(struct stage *stage, struct accel_stream *stream)
 /* The failure is on the first stream of a chain, in which the default one orders each link. */
 TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *chain[] = { stage_stream(stage, 0), rig_default_stream(&stage->rig),
 					 stage_stream(stage, 0) };
 	struct accel_stream *unordered = stage_stream(stage, 0);
@@ -388,8 +379,6 @@ TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
 
 TEST_F(failure, work_ordered_after_a_freed_stream_keeps_its_failure)
 {
-	struct stage *stage = &self->stage;
-
 	for (int freed_first = 0; freed_first < 2; freed_first++) {
 		struct accel_stream *stream = stage_stream(stage, 0);
 
@@ -408,7 +397,6 @@ TEST_F(failure, work_ordered_after_a_freed_stream_keeps_its_failure)
 
 TEST_F(failure, work_ordered_after_two_keeps_each_until_it_is_collected)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *streams[] = { stage_stream(stage, 0), stage_stream(stage, 0) };
 	struct accel_stream *follower = stage_stream(stage, 0);
 	struct accel_group *group = rig_group(&stage->rig, 1);
@@ -430,7 +418,6 @@ TEST_F(failure, work_ordered_after_two_keeps_each_until_it_is_collected)
 
 TEST_F(failure, a_freed_stream_passes_on_an_abort_only_of_other_work)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *aborted = stage_stream(stage, 0), *follower = stage_stream(stage, 0);
 	struct accel_group *group = rig_group(&stage->rig, 1);
 
@@ -445,8 +432,6 @@ TEST_F(failure, a_freed_stream_passes_on_an_abort_only_of_other_work)
 
 TEST_F(failure, each_freed_stream_passes_on_its_own)
 {
-	struct stage *stage = &self->stage;
-
 	for (uint32_t address = 1; address <= 2; address++) {
 		struct accel_stream *stream = stage_stream(stage, 0);
 
@@ -460,7 +445,6 @@ TEST_F(failure, each_freed_stream_passes_on_its_own)
 
 TEST_F(failure, freeing_passes_on_no_abort_and_nothing_that_was_collected)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *aborted = stage_stream(stage, 0), *collected = stage_stream(stage, 0);
 	struct accel_group *running = rig_group(&stage->rig, 1),
 			   *waited = rig_group(&stage->rig, 1);
@@ -482,7 +466,6 @@ TEST_F(failure, freeing_passes_on_no_abort_and_nothing_that_was_collected)
 
 TEST_F(failure, a_read_leaves_alone_a_stream_that_it_does_not_wait_for)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	char byte;
 
@@ -494,8 +477,6 @@ TEST_F(failure, a_read_leaves_alone_a_stream_that_it_does_not_wait_for)
 
 TEST_F(failure, a_map_does_not_wait)
 {
-	struct stage *stage = &self->stage;
-
 	stage_launch(stage, NULL, "await_gate", 0);
 	EXPECT_EQ(stage->board, rig_map(&stage->rig, stage->buffer));
 }

@@ -19,7 +19,6 @@ static int allocate(struct stage *stage, size_t size, enum accel_memory kind,
 static void free_behind_gate(struct stage *stage, struct accel_stream *stream, size_t size,
 			     uint32_t gate)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
 	struct accel_buffer *buffer = rig_buffer(&stage->rig, size, ACCEL_MEM_DEVICE);
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(1));
 
@@ -32,8 +31,6 @@ static void free_behind_gate(struct stage *stage, struct accel_stream *stream, s
 
 static void start_endless_kernels(struct stage *stage)
 {
-	struct __test_metadata *_metadata = stage->rig.metadata;
-
 	stage_launch(stage, stage_stream(stage, ACCEL_STREAM_NON_BLOCKING), "await_gate", 3);
 	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), NULL, "await_gate", 3));
 }
@@ -44,7 +41,6 @@ TEST_F(frees, temporaries_fit_beside_older_kernels_that_never_end)
 		enum accel_memory kind;
 		size_t size;
 	} temporaries[] = { { ACCEL_MEM_DEVICE, LARGE }, { ACCEL_MEM_SRAM, 3 * MIB } };
-	struct stage *stage = &self->stage;
 
 	start_endless_kernels(stage);
 	for (int frame = 0; frame < 8; frame++) {
@@ -61,7 +57,6 @@ TEST_F(frees, temporaries_fit_beside_older_kernels_that_never_end)
 
 TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *first = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	struct accel_stream *second = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	uint64_t available;
@@ -90,7 +85,7 @@ TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
 
 TEST_F(frees, a_freed_program_comes_back_with_no_call_on_its_handle)
 {
-	struct stage *stage = &self->stage, other;
+	struct stage other;
 	struct accel_buffer *buffer;
 	uint64_t available;
 
@@ -106,7 +101,7 @@ TEST_F(frees, a_freed_program_comes_back_with_no_call_on_its_handle)
 
 TEST_F(frees, locked_pages_come_back_as_zeroes)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 4 * KIB, ACCEL_MEM_DEVICE);
 	char *bytes = rig_map(rig, buffer);
 
@@ -119,7 +114,6 @@ TEST_F(frees, locked_pages_come_back_as_zeroes)
 
 TEST_F(frees, work_that_fails_lets_go_too)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_buffer *buffer;
 
@@ -144,7 +138,7 @@ TEST_F(frees, an_allocation_waits_for_another_handles)
 	stage_open(_metadata, &other);
 	free_behind_gate(&other, NULL, LARGE, 0);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, open_gate_soon, &other));
-	ASSERT_OK(allocate(&self->stage, LARGE, ACCEL_MEM_DEVICE, &buffer));
+	ASSERT_OK(allocate(stage, LARGE, ACCEL_MEM_DEVICE, &buffer));
 	pthread_join(thread, NULL);
 	ASSERT_OK(accel_device_wait_idle(other.rig.device, PATIENCE));
 	accel_device_close(other.rig.device);
@@ -152,7 +146,6 @@ TEST_F(frees, an_allocation_waits_for_another_handles)
 
 TEST_F_SLOW(frees, the_wait_is_bounded_and_its_error_names_them)
 {
-	struct stage *stage = &self->stage;
 	struct accel_buffer *buffer;
 	int64_t start;
 
@@ -179,7 +172,6 @@ static void resume(struct accel_interrupt *interrupt, void *unused)
 
 TEST_F(frees, handlers_run_while_a_groups_start_waits_for_its_stacks)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_group *served = rig_group(&stage->rig, 1), *deep = rig_group(&stage->rig, 1);
 	struct accel_buffer *buffer = rig_buffer(&stage->rig, LARGE, ACCEL_MEM_DEVICE);
@@ -193,7 +185,6 @@ TEST_F(frees, handlers_run_while_a_groups_start_waits_for_its_stacks)
 
 TEST_F(frees, a_sequences_captures_go_beside_an_older_kernel_that_never_ends)
 {
-	struct stage *stage = &self->stage;
 	struct accel_buffer *buffer = rig_buffer(&stage->rig, 4096, ACCEL_MEM_DEVICE);
 	struct accel_tile_transfer transfer = { .size = sizeof(transfer), .width = 1 };
 	struct accel_sequence *sequence;
@@ -229,7 +220,6 @@ static int launch_meeting(struct stage *stage, struct accel_stream *stream, size
 
 TEST_F(frees, streams_give_up_the_stacks_that_they_keep)
 {
-	struct stage *stage = &self->stage;
 	const uint64_t available = rig_free_memory(&stage->rig);
 	struct accel_buffer *buffer;
 
@@ -242,7 +232,6 @@ TEST_F(frees, streams_give_up_the_stacks_that_they_keep)
 
 TEST_F(frees, large_stacks_go_after_a_read_or_an_events_wait)
 {
-	struct stage *stage = &self->stage;
 	const uint64_t available = rig_free_memory(&stage->rig);
 	char byte;
 
@@ -256,7 +245,6 @@ TEST_F(frees, large_stacks_go_after_a_read_or_an_events_wait)
 
 TEST_F(frees, a_block_for_each_core_runs_at_once_when_memory_is_short)
 {
-	struct stage *stage = &self->stage;
 	const unsigned int cores = accel_device_core_count(stage->rig.device);
 
 	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 2 * MIB, ACCEL_MEM_DEVICE);
@@ -272,8 +260,6 @@ TEST_F(frees, a_block_for_each_core_runs_at_once_when_memory_is_short)
 
 TEST_F(frees, a_block_for_each_core_runs_if_a_pending_free_has_room_for_one)
 {
-	struct stage *stage = &self->stage;
-
 	free_behind_gate(stage, NULL, 2 * MIB, 0);
 	rig_buffer(&stage->rig, rig_free_memory(&stage->rig), ACCEL_MEM_DEVICE);
 	ASSERT_OK(
@@ -284,7 +270,6 @@ TEST_F(frees, a_block_for_each_core_runs_if_a_pending_free_has_room_for_one)
 
 TEST_F(frees, more_blocks_than_cores_run_on_fewer_when_memory_is_short)
 {
-	struct stage *stage = &self->stage;
 	const unsigned int blocks = accel_device_core_count(stage->rig.device) + 1;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(64));
 
@@ -299,8 +284,6 @@ TEST_F(frees, more_blocks_than_cores_run_on_fewer_when_memory_is_short)
 
 TEST_F(frees, a_block_for_each_core_is_refused_if_its_stacks_are_too_large)
 {
-	struct stage *stage = &self->stage;
-
 	EXPECT_ERROR(ENOMEM, "blocks at once",
 		     launch_meeting(stage, NULL, accel_device_core_count(stage->rig.device),
 				    1024 * MIB));

@@ -40,7 +40,7 @@ FIXTURE_SETUP(image)
 {
 	struct rig *rig = &self->rig;
 
-	rig->metadata = _metadata;
+	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_open(NULL, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, variant->path, NULL, &rig->program));
 	self->buffer = rig_buffer(rig, MAX_THREADS * sizeof(union vector), ACCEL_MEM_HOST);
@@ -65,7 +65,6 @@ static int run(struct rig *rig, const char *kernel, struct accel_dim3 threads,
 static struct accel_buffer *make_image(struct rig *rig, enum accel_type type, uint32_t components,
 				       struct accel_dim3 extent, const void *elements)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_layout layout = accel_layout_make(type, components, extent);
 	struct accel_buffer *image;
 
@@ -232,8 +231,6 @@ TEST_F(image, writes_convert_and_stay_inside)
 static union vector sample(FIXTURE_DATA(image) * self, const char *kernel,
 			   struct accel_buffer *image, uint32_t sampler, float x, float y, float z)
 {
-	struct __test_metadata *_metadata = self->rig.metadata;
-
 	self->vectors[0] = (union vector){ { x, y, z } };
 	ASSERT_OK(run(&self->rig, kernel, ACCEL_1D(1),
 		      ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer),

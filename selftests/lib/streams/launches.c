@@ -6,7 +6,6 @@ STAGE_FIXTURE(launch);
 /* Checks that the configuration runs each thread of a box once, and no other. */
 static void expect_box(struct rig *rig, struct accel_launch_config config, struct accel_dim3 box)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const size_t width = box.x + 1, height = box.y + 1, count = width * height * (box.z + 1);
 	struct accel_buffer *buffer = rig_buffer(rig, count * sizeof(uint32_t), ACCEL_MEM_DEVICE);
 	const uint32_t *counts = rig_map(rig, buffer);
@@ -36,7 +35,7 @@ TEST_F(launch, seeded_global_sizes_run_exactly_their_threads)
 			config.block = ACCEL_3D(1 + next_random(&seed) % 40,
 						1 + next_random(&seed) % 6,
 						1 + next_random(&seed) % 4);
-		expect_box(&self->stage.rig, config, size);
+		expect_box(&stage->rig, config, size);
 	}
 }
 
@@ -45,7 +44,7 @@ TEST_F(launch, global_size_is_not_bound_by_the_grids_limits)
 	struct accel_launch_config config = accel_launch_global(ACCEL_2D(1, 70001));
 
 	config.block = ACCEL_1D(1);
-	expect_box(&self->stage.rig, config, config.global_size);
+	expect_box(&stage->rig, config, config.global_size);
 }
 
 TEST_F(launch, global_offset_moves_the_indices)
@@ -54,7 +53,7 @@ TEST_F(launch, global_offset_moves_the_indices)
 	const size_t far = (size_t)5 << 40;
 
 	config.global_offset = ACCEL_3D(far, far, far);
-	expect_box(&self->stage.rig, config, ACCEL_3D(15, 6, 4));
+	expect_box(&stage->rig, config, ACCEL_3D(15, 6, 4));
 }
 
 static int check(struct accel_dim3 grid, struct accel_dim3 block)
@@ -98,7 +97,7 @@ TEST(check_refuses_bad_global_sizes)
 
 TEST_F(launch, bad_launch_runs_nothing)
 {
-	struct stage *stage = &self->stage, other;
+	struct stage other;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(2000));
 	struct accel_kernel *note = rig_kernel(&stage->rig, "note");
 	const struct accel_arg board = ACCEL_ARG_BUFFER(stage->buffer), letter = ACCEL_ARG_U32('X');
@@ -117,7 +116,6 @@ TEST_F(launch, bad_launch_runs_nothing)
 
 TEST_F(launch, dynamic_shared_memory_may_fill_vmem)
 {
-	struct stage *stage = &self->stage;
 	struct accel_kernel *kernel = rig_kernel(&stage->rig, "use_shared");
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(1));
 
@@ -147,15 +145,13 @@ static int use_stack(struct stage *stage, size_t stack_size, uint32_t array_size
 
 TEST_F(launch, stack_size_is_an_option_and_overflow_a_fault)
 {
-	EXPECT_ERROR(EFAULT, "stack overflow", use_stack(&self->stage, 0, 30000));
-	ASSERT_OK(use_stack(&self->stage, 32 * KIB, 30000));
-	EXPECT_EQ(2 * 8 * 64, self->stage.board->gates[0]);
+	EXPECT_ERROR(EFAULT, "stack overflow", use_stack(stage, 0, 30000));
+	ASSERT_OK(use_stack(stage, 32 * KIB, 30000));
+	EXPECT_EQ(2 * 8 * 64, stage->board->gates[0]);
 }
 
 TEST_F(launch, runs_while_memory_has_room_for_one_blocks_stacks)
 {
-	struct stage *stage = &self->stage;
-
 	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 3 * MIB, ACCEL_MEM_DEVICE);
 	ASSERT_OK(use_stack(stage, 32 * KIB, 100));
 	EXPECT_EQ(2 * 8 * 64, stage->board->gates[0]);
@@ -169,21 +165,21 @@ TEST_F(launch, fault_names_the_block_and_thread)
 
 	config.flags = ACCEL_LAUNCH_WAIT;
 	EXPECT_ERROR(EFAULT, "block (2, 3, 1), thread (5, 0, 2)",
-		     accel_launch(rig_kernel(&self->stage.rig, "crash_at"), &config,
+		     accel_launch(rig_kernel(&stage->rig, "crash_at"), &config,
 				  ARGS(ACCEL_ARG_U32(21), ACCEL_ARG_U32(6), ACCEL_ARG_U32(5))));
-	ASSERT_OK(accel_stream_get_fault(rig_default_stream(&self->stage.rig), &fault));
+	ASSERT_OK(accel_stream_get_fault(rig_default_stream(&stage->rig), &fault));
 	EXPECT_TRUE(fault.block.y == 3 && fault.thread.x == 5);
 }
 
 TEST_F(launch, host_interrupt_is_a_fault)
 {
-	stage_launch(&self->stage, NULL, "interrupt", 0);
-	EXPECT_ERROR(EPERM, "in a grid", accel_device_wait_idle(self->stage.rig.device, PATIENCE));
+	stage_launch(stage, NULL, "interrupt", 0);
+	EXPECT_ERROR(EPERM, "in a grid", accel_device_wait_idle(stage->rig.device, PATIENCE));
 }
 
 TEST_F(launch, cache_preference_is_recorded)
 {
-	struct accel_kernel *kernel = rig_kernel(&self->stage.rig, "note");
+	struct accel_kernel *kernel = rig_kernel(&stage->rig, "note");
 
 	EXPECT_EQ(ACCEL_PREFER_NONE, accel_kernel_cache_preference(kernel));
 	ASSERT_OK(accel_kernel_set_cache_preference(kernel, ACCEL_PREFER_L1));
@@ -223,7 +219,7 @@ TEST(split_is_described)
 
 TEST_F(launch, split_grids_cover_each_thread_once)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 140000 * sizeof(uint32_t), ACCEL_MEM_DEVICE);
 	struct accel_launch_config config = { .size = sizeof(config) };
 	const uint32_t *counts = rig_map(rig, buffer);
@@ -256,7 +252,6 @@ TEST(check_macro_adds_the_place)
 TEST_F(launch, large_stacks_are_reused_and_then_returned)
 {
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(16), ACCEL_1D(4));
-	struct stage *stage = &self->stage;
 	uint64_t available = rig_free_memory(&stage->rig);
 
 	config.stack_size = 128 * MIB;

@@ -16,7 +16,7 @@ static size_t count_mappings(void)
 
 TEST_F(many, small_buffers_with_holes_between_them)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	const size_t mappings = count_mappings();
 
 	for (int i = 0; i < BUFFERS; i++)
@@ -31,7 +31,6 @@ TEST_F(many, small_buffers_with_holes_between_them)
 
 TEST_F(many, frees_behind_one_kernel_come_back_beside_an_older_one)
 {
-	struct stage *stage = &self->stage;
 	const int count = 34000;
 	uint64_t available;
 

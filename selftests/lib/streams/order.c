@@ -8,7 +8,6 @@ STAGE_FIXTURE(stream);
 
 TEST_F(stream, runs_in_order_through_many_rings)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	for (uint32_t i = 0; i < 1500; i++)
@@ -21,7 +20,6 @@ TEST_F(stream, runs_in_order_through_many_rings)
 
 TEST_F(stream, spinning_grid_is_released_from_another_stream)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *spinner = stage_stream(stage, 0), *other = stage_stream(stage, 0);
 	unsigned int cores = accel_device_core_count(stage->rig.device);
 
@@ -34,7 +32,6 @@ TEST_F(stream, spinning_grid_is_released_from_another_stream)
 
 TEST_F(stream, default_follows_blocking_streams)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *blocking = stage_stream(stage, 0);
 
 	stage_launch(stage, blocking, "await_gate", 0);
@@ -48,7 +45,6 @@ TEST_F(stream, default_follows_blocking_streams)
 
 TEST_F(stream, blocking_streams_follow_the_default_and_others_do_not)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *free_running = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING),
 			    *blocking;
 
@@ -66,8 +62,6 @@ TEST_F(stream, blocking_streams_follow_the_default_and_others_do_not)
 
 TEST_F(stream, default_does_not_follow_a_non_blocking_stream)
 {
-	struct stage *stage = &self->stage;
-
 	stage_launch(stage, stage_stream(stage, ACCEL_STREAM_NON_BLOCKING), "await_gate", 0);
 	stage_launch(stage, NULL, "note", 'a');
 	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
@@ -76,7 +70,6 @@ TEST_F(stream, default_does_not_follow_a_non_blocking_stream)
 
 TEST_F(stream, synchronous_read_follows_the_default_stream_and_returns_its_failure)
 {
-	struct stage *stage = &self->stage;
 	char letter = 0;
 
 	stage_launch(stage, NULL, "take_milliseconds", 50);
@@ -91,27 +84,27 @@ TEST_F(stream, synchronous_read_follows_the_default_stream_and_returns_its_failu
 
 TEST_F(stream, pool_makes_each_id_once)
 {
-	struct accel_device *device = self->stage.rig.device;
+	struct accel_device *device = stage->rig.device;
 	struct accel_stream *first, *again, *other;
 
-	rig_default_stream(&self->stage.rig);
+	rig_default_stream(&stage->rig);
 	ASSERT_OK(accel_stream_pool(device, 0, &first));
 	ASSERT_OK(accel_stream_pool(device, 4000000000, &other));
 	accel_stream_free(first);
 	ASSERT_OK(accel_stream_pool(device, 0, &again));
 	EXPECT_EQ(first, again);
 	EXPECT_NE(first, other);
-	EXPECT_NE(first, rig_default_stream(&self->stage.rig));
+	EXPECT_NE(first, rig_default_stream(&stage->rig));
 	EXPECT_EQ(device, accel_stream_device(first));
-	stage_launch(&self->stage, first, "note", 'a');
+	stage_launch(stage, first, "note", 'a');
 	ASSERT_OK(accel_stream_wait(first, PATIENCE));
-	EXPECT_LOG(&self->stage, "a");
+	EXPECT_LOG(stage, "a");
 }
 
 TEST_F(stream, options_are_checked_and_kept)
 {
 	struct accel_stream_options options = { .size = sizeof(options), .priority = 2 };
-	struct accel_device *device = self->stage.rig.device;
+	struct accel_device *device = stage->rig.device;
 	struct accel_stream *stream;
 
 	EXPECT_ERROR(EINVAL, "priority 2", accel_stream_create(device, &options, &stream));
@@ -128,7 +121,6 @@ TEST_F(stream, options_are_checked_and_kept)
 /* The high stream comes last with as much work, so only its priority can put it ahead. */
 TEST_F(stream, high_priority_overtakes_queued_work)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *streams[] = {
 		rig_stream(&stage->rig,
 			   (struct accel_stream_options){ .priority = ACCEL_PRIORITY_LOW }),
@@ -155,7 +147,6 @@ TEST_F(stream, high_priority_overtakes_queued_work)
 
 TEST_F(stream, failure_holds_later_work_until_it_is_collected)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_fault fault = { .size = sizeof(fault) };
 
@@ -174,7 +165,6 @@ TEST_F(stream, failure_holds_later_work_until_it_is_collected)
 
 TEST_F(stream, failure_does_not_stop_the_default_stream)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	stage_launch(stage, stream, "await_gate", 0);
@@ -190,7 +180,6 @@ TEST_F(stream, failure_does_not_stop_the_default_stream)
 
 TEST_F(stream, time_limit_ends_only_an_endless_kernel)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *patient =
 		rig_stream(&stage->rig, (struct accel_stream_options){ .time_limit = PATIENCE });
 	struct accel_stream *hasty =
@@ -210,7 +199,6 @@ TEST_F(stream, time_limit_ends_only_an_endless_kernel)
 
 TEST_F(stream, abort_cancels_work_and_is_nothing_when_idle)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	ASSERT_OK(accel_stream_abort(stream));
@@ -230,7 +218,6 @@ TEST_F(stream, abort_cancels_work_and_is_nothing_when_idle)
 
 TEST_F(stream, free_finishes_the_work_and_returns_the_memory)
 {
-	struct stage *stage = &self->stage;
 	uint64_t available = rig_free_memory(&stage->rig);
 	struct accel_stream *stream = stage_stream(stage, 0);
 
@@ -245,7 +232,7 @@ TEST_F(stream, free_finishes_the_work_and_returns_the_memory)
 
 TEST_F(stream, close_ends_spinning_and_waiting_work)
 {
-	uint64_t available = rig_free_memory(&self->stage.rig);
+	uint64_t available = rig_free_memory(&stage->rig);
 	struct stage other;
 
 	stage_open(_metadata, &other);
@@ -254,7 +241,7 @@ TEST_F(stream, close_ends_spinning_and_waiting_work)
 	ASSERT_OK(stage_start(&other, rig_group(&other.rig, 2), stage_stream(&other, 0), "note",
 			      'X'));
 	accel_device_close(other.rig.device);
-	EXPECT_EQ(available, rig_free_memory(&self->stage.rig));
+	EXPECT_EQ(available, rig_free_memory(&stage->rig));
 }
 
 static void count_line(const char *line, size_t length, void *data)
@@ -269,7 +256,6 @@ static void count_line(const char *line, size_t length, void *data)
 
 TEST_F(stream, output_flows_unattended_and_is_complete_after_a_wait)
 {
-	struct stage *stage = &self->stage;
 	unsigned int count[2] = { 0 };
 
 	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, count_line, count));
@@ -284,7 +270,6 @@ TEST_F(stream, output_flows_unattended_and_is_complete_after_a_wait)
 
 TEST_F(stream, group_starts_in_order_with_the_stream)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_group *group = rig_group(&stage->rig, 3);
 
@@ -310,7 +295,6 @@ static void copy_and_resume(struct accel_interrupt *irq, void *buffer)
 
 TEST_F(stream, group_on_the_default_stream_is_served_by_its_handler)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = rig_default_stream(&stage->rig);
 	struct accel_group *group = rig_group(&stage->rig, 1);
 
@@ -323,7 +307,6 @@ TEST_F(stream, group_on_the_default_stream_is_served_by_its_handler)
 
 TEST_F(stream, group_and_stream_fail_together)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_group *group = rig_group(&stage->rig, 2);
 
@@ -348,9 +331,9 @@ TEST_F(stream, group_has_a_time_limit_on_request)
 {
 	const struct accel_start_options options = { .size = sizeof(options),
 						     .time_limit = 50 * MILLISECOND };
-	struct accel_group *group = rig_group(&self->stage.rig, 2);
+	struct accel_group *group = rig_group(&stage->rig, 2);
 
-	ASSERT_OK(accel_group_start(group, rig_kernel(&self->stage.rig, "interrupt"),
+	ASSERT_OK(accel_group_start(group, rig_kernel(&stage->rig, "interrupt"),
 				    ARGS(ACCEL_ARG_ADDRESS(0), ACCEL_ARG_U32(0)), &options));
 	EXPECT_ERROR(ETIME, "kernel 'interrupt'", accel_group_wait(group, PATIENCE));
 }
@@ -358,7 +341,6 @@ TEST_F(stream, group_has_a_time_limit_on_request)
 static void *use_streams(void *data)
 {
 	struct stage *stage = data;
-	struct __test_metadata *_metadata = stage->rig.metadata;
 
 	for (int i = 0; i < 10; i++) {
 		struct accel_stream *stream = stage_stream(stage, i & 1);
@@ -377,15 +359,14 @@ TEST_F(stream, eight_threads_share_the_default_and_make_their_own)
 	pthread_t threads[8];
 
 	for (int i = 0; i < 8; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, use_streams, &self->stage));
+		ASSERT_EQ(0, pthread_create(&threads[i], NULL, use_streams, stage));
 	for (int i = 0; i < 8; i++)
 		pthread_join(threads[i], NULL);
-	EXPECT_EQ(160, self->stage.board->length);
+	EXPECT_EQ(160, stage->board->length);
 }
 
 TEST_F(stream, order_with_the_default_outlasts_a_failure)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *streams[] = { rig_default_stream(&stage->rig),
 					   stage_stream(stage, 0) };
 
@@ -407,7 +388,6 @@ TEST_F(stream, order_with_the_default_outlasts_a_failure)
 
 TEST_F(stream, event_after_a_group_finds_it_idle_or_has_its_fault)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_group *group = rig_group(&stage->rig, 2);
 
@@ -423,7 +403,6 @@ TEST_F(stream, event_after_a_group_finds_it_idle_or_has_its_fault)
 
 TEST_F(stream, wait_behind_an_unserved_interrupt_says_so)
 {
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), stream, "interrupt", 7));
@@ -445,7 +424,6 @@ static void hold_line(const char *line, size_t length, void *data)
 TEST_F(stream, poll_does_not_wait_for_the_print_handler)
 {
 	static atomic_bool released;
-	struct stage *stage = &self->stage;
 
 	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, hold_line, &released));
 	stage_launch(stage, NULL, "print", 3);

@@ -11,7 +11,6 @@ STAGE_FIXTURE(region);
 
 static struct accel_buffer *make_image(struct rig *rig, struct accel_layout layout)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_buffer *image;
 
 	ASSERT_OK(accel_buffer_alloc_image(rig->device, &layout, ACCEL_MEM_DEVICE, NULL, &image));
@@ -26,7 +25,7 @@ static bool same_dim3(struct accel_dim3 a, struct accel_dim3 b)
 TEST_F(region, layouts_of_images_and_tensors)
 {
 	struct accel_layout layout = accel_layout_make(ACCEL_TYPE_I16, 4, ACCEL_3D(65, 3, 2));
-	struct accel_buffer *buffer = make_image(&self->stage.rig, layout);
+	struct accel_buffer *buffer = make_image(&stage->rig, layout);
 	struct accel_layout found = { .size = sizeof(found) };
 	const size_t shape[] = { 2, 3, 4, 5 };
 
@@ -35,9 +34,9 @@ TEST_F(region, layouts_of_images_and_tensors)
 	EXPECT_TRUE(same_dim3(found.extent, layout.extent));
 	EXPECT_EQ(8 * 128 * 3 * 2, accel_buffer_size(buffer));
 	layout.pitch = 67;
-	EXPECT_EQ(67, accel_buffer_pitch(make_image(&self->stage.rig, layout)));
+	EXPECT_EQ(67, accel_buffer_pitch(make_image(&stage->rig, layout)));
 
-	ASSERT_OK(accel_buffer_alloc_tensor(self->stage.rig.device, ACCEL_TYPE_F64, shape, 4,
+	ASSERT_OK(accel_buffer_alloc_tensor(stage->rig.device, ACCEL_TYPE_F64, shape, 4,
 					    ACCEL_MEM_HOST, NULL, &buffer));
 	ASSERT_OK(accel_buffer_get_layout(buffer, &found));
 	EXPECT_TRUE(found.type == ACCEL_TYPE_F64 && found.components == 1 && found.pitch == 5);
@@ -56,7 +55,7 @@ static int try_image(struct rig *rig, uint32_t type, uint32_t components, struct
 TEST_F(region, bad_layouts_are_refused)
 {
 	const size_t most = ACCEL_MAX_IMAGE_EXTENT;
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 
 	EXPECT_ERROR(EINVAL, "type 10", try_image(rig, 10, 1, ACCEL_1D(1), 0));
 	EXPECT_ERROR(EINVAL, "not 3", try_image(rig, 0, 3, ACCEL_1D(1), 0));
@@ -184,7 +183,6 @@ static void expect_copy(struct array *to, struct accel_dim3 at, const struct arr
 static void copy_at_random(struct rig *rig, struct array *to, const struct array *from,
 			   uint64_t *seed)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_dim3 extent = pick_extent(seed, to->extent, from->extent);
 	const struct accel_dim3 at = pick_origin(seed, to->extent, extent);
 	const struct accel_dim3 origin = pick_origin(seed, from->extent, extent);
@@ -209,7 +207,6 @@ static void copy_at_random(struct rig *rig, struct array *to, const struct array
 
 static void fill_at_random(struct rig *rig, struct array *to, uint64_t *seed)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_dim3 extent = pick_extent(seed, to->extent, to->extent);
 	const struct accel_dim3 at = pick_origin(seed, to->extent, extent);
 	const size_t first = pick(seed, 60000);
@@ -229,7 +226,6 @@ static void fill_at_random(struct rig *rig, struct array *to, uint64_t *seed)
 /* Every pair of homes, each with itself too. */
 static void check_random_regions(struct rig *rig, uint64_t seed)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const struct accel_dim3 most = ACCEL_3D(64, 9, 5);
 	const size_t components = 1 << seed % 3;
 	struct array arrays[HOMES];
@@ -259,20 +255,19 @@ static void check_random_regions(struct rig *rig, uint64_t seed)
 TEST_F(region, seeded_regions_match_the_cpu)
 {
 	for (uint64_t seed = 0; seed < 6; seed++)
-		check_random_regions(&self->stage.rig, seed);
+		check_random_regions(&stage->rig, seed);
 }
 
 TEST_F(region, seeded_regions_match_with_no_lockable_memory)
 {
 	ASSERT_EQ(0, enforce_memlock_limit(0));
 	for (uint64_t seed = 6; seed < 9; seed++)
-		check_random_regions(&self->stage.rig, seed);
+		check_random_regions(&stage->rig, seed);
 }
 
 /* Between the host, an image and another handle's, with margins that must not change. */
 static void check_large_region(struct rig *rig, struct accel_dim3 extent)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	const enum home homes[] = { IN_HOST, IN_IMAGE, IN_OTHER_HANDLE, IN_HOST };
 	const struct accel_dim3 shape = ACCEL_3D(extent.x + 3, extent.y + 1, extent.z);
 	const struct accel_dim3 origin = ACCEL_3D(2, 1, 0);
@@ -300,9 +295,9 @@ TEST_F(region, is_split_within_rows_within_slices_and_between_them)
 
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
 		ASSERT_EQ(0, enforce_memlock_limit(limits[i]));
-		check_large_region(&self->stage.rig, ACCEL_3D(530001, 2, 1));
-		check_large_region(&self->stage.rig, ACCEL_3D(1001, 530, 2));
-		check_large_region(&self->stage.rig, ACCEL_3D(123, 50, 101));
+		check_large_region(&stage->rig, ACCEL_3D(530001, 2, 1));
+		check_large_region(&stage->rig, ACCEL_3D(1001, 530, 2));
+		check_large_region(&stage->rig, ACCEL_3D(123, 50, 101));
 	}
 }
 
@@ -315,7 +310,7 @@ static uint8_t *reserve(size_t size)
 TEST_F(region, may_span_more_than_the_driver_pins_and_have_holes)
 {
 	const size_t pitch = 33 * MIB, rows = 5;
-	struct accel_buffer *buffer = rig_buffer(&self->stage.rig, 2 * rows, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(&stage->rig, 2 * rows, ACCEL_MEM_DEVICE);
 	const struct accel_view packed = accel_view_packed(accel_buffer_address(buffer));
 	uint8_t *host = reserve(pitch * rows);
 	const struct accel_view sparse = accel_view_array(ACCEL_HOST(host), ACCEL_TYPE_U8, 1,
@@ -323,7 +318,7 @@ TEST_F(region, may_span_more_than_the_driver_pins_and_have_holes)
 
 	ASSERT_OK(accel_buffer_write(buffer, 0, "aAbBcCdDeE", 2 * rows));
 	ASSERT_OK(accel_copy_region_async(sparse, packed, ACCEL_2D(2, rows), NULL));
-	ASSERT_OK(accel_device_wait_idle(self->stage.rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
 	for (size_t row = 0; row < rows; row++) {
 		EXPECT_TRUE(host[row * pitch] == 'a' + row && host[row * pitch + 1] == 'A' + row);
 		ASSERT_EQ(0, mprotect(host + row * pitch + 4096, 4096, PROT_NONE));
@@ -337,7 +332,6 @@ TEST_F(region, may_span_more_than_the_driver_pins_and_have_holes)
 TEST_F(region, many_rows_take_few_descriptors)
 {
 	const struct accel_dim3 shape = ACCEL_3D(2, 301, 300), extent = ACCEL_3D(1, 300, 300);
-	struct stage *stage = &self->stage;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct array image, host;
 
@@ -389,7 +383,7 @@ TEST_F(region, a_fill_converts_its_value)
 
 TEST_F(region, bad_regions_are_refused)
 {
-	struct rig *rig = &self->stage.rig;
+	struct rig *rig = &stage->rig;
 	struct accel_buffer *image =
 		make_image(rig, accel_layout_make(ACCEL_TYPE_F32, 2, ACCEL_3D(5, 4, 3)));
 	const struct accel_view whole = accel_view_buffer(image, ACCEL_ORIGIN);

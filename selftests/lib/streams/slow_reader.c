@@ -42,11 +42,11 @@ TEST_F(output, from_a_stream)
 {
 	static struct reader reader;
 
-	ASSERT_OK(accel_device_set_print_handler(self->stage.rig.device, read_line, &reader));
-	stage_launch(&self->stage, NULL, "print_long_lines", LINES);
-	EXPECT_GT(LINES, await_standstill(&self->stage));
+	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, read_line, &reader));
+	stage_launch(stage, NULL, "print_long_lines", LINES);
+	EXPECT_GT(LINES, await_standstill(stage));
 	reader.released = true;
-	ASSERT_OK(accel_device_wait_idle(self->stage.rig.device, ACCEL_FOREVER));
+	ASSERT_OK(accel_device_wait_idle(stage->rig.device, ACCEL_FOREVER));
 	EXPECT_EQ(LINES, reader.lines);
 	EXPECT_EQ(0, reader.wrong);
 }
@@ -54,7 +54,6 @@ TEST_F(output, from_a_stream)
 TEST_F(output, from_a_group_that_can_be_aborted_meanwhile)
 {
 	static struct reader reader;
-	struct stage *stage = &self->stage;
 	struct accel_group *group = rig_group(&stage->rig, 1);
 	uint32_t printed;
 

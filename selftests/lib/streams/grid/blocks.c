@@ -21,8 +21,6 @@ static size_t volume(struct accel_dim3 size)
 static void check_places(struct rig *rig, const struct place *places, struct accel_dim3 size,
 			 struct accel_dim3 block, struct accel_dim3 offset)
 {
-	struct __test_metadata *_metadata = rig->metadata;
-
 	for (size_t i = 0; i < volume(size); i++) {
 		const size_t x = i % size.x, y = i / size.x % size.y, z = i / size.x / size.y;
 		const size_t rank = (z % block.z * block.y + y % block.y) * block.x + x % block.x;

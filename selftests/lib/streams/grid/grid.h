@@ -33,7 +33,6 @@ static inline int run_grid(struct rig *rig, const char *kernel, struct accel_lau
 
 static inline struct accel_fault last_fault(struct rig *rig)
 {
-	struct __test_metadata *_metadata = rig->metadata;
 	struct accel_fault fault = { .size = sizeof(fault) };
 
 	ASSERT_OK(accel_stream_get_fault(rig_default_stream(rig), &fault));
