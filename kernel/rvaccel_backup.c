@@ -10,7 +10,7 @@
 #include <linux/sizes.h>
 
 #include "rvaccel_backup.h"
-#include "rvaccel_device.h"
+#include "rvaccel_devmem.h"
 
 /* The free memory that a backup leaves, for other drivers to suspend and resume with. */
 #define RVACCEL_BACKUP_SPARE_PAGES PFN_DOWN(SZ_16M)

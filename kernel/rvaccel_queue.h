@@ -9,7 +9,6 @@
 
 #include "rvaccel_bo.h"
 #include "rvaccel_state_port.h"
-#include "rvaccel_timeline.h"
 #include "rvaccel_usage.h"
 #include "rvaccel_waiter.h"
 

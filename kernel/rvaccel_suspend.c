@@ -66,12 +66,6 @@ static int rvaccel_suspend_run_queue(struct rvaccel_device *rdev, struct rvaccel
 	return rvaccel_state_port_run(rdev, queue->id);
 }
 
-static int rvaccel_suspend_drop_queue(struct rvaccel_device *rdev, struct rvaccel_queue *queue)
-{
-	rvaccel_save_area_free(rdev, &queue->saved);
-	return 0;
-}
-
 static int rvaccel_suspend_save(struct rvaccel_device *rdev)
 {
 	int err;
@@ -147,7 +141,11 @@ static void rvaccel_suspend_quiesce(struct rvaccel_device *rdev)
 
 static void rvaccel_suspend_unquiesce(struct rvaccel_device *rdev)
 {
-	rvaccel_suspend_visit_queues(rdev, rvaccel_suspend_drop_queue);
+	struct rvaccel_queue *queue;
+	unsigned long id;
+
+	xa_for_each(&rdev->queues, id, queue)
+		rvaccel_save_area_free(rdev, &queue->saved);
 	rvaccel_backup_drop(&rdev->dram);
 	rvaccel_backup_drop(&rdev->sram);
 

@@ -235,14 +235,6 @@ void rvaccel_watchlist_check(struct rvaccel_watchlist *watchlist, struct rvaccel
 	}
 }
 
-static void rvaccel_watchlist_check_all(struct rvaccel_watchlist *watchlist)
-{
-	guard(spinlock_irqsave)(&watchlist->lock);
-
-	rvaccel_seqno_for_each(&watchlist->timelines, rvaccel_seqno_check);
-	rvaccel_seqno_for_each(&watchlist->queues, rvaccel_seqno_check);
-}
-
 /*
  * The device signals a descriptor's timeline before it raises the queue's seqno. After this
  * register read, the seqnos include every completion that userspace can have seen in a timeline.
@@ -268,8 +260,12 @@ void rvaccel_retire_completed(struct rvaccel_device *rdev)
 	rvaccel_seqno_flush(rdev);
 
 	mutex_lock(&rdev->files_lock);
-	list_for_each_entry(file, &rdev->files, node)
-		rvaccel_watchlist_check_all(&file->watchlist);
+	list_for_each_entry(file, &rdev->files, node) {
+		guard(spinlock_irq)(&file->watchlist.lock);
+
+		rvaccel_seqno_for_each(&file->watchlist.timelines, rvaccel_seqno_check);
+		rvaccel_seqno_for_each(&file->watchlist.queues, rvaccel_seqno_check);
+	}
 	mutex_unlock(&rdev->files_lock);
 
 	rvaccel_deferred_flush(&rdev->deferred);

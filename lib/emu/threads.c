@@ -20,47 +20,32 @@ static void *serve_interrupts(void *opaque)
 	return NULL;
 }
 
-static int start_interrupt_thread(struct emu_device *device)
+int emu_threads_get(struct emu_device *device)
 {
+	g_autoptr(GError) error = NULL;
 	sigset_t all, saved;
-	int error;
+	int ret;
+
+	if (device->users) {
+		device->users++;
+		return 0;
+	}
+	if (!model_start_threads(device->model, &error))
+		return emu_fail(EAGAIN, "%s", error->message);
 
 	device->stopping = false;
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	error = pthread_create(&device->interrupt_thread, NULL, serve_interrupts, device);
+	ret = pthread_create(&device->interrupt_thread, NULL, serve_interrupts, device);
 	pthread_sigmask(SIG_SETMASK, &saved, NULL);
-	if (error)
-		return emu_fail(error, "cannot start the emulated device's thread: %s",
-				g_strerror(error));
-	pthread_setname_np(device->interrupt_thread, "rvaccel-irq");
-	return 0;
-}
-
-static void stop_interrupt_thread(struct emu_device *device)
-{
-	pthread_mutex_lock(&device->lock);
-	device->stopping = true;
-	pthread_mutex_unlock(&device->lock);
-	emu_device_raise_interrupt(device, 0);
-	pthread_join(device->interrupt_thread, NULL);
-}
-
-int emu_threads_get(struct emu_device *device)
-{
-	g_autoptr(GError) error = NULL;
-	int ret = 0;
-
-	if (!device->users) {
-		if (!model_start_threads(device->model, &error))
-			return emu_fail(EAGAIN, "%s", error->message);
-		ret = start_interrupt_thread(device);
-	}
-	if (ret)
+	if (ret) {
 		model_stop_threads(device->model);
-	else
-		device->users++;
-	return ret;
+		return emu_fail(ret, "cannot start the emulated device's thread: %s",
+				g_strerror(ret));
+	}
+	pthread_setname_np(device->interrupt_thread, "rvaccel-irq");
+	device->users = 1;
+	return 0;
 }
 
 /* A process whose main thread has called pthread_exit() ends only when its last thread does. */
@@ -68,6 +53,10 @@ void emu_threads_put(struct emu_device *device)
 {
 	if (--device->users)
 		return;
-	stop_interrupt_thread(device);
+	pthread_mutex_lock(&device->lock);
+	device->stopping = true;
+	pthread_mutex_unlock(&device->lock);
+	emu_device_raise_interrupt(device, 0);
+	pthread_join(device->interrupt_thread, NULL);
 	model_stop_threads(device->model);
 }
