@@ -36,7 +36,7 @@ static int coherent_getattr(struct mnt_idmap *idmap, const struct path *path, st
 
 	/*
 	 * FUSE reported the server's size without applying it, because a write or another request
-	 * overtook this one. After a try with no write, the inode's size is no older than this call.
+	 * overtook this one. After a try with no write, the inode's size is as new as this call.
 	 */
 	inode_lock_shared(inode);
 	ret = fuse_inode_ops->getattr(idmap, path, stat, mask, flags);
@@ -148,9 +148,10 @@ static ssize_t append(struct kiocb *iocb, struct iov_iter *from)
 static struct file *get_file_for_write(struct file *file, bool appends)
 {
 	const int flags = (file->f_flags & ~O_APPEND) | (appends ? O_APPEND : 0);
+	const bool opened_to_append = file->f_op == &appender_ops;
 	struct file *other;
 
-	if (flags == file->f_flags && appends == (file->f_op == &appender_ops))
+	if (flags == file->f_flags && appends == opened_to_append)
 		return get_file(file);
 	other = dentry_open(&file->f_path, flags, file->f_cred);
 	/* A file that has been made read-only since has only the handle that it has. */

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "data/buffer.h"
-#include "data/copy/execute.h"
+#include "data/copy/pin_or_stage.h"
 #include "work/stream.h"
 
 int copy_check_range(uint64_t offset, uint64_t size, uint64_t limit, const char *what)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "data/copy/execute.h"
+#include "data/copy/pin_or_stage.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

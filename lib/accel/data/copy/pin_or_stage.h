@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Carries out copies that have been checked: splits them, pins the caller's pages, or stages. */
-#ifndef ACCEL_DATA_COPY_EXECUTE_H
-#define ACCEL_DATA_COPY_EXECUTE_H
+#ifndef ACCEL_DATA_COPY_PIN_OR_STAGE_H
+#define ACCEL_DATA_COPY_PIN_OR_STAGE_H
 
 #include "data/copy/box.h"
 
