@@ -336,7 +336,7 @@ struct drm_rvaccel_op op_fill(uint64_t address, uint64_t size, const char *patte
 
 struct drm_rvaccel_op op_endless_fill(struct client *client)
 {
-	const uint64_t size = 16 * MIB, total = 16 * GIB, address = vm_reserve(client, total);
+	const uint64_t size = 32 * MIB, total = 512 * GIB, address = vm_reserve(client, total);
 	const uint32_t handle = bo_create(client, size, DEVICE);
 	struct drm_rvaccel_op op = op_fill(address, 1, "x");
 

@@ -117,7 +117,7 @@ struct drm_rvaccel_op op_copy(uint64_t destination, uint64_t source, uint64_t si
 struct drm_rvaccel_op op_upload(uint64_t destination, const void *source, uint64_t size);
 struct drm_rvaccel_op op_download(void *destination, uint64_t source, uint64_t size);
 struct drm_rvaccel_op op_fill(uint64_t address, uint64_t size, const char *pattern);
-/* Billions of rows of one byte, in a new buffer. */
+/* So many rows of one byte, in a new buffer, that filling them takes over a minute. */
 struct drm_rvaccel_op op_endless_fill(struct client *client);
 struct drm_rvaccel_op op_timestamp(uint64_t address);
 struct drm_rvaccel_op op_start(const struct stream *stream, uint32_t kernel, const void *args,
