@@ -98,13 +98,14 @@ static int rvaccel_events_take_any(struct rvaccel_file *file, struct drm_rvaccel
 static bool rvaccel_events_ready(struct rvaccel_file *file, struct rvaccel_queue *queue)
 {
 	struct xarray *handles = &file->queues.handles;
+	bool ready;
 
 	if (queue)
 		return rvaccel_queue_has_events(queue);
-
-	guard(spinlock)(&handles->xa_lock);
-
-	return rvaccel_events_search(handles, 0, ULONG_MAX);
+	xa_lock(handles);
+	ready = rvaccel_events_search(handles, 0, ULONG_MAX);
+	xa_unlock(handles);
+	return ready;
 }
 
 static int rvaccel_events_sleep(struct rvaccel_file *file, struct rvaccel_queue *queue,

@@ -202,9 +202,8 @@ void rvaccel_seqno_init_queue(struct rvaccel_queue *queue)
 /* Ends the watches on a seqno that will rise no further. The caller prevents new watches. */
 void rvaccel_seqno_fini(struct rvaccel_seqno *seqno)
 {
-	guard(spinlock_irqsave)(&seqno->file->watchlist.lock);
-
-	rvaccel_seqno_abandon(seqno);
+	scoped_guard(spinlock_irqsave, &seqno->file->watchlist.lock)
+		rvaccel_seqno_abandon(seqno);
 }
 
 void rvaccel_watchlist_init(struct rvaccel_watchlist *watchlist)
@@ -225,13 +224,13 @@ static void rvaccel_seqno_for_each(struct list_head *list, void (*visit)(struct 
 /* Checks the timelines that are being watched, and the seqno of @queue unless that is NULL. */
 void rvaccel_watchlist_check(struct rvaccel_watchlist *watchlist, struct rvaccel_seqno *queue)
 {
-	guard(spinlock_irqsave)(&watchlist->lock);
-
-	rvaccel_seqno_for_each(&watchlist->timelines, rvaccel_seqno_check);
-	if (queue) {
-		/* An invalid seqno must cause a reset even if nobody is watching. */
-		rvaccel_seqno_read(queue);
-		rvaccel_seqno_check(queue);
+	scoped_guard(spinlock_irqsave, &watchlist->lock) {
+		rvaccel_seqno_for_each(&watchlist->timelines, rvaccel_seqno_check);
+		if (queue) {
+			/* An invalid seqno must cause a reset even if nobody is watching. */
+			rvaccel_seqno_read(queue);
+			rvaccel_seqno_check(queue);
+		}
 	}
 }
 
@@ -261,10 +260,10 @@ void rvaccel_retire_completed(struct rvaccel_device *rdev)
 
 	mutex_lock(&rdev->files_lock);
 	list_for_each_entry(file, &rdev->files, node) {
-		guard(spinlock_irq)(&file->watchlist.lock);
-
-		rvaccel_seqno_for_each(&file->watchlist.timelines, rvaccel_seqno_check);
-		rvaccel_seqno_for_each(&file->watchlist.queues, rvaccel_seqno_check);
+		scoped_guard(spinlock_irq, &file->watchlist.lock) {
+			rvaccel_seqno_for_each(&file->watchlist.timelines, rvaccel_seqno_check);
+			rvaccel_seqno_for_each(&file->watchlist.queues, rvaccel_seqno_check);
+		}
 	}
 	mutex_unlock(&rdev->files_lock);
 
@@ -275,11 +274,11 @@ void rvaccel_retire_completed(struct rvaccel_device *rdev)
 /* Ends every watch, now and from now on. The device must have stopped running the file's work. */
 void rvaccel_watchlist_close(struct rvaccel_watchlist *watchlist)
 {
-	guard(spinlock_irqsave)(&watchlist->lock);
-
-	watchlist->closed = true;
-	rvaccel_seqno_for_each(&watchlist->timelines, rvaccel_seqno_abandon);
-	rvaccel_seqno_for_each(&watchlist->queues, rvaccel_seqno_abandon);
+	scoped_guard(spinlock_irqsave, &watchlist->lock) {
+		watchlist->closed = true;
+		rvaccel_seqno_for_each(&watchlist->timelines, rvaccel_seqno_abandon);
+		rvaccel_seqno_for_each(&watchlist->queues, rvaccel_seqno_abandon);
+	}
 }
 
 void rvaccel_waiter_init(struct rvaccel_waiter *waiter, struct rvaccel_watchlist *watchlist,
@@ -349,12 +348,12 @@ void rvaccel_waiter_add(struct rvaccel_waiter *waiter, struct rvaccel_seqno *seq
 
 	*watch = (struct rvaccel_watch){ .waiter = waiter, .value = value };
 
-	guard(spinlock_irqsave)(&watchlist->lock);
-
-	if (reached || watchlist->closed)
-		rvaccel_watch_end(watch, seqno, reached);
-	else
-		rvaccel_watch_link(watch, seqno);
+	scoped_guard(spinlock_irqsave, &watchlist->lock) {
+		if (reached || watchlist->closed)
+			rvaccel_watch_end(watch, seqno, reached);
+		else
+			rvaccel_watch_link(watch, seqno);
+	}
 }
 
 static void rvaccel_waiter_arm(struct rvaccel_waiter *waiter)
@@ -368,14 +367,14 @@ static void rvaccel_waiter_arm(struct rvaccel_waiter *waiter)
 
 void rvaccel_waiter_cancel(struct rvaccel_waiter *waiter)
 {
-	guard(spinlock_irqsave)(&waiter->watchlist->lock);
+	scoped_guard(spinlock_irqsave, &waiter->watchlist->lock) {
+		for (u32 i = 0; i < waiter->count; i++) {
+			struct rvaccel_seqno *seqno = waiter->watches[i].seqno;
 
-	for (u32 i = 0; i < waiter->count; i++) {
-		struct rvaccel_seqno *seqno = waiter->watches[i].seqno;
-
-		if (seqno) {
-			rvaccel_watch_unlink(&waiter->watches[i]);
-			rvaccel_seqno_check(seqno);
+			if (seqno) {
+				rvaccel_watch_unlink(&waiter->watches[i]);
+				rvaccel_seqno_check(seqno);
+			}
 		}
 	}
 }
