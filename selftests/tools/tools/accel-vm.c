@@ -281,4 +281,17 @@ TEST(help_and_version_go_to_stdout)
 	EXPECT_STREQ("accel-vm " RVACCEL_VERSION "\n", process_run(VM("--version")).out);
 }
 
+TEST_F_SLOW(vm, an_emulated_cpu_is_told_the_rate_of_its_clock)
+{
+	const struct child guest = process_start_piped(
+		VM("--accel=tcg", "--", "sh", "-c", "cat /proc/cmdline; read go; sleep 2"));
+	int64_t start;
+
+	EXPECT_CONTAINS(read_until(guest.out, "\n"), " tsc_early_khz=");
+	start = g_get_monotonic_time();
+	close(guest.in);
+	EXPECT_EQ(0, process_wait(guest.pid));
+	EXPECT_GT(g_get_monotonic_time() - start, 19 * G_USEC_PER_SEC / 10);
+}
+
 TEST_HARNESS_MAIN

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <x86intrin.h>
 
 #include "machine.h"
 
@@ -14,6 +15,9 @@
 
 /* These checks and defences mean nothing on an emulated CPU, where they are slow or misfire. */
 #define EMULATED_CPU "mitigations=off no_timer_check tsc=reliable cryptomgr.notests"
+
+#define TSC_MEASURING_US 30000
+#define CLOCK_TRIES 8
 
 /*
  * TCG does not see virtiofsd fill a page, and would go on running code that it translated from the
@@ -54,12 +58,45 @@ static void add_kernel(GPtrArray *argv, const struct options *options)
 		add(argv, "-global", "ICH9-LPC.disable_s3=1");
 }
 
+/* Reads the TSC and the time in microseconds, at the try that preemption disturbed least. */
+static int64_t read_clocks(uint64_t *tsc)
+{
+	int64_t least_gap = INT64_MAX, time = 0;
+
+	for (int i = 0; i < CLOCK_TRIES; i++) {
+		const int64_t before = g_get_monotonic_time();
+		const uint64_t ticks = __rdtsc();
+		const int64_t gap = g_get_monotonic_time() - before;
+
+		if (gap < least_gap) {
+			least_gap = gap;
+			time = before;
+			*tsc = ticks;
+		}
+	}
+	return time;
+}
+
+/* TCG's TSC is the host's. On a busy host, the guest's own calibration can be wrong 30 times over. */
+static uint64_t measure_tsc_khz(void)
+{
+	uint64_t first = 0, last = 0;
+	int64_t microseconds = -read_clocks(&first);
+
+	g_usleep(TSC_MEASURING_US);
+	microseconds += read_clocks(&last);
+	return (last - first) * 1000 / microseconds;
+}
+
 static void add_kernel_args(GPtrArray *argv, const struct options *options)
 {
 	g_autoptr(GString) args = g_string_new(KERNEL_ARGS);
 
 	if (options->accelerator == ACCELERATOR_TCG)
-		g_string_append(args, " " EMULATED_CPU " " CLEAR_NEW_PAGES);
+		g_string_append_printf(args,
+				       " " EMULATED_CPU " " CLEAR_NEW_PAGES
+				       " tsc_early_khz=%" PRIu64,
+				       measure_tsc_khz());
 	if (options->iommu)
 		g_string_append(args, " intel_iommu=on");
 	if (options->console)
