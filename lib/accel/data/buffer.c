@@ -20,8 +20,13 @@ int buffers_init(struct accel_device *device)
 
 void buffers_fini(struct accel_device *device)
 {
-	while (!LIST_EMPTY(&device->buffers->all))
-		accel_buffer_free(LIST_FIRST(&device->buffers->all));
+	struct accel_buffer *buffer, *next;
+
+	for (buffer = LIST_FIRST(&device->buffers->all); buffer; buffer = next) {
+		next = LIST_NEXT(buffer, link);
+		buffer->references = 1;
+		accel_buffer_free(buffer);
+	}
 	free(device->buffers);
 }
 

@@ -30,15 +30,19 @@ struct source_cache {
 	LIST_HEAD(, entry) entries; /* the most recently used first */
 };
 
-static void entry_put(struct entry *entry)
+static void entry_free(struct entry *entry)
 {
-	if (!entry || --entry->references)
-		return;
 	if (entry->program)
 		program_put(entry->program);
 	watch_free(entry->watch);
 	free(entry->key.bytes);
 	free(entry);
+}
+
+static void entry_put(struct entry *entry)
+{
+	if (entry && !--entry->references)
+		entry_free(entry);
 }
 
 int source_cache_init(struct accel_device *device)
@@ -183,7 +187,7 @@ static int build_and_keep(struct accel_device *device, const struct build_reques
 					 &built->program);
 	build_result_fini(&result);
 	if (ret) {
-		entry_put(built);
+		entry_free(built);
 		return ret;
 	}
 	device_remove_child(device, &built->program->child);

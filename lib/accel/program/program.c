@@ -147,15 +147,19 @@ void program_get(struct accel_program *program)
 	program->references++;
 }
 
-void program_put(struct accel_program *program)
+static void destroy(struct accel_program *program)
 {
-	if (--program->references)
-		return;
 	CALL_HOOKS(program->device, remove_program, program);
 	program_free_memory(program, NULL, 0);
 	function_table_put(program->functions);
 	elf_file_fini(&program->elf);
 	free(program);
+}
+
+void program_put(struct accel_program *program)
+{
+	if (!--program->references)
+		destroy(program);
 }
 
 static void release(struct child *child)
@@ -188,7 +192,7 @@ static int load(struct accel_device *device, const struct source *source,
 	if (!ret)
 		ret = TRY_HOOKS(device, add_program, loaded);
 	if (ret) {
-		program_put(loaded);
+		destroy(loaded);
 		return ret;
 	}
 	device_add_child(device, &loaded->child, release);

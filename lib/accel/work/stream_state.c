@@ -62,6 +62,7 @@ static void retire_until(struct accel_stream *stream, uint64_t value)
 {
 	struct pending *pending;
 
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see TAILQ_REMOVE() change the head. */
 	while ((pending = TAILQ_FIRST(&stream->pending)) && pending->point <= value &&
 	       point_has_succeeded((struct point){ stream->last.timeline, pending->point }))
 		retire(stream, pending);
