@@ -206,10 +206,15 @@ static void run_kernel(struct vcore *core)
 	struct worker *worker = core->worker;
 	int64_t budget = STEP_BUDGET;
 
-	if (!core->context)
-		core->context = rv_context_new(worker->model->engine, &vcore_memory_ops, core);
 	if (!core->progress.begun && !vcore_begin(core))
 		return;
+	if (!core->context)
+		core->context = rv_context_new(worker->model->engine, &vcore_memory_ops, core);
+	if (!core->context) {
+		/* The host is out of memory, for which the hardware has no error of its own. */
+		vcore_fail(core, RVACCEL_ERROR_BUS, 0, 0);
+		return;
+	}
 	if (core->progress.hangs) {
 		core->stop = (struct rv_stop){ .reason = RV_STOP_BUDGET };
 		return;

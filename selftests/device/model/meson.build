@@ -3,8 +3,9 @@
 foreach name : ['commands', 'cores', 'debugging', 'garbage', 'injection', 'isolation', 'memory',
                 'profiles', 'queues', 'regions', 'registers', 'saving', 'scheduler', 'sequences',
                 'starts', 'stopping', 'suspend']
-  test(name, executable(name, name + '.c', dependencies: [harness_dep, mock_host_dep]),
-       kwargs: plain_test)
+  program = executable(name, name + '.c', dependencies: [harness_dep, mock_host_dep],
+                       link_args: name == 'starts' ? '-Wl,--wrap=rv_context_new' : [])
+  test(name, program, kwargs: plain_test)
 endforeach
 
 if have_qemu

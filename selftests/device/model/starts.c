@@ -226,4 +226,23 @@ TEST_F(starts, a_time_limit_does_not_count_a_pause)
 	}
 }
 
+static atomic_bool refuses_contexts;
+typeof(rv_context_new) __real_rv_context_new;
+
+struct rv_context *__wrap_rv_context_new(struct rv_engine *engine, const struct rv_memory_ops *ops,
+					 void *opaque)
+{
+	return refuses_contexts ? NULL : __real_rv_context_new(engine, ops, opaque);
+}
+
+TEST_F(starts, a_start_fails_while_the_host_is_out_of_memory)
+{
+	refuses_contexts = true;
+	submit(&self->queue, start(&self->queue, KERNEL_EMPTY), (uint64_t[2]){ 0 });
+	EXPECT_EQ(RVACCEL_ERROR_BUS, recover(&self->queue).error);
+	refuses_contexts = false;
+	submit(&self->queue, start(&self->queue, KERNEL_EMPTY), (uint64_t[2]){ 0 });
+	EXPECT_EQ(0, finish(&self->queue));
+}
+
 TEST_HARNESS_MAIN
