@@ -28,7 +28,7 @@ static int list_from(const char *name, enum accel_device_type type, unsigned int
 
 	if ((unsigned int)type >= ACCEL_COUNT(type_names))
 		return fail(EINVAL, "there is no type of device %d", (int)type);
-	count = node_count();
+	count = accel_device_count();
 	for (int index = 0; index < count; index++) {
 		struct accel_device_info info;
 		int ret = node_identify(index, &info);
@@ -42,11 +42,6 @@ static int list_from(const char *name, enum accel_device_type type, unsigned int
 		found++;
 	}
 	return count < 0 ? count : (int)found;
-}
-
-int accel_device_count(void)
-{
-	return node_count();
 }
 
 int accel_device_list(const char *name, enum accel_device_type type, unsigned int *indices,

@@ -50,12 +50,11 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 {
 	const int64_t start = deadline_after(0);
 	struct accel_device *opened;
-	int ret;
+	int ret = clear_output(device) ?: allocate_zeroed(opened);
 
-	if (!device)
-		return fail_null(device);
-	*device = NULL;
-	ret = allocate_zeroed(opened) ?: handle_init(opened, index, options);
+	if (ret)
+		return ret;
+	ret = handle_init(opened, index, options);
 	if (ret) {
 		free(opened);
 		return ret;
@@ -75,7 +74,7 @@ int accel_device_open_index(unsigned int index, const struct accel_device_option
 int accel_device_open(const struct accel_device_options *options, struct accel_device **device)
 {
 	char first_message[ERROR_MESSAGE_SIZE];
-	int count = node_count();
+	int count = accel_device_count();
 	int index = 0, first_error = 0;
 	int ret;
 

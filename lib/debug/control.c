@@ -149,17 +149,10 @@ static enum gdb_signal signal_for(uint32_t error)
 	}
 }
 
-static void report_id(struct target *target, uint32_t id, enum gdb_signal signal,
-		      struct packet *reply)
+static void report(struct target *target, uint32_t id, enum gdb_signal signal, struct packet *reply)
 {
 	target->reported_thread = target->selected_thread = id;
 	packet_printf(reply, "T%02xthread:%x;", signal, id);
-}
-
-static void report(struct target *target, struct thread thread, enum gdb_signal signal,
-		   struct packet *reply)
-{
-	report_id(target, thread_id(thread), signal, reply);
 }
 
 /* For a stop that no core caused. */
@@ -167,7 +160,7 @@ static void report_halt(struct target *target, enum gdb_signal signal, struct pa
 {
 	const struct thread selected = target_prefer_thread(target, target->selected_thread);
 
-	report_id(target, target->stepping_thread ?: thread_id(selected), signal, reply);
+	report(target, target->stepping_thread ?: thread_id(selected), signal, reply);
 }
 
 static void report_trigger(struct target *target, struct thread thread,
@@ -179,7 +172,7 @@ static void report_trigger(struct target *target, struct thread thread,
 		[RVACCEL_ACCESS_READ | RVACCEL_ACCESS_WRITE] = "awatch",
 	};
 
-	report(target, thread, GDB_SIGTRAP, reply);
+	report(target, thread_id(thread), GDB_SIGTRAP, reply);
 	if (trigger->access == RVACCEL_ACCESS_EXECUTE)
 		packet_printf(reply, "swbreak:;");
 	else
@@ -209,7 +202,7 @@ static void report_fault(struct target *target, struct thread thread, struct pac
 		failure_from_fault(&failure, subject, cause);
 		print_to_gdb(target, failure.message);
 	}
-	report(target, thread, signal_for(cause->error), reply);
+	report(target, thread_id(thread), signal_for(cause->error), reply);
 }
 
 static bool report_own_stop(struct target *target, struct thread thread, struct packet *reply)
@@ -254,7 +247,7 @@ static bool report_any_stop(struct target *target, struct packet *reply)
 	}
 	while (target_next_thread(target, &thread)) {
 		if (has_run(thread) && has_stepped(thread)) {
-			report(target, thread, GDB_SIGTRAP, reply);
+			report(target, thread_id(thread), GDB_SIGTRAP, reply);
 			return true;
 		}
 	}
@@ -276,7 +269,7 @@ void control_report(struct target *target, const char *text, struct packet *repl
 	while (target_next_thread(target, &thread))
 		if (report_own_stop(target, thread, reply))
 			return;
-	report(target, target_prefer_thread(target, IDLE_THREAD), GDB_SIGNONE, reply);
+	report(target, thread_id(target_prefer_thread(target, IDLE_THREAD)), GDB_SIGNONE, reply);
 }
 
 /* Whether a core that GDB has resumed can do anything without those that it holds. */

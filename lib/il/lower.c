@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A whole stream as device C: a thread's state, the functions, and the kernel around them. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "code.h"

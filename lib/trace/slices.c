@@ -129,11 +129,6 @@ void slice_show_progress(struct queue_trace *queue, struct work *work)
 		begin(queue, work, span.begin);
 }
 
-static void log_figure(const char *key, uint64_t value)
-{
-	log_number(key, (int64_t)value);
-}
-
 static void log_traffic(const struct accel_profile_figures *figures)
 {
 	for (int kind = 0; kind < RVACCEL_MEMORY_KINDS; kind++) {
@@ -141,11 +136,11 @@ static void log_traffic(const struct accel_profile_figures *figures)
 
 		log_enter(traffic_kinds[kind].name);
 		if (figures->flags & ACCEL_PROFILE_COUNT) {
-			log_figure("loaded", bytes->loaded);
-			log_figure("stored", bytes->stored);
+			log_number("loaded", bytes->loaded);
+			log_number("stored", bytes->stored);
 		}
-		log_figure("dma_read", bytes->dma_read);
-		log_figure("dma_written", bytes->dma_written);
+		log_number("dma_read", bytes->dma_read);
+		log_number("dma_written", bytes->dma_written);
 		log_leave();
 	}
 }
@@ -158,9 +153,9 @@ static void log_functions(const struct recording *recording)
 
 		log_enter((char[]){ (char)('0' + rank), '\0' });
 		log_string("name", function->name);
-		log_figure("ns", function->ns);
+		log_number("ns", function->ns);
 		if (recording->flags & ACCEL_PROFILE_COUNT)
-			log_figure("instructions", function->instructions);
+			log_number("instructions", function->instructions);
 		log_leave();
 	}
 	log_leave();
@@ -171,16 +166,16 @@ static void log_profile(struct recording *recording)
 {
 	const struct accel_profile_figures total = recording_total(recording);
 
-	log_figure("translation_ns", total.translation_ns);
-	log_figure("run_ns", total.run_ns);
-	log_figure("interpreted_ns", total.interpreted_ns);
-	log_figure("dma_wait_ns", total.dma_wait_ns);
-	log_figure("block_barrier_ns", total.block_barrier_ns);
-	log_figure("group_barrier_ns", total.group_barrier_ns);
-	log_figure("host_wait_ns", total.host_wait_ns);
-	log_figure("turn_wait_ns", total.turn_wait_ns);
+	log_number("translation_ns", total.translation_ns);
+	log_number("run_ns", total.run_ns);
+	log_number("interpreted_ns", total.interpreted_ns);
+	log_number("dma_wait_ns", total.dma_wait_ns);
+	log_number("block_barrier_ns", total.block_barrier_ns);
+	log_number("group_barrier_ns", total.group_barrier_ns);
+	log_number("host_wait_ns", total.host_wait_ns);
+	log_number("turn_wait_ns", total.turn_wait_ns);
 	if (total.flags & ACCEL_PROFILE_COUNT)
-		log_figure("instructions", total.instructions);
+		log_number("instructions", total.instructions);
 	log_traffic(&total);
 	log_functions(recording);
 }

@@ -159,11 +159,9 @@ int accel_backend_select(const char *name)
 int accel_backend_get_active(const char **name)
 {
 	const struct backend *backend;
-	int ret;
+	int ret = clear_output(name) ?: backend_get(&backend);
 
-	if (!name)
-		return fail_null(name);
-	ret = backend_get(&backend);
-	*name = ret ? NULL : chosen->name;
+	if (!ret)
+		*name = chosen->name;
 	return ret;
 }

@@ -133,11 +133,11 @@ static int check_driver(struct open_node *node, const char *path)
 
 static int open_node(const struct accel_device_info *info, void **file)
 {
-	struct open_node *node = malloc(sizeof(*node));
-	int ret = 0;
+	struct open_node *node;
+	int ret = allocate_zeroed(node);
 
-	if (!node)
-		return fail_memory();
+	if (ret)
+		return ret;
 	lock_nodes();
 	node->fd = open(info->node, O_RDWR | O_CLOEXEC);
 	if (node->fd >= 0)

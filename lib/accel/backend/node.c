@@ -4,7 +4,7 @@
 #include "backend/backend.h"
 #include "base/error.h"
 
-int node_count(void)
+int accel_device_count(void)
 {
 	struct accel_device_info unused;
 	const struct backend *backend;

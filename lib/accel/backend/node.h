@@ -10,8 +10,7 @@ struct node {
 	void *file;
 };
 
-/* The first call of any of these three settles which backend the process uses. */
-int node_count(void);
+/* The first call of either, or of accel_device_count(), settles which backend the process uses. */
 /* Fills in the name, node, bus_id and type of info. */
 int node_identify(unsigned int index, struct accel_device_info *info);
 /* Also does what node_identify() does. */

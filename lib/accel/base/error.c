@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/error.h"
 
-#include <accel.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>

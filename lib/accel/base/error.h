@@ -33,5 +33,8 @@ __attribute__((format(printf, 2, 3))) void error_set_cause(int result, const cha
 #define allocate_zeroed(pointer) (((pointer) = calloc(1, sizeof(*(pointer)))) ? 0 : fail_memory())
 
 #define fail_null(name) fail(EINVAL, "%s: '%s' is NULL", __func__, #name)
+#define null_check(name) ((name) ? 0 : fail_null(name))
+/* As null_check(), for where a call puts an object. That stays NULL if the call fails. */
+#define clear_output(name) ((name) ? (*(name) = NULL, 0) : fail_null(name))
 
 #endif

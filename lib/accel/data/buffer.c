@@ -90,12 +90,8 @@ int accel_buffer_alloc_tensor(struct accel_device *device, enum accel_type type,
 {
 	TRACE_CALL(accel_buffer_alloc_tensor, device, type, shape, rank, memory, options, buffer);
 	struct accel_buffer *created;
-	int ret;
+	int ret = clear_output(buffer) ?: device_check(device) ?: allocate_zeroed(created);
 
-	if (!buffer)
-		return fail_null(buffer);
-	*buffer = NULL;
-	ret = device_check(device) ?: allocate_zeroed(created);
 	if (ret)
 		return ret;
 	created->device = device;
@@ -202,14 +198,8 @@ static int list_mapping(struct accel_buffer *buffer)
 int accel_buffer_map(struct accel_buffer *buffer, void **pointer)
 {
 	TRACE_CALL(accel_buffer_map, buffer, pointer);
-	int ret = object_check(buffer);
+	int ret = object_check(buffer) ?: clear_output(pointer) ?: streams_check(buffer->device);
 
-	if (ret)
-		return ret;
-	if (!pointer)
-		return fail_null(pointer);
-	*pointer = NULL;
-	ret = streams_check(buffer->device);
 	if (ret)
 		return ret;
 	device_lock(buffer->device);
@@ -223,13 +213,10 @@ int accel_buffer_find(struct accel_device *device, uint64_t address, struct acce
 		      size_t *offset)
 {
 	const struct memory *memory;
-	int ret = device_check(device);
+	int ret = device_check(device) ?: clear_output(buffer);
 
 	if (ret)
 		return ret;
-	if (!buffer)
-		return fail_null(buffer);
-	*buffer = NULL;
 	memory = memory_find(device, address);
 	if (!memory || !memory->buffer || address - memory->range.start >= memory->buffer->size)
 		return fail(ENOENT, "no buffer of this handle holds the address %#" PRIx64,

@@ -5,6 +5,7 @@
 
 #include "driver/handle.h"
 #include "driver/memory.h"
+#include "rvaccel_image.h"
 
 struct accel_buffer {
 	struct accel_device *device;
@@ -34,5 +35,10 @@ void buffers_fini(struct accel_device *device);
 
 /* Gives the user a buffer from calloc() that has its device, memory, kind, type and shape. */
 void buffer_publish(struct accel_buffer *buffer);
+
+/* image.c */
+struct accel_layout buffer_layout(const struct accel_buffer *buffer);
+/* Its error message is made to follow an argument's name. */
+int image_describe(const struct accel_buffer *buffer, struct accel_image *image);
 
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "data/image.h"
-
+/* Buffers as images. */
 #include "base/sized.h"
 #include "data/buffer.h"
 #include "data/element.h"
@@ -49,12 +48,8 @@ int accel_buffer_alloc_image(struct accel_device *device, const struct accel_lay
 	TRACE_CALL(accel_buffer_alloc_image, device, layout, memory, options, buffer);
 	struct accel_layout chosen;
 	size_t shape[IMAGE_RANK];
-	int ret;
+	int ret = clear_output(buffer) ?: null_check(layout) ?: read_layout(&chosen, layout);
 
-	if (!buffer)
-		return fail_null(buffer);
-	*buffer = NULL;
-	ret = layout ? read_layout(&chosen, layout) : fail_null(layout);
 	if (ret)
 		return ret;
 	shape[AXIS_DEPTH] = chosen.extent.z;
@@ -90,12 +85,10 @@ struct accel_layout buffer_layout(const struct accel_buffer *buffer)
 int accel_buffer_get_layout(const struct accel_buffer *buffer, struct accel_layout *layout)
 {
 	struct accel_layout ours;
-	int ret = object_check(buffer);
+	int ret = object_check(buffer) ?: null_check(layout);
 
 	if (ret)
 		return ret;
-	if (!layout)
-		return fail_null(layout);
 	ours = buffer_layout(buffer);
 	return sized_write(layout, &ours, sizeof(ours), "accel_layout");
 }

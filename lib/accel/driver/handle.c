@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "driver/handle.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/sized.h"
+#include "rvaccel_hw.h"
 
 /* 32 integer and 32 floating-point registers, of two words each. */
 #define CORE_REGISTER_WORDS (2 * 32 * 2)
@@ -116,7 +115,7 @@ static int connect_node(struct accel_device *device, unsigned int index)
 	info->host_threads = limits->host_threads;
 	info->interrupt_vectors = limits->vectors;
 	info->ring_size = limits->ring_size;
-	info->hardware_major = limits->hardware_version >> 16;
+	info->hardware_major = limits->hardware_version >> RVACCEL_VERSION_MAJOR_SHIFT;
 	info->hardware_minor = limits->hardware_version & UINT16_MAX;
 	describe_grids(info);
 	return 0;
@@ -205,11 +204,8 @@ void device_free_child(struct accel_device *device, struct child *child)
 int accel_device_describe(unsigned int index, struct accel_device_info *info)
 {
 	struct accel_device device = { 0 };
-	int ret;
+	int ret = null_check(info) ?: connect_node(&device, index);
 
-	if (!info)
-		return fail_null(info);
-	ret = connect_node(&device, index);
 	if (ret)
 		return ret;
 	node_close(&device.node);
@@ -218,13 +214,9 @@ int accel_device_describe(unsigned int index, struct accel_device_info *info)
 
 int accel_device_get_info(const struct accel_device *device, struct accel_device_info *info)
 {
-	int ret = device_check(device);
+	int ret = device_check(device) ?: null_check(info);
 
-	if (ret)
-		return ret;
-	if (!info)
-		return fail_null(info);
-	return sized_write(info, &device->info, sizeof(device->info), "accel_device_info");
+	return ret ?: sized_write(info, &device->info, sizeof(device->info), "accel_device_info");
 }
 
 unsigned int accel_device_core_count(const struct accel_device *device)
@@ -236,13 +228,10 @@ int accel_device_read_counters(struct accel_device *device, struct accel_counter
 {
 	struct drm_rvaccel_counters answer = { 0 };
 	struct accel_counters ours = { 0 };
-	int ret = device_check(device);
+	int ret = device_check(device) ?: null_check(counters);
 
-	if (ret)
-		return ret;
-	if (!counters)
-		return fail_null(counters);
-	ret = device_query(device, DRM_RVACCEL_QUERY_COUNTERS, &answer, sizeof(answer));
+	if (!ret)
+		ret = device_query(device, DRM_RVACCEL_QUERY_COUNTERS, &answer, sizeof(answer));
 	if (ret)
 		return ret;
 	ours.interpreted_instructions = answer.interpreted_instructions;

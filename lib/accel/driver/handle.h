@@ -19,6 +19,11 @@ struct child {
 	void (*release)(struct child *child);
 };
 
+/* As in BSD: the body may free the entry. */
+#define LIST_FOREACH_SAFE(entry, head, field, next)                                     \
+	for (entry = LIST_FIRST(head); entry && (next = LIST_NEXT(entry, field), true); \
+	     entry = next)
+
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 
 struct accel_device {

@@ -87,13 +87,8 @@ static int measure_room(struct accel_device *device, enum accel_memory kind, str
 static int get_free(struct accel_device *device, enum accel_memory kind, uint64_t *bytes)
 {
 	struct room room;
-	int ret = device_check(device);
+	int ret = device_check(device) ?: null_check(bytes) ?: measure_room(device, kind, &room);
 
-	if (ret)
-		return ret;
-	if (!bytes)
-		return fail_null(bytes);
-	ret = measure_room(device, kind, &room);
 	if (!ret)
 		*bytes = room.free;
 	return ret;

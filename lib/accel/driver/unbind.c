@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "driver/hooks.h"
+#include "driver/handle.h"
 #include "driver/queue.h"
 
 /* No other lock is taken under this one. */

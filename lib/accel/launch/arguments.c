@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "data/buffer.h"
-#include "data/image.h"
 #include "data/sequence/sequence.h"
 #include "program/program.h"
 

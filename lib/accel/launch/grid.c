@@ -10,7 +10,7 @@
 #include "program/kernel.h"
 #include "program/program.h"
 #include "program/shape.h"
-#include "work/stream_stacks.h"
+#include "work/stream.h"
 
 /* Each thread of a block may need a stack of its own, so this is less than a group's. */
 #define THREAD_STACK_HEADROOM (UINT64_C(8) << 10)

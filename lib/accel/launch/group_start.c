@@ -164,12 +164,10 @@ int accel_group_start(struct accel_group *group, const struct accel_kernel *kern
 {
 	TRACE_CALL(accel_group_start, group, kernel, args, count, options);
 	struct request request;
-	int ret = object_check(group);
+	int ret = object_check(group) ?: null_check(kernel);
 
 	if (ret)
 		return ret;
-	if (!kernel)
-		return fail_null(kernel);
 	if (kernel->program->device != group->device)
 		return fail(EINVAL, "kernel '%s' was loaded on another device handle",
 			    kernel->name);

@@ -53,11 +53,10 @@ int source_cache_init(struct accel_device *device)
 
 void source_cache_fini(struct accel_device *device)
 {
-	for (struct entry *entry = LIST_FIRST(&device->source_cache->entries), *next; entry;
-	     entry = next) {
-		next = LIST_NEXT(entry, link);
+	struct entry *entry, *next;
+
+	LIST_FOREACH_SAFE(entry, &device->source_cache->entries, link, next)
 		entry_put(entry);
-	}
 	free(device->source_cache);
 }
 
@@ -220,11 +219,8 @@ int accel_launch_source(struct accel_device *device, const char *source,
 	struct accel_program *program;
 	struct accel_kernel *kernel;
 	bool keeps;
-	int ret;
+	int ret = null_check(name) ?: device_check(device) ?: accel_launch_check(NULL, config);
 
-	if (!name)
-		return fail_null(name);
-	ret = device_check(device) ?: accel_launch_check(NULL, config);
 	if (!ret)
 		ret = build_request_init(&request, source, options);
 	if (ret)

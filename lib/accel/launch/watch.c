@@ -49,13 +49,13 @@ struct stamps {
 };
 
 struct watch {
-	char *inputs;
-	size_t size;
 	struct stamps stamps;
 	int64_t settles_at;
 	bool is_settled; /* the contents were right after that time, so the stamps are enough */
 	struct notifier *notifier; /* only while settled, and on FUSE */
 	int64_t check_at;
+	size_t size;
+	char inputs[]; /* with a NUL after them */
 };
 
 static struct status read_status(const char *path)
@@ -245,14 +245,11 @@ bool watch_is_unchanged(struct watch *watch)
 
 int watch_create(const char *inputs, size_t size, struct watch **watch)
 {
-	char *copy = calloc(size + 1, 1);
-
-	*watch = copy ? malloc(sizeof(**watch)) : NULL;
-	if (!*watch) {
-		free(copy);
+	*watch = calloc(1, sizeof(**watch) + size + 1);
+	if (!*watch)
 		return fail_memory();
-	}
-	**watch = (struct watch){ .inputs = memcpy(copy, inputs, size), .size = size };
+	(*watch)->size = size;
+	memcpy((*watch)->inputs, inputs, size);
 	return 0;
 }
 
@@ -262,6 +259,5 @@ void watch_free(struct watch *watch)
 		return;
 	free_stamps(&watch->stamps);
 	notifier_free(watch->notifier);
-	free(watch->inputs);
 	free(watch);
 }

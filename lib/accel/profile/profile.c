@@ -26,12 +26,8 @@ int accel_profile_create(struct accel_device *device, const struct accel_profile
 			 struct accel_profile **profile)
 {
 	struct accel_profile_options chosen;
-	int ret;
+	int ret = clear_output(profile) ?: device_check(device);
 
-	if (!profile)
-		return fail_null(profile);
-	*profile = NULL;
-	ret = device_check(device);
 	if (!ret)
 		ret = options_read(&chosen, options, ACCEL_PROFILE_COUNT, "accel_profile_options");
 	if (!ret)
@@ -67,7 +63,7 @@ void profile_adopt(struct accel_profile *profile, struct recording *recording, u
 }
 
 /* Gives a reference to the recording of a kernel that is over, or NULL. */
-static int get_finished(struct accel_profile *profile, struct recording **recording)
+static int get_ended(struct accel_profile *profile, struct recording **recording)
 {
 	int ret = 0;
 
@@ -92,11 +88,8 @@ static int give_figures(const struct recording *recording, struct accel_profile_
 int accel_profile_get_total(struct accel_profile *profile, struct accel_profile_figures *figures)
 {
 	struct recording *recording;
-	int ret;
+	int ret = null_check(figures) ?: object_check(profile) ?: get_ended(profile, &recording);
 
-	if (!figures)
-		return fail_null(figures);
-	ret = object_check(profile) ?: get_finished(profile, &recording);
 	if (ret)
 		return ret;
 	ret = give_figures(recording, recording_total(recording), figures);
@@ -108,11 +101,8 @@ int accel_profile_get_core(struct accel_profile *profile, unsigned int core,
 			   struct accel_profile_figures *figures)
 {
 	struct recording *recording;
-	int ret;
+	int ret = null_check(figures) ?: object_check(profile) ?: get_ended(profile, &recording);
 
-	if (!figures)
-		return fail_null(figures);
-	ret = object_check(profile) ?: get_finished(profile, &recording);
 	if (ret)
 		return ret;
 	if (core < recording->cores)
@@ -128,11 +118,8 @@ int accel_profile_get_function(struct accel_profile *profile, size_t rank,
 			       struct accel_profile_function *function)
 {
 	struct recording *recording;
-	int ret;
+	int ret = null_check(function) ?: object_check(profile) ?: get_ended(profile, &recording);
 
-	if (!function)
-		return fail_null(function);
-	ret = object_check(profile) ?: get_finished(profile, &recording);
 	if (ret)
 		return ret;
 	recording_rank(recording);
@@ -149,11 +136,8 @@ int accel_profile_get_function(struct accel_profile *profile, size_t rank,
 int accel_profile_print(struct accel_profile *profile, FILE *file)
 {
 	struct recording *recording;
-	int ret;
+	int ret = null_check(file) ?: object_check(profile) ?: get_ended(profile, &recording);
 
-	if (!file)
-		return fail_null(file);
-	ret = object_check(profile) ?: get_finished(profile, &recording);
 	if (ret)
 		return ret;
 	ret = recording_print(recording, file);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "program/build.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/sized.h"

@@ -12,7 +12,7 @@ struct build_request {
 };
 
 struct build_result {
-	void *program;
+	char *program;
 	size_t size;
 	char *log;
 	char *inputs; /* as rvaccel_build.h lists them */

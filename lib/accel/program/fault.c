@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "program/fault.h"
-
+/* Says where in its source a kernel faulted. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>

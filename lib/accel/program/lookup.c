@@ -30,14 +30,10 @@ static int fail_unknown_kernel(const struct elf_file *elf, const char *name)
 int accel_program_find_kernel(struct accel_program *program, const char *name,
 			      struct accel_kernel **kernel)
 {
-	int ret = object_check(program);
+	int ret = object_check(program) ?: null_check(name) ?: null_check(kernel);
 
 	if (ret)
 		return ret;
-	if (!name)
-		return fail_null(name);
-	if (!kernel)
-		return fail_null(kernel);
 	for (size_t i = 0; i < program->elf.kernel_count; i++) {
 		*kernel = &program->elf.kernels[i];
 		if (!strcmp((*kernel)->name, name))
@@ -51,13 +47,10 @@ int program_find_variable(struct accel_program *program, const char *name, bool 
 			  uint64_t *address, size_t *size)
 {
 	const struct variable *variable;
-	int ret = object_check(program);
+	int ret = object_check(program) ?: null_check(name);
 
-	if (ret)
-		return ret;
-	if (!name)
-		return fail_null(name);
-	ret = elf_file_find_variable(&program->elf, name, in_vmem, &variable);
+	if (!ret)
+		ret = elf_file_find_variable(&program->elf, name, in_vmem, &variable);
 	if (ret)
 		return ret;
 	if (address)

@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -207,9 +206,7 @@ int accel_program_load_file(struct accel_device *device, const char *path,
 	TRACE_CALL(accel_program_load_file, device, path, options, program);
 	const struct source source = { .name = path };
 
-	if (!path)
-		return fail_null(path);
-	return device_check(device) ?: load(device, &source, options, program);
+	return null_check(path) ?: device_check(device) ?: load(device, &source, options, program);
 }
 
 int accel_program_load_memory(struct accel_device *device, const void *data, size_t size,
@@ -219,17 +216,13 @@ int accel_program_load_memory(struct accel_device *device, const void *data, siz
 	TRACE_CALL(accel_program_load_memory, device, data, size, options, program);
 	const struct source source = { "the program", data, size };
 
-	if (!data)
-		return fail_null(data);
-	return device_check(device) ?: load(device, &source, options, program);
+	return null_check(data) ?: device_check(device) ?: load(device, &source, options, program);
 }
 
 int program_load_named(struct accel_device *device, const char *name, const void *data, size_t size,
 		       struct accel_program **program)
 {
-	const struct source source = { name, data, size };
-
-	return load(device, &source, NULL, program);
+	return load(device, &(struct source){ name, data, size }, NULL, program);
 }
 
 int accel_program_load_embedded(struct accel_device *device,
@@ -240,9 +233,9 @@ int accel_program_load_embedded(struct accel_device *device,
 	TRACE_CALL(accel_program_load_embedded, device, embedded, options, program);
 	const struct rvaccel_embedded_program *stored = (const void *)embedded;
 
-	if (!embedded)
-		return fail_null(embedded);
-	return accel_program_load_memory(device, stored->elf, stored->size, options, program);
+	return null_check(embedded) ?:
+		       accel_program_load_memory(device, stored->elf, stored->size, options,
+						 program);
 }
 
 uint64_t accel_program_address(const struct accel_program *program)

@@ -32,4 +32,8 @@ void program_put(struct accel_program *program);
 int program_find_variable(struct accel_program *program, const char *name, bool in_vmem,
 			  uint64_t *address, size_t *size);
 
+/* In fault.c. The grid is NULL for a group's kernel. */
+void failure_from_kernel(struct failure *failure, const struct accel_kernel *kernel,
+			 const struct rvaccel_grid *grid, const struct rvaccel_event *event);
+
 #endif

@@ -226,8 +226,7 @@ static int fail_build(const char *name, const char *log, int status)
 static int collect(const char *name, const struct files *files, int status,
 		   struct build_result *result)
 {
-	char *program = NULL;
-	size_t size = 0;
+	size_t size;
 	int ret = read_rest(files->log, 0, &result->log, &size);
 
 	if (ret)
@@ -235,13 +234,11 @@ static int collect(const char *name, const struct files *files, int status,
 	if (!is_complete(files->program))
 		return fail_build(name, result->log, status);
 	ret = read_rest(files->inputs, 0, &result->inputs, &result->inputs_size);
-	if (ret)
-		return ret;
-	ret = read_rest(files->program, sizeof(struct rvaccel_embedded_program), &program, &size);
-	if (!ret) {
-		result->program = program;
+	if (!ret)
+		ret = read_rest(files->program, sizeof(struct rvaccel_embedded_program),
+				&result->program, &size);
+	if (!ret)
 		result->size = size;
-	}
 	return ret;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/deadline.h"
 #include "work/group.h"
-#include "work/stream_stacks.h"
+#include "work/stream.h"
 
 /* How often a wait looks whether the group that it is behind has got stuck. */
 #define DEADLOCK_CHECK_INTERVAL (100 * NS_PER_MS)

@@ -105,19 +105,15 @@ int accel_event_create(struct accel_device *device, const struct accel_event_opt
 		       struct accel_event **event)
 {
 	struct accel_event_options chosen;
-	int ret;
+	int ret = clear_output(event) ?: device_check(device);
 
-	if (!event)
-		return fail_null(event);
-	*event = NULL;
-	ret = device_check(device) ?:
-				     options_read(&chosen, options, ACCEL_EVENT_NO_TIMESTAMP,
-						  "accel_event_options");
+	if (!ret)
+		ret = options_read(&chosen, options, ACCEL_EVENT_NO_TIMESTAMP,
+				   "accel_event_options");
+	if (!ret)
+		ret = allocate_zeroed(*event);
 	if (ret)
 		return ret;
-	*event = malloc(sizeof(**event));
-	if (!*event)
-		return fail_memory();
 	**event = (struct accel_event){ .device = device, .flags = chosen.flags };
 	device_lock(device);
 	LIST_INSERT_HEAD(&device->events->all, *event, link);
@@ -149,10 +145,8 @@ void events_fini(struct accel_device *device)
 {
 	struct accel_event *event, *next;
 
-	for (event = LIST_FIRST(&device->events->all); event; event = next) {
-		next = LIST_NEXT(event, link);
+	LIST_FOREACH_SAFE(event, &device->events->all, link, next)
 		accel_event_free(event);
-	}
 	while (!SLIST_EMPTY(&device->events->stamp_pages)) {
 		struct stamp_page *page = SLIST_FIRST(&device->events->stamp_pages);
 
@@ -300,11 +294,10 @@ int accel_event_get_elapsed(struct accel_event *start, struct accel_event *end,
 			    int64_t *nanoseconds)
 {
 	uint64_t from, to;
-	int ret;
+	int ret = null_check(nanoseconds) ?: accel_event_get_timestamp(start, &from);
 
-	if (!nanoseconds)
-		return fail_null(nanoseconds);
-	ret = accel_event_get_timestamp(start, &from) ?: accel_event_get_timestamp(end, &to);
+	if (!ret)
+		ret = accel_event_get_timestamp(end, &to);
 	if (!ret)
 		*nanoseconds = (int64_t)(to - from);
 	return ret;

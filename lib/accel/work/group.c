@@ -152,12 +152,8 @@ int accel_group_alloc(struct accel_device *device, unsigned int cores,
 	TRACE_CALL(accel_group_alloc, device, cores, options, group);
 	struct accel_group_options chosen;
 	struct accel_group *created;
-	int ret;
+	int ret = clear_output(group) ?: device_check(device);
 
-	if (!group)
-		return fail_null(group);
-	*group = NULL;
-	ret = device_check(device);
 	if (!ret)
 		ret = options_read(&chosen, options, ACCEL_GROUP_POLLED_ELSEWHERE,
 				   "accel_group_options");
@@ -219,10 +215,8 @@ void groups_free_all(struct accel_device *device)
 		pthread_cond_wait(&device->groups->changed, &device->lock);
 	}
 	device_unlock(device);
-	for (group = LIST_FIRST(&device->groups->all); group; group = next) {
-		next = LIST_NEXT(group, link);
+	LIST_FOREACH_SAFE(group, &device->groups->all, link, next)
 		accel_group_free(group);
-	}
 }
 
 int accel_group_abort(struct accel_group *group)
@@ -240,12 +234,10 @@ int accel_group_abort(struct accel_group *group)
 
 int accel_group_get_fault(struct accel_group *group, struct accel_fault *fault)
 {
-	int ret = object_check(group);
+	int ret = object_check(group) ?: null_check(fault);
 
 	if (ret)
 		return ret;
-	if (!fault)
-		return fail_null(fault);
 	device_lock(group->device);
 	if (group->failure.fault.size)
 		ret = sized_write(fault, &group->failure.fault, sizeof(*fault), "accel_fault");

@@ -6,7 +6,6 @@
 #include "base/deadline.h"
 #include "base/thread.h"
 #include "driver/hooks.h"
-#include "program/fault.h"
 #include "program/program.h"
 #include "work/group.h"
 
@@ -169,13 +168,6 @@ static void on_end(struct accel_group *group, struct accel_core *core)
 	go_idle(group);
 }
 
-static void on_software(struct accel_group *group, struct accel_core *core,
-			const struct rvaccel_event *event)
-{
-	CALL_HOOKS(group->device, raise_interrupt, &group->queue, event);
-	raise_interrupt(core, ACCEL_INTERRUPT_SOFTWARE, event->code);
-}
-
 static void on_fault(struct accel_group *group, struct accel_core *core,
 		     const struct rvaccel_event *event)
 {
@@ -211,14 +203,16 @@ static void on_event(struct accel_group *group, const struct rvaccel_event *even
 	}
 	if (group->state == GROUP_IDLE)
 		return;
-	if (event->kind == RVACCEL_EVENT_FAULT)
+	if (event->kind == RVACCEL_EVENT_FAULT) {
 		on_fault(group, core, event);
-	else if (!core || group->state != GROUP_RUNNING)
+	} else if (!core || group->state != GROUP_RUNNING) {
 		return;
-	else if (event->kind == RVACCEL_EVENT_SOFTWARE)
-		on_software(group, core, event);
-	else if (event->kind == RVACCEL_EVENT_END)
+	} else if (event->kind == RVACCEL_EVENT_SOFTWARE) {
+		CALL_HOOKS(group->device, raise_interrupt, &group->queue, event);
+		raise_interrupt(core, ACCEL_INTERRUPT_SOFTWARE, event->code);
+	} else if (event->kind == RVACCEL_EVENT_END) {
 		on_end(group, core);
+	}
 }
 
 static void pause_thread(struct accel_group *group)

@@ -62,12 +62,10 @@ int accel_group_take_interrupt(struct accel_group *group, int64_t timeout,
 {
 	TRACE_CALL(accel_group_take_interrupt, group, timeout, interrupt);
 	int64_t deadline;
-	int ret;
+	int ret = clear_output(interrupt) ?: object_check(group);
 
-	if (!interrupt)
-		return fail_null(interrupt);
-	*interrupt = NULL;
-	ret = object_check(group) ?: deadline_from_timeout(timeout, &deadline);
+	if (!ret)
+		ret = deadline_from_timeout(timeout, &deadline);
 	if (ret)
 		return ret;
 	device_lock(group->device);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "driver/handle.h"
+
 struct ordered_failure {
 	LIST_ENTRY(ordered_failure) link;
 	struct point failed;
@@ -26,8 +28,7 @@ void ordered_failures_add(struct ordered_failures *list, struct point failed, ui
 {
 	struct ordered_failure *entry, *next;
 
-	for (entry = LIST_FIRST(list); entry; entry = next) {
-		next = LIST_NEXT(entry, link);
+	LIST_FOREACH_SAFE(entry, list, link, next) {
 		if (entry->failed.timeline == failed.timeline)
 			return;
 		if (entry->failed.timeline->collected)
@@ -67,8 +68,6 @@ void ordered_failures_clear(struct ordered_failures *list)
 {
 	struct ordered_failure *entry, *next;
 
-	for (entry = LIST_FIRST(list); entry; entry = next) {
-		next = LIST_NEXT(entry, link);
+	LIST_FOREACH_SAFE(entry, list, link, next)
 		drop(entry);
-	}
 }

@@ -13,19 +13,12 @@ void output_fini(struct output *output)
 		free(output->lines[i].text);
 }
 
-static void emit(struct output *output, const char *text, size_t length)
-{
-	output->ticket = printer_add(output->printer, text, length);
-}
-
 static void end_line(struct output *output, struct line *line)
 {
-	if (!line->length) {
-		emit(output, "\n", 1);
-		return;
-	}
-	line->text[line->length] = '\n';
-	emit(output, line->text, line->length + 1);
+	if (line->length)
+		line->text[line->length] = '\n';
+	output->ticket =
+		printer_add(output->printer, line->length ? line->text : "\n", line->length + 1);
 	line->length = 0;
 }
 

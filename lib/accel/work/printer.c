@@ -7,7 +7,7 @@
 
 #include "base/deadline.h"
 #include "base/thread.h"
-#include "driver/hooks.h"
+#include "driver/handle.h"
 
 #define MAX_QUEUED_BYTES ((size_t)16 << 20)
 /* A reader that waits for room looks this often whether its queue has stopped. */
@@ -50,17 +50,6 @@ static void print_to_stdout(const char *line, size_t length, void *data)
 	fflush(stdout);
 }
 
-/* Called with the lock, which it drops meanwhile. */
-static void call_handler(struct printer *printer, const char *text, size_t length)
-{
-	const accel_print_handler handler = printer->handler ?: print_to_stdout;
-	void *data = printer->data;
-
-	pthread_mutex_unlock(&printer->lock);
-	handler(text, length, data);
-	pthread_mutex_lock(&printer->lock);
-}
-
 static void *print_lines(void *argument)
 {
 	struct printer *printer = argument;
@@ -69,13 +58,17 @@ static void *print_lines(void *argument)
 	pthread_mutex_lock(&printer->lock);
 	while (!printer->closing || !STAILQ_EMPTY(&printer->lines)) {
 		struct queued_line *line = STAILQ_FIRST(&printer->lines);
+		const accel_print_handler handler = printer->handler ?: print_to_stdout;
+		void *data = printer->data;
 
 		if (!line) {
 			pthread_cond_wait(&printer->changed, &printer->lock);
 			continue;
 		}
 		STAILQ_REMOVE_HEAD(&printer->lines, link);
-		call_handler(printer, line->text, line->length);
+		pthread_mutex_unlock(&printer->lock);
+		handler(line->text, line->length, data);
+		pthread_mutex_lock(&printer->lock);
 		printer->queued_bytes -= sizeof(*line) + line->length;
 		printer->printed++;
 		printer->stalled = false;

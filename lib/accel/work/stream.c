@@ -11,7 +11,6 @@
 #include "program/kernel.h"
 #include "work/group.h"
 #include "work/orphan.h"
-#include "work/stream_stacks.h"
 
 #define STREAM_FLAGS (ACCEL_STREAM_NON_BLOCKING | ACCEL_STREAM_FENCED)
 
@@ -58,19 +57,20 @@ static struct drm_rvaccel_queue_create queue_kind(const struct accel_stream *str
 	return kind;
 }
 
-/* Needs the device's lock. */
+/* Needs the device's lock. With no options, the stream is the device's own. */
 static int create(struct accel_device *device, const struct accel_stream_options *options,
 		  enum queue_role role, struct accel_stream **stream)
 {
-	struct accel_stream *created = malloc(sizeof(*created));
-	int ret;
+	struct accel_stream *created;
+	int ret = allocate_zeroed(created);
 
-	if (!created)
-		return fail_memory();
+	if (ret)
+		return ret;
 	*created = (struct accel_stream){
 		.device = device,
 		.references = 1,
-		.options = *options,
+		.options = options ? *options : (struct accel_stream_options){ 0 },
+		.belongs_to_device = !options,
 		.is_default = role == QUEUE_DEFAULT_STREAM,
 		.submit_lock = PTHREAD_MUTEX_INITIALIZER,
 		.reader_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -92,13 +92,10 @@ int accel_stream_create(struct accel_device *device, const struct accel_stream_o
 {
 	TRACE_CALL(accel_stream_create, device, options, stream);
 	struct accel_stream_options chosen;
-	int ret;
+	int ret = clear_output(stream) ?: device_check(device);
 
-	if (!stream)
-		return fail_null(stream);
-	*stream = NULL;
-	ret = device_check(device) ?:
-		      options_read(&chosen, options, STREAM_FLAGS, "accel_stream_options");
+	if (!ret)
+		ret = options_read(&chosen, options, STREAM_FLAGS, "accel_stream_options");
 	if (ret)
 		return ret;
 	if (chosen.reserved)
@@ -119,29 +116,15 @@ int accel_stream_create(struct accel_device *device, const struct accel_stream_o
 	return ret;
 }
 
-/* Needs the device's lock. */
-static int create_for_device(struct accel_device *device, enum queue_role role,
-			     struct accel_stream **stream)
-{
-	int ret = create(device, &(struct accel_stream_options){ 0 }, role, stream);
-
-	if (!ret)
-		(*stream)->belongs_to_device = true;
-	return ret;
-}
-
 int accel_stream_default(struct accel_device *device, struct accel_stream **stream)
 {
-	int ret = device_check(device);
+	int ret = device_check(device) ?: null_check(stream);
 
 	if (ret)
 		return ret;
-	if (!stream)
-		return fail_null(stream);
 	device_lock(device);
 	if (!device->streams->default_stream)
-		ret = create_for_device(device, QUEUE_DEFAULT_STREAM,
-					&device->streams->default_stream);
+		ret = create(device, NULL, QUEUE_DEFAULT_STREAM, &device->streams->default_stream);
 	*stream = device->streams->default_stream;
 	device_unlock(device);
 	return ret;
@@ -164,7 +147,7 @@ static int find_in_pool(struct accel_device *device, unsigned int id, struct acc
 		*stream = container_of(*key, struct accel_stream, pool_id);
 		return 0;
 	}
-	ret = create_for_device(device, QUEUE_STREAM, stream);
+	ret = create(device, NULL, QUEUE_STREAM, stream);
 	if (ret)
 		return ret;
 	(*stream)->pool_id = id;
@@ -175,13 +158,10 @@ static int find_in_pool(struct accel_device *device, unsigned int id, struct acc
 
 int accel_stream_pool(struct accel_device *device, unsigned int id, struct accel_stream **stream)
 {
-	int ret = device_check(device);
+	int ret = device_check(device) ?: clear_output(stream);
 
 	if (ret)
 		return ret;
-	if (!stream)
-		return fail_null(stream);
-	*stream = NULL;
 	device_lock(device);
 	ret = find_in_pool(device, id, stream);
 	device_unlock(device);
@@ -260,10 +240,8 @@ void streams_free_all(struct accel_device *device)
 	struct accel_stream *stream, *next;
 
 	tdestroy(device->streams->pool, keep_key);
-	for (stream = LIST_FIRST(&device->streams->all); stream; stream = next) {
-		next = LIST_NEXT(stream, link);
+	LIST_FOREACH_SAFE(stream, &device->streams->all, link, next)
 		destroy(stream);
-	}
 }
 
 int accel_stream_abort(struct accel_stream *stream)
@@ -299,23 +277,19 @@ struct accel_device *accel_stream_device(const struct accel_stream *stream)
 int accel_stream_get_options(const struct accel_stream *stream,
 			     struct accel_stream_options *options)
 {
-	int ret = object_check(stream);
+	int ret = object_check(stream) ?: null_check(options);
 
-	if (ret)
-		return ret;
-	if (!options)
-		return fail_null(options);
-	return sized_write(options, &stream->options, sizeof(*options), "accel_stream_options");
+	return ret   ?:
+		       sized_write(options, &stream->options, sizeof(*options),
+				   "accel_stream_options");
 }
 
 int accel_stream_get_fault(struct accel_stream *stream, struct accel_fault *fault)
 {
-	int ret = object_check(stream);
+	int ret = object_check(stream) ?: null_check(fault);
 
 	if (ret)
 		return ret;
-	if (!fault)
-		return fail_null(fault);
 	device_lock(stream->device);
 	if (stream->fault.size)
 		ret = sized_write(fault, &stream->fault, sizeof(*fault), "accel_fault");

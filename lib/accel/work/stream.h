@@ -139,6 +139,18 @@ int stream_start_reader(struct accel_stream *stream);
 /* Acts on all the stream's events, and ends the lines of the kernels up to a point. */
 void stream_read_events(struct accel_stream *stream, uint64_t finished);
 
+/* stream_stacks.c */
+
+/*
+ * Gives a start its stacks. Where memory is short it lowers start->cores, unless all of them must
+ * run at once. Needs stream_begin().
+ */
+int stacks_reserve(struct accel_stream *stream, struct rvaccel_start *start, bool all_at_once);
+/* Frees an idle stream's stacks if they are too large to keep. */
+void stacks_trim(struct accel_stream *stream);
+/* Frees a stream's stacks once its work is over. */
+void stacks_release(struct accel_stream *stream);
+
 /* await.c */
 
 /* Waits for a point. If it failed, *failure says why, as do the result and its message. */

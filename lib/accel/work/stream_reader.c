@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads what a stream's queue reports: its kernels' text, and why it failed. */
 #include "base/thread.h"
-#include "program/fault.h"
+#include "program/program.h"
 #include "work/stream.h"
 
 static const struct pending *find_pending(const struct accel_stream *stream, uint64_t point)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "work/stream_stacks.h"
-
+/* The stacks of a grid's threads, which a stream keeps for its next launch. */
 #include <stdio.h>
+
+#include "work/stream.h"
 
 /* A stream keeps stacks of up to this fraction of the device's memory. */
 #define KEPT_STACKS_DIVISOR 16
@@ -9,11 +10,6 @@
 static void release(struct accel_stream *stream)
 {
 	memory_free_after(&stream->stacks, &stream->queue.last, 1);
-}
-
-static int allocate(struct accel_stream *stream, uint64_t size, enum accel_memory kind)
-{
-	return memory_alloc(&stream->stacks, stream->device, size, kind, 0);
 }
 
 static int fail_stacks(int result, const struct rvaccel_start *start)
@@ -47,9 +43,9 @@ static int grow(struct accel_stream *stream, struct rvaccel_start *start, uint64
 	/* Fall back to host memory, unless even one block's stacks could not fit in the device's. */
 	if (!memory_has_room(device, per_core * start->cores) &&
 	    memory_will_have_room(device, per_core) &&
-	    !allocate(stream, per_core * start->cores, ACCEL_MEM_HOST))
+	    !memory_alloc(&stream->stacks, device, per_core * start->cores, ACCEL_MEM_HOST, 0))
 		return 0;
-	ret = allocate(stream, per_core * start->cores, ACCEL_MEM_DEVICE);
+	ret = memory_alloc(&stream->stacks, device, per_core * start->cores, ACCEL_MEM_DEVICE, 0);
 	return ret ? fail_stacks(ret, start) : 0;
 }
 

@@ -11,8 +11,7 @@ static bool find_launch(const struct accel_stream *stream, const struct accel_pr
 {
 	const struct pending *pending;
 
-	TAILQ_FOREACH_REVERSE(pending, &stream->pending, pending_list, link)
-	{
+	TAILQ_FOREACH_REVERSE(pending, &stream->pending, pending_list, link) {
 		if (pending->kernel && pending->kernel->program == program) {
 			*end = (struct point){ stream->last.timeline, pending->point };
 			return true;

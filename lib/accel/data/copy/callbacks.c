@@ -96,11 +96,8 @@ int accel_transfer_to_device(uint64_t destination, size_t count, size_t element_
 			     accel_transfer_fn fill, void *context)
 {
 	TRACE_CALL(accel_transfer_to_device, destination, count, element_size, fill, context);
-	const struct chunked_copy transfer = { { fill, 0 },
-					       { NULL, destination },
-					       count,
-					       element_size,
-					       context };
+	const struct end from = { .callback = fill }, to = { .address = destination };
+	const struct chunked_copy transfer = { from, to, count, element_size, context };
 
 	return fill ? run(&transfer) : fail_null(fill);
 }
@@ -109,11 +106,8 @@ int accel_transfer_to_host(uint64_t source, size_t count, size_t element_size,
 			   accel_transfer_fn push, void *context)
 {
 	TRACE_CALL(accel_transfer_to_host, source, count, element_size, push, context);
-	const struct chunked_copy transfer = { { NULL, source },
-					       { push, 0 },
-					       count,
-					       element_size,
-					       context };
+	const struct end from = { .address = source }, to = { .callback = push };
+	const struct chunked_copy transfer = { from, to, count, element_size, context };
 
 	return push ? run(&transfer) : fail_null(push);
 }
@@ -122,13 +116,8 @@ int accel_transfer(size_t count, size_t element_size, accel_transfer_fn fill,
 		   accel_transfer_fn push, void *context)
 {
 	TRACE_CALL(accel_transfer, count, element_size, fill, push, context);
-	const struct chunked_copy transfer = { { fill, 0 },
-					       { push, 0 },
-					       count,
-					       element_size,
-					       context };
+	const struct end from = { .callback = fill }, to = { .callback = push };
+	const struct chunked_copy transfer = { from, to, count, element_size, context };
 
-	if (!fill)
-		return fail_null(fill);
-	return push ? run(&transfer) : fail_null(push);
+	return null_check(fill) ?: null_check(push) ?: run(&transfer);
 }

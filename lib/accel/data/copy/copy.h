@@ -16,6 +16,9 @@ struct order {
 
 /* The caller has checked each side whose device is set. Any other side's address is looked up. */
 int copy_perform(struct copy copy, struct order order);
+/* In fill.c. The box is checked as for copy_perform(). Its rows hold whole patterns. */
+int fill_perform(struct box box, struct box_size size, const void *pattern, size_t pattern_size,
+		 struct order order);
 
 /*
  * If the box is at a device address or in a mapped buffer, checks it for an enum rvaccel_access and

@@ -3,8 +3,6 @@
  * The driver cannot tell a bad pointer from one that it cannot pin, so the kernel makes these
  * copies, through a pipe.
  */
-#include "data/copy/cpu.h"
-
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/param.h>
@@ -12,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "data/copy/pin_or_stage.h"
 
 /* What a pipe holds by default. */
 #define BATCH_BYTES 65536

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "data/copy/fill.h"
-
+/* Fills by the DMA engine. */
 #include <inttypes.h>
 #include <string.h>
 
+#include "data/copy/copy.h"
 #include "data/copy/copy_queue.h"
 #include "driver/hooks.h"
 #include "work/stream.h"

@@ -84,11 +84,10 @@ static int write_buffer(struct accel_buffer *buffer, size_t offset, const void *
 			struct order order)
 {
 	const uint64_t address = accel_buffer_address(buffer) + offset;
+	const struct copy copy = copy_range(buffer->device, address, NULL, ACCEL_HOST(data), size);
+	const int ret = copy_check_range(offset, size, buffer->size, "the buffer");
 
-	return copy_check_range(offset, size, buffer->size, "the buffer") ?:
-		       copy_perform(copy_range(buffer->device, address, NULL, ACCEL_HOST(data),
-					       size),
-				    order);
+	return ret ?: copy_perform(copy, order);
 }
 
 int accel_buffer_write(struct accel_buffer *buffer, size_t offset, const void *data, size_t size)
@@ -108,11 +107,10 @@ static int read_buffer(struct accel_buffer *buffer, size_t offset, void *data, s
 		       struct order order)
 {
 	const uint64_t address = accel_buffer_address(buffer) + offset;
+	const struct copy copy = copy_range(NULL, ACCEL_HOST(data), buffer->device, address, size);
+	const int ret = copy_check_range(offset, size, buffer->size, "the buffer");
 
-	return copy_check_range(offset, size, buffer->size, "the buffer") ?:
-		       copy_perform(copy_range(NULL, ACCEL_HOST(data), buffer->device, address,
-					       size),
-				    order);
+	return ret ?: copy_perform(copy, order);
 }
 
 int accel_buffer_read(struct accel_buffer *buffer, size_t offset, void *data, size_t size)

@@ -5,7 +5,6 @@
 #include <sys/param.h>
 
 #include "data/copy/copy_queue.h"
-#include "data/copy/cpu.h"
 #include "work/stream.h"
 
 /* A plain range that the caller waits for is pinned a piece at a time, while the last is copied. */

@@ -10,4 +10,7 @@ int copy_execute_now(const struct copy *copy);
 /* What the stream cannot do is done by the caller, once the stream's earlier work is over. */
 int copy_execute_on_stream(const struct copy *copy, struct accel_stream *stream);
 
+/* In cpu.c: a copy by the CPU, for which a bad pointer is an error and not a crash. */
+int copy_by_cpu(const struct copy *copy);
+
 #endif

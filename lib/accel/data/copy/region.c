@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Turns views of arrays of elements into boxes of bytes. */
 #include "data/buffer.h"
-#include "data/copy/fill.h"
+#include "data/copy/copy.h"
 #include "data/element.h"
-#include "data/image.h"
 #include "driver/hooks.h"
 
 /* One side of a region's copy or fill. */

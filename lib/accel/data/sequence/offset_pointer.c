@@ -15,12 +15,8 @@ static void release(struct child *child)
 
 int accel_pointer_create(struct accel_device *device, struct accel_pointer **pointer)
 {
-	int ret;
+	int ret = clear_output(pointer) ?: device_check(device) ?: allocate_zeroed(*pointer);
 
-	if (!pointer)
-		return fail_null(pointer);
-	*pointer = NULL;
-	ret = device_check(device) ?: allocate_zeroed(*pointer);
 	if (ret)
 		return ret;
 	**pointer = (struct accel_pointer){ .device = device, .references = 1 };

@@ -51,19 +51,15 @@ int accel_sequence_create(struct accel_device *device, const struct accel_sequen
 			  struct accel_sequence **sequence)
 {
 	struct accel_sequence_options chosen;
-	int ret;
+	int ret = clear_output(sequence) ?: device_check(device);
 
-	if (!sequence)
-		return fail_null(sequence);
-	*sequence = NULL;
-	ret = device_check(device) ?:
-				     options_read(&chosen, options, ACCEL_SEQUENCE_CHECK,
-						  "accel_sequence_options");
+	if (!ret)
+		ret = options_read(&chosen, options, ACCEL_SEQUENCE_CHECK,
+				   "accel_sequence_options");
+	if (!ret)
+		ret = allocate_zeroed(*sequence);
 	if (ret)
 		return ret;
-	*sequence = malloc(sizeof(**sequence));
-	if (!*sequence)
-		return fail_memory();
 	**sequence = (struct accel_sequence){
 		.device = device,
 		.checking = chosen.flags & ACCEL_SEQUENCE_CHECK || environment_asks_for_checks(),
@@ -129,12 +125,10 @@ static int check_index(const struct accel_sequence *sequence, unsigned int index
 int accel_sequence_get(const struct accel_sequence *sequence, unsigned int index,
 		       struct accel_tile_transfer *transfer)
 {
-	int ret = object_check(sequence) ?: check_index(sequence, index);
+	int ret = object_check(sequence) ?: check_index(sequence, index) ?: null_check(transfer);
 
 	if (ret)
 		return ret;
-	if (!transfer)
-		return fail_null(transfer);
 	return sized_write(transfer, &sequence->transfers[index], sizeof(*transfer),
 			   "accel_tile_transfer");
 }

@@ -87,8 +87,8 @@ static int open_dma_buf(struct accel_device *device, struct drm_prime_handle *ar
 static int import(struct accel_device *device, int fd, struct accel_buffer **buffer)
 {
 	struct drm_prime_handle args = { .fd = fd };
-	struct accel_buffer *created = calloc(1, sizeof(*created));
-	int ret = created ? open_dma_buf(device, &args, buffer) : fail_memory();
+	struct accel_buffer *created;
+	int ret = allocate_zeroed(created) ?: open_dma_buf(device, &args, buffer);
 
 	if (ret || *buffer) {
 		free(created);
@@ -116,12 +116,8 @@ int accel_buffer_import(struct accel_device *device, int fd, uint32_t flags,
 			struct accel_buffer **buffer)
 {
 	TRACE_CALL(accel_buffer_import, device, fd, flags, buffer);
-	int ret;
+	int ret = clear_output(buffer) ?: device_check(device) ?: check_sharing(device, flags);
 
-	if (!buffer)
-		return fail_null(buffer);
-	*buffer = NULL;
-	ret = device_check(device) ?: check_sharing(device, flags);
 	if (ret)
 		return ret;
 	pthread_mutex_lock(&device->buffers->import_lock);

@@ -27,4 +27,14 @@ static inline int fail_import(struct accel_device *device, int result, int fd, c
 	return device_fail(device, result, "import the file descriptor");
 }
 
+/* sync_file.c */
+
+/*
+ * Linux drops a timeline's earlier fences once they have signalled, and their errors with them.
+ * This gives a new sync file that keeps those which have yet to signal.
+ */
+int sync_file_keep_pending(int fd, int *kept);
+/* Of a sync file that has signalled: zero, or -ECANCELED if any of its fences failed. */
+int sync_file_result(int fd);
+
 #endif

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "data/sharing/sync_file.h"
-
+/* Finds out whether the work behind a sync file failed. */
 #include <linux/sync_file.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "base/error.h"
+#include "data/sharing/sharing.h"
 
 int sync_file_keep_pending(int fd, int *kept)
 {

@@ -5,7 +5,6 @@
 
 #include "base/deadline.h"
 #include "data/sharing/sharing.h"
-#include "data/sharing/sync_file.h"
 #include "driver/hooks.h"
 #include "work/stream.h"
 
@@ -271,11 +270,8 @@ int accel_syncobj_get_point(struct accel_device *device, int fd, uint64_t *point
 		.points = (uintptr_t)point,
 		.count_handles = 1,
 	};
-	int ret;
+	int ret = null_check(point) ?: device_check(device) ?: syncobj_open(device, fd, &handle);
 
-	if (!point)
-		return fail_null(point);
-	ret = device_check(device) ?: syncobj_open(device, fd, &handle);
 	if (ret)
 		return ret;
 	ret = device_ioctl(device, DRM_IOCTL_SYNCOBJ_QUERY, &args);
