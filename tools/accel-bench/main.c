@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/sysinfo.h"
 #include "guest.h"
 #include "peer.h"
 #include "plan.h"
@@ -133,11 +134,11 @@ static size_t choose_rows(char **prefixes, bool has_guest, struct result *result
 
 static const char *choose_backend(void)
 {
-	const char *name = getenv("ACCEL_BACKEND");
+	const char *name = get_variable("ACCEL_BACKEND");
 
 	if (!accel_backend_check("drm"))
 		fail("this is a guest, but the baselines are the host's: run it there");
-	if (!name || !*name)
+	if (!name)
 		return "drm";
 	MUST(accel_backend_get_active(&name));
 	return name;

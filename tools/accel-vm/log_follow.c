@@ -3,7 +3,6 @@
  * Follows the log as it grows, for --console and to spot a KVM failure, on which QEMU pauses the
  * guest and does not exit. QEMU writes the file directly, so a slow stderr loses no lines.
  */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/sysinfo.h"
 #include "options.h"
 
 /* The default of --accel, for callers such as the test runner that pass no options on. */
@@ -109,19 +110,11 @@ static enum accelerator parse_accelerator(const char *origin, const char *text)
 	fail("%s takes auto, kvm or tcg, not '%s'", origin, text);
 }
 
-static enum accelerator default_accelerator(void)
-{
-	const char *text = getenv(ACCELERATOR_VARIABLE);
-
-	return text && *text ? parse_accelerator(ACCELERATOR_VARIABLE, text) : ACCELERATOR_AUTO;
-}
-
 static void choose_shell(struct options *options)
 {
 	static char *command[2];
-	const char *shell = getenv("SHELL");
 
-	command[0] = g_strdup(shell && *shell ? shell : "/bin/sh");
+	command[0] = g_strdup(get_variable("SHELL") ?: "/bin/sh");
 	options->command = command;
 	options->tty |= isatty(STDIN_FILENO);
 }
@@ -228,14 +221,14 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "version", no_argument, NULL, 'V' },
 		{},
 	};
-	const char *device_gdb = getenv(DEVICE_GDB_VARIABLE);
+	const char *accelerator = get_variable(ACCELERATOR_VARIABLE) ?: "auto";
 	int option, parsed = 1;
 
 	*options = (struct options){
 		.cpus = DEFAULT_CPUS,
 		.memory = DEFAULT_MEMORY_MIB * MIB,
-		.accelerator = default_accelerator(),
-		.device_gdb = device_gdb && *device_gdb ? device_gdb : NULL,
+		.accelerator = parse_accelerator(ACCELERATOR_VARIABLE, accelerator),
+		.device_gdb = get_variable(DEVICE_GDB_VARIABLE),
 		.devices = g_ptr_array_new(),
 		.writable = g_ptr_array_new(),
 		.qemu_args = g_ptr_array_new(),

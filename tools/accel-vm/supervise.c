@@ -35,7 +35,6 @@ struct supervisor {
 	const struct options *options;
 	const struct exports *exports;
 	const struct vm *vm;
-	const int *ports;
 	int control;
 	enum phase phase;
 	struct outcome outcome;
@@ -141,9 +140,9 @@ static void send_job(const struct supervisor *self)
 /* After a reset through QMP the command runs again, with the same output and no more input. */
 static void reopen_streams(const struct supervisor *self)
 {
-	message_send(self->ports[PORT_STDIN], MESSAGE_END, 0);
-	message_send(self->ports[PORT_STDOUT], MESSAGE_READY, 0);
-	message_send(self->ports[PORT_STDERR], MESSAGE_READY, 0);
+	message_send(self->vm->ports[PORT_STDIN], MESSAGE_END, 0);
+	message_send(self->vm->ports[PORT_STDOUT], MESSAGE_READY, 0);
+	message_send(self->vm->ports[PORT_STDERR], MESSAGE_READY, 0);
 }
 
 static void send_window(const struct supervisor *self)
@@ -298,7 +297,6 @@ static struct outcome supervise(const struct vm *vm, const struct options *optio
 		.options = options,
 		.exports = exports,
 		.vm = vm,
-		.ports = vm->ports,
 		.control = vm->ports[PORT_CONTROL],
 		.open_outputs = 2,
 		.time_limit = options->timeout ? g_get_monotonic_time() + options->timeout : NEVER,

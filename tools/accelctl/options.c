@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Option parsing that the commands share. */
-#include <ctype.h>
 #include <glib.h>
 
 #include "accelctl.h"
@@ -38,10 +37,9 @@ const char *only_operand(int argc, char **argv)
 
 unsigned int parse_number(const char *option, const char *text, unsigned int most)
 {
-	char *end;
-	unsigned long value = strtoul(text, &end, 10);
+	guint64 value;
 
-	if (!isdigit((unsigned char)*text) || *end || value > most)
+	if (!g_ascii_string_to_unsigned(text, 10, 0, most, &value, NULL))
 		fail_usage("%s must be from 0 to %u, not '%s'", option, most, text);
 	return value;
 }

@@ -9,11 +9,6 @@
 #include "rvaccel_drm.h"
 #include "rvaccel_hw.h"
 
-static char *path_of(const struct pci_device *device, const char *name)
-{
-	return g_build_filename(PCI_DEVICES, device->address, name, NULL);
-}
-
 char *pci_read(const struct pci_device *device, const char *attribute)
 {
 	return read_attribute(PCI_DEVICES "/%s/%s", device->address, attribute);
@@ -35,7 +30,7 @@ bool pci_is_asleep(const struct pci_device *device)
 
 static char *find_driver(const struct pci_device *device)
 {
-	g_autofree char *link = path_of(device, "driver");
+	g_autofree char *link = g_build_filename(PCI_DEVICES, device->address, "driver", NULL);
 	g_autofree char *target = g_file_read_link(link, NULL);
 
 	return target ? g_path_get_basename(target) : NULL;
@@ -43,7 +38,7 @@ static char *find_driver(const struct pci_device *device)
 
 static char *find_node(const struct pci_device *device)
 {
-	g_autofree char *path = path_of(device, "accel");
+	g_autofree char *path = g_build_filename(PCI_DEVICES, device->address, "accel", NULL);
 	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
 	const char *name = directory ? g_dir_read_name(directory) : NULL;
 

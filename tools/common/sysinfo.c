@@ -20,6 +20,13 @@ char *read_attribute(const char *format, ...)
 	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : NULL;
 }
 
+const char *get_variable(const char *name)
+{
+	const char *value = g_getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
 char *executable_path(void)
 {
 	GError *error = NULL;

@@ -58,6 +58,14 @@ void *buffer_rig_open(const struct trial *trial)
 	return rig;
 }
 
+struct buffer_rig *buffer_rig_new(const struct trial *trial, size_t size, enum accel_memory memory)
+{
+	struct buffer_rig *rig = buffer_rig_open(trial);
+
+	rig->buffer = client_alloc(&rig->client, size, memory);
+	return rig;
+}
+
 void client_rig_close(void *rig)
 {
 	accel_device_close(((struct client *)rig)->device);

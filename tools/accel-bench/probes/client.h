@@ -29,8 +29,11 @@ struct buffer_rig {
 
 /* Returns a struct buffer_rig that has no buffer yet. */
 void *buffer_rig_open(const struct trial *trial);
+struct buffer_rig *buffer_rig_new(const struct trial *trial, size_t size, enum accel_memory memory);
 /* Closes and frees any probe's state whose first member is its client. */
 void client_rig_close(void *rig);
+/* The members of a probe that has such a state. */
+#define ON_CLIENT(opener, runner) .open = opener, .run = runner, .close = client_rig_close
 
 /* timing.c */
 /* Returns the microseconds from the launch to the end of its wait. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The host CPU time and memory that an idle device uses, as the host's /proc shows them. */
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "../guest.h"
@@ -189,8 +188,8 @@ static double observe_freed(struct measurement *measurement)
 	return MAX(kept, 0);
 }
 
-#define IDLES .open = buffer_rig_open, .run = launch_once, .close = client_rig_close
-#define ALLOCATES .open = buffer_rig_open, .run = advance_buffer, .close = client_rig_close
+#define IDLES ON_CLIENT(buffer_rig_open, launch_once)
+#define ALLOCATES ON_CLIENT(buffer_rig_open, advance_buffer)
 
 const struct probe idle_device = { .name = "device threads",
 				   IDLES,

@@ -12,6 +12,7 @@ struct rig {
 	const struct trial *trial;
 	struct accel_group *group;
 	struct accel_kernel *empty;
+	void (*launch)(void *state); /* it also waits */
 	bool waits_for_device; /* not for the stream or group */
 	uint64_t launches;
 	uint64_t least_instructions; /* for each launch */
@@ -45,14 +46,9 @@ static void launch_on_group(void *state)
 	rig->launches++;
 }
 
-static double time_stream(struct rig *rig)
+static double time_each(struct rig *rig)
 {
-	return time_repeats(&rig->trial->settings, launch_on_stream, rig);
-}
-
-static double time_group(struct rig *rig)
-{
-	return time_repeats(&rig->trial->settings, launch_on_group, rig);
+	return time_repeats(&rig->trial->settings, rig->launch, rig);
 }
 
 static double time_queue(struct rig *rig)
@@ -91,14 +87,9 @@ static double run_checked(struct rig *rig, double (*time_launches)(struct rig *r
 	return microseconds;
 }
 
-static double run_stream(void *rig)
+static double run_each(void *rig)
 {
-	return run_checked(rig, time_stream);
-}
-
-static double run_group(void *rig)
-{
-	return run_checked(rig, time_group);
+	return run_checked(rig, time_each);
 }
 
 static double run_queue(void *rig)
@@ -151,31 +142,27 @@ static struct rig *new_rig(const struct trial *trial)
 	return rig;
 }
 
-/* Allows a margin, since translated code undercounts a little where branches merge. */
-static void calibrate(struct rig *rig, void (*launch)(void *state))
+static void *open_launches(const struct trial *trial, void (*launch)(void *state))
 {
+	struct rig *rig = new_rig(trial);
 	const uint64_t before = count_instructions(rig);
 
+	rig->launch = launch;
 	launch(rig);
+	/* Allows a margin, since translated code undercounts a little where branches merge. */
 	rig->least_instructions = MAX((count_instructions(rig) - before) * 3 / 4, 1);
+	run_each(rig);
+	return rig;
 }
 
 static void *open_stream(const struct trial *trial)
 {
-	struct rig *rig = new_rig(trial);
-
-	calibrate(rig, launch_on_stream);
-	run_stream(rig);
-	return rig;
+	return open_launches(trial, launch_on_stream);
 }
 
 static void *open_group(const struct trial *trial)
 {
-	struct rig *rig = new_rig(trial);
-
-	calibrate(rig, launch_on_group);
-	run_group(rig);
-	return rig;
+	return open_launches(trial, launch_on_group);
 }
 
 static void *open_handled_group(const struct trial *trial)
@@ -195,29 +182,15 @@ static void *open_interrupts(const struct trial *trial)
 	return rig;
 }
 
-#define ON_STREAM \
-	.name = "stream", .open = open_stream, .run = run_stream, .close = client_rig_close
-#define ON_GROUP .name = "group", .open = open_group, .run = run_group, .close = client_rig_close
+#define ON_STREAM .name = "stream", ON_CLIENT(open_stream, run_each)
+#define ON_GROUP .name = "group", ON_CLIENT(open_group, run_each)
 
 const struct probe stream_launch = { ON_STREAM };
 const struct probe group_launch = { ON_GROUP };
 const struct probe busy_stream_launch = { ON_STREAM, .needs = NEEDS_BUSY_HOST };
 const struct probe busy_group_launch = { ON_GROUP, .needs = NEEDS_BUSY_HOST };
-const struct probe handled_group_launch = {
-	.name = "group",
-	.open = open_handled_group,
-	.run = run_group,
-	.close = client_rig_close,
-};
-const struct probe queued_launches = {
-	.name = "launches",
-	.open = open_stream,
-	.run = run_queue,
-	.close = client_rig_close,
-};
-const struct probe interrupt_round_trip = {
-	.name = "interrupt",
-	.open = open_interrupts,
-	.run = run_interrupts,
-	.close = client_rig_close,
-};
+const struct probe handled_group_launch = { .name = "group",
+					    ON_CLIENT(open_handled_group, run_each) };
+const struct probe queued_launches = { .name = "launches", ON_CLIENT(open_stream, run_queue) };
+const struct probe interrupt_round_trip = { .name = "interrupt",
+					    ON_CLIENT(open_interrupts, run_interrupts) };

@@ -63,17 +63,7 @@ static void close_rig(void *state)
 	g_free(rig);
 }
 
-const struct probe host_memcpy = {
-	.name = "host memcpy",
-	.place = ON_HOST,
-	.open = open_rig,
-	.run = time_memcpy,
-	.close = close_rig,
-};
-const struct probe guest_memcpy = {
-	.name = "guest memcpy",
-	.place = IN_GUEST,
-	.open = open_rig,
-	.run = time_memcpy,
-	.close = close_rig,
-};
+#define COPIES .open = open_rig, .run = time_memcpy, .close = close_rig
+
+const struct probe host_memcpy = { .name = "host memcpy", .place = ON_HOST, COPIES };
+const struct probe guest_memcpy = { .name = "guest memcpy", .place = IN_GUEST, COPIES };

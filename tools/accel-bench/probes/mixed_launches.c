@@ -8,14 +8,6 @@
 /* Consecutive launches of one width: enough to make the cost of switching negligible. */
 #define RUN_LENGTH 64
 
-static struct buffer_rig *new_rig(const struct trial *trial)
-{
-	struct buffer_rig *rig = buffer_rig_open(trial);
-
-	rig->buffer = client_alloc(&rig->client, sizeof(uint64_t), ACCEL_MEM_DEVICE);
-	return rig;
-}
-
 static void launch(struct buffer_rig *rig, const char *kernel, struct accel_launch_config config)
 {
 	const struct accel_arg args[] = { ACCEL_ARG_BUFFER(rig->buffer),
@@ -49,7 +41,7 @@ static double run_among_streams(void *state)
 /* Gives each stream one launch, and does not wait for it. */
 static void *open_streams(const struct trial *trial)
 {
-	struct buffer_rig *rig = new_rig(trial);
+	struct buffer_rig *rig = buffer_rig_new(trial, sizeof(uint64_t), ACCEL_MEM_DEVICE);
 
 	for (unsigned int i = 0; i < trial->parameter; i++) {
 		struct accel_launch_config config = accel_launch_global(ACCEL_1D(1));
@@ -86,22 +78,14 @@ static double run_shapes(void *state)
 
 static void *open_shapes(const struct trial *trial)
 {
-	struct buffer_rig *rig = new_rig(trial);
+	struct buffer_rig *rig = buffer_rig_new(trial, sizeof(uint64_t), ACCEL_MEM_DEVICE);
 
 	run_shapes(rig);
 	return rig;
 }
 
-const struct probe launch_among_streams = {
-	.name = "streams",
-	.open = open_streams,
-	.run = run_among_streams,
-	.close = client_rig_close,
-};
-const struct probe launch_of_two_shapes = {
-	.name = "alternating",
-	.own_baseline_name = "in runs",
-	.open = open_shapes,
-	.run = run_shapes,
-	.close = client_rig_close,
-};
+const struct probe launch_among_streams = { .name = "streams",
+					    ON_CLIENT(open_streams, run_among_streams) };
+const struct probe launch_of_two_shapes = { .name = "alternating",
+					    .own_baseline_name = "in runs",
+					    ON_CLIENT(open_shapes, run_shapes) };

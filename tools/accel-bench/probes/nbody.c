@@ -111,15 +111,6 @@ static void rig_init(struct rig *rig, const struct settings *settings)
 	}
 }
 
-static void rig_fini(struct rig *rig)
-{
-	accel_il_free(rig->code);
-	accel_device_close(rig->device);
-	for (int i = 0; i < ARRAYS; i++)
-		g_free(rig->expected[i]);
-	g_free(rig->actual);
-}
-
 static void step_generated(struct rig *rig)
 {
 	MUST(accel_il_run(rig->code, rig->device, ACCEL_IL_DOMAIN(0, 0, rig->bodies, 1)));
@@ -127,7 +118,6 @@ static void step_generated(struct rig *rig)
 
 static void step_in_c(struct rig *rig)
 {
-	const struct accel_launch_config config = accel_launch_global(ACCEL_1D(rig->bodies));
 	const struct accel_arg args[] = {
 		ACCEL_ARG_BUFFER(rig->inputs[POSITIONS]),
 		ACCEL_ARG_BUFFER(rig->inputs[VELOCITIES]),
@@ -135,11 +125,8 @@ static void step_in_c(struct rig *rig)
 		ACCEL_ARG_BUFFER(rig->outputs[VELOCITIES]),
 		ACCEL_ARG_U64(rig->bodies),
 	};
-	struct accel_stream *stream;
 
-	MUST(accel_stream_default(rig->device, &stream));
-	MUST(accel_launch(rig->kernel, &config, args, ACCEL_COUNT(args)));
-	MUST(accel_stream_wait(stream, ACCEL_FOREVER));
+	time_grid(rig->kernel, accel_launch_global(ACCEL_1D(rig->bodies)), args, ACCEL_COUNT(args));
 }
 
 /* Returns millions of pairs of bodies a second. */
@@ -166,6 +153,7 @@ static double time_step(void *state)
 	return (double)(rig->bodies * rig->bodies) / (double)microseconds;
 }
 
+/* Also frees the rig. */
 static void measure(struct rig *rig, void (*step)(struct rig *rig), unsigned int runs,
 		    double *rates)
 {
@@ -173,6 +161,11 @@ static void measure(struct rig *rig, void (*step)(struct rig *rig), unsigned int
 	warm_up(rig->device, time_step, rig);
 	for (unsigned int run = 0; run < runs; run++)
 		rates[run] = time_step(rig);
+	accel_il_free(rig->code);
+	accel_device_close(rig->device);
+	for (int i = 0; i < ARRAYS; i++)
+		g_free(rig->expected[i]);
+	g_free(rig->actual);
 }
 
 static void measure_generated(const struct settings *settings, unsigned int parameter,
@@ -209,7 +202,6 @@ static void measure_generated(const struct settings *settings, unsigned int para
 	accel_il_bind(rig.code, "o0", rig.outputs[POSITIONS]);
 	accel_il_bind(rig.code, "o1", rig.outputs[VELOCITIES]);
 	measure(&rig, step_generated, settings->runs, rates);
-	rig_fini(&rig);
 }
 
 static void measure_in_c(const struct settings *settings, unsigned int parameter, double *rates)
@@ -221,7 +213,6 @@ static void measure_in_c(const struct settings *settings, unsigned int parameter
 	MUST(accel_program_load_embedded(rig.device, &nbody_program, NULL, &program));
 	MUST(accel_program_find_kernel(program, "nbody_step", &rig.kernel));
 	measure(&rig, step_in_c, settings->runs, rates);
-	rig_fini(&rig);
 }
 
 const struct probe nbody_generated = { .name = "generated", .measure = measure_generated };

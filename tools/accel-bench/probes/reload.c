@@ -56,15 +56,5 @@ static void *open_rig(const struct trial *trial)
 	return rig;
 }
 
-const struct probe reloaded_run = {
-	.name = "loaded again",
-	.open = open_rig,
-	.run = run_reloaded,
-	.close = client_rig_close,
-};
-const struct probe loaded_run = {
-	.name = "kept loaded",
-	.open = open_rig,
-	.run = run_loaded,
-	.close = client_rig_close,
-};
+const struct probe reloaded_run = { .name = "loaded again", ON_CLIENT(open_rig, run_reloaded) };
+const struct probe loaded_run = { .name = "kept loaded", ON_CLIENT(open_rig, run_loaded) };

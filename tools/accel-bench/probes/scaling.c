@@ -17,15 +17,6 @@ static size_t count_items(const struct trial *trial, size_t at_small_scale)
 	return scaled(&trial->settings, at_small_scale) * trial->parameter;
 }
 
-static struct buffer_rig *new_rig(const struct trial *trial, size_t out_size,
-				  enum accel_memory memory)
-{
-	struct buffer_rig *rig = buffer_rig_open(trial);
-
-	rig->buffer = client_alloc(&rig->client, out_size, memory);
-	return rig;
-}
-
 static struct accel_buffer **alloc_buffers(const struct buffer_rig *rig, size_t count)
 {
 	struct accel_buffer **buffers = g_new(struct accel_buffer *, count);
@@ -65,7 +56,7 @@ static double run_buffers(void *state)
 
 static void *open_buffers(const struct trial *trial)
 {
-	struct buffer_rig *rig = new_rig(trial, BUFFER_SIZE, ACCEL_MEM_DEVICE);
+	struct buffer_rig *rig = buffer_rig_new(trial, BUFFER_SIZE, ACCEL_MEM_DEVICE);
 
 	run_buffers(rig);
 	return rig;
@@ -85,7 +76,7 @@ static double time_stores(struct buffer_rig *rig)
 
 static void *open_stores(const struct trial *trial)
 {
-	struct buffer_rig *rig = new_rig(trial, sizeof(rig->count), ACCEL_MEM_HOST);
+	struct buffer_rig *rig = buffer_rig_new(trial, sizeof(rig->count), ACCEL_MEM_HOST);
 
 	time_stores(rig);
 	return rig;
@@ -130,8 +121,9 @@ static double run_blocks(void *state)
 
 static void *open_blocks(const struct trial *trial)
 {
-	struct buffer_rig *rig =
-		new_rig(trial, count_items(trial, BLOCKS) * sizeof(uint32_t), ACCEL_MEM_DEVICE);
+	struct buffer_rig *rig = buffer_rig_new(trial,
+						count_items(trial, BLOCKS) * sizeof(uint32_t),
+						ACCEL_MEM_DEVICE);
 
 	warm_up(rig->client.device, run_blocks, rig);
 	return rig;
@@ -190,24 +182,10 @@ static void *open_processes(const struct trial *trial)
 	return (void *)trial;
 }
 
-const struct probe time_per_buffer = {
-	.name = "buffers",
-	.open = open_buffers,
-	.run = run_buffers,
-	.close = client_rig_close,
-};
-const struct probe launch_among_buffers = {
-	.name = "buffers",
-	.open = open_stores,
-	.run = run_among_buffers,
-	.close = client_rig_close,
-};
-const struct probe time_per_block = {
-	.name = "blocks",
-	.open = open_blocks,
-	.run = run_blocks,
-	.close = client_rig_close,
-};
+const struct probe time_per_buffer = { .name = "buffers", ON_CLIENT(open_buffers, run_buffers) };
+const struct probe launch_among_buffers = { .name = "buffers",
+					    ON_CLIENT(open_stores, run_among_buffers) };
+const struct probe time_per_block = { .name = "blocks", ON_CLIENT(open_blocks, run_blocks) };
 /* With the emu backend, each process would have a device of its own. */
 const struct probe time_per_process = {
 	.name = "processes",

@@ -2,7 +2,6 @@
 /* The baselines for latency: what the same guest pays for a disk read and for a bare ioctl. */
 #include <drm.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -14,18 +13,30 @@
 
 struct rig {
 	const struct settings *settings;
+	void (*call)(void *state);
 	int fd;
 	uint64_t *block;
 };
 
-static struct rig *new_rig(const struct trial *trial, const char *path, int flags)
+static double run_calls(void *state)
 {
-	struct rig *rig = g_new0(struct rig, 1);
+	const struct rig *rig = state;
+
+	return time_repeats(rig->settings, rig->call, state);
+}
+
+static void *open_rig(const struct trial *trial, const char *path, int flags,
+		      void (*call)(void *state))
+{
+	struct rig *rig = g_new(struct rig, 1);
 
 	rig->settings = &trial->settings;
+	rig->call = call;
+	rig->block = g_aligned_alloc(1, READ_SIZE, READ_SIZE);
 	rig->fd = open(path, flags | O_CLOEXEC);
 	if (rig->fd < 0)
 		fail_errno("cannot open %s", path);
+	run_calls(rig);
 	return rig;
 }
 
@@ -51,13 +62,6 @@ static void read_block(void *state)
 		fail("a read of " DISK " gave a wrong result");
 }
 
-static double run_reads(void *state)
-{
-	const struct rig *rig = state;
-
-	return time_repeats(rig->settings, read_block, state);
-}
-
 static void load_disk_driver(void)
 {
 	const int64_t deadline = g_get_monotonic_time() + DISK_WAIT_SECONDS * G_USEC_PER_SEC;
@@ -81,14 +85,9 @@ static void load_disk_driver(void)
 
 static void *open_disk(const struct trial *trial)
 {
-	struct rig *rig;
-
 	if (access(DISK, F_OK))
 		load_disk_driver();
-	rig = new_rig(trial, DISK, O_RDONLY | O_DIRECT);
-	rig->block = g_aligned_alloc(1, READ_SIZE, READ_SIZE);
-	run_reads(rig);
-	return rig;
+	return open_rig(trial, DISK, O_RDONLY | O_DIRECT, read_block);
 }
 
 /* DRM's core answers this with a constant. */
@@ -103,38 +102,17 @@ static void call_null_ioctl(void *state)
 		fail("the null ioctl gave a wrong result");
 }
 
-static double run_ioctls(void *state)
-{
-	const struct rig *rig = state;
-
-	return time_repeats(rig->settings, call_null_ioctl, state);
-}
-
 static void *open_node(const struct trial *trial)
 {
 	struct accel_device_info info = { .size = sizeof(info) };
-	struct rig *rig;
 
 	MUST(accel_device_describe(0, &info));
-	rig = new_rig(trial, info.node, O_RDWR);
-	run_ioctls(rig);
-	return rig;
+	return open_rig(trial, info.node, O_RDWR, call_null_ioctl);
 }
 
-#define READS .open = open_disk, .run = run_reads, .close = close_rig
+#define CALLS(opener) .place = IN_GUEST, .open = opener, .run = run_calls, .close = close_rig
+#define READS .name = "NVMe read", CALLS(open_disk)
 
-const struct probe nvme_read = { .name = "NVMe read",
-				 .place = IN_GUEST,
-				 .needs = NEEDS_NVME,
-				 READS };
-const struct probe busy_nvme_read = { .name = "NVMe read",
-				      .place = IN_GUEST,
-				      .needs = NEEDS_NVME | NEEDS_BUSY_HOST,
-				      READS };
-const struct probe null_ioctl = {
-	.name = "null ioctl",
-	.place = IN_GUEST,
-	.open = open_node,
-	.run = run_ioctls,
-	.close = close_rig,
-};
+const struct probe nvme_read = { READS, .needs = NEEDS_NVME };
+const struct probe busy_nvme_read = { READS, .needs = NEEDS_NVME | NEEDS_BUSY_HOST };
+const struct probe null_ioctl = { .name = "null ioctl", CALLS(open_node) };

@@ -117,6 +117,11 @@ uint64_t append_aligned(GByteArray *array, size_t alignment, const void *data, s
 	return g_byte_array_append(array, data, size)->len - size;
 }
 
+uint64_t append_string(GByteArray *array, const char *text)
+{
+	return append_aligned(array, 1, text, strlen(text) + 1);
+}
+
 /* lld puts the section headers last. The new contents go there, and the headers after them. */
 GByteArray *elf_file_replace_section(const struct elf_file *file, const Elf64_Shdr *section,
 				     const GByteArray *contents)

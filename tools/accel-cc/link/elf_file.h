@@ -49,5 +49,6 @@ Dwarf_Die next_child(Dwarf_Die *child);
 
 /* Pads the array with zeroes to the alignment, then appends the data. Returns the data's offset. */
 uint64_t append_aligned(GByteArray *array, size_t alignment, const void *data, size_t size);
+uint64_t append_string(GByteArray *array, const char *text);
 
 #endif

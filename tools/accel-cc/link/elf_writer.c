@@ -25,17 +25,9 @@ static GByteArray *table(struct writer *writer, unsigned int index)
 	return g_array_index(writer->sections, struct section, index).bytes;
 }
 
-static uint32_t add_string(struct writer *writer, const char *text)
-{
-	uint32_t offset = table(writer, STRINGS)->len;
-
-	g_byte_array_append(table(writer, STRINGS), (const guint8 *)text, strlen(text) + 1);
-	return offset;
-}
-
 static uint32_t add_symbol(struct writer *writer, const char *name, Elf64_Sym symbol)
 {
-	symbol.st_name = add_string(writer, name);
+	symbol.st_name = append_string(table(writer, STRINGS), name);
 	APPEND(table(writer, SYMBOLS), symbol);
 	return table(writer, SYMBOLS)->len / sizeof(symbol) - 1;
 }
@@ -106,7 +98,7 @@ GByteArray *writer_finish(struct writer *writer)
 	GByteArray *file = g_byte_array_new();
 
 	for (unsigned int i = STRINGS; i < header.e_shnum; i++)
-		headers[i].sh_name = add_string(writer, sections[i].name);
+		headers[i].sh_name = append_string(table(writer, STRINGS), sections[i].name);
 
 	APPEND(file, header);
 	for (unsigned int i = STRINGS; i < header.e_shnum; i++) {

@@ -16,14 +16,6 @@ static void append_note(GByteArray *notes, uint32_t type, const void *data, size
 	append_aligned(notes, NOTE_ALIGNMENT, NULL, 0);
 }
 
-static uint32_t append_name(GByteArray *data, const char *name)
-{
-	uint32_t offset = data->len;
-
-	g_byte_array_append(data, (const guint8 *)name, strlen(name) + 1);
-	return offset;
-}
-
 static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, uint32_t vmem_size)
 {
 	struct rvaccel_kernel_note header = {
@@ -40,12 +32,12 @@ static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, u
 	GByteArray *data = g_byte_array_new();
 
 	g_byte_array_set_size(data, header.header_size + header.param_count * header.param_size);
-	header.name = append_name(data, kernel->name);
+	header.name = append_string(data, kernel->name);
 	memcpy(data->data, &header, sizeof(header));
 	for (guint i = 0; i < header.param_count; i++) {
 		const struct param *param = &g_array_index(kernel->params, struct param, i);
 		struct rvaccel_param_note note = {
-			.name = append_name(data, param->name),
+			.name = append_string(data, param->name),
 			.kind = param->kind,
 			.offset = param->offset,
 			.size = param->size,
@@ -80,9 +72,9 @@ static void append_variable_note(GByteArray *notes, const struct elf_file *linke
 
 		if (!is_variable(symbol))
 			continue;
-		variable.name = variable.symbol = append_name(data, symbol->name);
+		variable.name = variable.symbol = append_string(data, symbol->name);
 		if (name && !g_str_equal(name, symbol->name))
-			variable.name = append_name(data, name);
+			variable.name = append_string(data, name);
 		memcpy(data->data + offset, &variable, sizeof(variable));
 		offset += sizeof(variable);
 	}

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Runs the command, and relays its streams and signals to and from the host. */
-#include <errno.h>
-#include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
 #include <pty.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* For --gdb: pauses between the driver's loading and its probe, and reports its addresses. */
-#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 /* Brings the guest up, and runs the host's job. */
 #include "init.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>

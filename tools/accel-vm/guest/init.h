@@ -3,6 +3,7 @@
 #ifndef INIT_H
 #define INIT_H
 
+#include <errno.h>
 #include <sys/types.h>
 
 #include "channel.h"

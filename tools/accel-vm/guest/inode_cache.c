@@ -3,7 +3,6 @@
  * virtiofsd holds a descriptor for each inode that the guest has cached, and Linux evicts inodes only
  * when memory runs short. So a walk of a large tree would use the daemon's descriptors up for good.
  */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/param.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Reads the host's description of the command. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Looks for what the driver has left behind on the debug kernel, once every process has gone. */
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>

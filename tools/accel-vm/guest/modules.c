@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Loads the initramfs's modules, checks that the driver bound, and makes its nodes accessible. */
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <linux/netlink.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>

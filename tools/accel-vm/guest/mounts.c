@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Builds the command's view of the files. */
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>

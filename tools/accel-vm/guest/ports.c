@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Finds the virtio serial ports that lead to the host. The kernel adds them asynchronously. */
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The command's controlling terminal, for --tty. Line editing happens here: the host's is raw. */
-#include <errno.h>
 #include <fcntl.h>
 #include <pty.h>
 #include <unistd.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Failing, and other helpers for every part of init. */
-#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdarg.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* write() goes straight to the host, but a store to a shared mapping only dirties a page here. */
-#include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
 #include <stdio.h>

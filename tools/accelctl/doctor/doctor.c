@@ -8,19 +8,11 @@
 #include <unistd.h>
 
 #include "../accelctl.h"
-#include "rvaccel_drm.h"
+#include "common/sysinfo.h"
 
 #define DEFAULT_TIME_LIMIT (120 * G_TIME_SPAN_SECOND)
 #define EMU_DEVICES_REMEDY \
 	"unset ACCEL_EMU_DEVICES, or write it like 'cores=2,memory=64M;clusters=8'"
-
-/* Returns NULL for an empty variable, which libaccel treats as unset. */
-static const char *get_variable(const char *name)
-{
-	const char *value = g_getenv(name);
-
-	return value && *value ? value : NULL;
-}
 
 static void report_choice(const char *backend, const GPtrArray *pci_devices)
 {

@@ -2,6 +2,7 @@
 /* accelctl dump: finds crash dumps, saves them and prints them. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <glob.h>
 #include <limits.h>
 #include <string.h>
@@ -115,19 +116,14 @@ static void wait_for_unlink(const char *link, const struct stat *before)
 
 static bool release(const char *directory, const char *data)
 {
-	int fd = open(data, O_WRONLY | O_CLOEXEC);
-	char link[PATH_MAX];
+	const int fd = open(data, O_WRONLY | O_CLOEXEC);
+	g_autofree char *failing = g_build_filename(directory, "failing_device", NULL);
+	g_autofree char *device = realpath(failing, NULL);
+	g_autofree char *link = g_build_filename(device ?: directory, "devcoredump", NULL);
 	struct stat before;
-	bool linked, ok;
-	char *device;
+	const bool linked = !lstat(link, &before);
+	const bool ok = fd >= 0 && write(fd, "1", 1) == 1;
 
-	snprintf(link, sizeof(link), "%s/failing_device", directory);
-	device = realpath(link, NULL);
-	snprintf(link, sizeof(link), "%s/devcoredump", device ?: directory);
-	free(device);
-	linked = !lstat(link, &before);
-
-	ok = fd >= 0 && write(fd, "1", 1) == 1;
 	if (!ok)
 		warn("cannot release %s", data);
 	if (fd >= 0)
@@ -140,12 +136,10 @@ static bool release(const char *directory, const char *data)
 /* Skips other drivers' dumps. An unreadable dump counts as found, since it may be ours. */
 static bool handle_dump(const char *directory, const struct request *request, unsigned int *found)
 {
+	g_autofree char *data = g_build_filename(directory, "data", NULL);
 	struct contents contents;
-	char data[PATH_MAX];
-	bool ok;
+	bool ok = read_contents(data, &contents);
 
-	snprintf(data, sizeof(data), "%s/data", directory);
-	ok = read_contents(data, &contents);
 	if (!ok) {
 		if (errno == EACCES)
 			warnx("dump needs root, to read %s: " NEEDS_ROOT, data);
