@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
 il_examples = []
-foreach sources : [['vector-add.c'], ['pitched.c'], ['md5.c'], ['nbody.c', 'gravity.c']]
-  il_examples += executable(fs.stem(sources[0]), sources, dependencies: [libaccel_il_dep, m_dep])
+foreach name : ['vector-add', 'pitched', 'md5', 'nbody']
+  il_examples += executable(name, name + '.c', dependencies: [libaccel_il_dep, m_dep])
 endforeach
