@@ -2,6 +2,7 @@
 #include "process.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -51,6 +52,14 @@ pid_t fork_tied(void)
 	return child;
 }
 
+void *share_memory(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	REQUIRE(memory != MAP_FAILED);
+	return memory;
+}
+
 int process_wait(pid_t pid)
 {
 	int status;
@@ -87,6 +96,19 @@ struct result process_run_with_input(const char *const *argv, const void *input,
 struct result process_run(const char *const *argv)
 {
 	return process_run_with_input(argv, "", 0);
+}
+
+unsigned int run_threads(unsigned int count, void *(*function)(void *), void *data)
+{
+	unsigned int failures = 0;
+	pthread_t threads[count];
+	void *result;
+
+	for (unsigned int i = 0; i < count; i++)
+		REQUIRE(!pthread_create(&threads[i], NULL, function, data));
+	for (unsigned int i = 0; i < count; i++)
+		failures += pthread_join(threads[i], &result) || result;
+	return failures;
 }
 
 void preload(const char *module)

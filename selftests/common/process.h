@@ -39,14 +39,28 @@
 		TH_LOG("\"%s\" does not match \"%s\"", pattern, text);                 \
 	} while (0)
 
+/* The command exited with that status, and the message is part of its errors. */
+#define EXPECT_FAILED(code, message, outcome)         \
+	do {                                          \
+		const struct result failed = outcome; \
+		EXPECT_EQ(code, failed.status);       \
+		EXPECT_CONTAINS(failed.err, message); \
+	} while (0)
+
+/* As EXPECT_FAILED(), and the command wrote no output. */
+#define EXPECT_REJECTED(code, message, outcome)         \
+	do {                                            \
+		const struct result rejected = outcome; \
+		EXPECT_FAILED(code, message, rejected); \
+		EXPECT_STREQ("", rejected.out);         \
+	} while (0)
+
 /* A fixture whose cases each start in a new directory. */
 #define DIRECTORY_FIXTURE(name)        \
-	FIXTURE(name){};               \
-	FIXTURE_SETUP(name)            \
+	SETUP_FIXTURE(name)            \
 	{                              \
 		enter_new_directory(); \
-	}                              \
-	NO_TEARDOWN(name)
+	}
 
 /* A running command, and pipes to its input and from both of its outputs. */
 struct child {
@@ -66,10 +80,15 @@ pid_t process_start(const char *const *argv, int in, int out, int err);
 struct child process_start_piped(const char *const *argv);
 /* As fork(), but the child does not outlive a test that fails. */
 pid_t fork_tied(void);
+/* Zeroed memory that children share. */
+void *share_memory(size_t size);
 /* Returns the exit status, or minus the signal. A pid of -1 is any child. */
 int process_wait(pid_t pid);
 struct result process_run_with_input(const char *const *argv, const void *input, size_t size);
 struct result process_run(const char *const *argv);
+
+/* Runs the function on that many threads at once. Returns how many did not return NULL. */
+unsigned int run_threads(unsigned int count, void *(*function)(void *), void *data);
 
 /* Has later commands load a module first, even if its path has spaces. */
 void preload(const char *module);

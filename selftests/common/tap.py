@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Runs a Python test's cases, and prints TAP."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -13,6 +14,14 @@ def report(number: int, name: str, passed: bool, details: str = "") -> None:
     if not passed:
         print("".join(f"# {line}\n" for line in details.splitlines()), end="not ")
     print(f"ok {number} {name}", flush=True)
+
+
+def all_cases(*parameters: str) -> list[Callable[..., None]]:
+    """The program's own functions that have just those parameters and return nothing, in order."""
+    return [f for f in vars(sys.modules["__main__"]).values()
+            if inspect.isfunction(f) and f.__module__ == "__main__"
+            and tuple(inspect.signature(f).parameters) == parameters
+            and f.__annotations__["return"] in (None, "None")]
 
 
 def run_cases(cases: Sequence[Case], call: Callable[[Case], None]) -> NoReturn:

@@ -13,14 +13,7 @@
 /* QEMU writes its id to the file "pid", and never runs the guest. */
 #define PAUSED VM("--qemu-arg=-S", "--qemu-arg=-pidfile", "--qemu-arg=pid", "--", "true")
 
-#define EXPECT_REFUSED(argv, message)                      \
-	do {                                               \
-		struct result refusal = process_run(argv); \
-                                                           \
-		EXPECT_EQ(125, refusal.status);            \
-		EXPECT_STREQ("", refusal.out);             \
-		EXPECT_CONTAINS(refusal.err, message);     \
-	} while (0)
+#define EXPECT_REFUSED(argv, message) EXPECT_REJECTED(125, message, process_run(argv))
 
 /* Starts PAUSED, and returns once its QEMU is up. */
 static inline pid_t start_paused(void)

@@ -34,7 +34,7 @@ static void open_device(void)
 {
 	rig_enable(CORES + 1);
 	space_open(&bench.space);
-	queue_open(&bench.queue, &bench.space, BENCH_CORES, 4);
+	bench.queue = queue_open(&bench.space, BENCH_CORES, 4);
 }
 
 void bench_begin(struct input *input)

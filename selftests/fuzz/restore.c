@@ -117,7 +117,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	bench_begin(&input);
 	map_endless(&bench.space);
-	queue_open(&queue, &bench.space, BENCH_CORES, 2);
+	queue = queue_open(&bench.space, BENCH_CORES, 2);
 	area = area_alloc(BENCH_CORES);
 	start_work(&input, &queue);
 

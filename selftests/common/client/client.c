@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include <err.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "client.h"
 #include "system.h"
@@ -431,12 +428,16 @@ struct stream *stream_create_fenced(struct client *client, uint64_t timeout)
 	return stream_create_as(client, args);
 }
 
-int stream_submit(struct stream *stream, struct drm_rvaccel_op op)
+int stream_submit_synced(struct stream *stream, struct drm_rvaccel_op op,
+			 const struct drm_rvaccel_syncobj *wait,
+			 const struct drm_rvaccel_syncobj *signal)
 {
 	struct drm_rvaccel_queue_submit args = {
 		.ops = ARRAY_OF(&op, 1),
 		.deadline = patience(),
 		.queue = stream->queue,
+		.wait_syncobjs = ARRAY_OF(wait, !!wait),
+		.signal_syncobjs = ARRAY_OF(signal, !!signal),
 	};
 	int result;
 
@@ -444,6 +445,11 @@ int stream_submit(struct stream *stream, struct drm_rvaccel_op op)
 	result = TRY(stream->client, QUEUE_SUBMIT, &args);
 	stream->last += args.taken;
 	return result;
+}
+
+int stream_submit(struct stream *stream, struct drm_rvaccel_op op)
+{
+	return stream_submit_synced(stream, op, NULL, NULL);
 }
 
 int stream_finish(struct stream *stream)
@@ -454,6 +460,15 @@ int stream_finish(struct stream *stream)
 int stream_run(struct stream *stream, struct drm_rvaccel_op op)
 {
 	return stream_submit(stream, op) ?: stream_finish(stream);
+}
+
+struct rvaccel_event stream_recover(struct stream *stream)
+{
+	const struct rvaccel_event fault = queue_recover(stream->client, stream->queue);
+
+	stream->timeline = timeline_create(stream->client);
+	stream->last = 0;
+	return fault;
 }
 
 uint32_t stream_block(struct stream *stream)

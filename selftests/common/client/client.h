@@ -122,6 +122,9 @@ struct drm_rvaccel_op op_endless_fill(struct client *client);
 struct drm_rvaccel_op op_timestamp(uint64_t address);
 struct drm_rvaccel_op op_start(const struct stream *stream, uint32_t kernel, const void *args,
 			       uint32_t size);
+/* A start whose arguments are these words, which last until the end of the block. */
+#define OP_START(stream, kernel, ...) \
+	op_start(stream, kernel, (uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ }))
 
 /* Fills a page with the code of kernels.S. */
 void read_kernels(void *page);
@@ -130,9 +133,15 @@ struct stream *stream_create(struct client *client, uint32_t cores);
 /* With one core. A timeout of zero is the default. */
 struct stream *stream_create_fenced(struct client *client, uint64_t timeout);
 int stream_submit(struct stream *stream, struct drm_rvaccel_op op);
+/* Either syncobj may be NULL. */
+int stream_submit_synced(struct stream *stream, struct drm_rvaccel_op op,
+			 const struct drm_rvaccel_syncobj *wait,
+			 const struct drm_rvaccel_syncobj *signal);
 /* These two return the last operation's enum rvaccel_error, or a negative errno. */
 int stream_finish(struct stream *stream);
 int stream_run(struct stream *stream, struct drm_rvaccel_op op);
+/* Collects the fault, and moves the stream to a new timeline. */
+struct rvaccel_event stream_recover(struct stream *stream);
 /* Holds the stream until the timeline that this returns is signalled with 1. */
 uint32_t stream_block(struct stream *stream);
 /* The arguments to submit that many no-ops, each of which signals the stream's next point. */

@@ -32,25 +32,6 @@ int syncobj_to_sync_file(struct client *client, struct drm_rvaccel_syncobj synco
 	return args.fd;
 }
 
-int stream_submit_synced(struct stream *stream, struct drm_rvaccel_op op,
-			 const struct drm_rvaccel_syncobj *wait,
-			 const struct drm_rvaccel_syncobj *signal)
-{
-	struct drm_rvaccel_queue_submit args = {
-		.ops = ARRAY_OF(&op, 1),
-		.deadline = patience(),
-		.queue = stream->queue,
-		.wait_syncobjs = ARRAY_OF(wait, !!wait),
-		.signal_syncobjs = ARRAY_OF(signal, !!signal),
-	};
-	int result;
-
-	op.signal = POINT(stream->timeline, stream->last + 1);
-	result = TRY(stream->client, QUEUE_SUBMIT, &args);
-	stream->last += args.taken;
-	return result;
-}
-
 struct foreign_fence foreign_fence_create(struct client *client)
 {
 	struct foreign_fence fence = { vgem_fence_create(),

@@ -15,11 +15,6 @@ struct foreign_fence {
 uint32_t syncobj_create(struct client *client, uint32_t flags);
 int syncobj_to_sync_file(struct client *client, struct drm_rvaccel_syncobj syncobj);
 
-/* Either syncobj may be NULL. */
-int stream_submit_synced(struct stream *stream, struct drm_rvaccel_op op,
-			 const struct drm_rvaccel_syncobj *wait,
-			 const struct drm_rvaccel_syncobj *signal);
-
 struct foreign_fence foreign_fence_create(struct client *client);
 
 /* Both return a dma-buf or a negative errno. The second's is writable. */

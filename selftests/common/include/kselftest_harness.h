@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The kernel's harness, with a longer time limit, slow cases, and fixtures that lack a part. */
+/* The kernel's harness, with a longer time limit, slow cases, and assertions in helpers. */
 #ifndef SELFTESTS_HARNESS_H
 #define SELFTESTS_HARNESS_H
 
@@ -9,9 +9,43 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 400
 
+/* The running case, which the assertions report to. Each case is a process of its own. */
+__attribute__((weak)) struct __test_metadata *_metadata;
+
+static inline void enter_case(struct __test_metadata *metadata)
+{
+	_metadata = metadata;
+}
+
+/* Every case starts in one of these two. */
+#undef TEST
+#define TEST(name)                     \
+	static void name##_body(void); \
+	__TEST_IMPL(name, -1)          \
+	{                              \
+		enter_case(_metadata); \
+		name##_body();         \
+	}                              \
+	static void name##_body(void)
+
+#undef FIXTURE_SETUP
+#define FIXTURE_PARAMETERS(name) FIXTURE_DATA(name) * self, const FIXTURE_VARIANT(name) * variant
+#define FIXTURE_SETUP(name)                                                                  \
+	static void name##_setup_body(FIXTURE_PARAMETERS(name));                             \
+	static void name##_setup(struct __test_metadata *metadata, FIXTURE_PARAMETERS(name)) \
+	{                                                                                    \
+		enter_case(metadata);                                                        \
+		name##_setup_body(self, variant);                                            \
+	}                                                                                    \
+	static void name##_setup_body(FIXTURE_PARAMETERS(name))
+
 /* clang-format off */
 #define NO_SETUP(name) FIXTURE_SETUP(name) {}
 #define NO_TEARDOWN(name) FIXTURE_TEARDOWN(name) {}
+
+/* Fixtures with no data and no teardown. The body of the first's set-up follows the macro. */
+#define SETUP_FIXTURE(name) FIXTURE(name){}; NO_TEARDOWN(name) FIXTURE_SETUP(name)
+#define EMPTY_FIXTURE(name) FIXTURE(name){}; NO_TEARDOWN(name) NO_SETUP(name)
 /* clang-format on */
 
 /* Whether this is the default set of tools/dev test, which has a budget of time. */

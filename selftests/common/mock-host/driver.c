@@ -26,6 +26,13 @@ void rig_reset(void)
 	rig.queue_count = 0;
 }
 
+uint64_t read_counter(uint32_t counter)
+{
+	const uint64_t low = reg_read(RVACCEL_REG_COUNTER_LO(counter));
+
+	return (uint64_t)reg_read(RVACCEL_REG_COUNTER_HI(counter)) << 32 | low;
+}
+
 uint16_t run_command(struct rvaccel_command command)
 {
 	struct rvaccel_command *slot = &rig.commands[rig.command_count % RVACCEL_COMMAND_RING_SIZE];
@@ -175,10 +182,12 @@ struct rvaccel_command queue_prepare(struct rig_queue *queue, struct rig_space *
 	return command;
 }
 
-void queue_open(struct rig_queue *queue, struct rig_space *space, uint16_t cores,
-		uint32_t event_count)
+struct rig_queue queue_open(struct rig_space *space, uint16_t cores, uint32_t event_count)
 {
-	must_run(queue_prepare(queue, space, cores, event_count));
+	struct rig_queue queue;
+
+	must_run(queue_prepare(&queue, space, cores, event_count));
+	return queue;
 }
 
 void submit_raw(struct rig_queue *queue, const struct rvaccel_descriptor *descriptor,
@@ -218,6 +227,13 @@ uint32_t finish(const struct rig_queue *queue)
 	AWAIT(is_finished(queue));
 	reg_read(RVACCEL_REG_STATUS);
 	return rvaccel_point_error(&queue->space->timelines[queue->timeline], queue->point);
+}
+
+uint32_t run_descriptor(struct rig_queue *queue, struct rvaccel_descriptor descriptor,
+			const void *args)
+{
+	submit(queue, descriptor, args);
+	return finish(queue);
 }
 
 /* Waits, then collects the fault, discards events, and moves to a fresh timeline. */

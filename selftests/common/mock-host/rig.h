@@ -129,6 +129,7 @@ void ram_move(void);
 /* driver.c */
 void rig_enable(uint32_t vectors);
 void rig_reset(void);
+uint64_t read_counter(uint32_t counter);
 uint16_t run_command(struct rvaccel_command command);
 uint16_t queue_command(const struct rig_queue *queue, uint16_t opcode);
 void invalidate(const struct rig_space *space, uint64_t start, uint64_t size);
@@ -142,13 +143,14 @@ void map_pages(const struct rig_space *space, uint64_t address, enum rvaccel_tar
 
 struct rvaccel_command queue_prepare(struct rig_queue *queue, struct rig_space *space,
 				     uint16_t cores, uint32_t event_count);
-void queue_open(struct rig_queue *queue, struct rig_space *space, uint16_t cores,
-		uint32_t event_count);
+struct rig_queue queue_open(struct rig_space *space, uint16_t cores, uint32_t event_count);
 void submit_raw(struct rig_queue *queue, const struct rvaccel_descriptor *descriptor,
 		const void *args);
 void submit(struct rig_queue *queue, struct rvaccel_descriptor descriptor, const void *args);
 bool is_finished(const struct rig_queue *queue);
 uint32_t finish(const struct rig_queue *queue);
+uint32_t run_descriptor(struct rig_queue *queue, struct rvaccel_descriptor descriptor,
+			const void *args);
 struct rvaccel_fault recover(struct rig_queue *queue);
 bool has_event(const struct rig_queue *queue);
 struct rvaccel_event next_event(struct rig_queue *queue);
@@ -171,41 +173,5 @@ struct rvaccel_descriptor pass(uint64_t table, uint32_t length);
 struct rvaccel_descriptor start(const struct rig_queue *queue, uint64_t kernel);
 void launch(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
 uint32_t run_kernel(struct rig_queue *queue, uint64_t kernel, uint64_t a, uint64_t b);
-
-/* Submits the variable `good` to the fixture's queue with one member changed. */
-#define EXPECT_REFUSED(member, value)                                                 \
-	do {                                                                          \
-		struct rvaccel_descriptor changed = good;                             \
-		changed.member = (value);                                             \
-		submit(&self->queue, changed, NULL);                                  \
-		EXPECT_EQ(RVACCEL_ERROR_BAD_DESCRIPTOR, recover(&self->queue).error); \
-	} while (0)
-
-/* A fixture with an enabled device, a space, and a queue with some cores, on two kinds of host. */
-#define DEVICE_FIXTURE(name, cores)                                     \
-	FIXTURE(name)                                                   \
-	{                                                               \
-		struct rig_space space;                                 \
-		struct rig_queue queue;                                 \
-	};                                                              \
-	FIXTURE_VARIANT(name)                                           \
-	{                                                               \
-		uint32_t threads;                                       \
-		bool scattered;                                         \
-	};                                                              \
-	FIXTURE_VARIANT_ADD(name, flat_three_threads){ 3, false };      \
-	FIXTURE_VARIANT_ADD(name, scattered_one_thread){ 1, true };     \
-	SLOW_VARIANT(scattered_one_thread);                             \
-	FIXTURE_SETUP(name)                                             \
-	{                                                               \
-		rig_create(variant->threads, NULL, variant->scattered); \
-		rig_enable(CORES + 1);                                  \
-		space_open(&self->space);                               \
-		queue_open(&self->queue, &self->space, cores, 64);      \
-	}                                                               \
-	FIXTURE_TEARDOWN(name)                                          \
-	{                                                               \
-		rig_destroy();                                          \
-	}
 
 #endif

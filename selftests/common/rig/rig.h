@@ -36,36 +36,32 @@
 	(struct accel_arg[]){ __VA_ARGS__ }, ACCEL_COUNT(((struct accel_arg[]){ __VA_ARGS__ }))
 #define NO_ARGS NULL, 0
 
-/* The running case, for assertions in helpers. Each case is a process of its own. */
-static struct __test_metadata *_metadata;
-
-/* rig_open() calls this. A case that opens no rig must call it before it uses a helper. */
-static inline void rig_set_case(struct __test_metadata *running)
-{
-	if (!_metadata)
-		_metadata = running;
-}
-
 struct rig {
 	struct accel_device *device;
 	struct accel_program *program;
 };
 
-/* Declares a fixture whose tests have self->rig. */
-#define RIG_FIXTURE(name)                              \
-	FIXTURE(name)                                  \
-	{                                              \
-		struct rig rig;                        \
-	};                                             \
-	FIXTURE_SETUP(name)                            \
-	{                                              \
-		rig_open(_metadata, &self->rig, NULL); \
-	}                                              \
-	FIXTURE_TEARDOWN(name)                         \
-	{                                              \
-		accel_device_close(self->rig.device);  \
-	}                                              \
-	struct rig
+/* The fixture's rig. Each case is a process of its own. */
+static G_GNUC_UNUSED struct rig *rig;
+
+#define CLOSING_TEARDOWN(name, device)            \
+	FIXTURE_TEARDOWN(name)                    \
+	{                                         \
+		accel_device_close(self->device); \
+	}
+
+/* Declares a fixture whose cases have the pointer "rig". */
+#define RIG_FIXTURE(name)                   \
+	FIXTURE(name)                       \
+	{                                   \
+		struct rig rig;             \
+	};                                  \
+	FIXTURE_SETUP(name)                 \
+	{                                   \
+		self->rig = rig_open(NULL); \
+		rig = &self->rig;           \
+	}                                   \
+	CLOSING_TEARDOWN(name, rig.device)
 
 /* For the few things in which the backends differ. */
 static inline bool rig_is_emu(void)
@@ -75,12 +71,13 @@ static inline bool rig_is_emu(void)
 	return !accel_backend_get_active(&name) && !strcmp(name, "emu");
 }
 
-static inline void rig_open(struct __test_metadata *_metadata, struct rig *rig,
-			    const struct accel_device_options *options)
+static inline struct rig rig_open(const struct accel_device_options *options)
 {
-	rig_set_case(_metadata);
-	ASSERT_OK(accel_device_open(options, &rig->device));
-	ASSERT_OK(accel_program_load_file(rig->device, KERNELS_PATH, NULL, &rig->program));
+	struct rig rig;
+
+	ASSERT_OK(accel_device_open(options, &rig.device));
+	ASSERT_OK(accel_program_load_file(rig.device, KERNELS_PATH, NULL, &rig.program));
+	return rig;
 }
 
 static inline struct accel_kernel *rig_kernel(struct rig *rig, const char *name)
@@ -107,7 +104,7 @@ static inline struct accel_buffer *rig_buffer(struct rig *rig, size_t size, enum
 	return buffer;
 }
 
-static inline void *rig_map(struct rig *rig, struct accel_buffer *buffer)
+static inline void *rig_map(struct accel_buffer *buffer)
 {
 	void *pointer;
 
@@ -139,6 +136,14 @@ static inline struct accel_stream *rig_default_stream(struct rig *rig)
 	return stream;
 }
 
+static inline struct accel_device_info device_info(struct accel_device *device)
+{
+	struct accel_device_info info = { .size = sizeof(info) };
+
+	ASSERT_OK(accel_device_get_info(device, &info));
+	return info;
+}
+
 static inline struct accel_counters rig_counters(struct rig *rig)
 {
 	struct accel_counters counters = { .size = sizeof(counters) };
@@ -159,8 +164,15 @@ static inline int rig_run(struct rig *rig, struct accel_group *group, const char
 	return rig_start(rig, group, kernel, args, count) ?: accel_group_wait(group, PATIENCE);
 }
 
-static inline uint64_t rig_param(struct rig *rig, struct accel_group *group, unsigned int core,
-				 unsigned int index)
+/* Launches a grid, and waits for it. */
+static inline int rig_launch(struct rig *rig, const char *kernel, struct accel_launch_config config,
+			     const struct accel_arg *args, size_t count)
+{
+	config.flags = ACCEL_LAUNCH_WAIT;
+	return accel_launch(rig_kernel(rig, kernel), &config, args, count);
+}
+
+static inline uint64_t rig_param(struct accel_group *group, unsigned int core, unsigned int index)
 {
 	uint64_t value;
 
@@ -168,17 +180,16 @@ static inline uint64_t rig_param(struct rig *rig, struct accel_group *group, uns
 	return value;
 }
 
-static inline void rig_set_params(struct rig *rig, struct accel_group *group, unsigned int index,
-				  uint64_t value)
+static inline void rig_set_params(struct accel_group *group, unsigned int index, uint64_t value)
 {
 	for (unsigned int i = 0; i < accel_group_core_count(group); i++)
 		ASSERT_OK(accel_core_write_param_u64(accel_group_core(group, i), index, value));
 }
 
-static inline void rig_await_running(struct rig *rig, struct accel_group *group)
+static inline void rig_await_running(struct accel_group *group)
 {
 	for (unsigned int i = 0; i < accel_group_core_count(group); i++)
-		EVENTUALLY(rig_param(rig, group, i, PARAM_RUNNING));
+		EVENTUALLY(rig_param(group, i, PARAM_RUNNING));
 }
 
 /* A new group whose cores all spin until PARAM_RELEASE is set. */
@@ -187,7 +198,7 @@ static inline struct accel_group *rig_spinning_group(struct rig *rig, unsigned i
 	struct accel_group *group = rig_group(rig, cores);
 
 	ASSERT_OK(rig_start(rig, group, "spin", NO_ARGS));
-	rig_await_running(rig, group);
+	rig_await_running(group);
 	return group;
 }
 

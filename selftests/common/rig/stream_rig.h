@@ -12,29 +12,27 @@ struct stage {
 	volatile struct board *board;
 };
 
-/* Declares a fixture whose cases have the pointer "stage". */
-#define STAGE_FIXTURE(name)                                 \
-	static struct stage *stage;                         \
-	FIXTURE(name)                                       \
-	{                                                   \
-		struct stage stage;                         \
-	};                                                  \
-	FIXTURE_SETUP(name)                                 \
-	{                                                   \
-		stage = &self->stage;                       \
-		stage_open(_metadata, stage);               \
-	}                                                   \
-	FIXTURE_TEARDOWN(name)                              \
-	{                                                   \
-		accel_device_close(self->stage.rig.device); \
-	}                                                   \
-	struct stage
+/* Declares a fixture whose cases have the pointers "stage" and "rig". */
+#define STAGE_FIXTURE(name)                 \
+	static struct stage *stage;         \
+	FIXTURE(name)                       \
+	{                                   \
+		struct stage stage;         \
+	};                                  \
+	FIXTURE_SETUP(name)                 \
+	{                                   \
+		stage = &self->stage;       \
+		rig = &stage->rig;          \
+		self->stage = stage_open(); \
+	}                                   \
+	CLOSING_TEARDOWN(name, stage.rig.device)
 
-static inline void stage_open(struct __test_metadata *_metadata, struct stage *stage)
+static inline struct stage stage_open(void)
 {
-	rig_open(_metadata, &stage->rig, NULL);
-	stage->buffer = rig_buffer(&stage->rig, sizeof(struct board), ACCEL_MEM_HOST);
-	stage->board = rig_map(&stage->rig, stage->buffer);
+	struct rig rig = rig_open(NULL);
+	struct accel_buffer *buffer = rig_buffer(&rig, sizeof(struct board), ACCEL_MEM_HOST);
+
+	return (struct stage){ rig, buffer, rig_map(buffer) };
 }
 
 static inline struct accel_stream *stage_stream(struct stage *stage, uint32_t flags)

@@ -128,16 +128,14 @@ TEST_F(compiled, atomics_lose_no_update)
 
 TEST_F(compiled, a_polling_load_is_redone)
 {
-	enum {
-		TURNS = 50
-	};
+	const uint32_t turns = 50;
 	struct shared *shared = shared_of(self->machine);
 	struct core core = { .machine = self->machine,
 			     .hart = machine_hart(self->machine, SHARED_ECHO, DATA_ADDRESS,
-						  TURNS) };
+						  turns) };
 	GThread *thread = g_thread_new("core", run_core, &core);
 
-	for (uint32_t turn = 1; turn <= TURNS; turn++) {
+	for (uint32_t turn = 1; turn <= turns; turn++) {
 		while (variant->mode != RV_ENGINE_INTERPRET &&
 		       !machine_stats(self->machine).translations)
 			g_usleep(100);

@@ -215,18 +215,16 @@ TEST_F(engine, equal_code_is_shared_at_any_address)
 
 TEST_F(engine, the_cache_drops_idle_code_and_keeps_what_is_used)
 {
-	enum {
-		SIZE = 1 << 20
-	};
+	const size_t size = 1 << 20;
 	struct machine *machine = self->machine;
-	g_autofree uint32_t *filler = g_malloc0(SIZE);
+	g_autofree uint32_t *filler = g_malloc0(size);
 	struct rv_hart hart = machine_hart(machine, 0, 0, 0);
 
 	LOAD(machine, AUIPC_A0, INSN_EXIT);
 	machine_run(machine, &hart, ENDLESS);
 	LOAD(machine, ADDI_A0_1, INSN_EXIT);
 	for (filler[0] = 0; filler[0] < 40; filler[0]++) {
-		rv_code_put(rv_code_get(machine->engine, filler, SIZE));
+		rv_code_put(rv_code_get(machine->engine, filler, size));
 		ASSERT_GE(RV_CACHE_BYTES, machine->engine->bytes);
 	}
 	EXPECT_EQ(0, machine->engine->translated_bytes);
@@ -247,7 +245,6 @@ TEST(a_loop_whose_only_accesses_are_assumed_away_keeps_its_registers)
 	*(uint64_t *)machine->data = DATA_ADDRESS;
 	EXPECT_EQ(RV_STOP_CUSTOM, machine_run(machine, &hart, ENDLESS).reason);
 	EXPECT_EQ(10, hart.x[A0]);
-	machine_free(machine);
 }
 
 TEST(an_address_that_is_too_much_to_work_out_again_is_checked_in_place)
@@ -262,8 +259,6 @@ TEST(an_address_that_is_too_much_to_work_out_again_is_checked_in_place)
 	region = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
 	ASSERT_TRUE(region->blocks[0].in_loop && region->group_count == 1);
 	EXPECT_EQ(RV_IN_PLACE, region->groups[0].hoisting);
-	g_free(region);
-	machine_free(machine);
 }
 
 TEST(cold_code_is_not_translated)
@@ -275,7 +270,6 @@ TEST(cold_code_is_not_translated)
 	machine_run(machine, &hart, RV_HOT);
 	EXPECT_GT(RV_HOT, machine->code->profile[0].heat);
 	EXPECT_EQ(0, machine_stats(machine).translations);
-	machine_free(machine);
 }
 
 TEST(perf_is_told_of_translations_on_request)
@@ -315,7 +309,6 @@ TEST(harts_go_on_while_translation_is_off)
 		EXPECT_EQ(1, hart.x[A0]);
 		EXPECT_EQ(on, machine_stats(machine).translations);
 	}
-	machine_free(machine);
 }
 
 TEST(an_engine_can_go_while_it_translates)

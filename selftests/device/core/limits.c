@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What keeps one program from crashing the translator, or taking all its time or memory. */
 #include <kselftest_harness.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "state/context.h"
@@ -22,7 +21,6 @@
 #define RET 0x00008067
 
 #define LOOPS 24
-#define PAGES 1024
 
 struct warming {
 	struct rv_code *code;
@@ -69,7 +67,6 @@ TEST(a_call_returns_to_an_entry_whenever_that_first_runs)
 	}
 	g_atomic_int_set(&warming.stop, 1);
 	g_thread_join(thread);
-	machine_free(machine);
 }
 
 /* Loops in a row. Each has many checks, and if asked, carries many floats past them. */
@@ -100,21 +97,17 @@ TEST(side_paths_that_store_many_registers_make_a_smaller_region)
 	heavy = rv_region_new(machine->code, 0, RV_VARIANT_HOST_FLOAT, true);
 	EXPECT_GT(LOOPS / 2, heavy->block_count);
 	EXPECT_EQ(0, heavy->blocks[0].offset);
-	machine_free(machine);
 }
 
 TEST(programs_take_turns_at_the_translator)
 {
-	enum {
-		JOBS = 200
-	};
 	struct machine *machine = machine_new(RV_ENGINE_TRANSLATE, RVACCEL_PAGE_SIZE);
 	const uint32_t little[] = { ADDI_A0_1, RET };
-	uint32_t many[JOBS];
+	uint32_t many[200];
 	struct rv_code *greedy;
 	uint64_t before;
 
-	for (unsigned int i = 0; i < JOBS; i++)
+	for (unsigned int i = 0; i < G_N_ELEMENTS(many); i++)
 		many[i] = RET;
 	greedy = rv_code_get(machine->engine, many, sizeof(many));
 	machine_load(machine, little, sizeof(little));
@@ -126,7 +119,7 @@ TEST(programs_take_turns_at_the_translator)
 	rv_translate_now(machine->code, 0, RV_VARIANT_HOST_FLOAT);
 	rv_engine_set_translating(machine->engine, false);
 	EXPECT_NE(NULL, machine->code->entries[RV_VARIANT_HOST_FLOAT][0]);
-	EXPECT_GT(JOBS / 2, machine_stats(machine).translations - before);
+	EXPECT_GT(G_N_ELEMENTS(many) / 2, machine_stats(machine).translations - before);
 	rv_code_put(greedy);
 	machine_free(machine);
 }
@@ -142,7 +135,6 @@ TEST(waiting_for_a_translation_ends_the_step)
 	EXPECT_EQ(1, hart.x[A0]);
 	EXPECT_EQ(1, machine_stats(machine).translations);
 	EXPECT_EQ(2, machine_stats(machine).translated_instructions);
-	machine_free(machine);
 }
 
 TEST(a_context_is_refused_when_memory_runs_out)
@@ -156,7 +148,6 @@ TEST(a_context_is_refused_when_memory_runs_out)
 	context = machine_new_context(machine);
 	ASSERT_EQ(0, setrlimit(RLIMIT_AS, &old));
 	EXPECT_EQ(NULL, context);
-	machine_free(machine);
 }
 
 static unsigned int resident_tlb_pages(struct rv_context *context)
@@ -195,7 +186,6 @@ TEST(a_flush_keeps_the_tlbs_pages)
 	rv_context_flush(machine->context);
 	EXPECT_LT(RV_SMALL_TLB_PAGES, resident_tlb_pages(machine->context));
 	EXPECT_EQ(NULL, rv_tlb_lookup(machine->context, RV_READ_ONLY, DATA_ADDRESS, 1));
-	machine_free(machine);
 }
 
 TEST(only_so_many_contexts_keep_a_large_tlb)
@@ -220,7 +210,6 @@ TEST(only_so_many_contexts_keep_a_large_tlb)
 	for (unsigned int i = 1; i < RV_LARGE_TLBS; i++)
 		rv_context_free(contexts[i]);
 	EXPECT_EQ(1, machine->engine->large_tlbs);
-	machine_free(machine);
 }
 
 TEST(a_cores_stacks_do_not_collide_in_the_tlb)
@@ -237,7 +226,6 @@ TEST(a_cores_stacks_do_not_collide_in_the_tlb)
 						     rv_tlb_entry(machine->context, RV_READ_WRITE,
 								  top - page * RVACCEL_PAGE_SIZE)));
 	}
-	machine_free(machine);
 }
 
 TEST_HARNESS_MAIN

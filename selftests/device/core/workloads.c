@@ -191,18 +191,16 @@ static void quicksort(uint32_t *values, long low, long high)
 
 static uint64_t sort(void *memory, uint64_t rounds)
 {
-	enum {
-		COUNT = 10000
-	};
+	const int count = 10000;
 	uint32_t *values = memory;
 	uint64_t seed = 6;
 
 	while (rounds--) {
-		for (int i = 0; i < COUNT; i++)
+		for (int i = 0; i < count; i++)
 			values[i] = next_random(&seed);
-		quicksort(values, 0, COUNT - 1);
+		quicksort(values, 0, count - 1);
 	}
-	return hash_words(values, COUNT * sizeof(*values));
+	return hash_words(values, count * sizeof(*values));
 }
 
 static NOINLINE uint64_t fibonacci(uint64_t n)
@@ -238,34 +236,30 @@ static uint64_t deep_recursion(void *memory, uint64_t rounds)
 
 static uint64_t chase(void *memory, uint64_t rounds)
 {
-	enum {
-		COUNT = 1 << 16
-	};
+	const int count = 1 << 16;
 	struct node {
 		struct node *next;
 		uint64_t value;
 	} *nodes = memory, *node = nodes;
 	uint64_t sum = 0;
 
-	for (uint64_t i = 0; i < COUNT; i++)
-		nodes[i] = (struct node){ &nodes[(i * 40505 + 12345) % COUNT], i };
-	for (uint64_t i = 0; i < rounds * COUNT; i++, node = node->next)
+	for (uint64_t i = 0; i < count; i++)
+		nodes[i] = (struct node){ &nodes[(i * 40505 + 12345) % count], i };
+	for (uint64_t i = 0; i < rounds * count; i++, node = node->next)
 		sum = sum * 3 + node->value;
 	return sum;
 }
 
 static uint64_t jump_table(void *memory, uint64_t rounds)
 {
-	enum {
-		LENGTH = 500
-	};
+	const int length = 500;
 	uint8_t *program = memory;
-	uint64_t seed = 8, a = 1, b = 2, *cells = (uint64_t *)memory + LENGTH;
+	uint64_t seed = 8, a = 1, b = 2, *cells = (uint64_t *)memory + length;
 
-	for (int i = 0; i < LENGTH; i++)
+	for (int i = 0; i < length; i++)
 		program[i] = next_random(&seed) % 8;
 	for (rounds *= 50; rounds--;)
-		for (int i = 0; i < LENGTH; i++)
+		for (int i = 0; i < length; i++)
 			switch (program[i]) {
 			case 0:
 				a += b;
@@ -311,19 +305,17 @@ static uint64_t fold(uint64_t a, uint64_t b)
 
 static uint64_t indirect_calls(void *memory, uint64_t rounds)
 {
-	enum {
-		COUNT = 300
-	};
+	const int count = 300;
 	uint64_t (**steps)(uint64_t, uint64_t) = memory;
 	uint64_t seed = 9, value = 0;
 
-	for (int i = 0; i < COUNT; i++) {
+	for (int i = 0; i < count; i++) {
 		uint32_t choice = next_random(&seed) % 3;
 
 		steps[i] = choice == 0 ? add : choice == 1 ? mix : fold;
 	}
 	for (rounds *= 100; rounds--;)
-		for (int i = 0; i < COUNT; i++)
+		for (int i = 0; i < count; i++)
 			value = steps[i](value, i);
 	return value;
 }

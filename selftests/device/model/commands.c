@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Each command, and each way that one is refused. */
-#include <kselftest_harness.h>
-#include <sys/mman.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(commands, 1)
 

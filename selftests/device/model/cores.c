@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What a kernel starts with, its apertures, the custom instructions, and events. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(cores, CORES)
 
@@ -66,8 +64,7 @@ TEST_F(cores, arguments_wrap_with_the_ring_and_leave_nothing_behind)
 		args[i] = 1000 + i;
 	for (size_t i = ARRAY_SIZE(args) - 1; i > 50; i -= 50) {
 		args[0] = RVACCEL_APERTURE_ARGS + 8 * i;
-		submit(&self->queue, descriptor, args);
-		ASSERT_EQ(0, finish(&self->queue));
+		ASSERT_EQ(0, run_descriptor(&self->queue, descriptor, args));
 		EXPECT_EQ(1000 + i, self->queue.mailboxes[CORES - 1].params[0]);
 	}
 	EXPECT_EQ(0, load(&self->queue, RVACCEL_APERTURE_ARGS + 16));
@@ -100,12 +97,12 @@ TEST_F(cores, no_queue_sees_anothers_vmem)
 	struct rig_queue beside, after;
 
 	ASSERT_EQ(0, run_kernel(&self->queue, KERNEL_STORE, last, 42));
-	queue_open(&beside, &self->space, CORES, 2);
+	beside = queue_open(&self->space, CORES, 2);
 	EXPECT_EQ(0, load(&beside, last));
 	EXPECT_EQ(42, load(&self->queue, last));
 
 	ASSERT_EQ(RVACCEL_RESULT_OK, queue_command(&self->queue, RVACCEL_COMMAND_QUEUE_DESTROY));
-	queue_open(&after, &self->space, CORES, 2);
+	after = queue_open(&self->space, CORES, 2);
 	EXPECT_EQ(0, load(&after, last));
 }
 
@@ -214,9 +211,8 @@ TEST_F(cores, a_barrier_waits_for_every_core)
 
 TEST_F(cores, a_core_that_ends_releases_a_barrier)
 {
-	struct rig_queue other;
+	struct rig_queue other = queue_open(&self->space, CORES, 2);
 
-	queue_open(&other, &self->space, CORES, 2);
 	launch(&self->queue, KERNEL_LEAVE_EARLY, 0, 0);
 	ASSERT_EQ(0, run_kernel(&other, KERNEL_BARRIER, DATA, 1000));
 	EXPECT_EQ(0, LOAD(self->queue.mailboxes[1].params[0]));
@@ -258,14 +254,13 @@ TEST_F(cores, every_vector_serves_its_share_of_the_cores)
 		rig_reset();
 		rig_enable(counts[i]);
 		space_open(&self->space);
-		queue_open(&self->queue, &self->space, 3, 2);
-		queue_open(&self->queue, &self->space, CORES, 64);
+		self->queue = queue_open(&self->space, 3, 2);
+		self->queue = queue_open(&self->space, CORES, 64);
 		reg_read(RVACCEL_REG_NOTIFY(0));
 
 		descriptor = start(&self->queue, KERNEL_EMPTY);
 		descriptor.start.flags = RVACCEL_START_REPORT_END;
-		submit(&self->queue, descriptor, NULL);
-		ASSERT_EQ(0, finish(&self->queue));
+		ASSERT_EQ(0, run_descriptor(&self->queue, descriptor, NULL));
 		for (uint32_t vector = 0; vector <= CORES; vector++) {
 			const bool used = vector < counts[i] && (vector || counts[i] == 1);
 
@@ -289,9 +284,8 @@ static bool take_notices(void)
 TEST_F(cores, ends_behind_unread_ones_interrupt_only_once_reading_leaves_them)
 {
 	struct rvaccel_descriptor descriptor;
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, 1, 64);
 
-	queue_open(&queue, &self->space, 1, 64);
 	queue.status->wake_at = UINT64_MAX;
 	self->space.timelines[queue.timeline].wake_at = UINT64_MAX;
 	descriptor = start(&queue, KERNEL_EMPTY);
@@ -299,8 +293,7 @@ TEST_F(cores, ends_behind_unread_ones_interrupt_only_once_reading_leaves_them)
 	take_notices();
 	for (int round = 0; round < 2; round++) {
 		for (int unread = 0; unread < 3; unread++) {
-			submit(&queue, descriptor, NULL);
-			ASSERT_EQ(0, finish(&queue));
+			ASSERT_EQ(0, run_descriptor(&queue, descriptor, NULL));
 			EXPECT_EQ(!unread, take_notices());
 		}
 		for (int read = 0; read < 3; read++) {
@@ -313,11 +306,9 @@ TEST_F(cores, ends_behind_unread_ones_interrupt_only_once_reading_leaves_them)
 TEST_F(cores, a_full_ring_loses_no_event)
 {
 	uint32_t seen[CORES] = { 0 };
-	struct rvaccel_descriptor descriptor;
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, CORES, 2);
+	struct rvaccel_descriptor descriptor = start(&queue, KERNEL_INTERRUPT);
 
-	queue_open(&queue, &self->space, CORES, 2);
-	descriptor = start(&queue, KERNEL_INTERRUPT);
 	descriptor.start.flags = RVACCEL_START_REPORT_END;
 	submit(&queue, descriptor, (uint64_t[]){ 20, 0 });
 	for (int i = 0; i < 21 * CORES; i++) {
@@ -334,9 +325,8 @@ TEST_F(cores, a_full_ring_loses_no_event)
 
 TEST_F(cores, only_a_fault_takes_the_last_entry)
 {
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, CORES, 4);
 
-	queue_open(&queue, &self->space, CORES, 4);
 	launch(&queue, KERNEL_INTERRUPT, 1, 0);
 	AWAIT(LOAD(queue.status->event_head) == 3);
 	reg_write(RVACCEL_REG_EVENT_TAIL(queue.index), 4);
@@ -357,11 +347,10 @@ TEST_F(cores, only_a_fault_takes_the_last_entry)
 TEST_F(cores, text_arrives_whole_through_a_small_ring)
 {
 	uint8_t *text = (uint8_t *)self->space.data;
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, 1, 2);
 
 	for (size_t i = 0; i < 1000; i++)
 		text[i] = i % 251;
-	queue_open(&queue, &self->space, 1, 2);
 	launch(&queue, KERNEL_PRINT, DATA, 0);
 	launch(&queue, KERNEL_PRINT, DATA, 1000);
 	for (size_t done = 0; done < 1000; done += 48) {
@@ -376,9 +365,8 @@ TEST_F(cores, text_arrives_whole_through_a_small_ring)
 
 TEST_F(cores, unread_text_keeps_its_core_waiting)
 {
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, 1, 2);
 
-	queue_open(&queue, &self->space, 1, 2);
 	launch(&queue, KERNEL_PRINT, DATA, 10 * RVACCEL_EVENT_TEXT_SIZE);
 	g_usleep(1200000);
 	for (int i = 0; i < 10; i++)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Debug blocks as GDB's stub never uses them, and across a loss of power. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 #include "rvaccel_debug.h"
 
 DEVICE_FIXTURE(debugging, 2)
@@ -79,7 +77,7 @@ TEST_F(debugging, a_halted_kernel_stays_so_through_a_save_and_holds_up_no_other)
 	lose_power(&self->queue, &area);
 	ASSERT_EQ(0, ask(&self->queue, RVACCEL_DEBUG_READ));
 	EXPECT_TRUE(block->cores[0].stop || block->cores[1].stop);
-	queue_open(&other, &self->space, 2, 8);
+	other = queue_open(&self->space, 2, 8);
 	EXPECT_EQ(0, run_kernel(&other, KERNEL_BARRIER, DATA + 8, 100));
 	EXPECT_EQ(0, LOAD(self->space.data[0]));
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Seeded nonsense in every place that a guest can write. A reset must always recover. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(garbage, CORES)
 
@@ -124,7 +122,7 @@ TEST_F(garbage, a_reset_recovers_from_anything)
 		completed += self->queue.status->completed != 0;
 		rig_enable(CORES + 1);
 		space_open(&self->space);
-		queue_open(&self->queue, &self->space, CORES, 64);
+		self->queue = queue_open(&self->space, CORES, 64);
 		ASSERT_EQ(0, run_kernel(&self->queue, KERNEL_BARRIER, DATA, 3));
 		self->queue.status->completed = 0;
 	}

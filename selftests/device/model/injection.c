@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Each fault that the device makes on demand. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 #define QUIET_US 20000
 
@@ -41,15 +39,13 @@ TEST_F(injection, dma_fails_on_the_chosen_occasions)
 
 	inject(RVACCEL_INJECT_FAIL_DMA, 1, ARRAY_SIZE(moves));
 	submit(&self->queue, timestamp(DATA + 8), NULL);
-	submit(&self->queue, fill(DATA + 8, 8, "x", 1), NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, fill(DATA + 8, 8, "x", 1), NULL));
 	for (size_t i = 0; i < ARRAY_SIZE(moves); i++) {
 		submit(&self->queue, moves[i], NULL);
 		EXPECT_EQ(RVACCEL_ERROR_BUS, recover(&self->queue).error);
 	}
 	EXPECT_EQ(0, self->space.data[0]);
-	submit(&self->queue, moves[0], NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, moves[0], NULL));
 }
 
 TEST_F(injection, it_outlasts_a_reset_and_can_be_cancelled)
@@ -59,8 +55,7 @@ TEST_F(injection, it_outlasts_a_reset_and_can_be_cancelled)
 	submit(&self->queue, copy(DATA, CODE, 8), NULL);
 	EXPECT_EQ(RVACCEL_ERROR_BUS, recover(&self->queue).error);
 	inject(RVACCEL_INJECT_FAIL_DMA, 0, 0);
-	submit(&self->queue, copy(DATA, CODE, 8), NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, copy(DATA, CODE, 8), NULL));
 
 	inject(RVACCEL_INJECT_END, 0, 1);
 	EXPECT_EQ(1, rig.guest_errors);
@@ -123,11 +118,9 @@ TEST_F(injection, a_corrupt_completion_overstates_the_count)
 {
 	AWAIT(!reg_read(RVACCEL_REG_NOTIFY(0)));
 	inject(RVACCEL_INJECT_CORRUPT_COMPLETION, 1, 1);
-	submit(&self->queue, nop(), NULL);
-	finish(&self->queue);
+	run_descriptor(&self->queue, nop(), NULL);
 	EXPECT_EQ(1, self->queue.status->completed);
-	submit(&self->queue, nop(), NULL);
-	finish(&self->queue);
+	run_descriptor(&self->queue, nop(), NULL);
 	EXPECT_LT(2 + RVACCEL_MAX_RING_SIZE, self->queue.status->completed);
 	EXPECT_EQ(RVACCEL_NOTIFY_VALID | self->queue.index, reg_read(RVACCEL_REG_NOTIFY(0)));
 }
@@ -135,10 +128,9 @@ TEST_F(injection, a_corrupt_completion_overstates_the_count)
 TEST_F(injection, a_vanished_device_is_silent_until_its_bus_is_reset)
 {
 	const __u64 *count = &self->queue.mailboxes[0].params[2];
-	struct rig_queue other;
 	uint64_t last;
+	struct rig_queue other = queue_open(&self->space, 0, 2);
 
-	queue_open(&other, &self->space, 0, 2);
 	launch(&self->queue, KERNEL_POLL, DATA, 0);
 	AWAIT(LOAD(*count));
 	inject(RVACCEL_INJECT_VANISH, 0, 1);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* One address space must not notice what another leaves in the device, or uses up. */
-#include <kselftest_harness.h>
-
 #include "base/base.h"
-#include "rig.h"
+#include "fixture.h"
 #include "rvaccel_sequence.h"
 #include "state/code.h"
 
@@ -48,7 +46,7 @@ TEST_F(isolation, a_queue_finds_nothing_of_another_spaces)
 	struct rig_space other;
 
 	space_open(&other);
-	queue_open(&beside, &other, 1, 2);
+	beside = queue_open(&other, 1, 2);
 	stain(&self->queue);
 	EXPECT_EQ(0, residue(&beside));
 	EXPECT_EQ(CANARY, residue(&self->queue));
@@ -59,7 +57,7 @@ TEST_F(isolation, a_queue_finds_nothing_of_another_spaces)
 	EXPECT_NE(NULL, memmem(area.queue, area.page_count * PAGE, &canary, sizeof(canary)));
 	queue_command(&self->queue, RVACCEL_COMMAND_QUEUE_DESTROY);
 	rig.queue_count = self->queue.index;
-	queue_open(&after, &other, 1, 2);
+	after = queue_open(&other, 1, 2);
 	EXPECT_EQ(0, residue(&after));
 
 	memcpy(other.data, (uint64_t[]){ RVACCEL_INSN_DMA_TRIGGER, 1, 0 }, 3 * sizeof(uint64_t));
@@ -76,7 +74,7 @@ TEST_F(isolation, a_refused_restore_leaves_nothing_in_the_queue)
 
 	stain(&self->queue);
 	must_state(RVACCEL_STATE_SAVE, &self->queue, &area);
-	queue_open(&fresh, &self->space, 1, 64);
+	fresh = queue_open(&self->space, 1, 64);
 	EXPECT_EQ(RVACCEL_RESULT_BAD_FIELD, state_run(RVACCEL_STATE_RESTORE, fresh.index, &area));
 	EXPECT_EQ(0, residue(&fresh));
 }
@@ -95,7 +93,7 @@ static void open_two(struct rig_space *spaces, struct rig_queue *queues)
 	rig_enable(1);
 	for (int i = 0; i < 2; i++) {
 		space_open(&spaces[i]);
-		queue_open(&queues[i], &spaces[i], 1, 2);
+		queues[i] = queue_open(&spaces[i], 1, 2);
 	}
 }
 

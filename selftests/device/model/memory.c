@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Page tables and the DMA engine. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(memory, 1)
 
@@ -72,8 +70,7 @@ TEST_F(memory, a_copy_faults_at_the_first_byte_out_of_reach)
 
 	submit(&self->queue, copy(CODE, DATA, 1), NULL);
 	EXPECT_EQ(RVACCEL_ERROR_PROTECTION, recover(&self->queue).error);
-	submit(&self->queue, copy(0, 0, 0), NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, copy(0, 0, 0), NULL));
 }
 
 TEST_F(memory, copies_cannot_reach_apertures)
@@ -145,7 +142,7 @@ TEST_F(memory, spaces_are_separate)
 	struct rig_queue queue;
 
 	space_open(&other);
-	queue_open(&queue, &other, 1, 2);
+	queue = queue_open(&other, 1, 2);
 	map_pages(&self->space, FREE_ADDRESS, RVACCEL_TARGET_DRAM, FREE_DRAM, PAGE, R);
 	EXPECT_EQ(0, try_read(&self->queue, FREE_ADDRESS));
 	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, try_read(&queue, FREE_ADDRESS));
@@ -343,8 +340,7 @@ TEST_F(memory, random_lists_match_a_loop_over_bytes)
 			submit(&self->queue, in, NULL);
 		else
 			out.copy.source = in.copy.source;
-		submit(&self->queue, out, NULL);
-		ASSERT_EQ(0, finish(&self->queue));
+		ASSERT_EQ(0, run_descriptor(&self->queue, out, NULL));
 		ASSERT_EQ(0, memcmp(ram_at(to_area), expected, AREA_SIZE));
 	}
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Profile blocks as libaccel never makes them, and the times in a queue's status. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 #include "rvaccel_profile.h"
 
 DEVICE_FIXTURE(profiles, 2)
@@ -90,13 +88,6 @@ TEST_F(profiles, a_bad_block_is_a_fault)
 	EXPECT_EQ(RVACCEL_ERROR_PROTECTION, recover(&self->queue).error);
 }
 
-static uint64_t read_counter(uint32_t counter)
-{
-	const uint32_t low = reg_read(RVACCEL_REG_COUNTER_LO(counter));
-
-	return (uint64_t)reg_read(RVACCEL_REG_COUNTER_HI(counter)) << 32 | low;
-}
-
 TEST_F(profiles, busy_time_goes_to_the_engine_and_the_cores_that_spent_it)
 {
 	const struct rvaccel_queue_status *status = self->queue.status;
@@ -113,8 +104,7 @@ TEST_F(profiles, busy_time_goes_to_the_engine_and_the_cores_that_spent_it)
 	EXPECT_EQ(0, read_counter(RVACCEL_COUNTER_CORE_NS + 2));
 	EXPECT_EQ(0, status->dma_ns);
 
-	submit(&self->queue, fill(DATA, DATA_SIZE, "x", 1), NULL);
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, fill(DATA, DATA_SIZE, "x", 1), NULL));
 	EXPECT_GT(status->dma_ns, 0);
 	EXPECT_EQ(cores, status->core_ns);
 }

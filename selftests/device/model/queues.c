@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Descriptor rings, timelines and failure. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(queues, 1)
 
@@ -11,12 +9,10 @@ DEVICE_FIXTURE(queues, 1)
 /* Returns once the device has looked at all that was submitted to any queue of the space. */
 static void let_the_device_catch_up(struct rig_space *space)
 {
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(space, 0, 2);
 
-	queue_open(&queue, space, 0, 2);
 	for (int i = 0; i < 10; i++) {
-		submit(&queue, nop(), NULL);
-		finish(&queue);
+		run_descriptor(&queue, nop(), NULL);
 	}
 }
 
@@ -24,8 +20,7 @@ static bool interrupts(struct rig_queue *queue)
 {
 	while (reg_read(RVACCEL_REG_NOTIFY(0)))
 		continue;
-	submit(queue, nop(), NULL);
-	finish(queue);
+	run_descriptor(queue, nop(), NULL);
 	return reg_read(RVACCEL_REG_NOTIFY(0)) == (RVACCEL_NOTIFY_VALID | queue->index);
 }
 
@@ -58,8 +53,7 @@ TEST_F(queues, bad_waits_are_refused)
 	EXPECT_REFUSED(wait.timeline, TIMELINES);
 	EXPECT_REFUSED(wait.flags, 2);
 	EXPECT_REFUSED(words[2], 1);
-	submit(&self->queue, good, NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, good, NULL));
 }
 
 TEST_F(queues, bad_starts_are_refused)
@@ -80,15 +74,13 @@ TEST_F(queues, bad_starts_are_refused)
 	EXPECT_REFUSED(start.cores, 2);
 	EXPECT_REFUSED(start.core_stacks, RVACCEL_MAX_CORE_STACKS + 1);
 	EXPECT_REFUSED(words[8], 1);
-	submit(&self->queue, good, NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, good, NULL));
 }
 
 TEST_F(queues, a_start_needs_cores)
 {
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, 0, 2);
 
-	queue_open(&queue, &self->space, 0, 2);
 	EXPECT_EQ(RVACCEL_ERROR_BAD_DESCRIPTOR, run_kernel(&queue, KERNEL_EMPTY, 0, 0));
 }
 
@@ -140,7 +132,7 @@ TEST_F(queues, queues_wait_for_each_other)
 	const struct rig_queue *previous = &self->queue;
 
 	for (size_t i = 0; i < ARRAY_SIZE(chain); previous = &chain[i++]) {
-		queue_open(&chain[i], &self->space, 0, 2);
+		chain[i] = queue_open(&self->space, 0, 2);
 		submit(&chain[i], wait_for(previous->timeline, i ? 2 : 1), NULL);
 		submit(&chain[i], copy(DATA + 8 * (i + 1), DATA + 8 * i, 8), NULL);
 	}
@@ -162,8 +154,7 @@ TEST_F(queues, a_timeline_never_falls_and_keeps_its_first_error)
 	EXPECT_EQ(6, timeline->failed_from);
 	EXPECT_EQ(RVACCEL_ERROR_CANCELLED, timeline->error);
 
-	submit(&self->queue, wait_for(SPARE_TIMELINE, 5), NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, wait_for(SPARE_TIMELINE, 5), NULL));
 	submit(&self->queue, wait_for(SPARE_TIMELINE, 6), NULL);
 	EXPECT_EQ(RVACCEL_ERROR_DEPENDENCY, finish(&self->queue));
 }
@@ -185,8 +176,7 @@ TEST_F(queues, a_timestamp_is_taken_when_the_queue_reaches_it)
 	const uint64_t submitted = rv_time_ns();
 	uint64_t released;
 
-	submit(&self->queue, timestamp(DATA), NULL);
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, timestamp(DATA), NULL));
 	submit(&self->queue, wait_for(SPARE_TIMELINE, 1), NULL);
 	submit(&self->queue, timestamp(DATA + 8), NULL);
 	let_the_device_catch_up(&self->space);
@@ -207,8 +197,7 @@ TEST_F(queues, a_timestamp_needs_an_aligned_writable_word)
 
 	EXPECT_REFUSED(timestamp.address, DATA + 4);
 	EXPECT_REFUSED(words[1], 1);
-	submit(&self->queue, good, NULL);
-	EXPECT_EQ(RVACCEL_ERROR_PROTECTION, finish(&self->queue));
+	EXPECT_EQ(RVACCEL_ERROR_PROTECTION, run_descriptor(&self->queue, good, NULL));
 }
 
 TEST_F(queues, work_that_depends_on_two_failures_reports_one)
@@ -217,7 +206,7 @@ TEST_F(queues, work_that_depends_on_two_failures_reports_one)
 	struct rvaccel_event event;
 
 	for (size_t i = 0; i < ARRAY_SIZE(failing); i++) {
-		queue_open(&failing[i], &self->space, 0, 2);
+		failing[i] = queue_open(&self->space, 0, 2);
 		submit(&self->queue, wait_for(failing[i].timeline, 1), NULL);
 	}
 	launch(&self->queue, KERNEL_STORE, DATA, 42);
@@ -259,15 +248,13 @@ TEST_F(queues, a_failed_queue_drains_until_it_recovers)
 
 TEST_F(queues, a_fault_interrupts_even_when_the_event_ring_is_full)
 {
-	struct rig_queue queue;
+	struct rig_queue queue = queue_open(&self->space, 0, 2);
 
-	queue_open(&queue, &self->space, 0, 2);
 	for (uint32_t faults = 1; faults <= 3; faults++) {
 		bool notified = false;
 		uint32_t entry;
 
-		submit(&queue, copy(0, DATA, 1), NULL);
-		finish(&queue);
+		run_descriptor(&queue, copy(0, DATA, 1), NULL);
 		while ((entry = reg_read(RVACCEL_REG_NOTIFY(0))))
 			notified |= (uint16_t)entry == queue.index;
 		EXPECT_TRUE(notified);
@@ -288,8 +275,7 @@ TEST_F(queues, abort_ends_a_wait_and_keeps_an_earlier_fault)
 	EXPECT_EQ(RVACCEL_ERROR_CANCELLED, next_event(queue).fault.error);
 	recover(queue);
 
-	submit(queue, copy(0, 0, 1), NULL);
-	finish(queue);
+	run_descriptor(queue, copy(0, 0, 1), NULL);
 	ASSERT_EQ(RVACCEL_RESULT_OK, queue_command(queue, RVACCEL_COMMAND_QUEUE_ABORT));
 	EXPECT_EQ(1, queue->status->event_head - queue->event_tail);
 	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, recover(queue).error);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Strided copies and fills, against loops over bytes. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(regions, 1)
 
@@ -155,8 +153,7 @@ TEST_F(regions, large_ones_carry_on_across_turns)
 	spread.copy.source_pitches.row = 3;
 	spread.copy.destination_pitches.row = 4;
 	submit(&self->queue, fill(FREE_ADDRESS, size - size % 7, "abcdefg", 7), NULL);
-	submit(&self->queue, spread, NULL);
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, spread, NULL));
 	for (uint64_t i = 0; i < size; i++)
 		wrong += result[i] != (i % 4 == 3 ? 0 : 'a' + (i / 4 * 3 + i % 4) % 7);
 	EXPECT_EQ(0, wrong);
@@ -186,18 +183,16 @@ TEST_F(regions, empty_rows_take_no_time_however_many)
 
 	copying.copy.repeat = filling.fill.repeat = (struct rvaccel_repeat){ -1ULL, -1ULL };
 	submit(&self->queue, copying, NULL);
-	submit(&self->queue, filling, NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, filling, NULL));
 }
 
 TEST_F(regions, endless_tiny_rows_are_preempted_and_aborted)
 {
 	struct rvaccel_descriptor descriptor = fill(FREE_ADDRESS, 1, "x", 1);
-	struct rig_queue filler;
+	struct rig_queue filler = queue_open(&self->space, 0, 2);
 
 	descriptor.fill.repeat = (struct rvaccel_repeat){ 2, map_endless(&self->space) / 8 };
 	descriptor.fill.pitches = (struct rvaccel_pitches){ 2, 8 };
-	queue_open(&filler, &self->space, 0, 2);
 	submit(&filler, descriptor, NULL);
 	AWAIT(LOAD(rig.dram[FREE_DRAM]));
 	EXPECT_EQ(0, run_kernel(&self->queue, KERNEL_EMPTY, 0, 0));
@@ -218,8 +213,7 @@ TEST_F(regions, bad_copies_are_refused)
 	EXPECT_REFUSED(copy.destination_pitches.slice, UINT64_MAX);
 	EXPECT_REFUSED(copy.repeat.slices, 1ULL << 62);
 	EXPECT_REFUSED(words[11], 1);
-	submit(&self->queue, good, NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, good, NULL));
 }
 
 TEST_F(regions, bad_fills_are_refused)
@@ -233,8 +227,7 @@ TEST_F(regions, bad_fills_are_refused)
 	EXPECT_REFUSED(fill.repeat.rows, 2);
 	EXPECT_REFUSED(fill.reserved, 1);
 	EXPECT_REFUSED(words[11], 1);
-	submit(&self->queue, good, NULL);
-	EXPECT_EQ(0, finish(&self->queue));
+	EXPECT_EQ(0, run_descriptor(&self->queue, good, NULL));
 }
 
 TEST_HARNESS_MAIN

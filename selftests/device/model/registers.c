@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The registers, and the state of the device as a whole. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 FIXTURE(registers){};
 
@@ -14,13 +12,6 @@ FIXTURE_SETUP(registers)
 FIXTURE_TEARDOWN(registers)
 {
 	rig_destroy();
-}
-
-static uint64_t read_counter(uint32_t counter)
-{
-	const uint64_t low = reg_read(RVACCEL_REG_COUNTER_LO(counter));
-
-	return (uint64_t)reg_read(RVACCEL_REG_COUNTER_HI(counter)) << 32 | low;
 }
 
 TEST_F(registers, describe_the_device)
@@ -109,11 +100,10 @@ TEST_F(registers, a_vector_lists_each_source_once_in_order)
 
 	rig_enable(1);
 	space_open(&space);
-	queue_open(&queue, &space, 0, 2);
+	queue = queue_open(&space, 0, 2);
 	STORE(queue.status->wake_at, 0);
 	submit(&queue, nop(), NULL);
-	submit(&queue, nop(), NULL);
-	finish(&queue);
+	run_descriptor(&queue, nop(), NULL);
 
 	EXPECT_EQ(1, rig.interrupts[0]);
 	EXPECT_EQ(RVACCEL_NOTIFY_VALID | RVACCEL_NOTIFY_MORE | RVACCEL_NOTIFY_COMMANDS,
@@ -122,8 +112,7 @@ TEST_F(registers, a_vector_lists_each_source_once_in_order)
 	EXPECT_EQ(0, reg_read(RVACCEL_REG_NOTIFY(0)));
 	EXPECT_FALSE(model_interrupt_pending(rig.model, 0));
 
-	submit(&queue, nop(), NULL);
-	finish(&queue);
+	run_descriptor(&queue, nop(), NULL);
 	EXPECT_EQ(2, rig.interrupts[0]);
 }
 
@@ -134,7 +123,7 @@ TEST_F(registers, counters_count_and_outlast_a_reset)
 
 	rig_enable(1);
 	space_open(&space);
-	queue_open(&queue, &space, 1, 2);
+	queue = queue_open(&space, 1, 2);
 	EXPECT_EQ(0, read_counter(RVACCEL_COUNTER_INTERPRETED_INSTRUCTIONS));
 	ASSERT_EQ(0, run_kernel(&queue, KERNEL_BARRIER, DATA, 100));
 	rig_reset();
@@ -156,7 +145,7 @@ TEST(counters_show_translated_code)
 	rig_create(2, "translator", false);
 	rig_enable(1);
 	space_open(&space);
-	queue_open(&queue, &space, CORES, 2);
+	queue = queue_open(&space, CORES, 2);
 	EXPECT_EQ(0, run_kernel(&queue, KERNEL_BARRIER, DATA, 100));
 	EXPECT_LT(0, read_counter(RVACCEL_COUNTER_TRANSLATED_INSTRUCTIONS));
 	EXPECT_LT(0, read_counter(RVACCEL_COUNTER_TRANSLATION_NS));

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The state port's rules. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 #define MS 1000000ULL
 
@@ -48,9 +46,8 @@ TEST_F(saving, an_edited_register_takes_effect)
 
 TEST_F(saving, a_stopped_queue_holds_its_work_and_no_other_queues)
 {
-	struct rig_queue other;
+	struct rig_queue other = queue_open(&self->space, 1, 2);
 
-	queue_open(&other, &self->space, 1, 2);
 	must_state(RVACCEL_STATE_SAVE, &self->queue, NULL);
 	launch(&self->queue, KERNEL_STORE, DATA, 5);
 	EXPECT_EQ(0, run_kernel(&other, KERNEL_BARRIER, DATA + 8, 100));

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Sequences as libaccel never sends them, and memory that changes under one. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 #include "rvaccel_sequence.h"
 
 DEVICE_FIXTURE(sequences, 1)
@@ -71,8 +69,7 @@ TEST_F(sequences, malformed_descriptors_are_refused)
 	EXPECT_REFUSED(words[3], 1);
 
 	strcpy(data_at(&self->space, DESTINATION), "x");
-	submit(&self->queue, good, NULL);
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, good, NULL));
 	EXPECT_STREQ("x", data_at(&self->space, DESTINATION + RVACCEL_MAX_TRANSFERS));
 }
 
@@ -227,9 +224,8 @@ TEST_F(sequences, the_longest_steps_are_preempted_and_aborted)
 						      longest(65535, RVACCEL_TRANSFER_POISON) };
 	struct rvaccel_transfer *table = data_at(&self->space, TABLE);
 	uint8_t *written = data_at(&self->space, transfers[0].destination.address);
-	struct rig_queue other;
+	struct rig_queue other = queue_open(&self->space, 1, 2);
 
-	queue_open(&other, &self->space, 1, 2);
 	strcpy(data_at(&self->space, SOURCE), "x");
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(transfers); i++) {
 		const bool by_core = i % 2;

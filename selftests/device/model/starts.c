@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The options of a start that grids use: some of the cores, more stacks, claims, time limits. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(starts, CORES)
 
@@ -51,8 +49,7 @@ TEST_F(starts, only_the_first_cores_take_part)
 		ASSERT_EQ(0, finish(&self->queue));
 		EXPECT_EQ(10 * cores, self->space.data[0]);
 	}
-	submit(&self->queue, start_on(&self->queue, KERNEL_YIELD, 3), NULL);
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, start_on(&self->queue, KERNEL_YIELD, 3), NULL));
 	for (int core = 0; core < CORES; core++)
 		EXPECT_EQ(core < 3, self->queue.mailboxes[core].params[0]);
 }
@@ -62,8 +59,7 @@ TEST_F(starts, each_core_starts_on_the_first_of_its_stacks)
 	struct rvaccel_descriptor descriptor = start_on(&self->queue, KERNEL_DUMP, 3);
 
 	descriptor.start.core_stacks = 5;
-	submit(&self->queue, descriptor, (uint64_t[]){ DATA, 0 });
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, descriptor, (uint64_t[]){ DATA, 0 }));
 	for (uint64_t core = 0; core < 3; core++)
 		EXPECT_EQ(STACK_TOP(5 * core), self->space.data[core * DUMP_SIZE / 8 + 2]);
 }
@@ -77,13 +73,11 @@ TEST_F(starts, the_last_of_many_stacks_is_there_until_a_start_has_fewer)
 	map_pages(&self->space, FREE_ADDRESS, RVACCEL_TARGET_DRAM, FREE_DRAM, stacks * PAGE, R | W);
 	descriptor.start.stacks = FREE_ADDRESS;
 	descriptor.start.core_stacks = RVACCEL_MAX_CORE_STACKS;
-	submit(&self->queue, descriptor, args);
-	ASSERT_EQ(0, finish(&self->queue));
+	ASSERT_EQ(0, run_descriptor(&self->queue, descriptor, args));
 	EXPECT_EQ(42, rig.dram[FREE_DRAM + stacks * PAGE - 8]);
 
 	descriptor.start.cores = 1;
-	submit(&self->queue, descriptor, args);
-	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, finish(&self->queue));
+	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, run_descriptor(&self->queue, descriptor, args));
 }
 
 TEST_F(starts, a_core_that_sat_out_follows_the_stacks_too)
@@ -175,7 +169,7 @@ TEST_F(starts, time_limits_expire_in_their_own_order)
 	const uint64_t before = rv_time_ns();
 
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
-		queue_open(&queues[i], &self->space, 1, 2);
+		queues[i] = queue_open(&self->space, 1, 2);
 		launch_limited(&queues[i], KERNEL_AWAIT, DATA, limits[i]);
 	}
 	for (size_t i = 2; i < ARRAY_SIZE(limits); i++) {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Preemption, and stopping work that would never end. */
-#include <kselftest_harness.h>
-
-#include "rig.h"
+#include "fixture.h"
 
 DEVICE_FIXTURE(stopping, CORES)
 
@@ -32,11 +30,11 @@ TEST_F(stopping, spinning_cores_leave_time_for_others)
 	struct rig_space other;
 
 	for (size_t i = 0; i < ARRAY_SIZE(spinners); i++) {
-		queue_open(&spinners[i], &self->space, CORES, 2);
+		spinners[i] = queue_open(&self->space, CORES, 2);
 		hang(&spinners[i]);
 	}
 	space_open(&other);
-	queue_open(&queue, &other, 1, 2);
+	queue = queue_open(&other, 1, 2);
 	EXPECT_EQ(0, run_kernel(&queue, KERNEL_BARRIER, DATA, 1000));
 	EXPECT_EQ(0, run_kernel(&self->queue, KERNEL_BARRIER, DATA, 100));
 }
@@ -45,9 +43,8 @@ TEST_F(stopping, other_queues_release_a_spinning_kernel)
 {
 	const struct rvaccel_descriptor releases[] = { fill(DATA, 1, "x", 1), copy(DATA, CODE, 4),
 						       start(&self->queue, KERNEL_STORE) };
-	struct rig_queue other;
+	struct rig_queue other = queue_open(&self->space, CORES, 2);
 
-	queue_open(&other, &self->space, CORES, 2);
 	for (size_t i = 0; i < ARRAY_SIZE(releases); i++) {
 		self->space.data[0] = 0;
 		self->queue.mailboxes[0].params[0] = 0;
@@ -63,9 +60,8 @@ TEST_F(stopping, other_queues_release_a_spinning_kernel)
 TEST_F(stopping, a_low_priority_is_never_starved)
 {
 	struct rig_queue high, low;
-	struct rvaccel_command command;
+	struct rvaccel_command command = queue_prepare(&high, &self->space, CORES, 2);
 
-	command = queue_prepare(&high, &self->space, CORES, 2);
 	command.queue_create.priority = RVACCEL_PRIORITY_HIGH;
 	ASSERT_EQ(RVACCEL_RESULT_OK, run_command(command));
 	command = queue_prepare(&low, &self->space, CORES, 2);
@@ -77,9 +73,8 @@ TEST_F(stopping, a_low_priority_is_never_starved)
 
 TEST_F(stopping, a_long_copy_is_preempted_and_aborted)
 {
-	struct rig_queue copier;
+	struct rig_queue copier = queue_open(&self->space, 0, 2);
 
-	queue_open(&copier, &self->space, 0, 2);
 	submit(&copier, copy(FREE_ADDRESS, FREE_ADDRESS + 1, map_endless(&self->space) - 1), NULL);
 	hang(&self->queue);
 	EXPECT_FALSE(is_finished(&copier));
@@ -126,7 +121,7 @@ TEST_F(stopping, reset_ends_a_spinning_kernel)
 	EXPECT_FALSE(is_finished(&self->queue));
 	rig_enable(1);
 	space_open(&self->space);
-	queue_open(&self->queue, &self->space, CORES, 2);
+	self->queue = queue_open(&self->space, CORES, 2);
 	EXPECT_EQ(0, run_kernel(&self->queue, KERNEL_BARRIER, DATA, 10));
 }
 
@@ -161,11 +156,10 @@ TEST_F(stopping, a_paused_device_touches_nothing_and_then_goes_on)
 TEST_F(stopping, work_survives_its_memory_moving)
 {
 	const uint64_t counter = ram_alloc(PAGE), buffer = ram_alloc(DATA_SIZE);
-	struct rig_queue copier;
+	struct rig_queue copier = queue_open(&self->space, 0, 2);
 
 	map_pages(&self->space, FREE_ADDRESS, RVACCEL_TARGET_HOST, counter, PAGE + DATA_SIZE,
 		  R | W);
-	queue_open(&copier, &self->space, 0, 2);
 	for (uint64_t round = 1; round <= 20; round++) {
 		STORE(*(uint64_t *)ram_at(counter), 0);
 		memset(self->space.data, (int)round, DATA_SIZE);
@@ -225,8 +219,8 @@ TEST(slow_walks_end_a_turn_and_still_make_progress)
 	rig_create(1, "interpreter", true);
 	rig_enable(1);
 	space_open(&space);
-	queue_open(&sweeper, &space, 1, 2);
-	queue_open(&other, &space, 0, 2);
+	sweeper = queue_open(&space, 1, 2);
+	other = queue_open(&space, 0, 2);
 	map_pages(&space, FREE_ADDRESS, RVACCEL_TARGET_HOST, ram_alloc(pages * PAGE), pages * PAGE,
 		  R);
 
@@ -234,8 +228,7 @@ TEST(slow_walks_end_a_turn_and_still_make_progress)
 	rig.map_delay_us = 1500;
 	launch(&sweeper, KERNEL_SWEEP, FREE_ADDRESS, pages);
 	AWAIT(rig.mappings > mappings + 50);
-	submit(&other, nop(), NULL);
-	EXPECT_EQ(0, finish(&other));
+	EXPECT_EQ(0, run_descriptor(&other, nop(), NULL));
 	EXPECT_LT(rig.mappings, mappings + pages);
 	rig.map_delay_us = 0;
 	EXPECT_EQ(0, finish(&sweeper));
@@ -244,10 +237,9 @@ TEST(slow_walks_end_a_turn_and_still_make_progress)
 
 TEST_F(stopping, a_warm_start_asks_the_host_for_nothing)
 {
-	struct rig_queue queue;
 	unsigned int mappings;
+	struct rig_queue queue = queue_open(&self->space, 1, 2);
 
-	queue_open(&queue, &self->space, 1, 2);
 	ASSERT_EQ(0, run_kernel(&queue, KERNEL_NEIGHBOUR, 0, 0));
 	mappings = rig.mappings;
 	/* With no tables left, a walk would fault. */

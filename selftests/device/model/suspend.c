@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Mixed work that is saved, reset and restored at random moments, and areas that are then forged. */
-#include <kselftest_harness.h>
-
 #include "save/area.h"
-#include "rig.h"
+#include "fixture.h"
 
 #define MIX_CORES 3
 #define MIX_ROUNDS 12
@@ -112,7 +110,7 @@ static void begin(struct work *work)
 	*work = (struct work){ .random = work->random, .moments = work->moments };
 	space_open(&work->space);
 	for (uint32_t i = 0; i < QUEUES; i++) {
-		queue_open(&queues[i], &work->space, core_counts[i], 4);
+		queues[i] = queue_open(&work->space, core_counts[i], 4);
 		work->areas[i] = area_alloc(core_counts[i]);
 	}
 	randomise(work->random, work->line, sizeof(work->line));

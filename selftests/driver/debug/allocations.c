@@ -4,12 +4,10 @@
  * so or cope, work when it is repeated, and leave nothing behind. accel-vm runs kmemleak at the end.
  */
 #include <fcntl.h>
-#include <kselftest_harness.h>
-#include <sys/ioctl.h>
 
 #include "injection.h"
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 #include "usage.h"
 
 #define TIMEOUT_SECONDS 900
@@ -221,9 +219,7 @@ static int resume_core(struct scene *s)
 
 static int submit_kernel(struct scene *s)
 {
-	const uint64_t args[] = { ADDRESS, 1 };
-
-	return stream_submit(s->stream, op_start(s->stream, KERNEL_STORE, args, sizeof(args)));
+	return stream_submit(s->stream, OP_START(s->stream, KERNEL_STORE, ADDRESS, 1));
 }
 
 /* The pages have never been touched. */
@@ -250,7 +246,10 @@ static int import_buffer(struct scene *s)
 	return bo_import(s->client, s->fd);
 }
 
-FIXTURE(call){};
+SETUP_FIXTURE(call)
+{
+	injection_init();
+}
 
 FIXTURE_VARIANT(call)
 {
@@ -293,13 +292,6 @@ CALL(submit_download, with_binding);
 CALL(submit_with_syncobjs, with_syncobjs);
 CALL(export_buffer, with_host_buffer);
 CALL(import_buffer, with_dma_buf);
-
-FIXTURE_SETUP(call)
-{
-	injection_init();
-}
-
-NO_TEARDOWN(call);
 
 TEST_F_TIMEOUT(call, fails_cleanly, TIMEOUT_SECONDS)
 {

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "injection.h"
 
-#include <err.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "system.h"
@@ -22,7 +20,7 @@ static void set_filter(const char *filter, const char *bound, uint64_t address)
 	char path[96], text[32];
 
 	snprintf(text, sizeof(text), "%#" PRIx64, address);
-	for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
 		snprintf(path, sizeof(path), "%s%s-%s", kinds[i], filter, bound);
 		set_attribute(path, text);
 	}

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Random calls. The threads pick from the same few objects, so that their calls collide. */
-#include <err.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "injection.h"
@@ -12,9 +9,8 @@
 #include "stress.h"
 #include "system.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define RANDOM(limit) random_below(&caller->random, limit)
-#define PICK(array) ((array)[RANDOM(COUNT_OF(array))])
+#define PICK(array) ((array)[RANDOM(G_N_ELEMENTS(array))])
 #define CALL(name, args) call(caller, DRM_IOCTL_RVACCEL_##name, args)
 
 #define OBJECTS 4
@@ -64,7 +60,7 @@ static void check_result(const char *what, long result)
 
 	if (result >= 0 || (tally->disrupted && (result == -EIO || result == -ENODEV)))
 		return;
-	for (size_t i = 0; i < COUNT_OF(always); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(always); i++)
 		if (result == -always[i])
 			return;
 	errx(EXIT_FAILURE, "%s: %s", what, strerror((int)-result));
@@ -297,7 +293,7 @@ static void submit(struct caller *caller)
 		if (RANDOM(2))
 			scratch->ops[i].signal = any_point(caller);
 	}
-	for (size_t i = 0; i < COUNT_OF(scratch->syncobjs); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(scratch->syncobjs); i++)
 		scratch->syncobjs[i] = (struct drm_rvaccel_syncobj){ .handle = PICK(syncobjs) };
 	spoil(caller, scratch->ops, args.ops.count * sizeof(*scratch->ops));
 	spoil(caller, scratch->syncobjs, sizeof(scratch->syncobjs));

@@ -5,11 +5,10 @@
  */
 #include "stress.h"
 
-#include <kselftest_harness.h>
 #include <signal.h>
 
 #include "injection.h"
-#include "system.h"
+#include "client_test.h"
 #include "usage.h"
 
 #define PROCESSES 2
@@ -66,16 +65,10 @@ static _Noreturn void process_main(struct tally *tally, pthread_barrier_t *ready
 	_exit(EXIT_SUCCESS);
 }
 
-static void *allocate_shared(size_t size)
-{
-	return (void *)MUST(or_errno(
-		(long)mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)));
-}
-
-static void run_round(struct __test_metadata *_metadata, struct tally *tally, uint64_t seed)
+static void run_round(struct tally *tally, uint64_t seed)
 {
 	const enum ending kind = seed % ENDINGS;
-	pthread_barrier_t *ready = allocate_shared(sizeof(*ready));
+	pthread_barrier_t *ready = share_memory(sizeof(*ready));
 	pthread_barrierattr_t shared;
 	struct client *bystander;
 	int status;
@@ -113,28 +106,24 @@ static void run_round(struct __test_metadata *_metadata, struct tally *tally, ui
 	munmap(ready, sizeof(*ready));
 }
 
-FIXTURE(stress){};
-
-FIXTURE_SETUP(stress)
+SETUP_FIXTURE(stress)
 {
 	injection_init();
 	pci_name = device_pci_name();
 	reset_path = device_attribute("reset");
 }
 
-NO_TEARDOWN(stress);
-
 TEST_F_TIMEOUT(stress, random_calls_harm_nothing, MAX_SECONDS + 200)
 {
 	const uint64_t seconds = setting_or("STRESS_SECONDS", 0),
 		       first = setting_or("STRESS_SEED", 0);
 	const int64_t end = now() + (int64_t)seconds * 1000 * MILLISECOND;
-	struct tally *tally = allocate_shared(sizeof(*tally));
+	struct tally *tally = share_memory(sizeof(*tally));
 	unsigned long long accepted = 0, refused = 0, rounds = 0;
 
 	ASSERT_LE(seconds, MAX_SECONDS);
 	while (rounds < 2 * ENDINGS || now() < end)
-		run_round(_metadata, tally, first + rounds++);
+		run_round(tally, first + rounds++);
 
 	for (int number = 0; number < IOCTLS; number++) {
 		EXPECT_TRUE(tally->accepted[number] && tally->refused[number])

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "usage.h"
 
-#include <err.h>
-#include <stdlib.h>
-
 #include "system.h"
 
 #define REQUIRE_SOON(condition) \

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <err.h>
-#include <glib.h>
 #include <malloc.h>
 
 #include "system.h"

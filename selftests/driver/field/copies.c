@@ -40,7 +40,7 @@ static struct array make_array(struct rig *rig, bool on_device, struct padding p
 	if (on_device) {
 		struct accel_buffer *buffer = rig_buffer(rig, array.size, ACCEL_MEM_DEVICE);
 
-		array.bytes = memcpy(rig_map(rig, buffer), noise, array.size);
+		array.bytes = memcpy(rig_map(buffer), noise, array.size);
 		array.address = accel_buffer_address(buffer);
 	} else {
 		array.bytes = noise;
@@ -71,8 +71,7 @@ static int copy_array(const struct array *to, size_t to_shift, const struct arra
 				 ACCEL_3D(WIDTH, ROWS, slices));
 }
 
-static void check_copy(struct __test_metadata *_metadata, const struct array *to,
-		       const struct array *from, size_t slices)
+static void check_copy(const struct array *to, const struct array *from, size_t slices)
 {
 	uint8_t *expected = memcpy(malloc(to->size), to->bytes, to->size);
 
@@ -98,7 +97,6 @@ TEST_F(copy, regions_of_any_pitches_end_on_the_last_byte_and_no_further)
 		bool to, from;
 	} on_device[] = { { true, false }, { false, true }, { true, true } };
 	const size_t kinds = ACCEL_COUNT(paddings);
-	struct rig *rig = &field->rig;
 
 	for (size_t slices = 1; slices <= 3; slices += 2) {
 		for (size_t way = 0; way < ACCEL_COUNT(on_device); way++) {
@@ -110,7 +108,7 @@ TEST_F(copy, regions_of_any_pitches_end_on_the_last_byte_and_no_further)
 								     paddings[pair % kinds], slices,
 								     2);
 
-				check_copy(_metadata, &to, &from, slices);
+				check_copy(&to, &from, slices);
 			}
 		}
 	}
@@ -119,16 +117,15 @@ TEST_F(copy, regions_of_any_pitches_end_on_the_last_byte_and_no_further)
 TEST_F(copy, a_user_who_may_lock_64_kib_copies_to_and_from_anything)
 {
 	const size_t size = 2 * MIB + 3;
-	struct rig *rig = &field->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, size, ACCEL_MEM_DEVICE);
 	const int fd = open("mapped file", O_RDWR | O_CREAT, 0600);
 	uint8_t *places[] = {
 		malloc(size),
 		mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0),
-		rig_map(rig, rig_buffer(rig, size, ACCEL_MEM_DEVICE)),
-		rig_map(rig, rig_buffer(rig, size, ACCEL_MEM_HOST)),
+		rig_map(rig_buffer(rig, size, ACCEL_MEM_DEVICE)),
+		rig_map(rig_buffer(rig, size, ACCEL_MEM_HOST)),
 	};
-	uint8_t *contents = rig_map(rig, buffer);
+	uint8_t *contents = rig_map(buffer);
 
 	ASSERT_EQ(0, ftruncate(fd, size));
 	ASSERT_EQ(0, enforce_memlock_limit(64 * KIB));

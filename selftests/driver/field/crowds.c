@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Processes, threads and signals that get in each other's way. */
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/time.h>
 
@@ -46,13 +44,13 @@ FIXTURE_TEARDOWN(four)
 	self->crowd->over = true;
 }
 
-static void be_bystander(struct __test_metadata *_metadata, struct crowd *crowd, unsigned int index)
+static void be_bystander(struct crowd *crowd, unsigned int index)
 {
 	struct accel_stream *stream;
 	uint32_t result[SCALE_WORDS];
 	struct field field;
 
-	field_open(_metadata, &field, 0);
+	field_open(&field, 0);
 	stream = rig_non_blocking_stream(&field.rig, 0);
 	for (uint32_t seed = index << 24; !crowd->over; seed++) {
 		field_queue_scale(&field, stream, seed, result);
@@ -64,20 +62,18 @@ static void be_bystander(struct __test_metadata *_metadata, struct crowd *crowd,
 }
 
 /* Spins on every core. */
-static void be_culprit(struct __test_metadata *_metadata, struct crowd *crowd, enum fate fate)
+static void be_culprit(struct crowd *crowd, enum fate fate)
 {
-	struct accel_group *group;
-	struct rig rig;
+	struct rig rig = rig_open(NULL);
+	struct accel_group *group = rig_group(&rig, accel_device_core_count(rig.device));
 
-	rig_open(_metadata, &rig, NULL);
-	group = rig_group(&rig, accel_device_core_count(rig.device));
 	if (fate == FAULTS) {
 		ASSERT_EQ(-EFAULT, rig_run(&rig, group, "misbehave",
 					   ARGS(ACCEL_ARG_U32(5), ACCEL_ARG_U32(MISCHIEF_STORE),
 						ACCEL_ARG_U64(8))));
 	} else {
 		ASSERT_OK(rig_start(&rig, group, "spin", NO_ARGS));
-		rig_await_running(&rig, group);
+		rig_await_running(group);
 	}
 	crowd->culprit_ran = true;
 	while (!crowd->over)
@@ -86,7 +82,7 @@ static void be_culprit(struct __test_metadata *_metadata, struct crowd *crowd, e
 	_exit(0);
 }
 
-static void await_progress(struct __test_metadata *_metadata, struct crowd *crowd)
+static void await_progress(struct crowd *crowd)
 {
 	for (unsigned int i = 0; i < BYSTANDERS; i++) {
 		const unsigned int goal = crowd->rounds[i] + 3;
@@ -103,19 +99,19 @@ TEST_F(four, and_the_other_three_get_exact_results)
 	for (unsigned int i = 0; i < BYSTANDERS; i++) {
 		bystanders[i] = fork_tied();
 		if (!bystanders[i])
-			be_bystander(_metadata, crowd, i);
+			be_bystander(crowd, i);
 	}
-	await_progress(_metadata, crowd);
+	await_progress(crowd);
 
 	culprit = fork_tied();
 	if (!culprit)
-		be_culprit(_metadata, crowd, variant->fate);
+		be_culprit(crowd, variant->fate);
 	EVENTUALLY(crowd->culprit_ran);
 	if (variant->fate == IS_KILLED) {
 		kill(culprit, SIGKILL);
 		EXPECT_EQ(-SIGKILL, process_wait(culprit));
 	}
-	await_progress(_metadata, crowd);
+	await_progress(crowd);
 
 	crowd->over = true;
 	for (unsigned int i = 0; i < BYSTANDERS; i++)
@@ -149,18 +145,12 @@ static void *launch_and_free(void *data)
 
 TEST_F(crowd, eight_threads_free_their_buffers_before_their_work_is_done)
 {
-	pthread_t threads[THREADS];
-
-	for (int i = 0; i < THREADS; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, launch_and_free, field));
-	for (int i = 0; i < THREADS; i++)
-		pthread_join(threads[i], NULL);
+	EXPECT_EQ(0, run_threads(THREADS, launch_and_free, field));
 }
 
 TEST_F(crowd, fork_with_copies_in_flight_leaves_the_parent_its_data)
 {
-	struct rig *rig = &field->rig;
-	struct accel_stream *stream = rig_non_blocking_stream(&field->rig, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(rig, 0);
 	struct accel_buffer *buffer = rig_buffer(rig, MIB, ACCEL_MEM_DEVICE);
 	uint8_t *source = random_bytes(MIB, 1), *destination = calloc(1, MIB + 1);
 	volatile uint32_t *flag = field_hold(field, stream);
@@ -177,7 +167,7 @@ TEST_F(crowd, fork_with_copies_in_flight_leaves_the_parent_its_data)
 		EXPECT_ERROR(EBADF, "before fork()", accel_stream_wait(stream, 0));
 		EXPECT_ERROR(EBADF, "before fork()", accel_buffer_write(buffer, 0, source, MIB));
 		accel_device_close(rig->device);
-		rig_open(_metadata, &own, NULL);
+		own = rig_open(NULL);
 		rig_check_group(&own, rig_group(&own, 2));
 		exit(_metadata->exit_code);
 	}
@@ -208,13 +198,11 @@ static void on_timer(int number)
 TEST_F(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch)
 {
 	const struct itimerval period = { { 0, 2000 }, { 0, 2000 } }, stop = { 0 };
-	struct accel_device_info info = { .size = sizeof(info) };
-	struct rig *rig = &field->rig;
-	struct accel_stream *stream = rig_non_blocking_stream(&field->rig, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(rig, 0);
 	struct accel_buffer *counter = rig_buffer(rig, sizeof(uint32_t), ACCEL_MEM_HOST);
 	int64_t start;
+	const struct accel_device_info info = device_info(rig->device);
 
-	ASSERT_OK(accel_device_get_info(rig->device, &info));
 	flag_to_set = field_hold(field, stream);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_timer }, NULL);
 	setitimer(ITIMER_REAL, &period, NULL);
@@ -227,7 +215,7 @@ TEST_F(crowd, timer_signals_neither_cut_a_wait_short_nor_repeat_a_launch)
 		field_launch(field, stream, "count", 1, ARGS(ACCEL_ARG_BUFFER(counter)));
 	ASSERT_OK(accel_stream_wait(stream, PATIENCE));
 	setitimer(ITIMER_REAL, &stop, NULL);
-	EXPECT_EQ(2 * info.ring_size, *(uint32_t *)rig_map(rig, counter));
+	EXPECT_EQ(2 * info.ring_size, *(uint32_t *)rig_map(counter));
 }
 
 TEST_HARNESS_MAIN

@@ -4,7 +4,6 @@
  * the other cases run.
  */
 #include <err.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "census.h"
@@ -53,10 +52,9 @@ static void run_long_kernel(void)
 {
 	const int64_t start = now();
 	int64_t wait_start, cpu_start;
-	struct accel_stream *stream;
 	uint64_t *out;
+	struct accel_stream *stream = launch_long_kernel(&out);
 
-	stream = launch_long_kernel(&out);
 	/* The first wait pays for loading and translating its code. */
 	accel_stream_wait(stream, MILLISECOND);
 	long_run->started = true;
@@ -75,7 +73,7 @@ static void run_long_kernel(void)
 	pause();
 }
 
-static void await_long_kernel(struct __test_metadata *_metadata)
+static void await_long_kernel(void)
 {
 	const int64_t deadline = now() + LONG_KERNEL + PATIENCE;
 
@@ -87,7 +85,7 @@ static void await_long_kernel(struct __test_metadata *_metadata)
 
 FIELD_FIXTURE(endurance);
 
-static void expect_census(struct __test_metadata *_metadata, const struct census *before)
+static void expect_census(const struct census *before)
 {
 	struct census after;
 
@@ -107,18 +105,16 @@ static uint64_t instructions_run(struct rig *rig)
 }
 
 /* Has a kernel that is blocked, one that runs, and copies under way, until it is killed. */
-static void be_busy(struct __test_metadata *_metadata, int ready_fd)
+static void be_busy(int ready_fd)
 {
 	const size_t size = MIB;
 	struct accel_group *blocked;
 	struct accel_interrupt *irq;
-	struct accel_buffer *buffer;
 	struct accel_stream *stream;
 	void *data = malloc(size);
-	struct rig rig;
+	struct rig rig = rig_open(NULL);
+	struct accel_buffer *buffer = rig_buffer(&rig, size, ACCEL_MEM_DEVICE);
 
-	rig_open(_metadata, &rig, NULL);
-	buffer = rig_buffer(&rig, size, ACCEL_MEM_DEVICE);
 	ASSERT_OK(accel_stream_create(rig.device, NULL, &stream));
 	blocked = rig_group(&rig, 1);
 	ASSERT_OK(rig_start(&rig, blocked, "interrupt", ARGS(ACCEL_ARG_U32(1))));
@@ -135,7 +131,6 @@ static void be_busy(struct __test_metadata *_metadata, int ready_fd)
 /* A reset would show, since it would fail this process's own handle. */
 TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 {
-	struct rig *rig = &field->rig;
 	struct accel_group *group = rig_group(rig, 2);
 	uint64_t available, instructions;
 	struct census before;
@@ -151,7 +146,7 @@ TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 		ASSERT_EQ(0, pipe(ready));
 		child = fork_tied();
 		if (!child)
-			be_busy(_metadata, ready[1]);
+			be_busy(ready[1]);
 		close(ready[1]);
 		ASSERT_EQ(1, read(ready[0], &byte, 1));
 		close(ready[0]);
@@ -165,7 +160,7 @@ TEST_F(endurance, a_hundred_kills_leave_nothing_and_need_no_reset)
 		usleep(2000);
 		ASSERT_EQ(instructions, instructions_run(rig));
 	}
-	expect_census(_metadata, &before);
+	expect_census(&before);
 	rig_check_group(rig, group);
 }
 
@@ -191,18 +186,18 @@ TEST_F(endurance, ten_thousand_exports_leave_every_count_flat)
 	struct census before;
 	uint64_t heap;
 
-	cycle(&field->rig, 2);
+	cycle(rig, 2);
 	before = take_census();
 	heap = heap_in_use();
-	cycle(&field->rig, count);
+	cycle(rig, count);
 	/* Any leak would cost more than a byte a round. */
 	EXPECT_GT(heap + count, heap_in_use());
-	expect_census(_metadata, &before);
+	expect_census(&before);
 }
 
 TEST_F(endurance, a_five_second_wait_takes_under_two_percent_of_a_cpu)
 {
-	await_long_kernel(_metadata);
+	await_long_kernel();
 	EXPECT_EQ(-ETIMEDOUT, long_run->wait_result);
 	EXPECT_LE(LONG_WAIT, long_run->wait_time);
 	EXPECT_GT(LONG_WAIT / 50, long_run->wait_cpu_time);
@@ -211,19 +206,19 @@ TEST_F(endurance, a_five_second_wait_takes_under_two_percent_of_a_cpu)
 TEST_F(endurance, a_kernel_may_take_thirty_seconds_but_not_pass_a_limit)
 {
 	struct accel_stream *stream;
-	struct field field;
+	struct field other;
 	__uint128_t terms;
 
-	await_long_kernel(_metadata);
+	await_long_kernel();
 	/* The device's clock and the guest's are calibrated apart. */
 	EXPECT_LE(LONG_KERNEL - SECOND, long_run->kernel_time);
 	terms = long_run->terms;
 	EXPECT_LT(0, long_run->terms);
 	EXPECT_EQ((uint64_t)((terms - 1) * terms * (2 * terms - 1) / 6), long_run->sum);
 
-	field_open(_metadata, &field, LONG_DEVICE);
-	stream = rig_non_blocking_stream(&field.rig, 100 * MILLISECOND);
-	field_launch(&field, stream, "endless", 1, NO_ARGS);
+	field_open(&other, LONG_DEVICE);
+	stream = rig_non_blocking_stream(&other.rig, 100 * MILLISECOND);
+	field_launch(&other, stream, "endless", 1, NO_ARGS);
 	EXPECT_ERROR(ETIME, "kernel 'endless'", accel_stream_wait(stream, PATIENCE));
 	EXPECT_ERROR_HAS("time limit");
 }

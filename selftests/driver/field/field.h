@@ -15,30 +15,25 @@ struct field {
 	struct accel_program *program;
 };
 
-/* Declares a fixture whose cases have the pointer "field". */
-#define FIELD_FIXTURE(name)                                 \
-	static struct field *field;                         \
-	FIXTURE(name)                                       \
-	{                                                   \
-		struct field field;                         \
-	};                                                  \
-	FIXTURE_SETUP(name)                                 \
-	{                                                   \
-		field = &self->field;                       \
-		field_open(_metadata, field, 0);            \
-	}                                                   \
-	FIXTURE_TEARDOWN(name)                              \
-	{                                                   \
-		accel_device_close(self->field.rig.device); \
-	}                                                   \
-	struct field
+/* Declares a fixture whose cases have the pointers "field" and "rig". */
+#define FIELD_FIXTURE(name)                  \
+	static struct field *field;          \
+	FIXTURE(name)                        \
+	{                                    \
+		struct field field;          \
+	};                                   \
+	FIXTURE_SETUP(name)                  \
+	{                                    \
+		field = &self->field;        \
+		rig = &field->rig;           \
+		field_open(&self->field, 0); \
+	}                                    \
+	CLOSING_TEARDOWN(name, field.rig.device)
 
-static inline void field_open(struct __test_metadata *_metadata, struct field *field,
-			      unsigned int index)
+static inline void field_open(struct field *field, unsigned int index)
 {
 	struct rig *rig = &field->rig;
 
-	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_open_index(index, NULL, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, KERNELS_PATH, NULL, &rig->program));
 	ASSERT_OK(accel_program_load_file(rig->device, FIELD_KERNELS_PATH, NULL, &field->program));
@@ -61,7 +56,7 @@ static inline volatile uint32_t *field_hold(struct field *field, struct accel_st
 	struct accel_buffer *flag = rig_buffer(&field->rig, sizeof(uint32_t), ACCEL_MEM_HOST);
 
 	field_launch(field, stream, "await_flag", 1, ARGS(ACCEL_ARG_BUFFER(flag)));
-	return rig_map(&field->rig, flag);
+	return rig_map(flag);
 }
 
 /* Queues a computation into result, and frees both of its buffers at once. */
@@ -89,12 +84,6 @@ static inline bool is_scaled(const uint32_t *result, uint32_t seed)
 			return false;
 	}
 	return true;
-}
-
-/* Zeroed memory that children share. */
-static inline void *share_memory(size_t size)
-{
-	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }
 
 #endif

@@ -16,14 +16,12 @@ FIXTURE(cores)
 
 FIXTURE_SETUP(cores)
 {
-	field_open(_metadata, &self->field, atoi(getenv("TEST_DEVICE")));
-	self->group = rig_group(&self->field.rig, CORES);
+	field_open(&self->field, atoi(getenv("TEST_DEVICE")));
+	rig = &self->field.rig;
+	self->group = rig_group(rig, CORES);
 }
 
-FIXTURE_TEARDOWN(cores)
-{
-	accel_device_close(self->field.rig.device);
-}
+CLOSING_TEARDOWN(cores, field.rig.device);
 
 struct tally {
 	unsigned int core;
@@ -49,11 +47,9 @@ static void count(struct accel_interrupt *irq, void *data)
 
 TEST_F(cores, every_interrupt_reaches_its_own_cores_handler)
 {
-	struct accel_device_info info = { .size = sizeof(info) };
-	struct rig *rig = &self->field.rig;
 	static struct tally tallies[CORES];
+	const struct accel_device_info info = device_info(rig->device);
 
-	ASSERT_OK(accel_device_get_info(rig->device, &info));
 	ASSERT_EQ(atoi(getenv("TEST_VECTORS")), info.interrupt_vectors);
 	ASSERT_TRUE(
 		g_regex_match_simple(g_strdup_printf("%s.*rvaccel-0@%s",
@@ -80,7 +76,7 @@ TEST_F(cores, exactly_those_raised_arrive_and_then_poll_blocks)
 	unsigned int counts[CORES] = { 0 };
 	struct accel_interrupt *irq;
 
-	ASSERT_OK(rig_start(&self->field.rig, self->group, "interrupt", ARGS(ACCEL_ARG_U32(EACH))));
+	ASSERT_OK(rig_start(rig, self->group, "interrupt", ARGS(ACCEL_ARG_U32(EACH))));
 	for (unsigned int i = 0; i < CORES; i++)
 		EVENTUALLY(accel_core_get_state(accel_group_core(self->group, i)) ==
 			   ACCEL_CORE_INTERRUPTED);

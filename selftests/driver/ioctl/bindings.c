@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Address spaces, and when an unbind takes effect. */
-#include <kselftest_harness.h>
-
-#include "system.h"
+#include "client_test.h"
 
 FIXTURE(vm)
 {

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* A guest whose streaming DMA goes through bounce buffers. */
-#include <kselftest_harness.h>
-
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 
-TEST(user_copies_are_refused_and_lose_nothing)
+CLIENT_TEST(user_copies_are_refused_and_lose_nothing)
 {
-	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 0);
 	struct buffer buffer = buffer_create(client, 16 * MIB, DEVICE);
 	uint8_t *data = memset(allocate(buffer.size), 1, buffer.size);
@@ -20,10 +17,8 @@ TEST(user_copies_are_refused_and_lose_nothing)
 	EXPECT_EQ(0, stream_run(stream, op_nop()));
 }
 
-TEST(sharing_is_refused)
+CLIENT_TEST(sharing_is_refused)
 {
-	struct client *client = client_open();
-
 	EXPECT_EQ(-EOPNOTSUPP, bo_export(client, bo_create(client, PAGE, HOST)));
 	EXPECT_EQ(-EOPNOTSUPP, bo_import(client, udmabuf_create(PAGE, NULL)));
 }

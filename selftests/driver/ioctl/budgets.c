@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* How much of the kernel's memory one file, or one user, can hold. */
-#include <kselftest_harness.h>
-
-#include "system.h"
+#include "client_test.h"
 
 /* As the manual states them. */
 #define FILE_BINDINGS 262144
@@ -132,9 +130,8 @@ TEST_F(file, unbinds_behind_the_same_work_share_their_watches)
 	EXPECT_EQ(-EBUSY, bind_page(self, PAGE));
 }
 
-TEST(pins_count_against_the_user_after_their_process_exits)
+CLIENT_TEST(pins_count_against_the_user_after_their_process_exits)
 {
-	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 0);
 	struct buffer buffer = buffer_create(client, MIB, DEVICE);
 	struct drm_rvaccel_op upload = op_upload(buffer.address, allocate(MIB), MIB);

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Buffers in each placement, and what the device sees of them. It runs on every kind of guest. */
-#include <kselftest_harness.h>
+#include "client_test.h"
 
-#include "system.h"
-
-FIXTURE(buffer)
-{
-	struct client *client;
-	struct stream *stream;
-};
+STREAM_FIXTURE(buffer, client_cores(self->client), 0);
 
 FIXTURE_VARIANT(buffer)
 {
@@ -19,14 +13,6 @@ FIXTURE_VARIANT(buffer)
 FIXTURE_VARIANT_ADD(buffer, device){ DEVICE, 4 * MIB };
 FIXTURE_VARIANT_ADD(buffer, host){ HOST, 4 * MIB };
 FIXTURE_VARIANT_ADD(buffer, sram){ SRAM, MIB };
-
-FIXTURE_SETUP(buffer)
-{
-	self->client = client_open();
-	self->stream = stream_create(self->client, client_cores(self->client));
-}
-
-NO_TEARDOWN(buffer);
 
 TEST_F(buffer, size_is_rounded_up)
 {
@@ -89,11 +75,10 @@ TEST_F(buffer, copies_to_and_from_the_other_placement)
 TEST_F(buffer, shows_what_every_core_stored)
 {
 	struct buffer out = buffer_create(self->client, PAGE, variant->placement);
-	uint64_t args[] = { out.address, 1000 };
 	const uint64_t *words = out.data;
 
 	ASSERT_EQ(0, stream_run(self->stream,
-				op_start(self->stream, KERNEL_STORE, args, sizeof(args))));
+				OP_START(self->stream, KERNEL_STORE, out.address, 1000)));
 	for (uint32_t core = 0; core < client_cores(self->client); core++)
 		EXPECT_EQ(1000 + core, words[core]);
 	EXPECT_EQ(0, words[client_cores(self->client)]);

@@ -1,32 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Copies to and from the caller's own pages. It runs on every guest whose DMA does not bounce. */
-#include <kselftest_harness.h>
-
-#include "system.h"
+#include "client_test.h"
 
 #define GUARD 0xee
 
-FIXTURE(copy)
-{
-	struct client *client;
-	struct stream *stream;
-	struct buffer buffer;
-};
-
-FIXTURE_SETUP(copy)
-{
-	self->client = client_open();
-	self->stream = stream_create(self->client, 0);
-	self->buffer = buffer_create(self->client, self->client->info.max_user_copy, DEVICE);
-}
-
-NO_TEARDOWN(copy);
+STREAM_FIXTURE(copy, 0, self->client->info.max_user_copy);
 
 static const size_t offsets[] = { 0, 1, 63, 4095 };
 static const size_t sizes[] = { 0, 1, 4096, 4097, 16 * MIB + 1 };
 
 /* Copies between every offset and size, with a page of guard on each side of the destination. */
-static void check_ranges(struct __test_metadata *_metadata, FIXTURE_DATA(copy) * self, bool upload)
+static void check_ranges(FIXTURE_DATA(copy) * self, bool upload)
 {
 	const size_t span = 17 * MIB;
 	uint8_t *user = allocate(span);
@@ -52,12 +36,12 @@ static void check_ranges(struct __test_metadata *_metadata, FIXTURE_DATA(copy) *
 
 TEST_F(copy, uploads_any_range)
 {
-	check_ranges(_metadata, self, true);
+	check_ranges(self, true);
 }
 
 TEST_F(copy, downloads_any_range)
 {
-	check_ranges(_metadata, self, false);
+	check_ranges(self, false);
 }
 
 /* Pages that are touched out of order do not follow each other in memory. */

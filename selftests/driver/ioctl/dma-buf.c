@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Sharing buffers with udmabuf, vgem, another file and a second device. */
 #include <fcntl.h>
-#include <kselftest_harness.h>
 #include <linux/dma-buf.h>
 #include <sys/ioctl.h>
 
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 
 #define SIZE (3 * MIB + PAGE)
 
@@ -22,8 +21,7 @@ static void *map_dma_buf(int fd)
 }
 
 /* Shows that the device reads and writes at an address what the CPU has at a pointer. */
-static void check_shared(struct __test_metadata *_metadata, struct client *client, uint64_t address,
-			 void *data)
+static void check_shared(struct client *client, uint64_t address, void *data)
 {
 	struct stream *stream = stream_create(client, 0);
 	struct buffer copy = buffer_create(client, SIZE, DEVICE);
@@ -35,45 +33,42 @@ static void check_shared(struct __test_metadata *_metadata, struct client *clien
 	EXPECT_TRUE(is_filled(data, SIZE, 'x'));
 }
 
-TEST(an_imported_udmabuf_is_shared_with_the_device_and_can_be_mapped)
+CLIENT_TEST(an_imported_udmabuf_is_shared_with_the_device_and_can_be_mapped)
 {
-	struct client *client = client_open();
 	void *data;
 	struct buffer buffer = buffer_import(client, udmabuf_create(SIZE, &data), SIZE);
 
-	check_shared(_metadata, client, buffer.address, data);
-	check_shared(_metadata, client, buffer.address, buffer.data);
+	check_shared(client, buffer.address, data);
+	check_shared(client, buffer.address, buffer.data);
 }
 
-TEST(an_imported_vgem_buffer_is_shared)
+CLIENT_TEST(an_imported_vgem_buffer_is_shared)
 {
-	struct client *client = client_open(), vgem = { .fd = vgem_open() };
+	struct client vgem = { .fd = vgem_open() };
 	struct drm_mode_create_dumb dumb = { .width = PAGE, .height = SIZE / PAGE, .bpp = 8 };
 	struct buffer buffer;
 
 	ASSERT_EQ(0, client_ioctl(&vgem, DRM_IOCTL_MODE_CREATE_DUMB, &dumb));
 	buffer = buffer_import(client, MUST(bo_export(&vgem, dumb.handle)), SIZE);
-	check_shared(_metadata, client, buffer.address, buffer.data);
+	check_shared(client, buffer.address, buffer.data);
 }
 
-TEST(a_binding_keeps_an_import_alive_until_it_goes)
+CLIENT_TEST(a_binding_keeps_an_import_alive_until_it_goes)
 {
-	struct client *client = client_open();
 	void *data;
 	int fd = udmabuf_create(SIZE, &data);
 	struct buffer buffer = buffer_import(client, fd, SIZE);
 
 	close(fd);
 	buffer_orphan(client, &buffer);
-	check_shared(_metadata, client, buffer.address, data);
+	check_shared(client, buffer.address, data);
 	EXPECT_TRUE(udmabuf_exists());
 	ASSERT_EQ(0, vm_unbind(client, buffer.address, SIZE));
 	EXPECT_TRUE(COMES_TRUE(!udmabuf_exists()));
 }
 
-TEST(an_export_can_be_mapped_and_outlives_its_file)
+CLIENT_TEST(an_export_can_be_mapped_and_outlives_its_file)
 {
-	struct client *client = client_open();
 	struct buffer buffer = buffer_create(client, SIZE, HOST);
 	int fd = MUST(bo_export(client, buffer.handle));
 
@@ -84,52 +79,46 @@ TEST(an_export_can_be_mapped_and_outlives_its_file)
 	EXPECT_TRUE(is_filled(map_dma_buf(fd), SIZE, 5));
 }
 
-TEST(vgem_imports_an_export)
+CLIENT_TEST(vgem_imports_an_export)
 {
-	struct client *client = client_open(), vgem = { .fd = vgem_open() };
+	struct client vgem = { .fd = vgem_open() };
 	struct buffer buffer = buffer_create(client, SIZE, HOST);
 	uint32_t handle = MUST(bo_import(&vgem, MUST(bo_export(client, buffer.handle))));
 
-	check_shared(_metadata, client, buffer.address,
-		     map_dma_buf(MUST(bo_export(&vgem, handle))));
+	check_shared(client, buffer.address, map_dma_buf(MUST(bo_export(&vgem, handle))));
 }
 
-TEST(another_file_and_another_device_import_an_export)
+CLIENT_TEST(another_file_and_another_device_import_an_export)
 {
-	struct client *client = client_open(), *other = client_open();
+	struct client *other = client_open();
 	struct buffer buffer = buffer_create(client, SIZE, HOST), seen;
 	int fd = MUST(bo_export(client, buffer.handle));
 
 	EXPECT_EQ(buffer.handle, bo_import(client, fd));
-	check_shared(_metadata, other, buffer_import(other, fd, SIZE).address, buffer.data);
+	check_shared(other, buffer_import(other, fd, SIZE).address, buffer.data);
 
 	setenv("TEST_DEVICE", "1", true);
 	other = client_open();
 	seen = buffer_import(other, fd, SIZE);
-	check_shared(_metadata, other, seen.address, buffer.data);
-	check_shared(_metadata, client, buffer.address, seen.data);
+	check_shared(other, seen.address, buffer.data);
+	check_shared(client, buffer.address, seen.data);
 }
 
-TEST(export_refuses_device_memory_and_unknown_handles)
+CLIENT_TEST(export_refuses_device_memory_and_unknown_handles)
 {
-	struct client *client = client_open();
-
 	EXPECT_EQ(-EOPNOTSUPP, bo_export(client, bo_create(client, PAGE, DEVICE)));
 	EXPECT_EQ(-EOPNOTSUPP, bo_export(client, bo_create(client, PAGE, SRAM)));
 	EXPECT_EQ(-ENOENT, bo_export(client, 1000));
 }
 
-TEST(import_refuses_what_is_no_dma_buf)
+CLIENT_TEST(import_refuses_what_is_no_dma_buf)
 {
-	struct client *client = client_open();
-
 	EXPECT_EQ(-EINVAL, bo_import(client, client->fd));
 	EXPECT_EQ(-EBADF, bo_import(client, 1000));
 }
 
-TEST(an_import_has_bounds)
+CLIENT_TEST(an_import_has_bounds)
 {
-	struct client *client = client_open();
 	uint32_t handle = MUST(bo_import(client, udmabuf_create(PAGE, NULL)));
 	uint64_t offset = bo_offset(client, handle);
 
@@ -145,8 +134,7 @@ static int access_mode(int fd)
 }
 
 /* Imports a dma-buf that has the bytes at data, and tries every way to write it. */
-static void check_read_only(struct __test_metadata *_metadata, struct client *client, int fd,
-			    void *data)
+static void check_read_only(struct client *client, int fd, void *data)
 {
 	const uint32_t handle = MUST(bo_import(client, fd));
 	const uint64_t address = vm_reserve(client, SIZE), offset = bo_offset(client, handle);
@@ -172,17 +160,16 @@ static void check_read_only(struct __test_metadata *_metadata, struct client *cl
 	EXPECT_EQ(0, memcmp(mapping, data, SIZE));
 }
 
-TEST(a_read_only_export_is_read_only_in_every_file)
+CLIENT_TEST(a_read_only_export_is_read_only_in_every_file)
 {
-	struct client *client = client_open();
 	struct buffer buffer = buffer_create(client, SIZE, HOST);
 	int fd = MUST(bo_export_as(client, buffer.handle, 0));
 
-	check_read_only(_metadata, client_open(), fd, buffer.data);
-	check_read_only(_metadata, client, fd, buffer.data);
-	check_shared(_metadata, client, buffer.address, buffer.data);
+	check_read_only(client_open(), fd, buffer.data);
+	check_read_only(client, fd, buffer.data);
+	check_shared(client, buffer.address, buffer.data);
 	setenv("TEST_DEVICE", "1", true);
-	check_read_only(_metadata, client_open(), fd, buffer.data);
+	check_read_only(client_open(), fd, buffer.data);
 }
 
 TEST(another_drivers_read_only_dma_buf_is_read_only)
@@ -194,15 +181,13 @@ TEST(another_drivers_read_only_dma_buf_is_read_only)
 	ASSERT_EQ(0, client_ioctl(&vgem, DRM_IOCTL_MODE_CREATE_DUMB, &dumb));
 	map.handle = dumb.handle;
 	ASSERT_EQ(0, client_ioctl(&vgem, DRM_IOCTL_MODE_MAP_DUMB, &map));
-	check_read_only(_metadata, client_open(), MUST(bo_export_as(&vgem, dumb.handle, 0)),
+	check_read_only(client_open(), MUST(bo_export_as(&vgem, dumb.handle, 0)),
 			(void *)MUST(client_mmap(&vgem, map.offset, SIZE, PROT_READ | PROT_WRITE,
 						 MAP_SHARED)));
 }
 
-TEST(each_export_has_the_mode_that_it_asks_for)
+CLIENT_TEST(each_export_has_the_mode_that_it_asks_for)
 {
-	struct client *client = client_open();
-
 	for (int first = 0; first < 2; first++) {
 		const uint32_t handle = bo_create(client, SIZE, HOST);
 
@@ -213,9 +198,8 @@ TEST(each_export_has_the_mode_that_it_asks_for)
 	}
 }
 
-TEST(exports_of_either_mode_share_their_fences)
+CLIENT_TEST(exports_of_either_mode_share_their_fences)
 {
-	struct client *client = client_open();
 	const uint32_t handle = bo_create(client, PAGE, HOST);
 	const int writer = MUST(bo_export(client, handle));
 	const int reader = MUST(bo_export_as(client, handle, 0));
@@ -230,9 +214,8 @@ TEST(exports_of_either_mode_share_their_fences)
 	EXPECT_EQ(0, sync_file_wait(out.fd));
 }
 
-TEST(a_writable_import_is_not_passed_off_as_read_only)
+CLIENT_TEST(a_writable_import_is_not_passed_off_as_read_only)
 {
-	struct client *client = client_open();
 	const uint32_t handle = MUST(bo_import(client, udmabuf_create(PAGE, NULL)));
 
 	EXPECT_EQ(-EOPNOTSUPP, bo_export_as(client, handle, 0));

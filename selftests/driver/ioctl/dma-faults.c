@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Runs last in its boot, and checks that the IOMMU reported no fault for the earlier programs. */
-#include <kselftest_harness.h>
 #include <sys/klog.h>
 
 #include "rvaccel_hw.h"
-#include "system.h"
+#include "client_test.h"
 
 #define SYSLOG_ACTION_READ_ALL 3
 #define LOG_SIZE (1 << 20)
@@ -18,9 +17,8 @@ static const char *find_fault(void)
 	return strstr(log, "DMAR: [DMA ");
 }
 
-TEST(there_have_been_none_though_one_would_show)
+CLIENT_TEST(there_have_been_none_though_one_would_show)
 {
-	struct client *client = client_open();
 	const char *fault = find_fault();
 
 	ASSERT_EQ(NULL, fault) TH_LOG("%.200s", fault);

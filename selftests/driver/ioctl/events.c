@@ -1,28 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Events and the interrupts behind them. It runs with every kind of interrupt. */
-#include <kselftest_harness.h>
 #include <poll.h>
 #include <sys/param.h>
 
-#include "system.h"
+#include "client_test.h"
 
 #define POLL_PATIENCE_MS 20000
 
-FIXTURE(events)
-{
-	struct client *client;
-	struct stream *stream;
-	uint32_t cores;
-};
-
-FIXTURE_SETUP(events)
-{
-	self->client = client_open();
-	self->cores = client_cores(self->client);
-	self->stream = stream_create(self->client, self->cores);
-}
-
-NO_TEARDOWN(events);
+STREAM_FIXTURE(events, client_cores(self->client), 0);
 
 static int start_interrupting(struct stream *stream, uint64_t count)
 {
@@ -32,8 +17,7 @@ static int start_interrupting(struct stream *stream, uint64_t count)
 /* A kernel whose only events are its cores' ends. */
 static int start_reporting(struct stream *stream)
 {
-	struct drm_rvaccel_op op =
-		op_start(stream, KERNEL_STORE, (uint64_t[]){ stream->stacks, 0 }, 16);
+	struct drm_rvaccel_op op = OP_START(stream, KERNEL_STORE, stream->stacks, 0);
 
 	op.start.kernel.flags = RVACCEL_START_REPORT_END;
 	return stream_submit(stream, op);
@@ -101,12 +85,12 @@ TEST_F(events, each_interrupt_arrives_once_and_in_order)
 	struct drm_rvaccel_event event;
 
 	ASSERT_EQ(0, start_interrupting(self->stream, each));
-	for (uint32_t i = 0; i < each * self->cores; i++) {
+	for (uint32_t i = 0; i < each * client_cores(self->client); i++) {
 		ASSERT_EQ(POLLIN, client_poll(self->client, POLL_PATIENCE_MS));
 		ASSERT_EQ(1, read_events(self->client, 0, &event, 1, 0));
 		ASSERT_EQ(self->stream->queue, event.queue);
 		ASSERT_EQ(RVACCEL_EVENT_SOFTWARE, event.event.kind);
-		ASSERT_GT(self->cores, event.event.core);
+		ASSERT_GT(client_cores(self->client), event.event.core);
 		ASSERT_EQ(next_code[event.event.core]++, event.event.code);
 		ASSERT_EQ(0, core_resume(self->client, event.queue, event.event.core));
 	}
@@ -134,12 +118,14 @@ TEST_F(events, are_readable_once_the_work_has_signalled)
 	while (!timeline_value(self->client, self->stream->timeline))
 		sched_yield();
 	EXPECT_EQ(POLLIN, client_poll(self->client, 0));
-	EXPECT_EQ(self->cores, read_events(self->client, 0, events, ARRAY_SIZE(events), 0));
+	EXPECT_EQ(client_cores(self->client),
+		  read_events(self->client, 0, events, ARRAY_SIZE(events), 0));
 }
 
 TEST_F(events, full_ring_holds_the_cores_and_loses_nothing)
 {
-	const uint32_t starts = MIN(1024 / self->cores, self->client->info.ring_size / 2);
+	const uint32_t starts =
+		MIN(1024 / client_cores(self->client), self->client->info.ring_size / 2);
 	uint64_t last_point[RVACCEL_MAX_CORES] = { 0 };
 	struct drm_rvaccel_event events[37];
 
@@ -148,7 +134,7 @@ TEST_F(events, full_ring_holds_the_cores_and_loses_nothing)
 	ASSERT_EQ(-ETIME, timeline_wait(self->client, self->stream->timeline, starts,
 					now() + 200 * MILLISECOND));
 
-	for (uint32_t left = starts * self->cores; left;) {
+	for (uint32_t left = starts * client_cores(self->client); left;) {
 		int count = MUST(read_events(self->client, self->stream->queue, events,
 					     ARRAY_SIZE(events), patience()));
 

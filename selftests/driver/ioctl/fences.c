@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Fenced queues, and syncobjs into and out of queues. */
-#include <kselftest_harness.h>
-
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 
 /* Long enough for work that was wrongly let through to show, most of the time. */
 #define GLANCE_MS 50
@@ -44,15 +42,6 @@ static int finish_within_a_glance(struct stream *stream)
 			     now() + GLANCE_MS * MILLISECOND);
 }
 
-static struct rvaccel_event recover(struct stream *stream)
-{
-	struct rvaccel_event fault = queue_recover(stream->client, stream->queue);
-
-	stream->timeline = timeline_create(stream->client);
-	stream->last = 0;
-	return fault;
-}
-
 TEST_F(fenced, a_fence_signals_when_the_work_is_done)
 {
 	int fence = submit(self->stream, op_start(self->stream, KERNEL_MAILBOX, NULL, 0), NULL);
@@ -90,12 +79,11 @@ TEST_F(fenced, both_kinds_of_queue_wait_for_another_drivers_fence)
 
 	for (size_t i = 0; i < ARRAY_SIZE(streams); i++) {
 		struct foreign_fence foreign = foreign_fence_create(self->client);
-		uint64_t args[] = { self->out.address + 8, 7 + i };
 
 		ASSERT_EQ(0, stream_submit(streams[i], op_fill(self->out.address, 1, "a")));
 		ASSERT_EQ(0, stream_submit_synced(streams[i],
-						  op_start(streams[i], KERNEL_STORE, args,
-							   sizeof(args)),
+						  OP_START(streams[i], KERNEL_STORE,
+							   self->out.address + 8, 7 + i),
 						  &foreign.syncobj, NULL));
 		ASSERT_EQ(0, stream_submit(streams[i], op_fill(self->out.address, 1, "b")));
 		ASSERT_EQ(0, timeline_wait(self->client, streams[i]->timeline, 1, patience()));
@@ -121,7 +109,7 @@ TEST_F(fenced, a_fault_fails_its_job_and_later_ones_until_it_is_collected)
 	EXPECT_EQ(-EIO, sync_file_poll(faulty, 0));
 	EXPECT_EQ(0, sync_file_poll(before, 0));
 
-	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, recover(self->stream).fault.error);
+	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, stream_recover(self->stream).fault.error);
 	EXPECT_EQ(0, sync_file_wait(submit(self->stream, op_nop(), NULL)));
 }
 
@@ -140,7 +128,7 @@ TEST_F(fenced, a_failed_dependency_fails_both_kinds_of_queue)
 		fence = submit(self->stream, fill, &failing);
 		vgem_fence_signal(&foreign.vgem);
 		EXPECT_EQ(-ECANCELED, sync_file_wait(fence));
-		EXPECT_EQ(RVACCEL_ERROR_DEPENDENCY, recover(self->stream).fault.error);
+		EXPECT_EQ(RVACCEL_ERROR_DEPENDENCY, stream_recover(self->stream).fault.error);
 
 		ASSERT_EQ(0, stream_submit_synced(late, fill, &failing, NULL));
 		EXPECT_EQ(RVACCEL_ERROR_DEPENDENCY, stream_finish(late));
@@ -155,7 +143,7 @@ TEST_F(fenced, a_kernel_that_never_ends_times_out)
 
 	EXPECT_EQ(-ETIMEDOUT, sync_file_wait(fence));
 	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, stream_finish(stream));
-	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, recover(stream).fault.error);
+	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, stream_recover(stream).fault.error);
 	EXPECT_EQ(0, sync_file_wait(submit(stream, op_nop(), NULL)));
 	EXPECT_EQ(0, sync_file_wait(submit(self->stream, op_nop(), NULL)));
 }
@@ -166,7 +154,7 @@ TEST_F(fenced, the_scheduler_ends_a_job_that_has_no_kernel)
 	const struct drm_rvaccel_op fill = op_endless_fill(self->client);
 
 	EXPECT_EQ(-ETIMEDOUT, sync_file_wait(submit(stream, fill, NULL)));
-	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, recover(stream).fault.error);
+	EXPECT_EQ(RVACCEL_ERROR_TIMEOUT, stream_recover(stream).fault.error);
 	EXPECT_EQ(0, sync_file_wait(submit(stream, op_nop(), NULL)));
 }
 
@@ -185,8 +173,7 @@ TEST_F(fenced, waiting_for_a_dependency_takes_none_of_the_time)
 
 TEST_F(fenced, interrupting_the_host_is_a_fault)
 {
-	uint64_t count = 1;
-	struct drm_rvaccel_op op = op_start(self->stream, KERNEL_INTERRUPT, &count, sizeof(count));
+	struct drm_rvaccel_op op = OP_START(self->stream, KERNEL_INTERRUPT, 1);
 
 	EXPECT_EQ(-EIO, sync_file_wait(submit(self->stream, op, NULL)));
 	EXPECT_EQ(RVACCEL_ERROR_GROUP_ONLY, stream_finish(self->stream));
@@ -199,7 +186,7 @@ TEST_F(fenced, an_abort_does_not_wait_for_dependencies)
 
 	ASSERT_EQ(0, queue_abort(self->client, self->stream->queue));
 	EXPECT_EQ(-ECANCELED, sync_file_poll(fence, 0));
-	recover(self->stream);
+	stream_recover(self->stream);
 	EXPECT_EQ(0, sync_file_wait(submit(self->stream, op_nop(), NULL)));
 	vgem_fence_signal(&foreign.vgem);
 	EXPECT_EQ(0, stream_run(self->stream, op_nop()));

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* How a busy file ends: by a kill, a reset, or the device's removal. */
 #include <fcntl.h>
-#include <kselftest_harness.h>
 #include <linux/pci_regs.h>
 #include <poll.h>
 #include <signal.h>
 
 #include "rvaccel_hw.h"
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 
 /* A file with a spinning kernel, a blocked one, pinned pages and a pending unbind. */
 struct busy_file {
@@ -31,7 +30,6 @@ static struct busy_file get_busy(void)
 		.host = buffer_create(client, MIB, HOST),
 		.sram = buffer_create(client, MIB, SRAM),
 	};
-	uint64_t count = 1;
 
 	memset(file.device.data, 1, MIB);
 	memset(file.host.data, 1, MIB);
@@ -39,29 +37,26 @@ static struct busy_file get_busy(void)
 	MUST(stream_run(file.spinning, op_nop()));
 	MUST(stream_submit(file.spinning, op_start(file.spinning, KERNEL_SPIN, NULL, 0)));
 	MUST(stream_submit(file.spinning, op_download(allocate(MIB), file.device.address, MIB)));
-	MUST(stream_submit(file.blocked,
-			   op_start(file.blocked, KERNEL_INTERRUPT, &count, sizeof(count))));
+	MUST(stream_submit(file.blocked, OP_START(file.blocked, KERNEL_INTERRUPT, 1)));
 	MUST(vm_unbind(client, file.host.address, MIB));
 	return file;
 }
 
-static void check_new_file_works(struct __test_metadata *_metadata)
+static void check_new_file_works(void)
 {
 	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 1);
 	struct buffer out = buffer_create(client, 4 * MIB, DEVICE);
 	struct buffer sram = buffer_create(client, client_state(client).sram_free, SRAM);
-	uint64_t args[] = { out.address, 5 };
 
 	EXPECT_TRUE(is_filled(out.data, out.size, 0));
 	EXPECT_TRUE(is_filled(sram.data, sram.size, 0));
-	ASSERT_EQ(0, stream_run(stream, op_start(stream, KERNEL_STORE, args, sizeof(args))));
+	ASSERT_EQ(0, stream_run(stream, OP_START(stream, KERNEL_STORE, out.address, 5)));
 	EXPECT_EQ(5, *(uint64_t *)out.data);
 }
 
-TEST(kill_frees_everything)
+CLIENT_TEST(kill_frees_everything)
 {
-	struct client *client = client_open();
 	uint64_t pinned = system_pinned_pages(), buffers = system_buffer_objects();
 
 	for (int round = 0; round < 10; round++) {
@@ -80,7 +75,7 @@ TEST(kill_frees_everything)
 	EXPECT_EQ(client->info.sram_size, client_state(client).sram_free);
 	EXPECT_EQ(0, client_state(client).queues);
 	EXPECT_EQ(0, client_state(client).flags);
-	check_new_file_works(_metadata);
+	check_new_file_works();
 }
 
 static void reset_function(struct client *client)
@@ -141,7 +136,7 @@ FIXTURE_SETUP(loss)
 
 NO_TEARDOWN(loss);
 
-static void check_ioctls_fail(struct __test_metadata *_metadata, struct client *client, int error)
+static void check_ioctls_fail(struct client *client, int error)
 {
 	struct drm_rvaccel_state state;
 	uint64_t args = 0;
@@ -158,7 +153,7 @@ static void check_ioctls_fail(struct __test_metadata *_metadata, struct client *
 	}
 }
 
-static void check_timelines_failed(struct __test_metadata *_metadata, const struct busy_file *file)
+static void check_timelines_failed(const struct busy_file *file)
 {
 	const struct rvaccel_timeline *timeline =
 		&file->client->timelines[file->spinning->timeline];
@@ -201,8 +196,8 @@ TEST_F(loss, ends_everything_and_the_device_comes_back)
 	for (size_t i = 0; i < ARRAY_SIZE(sleepers); i++)
 		EXPECT_EQ(variant->error, sleeper_join(sleepers[i]));
 	EXPECT_EQ(POLLHUP, client_poll(file.client, 0));
-	check_ioctls_fail(_metadata, file.client, variant->error);
-	check_timelines_failed(_metadata, &file);
+	check_ioctls_fail(file.client, variant->error);
+	check_timelines_failed(&file);
 	EXPECT_TRUE(COMES_TRUE(system_pinned_pages() == pinned));
 
 	scribble_and_close(&file);
@@ -213,11 +208,10 @@ TEST_F(loss, ends_everything_and_the_device_comes_back)
 		set_attribute("/sys/bus/pci/rescan", "1");
 
 	EXPECT_TRUE(COMES_TRUE(system_buffer_objects() == buffers));
-	check_new_file_works(_metadata);
+	check_new_file_works();
 }
 
-static void check_sharing_survives(struct __test_metadata *_metadata,
-				   void (*cause)(struct client *))
+static void check_sharing_survives(void (*cause)(struct client *))
 {
 	struct client *client = client_open();
 	struct stream *stream = stream_create_fenced(client, 0);
@@ -258,12 +252,11 @@ static void check_sharing_survives(struct __test_metadata *_metadata,
 
 TEST(reset_fails_fences_and_keeps_exported_memory)
 {
-	check_sharing_survives(_metadata, reset_function);
+	check_sharing_survives(reset_function);
 }
 
-TEST(reset_keeps_points_that_had_succeeded)
+CLIENT_TEST(reset_keeps_points_that_had_succeeded)
 {
-	struct client *client = client_open();
 	uint32_t timeline = timeline_create(client);
 
 	ASSERT_EQ(0, timeline_signal(client, timeline, 3, 0));
@@ -305,13 +298,13 @@ TEST(removal_fails_fences_and_keeps_exported_memory)
 {
 	/* The dma-buf keeps the old device, and its number, until its last user has gone. */
 	if (!fork()) {
-		check_sharing_survives(_metadata, remove_device);
+		check_sharing_survives(remove_device);
 		_exit(_metadata->exit_code);
 	}
 	EXPECT_EQ(0, process_wait(-1));
 	EXPECT_TRUE(COMES_TRUE(system_buffer_objects() == 0));
 	set_attribute("/sys/bus/pci/rescan", "1");
-	check_new_file_works(_metadata);
+	check_new_file_works();
 }
 
 TEST_HARNESS_MAIN

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Running out of things, on a device with little memory and short rings. */
-#include <kselftest_harness.h>
 #include <sys/resource.h>
 
 #include "rvaccel_hw.h"
-#include "system.h"
+#include "client_test.h"
 
-TEST(all_of_dram_can_be_had_and_no_more)
+CLIENT_TEST(all_of_dram_can_be_had_and_no_more)
 {
-	struct client *client = client_open();
 	uint32_t all = bo_create(client, client->info.memory_size, DEVICE);
 
 	EXPECT_EQ(0, client_state(client).memory_free);
@@ -17,9 +15,8 @@ TEST(all_of_dram_can_be_had_and_no_more)
 	EXPECT_LT(0, bo_try_create(client, client->info.memory_size, DEVICE));
 }
 
-TEST(fragments_of_dram_make_a_buffer_and_are_all_cleared)
+CLIENT_TEST(fragments_of_dram_make_a_buffer_and_are_all_cleared)
 {
-	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 0);
 	const uint64_t piece = 16 * PAGE, count = client->info.memory_size / piece;
 	const uint64_t size = count / 2 * piece;
@@ -42,9 +39,8 @@ TEST(fragments_of_dram_make_a_buffer_and_are_all_cleared)
 	EXPECT_TRUE(is_filled(buffer_create(client, size, DEVICE).data, size, 0));
 }
 
-TEST(all_of_sram_can_be_had_beside_all_of_dram)
+CLIENT_TEST(all_of_sram_can_be_had_beside_all_of_dram)
 {
-	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 0);
 	struct buffer dram = buffer_create(client, client->info.memory_size, DEVICE);
 	struct buffer sram = buffer_create(client, 4 * MIB, SRAM);
@@ -61,9 +57,9 @@ TEST(all_of_sram_can_be_had_beside_all_of_dram)
 	EXPECT_TRUE(is_filled(dram.data, sram.size, 'd'));
 }
 
-TEST(another_files_finished_unbind_makes_room)
+CLIENT_TEST(another_files_finished_unbind_makes_room)
 {
-	struct client *client = client_open(), *other = client_open();
+	struct client *other = client_open();
 	struct stream *stream = stream_create(other, 0);
 
 	for (int round = 0; round < 20; round++) {
@@ -81,9 +77,8 @@ TEST(another_files_finished_unbind_makes_room)
 	}
 }
 
-TEST(host_buffers_stop_at_the_cgroups_limit)
+CLIENT_TEST(host_buffers_stop_at_the_cgroups_limit)
 {
-	struct client *client = client_open();
 	const char *usage = enter_cgroup("32M");
 
 	bo_create(client, 16 * MIB, HOST);
@@ -99,9 +94,9 @@ TEST(host_buffers_leave_half_of_ram)
 	EXPECT_EQ(-ENOMEM, bo_try_create(client_open(), ram / 2 + MIB, HOST));
 }
 
-TEST_SLOW(a_full_host_pool_leaves_room_for_files_and_groups)
+CLIENT_TEST_SLOW(a_full_host_pool_leaves_room_for_files_and_groups)
 {
-	struct client *client = client_open(), *other;
+	struct client *other;
 
 	for (uint64_t size = 64 * MIB; size >= PAGE; size /= 2)
 		while (bo_try_create(client, size, HOST) > 0)

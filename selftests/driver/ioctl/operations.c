@@ -1,24 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Regions, fills, timestamps, and the flags of waits and reads. */
-#include <kselftest_harness.h>
+#include "client_test.h"
 
-#include "system.h"
-
-FIXTURE(queue)
-{
-	struct client *client;
-	struct stream *stream;
-	struct buffer buffer;
-};
-
-FIXTURE_SETUP(queue)
-{
-	self->client = client_open();
-	self->stream = stream_create(self->client, 0);
-	self->buffer = buffer_create(self->client, PAGE, DEVICE);
-}
-
-NO_TEARDOWN(queue);
+STREAM_FIXTURE(queue, 0, PAGE);
 
 TEST_F(queue, a_fill_covers_its_rows_and_slices)
 {

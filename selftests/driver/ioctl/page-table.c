@@ -2,7 +2,6 @@
 /* The driver's page table writer, on the host, against a walk like the device's. */
 #include <kselftest_harness.h>
 #include <limits.h>
-#include <stdint.h>
 
 #include "rvaccel_page_table.h"
 

@@ -1,25 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Submitting, back-pressure, and the ways that a queue's work ends. */
-#include <kselftest_harness.h>
 #include <signal.h>
 
-#include "system.h"
+#include "client_test.h"
 
-FIXTURE(queue)
-{
-	struct client *client;
-	struct stream *stream;
-	uint32_t ring_size;
-};
-
-FIXTURE_SETUP(queue)
-{
-	self->client = client_open();
-	self->stream = stream_create(self->client, 1);
-	self->ring_size = self->client->info.ring_size;
-}
-
-NO_TEARDOWN(queue);
+STREAM_FIXTURE(queue, 1, 0);
 
 TEST_F(queue, every_priority_can_be_had)
 {
@@ -107,7 +92,8 @@ TEST_F(queue, mailbox_mapping_stays_private_after_destroy)
 
 TEST_F(queue, one_call_takes_more_than_three_rings_hold)
 {
-	struct drm_rvaccel_queue_submit args = stream_nops(self->stream, 3 * self->ring_size + 1);
+	struct drm_rvaccel_queue_submit args =
+		stream_nops(self->stream, 3 * self->client->info.ring_size + 1);
 
 	ASSERT_EQ(0, TRY(self->client, QUEUE_SUBMIT, &args));
 	EXPECT_EQ(args.ops.count, args.taken);
@@ -117,12 +103,13 @@ TEST_F(queue, one_call_takes_more_than_three_rings_hold)
 TEST_F(queue, full_ring_holds_submit_until_the_deadline)
 {
 	uint32_t gate = stream_block(self->stream);
-	struct drm_rvaccel_queue_submit args = stream_nops(self->stream, self->ring_size + 5);
+	struct drm_rvaccel_queue_submit args =
+		stream_nops(self->stream, self->client->info.ring_size + 5);
 
 	args.deadline = now() + 20 * MILLISECOND;
 	EXPECT_EQ(-ETIME, TRY(self->client, QUEUE_SUBMIT, &args));
 	EXPECT_LE(args.deadline, now());
-	EXPECT_EQ(self->ring_size - 1, args.taken);
+	EXPECT_EQ(self->client->info.ring_size - 1, args.taken);
 
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
 	args.deadline = patience();
@@ -168,7 +155,7 @@ TEST_F(queue, destroy_ends_a_held_submit)
 /* Each copy moves every byte one cell along, so one that ran twice or never would show. */
 TEST_F(queue, interrupted_submit_repeats_nothing)
 {
-	const uint32_t count = 2 * self->ring_size;
+	const uint32_t count = 2 * self->client->info.ring_size;
 	struct buffer cells = buffer_create(self->client, 2 * PAGE, HOST);
 	uint32_t gate = stream_block(self->stream);
 	struct drm_rvaccel_queue_submit args = stream_nops(self->stream, count);
@@ -188,7 +175,7 @@ TEST_F(queue, interrupted_submit_repeats_nothing)
 	start_signal_storm(0);
 	for (int i = 0; i < 3; i++)
 		ASSERT_EQ(-EINTR, TRY(self->client, QUEUE_SUBMIT, &args));
-	EXPECT_EQ(self->ring_size - 1, args.taken);
+	EXPECT_EQ(self->client->info.ring_size - 1, args.taken);
 
 	ASSERT_EQ(0, timeline_signal(self->client, gate, 1, 0));
 	while ((result = TRY(self->client, QUEUE_SUBMIT, &args)) == -EINTR)
@@ -201,12 +188,10 @@ TEST_F(queue, interrupted_submit_repeats_nothing)
 
 TEST_F(queue, fault_sticks_until_it_is_collected)
 {
-	uint64_t args[] = { 8, 0 };
 	struct rvaccel_event fault;
 
 	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED,
-		  stream_run(self->stream,
-			     op_start(self->stream, KERNEL_STORE, args, sizeof(args))));
+		  stream_run(self->stream, OP_START(self->stream, KERNEL_STORE, 8, 0)));
 	self->stream->timeline = timeline_create(self->client);
 	EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, stream_run(self->stream, op_nop()));
 
@@ -284,18 +269,9 @@ static void *churn(void *data)
 	return (void *)wrong;
 }
 
-TEST(eight_threads_share_a_file)
+CLIENT_TEST(eight_threads_share_a_file)
 {
-	struct client *client = client_open();
-	pthread_t threads[8];
-	void *wrong;
-
-	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, churn, client));
-	for (size_t i = 0; i < ARRAY_SIZE(threads); i++) {
-		ASSERT_EQ(0, pthread_join(threads[i], &wrong));
-		EXPECT_EQ(NULL, wrong);
-	}
+	EXPECT_EQ(0, run_threads(8, churn, client));
 	EXPECT_EQ(client->info.memory_size, client_state(client).memory_free);
 }
 

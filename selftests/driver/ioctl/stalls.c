@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* A page fault that userspace serves can last for ever. It must hold up nobody but its caller. */
-#include <fcntl.h>
-#include <kselftest_harness.h>
 #include <linux/userfaultfd.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 
 FIXTURE(stall)
 {

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Timelines: signalling, waiting, and the mapping. */
 #include <fcntl.h>
-#include <kselftest_harness.h>
 #include <signal.h>
 
-#include "system.h"
+#include "client_test.h"
 
 FIXTURE(timeline)
 {

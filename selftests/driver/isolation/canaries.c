@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Every way that a file has to name memory or objects, tried on those of another process. */
-#include <kselftest_harness.h>
-
+#include "client_test.h"
 #include "sharing.h"
 #include "rvaccel_sequence.h"
 #include "victim.h"
@@ -31,9 +30,7 @@ static bool has_canary(const struct buffer *buffer)
 
 static int by_kernel(struct stream *stream, uint64_t to, uint64_t from)
 {
-	const uint64_t args[] = { to, from };
-
-	return stream_run(stream, op_start(stream, KERNEL_MOVE, args, sizeof(args)));
+	return stream_run(stream, OP_START(stream, KERNEL_MOVE, to, from));
 }
 
 static int by_copy(struct stream *stream, uint64_t to, uint64_t from)
@@ -85,17 +82,14 @@ static int (*const movers[])(struct stream *stream, uint64_t to, uint64_t from) 
 /* Readies the stream for another try. */
 static int recovered(struct stream *stream, int result)
 {
-	queue_recover(stream->client, stream->queue);
-	stream->timeline = timeline_create(stream->client);
-	stream->last = 0;
+	stream_recover(stream);
 	return result;
 }
 
 #define EXPECT_UNMAPPED(stream, call) EXPECT_EQ(RVACCEL_ERROR_UNMAPPED, recovered(stream, call))
 
 /* A start takes addresses for its code, its stacks and its VMEM's data. */
-static void try_starts(struct __test_metadata *_metadata, struct stream *stream, uint64_t address,
-		       uint64_t out)
+static void try_starts(struct stream *stream, uint64_t address, uint64_t out)
 {
 	const struct drm_rvaccel_op reveal = op_start(stream, KERNEL_REVEAL, &out, sizeof(out));
 	struct drm_rvaccel_op ops[] = { reveal, reveal, reveal };
@@ -133,7 +127,7 @@ TEST_F(other, addresses_lead_nowhere)
 		EXPECT_UNMAPPED(stream, stream_run(stream, op_fill(address, 8, "x")));
 		EXPECT_UNMAPPED(stream, stream_run(stream, op_timestamp(address)));
 		EXPECT_UNMAPPED(stream, run_sequence(stream, address));
-		try_starts(_metadata, stream, address, own.address);
+		try_starts(stream, address, own.address);
 	}
 	EXPECT_FALSE(has_canary(&own));
 	EXPECT_TRUE(victim_is_unharmed(self->victim));
@@ -237,15 +231,14 @@ TEST_F(other, handles_and_mappings_are_refused)
 	EXPECT_TRUE(victim_is_unharmed(self->victim));
 }
 
-static void expect_clean_cores(struct __test_metadata *_metadata, struct client *client)
+static void expect_clean_cores(struct client *client)
 {
 	const uint32_t cores = 2 * VICTIM_CORES;
 	const struct exhibit exhibit = exhibit_create(client, cores);
 	struct stream *stream = exhibit.stream;
 
 	memset(exhibit.vmem.data, 1, exhibit.vmem.size);
-	ASSERT_EQ(0, stream_run(stream, op_start(stream, KERNEL_REVEAL, &exhibit.vmem.address,
-						 sizeof(uint64_t))));
+	ASSERT_EQ(0, stream_run(stream, OP_START(stream, KERNEL_REVEAL, exhibit.vmem.address)));
 	EXPECT_TRUE(is_filled(exhibit.vmem.data, exhibit.vmem.size, 0));
 	EXPECT_TRUE(is_filled(stream->mailboxes, cores * sizeof(*stream->mailboxes), 0));
 	EXPECT_FALSE(is_filled(exhibit.stacks.data, exhibit.stacks.size, 0));
@@ -256,14 +249,14 @@ TEST_F(other, cores_show_nothing_while_it_runs_or_after_it_has_gone)
 {
 	const struct exhibit scrawler = exhibit_create(self->client, 2 * VICTIM_CORES);
 
-	expect_clean_cores(_metadata, self->client);
+	expect_clean_cores(self->client);
 	exhibit_plant(&scrawler, SCRAWL);
 	ASSERT_EQ(0, exhibit_release(&scrawler));
 	EXPECT_FALSE(has_canary(&scrawler.stacks));
 	EXPECT_TRUE(victim_is_unharmed(self->victim));
 
 	/* A new file gets the numbers that the victim's space and queue had on the device. */
-	expect_clean_cores(_metadata, client_open());
+	expect_clean_cores(client_open());
 }
 
 /* Takes all free DRAM or SRAM. For host memory, Linux hands out what was freed last. */
@@ -279,7 +272,7 @@ static struct buffer take_free_memory(struct client *client, uint32_t placement)
 	return buffer_create(client, sizes[placement], placement);
 }
 
-static void expect_free_memory_is_zero(struct __test_metadata *_metadata, struct client *client)
+static void expect_free_memory_is_zero(struct client *client)
 {
 	ASSERT_TRUE(COMES_TRUE(client_state(client).memory_free == client->info.memory_size));
 	for (uint32_t placement = 0; placement < PLACEMENTS; placement++) {
@@ -292,14 +285,14 @@ static void expect_free_memory_is_zero(struct __test_metadata *_metadata, struct
 TEST_F(other, memory_is_zero_after_it_exits)
 {
 	ASSERT_TRUE(victim_is_unharmed(self->victim));
-	expect_free_memory_is_zero(_metadata, self->client);
+	expect_free_memory_is_zero(self->client);
 }
 
 TEST_F(other, memory_is_zero_after_it_is_killed)
 {
 	kill(self->victim->pid, SIGKILL);
 	ASSERT_FALSE(victim_is_unharmed(self->victim));
-	expect_free_memory_is_zero(_metadata, self->client);
+	expect_free_memory_is_zero(self->client);
 }
 
 /* The kernel writes all over the free memory, so the victim gets some of that. */
@@ -309,11 +302,10 @@ TEST(a_running_kernel_loses_memory_that_is_freed_under_it)
 		struct client *client = client_open();
 		struct stream *stream = stream_create(client, 1);
 		const struct buffer freed = take_free_memory(client, placement);
-		const uint64_t args[] = { freed.address, SCRAWL, freed.size };
 		struct victim *victim;
 
-		ASSERT_EQ(0, stream_submit(stream,
-					   op_start(stream, KERNEL_HAMMER, args, sizeof(args))));
+		ASSERT_EQ(0, stream_submit(stream, OP_START(stream, KERNEL_HAMMER, freed.address,
+							    SCRAWL, freed.size)));
 		ASSERT_TRUE(COMES_TRUE(*(volatile uint64_t *)freed.data == SCRAWL));
 		buffer_orphan(client, &freed);
 		ASSERT_EQ(0, vm_unbind_after(client, freed.address, freed.size, NULL, 0));
@@ -326,9 +318,8 @@ TEST(a_running_kernel_loses_memory_that_is_freed_under_it)
 	}
 }
 
-TEST(mappings_that_outlive_their_handles_and_file_reach_nobody_else)
+CLIENT_TEST(mappings_that_outlive_their_handles_and_file_reach_nobody_else)
 {
-	struct client *client = client_open();
 	struct stream *stream = stream_create(client, VICTIM_CORES);
 	struct buffer buffers[PLACEMENTS];
 	struct victim *victim;

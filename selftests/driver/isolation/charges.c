@@ -3,10 +3,8 @@
  * What a file can multiply is charged to its cgroup, and given back when it closes. Each case makes
  * many of one thing, and returns the least that they can take.
  */
-#include <kselftest_harness.h>
-
 #include "sharing.h"
-#include "system.h"
+#include "client_test.h"
 #include "rvaccel_hw.h"
 
 /* Linux charges ahead, by up to 64 pages for each CPU. */
@@ -106,7 +104,7 @@ static uint64_t make_syncobj_points(struct client *client)
 	return jobs * ARRAY_SIZE(points) * 2 * NODE_SIZE;
 }
 
-FIXTURE(cgroup){};
+EMPTY_FIXTURE(cgroup);
 
 FIXTURE_VARIANT(cgroup)
 {
@@ -121,9 +119,6 @@ FIXTURE_VARIANT_ADD(cgroup, bindings){ make_bindings };
 FIXTURE_VARIANT_ADD(cgroup, lists_of_pins){ make_pins };
 FIXTURE_VARIANT_ADD(cgroup, watches){ make_watches };
 FIXTURE_VARIANT_ADD(cgroup, syncobj_points){ make_syncobj_points };
-
-NO_SETUP(cgroup);
-NO_TEARDOWN(cgroup);
 
 TEST_F(cgroup, are_charged_until_the_file_closes)
 {

@@ -48,11 +48,10 @@ TEST_F(greedy, queues_timelines_and_pending_work_stop_at_the_files_limits)
 	struct client *client = self->client;
 	struct stream *stream = stream_create(client, 0);
 	struct drm_rvaccel_timeline timeline = {};
-	struct drm_rvaccel_queue_submit submit;
 	struct drm_rvaccel_op *ops;
 	const uint32_t gate = timeline_create(client);
+	struct drm_rvaccel_queue_submit submit = stream_nops(stream, client->info.ring_size + 1);
 
-	submit = stream_nops(stream, client->info.ring_size + 1);
 	ops = (void *)(uintptr_t)submit.ops.pointer;
 	ops[0] = op_wait(gate, 1);
 	submit.deadline = 0;

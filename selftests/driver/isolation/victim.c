@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "victim.h"
@@ -26,10 +25,9 @@ struct exhibit exhibit_create(struct client *client, uint32_t cores)
 
 void exhibit_plant(const struct exhibit *exhibit, uint64_t word)
 {
-	const uint64_t args[] = { exhibit->vmem.address, word };
 	struct stream *stream = exhibit->stream;
 
-	MUST(stream_submit(stream, op_start(stream, KERNEL_PLANT, args, sizeof(args))));
+	MUST(stream_submit(stream, OP_START(stream, KERNEL_PLANT, exhibit->vmem.address, word)));
 	for (uint32_t core = 0; core < exhibit_cores(exhibit); core++)
 		REQUIRE(COMES_TRUE(stream->mailboxes[core].params[0] == word));
 }
@@ -113,9 +111,7 @@ static void be_victim(struct victim *victim)
 
 struct victim *victim_start(void)
 {
-	struct victim *victim =
-		(void *)MUST(or_errno((long)mmap(NULL, sizeof(*victim), PROT_READ | PROT_WRITE,
-						 MAP_SHARED | MAP_ANONYMOUS, -1, 0)));
+	struct victim *victim = share_memory(sizeof(*victim));
 	const pid_t pid = fork_tied();
 
 	if (!pid) {

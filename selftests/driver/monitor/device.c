@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What the driver shows of the whole device: sysfs, debugfs, and the queries for times. */
 #include <inttypes.h>
-#include <kselftest_harness.h>
 
+#include "client_test.h"
 #include "monitor.h"
 #include "rvaccel_hw.h"
 
@@ -35,9 +35,9 @@ TEST(sysfs_has_the_properties)
 	EXPECT_EQ(client_open()->info.host_threads, number("host_threads"));
 }
 
-TEST(sysfs_counts_every_files_memory_and_queues)
+CLIENT_TEST(sysfs_counts_every_files_memory_and_queues)
 {
-	struct client *client = client_open(), *other = client_open();
+	struct client *other = client_open();
 
 	bo_create(client, 3 * MIB, DEVICE);
 	bo_create(other, PAGE, DEVICE);
@@ -64,9 +64,8 @@ TEST(sysfs_counts_resets)
 	EXPECT_EQ(before + 2, number("resets"));
 }
 
-TEST(debugfs_shows_each_queue_under_its_file)
+CLIENT_TEST(debugfs_shows_each_queue_under_its_file)
 {
-	struct client *client = client_open();
 	struct stream *blocked = stream_create(client, 2), *failed = stream_create(client, 0);
 	const char *text;
 
@@ -86,9 +85,8 @@ TEST(debugfs_shows_each_queue_under_its_file)
 				 RVACCEL_ERROR_UNMAPPED));
 }
 
-TEST(debugfs_shows_bindings_until_they_are_unbound)
+CLIENT_TEST(debugfs_shows_bindings_until_they_are_unbound)
 {
-	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 0);
 	uint32_t gate = stream_block(stream);
 	const char *text;
@@ -174,9 +172,8 @@ TEST(core_times_has_a_word_for_each_core)
 		  args.size);
 }
 
-TEST(core_times_add_up_to_the_work_and_outlive_a_reset)
+CLIENT_TEST(core_times_add_up_to_the_work_and_outlive_a_reset)
 {
-	struct client *client = client_open();
 	uint64_t before = all_cores_ns(client), after;
 
 	stream_work(stream_create(client, 2), WORK_NS);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Each file's time and memory, in DRM's standard form. */
-#include <kselftest_harness.h>
-
+#include "client_test.h"
 #include "monitor.h"
 
 static uint64_t compute_ns(const struct client *client)
@@ -14,9 +13,9 @@ static uint64_t copy_ns(const struct client *client)
 	return fdinfo_number(client, "drm-engine-copy");
 }
 
-TEST(names_the_driver_device_and_file)
+CLIENT_TEST(names_the_driver_device_and_file)
 {
-	struct client *client = client_open(), *other = client_open();
+	struct client *other = client_open();
 	const char *text = fdinfo_text(client);
 
 	EXPECT_EQ(1, occurrences(text, "\ndrm-driver:\trvaccel\n"));
@@ -28,9 +27,9 @@ TEST(names_the_driver_device_and_file)
 	EXPECT_NE(fdinfo_number(other, "drm-client-id"), fdinfo_number(client, "drm-client-id"));
 }
 
-TEST(compute_time_adds_up_the_files_cores_and_queues)
+CLIENT_TEST(compute_time_adds_up_the_files_cores_and_queues)
 {
-	struct client *client = client_open(), *idle = client_open();
+	struct client *idle = client_open();
 	struct stream *one = stream_create(client, 1), *two = stream_create(client, 2);
 	struct stream *clock = stream_create(client_open(), 0);
 	uint64_t start = stream_clock(clock), used;
@@ -102,10 +101,8 @@ TEST(time_that_was_read_counts_once)
 	EXPECT_EQ(used, compute_ns(stream->client));
 }
 
-TEST(time_and_memory_outlive_a_reset)
+CLIENT_TEST(time_and_memory_outlive_a_reset)
 {
-	struct client *client = client_open();
-
 	bo_create(client, PAGE, SRAM);
 	stream_work(stream_create(client, 1), WORK_NS);
 	device_reset();
@@ -141,9 +138,8 @@ static void *churn(void *data)
 	return NULL;
 }
 
-TEST(time_never_falls_while_queues_come_and_go)
+CLIENT_TEST(time_never_falls_while_queues_come_and_go)
 {
-	struct client *client = client_open();
 	uint64_t last = 0;
 	pthread_t thread;
 
@@ -157,9 +153,9 @@ TEST(time_never_falls_while_queues_come_and_go)
 	EXPECT_LE(WORK_AT_LEAST(10 * MILLISECOND), compute_ns(client));
 }
 
-TEST(memory_is_counted_by_region)
+CLIENT_TEST(memory_is_counted_by_region)
 {
-	struct client *client = client_open(), *other = client_open();
+	struct client *other = client_open();
 	uint32_t handle = bo_create(client, 3 * MIB, DEVICE);
 
 	bo_create(client, 1, DEVICE);
@@ -178,9 +174,8 @@ TEST(memory_is_counted_by_region)
 	EXPECT_EQ(PAGE, fdinfo_number(client, "drm-total-vram"));
 }
 
-TEST(buffer_counts_while_a_binding_or_mapping_holds_it)
+CLIENT_TEST(buffer_counts_while_a_binding_or_mapping_holds_it)
 {
-	struct client *client = client_open();
 	struct buffer buffer = buffer_create(client, MIB, DEVICE);
 
 	MUST(bo_close(client, buffer.handle));

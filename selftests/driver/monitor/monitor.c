@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <err.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "monitor.h"
@@ -46,8 +44,7 @@ uint64_t fdinfo_number(const struct client *client, const char *key)
 
 void stream_work(struct stream *stream, uint64_t nanoseconds)
 {
-	MUST(stream_submit(stream,
-			   op_start(stream, KERNEL_WORK, &nanoseconds, sizeof(nanoseconds))));
+	MUST(stream_submit(stream, OP_START(stream, KERNEL_WORK, nanoseconds)));
 	MUST(stream_finish(stream) ? -EIO : 0);
 }
 

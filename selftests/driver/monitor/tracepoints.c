@@ -76,13 +76,11 @@ TEST_F(tracing, file_buffer_and_binding)
 TEST_F(tracing, work_from_submit_to_completion)
 {
 	struct stream *stream = stream_create(self->client, 1);
-	const uint64_t interrupts = 1;
 	struct drm_rvaccel_event event;
 	struct sleeper *sleeper;
 	const char *rest;
 
-	MUST(stream_submit(stream,
-			   op_start(stream, KERNEL_INTERRUPT, &interrupts, sizeof(interrupts))));
+	MUST(stream_submit(stream, OP_START(stream, KERNEL_INTERRUPT, 1)));
 	ASSERT_EQ(1, read_events(self->client, stream->queue, &event, 1, patience()));
 	sleeper = sleeper_wait(self->client, stream->timeline, 1);
 	MUST(core_resume(self->client, stream->queue, 0));
@@ -108,10 +106,8 @@ TEST_F(tracing, each_fault_once)
 	const char *text;
 
 	for (uint64_t address = 0x5000; address <= 0x6000; address += PAGE) {
-		const uint64_t args[] = { address, 0 };
-
 		ASSERT_EQ(RVACCEL_ERROR_UNMAPPED,
-			  stream_run(stream, op_start(stream, KERNEL_STORE, args, sizeof(args))));
+			  stream_run(stream, OP_START(stream, KERNEL_STORE, address, 0)));
 		queue_recover(self->client, stream->queue);
 		stream->timeline = timeline_create(self->client);
 	}

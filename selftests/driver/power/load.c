@@ -7,8 +7,7 @@
 #define DEVICE_SIZE (8 * MIB)
 #define COPY_COLUMNS 16
 #define UNMAPPED_ADDRESS (GIB / 2)
-
-static const uint64_t interrupt_count = 3;
+#define INTERRUPTS 3
 
 static struct buffer random_buffer(struct client *client, uint64_t size, uint32_t placement)
 {
@@ -50,8 +49,7 @@ static void start_counting(struct load *load)
 
 	load->running = stream;
 	load->counts = buffer_create(client, PAGE, DEVICE);
-	MUST(stream_submit(stream, op_start(stream, KERNEL_COUNT, &load->counts.address,
-					    sizeof(load->counts.address))));
+	MUST(stream_submit(stream, OP_START(stream, KERNEL_COUNT, load->counts.address)));
 	MUST(vm_unbind(client, load->counts.address, PAGE));
 	require_counting(load);
 }
@@ -94,26 +92,24 @@ static void start_interrupting(struct load *load)
 	struct stream *stream = stream_create(load->client, 1);
 
 	load->interrupted = stream;
-	MUST(stream_submit(stream, op_start(stream, KERNEL_INTERRUPT, &interrupt_count,
-					    sizeof(interrupt_count))));
+	MUST(stream_submit(stream, OP_START(stream, KERNEL_INTERRUPT, INTERRUPTS)));
 	answer_interrupt(stream, 0);
 	REQUIRE(COMES_TRUE(client_poll(load->client, 0) == POLLIN));
 }
 
 static void finish_interrupting(struct load *load)
 {
-	for (uint32_t code = 1; code < interrupt_count; code++)
+	for (uint32_t code = 1; code < INTERRUPTS; code++)
 		answer_interrupt(load->interrupted, code);
 	REQUIRE(stream_finish(load->interrupted) == RVACCEL_ERROR_NONE);
 }
 
 static void start_failing(struct load *load)
 {
-	const uint64_t args[] = { UNMAPPED_ADDRESS, 0 };
 	struct stream *stream = stream_create(load->client, 1);
 
 	load->failed = stream;
-	REQUIRE(stream_run(stream, op_start(stream, KERNEL_STORE, args, sizeof(args))) ==
+	REQUIRE(stream_run(stream, OP_START(stream, KERNEL_STORE, UNMAPPED_ADDRESS, 0)) ==
 		RVACCEL_ERROR_UNMAPPED);
 }
 
@@ -135,12 +131,11 @@ static void finish_blocking(struct load *load)
 	struct stream *stream = load->blocked;
 	struct sleeper *reader = load->sleepers[SLEEPER_READ];
 	const struct drm_rvaccel_read_events *read = reader->args;
-	const uint64_t text[] = { 1, 'x' };
 
 	REQUIRE(timeline_value(load->client, stream->timeline) == 0);
 	MUST(timeline_signal(load->client, load->gate, 1, 0));
 	REQUIRE(sleeper_join(load->sleepers[SLEEPER_SUBMIT]) == 0);
-	REQUIRE(stream_run(stream, op_start(stream, KERNEL_PRINT, text, sizeof(text))) == 0);
+	REQUIRE(stream_run(stream, OP_START(stream, KERNEL_PRINT, 1, 'x')) == 0);
 	REQUIRE(sleeper_join(reader) == 0 && read->count == 1);
 }
 
@@ -189,13 +184,12 @@ struct load *load_start(void)
 void load_add_jobs(struct load *load)
 {
 	const struct drm_rvaccel_syncobj done = { .handle = syncobj_create(load->client, 0) };
-	const uint64_t time = LOAD_JOB_TIME;
 
 	load->fenced = stream_create_fenced(load->client, 0);
 	for (int i = 0; i < LOAD_JOBS; i++) {
 		MUST(stream_submit_synced(load->fenced,
-					  op_start(load->fenced, KERNEL_DELAY, &time, sizeof(time)),
-					  NULL, &done));
+					  OP_START(load->fenced, KERNEL_DELAY, LOAD_JOB_TIME), NULL,
+					  &done));
 		load->fences[i] = syncobj_to_sync_file(load->client, done);
 	}
 }
@@ -222,7 +216,7 @@ static void load_close(struct load *load)
 {
 	const struct buffer *buffers[] = { &load->device, &load->sram, &load->host, &load->counts };
 
-	for (size_t i = 0; i < sizeof(buffers) / sizeof(buffers[0]); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
 		scribble_and_unmap(buffers[i]->data, buffers[i]->size);
 	scribble_and_unmap(load->running->mailboxes,
 			   client_cores(load->client) * sizeof(struct rvaccel_mailbox));
@@ -279,10 +273,9 @@ void require_working_device(void)
 	struct client *client = client_open();
 	struct stream *stream = stream_create(client, 1);
 	struct buffer out = buffer_create(client, 2 * DEVICE_SIZE, DEVICE);
-	const uint64_t args[] = { out.address, 5 };
 
 	REQUIRE(is_filled(out.data, out.size, 0));
-	REQUIRE(stream_run(stream, op_start(stream, KERNEL_STORE, args, sizeof(args))) == 0);
+	REQUIRE(stream_run(stream, OP_START(stream, KERNEL_STORE, out.address, 5)) == 0);
 	REQUIRE(*(uint64_t *)out.data == 5);
 	munmap(out.data, out.size);
 	munmap(stream->mailboxes, PAGE);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The guest's side of machine.py. It does what each line of input says, and answers "done". */
-#include <err.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/reboot.h>
 
@@ -91,8 +89,7 @@ static void start_endless_dma(void)
 	struct stream *stream = stream_create(client, 1);
 	struct buffer host = buffer_create(client, PAGE, HOST);
 
-	MUST(stream_submit(stream,
-			   op_start(stream, KERNEL_COUNT, &host.address, sizeof(host.address))));
+	MUST(stream_submit(stream, OP_START(stream, KERNEL_COUNT, host.address)));
 	REQUIRE(COMES_TRUE(((volatile uint64_t *)host.data)[COUNT_MEMORY]));
 }
 
@@ -114,7 +111,7 @@ static const struct {
 
 static void act(const char *line)
 {
-	for (size_t i = 0; i < sizeof(actions) / sizeof(actions[0]); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
 		if (!strcmp(line, actions[i].line)) {
 			actions[i].run();
 			return;

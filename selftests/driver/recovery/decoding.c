@@ -160,12 +160,8 @@ TEST(mistakes_are_named)
 		{ ARGV(ACCELCTL, "inject", "fail-dma"), 1, "ACCEL_EMU_DEVICES=inject=" },
 	};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		struct result result = process_run(cases[i].argv);
-
-		EXPECT_EQ(cases[i].status, result.status);
-		EXPECT_CONTAINS(result.err, cases[i].message);
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+		EXPECT_FAILED(cases[i].status, cases[i].message, process_run(cases[i].argv));
 }
 
 TEST_HARNESS_MAIN

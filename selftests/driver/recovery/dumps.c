@@ -11,6 +11,8 @@
 #define CORES 3
 #define EXPECT_PRINTED(text, ...) EXPECT_CONTAINS(text, g_strdup_printf(__VA_ARGS__))
 
+static struct stage *stage;
+
 FIXTURE(dump)
 {
 	struct stage stage;
@@ -22,16 +24,15 @@ FIXTURE_SETUP(dump)
 	enter_new_directory();
 	/* Takes whatever earlier tests left. */
 	process_run(ARGV("accelctl", "dump", "--save"));
-	stage_open(_metadata, &self->stage);
-	self->group = rig_group(&self->stage.rig, CORES);
+	self->stage = stage_open();
+	stage = &self->stage;
+	rig = &stage->rig;
+	self->group = rig_group(rig, CORES);
 }
 
-FIXTURE_TEARDOWN(dump)
-{
-	accel_device_close(self->stage.rig.device);
-}
+CLOSING_TEARDOWN(dump, stage.rig.device);
 
-static char *take_dump(struct __test_metadata *_metadata)
+static char *take_dump(void)
 {
 	struct result result;
 
@@ -40,7 +41,7 @@ static char *take_dump(struct __test_metadata *_metadata)
 	return result.out;
 }
 
-static void expect_planted(struct __test_metadata *_metadata, const char *text)
+static void expect_planted(const char *text)
 {
 	for (unsigned int core = 0; core < CORES; core++) {
 		const char *start = strstr(text, g_strdup_printf("\n  core %u: ", core));
@@ -78,7 +79,7 @@ TEST_F(dump, a_fault_has_the_process_the_rings_and_every_cores_registers)
 	struct result result;
 
 	prctl(PR_SET_NAME, "a\033[2J\"\xff");
-	ASSERT_OK(stage_start(&self->stage, self->group, NULL, "plant", CORES));
+	ASSERT_OK(stage_start(stage, self->group, NULL, "plant", CORES));
 	ASSERT_EQ(-EFAULT, accel_group_wait(self->group, PATIENCE));
 	ASSERT_OK(accel_group_get_fault(self->group, &fault));
 	accel_group_free(self->group);
@@ -93,48 +94,45 @@ TEST_F(dump, a_fault_has_the_process_the_rings_and_every_cores_registers)
 	EXPECT_PRINTED(result.out, ", pc %#" PRIx64 ", fcsr", fault.pc);
 	EXPECT_CONTAINS(result.out, "start at 0x");
 	EXPECT_CONTAINS(result.out, "  fault: unmapped memory");
-	expect_planted(_metadata, result.out);
+	expect_planted(result.out);
 
 	/* The dump has moved from the kernel to the file. */
 	EXPECT_STREQ(result.out, process_run(ARGV("accelctl", "dump", "a fault.dump")).out);
-	result = process_run(ARGV("accelctl", "dump", "--save"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "no crash dump");
+	EXPECT_FAILED(1, "no crash dump", process_run(ARGV("accelctl", "dump", "--save")));
 }
 
 TEST_F(dump, a_fault_that_nobody_collects_is_dumped_too)
 {
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 
-	stage_launch(&self->stage, stream, "crash", 0x50);
-	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x50");
+	stage_launch(stage, stream, "crash", 0x50);
+	EXPECT_CONTAINS(take_dump(), "writing 0x50");
 	EXPECT_EQ(-EFAULT, accel_stream_wait(stream, PATIENCE));
 	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump", "--save")).status);
 
 	/* The queue was stopped for the dump, and its next fault is a new one. */
-	stage_check(&self->stage, stream);
-	crash(&self->stage, stream, 0x58);
-	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x58");
+	stage_check(stage, stream);
+	crash(stage, stream, 0x58);
+	EXPECT_CONTAINS(take_dump(), "writing 0x58");
 }
 
 TEST_F(dump, a_time_limit_is_dumped)
 {
 	struct accel_stream *stream =
-		rig_stream(&self->stage.rig,
-			   (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
+		rig_stream(rig, (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
 	char *text;
 
 	INJECT(PLAIN_DEVICE, "hang-core");
-	stage_launch(&self->stage, stream, "note", 'a');
+	stage_launch(stage, stream, "note", 'a');
 	ASSERT_EQ(-ETIME, accel_stream_wait(stream, PATIENCE));
-	text = take_dump(_metadata);
+	text = take_dump();
 	EXPECT_CONTAINS(text, "fault:  time limit");
 	EXPECT_CONTAINS(text, "limit 100000000 ns");
 }
 
 TEST_F(dump, an_abort_is_no_crash)
 {
-	ASSERT_OK(stage_start(&self->stage, self->group, NULL, "plant", 0));
+	ASSERT_OK(stage_start(stage, self->group, NULL, "plant", 0));
 	ASSERT_OK(accel_group_abort(self->group));
 	accel_group_free(self->group);
 	EXPECT_EQ(1, process_run(ARGV("accelctl", "dump", "--save")).status);
@@ -142,53 +140,53 @@ TEST_F(dump, an_abort_is_no_crash)
 
 TEST_F(dump, the_first_fault_is_kept_until_a_reset_replaces_it)
 {
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 	char *text;
 
-	crash(&self->stage, stream, 0x60);
-	crash(&self->stage, stream, 0x68);
+	crash(stage, stream, 0x60);
+	crash(stage, stream, 0x68);
 	text = process_run(ARGV("accelctl", "dump")).out;
 	EXPECT_CONTAINS(text, "fault:  unmapped memory, writing 0x60");
 
-	ASSERT_OK(stage_start(&self->stage, self->group, NULL, "plant", 0));
-	EVENTUALLY(self->stage.board->waiting == CORES);
+	ASSERT_OK(stage_start(stage, self->group, NULL, "plant", 0));
+	EVENTUALLY(stage->board->waiting == CORES);
 	/* Cores take their first turns in order, so the second's note comes after the hang. */
 	INJECT(PLAIN_DEVICE, "hang-core");
-	ASSERT_OK(stage_start(&self->stage, rig_group(&self->stage.rig, 2), NULL, "note", 'a'));
-	EVENTUALLY(self->stage.board->length);
-	reset_by(&self->stage, "wedge");
-	text = take_dump(_metadata);
+	ASSERT_OK(stage_start(stage, rig_group(rig, 2), NULL, "note", 'a'));
+	EVENTUALLY(stage->board->length);
+	reset_by(stage, "wedge");
+	text = take_dump();
 	EXPECT_CONTAINS(text, "the device was reset: it does not answer commands");
 	EXPECT_CONTAINS(text, "core 0: running");
 	EXPECT_CONTAINS(text, "core 0: hung");
 	EXPECT_TRUE(g_regex_match_simple("\\* +0  fill 8 bytes", text, 0, 0)) TH_LOG("%s", text);
-	expect_planted(_metadata, text);
+	expect_planted(text);
 }
 
 TEST_F(dump, a_corrupt_completion_shows_the_claim)
 {
 	char *text;
 
-	reset_by(&self->stage, "corrupt-completion");
-	text = take_dump(_metadata);
+	reset_by(stage, "corrupt-completion");
+	text = take_dump();
 	EXPECT_CONTAINS(text, "a queue's count of completions is impossible");
 	EXPECT_CONTAINS(text, " 0 completed; the device claims 10737418");
 }
 
 TEST_F(dump, a_ring_that_has_wrapped_is_read_from_a_descriptor)
 {
-	struct accel_stream *stream = stage_stream(&self->stage, 0);
+	struct accel_stream *stream = stage_stream(stage, 0);
 
 	/* Each extra fill moves the oldest slot that is kept to another part of a launch. */
 	for (int round = 0; round < 3; round++) {
 		char *text;
 
 		for (int i = 0; i < 150; i++)
-			stage_launch(&self->stage, stream, "open_gate", 0);
+			stage_launch(stage, stream, "open_gate", 0);
 		for (int i = 0; i < round; i++)
-			ASSERT_OK(stage_fill(&self->stage, stream, 1));
-		crash(&self->stage, stream, 8);
-		text = take_dump(_metadata);
+			ASSERT_OK(stage_fill(stage, stream, 1));
+		crash(stage, stream, 8);
+		text = take_dump();
 		EXPECT_CONTAINS(text, "start at 0x");
 		EXPECT_EQ(NULL, strstr(text, "unknown")) TH_LOG("%s", text);
 	}
@@ -196,19 +194,19 @@ TEST_F(dump, a_ring_that_has_wrapped_is_read_from_a_descriptor)
 
 TEST_F_SLOW(dump, a_dump_of_many_queues_is_bounded)
 {
-	struct accel_stream *first = stage_stream(&self->stage, ACCEL_STREAM_NON_BLOCKING);
+	struct accel_stream *first = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	struct result result;
 	struct stat status;
 
-	stage_launch(&self->stage, first, "await_gate", 0);
+	stage_launch(stage, first, "await_gate", 0);
 	for (int i = 0; i < 24; i++) {
-		struct accel_stream *stream = stage_stream(&self->stage, ACCEL_STREAM_NON_BLOCKING);
+		struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 
 		ASSERT_OK(accel_stream_wait_stream(stream, first));
 		for (int slot = 0; slot < 200; slot++)
-			ASSERT_OK(stage_fill(&self->stage, stream, 1));
+			ASSERT_OK(stage_fill(stage, stream, 1));
 	}
-	reset_by(&self->stage, "wedge");
+	reset_by(stage, "wedge");
 
 	result = process_run(ARGV("accelctl", "dump", "--output", "large"));
 	EXPECT_SUCCEEDED(result);
@@ -220,28 +218,25 @@ TEST_F_SLOW(dump, a_dump_of_many_queues_is_bounded)
 
 TEST_F(dump, a_dump_that_cannot_be_saved_is_not_lost)
 {
-	struct result result;
-
-	crash(&self->stage, stage_stream(&self->stage, 0), 0x70);
+	crash(stage, stage_stream(stage, 0), 0x70);
 	write_file("precious", "mine");
-	result = process_run(ARGV("accelctl", "dump", "--output", "precious"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "stays with the kernel");
+	EXPECT_FAILED(1, "stays with the kernel",
+		      process_run(ARGV("accelctl", "dump", "--output", "precious")));
 	EXPECT_STREQ("mine", read_file("precious"));
-	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x70");
+	EXPECT_CONTAINS(take_dump(), "writing 0x70");
 }
 
 TEST_F(dump, a_dump_outlives_the_module)
 {
 	struct result result;
 
-	crash(&self->stage, stage_stream(&self->stage, 0), 0x78);
-	accel_device_close(self->stage.rig.device);
-	self->stage.rig.device = NULL;
+	crash(stage, stage_stream(stage, 0), 0x78);
+	accel_device_close(rig->device);
+	rig->device = NULL;
 
 	result = process_run(ARGV("sh", "-c", "PATH=$PATH:/usr/sbin:/sbin; rmmod rvaccel"));
 	EXPECT_SUCCEEDED(result);
-	EXPECT_CONTAINS(take_dump(_metadata), "writing 0x78");
+	EXPECT_CONTAINS(take_dump(), "writing 0x78");
 	result = process_run(ARGV("sh", "-c", "PATH=$PATH:/usr/sbin:/sbin; modprobe rvaccel"));
 	EXPECT_SUCCEEDED(result);
 }
@@ -250,14 +245,11 @@ TEST_F(dump, a_user_is_told_to_be_root)
 {
 	struct result result;
 
-	crash(&self->stage, stage_stream(&self->stage, 0), 8);
+	crash(stage, stage_stream(stage, 0), 8);
 	pretend("nobody");
-	result = process_run(ARGV("accelctl", "dump"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "dump needs root");
+	EXPECT_FAILED(1, "dump needs root", process_run(ARGV("accelctl", "dump")));
 	result = process_run(ARGV("accelctl", "inject", "wedge"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "inject needs root");
+	EXPECT_FAILED(1, "inject needs root", result);
 	EXPECT_CONTAINS(result.err, "accel-vm --root");
 }
 

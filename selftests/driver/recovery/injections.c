@@ -13,14 +13,14 @@ struct bystander {
 	int finish;
 };
 
-static int stand_by(struct __test_metadata *_metadata, unsigned int device, int ready, int finish)
+static int stand_by(unsigned int device, int ready, int finish)
 {
 	struct accel_stream *stream;
 	struct stage stage;
 	char byte = 0;
 	int err;
 
-	stage_open_index(_metadata, &stage, device);
+	stage_open_index(&stage, device);
 	stream = stage_stream(&stage, 0);
 	stage_launch(&stage, stream, "await_gate", 0);
 	EVENTUALLY(stage.board->waiting);
@@ -34,7 +34,7 @@ static int stand_by(struct __test_metadata *_metadata, unsigned int device, int 
 	return -err;
 }
 
-static struct bystander bystander_start(struct __test_metadata *_metadata, unsigned int device)
+static struct bystander bystander_start(unsigned int device)
 {
 	int ready[2], finish[2];
 	char byte;
@@ -44,7 +44,7 @@ static struct bystander bystander_start(struct __test_metadata *_metadata, unsig
 	pid = fork();
 	if (!pid) {
 		close(finish[1]);
-		_exit(stand_by(_metadata, device, ready[1], finish[0]));
+		_exit(stand_by(device, ready[1], finish[0]));
 	}
 	close(ready[1]);
 	ASSERT_EQ(1, read(ready[0], &byte, 1));
@@ -75,6 +75,8 @@ static uint64_t interrupt_count(unsigned int device)
 	return total;
 }
 
+STAGE_FIXTURE(injecting);
+
 FIXTURE(fault)
 {
 	struct stage stage;
@@ -89,12 +91,13 @@ FIXTURE_VARIANT_ADD(fault, from_accelctl){ false };
 FIXTURE_VARIANT_ADD(fault, from_the_command_line){ true };
 SLOW_VARIANT(from_the_command_line);
 
-NO_SETUP(fault);
-
-FIXTURE_TEARDOWN(fault)
+FIXTURE_SETUP(fault)
 {
-	accel_device_close(self->stage.rig.device);
+	stage = &self->stage;
+	rig = &stage->rig;
 }
+
+CLOSING_TEARDOWN(fault, stage.rig.device);
 
 #define DEVICE(at_boot_device) (variant->at_boot ? at_boot_device : PLAIN_DEVICE)
 #define ARM(device, ...)                             \
@@ -106,7 +109,6 @@ FIXTURE_TEARDOWN(fault)
 TEST_F(fault, dropped_interrupts_only_delay)
 {
 	const unsigned int device = DEVICE(DROPPING_DEVICE);
-	struct stage *stage = &self->stage;
 	struct accel_interrupt *interrupt;
 	struct accel_stream *stream;
 	struct accel_group *group;
@@ -116,11 +118,11 @@ TEST_F(fault, dropped_interrupts_only_delay)
 	before = interrupt_count(device);
 
 	/* Commands, then a completion that is slept for, and then an event. */
-	stage_open_index(_metadata, stage, device);
+	stage_open_index(stage, device);
 	stream = stage_stream(stage, 0);
 	stage_launch(stage, stream, "take_milliseconds", 30);
 	ASSERT_OK(accel_stream_wait(stream, PATIENCE));
-	group = rig_group(&stage->rig, 1);
+	group = rig_group(rig, 1);
 	ASSERT_OK(stage_start(stage, group, NULL, "interrupt", 77));
 	ASSERT_OK(accel_group_take_interrupt(group, PATIENCE, &interrupt));
 	EXPECT_EQ(77, accel_interrupt_code(interrupt));
@@ -130,18 +132,17 @@ TEST_F(fault, dropped_interrupts_only_delay)
 
 	/* No vector is left stuck. */
 	INJECT(device, "drop-interrupt", "--count", "0");
-	EVENTUALLY((accel_group_free(rig_group(&stage->rig, 1)), interrupt_count(device) > before));
+	EVENTUALLY((accel_group_free(rig_group(rig, 1)), interrupt_count(device) > before));
 	stage_check(stage, stream);
 }
 
 TEST_F(fault, a_failed_dma_ends_only_its_streams_work)
 {
 	const unsigned int device = DEVICE(FAILING_DEVICE);
-	struct bystander bystander = bystander_start(_metadata, device);
-	struct stage *stage = &self->stage;
+	struct bystander bystander = bystander_start(device);
 	struct accel_stream *stream;
 
-	stage_open_index(_metadata, stage, device);
+	stage_open_index(stage, device);
 	stream = stage_stream(stage, 0);
 	ARM(device, "fail-dma");
 	EXPECT_ERROR(EIO, "bus error", stage_provoke(stage, stream));
@@ -157,14 +158,13 @@ TEST_F(fault, a_hung_core_is_ended_by_its_time_limit)
 	const struct accel_start_options limited = { .size = sizeof(limited),
 						     .time_limit = 300 * MILLISECOND };
 	const unsigned int device = DEVICE(HANGING_DEVICE);
-	struct bystander bystander = bystander_start(_metadata, device);
-	struct stage *stage = &self->stage;
+	struct bystander bystander = bystander_start(device);
 	struct accel_group *group;
 
-	stage_open_index(_metadata, stage, device);
-	group = rig_group(&stage->rig, 1);
+	stage_open_index(stage, device);
+	group = rig_group(rig, 1);
 	ARM(device, "hang-core", "--count", "2");
-	ASSERT_OK(accel_group_start(group, rig_kernel(&stage->rig, "note"),
+	ASSERT_OK(accel_group_start(group, rig_kernel(rig, "note"),
 				    ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32('x')),
 				    &limited));
 	EXPECT_ERROR(ETIME, "note", accel_group_wait(group, PATIENCE));
@@ -180,10 +180,10 @@ TEST_F(fault, a_hung_core_is_ended_by_its_time_limit)
 }
 
 /* Has every kind of waiter when the fault comes, and checks that each gets the error. */
-static void lose_device(struct __test_metadata *_metadata, struct stage *stage, unsigned int device,
-			const char *kind_to_inject, int error)
+static void lose_device(struct stage *stage, unsigned int device, const char *kind_to_inject,
+			int error)
 {
-	struct bystander bystander = bystander_start(_metadata, device);
+	struct bystander bystander = bystander_start(device);
 	struct accel_stream *fenced, *stream, *provoker;
 	struct pollfd group_poll = { .events = POLLIN };
 	volatile uint32_t *device_memory;
@@ -192,9 +192,9 @@ static void lose_device(struct __test_metadata *_metadata, struct stage *stage, 
 	static char pinned[1 << 16];
 	int fence;
 
-	stage_open_index(_metadata, stage, device);
+	stage_open_index(stage, device);
 	buffer = rig_buffer(&stage->rig, MIB, ACCEL_MEM_DEVICE);
-	device_memory = rig_map(&stage->rig, buffer);
+	device_memory = rig_map(buffer);
 	fenced = stage_stream(stage, ACCEL_STREAM_FENCED);
 	stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	provoker = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
@@ -233,19 +233,18 @@ TEST_F(fault, a_wedge_fails_every_waiter_and_new_work_runs)
 {
 	const unsigned int device = DEVICE(WEDGING_DEVICE);
 
-	lose_device(_metadata, &self->stage, device, variant->at_boot ? NULL : "wedge", EIO);
-	stage_open_index(_metadata, &self->stage, device);
-	stage_check(&self->stage, stage_stream(&self->stage, 0));
+	lose_device(stage, device, variant->at_boot ? NULL : "wedge", EIO);
+	stage_open_index(stage, device);
+	stage_check(stage, stage_stream(stage, 0));
 }
 
 TEST_F(fault, a_corrupt_completion_is_not_believed)
 {
 	const unsigned int device = DEVICE(CORRUPTING_DEVICE);
 
-	lose_device(_metadata, &self->stage, device, variant->at_boot ? NULL : "corrupt-completion",
-		    EIO);
-	stage_open_index(_metadata, &self->stage, device);
-	stage_check(&self->stage, stage_stream(&self->stage, 0));
+	lose_device(stage, device, variant->at_boot ? NULL : "corrupt-completion", EIO);
+	stage_open_index(stage, device);
+	stage_check(stage, stage_stream(stage, 0));
 }
 
 TEST_F(fault, a_vanished_device_is_enodev)
@@ -253,16 +252,14 @@ TEST_F(fault, a_vanished_device_is_enodev)
 	const unsigned int device = variant->at_boot ? VANISHING_DEVICE : SPARE_DEVICE;
 	struct result result;
 
-	lose_device(_metadata, &self->stage, device, variant->at_boot ? NULL : "vanish", ENODEV);
-	EXPECT_EQ(-ENODEV, accel_device_open_index(device, NULL, &self->stage.rig.device));
+	lose_device(stage, device, variant->at_boot ? NULL : "vanish", ENODEV);
+	EXPECT_EQ(-ENODEV, accel_device_open_index(device, NULL, &rig->device));
 	result = process_run(ARGV("accelctl", "dump", "--save"));
 	EXPECT_CONTAINS(result.out, "the device vanished: its registers do not answer");
 
-	stage_open_index(_metadata, &self->stage, PLAIN_DEVICE);
-	stage_check(&self->stage, stage_stream(&self->stage, 0));
+	stage_open_index(stage, PLAIN_DEVICE);
+	stage_check(stage, stage_stream(stage, 0));
 }
-
-STAGE_FIXTURE(injecting);
 
 TEST_F(injecting, skip_and_count_pick_the_occasions)
 {
@@ -292,7 +289,7 @@ TEST_F(injecting, a_command_to_a_wedged_device_fails)
 
 	INJECT(PLAIN_DEVICE, "wedge");
 	ASSERT_OK(stage_fill(stage, stream, 1));
-	EVENTUALLY(accel_group_alloc(stage->rig.device, 1, NULL, &group) == -EIO);
+	EVENTUALLY(accel_group_alloc(rig->device, 1, NULL, &group) == -EIO);
 }
 
 TEST(the_watchdog_refuses_a_timeout_out_of_range)

@@ -36,10 +36,8 @@ static inline int stage_try_open(struct stage *stage, unsigned int index)
 		       accel_buffer_map(stage->buffer, (void **)&stage->board);
 }
 
-static inline void stage_open_index(struct __test_metadata *_metadata, struct stage *stage,
-				    unsigned int index)
+static inline void stage_open_index(struct stage *stage, unsigned int index)
 {
-	rig_set_case(_metadata);
 	ASSERT_OK(stage_try_open(stage, index));
 }
 

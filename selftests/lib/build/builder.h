@@ -44,12 +44,10 @@
 	EXPECT_REFUSED(ENOEXEC, "temporary directory", build_without_clang(source, options))
 
 #define BUILD_FIXTURE(name)                                                                       \
-	FIXTURE(name){};                                                                          \
-	FIXTURE_SETUP(name)                                                                       \
+	SETUP_FIXTURE(name)                                                                       \
 	{                                                                                         \
 		setenv("ACCEL_CACHE_DIR", g_strconcat(enter_new_directory(), "/cache", NULL), 1); \
-	}                                                                                         \
-	NO_TEARDOWN(name)
+	}
 
 struct built {
 	int result;

@@ -284,27 +284,22 @@ TEST_F(cache, the_least_recently_used_entry_makes_room)
 	EXPECT_REFUSED(ENOEXEC, "ACCEL_KERNEL_CACHE_MIB is '1G'", build(KERNEL, NULL));
 }
 
-static void *build_repeatedly(void *failed)
+/* Returns NULL if every build was good. */
+static void *build_repeatedly(void *unused)
 {
+	bool failed = false;
+
 	for (int i = 0; i < 3; i++) {
 		const struct built built = build(LARGE("shared"), NULL);
 
-		*(bool *)failed |= built.result || *built.log || !holds(built, "<shared>");
+		failed |= built.result || *built.log || !holds(built, "<shared>");
 	}
-	return NULL;
+	return GINT_TO_POINTER(failed);
 }
 
 TEST_F(cache, concurrent_writers_leave_one_good_entry)
 {
-	pthread_t threads[4];
-	bool failed[ACCEL_COUNT(threads)] = { 0 };
-
-	for (size_t i = 0; i < ACCEL_COUNT(threads); i++)
-		pthread_create(&threads[i], NULL, build_repeatedly, &failed[i]);
-	for (size_t i = 0; i < ACCEL_COUNT(threads); i++) {
-		pthread_join(threads[i], NULL);
-		EXPECT_FALSE(failed[i]);
-	}
+	EXPECT_EQ(0, run_threads(4, build_repeatedly, NULL));
 	EXPECT_EQ(1, entries()->len);
 	EXPECT_WORD("shared", build_without_clang(LARGE("shared"), NULL));
 }

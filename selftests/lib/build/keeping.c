@@ -50,7 +50,6 @@ TEST_F(keeping, each_handle_keeps_a_program_for_each_source_and_options)
 	EXPECT_EQ(-ENOEXEC, count(device, COUNTER, NULL));
 	EXPECT_CONTAINS(accel_last_error(), "source:1:13: error: use of undeclared identifier");
 	EXPECT_EQ(12, count(device, g_strdup(COUNTER), WITH("-DSTART=10")));
-	accel_device_close(device);
 }
 
 TEST_F_SLOW(keeping, the_program_that_was_used_longest_ago_goes)
@@ -65,7 +64,6 @@ TEST_F_SLOW(keeping, the_program_that_was_used_longest_ago_goes)
 	EXPECT_EQ(3, count(device, COUNTER, WITH("-DSTART=0")));
 	EXPECT_EQ(4, count(device, COUNTER, WITH("-DSTART=2")));
 	EXPECT_EQ(2, count(device, COUNTER, WITH("-DSTART=1")));
-	accel_device_close(device);
 }
 
 #define INCLUDING "#include \"start.h\"\n" COUNTER
@@ -83,7 +81,6 @@ TEST_F(keeping, a_changed_header_is_seen_by_the_next_launch)
 			EXPECT_EQ(start + 2, count(device, INCLUDING, ways[way]));
 		}
 	}
-	accel_device_close(device);
 }
 
 /* Launches until libaccel has come to trust the files' times. */
@@ -111,7 +108,6 @@ TEST_F(keeping, an_edit_in_place_that_keeps_the_size_and_time_is_seen)
 	fclose(file);
 	utimensat(AT_FDCWD, "start.h", (struct timespec[]){ before.st_atim, before.st_mtim }, 0);
 	EXPECT_EQ(21, count(device, INCLUDING, NULL));
-	accel_device_close(device);
 }
 
 TEST_F(keeping, a_header_that_appears_or_goes_is_seen)
@@ -131,7 +127,6 @@ TEST_F(keeping, a_header_that_appears_or_goes_is_seen)
 	unlink("far/start.h");
 	EXPECT_EQ(-ENOEXEC, count(device, INCLUDING, options));
 	EXPECT_CONTAINS(accel_last_error(), "'start.h' file not found");
-	accel_device_close(device);
 }
 
 TEST_F(keeping, other_sources_and_the_assemblers_files_are_watched_too)
@@ -149,7 +144,6 @@ TEST_F(keeping, other_sources_and_the_assemblers_files_are_watched_too)
 	EXPECT_EQ(21, count(device, source, WITH("base.c")));
 	write_file("digit", "2");
 	EXPECT_EQ(22, count(device, source, WITH("base.c")));
-	accel_device_close(device);
 }
 
 static long page_faults_of_children(void)
@@ -177,7 +171,6 @@ TEST_F(keeping, a_program_that_is_still_right_keeps_its_globals)
 	write_file("results.txt", "");
 	EXPECT_EQ(17, count(device, INCLUDING, WITH("-I.")));
 	EXPECT_EQ(faults, page_faults_of_children());
-	accel_device_close(device);
 }
 
 TEST_F_SLOW(keeping, a_nearer_header_is_seen_however_its_directory_was_named)
@@ -205,7 +198,6 @@ TEST_F_SLOW(keeping, a_nearer_header_is_seen_however_its_directory_was_named)
 		EXPECT_EQ(21, count(device, INCLUDING, ways[way]));
 		unlink("near by/start.h");
 	}
-	accel_device_close(device);
 }
 
 TEST_F(keeping, files_that_macros_and_options_name_are_seen)
@@ -229,7 +221,6 @@ TEST_F(keeping, files_that_macros_and_options_name_are_seen)
 		write_file("flags", g_strdup_printf("-DSTART=%d0", digit));
 		EXPECT_EQ(10 * digit + 1, count(device, COUNTER, WITH("--config=./flags")));
 	}
-	accel_device_close(device);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Running what was built. A guest compiles slowly, so the cases share one source. */
-#include <pthread.h>
 #include <sys/stat.h>
 
 #include "rig.h"
@@ -39,13 +38,9 @@ FIXTURE_SETUP(running)
 				     &self->buffer));
 }
 
-FIXTURE_TEARDOWN(running)
-{
-	accel_device_close(self->device);
-}
+CLOSING_TEARDOWN(running, device);
 
-static void expect_ramp(struct __test_metadata *_metadata, struct accel_buffer *buffer,
-			uint32_t base)
+static void expect_ramp(struct accel_buffer *buffer, uint32_t base)
 {
 	uint32_t values[COUNT];
 
@@ -63,14 +58,13 @@ TEST_F(running, a_built_program_runs_like_any_other)
 
 	ASSERT_OK(accel_program_build(self->device, source, &options, &program, &log));
 	EXPECT_NE(NULL, strstr(log, "ramp.c:1:2: warning: mind the step"));
-	free(log);
 	EXPECT_ERROR(ENOENT, "ramp.c has no kernel 'slope'",
 		     accel_program_find_kernel(program, "slope", &kernel));
 	ASSERT_OK(accel_program_find_kernel(program, "ramp", &kernel));
 	ASSERT_OK(accel_launch(kernel, &config,
 			       ARGS(ACCEL_ARG_BUFFER(self->buffer), ACCEL_ARG_U32(100))));
 	accel_program_free(program);
-	expect_ramp(_metadata, self->buffer, 100);
+	expect_ramp(self->buffer, 100);
 }
 
 TEST_F(running, compiled_bytes_load)
@@ -91,7 +85,7 @@ TEST_F(running, one_call_builds_and_launches)
 
 	ASSERT_OK(accel_launch_source(self->device, source, &options, "ramp", &config,
 				      ARGS(ACCEL_ARG_BUFFER(self->buffer), ACCEL_ARG_U32(5))));
-	expect_ramp(_metadata, self->buffer, 5);
+	expect_ramp(self->buffer, 5);
 	EXPECT_ERROR(ENOENT, "it has ",
 		     accel_launch_source(self->device, source, &options, "none", &config, NO_ARGS));
 	EXPECT_ERROR(EINVAL, "base",
@@ -108,8 +102,7 @@ static void write_base(const char *path, uint32_t base)
 }
 
 /* The first launch is checked. The others take long enough for libaccel to trust what it knows. */
-static void expect_base(struct __test_metadata *_metadata, FIXTURE_DATA(running) * self,
-			uint32_t base)
+static void expect_base(FIXTURE_DATA(running) * self, uint32_t base)
 {
 	const char *including = "#include \"in/base.h\"\nACCEL_KERNEL void ramp(uint32_t *out)"
 				"{ size_t i = accel_global_index().x; out[i] = BASE + 7 * i; }";
@@ -120,7 +113,7 @@ static void expect_base(struct __test_metadata *_metadata, FIXTURE_DATA(running)
 		ASSERT_OK(accel_launch_source(self->device, including, NULL, "ramp", &config,
 					      ARGS(ACCEL_ARG_BUFFER(self->buffer))));
 		if (!launch)
-			expect_ramp(_metadata, self->buffer, base);
+			expect_ramp(self->buffer, base);
 	}
 }
 
@@ -131,14 +124,14 @@ TEST_F_SLOW(running, a_launch_sees_a_changed_header)
 	write_base("in/base.h", 1);
 	write_base("next/base.h", 3);
 	write_base("away/in/base.h", 4);
-	expect_base(_metadata, self, 1);
+	expect_base(self, 1);
 
 	write_base("in/base.h", 2);
-	expect_base(_metadata, self, 2);
+	expect_base(self, 2);
 	ASSERT_EQ(0, rename("in", "last") || rename("next", "in"));
-	expect_base(_metadata, self, 3);
+	expect_base(self, 3);
 	ASSERT_EQ(0, chdir("away"));
-	expect_base(_metadata, self, 4);
+	expect_base(self, 4);
 }
 
 TEST_F_SLOW(running, a_launch_sees_a_change_on_the_way_to_a_links_target)
@@ -153,12 +146,12 @@ TEST_F_SLOW(running, a_launch_sees_a_change_on_the_way_to_a_links_target)
 	ASSERT_EQ(0, symlink("../via/base.h", "in/base.h") ||
 			     symlink("../real/old/x/base.h", "via/base.h") ||
 			     symlink("../third.h", "via/next.h"));
-	expect_base(_metadata, self, 1);
+	expect_base(self, 1);
 
 	ASSERT_EQ(0, rename("real/old", "real/gone") || rename("real/new", "real/old"));
-	expect_base(_metadata, self, 2);
+	expect_base(self, 2);
 	ASSERT_EQ(0, rename("via/next.h", "via/base.h"));
-	expect_base(_metadata, self, 3);
+	expect_base(self, 3);
 }
 
 static void *launch_count(void *fixture)
@@ -172,16 +165,9 @@ static void *launch_count(void *fixture)
 
 TEST_F(running, threads_that_launch_one_source_share_one_program)
 {
-	pthread_t threads[THREADS];
 	uint32_t calls;
-	void *result;
 
-	for (int i = 0; i < THREADS; i++)
-		pthread_create(&threads[i], NULL, launch_count, self);
-	for (int i = 0; i < THREADS; i++) {
-		pthread_join(threads[i], &result);
-		EXPECT_EQ(NULL, result);
-	}
+	EXPECT_EQ(0, run_threads(THREADS, launch_count, self));
 	EXPECT_EQ(NULL, launch_count(self));
 	ASSERT_OK(accel_buffer_read(self->buffer, 0, &calls, sizeof(calls)));
 	EXPECT_EQ(THREADS + 1, calls);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The entry stubs against the compiler: whatever the host passes must be what the kernel gets. */
-#include <kselftest_harness.h>
-
 #include "kernels/argument-cases.h"
 #include "rig.h"
 
@@ -39,19 +37,18 @@ FIXTURE_VARIANT_ADD(arguments, cxx_grid){ KERNELS "/arguments-cxx.elf", cxx_type
 
 FIXTURE_SETUP(arguments)
 {
-	ASSERT_OK(rig_open(&self->rig, variant->program));
-	self->rig.grid_threads = variant->as_grid ? GRID_THREADS : 0;
+	ASSERT_OK(rig_open(variant->program));
+	rig.grid_threads = variant->as_grid ? GRID_THREADS : 0;
 }
 
-static void check_echo(struct __test_metadata *_metadata, struct rig *rig, const struct type *type,
-		       struct crowd crowd, GRand *random)
+static void check_echo(const struct type *type, struct crowd crowd, GRand *random)
 {
 	char *name = g_strdup_printf("%s_%u_%u", type->name, crowd.integers, crowd.floats);
-	struct echo sent = { 0 }, *echo = rig->memory;
+	struct echo sent = { 0 }, *echo = rig.memory;
 	size_t size = strlen(type->bytes), count = 0;
 	struct accel_arg args[20];
 
-	args[count++] = ACCEL_ARG_BUFFER(rig->buffer);
+	args[count++] = ACCEL_ARG_BUFFER(rig.buffer);
 	for (unsigned int i = 0; i < crowd.integers; i++)
 		args[count++] = ACCEL_ARG_I64(sent.integers[i] = g_rand_int(random) * -12345LL);
 	for (unsigned int i = 0; i < crowd.floats; i++)
@@ -63,7 +60,7 @@ static void check_echo(struct __test_metadata *_metadata, struct rig *rig, const
 	args[count++] = ACCEL_ARG_F64(sent.last_float = g_rand_double(random));
 
 	memset(echo, 0, sizeof(*echo));
-	ASSERT_OK(rig_run(rig, name, args, count));
+	ASSERT_OK(rig_run(name, args, count));
 	for (size_t i = 0; i < size; i++)
 		if (type->bytes[i] != 'x')
 			echo->value[i] = 0;
@@ -75,10 +72,10 @@ TEST_F(arguments, every_type_arrives_in_every_position)
 {
 	GRand *random = g_rand_new_with_seed(1);
 
-	ASSERT_OK(rig_resize_group(&self->rig, 1));
+	ASSERT_OK(rig_resize_group(1));
 	for (const struct type *type = variant->types; type->name; type++)
 		for (size_t i = 0; i < G_N_ELEMENTS(crowds); i++)
-			check_echo(_metadata, &self->rig, type, crowds[i], random);
+			check_echo(type, crowds[i], random);
 }
 
 TEST_F(arguments, narrow_integers_are_extended)
@@ -86,9 +83,9 @@ TEST_F(arguments, narrow_integers_are_extended)
 	const int64_t expected[] = {
 		-2, 254, -300, 65000, -70000, 0xfffffff0, 1, -128, 32768, 0xfffffff0, 1, 1,
 	};
-	const int64_t *out = self->rig.memory;
+	const int64_t *out = rig.memory;
 
-	ASSERT_OK(RUN(&self->rig, "widen", ACCEL_ARG_I8(-2), ACCEL_ARG_U8(254), ACCEL_ARG_I16(-300),
+	ASSERT_OK(RUN("widen", ACCEL_ARG_I8(-2), ACCEL_ARG_U8(254), ACCEL_ARG_I16(-300),
 		      ACCEL_ARG_U16(65000), ACCEL_ARG_I32(-70000), ACCEL_ARG_U32(0xfffffff0),
 		      ACCEL_ARG_U8(1), ACCEL_ARG_I8(-128), ACCEL_ARG_U16(32768),
 		      ACCEL_ARG_U32(0xfffffff0)));
@@ -99,11 +96,10 @@ TEST_F(arguments, narrow_integers_are_extended)
 TEST_F(arguments, each_core_owns_an_aligned_copy_of_a_large_struct)
 {
 	uint32_t large[1000] = { [0] = 100000, [999] = 20000 };
-	const unsigned int cores = variant->as_grid ? 1 : accel_group_core_count(self->rig.group);
-	const uint64_t *out = self->rig.memory;
+	const unsigned int cores = variant->as_grid ? 1 : accel_group_core_count(rig.group);
+	const uint64_t *out = rig.memory;
 
-	ASSERT_OK(RUN(&self->rig, "modify", ACCEL_ARG_VALUE(large), ACCEL_ARG_U8(200),
-		      ACCEL_ARG_F64(3000)));
+	ASSERT_OK(RUN("modify", ACCEL_ARG_VALUE(large), ACCEL_ARG_U8(200), ACCEL_ARG_F64(3000)));
 	for (unsigned int core = 0; core < cores; core++)
 		EXPECT_EQ(123201 + core, out[core]);
 }

@@ -1,27 +1,23 @@
 // SPDX-License-Identifier: MIT
 /* <accel/device.h>, on the default device: two clusters of four cores. */
-#include <kselftest_harness.h>
-
 #include "kernels/intrinsics.h"
 #include "rig.h"
 
-enum {
-	CORES = 8
-};
+#define CORES 8
 
 RIG_FIXTURE(device);
 
 FIXTURE_SETUP(device)
 {
-	ASSERT_OK(rig_open(&self->rig, KERNELS "/intrinsics.elf"));
-	ASSERT_EQ(CORES, accel_group_core_count(self->rig.group));
+	ASSERT_OK(rig_open(KERNELS "/intrinsics.elf"));
+	ASSERT_EQ(CORES, accel_group_core_count(rig.group));
 }
 
-static uint64_t raw_param(struct rig *rig, unsigned int index)
+static uint64_t raw_param(unsigned int index)
 {
 	uint64_t value = 0;
 
-	accel_core_read_param_u64(accel_group_core(rig->group, 0), index, &value);
+	accel_core_read_param_u64(accel_group_core(rig.group, 0), index, &value);
 	return value;
 }
 
@@ -37,28 +33,26 @@ TEST_F(device, cores_know_their_place)
 		{ 0 },
 	};
 
-	ASSERT_OK(rig_resize_group(&self->rig, 6));
-	ASSERT_OK(RUN(&self->rig, "identify"));
-	EXPECT_EQ(0, memcmp(expected, self->rig.memory, sizeof(expected)));
+	ASSERT_OK(rig_resize_group(6));
+	ASSERT_OK(RUN("identify"));
+	EXPECT_EQ(0, memcmp(expected, rig.memory, sizeof(expected)));
 }
 
 TEST_F(device, the_barrier_keeps_cores_in_step)
 {
-	enum {
-		ROUNDS = 203
-	};
-	uint32_t *values = self->rig.memory;
+	const uint32_t rounds = 203;
+	uint32_t *values = rig.memory;
 
 	for (unsigned int core = 0; core < CORES; core++)
 		values[core] = core * 1000;
-	ASSERT_OK(RUN(&self->rig, "rotate", ACCEL_ARG_U32(ROUNDS)));
+	ASSERT_OK(RUN("rotate", ACCEL_ARG_U32(rounds)));
 	for (unsigned int core = 0; core < CORES; core++)
-		EXPECT_EQ((core + ROUNDS) % CORES * 1000 + ROUNDS, values[core]);
+		EXPECT_EQ((core + rounds) % CORES * 1000 + rounds, values[core]);
 }
 
 TEST_F(device, parameter_registers_hold_every_type)
 {
-	struct accel_core *core = accel_group_core(self->rig.group, 0);
+	struct accel_core *core = accel_group_core(rig.group, 0);
 
 	/* The narrow reads must ignore the high halves. */
 	ASSERT_OK(accel_core_write_param_u64(core, 0, 0x1234567870000001));
@@ -67,21 +61,21 @@ TEST_F(device, parameter_registers_hold_every_type)
 	ASSERT_OK(accel_core_write_param_i64(core, 3, -5000000000));
 	ASSERT_OK(accel_core_write_param_f32(core, 4, -1.5f));
 	ASSERT_OK(accel_core_write_param_f64(core, 5, 0.75));
-	ASSERT_OK(RUN(&self->rig, "double_params"));
-	EXPECT_EQ(0xe0000002, raw_param(&self->rig, 26));
-	EXPECT_EQ((uint64_t)-6, raw_param(&self->rig, 27));
-	EXPECT_EQ(0xe000000000000002, raw_param(&self->rig, 28));
-	EXPECT_EQ((uint64_t)-10000000000, raw_param(&self->rig, 29));
-	EXPECT_EQ(0xc0400000, raw_param(&self->rig, 30));
-	EXPECT_EQ(0x3ff8000000000000, raw_param(&self->rig, 31));
+	ASSERT_OK(RUN("double_params"));
+	EXPECT_EQ(0xe0000002, raw_param(26));
+	EXPECT_EQ((uint64_t)-6, raw_param(27));
+	EXPECT_EQ(0xe000000000000002, raw_param(28));
+	EXPECT_EQ((uint64_t)-10000000000, raw_param(29));
+	EXPECT_EQ(0xc0400000, raw_param(30));
+	EXPECT_EQ(0x3ff8000000000000, raw_param(31));
 }
 
 TEST_F(device, a_bad_register_index_faults)
 {
 	struct accel_fault fault = { .size = sizeof(fault) };
 
-	EXPECT_GT(0, RUN(&self->rig, "read_param", ACCEL_ARG_U32(32)));
-	ASSERT_OK(accel_group_get_fault(self->rig.group, &fault));
+	EXPECT_GT(0, RUN("read_param", ACCEL_ARG_U32(32)));
+	ASSERT_OK(accel_group_get_fault(rig.group, &fault));
 	EXPECT_EQ(ACCEL_FAULT_BAD_OPERAND, fault.kind);
 	EXPECT_STREQ("read_param", fault.function);
 }
@@ -101,20 +95,20 @@ static void answer(struct accel_interrupt *interrupt, void *data)
 
 TEST_F(device, an_interrupt_carries_a_code_and_orders_memory)
 {
-	uint32_t *slots = self->rig.memory;
+	uint32_t *slots = rig.memory;
 
-	ASSERT_OK(accel_group_set_handler(self->rig.group, answer, slots));
-	ASSERT_OK(RUN(&self->rig, "ask_host"));
+	ASSERT_OK(accel_group_set_handler(rig.group, answer, slots));
+	ASSERT_OK(RUN("ask_host"));
 	for (unsigned int core = 0; core < CORES; core++)
 		EXPECT_EQ((1 + core) * 10, slots[core]);
 }
 
 TEST_F(device, vmem_is_private_and_only_its_variables_start_afresh)
 {
-	const struct vmem_report *reports = self->rig.memory;
+	const struct vmem_report *reports = rig.memory;
 
 	for (unsigned int run = 0; run < 2; run++) {
-		ASSERT_OK(RUN(&self->rig, "use_vmem"));
+		ASSERT_OK(RUN("use_vmem"));
 		for (unsigned int core = 0; core < CORES; core++) {
 			const struct vmem_report *report = &reports[core];
 
@@ -133,9 +127,9 @@ TEST_F(device, vmem_is_private_and_only_its_variables_start_afresh)
 TEST_F(device, atomics_of_every_width_lose_no_update)
 {
 	const uint64_t rounds = 3001, count = rounds * CORES;
-	const struct totals *totals = self->rig.memory;
+	const struct totals *totals = rig.memory;
 
-	ASSERT_OK(RUN(&self->rig, "contend", ACCEL_ARG_U32(rounds)));
+	ASSERT_OK(RUN("contend", ACCEL_ARG_U32(rounds)));
 	EXPECT_EQ(count % 256, totals->u8);
 	EXPECT_EQ(count, totals->u16);
 	EXPECT_EQ(count, totals->u32);
@@ -154,9 +148,9 @@ TEST_F(device, atomics_give_the_old_value_and_respect_signedness)
 {
 	static const int32_t left[2][6] = { { -4, 10, 8, -2, -10, 10 },
 					    { 10, -4, 8, -2, -10, 10 } };
-	const int32_t *out = self->rig.memory;
+	const int32_t *out = rig.memory;
 
-	ASSERT_OK(RUN(&self->rig, "try_operations"));
+	ASSERT_OK(RUN("try_operations"));
 	for (unsigned int type = 0; type < 4; type++, out += 12) {
 		for (unsigned int i = 0; i < 6; i++) {
 			EXPECT_EQ(-4, out[i]);
@@ -173,17 +167,16 @@ TEST_F(device, atomics_take_floats)
 	} before = { { -1, 1, 1, 7.5f }, { 0, -2 } },
 	  after = { { -1.5f, 2.5f, -1, 7.5f }, { 7.5, -2 } };
 
-	memcpy(self->rig.memory, &before, sizeof(before));
-	ASSERT_OK(RUN(&self->rig, "try_float_operations",
-		      ACCEL_ARG_BUFFER_AT(self->rig.buffer, sizeof(before.f))));
-	EXPECT_EQ(0, memcmp(&after, self->rig.memory, sizeof(after)));
+	memcpy(rig.memory, &before, sizeof(before));
+	ASSERT_OK(RUN("try_float_operations", ACCEL_ARG_BUFFER_AT(rig.buffer, sizeof(before.f))));
+	EXPECT_EQ(0, memcmp(&after, rig.memory, sizeof(after)));
 }
 
 TEST_F(device, polling_cores_yield_to_each_other)
 {
-	const uint32_t laps = 50, turns = laps * CORES, *shared = self->rig.memory;
+	const uint32_t laps = 50, turns = laps * CORES, *shared = rig.memory;
 
-	ASSERT_OK(RUN(&self->rig, "relay", ACCEL_ARG_U32(laps)));
+	ASSERT_OK(RUN("relay", ACCEL_ARG_U32(laps)));
 	EXPECT_EQ(turns, shared[0]);
 	EXPECT_EQ(turns * (turns - 1) / 2, shared[1]);
 }
@@ -191,30 +184,28 @@ TEST_F(device, polling_cores_yield_to_each_other)
 /* The host's clock brackets the core's from both sides, so no speed is assumed. */
 TEST_F(device, the_clock_counts_nanoseconds)
 {
-	enum {
-		PAUSE_US = 50000
-	};
-	const uint64_t *times = self->rig.memory;
-	struct accel_arg arg = ACCEL_ARG_BUFFER(self->rig.buffer);
+	const uint32_t pause_us = 50000;
+	const uint64_t *times = rig.memory;
+	struct accel_arg arg = ACCEL_ARG_BUFFER(rig.buffer);
 	struct accel_interrupt *interrupt;
 	int64_t start = g_get_monotonic_time();
 
-	ASSERT_OK(rig_resize_group(&self->rig, 1));
-	ASSERT_OK(rig_start(&self->rig, "read_clock", &arg, 1));
-	ASSERT_OK(accel_group_take_interrupt(self->rig.group, RIG_TIMEOUT, &interrupt));
-	g_usleep(PAUSE_US);
+	ASSERT_OK(rig_resize_group(1));
+	ASSERT_OK(rig_start("read_clock", &arg, 1));
+	ASSERT_OK(accel_group_take_interrupt(rig.group, RIG_TIMEOUT, &interrupt));
+	g_usleep(pause_us);
 	ASSERT_OK(accel_interrupt_clear_and_resume(interrupt));
-	ASSERT_OK(accel_group_wait(self->rig.group, RIG_TIMEOUT));
+	ASSERT_OK(accel_group_wait(rig.group, RIG_TIMEOUT));
 	/* The guest's clock is only calibrated, so allow a factor of two. */
-	EXPECT_GE(times[1] - times[0], PAUSE_US * 1000ULL / 2);
+	EXPECT_GE(times[1] - times[0], pause_us * 1000ULL / 2);
 	EXPECT_LE(times[1] - times[0], (g_get_monotonic_time() - start) * 1000ULL * 2);
 }
 
 TEST_F(device, a_kernel_can_be_assembly)
 {
-	ASSERT_OK(RUN(&self->rig, "in_assembly", ACCEL_ARG_I16(-7), ACCEL_ARG_F32(1.25f)));
-	EXPECT_EQ((uint64_t)-7, raw_param(&self->rig, 3));
-	EXPECT_TRUE(*(float *)self->rig.memory == 2.5f);
+	ASSERT_OK(RUN("in_assembly", ACCEL_ARG_I16(-7), ACCEL_ARG_F32(1.25f)));
+	EXPECT_EQ((uint64_t)-7, raw_param(3));
+	EXPECT_TRUE(*(float *)rig.memory == 2.5f);
 }
 
 TEST_HARNESS_MAIN

@@ -36,7 +36,7 @@ foreach name, programs : device_tests
     elves += custom_target(input: recipe[0], output: program + '.elf', depfile: program + '.d',
                            command: accel_cc_command + recipe[1] + ['-Wno-unused-parameter'])
   endforeach
-  program = executable(name, name + '.c', 'rig.c', elves, dependencies: [harness_dep, libaccel_dep],
+  program = executable(name, name + '.c', elves, dependencies: [harness_dep, libaccel_dep],
                        c_args: path_macro.format('KERNELS', meson.current_build_dir()))
   backend_tests += {'name': name, 'program': program, 'slow': name == 'text' ? ['emu'] : []}
 endforeach

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* printf(), strtod(), sscanf() and their families against glibc's, on seeded values and formats. */
 #include <float.h>
-#include <kselftest_harness.h>
 #include <math.h>
 
 #include "kernels/text.h"
@@ -22,8 +21,8 @@ RIG_FIXTURE(text);
 FIXTURE_SETUP(text)
 {
 	generator = g_rand_new_with_seed(1);
-	ASSERT_OK(rig_open(&self->rig, KERNELS "/text.elf"));
-	ASSERT_OK(rig_resize_group(&self->rig, 1));
+	ASSERT_OK(rig_open(KERNELS "/text.elf"));
+	ASSERT_OK(rig_resize_group(1));
 }
 
 static int below(int limit)
@@ -90,10 +89,9 @@ static quad any_quad(void)
 	return below(8) == 0 ? any.value : below(2) ? any_double() : (quad)any_double() / 3;
 }
 
-static void compare(struct __test_metadata *_metadata, struct rig *rig,
-		    void (*generate)(struct conversion *))
+static void compare(void (*generate)(struct conversion *))
 {
-	struct conversion *all = rig->memory;
+	struct conversion *all = rig.memory;
 
 	for (int batch = 0; batch < BATCHES; batch++) {
 		for (struct conversion *c = all; c < all + BATCH; c++) {
@@ -102,7 +100,7 @@ static void compare(struct __test_metadata *_metadata, struct rig *rig,
 									 below(ROUNDING_MODES) };
 			generate(c);
 		}
-		ASSERT_OK(RUN(rig, "convert_each", ACCEL_ARG_U32(BATCH)));
+		ASSERT_OK(RUN("convert_each", ACCEL_ARG_U32(BATCH)));
 		for (const struct conversion *c = all; c < all + BATCH; c++) {
 			const struct result *got = &c->result;
 			struct result expected;
@@ -152,7 +150,7 @@ static void print_double(struct conversion *c)
 
 TEST_F(text, doubles_print_as_on_the_host)
 {
-	compare(_metadata, &self->rig, print_double);
+	compare(print_double);
 }
 
 static void print_long_double(struct conversion *c)
@@ -164,7 +162,7 @@ static void print_long_double(struct conversion *c)
 
 TEST_F(text, long_doubles_print_and_leave_later_arguments_alone)
 {
-	compare(_metadata, &self->rig, print_long_double);
+	compare(print_long_double);
 }
 
 static void print_other(struct conversion *c)
@@ -196,7 +194,7 @@ static void print_other(struct conversion *c)
 
 TEST_F(text, integers_strings_and_pointers_print_as_on_the_host)
 {
-	compare(_metadata, &self->rig, print_other);
+	compare(print_other);
 }
 
 static void print_by_position(struct conversion *c)
@@ -219,7 +217,7 @@ static void print_by_position(struct conversion *c)
 
 TEST_F(text, arguments_are_taken_by_position)
 {
-	compare(_metadata, &self->rig, print_by_position);
+	compare(print_by_position);
 }
 
 static void print_one_number(struct conversion *c)
@@ -239,7 +237,7 @@ static void print_one_number(struct conversion *c)
 
 TEST_F(text, strfromd_and_all_the_bits_of_a_long_double_print)
 {
-	compare(_metadata, &self->rig, print_one_number);
+	compare(print_one_number);
 }
 
 /* glibc's ecvt() first scales by a power of ten, which is exact only from 1 to 10. */
@@ -255,16 +253,16 @@ static void print_digits(struct conversion *c)
 
 TEST_F(text, the_old_conversions_round_once)
 {
-	compare(_metadata, &self->rig, print_digits);
+	compare(print_digits);
 }
 
 TEST_F(text, streams_get_the_same_text)
 {
-	const int *lengths = self->rig.memory;
+	const int *lengths = rig.memory;
 
-	ASSERT_OK(RUN(&self->rig, "print_to_streams", ACCEL_ARG_F64(0.46)));
+	ASSERT_OK(RUN("print_to_streams", ACCEL_ARG_F64(0.46)));
 	EXPECT_STREQ(g_strdup_printf("0 0.460000 1\n%.300f\nlast 4.6e-01\n", 0.46),
-		     self->rig.output->str);
+		     rig.output->str);
 	EXPECT_EQ(13, lengths[0]);
 	EXPECT_EQ(303, lengths[1]);
 	EXPECT_EQ(13, lengths[2]);
@@ -360,7 +358,7 @@ static void parse_number(struct conversion *c)
 
 TEST_F(text, numbers_parse_as_on_the_host)
 {
-	compare(_metadata, &self->rig, parse_number);
+	compare(parse_number);
 }
 
 /* Adds a directive and text that suits it. */
@@ -433,7 +431,7 @@ static void scan_fields(struct conversion *c)
 
 TEST_F(text, fields_scan_as_on_the_host)
 {
-	compare(_metadata, &self->rig, scan_fields);
+	compare(scan_fields);
 }
 
 TEST_HARNESS_MAIN

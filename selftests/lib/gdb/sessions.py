@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable
 
-from tap import run_cases
+from tap import all_cases, run_cases
 
 PATIENCE = int(os.environ.get("TEST_PATIENCE", 400))
 HOST, KERNELS, LATER, *ACCEL_VM = sys.argv[1:]
@@ -347,23 +347,6 @@ def bad_packets_are_refused() -> None:
     program.finish(0, SUMS)
 
 
-IN_GUEST = [a_whole_session]
-ON_HOST = [a_whole_session, stepping_follows_one_core_through_a_barrier,
-           finish_leaves_a_kernel_while_the_other_cores_end, a_step_stops_at_the_end_of_a_kernel,
-           a_program_that_is_loaded_during_a_stop_loses_no_step_or_signal,
-           a_breakpoint_goes_with_its_program,
-           a_group_is_usable_after_a_kernel_that_waited_for_gdb_is_aborted,
-           every_core_hits_a_breakpoint_once, a_core_that_waits_at_the_barrier_can_be_stepped_alone,
-           changes_take_effect, watchpoints_see_writes_and_reads,
-           a_grid_thread_is_followed_across_its_block_barrier, a_breakpoint_waits_for_its_program,
-           kernels_on_two_streams_halt_together, a_fault_waits_for_gdb,
-           a_fault_can_be_mended_and_the_next_is_caught, a_trap_in_the_source_can_be_continued,
-           control_c_halts_a_kernel_that_spins, gdb_can_attach_between_kernels,
-           a_halted_kernel_outlasts_a_connection, too_many_breakpoints_are_reported,
-           a_port_is_on_loopback_alone, a_socket_is_private_and_replaces_only_a_dead_one,
-           nothing_listens_unless_asked, bad_settings_are_named, bad_packets_are_refused]
-
-
 def run_in_a_new_directory(case: Callable[[], None]) -> None:
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
@@ -375,4 +358,5 @@ def run_in_a_new_directory(case: Callable[[], None]) -> None:
                 started.pop().wait()
 
 
-run_cases(IN_GUEST if ACCEL_VM else ON_HOST, run_in_a_new_directory)
+IN_GUEST: list[Callable[..., None]] = [a_whole_session]
+run_cases(IN_GUEST if ACCEL_VM else all_cases(), run_in_a_new_directory)

@@ -43,12 +43,10 @@ TEST_F(bindings, a_name_that_cannot_be_bound_sticks)
 					     "g0", "i",	 "i0.x", "cb0[1]", "o0 o1", "" };
 
 	for (size_t i = 0; i < ACCEL_COUNT(names); i++) {
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 
-		ASSERT_OK(accel_il_create(&code));
 		EXPECT_ERROR(EINVAL, names[i], accel_il_bind(code, names[i], NULL));
 		EXPECT_ERROR(EINVAL, names[i], accel_il_run(code, self->device, ONE_THREAD));
-		accel_il_free(code);
 	}
 }
 
@@ -128,16 +126,14 @@ TEST_F(bindings, a_buffer_must_suit_its_declaration)
 	for (size_t i = 0; i < ACCEL_COUNT(cases); i++) {
 		const struct image image =
 			image_alloc(self->device, cases[i].type, cases[i].components, 64, 1);
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 
-		ASSERT_OK(accel_il_create(&code));
 		ASSERT_OK(accel_il_emit(code, "mov r0, 0\n%s", cases[i].declaration));
 		ASSERT_OK(accel_il_bind(code, cases[i].name, image.buffer));
 		EXPECT_TRUE(accel_il_run(code, self->device, ONE_THREAD) == -EINVAL &&
 			    error_names_instruction(2))
 		TH_LOG("case %zu, %s: %s", i, cases[i].declaration, accel_last_error());
 		EXPECT_EQ(0, accel_il_check(code));
-		accel_il_free(code);
 	}
 }
 

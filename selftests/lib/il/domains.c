@@ -33,9 +33,8 @@ static bool contains(struct accel_il_domain domain, size_t x, size_t y)
 }
 
 /* Runs the stream of positions, on the default stream if none is given, and checks every element. */
-static void check_domain(struct __test_metadata *_metadata, struct accel_il *code,
-			 struct accel_device *device, struct accel_stream *stream,
-			 struct accel_il_domain domain)
+static void check_domain(struct accel_il *code, struct accel_device *device,
+			 struct accel_stream *stream, struct accel_il_domain domain)
 {
 	const struct image window = image_bind(code, "o0", device, WIDTH, HEIGHT);
 	const struct image sum = image_bind(code, "o1", device, WIDTH, HEIGHT);
@@ -73,8 +72,7 @@ static void check_domain(struct __test_metadata *_metadata, struct accel_il *cod
 	EXPECT_EQ(0, memcmp(window.data, alias.data, accel_buffer_size(window.buffer)));
 }
 
-static void check_last_position(struct __test_metadata *_metadata, struct accel_il *code,
-				struct accel_device *device)
+static void check_last_position(struct accel_il *code, struct accel_device *device)
 {
 	const size_t end = ACCEL_IL_MAX_COORDINATE;
 	const struct image global = image_bind(code, "g", device, 1, 1);
@@ -84,8 +82,7 @@ static void check_last_position(struct __test_metadata *_metadata, struct accel_
 }
 
 /* The second launch reads what the first wrote, and both outlive their stream of instructions. */
-static void check_local_chain(struct __test_metadata *_metadata, struct accel_il *code,
-			      struct accel_stream *stream)
+static void check_local_chain(struct accel_il *code, struct accel_stream *stream)
 {
 	const struct accel_il_domain domain = ACCEL_IL_DOMAIN(0, 0, WIDTH, HEIGHT);
 	static uint32_t rows[HEIGHT][PITCH][2];
@@ -136,18 +133,18 @@ TEST_F(domains, any_domain_on_either_device_and_any_stream)
 	ASSERT_OK(accel_il_create(&code));
 	ASSERT_OK(accel_il_emit(code, "%s", positions));
 	ASSERT_OK(accel_device_open_index(1, NULL, &other));
-	check_domain(_metadata, code, other, NULL, domains[1]);
+	check_domain(code, other, NULL, domains[1]);
 	accel_device_close(other);
 
 	for (size_t i = 0; i < ACCEL_COUNT(domains); i++) {
-		check_domain(_metadata, code, self->device, NULL, domains[i]);
+		check_domain(code, self->device, NULL, domains[i]);
 		forbid_builds();
 	}
-	check_last_position(_metadata, code, self->device);
+	check_last_position(code, self->device);
 
 	ASSERT_OK(accel_stream_create(self->device, NULL, &stream));
-	check_domain(_metadata, code, self->device, stream, domains[1]);
-	check_local_chain(_metadata, code, stream);
+	check_domain(code, self->device, stream, domains[1]);
+	check_local_chain(code, stream);
 }
 
 /* Groups of two warps. Thread N of each shares (X, Y, 0, N), and (N, 1, 2, 3) after it. */

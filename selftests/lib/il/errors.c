@@ -15,25 +15,23 @@ static const char prologue[] = "dcl_resource_id(0)_type(2d)\n"
 IL_FIXTURE(errors);
 
 /* The last line of each text must be refused, by its number and its text. */
-static void expect_refused(struct __test_metadata *_metadata, const char *const *texts)
+static void expect_refused(const char *const *texts)
 {
 	for (; *texts; texts++) {
 		g_auto(GStrv) lines = g_strsplit(*texts, "\n", 0);
 		const unsigned int count = g_strv_length(lines);
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 		int result;
 
-		ASSERT_OK(accel_il_create(&code));
 		ASSERT_OK(accel_il_emit(code, "%s", prologue));
 		result = accel_il_emit(code, "%s", *texts);
 		EXPECT_TRUE(result == -EINVAL && error_names_instruction(PROLOGUE_LENGTH + count) &&
 			    strstr(accel_last_error(), lines[count - 1]))
 		TH_LOG("'%s' gives %d: %s", *texts, result, result ? accel_last_error() : "");
-		accel_il_free(code);
 	}
 }
 
-#define EXPECT_REFUSED(...) expect_refused(_metadata, (const char *const[]){ __VA_ARGS__, NULL })
+#define EXPECT_REFUSED(...) expect_refused((const char *const[]){ __VA_ARGS__, NULL })
 
 TEST(bad_names_and_operand_counts)
 {
@@ -144,16 +142,14 @@ TEST(what_is_incomplete_fails_the_check_until_it_is_mended)
 
 	for (size_t i = 0; i < ACCEL_COUNT(texts); i++) {
 		g_autofree char *source = NULL;
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 
-		ASSERT_OK(accel_il_create(&code));
 		ASSERT_OK(accel_il_emit(code, "mov r0, 1\n%s", texts[i][0]));
 		EXPECT_EQ(-EINVAL, accel_il_lower(code, &source));
 		EXPECT_TRUE(accel_il_check(code) == -EINVAL && error_names_instruction(2))
 		TH_LOG("%s: %s", texts[i][0], accel_last_error());
 		ASSERT_OK(accel_il_emit(code, "%s", texts[i][1]));
 		EXPECT_EQ(0, accel_il_check(code));
-		accel_il_free(code);
 	}
 }
 
@@ -166,12 +162,10 @@ TEST(recursion_is_refused)
 	};
 
 	for (size_t i = 0; i < ACCEL_COUNT(texts); i++) {
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 
-		ASSERT_OK(accel_il_create(&code));
 		accel_il_emit(code, "%s", texts[i]);
 		EXPECT_ERROR(EINVAL, "instruction ", accel_il_check(code));
-		accel_il_free(code);
 	}
 }
 
@@ -230,35 +224,30 @@ TEST(only_a_held_register_can_be_released)
 	static const char *const names[] = { "r0", "r1000", "r1001", "r99999999999", "l1000", "" };
 
 	for (size_t i = 0; i < ACCEL_COUNT(names); i++) {
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 
-		ASSERT_OK(accel_il_create(&code));
 		ASSERT_OK(accel_il_release(code, accel_il_acquire(code)));
 		EXPECT_ERROR(EINVAL, names[i], accel_il_release(code, names[i]));
-		accel_il_free(code);
 	}
 }
 
 /* Emits the format with 0, 1, 2 and so on: so many must be taken, and the next refused. */
-static void expect_limit(struct __test_metadata *_metadata, const char *before, const char *after,
-			 int limit)
+static void expect_limit(const char *before, const char *after, int limit)
 {
-	struct accel_il *code;
+	g_autoptr(code_t) code = code_new();
 
-	ASSERT_OK(accel_il_create(&code));
 	for (int i = 0; i < limit; i++)
 		ASSERT_OK(accel_il_emit(code, "%s%d%s", before, i, after));
 	EXPECT_ERROR(E2BIG, "instruction ", accel_il_emit(code, "%s%d%s", before, limit, after));
 	EXPECT_EQ(-E2BIG, accel_il_check(code));
-	accel_il_free(code);
 }
 
 TEST(counts_are_limited)
 {
-	expect_limit(_metadata, "mov r0, g[", "]", ACCEL_IL_MAX_INSTRUCTIONS);
-	expect_limit(_metadata, "loop ", "", ACCEL_IL_MAX_NESTING);
-	expect_limit(_metadata, "func ", "\nendfunc", ACCEL_IL_MAX_FUNCTIONS);
-	expect_limit(_metadata, "mov r0, ", "", ACCEL_IL_MAX_REGISTERS - ACCEL_IL_FIRST_ACQUIRED);
+	expect_limit("mov r0, g[", "]", ACCEL_IL_MAX_INSTRUCTIONS);
+	expect_limit("loop ", "", ACCEL_IL_MAX_NESTING);
+	expect_limit("func ", "\nendfunc", ACCEL_IL_MAX_FUNCTIONS);
+	expect_limit("mov r0, ", "", ACCEL_IL_MAX_REGISTERS - ACCEL_IL_FIRST_ACQUIRED);
 }
 
 TEST_F(errors, temporaries_are_limited)
@@ -295,14 +284,11 @@ TEST(numbers_and_sizes_are_limited)
 
 	for (size_t i = 0; i < ACCEL_COUNT(texts); i++)
 		for (int past = 0; past <= 1; past++) {
-			struct accel_il *code;
-			int result;
+			g_autoptr(code_t) code = code_new();
+			int result = accel_il_emit(code, "%s", texts[i][past]);
 
-			ASSERT_OK(accel_il_create(&code));
-			result = accel_il_emit(code, "%s", texts[i][past]);
 			EXPECT_TRUE(past ? result == -E2BIG || result == -EINVAL : !result)
 			TH_LOG("'%s' gives %d", texts[i][past], result);
-			accel_il_free(code);
 		}
 }
 

@@ -136,8 +136,8 @@ static uint32_t expected_lane(const struct memory *memory, size_t x, size_t y, u
 	}
 }
 
-static void expect_read(struct __test_metadata *_metadata, const char *what, struct image output,
-			const struct memory *memory, const enum format formats[LANES])
+static void expect_read(const char *what, struct image output, const struct memory *memory,
+			const enum format formats[LANES])
 {
 	for (size_t y = 0; y < HEIGHT; y++)
 		for (size_t x = 0; x < WIDTH; x++)
@@ -150,8 +150,8 @@ static void expect_read(struct __test_metadata *_metadata, const char *what, str
 }
 
 /* The lanes in the mask hold the low bits of the values, and all else is as in the original. */
-static void expect_written(struct __test_metadata *_metadata, const struct memory *memory,
-			   const struct memory *original, struct image values, const char *mask)
+static void expect_written(const struct memory *memory, const struct memory *original,
+			   struct image values, const char *mask)
 {
 	for (size_t y = 0; y < HEIGHT; y++)
 		for (size_t x = 0; x < PITCH; x++)
@@ -168,8 +168,8 @@ static void expect_written(struct __test_metadata *_metadata, const struct memor
 			}
 }
 
-static void check_round(struct __test_metadata *_metadata, struct accel_il *code,
-			struct accel_device *device, enum accel_type type, unsigned int components)
+static void check_round(struct accel_il *code, struct accel_device *device, enum accel_type type,
+			unsigned int components)
 {
 	const struct memory input = bind_memory(code, "i10", device, type, components);
 	const struct memory constants = bind_memory(code, "cb0", device, type, components);
@@ -196,13 +196,13 @@ static void check_round(struct __test_metadata *_metadata, struct accel_il *code
 	ASSERT_OK(accel_il_run(code, device, ACCEL_IL_DOMAIN(0, 0, WIDTH, HEIGHT)));
 
 	for (size_t i = 0; i < ACCEL_COUNT(inputs); i++)
-		expect_read(_metadata, inputs[i].fields, outputs[i], &memories[i], inputs[i].lanes);
-	expect_read(_metadata, "i10", from_input, &input, unknown);
-	expect_read(_metadata, "cb0", from_constants, &constants, unknown);
+		expect_read(inputs[i].fields, outputs[i], &memories[i], inputs[i].lanes);
+	expect_read("i10", from_input, &input, unknown);
+	expect_read("cb0", from_constants, &constants, unknown);
 	/* The input holds what the written memories held at first. */
-	expect_read(_metadata, "g", from_global, &input, unknown);
-	expect_written(_metadata, &output, &input, values, "xyzw");
-	expect_written(_metadata, &global, &input, values, "x__w");
+	expect_read("g", from_global, &input, unknown);
+	expect_written(&output, &input, values, "xyzw");
+	expect_written(&global, &input, values, "x__w");
 }
 
 TEST_F(formats, every_type_and_component_count_with_one_build)
@@ -219,7 +219,7 @@ TEST_F(formats, every_type_and_component_count_with_one_build)
 		for (unsigned int components = 1; components <= LANES; components *= 2) {
 			if (components * accel_type_size(type) > LANES * sizeof(uint32_t))
 				continue;
-			check_round(_metadata, self->code, self->device, type, components);
+			check_round(self->code, self->device, type, components);
 			forbid_builds();
 		}
 }

@@ -38,6 +38,17 @@
 		       seen[2], seen[3], wanted[0], wanted[1], wanted[2], wanted[3]);          \
 	} while (0)
 
+typedef struct accel_il code_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(code_t, accel_il_free)
+
+static inline struct accel_il *code_new(void)
+{
+	struct accel_il *code;
+
+	ASSERT_OK(accel_il_create(&code));
+	return code;
+}
+
 /* Remote memory. */
 struct image {
 	struct accel_buffer *buffer;

@@ -20,22 +20,17 @@ static char *print(struct accel_il *code)
 
 static char *reprint(const char *text)
 {
-	struct accel_il *code;
-	char *printed;
+	g_autoptr(code_t) code = code_new();
 
-	ACCEL_CHECK(accel_il_create(&code));
-	printed = accel_il_emit(code, "%s", text) ? g_strdup(accel_last_error()) : print(code);
-	accel_il_free(code);
-	return printed;
+	return accel_il_emit(code, "%s", text) ? g_strdup(accel_last_error()) : print(code);
 }
 
 /* What is read back must print the same, and be the same kernel. */
-static void expect_reads_back(struct __test_metadata *_metadata, struct accel_il *code)
+static void expect_reads_back(struct accel_il *code)
 {
 	g_autofree char *text = print(code), *again = NULL, *source = NULL, *other = NULL;
-	struct accel_il *copy;
+	g_autoptr(code_t) copy = code_new();
 
-	ASSERT_OK(accel_il_create(&copy));
 	ASSERT_EQ(0, accel_il_emit(copy, "%s", text))
 	TH_LOG("%s\n%s", accel_last_error(), text);
 	again = print(copy);
@@ -44,7 +39,6 @@ static void expect_reads_back(struct __test_metadata *_metadata, struct accel_il
 		ASSERT_OK(accel_il_lower(copy, &other));
 		ASSERT_STREQ(source, other);
 	}
-	accel_il_free(copy);
 }
 
 TEST_F(text, every_case_reads_back)
@@ -56,7 +50,7 @@ TEST_F(text, every_case_reads_back)
 		for (size_t i = 0; i < tables[table]->count; i++)
 			accel_il_emit(self->code, "%s", tables[table]->cases[i].code);
 	ASSERT_OK(accel_il_check(self->code));
-	expect_reads_back(_metadata, self->code);
+	expect_reads_back(self->code);
 }
 
 TEST_F(text, acquired_registers_and_literals_read_back)
@@ -68,7 +62,7 @@ TEST_F(text, acquired_registers_and_literals_read_back)
 	accel_il_emit(self->code, "mov g[%s.y], %s", sum,
 		      accel_il_literal_int(self->code, -1, 0x7fc00001, 0, 1));
 	ASSERT_OK(accel_il_release(self->code, sum));
-	expect_reads_back(_metadata, self->code);
+	expect_reads_back(self->code);
 }
 
 TEST_F(text, equal_literals_are_declared_once)
@@ -144,7 +138,7 @@ TEST(mutated_text_is_refused_or_reads_back)
 	for (int i = 0; i < MUTANTS; i++) {
 		const struct case_table *table = tables[i % ACCEL_COUNT(tables)];
 		g_autoptr(GString) text = g_string_new(declarations[i % ACCEL_COUNT(declarations)]);
-		struct accel_il *code;
+		g_autoptr(code_t) code = code_new();
 		int result;
 
 		g_string_append(text,
@@ -153,13 +147,11 @@ TEST(mutated_text_is_refused_or_reads_back)
 			mutate(generator, text);
 		while (!g_rand_int_range(generator, 0, 3));
 
-		ASSERT_OK(accel_il_create(&code));
 		result = accel_il_emit(code, "%s", text->str);
 		ASSERT_TRUE(!result || result == -EINVAL || result == -E2BIG);
 		accepted += !result;
 		/* After an error, this is what came before it. */
-		expect_reads_back(_metadata, code);
-		accel_il_free(code);
+		expect_reads_back(code);
 	}
 	EXPECT_LT(MUTANTS / 50, accepted);
 	EXPECT_GT(MUTANTS / 2, accepted);

@@ -80,9 +80,8 @@ TEST(accelctl_lists_the_backends)
 	EXPECT_TRUE(g_str_has_prefix(result.out, "drm: "));
 	EXPECT_CONTAINS(result.out, "\nemu (active): available\n");
 
-	result = process_run(ARGV("env", "ACCEL_BACKEND=frob", "accelctl", "backends"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "ACCEL_BACKEND is 'frob'");
+	EXPECT_FAILED(1, "ACCEL_BACKEND is 'frob'",
+		      process_run(ARGV("env", "ACCEL_BACKEND=frob", "accelctl", "backends")));
 }
 
 TEST(emu_is_looked_for_beside_the_library)
@@ -94,8 +93,7 @@ TEST(emu_is_looked_for_beside_the_library)
 	ASSERT_EQ(0, process_run(ARGV("cp", LIBRARY_PATH, "libaccel.so.0")).status);
 	setenv("LD_LIBRARY_PATH", ".", 1);
 	result = process_run(ARGV("accelctl", "info"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "cannot load the emu backend");
+	EXPECT_FAILED(1, "cannot load the emu backend", result);
 	EXPECT_CONTAINS(result.err, "libaccel-emu.so");
 
 	ASSERT_EQ(0, symlink(MODULE_PATH, "libaccel-emu.so"));

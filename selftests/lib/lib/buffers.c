@@ -5,7 +5,7 @@ RIG_FIXTURE(buffer);
 
 TEST_F(buffer, describes_itself)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 5000, ACCEL_MEM_HOST);
+	struct accel_buffer *buffer = rig_buffer(rig, 5000, ACCEL_MEM_HOST);
 
 	EXPECT_EQ(5000, accel_buffer_size(buffer));
 	EXPECT_EQ(ACCEL_MEM_HOST, accel_buffer_memory(buffer));
@@ -22,8 +22,8 @@ TEST_F(buffer, tensor_is_sized_by_shape_and_type)
 	struct accel_buffer *tensor;
 
 	for (enum accel_type type = ACCEL_TYPE_U8; type <= ACCEL_TYPE_F64; type++) {
-		ASSERT_OK(accel_buffer_alloc_tensor(self->rig.device, type, shape, 3,
-						    ACCEL_MEM_DEVICE, NULL, &tensor));
+		ASSERT_OK(accel_buffer_alloc_tensor(rig->device, type, shape, 3, ACCEL_MEM_DEVICE,
+						    NULL, &tensor));
 		EXPECT_EQ(30 * element_sizes[type], accel_buffer_size(tensor));
 		EXPECT_EQ(type, accel_buffer_type(tensor));
 	}
@@ -35,7 +35,7 @@ TEST_F(buffer, tensor_is_sized_by_shape_and_type)
 TEST_F(buffer, bad_tensors_are_refused)
 {
 	const size_t shape[ACCEL_MAX_RANK + 1] = { (size_t)1 << 32, (size_t)1 << 31 };
-	struct accel_device *device = self->rig.device;
+	struct accel_device *device = rig->device;
 	struct accel_buffer *tensor;
 
 	EXPECT_ERROR(EOVERFLOW, "axis 1",
@@ -55,7 +55,7 @@ TEST_F(buffer, bad_tensors_are_refused)
 
 TEST_F(buffer, may_be_empty)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 0, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(rig, 0, ACCEL_MEM_DEVICE);
 
 	ASSERT_OK(accel_buffer_write(buffer, 0, NULL, 0));
 	EXPECT_ERROR(ERANGE, "which has 0", accel_buffer_write(buffer, 0, "x", 1));
@@ -66,12 +66,12 @@ TEST_F(buffer, is_aligned_on_request)
 	struct accel_buffer_options options = { .size = sizeof(options), .alignment = 16 * MIB };
 	struct accel_buffer *buffer;
 
-	rig_buffer(&self->rig, 1, ACCEL_MEM_DEVICE);
-	ASSERT_OK(accel_buffer_alloc(self->rig.device, 1, ACCEL_MEM_DEVICE, &options, &buffer));
+	rig_buffer(rig, 1, ACCEL_MEM_DEVICE);
+	ASSERT_OK(accel_buffer_alloc(rig->device, 1, ACCEL_MEM_DEVICE, &options, &buffer));
 	EXPECT_EQ(0, accel_buffer_address(buffer) & (16 * MIB - 1));
 	options.alignment = 3000;
 	EXPECT_ERROR(EINVAL, "3000",
-		     accel_buffer_alloc(self->rig.device, 1, ACCEL_MEM_DEVICE, &options, &buffer));
+		     accel_buffer_alloc(rig->device, 1, ACCEL_MEM_DEVICE, &options, &buffer));
 }
 
 TEST_F(buffer, starts_as_zeroes_even_when_reused)
@@ -79,28 +79,27 @@ TEST_F(buffer, starts_as_zeroes_even_when_reused)
 	uint8_t *zeroes = calloc(1, MIB);
 
 	for (int i = 0; i < 6; i++) {
-		struct accel_buffer *buffer = rig_buffer(&self->rig, MIB, i % 3);
-		void *bytes = rig_map(&self->rig, buffer);
+		struct accel_buffer *buffer = rig_buffer(rig, MIB, i % 3);
+		void *bytes = rig_map(buffer);
 
 		ASSERT_EQ(0, memcmp(bytes, zeroes, MIB));
 		memset(bytes, 0xa5, MIB);
 		accel_buffer_free(buffer);
 	}
-	free(zeroes);
 }
 
 TEST_F(buffer, mapping_is_shared_with_kernels)
 {
-	struct accel_group *group = rig_group(&self->rig, 3);
+	struct accel_group *group = rig_group(rig, 3);
 
 	for (enum accel_memory kind = ACCEL_MEM_DEVICE; kind <= ACCEL_MEM_SRAM; kind++) {
-		struct accel_buffer *buffer = rig_buffer(&self->rig, 400000, kind);
-		uint32_t *values = rig_map(&self->rig, buffer);
+		struct accel_buffer *buffer = rig_buffer(rig, 400000, kind);
+		uint32_t *values = rig_map(buffer);
 
-		EXPECT_EQ((void *)values, rig_map(&self->rig, buffer));
+		EXPECT_EQ((void *)values, rig_map(buffer));
 		for (uint32_t i = 0; i < 100000; i++)
 			values[i] = i;
-		ASSERT_OK(rig_run(&self->rig, group, "add",
+		ASSERT_OK(rig_run(rig, group, "add",
 				  ARGS(ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U32(100000),
 				       ACCEL_ARG_U32(7))));
 		for (uint32_t i = 0; i < 100000; i++)
@@ -110,68 +109,66 @@ TEST_F(buffer, mapping_is_shared_with_kernels)
 
 TEST_F(buffer, is_found_by_address)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 100, ACCEL_MEM_DEVICE), *found;
+	struct accel_buffer *buffer = rig_buffer(rig, 100, ACCEL_MEM_DEVICE), *found;
 	uint64_t address = accel_buffer_address(buffer);
 	size_t offset;
 
-	ASSERT_OK(accel_buffer_find(self->rig.device, address + 99, &found, &offset));
+	ASSERT_OK(accel_buffer_find(rig->device, address + 99, &found, &offset));
 	EXPECT_EQ(buffer, found);
 	EXPECT_EQ(99, offset);
 	EXPECT_ERROR(ENOENT, "no buffer",
-		     accel_buffer_find(self->rig.device, address + 100, &found, NULL));
+		     accel_buffer_find(rig->device, address + 100, &found, NULL));
 	accel_buffer_free(buffer);
-	EXPECT_EQ(-ENOENT, accel_buffer_find(self->rig.device, address, &found, NULL));
+	EXPECT_EQ(-ENOENT, accel_buffer_find(rig->device, address, &found, NULL));
 }
 
 TEST_F(buffer, addresses_differ_from_pointers)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 1, ACCEL_MEM_HOST);
+	struct accel_buffer *buffer = rig_buffer(rig, 1, ACCEL_MEM_HOST);
 
 	EXPECT_TRUE(accel_is_device_address(accel_buffer_address(buffer)));
-	EXPECT_TRUE(accel_is_device_address(accel_program_address(self->rig.program)));
-	EXPECT_FALSE(accel_is_device_address((uintptr_t)rig_map(&self->rig, buffer)));
+	EXPECT_TRUE(accel_is_device_address(accel_program_address(rig->program)));
+	EXPECT_FALSE(accel_is_device_address((uintptr_t)rig_map(buffer)));
 	EXPECT_FALSE(accel_is_device_address((uintptr_t)&buffer));
 	EXPECT_FALSE(accel_is_device_address(0));
 }
 
 TEST_F(buffer, exhaustion_is_an_error_that_passes)
 {
-	uint64_t available = rig_free_memory(&self->rig);
-	struct accel_buffer *all = rig_buffer(&self->rig, available, ACCEL_MEM_DEVICE), *more;
+	uint64_t available = rig_free_memory(rig);
+	struct accel_buffer *all = rig_buffer(rig, available, ACCEL_MEM_DEVICE), *more;
 
 	EXPECT_ERROR(ENOMEM, "out of device memory, with 0 of",
-		     accel_buffer_alloc(self->rig.device, 1, ACCEL_MEM_DEVICE, NULL, &more));
+		     accel_buffer_alloc(rig->device, 1, ACCEL_MEM_DEVICE, NULL, &more));
 	accel_buffer_free(all);
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 	EXPECT_ERROR(ENOMEM, "18446744073709551615 bytes",
-		     accel_buffer_alloc(self->rig.device, SIZE_MAX, ACCEL_MEM_DEVICE, NULL, &more));
+		     accel_buffer_alloc(rig->device, SIZE_MAX, ACCEL_MEM_DEVICE, NULL, &more));
 	EXPECT_ERROR(ENOMEM, "out of host memory",
-		     accel_buffer_alloc(self->rig.device, MIB * MIB, ACCEL_MEM_HOST, NULL, &more));
-	rig_check_group(&self->rig, rig_group(&self->rig, 2));
+		     accel_buffer_alloc(rig->device, MIB * MIB, ACCEL_MEM_HOST, NULL, &more));
+	rig_check_group(rig, rig_group(rig, 2));
 }
 
 TEST_F(buffer, sram_is_a_small_pool_that_handles_share)
 {
-	const uint64_t available = rig_free_memory(&self->rig);
-	struct accel_device_info info = { .size = sizeof(info) };
-	struct accel_buffer *most = rig_buffer(&self->rig, 3 * MIB - 1, ACCEL_MEM_SRAM), *more;
+	const uint64_t available = rig_free_memory(rig);
+	struct accel_buffer *most = rig_buffer(rig, 3 * MIB - 1, ACCEL_MEM_SRAM), *more;
 	struct accel_device *other;
 	uint64_t sram;
 
 	EXPECT_EQ(ACCEL_MEM_SRAM, accel_buffer_memory(most));
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 	ASSERT_OK(accel_device_open(NULL, &other));
-	ASSERT_OK(accel_device_get_info(other, &info));
-	EXPECT_EQ(4 * MIB, info.sram_size);
+	EXPECT_EQ(4 * MIB, device_info(other).sram_size);
 	EXPECT_ERROR(ENOMEM, "1048577 bytes: out of SRAM, with 1048576 of 4194304 bytes free",
 		     accel_buffer_alloc(other, MIB + 1, ACCEL_MEM_SRAM, NULL, &more));
 
 	accel_buffer_free(most);
 	ASSERT_OK(accel_buffer_alloc(other, 4 * MIB, ACCEL_MEM_SRAM, NULL, &more));
-	ASSERT_OK(accel_device_get_free_sram(self->rig.device, &sram));
+	ASSERT_OK(accel_device_get_free_sram(rig->device, &sram));
 	EXPECT_EQ(0, sram);
 	accel_device_close(other);
-	ASSERT_OK(accel_device_get_free_sram(self->rig.device, &sram));
+	ASSERT_OK(accel_device_get_free_sram(rig->device, &sram));
 	EXPECT_EQ(4 * MIB, sram);
 }
 
@@ -181,42 +178,38 @@ TEST_F(buffer, sram_is_copied_to_and_from)
 	uint8_t *bytes = random_bytes(size, 1), *back = malloc(size);
 	struct accel_buffer *buffer;
 
-	ASSERT_OK(accel_buffer_alloc_copy(self->rig.device, bytes, size, ACCEL_MEM_SRAM, NULL,
-					  &buffer));
+	ASSERT_OK(accel_buffer_alloc_copy(rig->device, bytes, size, ACCEL_MEM_SRAM, NULL, &buffer));
 	ASSERT_OK(accel_buffer_read(buffer, 0, back, size));
 	EXPECT_EQ(0, memcmp(bytes, back, size));
-	EXPECT_EQ(0, memcmp(bytes, rig_map(&self->rig, buffer), size));
-	free(bytes);
-	free(back);
+	EXPECT_EQ(0, memcmp(bytes, rig_map(buffer), size));
 }
 
 TEST_F(buffer, outlives_its_free_while_a_kernel_runs)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
-	uint64_t available = rig_free_memory(&self->rig);
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 4000, ACCEL_MEM_DEVICE);
+	struct accel_group *group = rig_group(rig, 1);
+	uint64_t available = rig_free_memory(rig);
+	struct accel_buffer *buffer = rig_buffer(rig, 4000, ACCEL_MEM_DEVICE);
 
-	memset(rig_map(&self->rig, buffer), 1, 4000);
-	ASSERT_OK(rig_start(&self->rig, group, "sum_when_released",
+	memset(rig_map(buffer), 1, 4000);
+	ASSERT_OK(rig_start(rig, group, "sum_when_released",
 			    ARGS(ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U32(1000))));
 	accel_buffer_free(buffer);
-	EXPECT_LT(rig_free_memory(&self->rig), available);
-	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
+	EXPECT_LT(rig_free_memory(rig), available);
+	rig_set_params(group, PARAM_RELEASE, 1);
 	ASSERT_OK(accel_group_wait(group, PATIENCE));
-	EXPECT_EQ(1000 * UINT64_C(0x01010101), rig_param(&self->rig, group, 0, PARAM_OUT));
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_EQ(1000 * UINT64_C(0x01010101), rig_param(group, 0, PARAM_OUT));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_F(buffer, close_frees_what_is_left)
 {
-	uint64_t available = rig_free_memory(&self->rig);
-	struct rig other;
+	uint64_t available = rig_free_memory(rig);
+	struct rig other = rig_open(NULL);
 
-	rig_open(_metadata, &other, NULL);
-	rig_map(&other, rig_buffer(&other, 64 * MIB, ACCEL_MEM_DEVICE));
+	rig_map(rig_buffer(&other, 64 * MIB, ACCEL_MEM_DEVICE));
 	rig_spinning_group(&other, 2);
 	accel_device_close(other.device);
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_F(buffer, tensor_is_allocated_and_copied_at_once)
@@ -225,10 +218,10 @@ TEST_F(buffer, tensor_is_allocated_and_copied_at_once)
 	const size_t shape[] = { 2, 3 };
 	struct accel_buffer *tensor;
 
-	ASSERT_OK(accel_buffer_alloc_tensor_copy(self->rig.device, matrix, ACCEL_TYPE_I16, shape, 2,
+	ASSERT_OK(accel_buffer_alloc_tensor_copy(rig->device, matrix, ACCEL_TYPE_I16, shape, 2,
 						 ACCEL_MEM_DEVICE, NULL, &tensor));
 	EXPECT_EQ(3, accel_buffer_extent(tensor, 1));
-	EXPECT_EQ(0, memcmp(matrix, rig_map(&self->rig, tensor), sizeof(matrix)));
+	EXPECT_EQ(0, memcmp(matrix, rig_map(tensor), sizeof(matrix)));
 }
 
 TEST_HARNESS_MAIN

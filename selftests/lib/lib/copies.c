@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include "capabilities.h"
 #include "rig.h"
@@ -11,7 +10,7 @@ RIG_FIXTURE(copy);
 static void round_trip(struct rig *rig, const uint8_t *source, uint8_t *destination, size_t size)
 {
 	struct accel_buffer *buffer = rig_buffer(rig, size + 6, ACCEL_MEM_DEVICE);
-	const uint8_t *contents = rig_map(rig, buffer);
+	const uint8_t *contents = rig_map(buffer);
 
 	ASSERT_OK(accel_buffer_write(buffer, 5, source, size));
 	ASSERT_EQ(0, memcmp(contents + 5, source, size));
@@ -40,12 +39,10 @@ TEST_F(copy, odd_offsets_and_lengths_leave_neighbours_alone)
 			uint8_t *start = destination + offsets[i];
 
 			memset(start - 1, 0xee, sizes[j] + 2);
-			round_trip(&self->rig, source + offsets[i], start, sizes[j]);
+			round_trip(rig, source + offsets[i], start, sizes[j]);
 			ASSERT_TRUE(start[-1] == 0xee && start[sizes[j]] == 0xee);
 		}
 	}
-	free(source);
-	free(destination);
 }
 
 TEST_F(copy, seeded_sequence_matches_memcpy)
@@ -54,8 +51,8 @@ TEST_F(copy, seeded_sequence_matches_memcpy)
 		SIZE = 100000
 	};
 	static uint8_t expected[2][SIZE], scratch[SIZE];
-	struct accel_buffer *buffers[] = { rig_buffer(&self->rig, SIZE, ACCEL_MEM_DEVICE),
-					   rig_buffer(&self->rig, SIZE, ACCEL_MEM_HOST) };
+	struct accel_buffer *buffers[] = { rig_buffer(rig, SIZE, ACCEL_MEM_DEVICE),
+					   rig_buffer(rig, SIZE, ACCEL_MEM_HOST) };
 	uint8_t *noise = random_bytes(SIZE, 2);
 	uint64_t seed = 3;
 
@@ -75,12 +72,11 @@ TEST_F(copy, seeded_sequence_matches_memcpy)
 		ASSERT_OK(accel_buffer_read(buffers[which], 0, scratch, SIZE));
 		ASSERT_EQ(0, memcmp(scratch, expected[which], SIZE));
 	}
-	free(noise);
 }
 
 TEST_F(copy, by_device_address)
 {
-	struct accel_device *device = self->rig.device;
+	struct accel_device *device = rig->device;
 	struct accel_buffer *buffer;
 	char text[6] = "";
 	uint64_t address;
@@ -94,14 +90,14 @@ TEST_F(copy, by_device_address)
 		     accel_device_read(device, address + 4, text, 5));
 	EXPECT_ERROR(ENOENT, "0x1000", accel_device_write(device, 0x1000, text, 1));
 	EXPECT_ERROR(EACCES, "cannot be written",
-		     accel_device_write(device, accel_program_address(self->rig.program), text, 1));
+		     accel_device_write(device, accel_program_address(rig->program), text, 1));
 }
 
 TEST_F(copy, out_of_range_is_refused_whole)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 100, ACCEL_MEM_DEVICE);
-	struct accel_buffer *other = rig_buffer(&self->rig, 50, ACCEL_MEM_DEVICE);
-	const uint8_t *contents = rig_map(&self->rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(rig, 100, ACCEL_MEM_DEVICE);
+	struct accel_buffer *other = rig_buffer(rig, 50, ACCEL_MEM_DEVICE);
+	const uint8_t *contents = rig_map(buffer);
 	char bytes[101] = "not zero";
 
 	EXPECT_ERROR(ERANGE, "101 bytes at offset 0 do not fit in the buffer, which has 100",
@@ -118,14 +114,14 @@ TEST_F(copy, out_of_range_is_refused_whole)
 
 TEST_F(copy, bad_host_memory_is_an_error)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 4096, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(rig, 4096, ACCEL_MEM_DEVICE);
 	void *read_only = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	EXPECT_ERROR(EINVAL, "NULL", accel_buffer_write(buffer, 0, NULL, 1));
 	EXPECT_ERROR(EFAULT, "cannot read", accel_buffer_write(buffer, 0, (void *)16, 8));
 	EXPECT_ERROR(EFAULT, "cannot write", accel_buffer_read(buffer, 0, read_only, 8));
 	ASSERT_OK(accel_buffer_write(buffer, 0, read_only, 4096));
-	round_trip_random(&self->rig, 5000);
+	round_trip_random(rig, 5000);
 }
 
 TEST_F(copy, works_with_little_lockable_memory)
@@ -134,7 +130,7 @@ TEST_F(copy, works_with_little_lockable_memory)
 
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
 		ASSERT_EQ(0, enforce_memlock_limit(limits[i]));
-		round_trip_random(&self->rig, 5 * MIB + 3);
+		round_trip_random(rig, 5 * MIB + 3);
 	}
 }
 
@@ -147,32 +143,29 @@ TEST_F(copy, into_a_shared_file_mapping)
 	ASSERT_EQ(0, ftruncate(fd, 100000));
 	file = mmap(NULL, 100000, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	ASSERT_NE(MAP_FAILED, file);
-	round_trip(&self->rig, source, file, 100000);
+	round_trip(rig, source, file, 100000);
 	ASSERT_EQ(0, msync(file, 100000, MS_SYNC));
 	ASSERT_EQ(100000, pread(fd, stored, 100000, 0));
 	EXPECT_EQ(0, memcmp(stored, source, 100000));
-	free(source);
-	free(stored);
 }
 
 TEST_F(copy, from_and_to_mapped_buffers)
 {
 	uint8_t *noise = random_bytes(3 * MIB, 5);
-	uint8_t *in_device = rig_map(&self->rig, rig_buffer(&self->rig, 3 * MIB, ACCEL_MEM_DEVICE));
-	uint8_t *in_host = rig_map(&self->rig, rig_buffer(&self->rig, 3 * MIB, ACCEL_MEM_HOST));
+	uint8_t *in_device = rig_map(rig_buffer(rig, 3 * MIB, ACCEL_MEM_DEVICE));
+	uint8_t *in_host = rig_map(rig_buffer(rig, 3 * MIB, ACCEL_MEM_HOST));
 
 	memcpy(in_device, noise, 3 * MIB);
-	round_trip(&self->rig, in_device, in_host, 3 * MIB);
+	round_trip(rig, in_device, in_host, 3 * MIB);
 	memset(in_device, 0, 3 * MIB);
-	round_trip(&self->rig, in_host, in_device, 3 * MIB);
+	round_trip(rig, in_host, in_device, 3 * MIB);
 	EXPECT_EQ(0, memcmp(in_device, noise, 3 * MIB));
-	free(noise);
 }
 
 TEST_F(copy, goes_on_while_every_core_spins)
 {
-	rig_spinning_group(&self->rig, accel_device_core_count(self->rig.device));
-	round_trip_random(&self->rig, MIB);
+	rig_spinning_group(rig, accel_device_core_count(rig->device));
+	round_trip_random(rig, MIB);
 }
 
 TEST_HARNESS_MAIN

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What one process sees of another's end, on a device that they share. */
-#include <signal.h>
-#include <sys/wait.h>
-
 #include "rig.h"
 
 RIG_FIXTURE(process);
@@ -20,8 +17,8 @@ TEST_F(process, child_keeps_nothing_of_a_dead_parent_alive)
 		struct rig rig;
 
 		close(release[1]);
-		rig_open(_metadata, &rig, NULL);
-		rig_map(&rig, rig_buffer(&rig, 64 * MIB, ACCEL_MEM_DEVICE));
+		rig = rig_open(NULL);
+		rig_map(rig_buffer(&rig, 64 * MIB, ACCEL_MEM_DEVICE));
 		rig_spinning_group(&rig, 1);
 		_exit(fork() ? 0 : read(release[0], &byte, 1));
 	}

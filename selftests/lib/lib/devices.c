@@ -4,15 +4,6 @@
 
 #include "rig.h"
 
-static struct accel_device_info info_of(struct __test_metadata *_metadata,
-					struct accel_device *device)
-{
-	struct accel_device_info info = { .size = sizeof(info) };
-
-	ASSERT_OK(accel_device_get_info(device, &info));
-	return info;
-}
-
 TEST(devices_are_listed_and_described)
 {
 	struct accel_device_info info = { .size = sizeof(info) };
@@ -47,8 +38,7 @@ TEST(grid_properties_follow_the_handles_shape)
 	EXPECT_TRUE(info.max_grid.x == INT32_MAX && info.max_grid.y == 65535 &&
 		    info.max_grid.z == 65535);
 	ASSERT_OK(accel_device_open(&options, &device));
-	EXPECT_EQ(24, info_of(_metadata, device).multiprocessors);
-	accel_device_close(device);
+	EXPECT_EQ(24, device_info(device).multiprocessors);
 }
 
 TEST(devices_are_picked_by_name_and_type)
@@ -101,8 +91,8 @@ TEST(current_device_is_per_thread_and_its_handle_per_process)
 	EXPECT_EQ(1, accel_device_current_index());
 	ASSERT_OK(accel_device_get_shared(1, &second));
 	EXPECT_EQ(second, get_current(NULL));
-	EXPECT_EQ(0, info_of(_metadata, first).index);
-	EXPECT_EQ(1, info_of(_metadata, second).index);
+	EXPECT_EQ(0, device_info(first).index);
+	EXPECT_EQ(1, device_info(second).index);
 }
 
 TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
@@ -110,7 +100,6 @@ TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
 	struct rig rig;
 	uint64_t available;
 
-	rig_set_case(_metadata);
 	ASSERT_OK(accel_device_get_current(&rig.device));
 	available = rig_free_memory(&rig);
 	rig_buffer(&rig, 8 * MIB, ACCEL_MEM_DEVICE);
@@ -127,12 +116,11 @@ TEST(shared_handle_is_opened_again_after_a_close_and_in_a_child)
 TEST(handles_share_their_devices_memory_and_no_others)
 {
 	const struct accel_device_options large = { .size = sizeof(large), .clusters = 8 };
-	struct rig first, second, other;
 	uint64_t available, other_available;
+	struct rig first = rig_open(NULL);
+	struct rig second = rig_open(NULL);
+	struct rig other = rig_open(&large);
 
-	rig_open(_metadata, &first, NULL);
-	rig_open(_metadata, &second, NULL);
-	rig_open(_metadata, &other, &large);
 	available = rig_free_memory(&second);
 	other_available = rig_free_memory(&other);
 	rig_buffer(&first, 8 * MIB, ACCEL_MEM_DEVICE);
@@ -148,16 +136,15 @@ TEST(shape_picks_the_device_and_limits_the_handle)
 	struct accel_group *group;
 	struct rig rig;
 
-	rig_open(_metadata, &rig, &options);
-	EXPECT_EQ(1, info_of(_metadata, rig.device).index);
-	EXPECT_EQ(3, info_of(_metadata, rig.device).cluster_cores);
+	rig = rig_open(&options);
+	EXPECT_EQ(1, device_info(rig.device).index);
+	EXPECT_EQ(3, device_info(rig.device).cluster_cores);
 	EXPECT_EQ(6, accel_device_core_count(rig.device));
 	EXPECT_ERROR(EINVAL, "1 to 6", accel_group_alloc(rig.device, 7, NULL, &group));
 	group = rig_group(&rig, 6);
 	ASSERT_OK(rig_run(&rig, group, "identify", NO_ARGS));
-	EXPECT_EQ(60002, rig_param(&rig, group, 2, PARAM_OUT));
-	EXPECT_EQ(60103, rig_param(&rig, group, 3, PARAM_OUT));
-	accel_device_close(rig.device);
+	EXPECT_EQ(60002, rig_param(group, 2, PARAM_OUT));
+	EXPECT_EQ(60103, rig_param(group, 3, PARAM_OUT));
 }
 
 TEST(shape_that_no_device_has_is_refused)
@@ -176,10 +163,9 @@ TEST(shape_that_no_device_has_is_refused)
 TEST(both_devices_work_at_once)
 {
 	struct accel_device_options options = { .size = sizeof(options), .clusters = 8 };
-	struct rig small, large;
+	struct rig small = rig_open(NULL);
+	struct rig large = rig_open(&options);
 
-	rig_open(_metadata, &small, NULL);
-	rig_open(_metadata, &large, &options);
 	rig_spinning_group(&small, 2);
 	rig_check_group(&large, rig_group(&large, 64));
 	rig_check_group(&small, rig_group(&small, 2));
@@ -258,9 +244,7 @@ TEST(accelctl_prints_every_device)
 	EXPECT_CONTAINS(result.out, "  largest block:     1024 x 1024 x 64\n");
 	EXPECT_CONTAINS(result.out, "  shared per block:  256 KiB\n");
 	EXPECT_EQ(2, process_run(ARGV("accelctl", "info", "0")).status);
-	result = process_run(ARGV("accelctl", "frob"));
-	EXPECT_EQ(2, result.status);
-	EXPECT_CONTAINS(result.err, "no command 'frob'");
+	EXPECT_FAILED(2, "no command 'frob'", process_run(ARGV("accelctl", "frob")));
 }
 
 TEST_HARNESS_MAIN

@@ -2,7 +2,6 @@
 /* What is particular to a device that lives in its user's process. */
 #include <pthread.h>
 #include <signal.h>
-#include <sys/mman.h>
 
 #include "rig.h"
 
@@ -54,7 +53,7 @@ TEST(engine_can_be_chosen)
 	struct rig rig;
 
 	setenv("ACCEL_EMU_DEVICES", "engine=translator", 1);
-	rig_open(_metadata, &rig, NULL);
+	rig = rig_open(NULL);
 	rig_check_group(&rig, rig_group(&rig, 1));
 	EXPECT_GT(rig_counters(&rig).translation_ns, 0);
 }
@@ -65,7 +64,7 @@ TEST(freed_memory_is_whole_again_however_it_was_cut)
 	struct rig rig;
 
 	setenv("ACCEL_EMU_DEVICES", "memory=34M", 1);
-	rig_open(_metadata, &rig, NULL);
+	rig = rig_open(NULL);
 	for (size_t i = 0; i < ACCEL_COUNT(pieces); i++)
 		pieces[i] = rig_buffer(&rig, MIB, ACCEL_MEM_DEVICE);
 	EXPECT_ERROR(ENOMEM, "out of device memory",
@@ -79,7 +78,7 @@ RIG_FIXTURE(emu);
 
 TEST_F(emu, pages_that_a_copy_cannot_use_are_an_error)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 2 * PAGE, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(rig, 2 * PAGE, ACCEL_MEM_DEVICE);
 	uint8_t *pages =
 		mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
@@ -101,14 +100,14 @@ static bool is_resident(void *page)
 /* No call is made between the kernel's end and the check. */
 TEST_F(emu, a_buffer_freed_under_a_kernel_goes_back_when_it_ends)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 3 * MIB, ACCEL_MEM_DEVICE);
-	char *pages = rig_map(&self->rig, buffer);
-	struct accel_group *group = rig_spinning_group(&self->rig, 1);
+	struct accel_buffer *buffer = rig_buffer(rig, 3 * MIB, ACCEL_MEM_DEVICE);
+	char *pages = rig_map(buffer);
+	struct accel_group *group = rig_spinning_group(rig, 1);
 
 	pages[0] = 1;
 	accel_buffer_free(buffer);
 	EXPECT_TRUE(is_resident(pages));
-	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
+	rig_set_params(group, PARAM_RELEASE, 1);
 	EVENTUALLY(!is_resident(pages));
 }
 
@@ -118,8 +117,7 @@ TEST_F(emu, fenced_streams_are_unsupported)
 						      .flags = ACCEL_STREAM_FENCED };
 	struct accel_stream *stream;
 
-	EXPECT_ERROR(EOPNOTSUPP, "fenced",
-		     accel_stream_create(self->rig.device, &options, &stream));
+	EXPECT_ERROR(EOPNOTSUPP, "fenced", accel_stream_create(rig->device, &options, &stream));
 }
 
 TEST_F(emu, its_threads_take_no_signals)
@@ -127,8 +125,8 @@ TEST_F(emu, its_threads_take_no_signals)
 	const struct timespec patience = { .tv_sec = 20 };
 	sigset_t signals;
 
-	rig_spinning_group(&self->rig, 2);
-	EVENTUALLY(rig_counters(&self->rig).translated_instructions);
+	rig_spinning_group(rig, 2);
+	EVENTUALLY(rig_counters(rig).translated_instructions);
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGTERM);
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
@@ -139,16 +137,15 @@ TEST_F(emu, its_threads_take_no_signals)
 
 TEST_F(emu, both_sides_of_a_fork_go_on_translating)
 {
-	rig_spinning_group(&self->rig, 1);
+	rig_spinning_group(rig, 1);
 	for (int i = 0; i < 4; i++) {
 		pid_t child;
 
 		usleep(i * 10000);
 		child = fork();
 		if (!child) {
-			struct rig own;
+			struct rig own = rig_open(NULL);
 
-			rig_open(_metadata, &own, NULL);
 			EXPECT_EQ(0, rig_counters(&own).interpreted_instructions);
 			rig_spinning_group(&own, 1);
 			EVENTUALLY(rig_counters(&own).translated_instructions);
@@ -156,13 +153,13 @@ TEST_F(emu, both_sides_of_a_fork_go_on_translating)
 		}
 		EXPECT_EQ(0, process_wait(child));
 	}
-	EVENTUALLY(rig_counters(&self->rig).translated_instructions);
+	EVENTUALLY(rig_counters(rig).translated_instructions);
 }
 
 /* A hang ends in SIGKILL, since emu's threads take no other signal. */
 #define RUN(...) process_run(ARGV("timeout", "--signal=KILL", "20", __VA_ARGS__))
 
-FIXTURE(ending){};
+EMPTY_FIXTURE(ending);
 
 FIXTURE_VARIANT(ending)
 {
@@ -175,9 +172,6 @@ FIXTURE_VARIANT_ADD(ending, with_a_close_at_exit){ "close-late" };
 FIXTURE_VARIANT_ADD(ending, after_another_thread_opened){ "thread-opens" };
 FIXTURE_VARIANT_ADD(ending, in_another_thread){ "thread-exits" };
 FIXTURE_VARIANT_ADD(ending, of_the_last_thread){ "main-ends-first" };
-
-NO_SETUP(ending);
-NO_TEARDOWN(ending);
 
 /* The delays spread the exit over the translator's start and its first compile. */
 TEST_F(ending, is_clean)

@@ -32,64 +32,62 @@ static struct accel_fault provoke(struct rig *rig, enum mischief mischief, uint6
 
 TEST_F(fault, unmapped_load)
 {
-	struct accel_fault fault = provoke(&self->rig, MISCHIEF_LOAD, 0x1230, EFAULT,
+	struct accel_fault fault = provoke(rig, MISCHIEF_LOAD, 0x1230, EFAULT,
 					   "unmapped memory, reading address 0x1230, in culprit");
 
 	EXPECT_EQ(ACCEL_FAULT_UNMAPPED, fault.kind);
 	EXPECT_EQ(0x1230, fault.address);
 	EXPECT_STREQ("culprit", fault.function);
-	EXPECT_LT(fault.pc - accel_program_address(self->rig.program),
-		  accel_program_size(self->rig.program));
+	EXPECT_LT(fault.pc - accel_program_address(rig->program), accel_program_size(rig->program));
 }
 
 TEST_F(fault, store_through_null)
 {
-	provoke(&self->rig, MISCHIEF_STORE, 0, EFAULT, "writing address 0x0, in culprit");
+	provoke(rig, MISCHIEF_STORE, 0, EFAULT, "writing address 0x0, in culprit");
 }
 
 TEST_F(fault, store_just_past_a_buffer)
 {
-	uint64_t end = accel_buffer_address(rig_buffer(&self->rig, 8192, ACCEL_MEM_DEVICE)) + 8192;
+	uint64_t end = accel_buffer_address(rig_buffer(rig, 8192, ACCEL_MEM_DEVICE)) + 8192;
 
-	rig_buffer(&self->rig, 8192, ACCEL_MEM_DEVICE);
-	EXPECT_EQ(end, provoke(&self->rig, MISCHIEF_STORE, end - 2, EFAULT, "unmapped").address);
+	rig_buffer(rig, 8192, ACCEL_MEM_DEVICE);
+	EXPECT_EQ(end, provoke(rig, MISCHIEF_STORE, end - 2, EFAULT, "unmapped").address);
 }
 
 TEST_F(fault, freed_buffer_is_out_of_reach)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 4, ACCEL_MEM_HOST);
+	struct accel_buffer *buffer = rig_buffer(rig, 4, ACCEL_MEM_HOST);
 	const struct accel_arg address = ACCEL_ARG_ADDRESS(accel_buffer_address(buffer)),
 			       one = ACCEL_ARG_U32(1);
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 
-	ASSERT_OK(rig_run(&self->rig, group, "add", ARGS(address, one, one)));
+	ASSERT_OK(rig_run(rig, group, "add", ARGS(address, one, one)));
 	accel_buffer_free(buffer);
-	EXPECT_ERROR(EFAULT, "unmapped",
-		     rig_run(&self->rig, group, "add", ARGS(address, one, one)));
+	EXPECT_ERROR(EFAULT, "unmapped", rig_run(rig, group, "add", ARGS(address, one, one)));
 }
 
 TEST_F(fault, store_to_a_constant)
 {
 	uint64_t address;
 
-	ASSERT_OK(accel_program_find_global(self->rig.program, "primes", &address, NULL));
+	ASSERT_OK(accel_program_find_global(rig->program, "primes", &address, NULL));
 	EXPECT_EQ(ACCEL_FAULT_PROTECTION,
-		  provoke(&self->rig, MISCHIEF_STORE, address, EFAULT, "protection").kind);
+		  provoke(rig, MISCHIEF_STORE, address, EFAULT, "protection").kind);
 }
 
 TEST_F(fault, call_to_nowhere_names_the_caller)
 {
-	uint64_t data = accel_buffer_address(rig_buffer(&self->rig, 4, ACCEL_MEM_DEVICE));
+	uint64_t data = accel_buffer_address(rig_buffer(rig, 4, ACCEL_MEM_DEVICE));
 
-	provoke(&self->rig, MISCHIEF_CALL, 0, EFAULT, "executing address 0x0, called from culprit");
+	provoke(rig, MISCHIEF_CALL, 0, EFAULT, "executing address 0x0, called from culprit");
 	EXPECT_EQ(ACCEL_FAULT_PROTECTION,
-		  provoke(&self->rig, MISCHIEF_CALL, data, EFAULT, "executing").kind);
+		  provoke(rig, MISCHIEF_CALL, data, EFAULT, "executing").kind);
 }
 
 TEST_F(fault, stack_overflow)
 {
 	struct accel_fault fault =
-		provoke(&self->rig, MISCHIEF_RECURSE, 0, EFAULT, "stack overflow, writing address");
+		provoke(rig, MISCHIEF_RECURSE, 0, EFAULT, "stack overflow, writing address");
 
 	EXPECT_EQ(ACCEL_FAULT_STACK_OVERFLOW, fault.kind);
 	EXPECT_STREQ("recurse", fault.function);
@@ -97,19 +95,18 @@ TEST_F(fault, stack_overflow)
 
 TEST_F(fault, illegal_instruction)
 {
-	struct accel_fault fault = provoke(&self->rig, MISCHIEF_ILLEGAL, 0, EILSEQ,
+	struct accel_fault fault = provoke(rig, MISCHIEF_ILLEGAL, 0, EILSEQ,
 					   "illegal instruction 0x30200073, in culprit");
 	uint32_t instruction;
 
 	EXPECT_EQ(ACCEL_FAULT_ILLEGAL_INSTRUCTION, fault.kind);
-	ASSERT_OK(accel_device_read(self->rig.device, fault.pc, &instruction, sizeof(instruction)));
+	ASSERT_OK(accel_device_read(rig->device, fault.pc, &instruction, sizeof(instruction)));
 	EXPECT_EQ(0x30200073, instruction);
 }
 
 TEST_F(fault, other_kinds)
 {
-	uint64_t odd = accel_buffer_address(rig_buffer(&self->rig, 8, ACCEL_MEM_DEVICE)) + 1;
-	struct rig *rig = &self->rig;
+	uint64_t odd = accel_buffer_address(rig_buffer(rig, 8, ACCEL_MEM_DEVICE)) + 1;
 
 	EXPECT_EQ(ACCEL_FAULT_BREAKPOINT,
 		  provoke(rig, MISCHIEF_BREAKPOINT, 0, EILSEQ, "breakpoint").kind);
@@ -135,41 +132,40 @@ static void record(struct accel_interrupt *irq, void *data)
 TEST_F(fault, reaches_the_handler_and_still_the_wait)
 {
 	struct accel_fault fault = { .size = sizeof(fault) };
-	struct accel_group *group = rig_group(&self->rig, 3);
+	struct accel_group *group = rig_group(rig, 3);
 
 	ASSERT_OK(accel_group_set_handler(group, record, &fault));
-	ASSERT_OK(start_mischief(&self->rig, group, MISCHIEF_LOAD, 0x40));
-	EXPECT_EQ(-EFAULT, accel_device_wait_idle(self->rig.device, PATIENCE));
+	ASSERT_OK(start_mischief(rig, group, MISCHIEF_LOAD, 0x40));
+	EXPECT_EQ(-EFAULT, accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_EQ(0x40, fault.address);
 }
 
 TEST_F(fault, sticks_until_a_wait_collects_it)
 {
-	struct accel_group *group = rig_group(&self->rig, 3);
+	struct accel_group *group = rig_group(rig, 3);
 	struct accel_interrupt *none;
 
-	ASSERT_OK(start_mischief(&self->rig, group, MISCHIEF_LOAD, 0x40));
+	ASSERT_OK(start_mischief(rig, group, MISCHIEF_LOAD, 0x40));
 	ASSERT_OK(accel_group_take_interrupt(group, PATIENCE, &none));
-	EXPECT_ERROR(EFAULT, "must first collect",
-		     rig_start(&self->rig, group, "nothing", NO_ARGS));
+	EXPECT_ERROR(EFAULT, "must first collect", rig_start(rig, group, "nothing", NO_ARGS));
 	EXPECT_EQ(-EFAULT, accel_group_wait(group, 0));
 	ASSERT_OK(accel_group_wait(group, 0));
-	rig_check_group(&self->rig, group);
+	rig_check_group(rig, group);
 }
 
 TEST_F(fault, each_groups_is_collected_and_others_go_on)
 {
-	struct accel_group *bystander = rig_spinning_group(&self->rig, 8);
+	struct accel_group *bystander = rig_spinning_group(rig, 8);
 	int first, second;
 
-	ASSERT_OK(start_mischief(&self->rig, rig_group(&self->rig, 3), MISCHIEF_LOAD, 0));
-	ASSERT_OK(start_mischief(&self->rig, rig_group(&self->rig, 3), MISCHIEF_ILLEGAL, 0));
-	rig_set_params(&self->rig, bystander, PARAM_RELEASE, 1);
-	first = accel_device_wait_idle(self->rig.device, PATIENCE);
-	second = accel_device_wait_idle(self->rig.device, 0);
+	ASSERT_OK(start_mischief(rig, rig_group(rig, 3), MISCHIEF_LOAD, 0));
+	ASSERT_OK(start_mischief(rig, rig_group(rig, 3), MISCHIEF_ILLEGAL, 0));
+	rig_set_params(bystander, PARAM_RELEASE, 1);
+	first = accel_device_wait_idle(rig->device, PATIENCE);
+	second = accel_device_wait_idle(rig->device, 0);
 	EXPECT_TRUE((first == -EFAULT && second == -EILSEQ) ||
 		    (first == -EILSEQ && second == -EFAULT));
-	ASSERT_OK(accel_device_wait_idle(self->rig.device, 0));
+	ASSERT_OK(accel_device_wait_idle(rig->device, 0));
 }
 
 TEST_HARNESS_MAIN

@@ -8,13 +8,12 @@ RIG_FIXTURE(group);
 TEST_F(group, runs_on_each_core_for_every_size)
 {
 	for (unsigned int cores = 1; cores <= 8; cores++) {
-		struct accel_group *group = rig_group(&self->rig, cores);
+		struct accel_group *group = rig_group(rig, cores);
 
 		ASSERT_EQ(cores, accel_group_core_count(group));
-		ASSERT_OK(rig_run(&self->rig, group, "identify", NO_ARGS));
+		ASSERT_OK(rig_run(rig, group, "identify", NO_ARGS));
 		for (unsigned int i = 0; i < cores; i++) {
-			EXPECT_EQ(cores * 10000 + i / 4 * 100 + i,
-				  rig_param(&self->rig, group, i, PARAM_OUT));
+			EXPECT_EQ(cores * 10000 + i / 4 * 100 + i, rig_param(group, i, PARAM_OUT));
 			EXPECT_EQ(i, accel_core_index(accel_group_core(group, i)));
 			EXPECT_EQ(group, accel_core_group(accel_group_core(group, i)));
 		}
@@ -28,8 +27,8 @@ TEST_F(group, core_count_is_checked)
 	struct accel_group *group;
 
 	EXPECT_ERROR(EINVAL, "9 cores: this handle allows 1 to 8",
-		     accel_group_alloc(self->rig.device, 9, NULL, &group));
-	EXPECT_ERROR(EINVAL, "0 cores", accel_group_alloc(self->rig.device, 0, NULL, &group));
+		     accel_group_alloc(rig->device, 9, NULL, &group));
+	EXPECT_ERROR(EINVAL, "0 cores", accel_group_alloc(rig->device, 0, NULL, &group));
 }
 
 TEST_F_SLOW(group, too_many_are_refused_and_copies_go_on)
@@ -37,23 +36,22 @@ TEST_F_SLOW(group, too_many_are_refused_and_copies_go_on)
 	struct accel_group *group, *last = NULL;
 	int ret;
 
-	while (!(ret = accel_group_alloc(self->rig.device, 1, NULL, &group)))
+	while (!(ret = accel_group_alloc(rig->device, 1, NULL, &group)))
 		last = group;
 	EXPECT_ERROR(ENOSPC, "too many queues", ret);
-	rig_check_group(&self->rig, last);
+	rig_check_group(rig, last);
 }
 
 TEST_F(group, arguments_of_every_kind_arrive)
 {
-	struct accel_buffer *buffer =
-		rig_buffer(&self->rig, 16 + sizeof(struct scalars), ACCEL_MEM_HOST);
-	const struct scalars *out = (void *)((char *)rig_map(&self->rig, buffer) + 16);
+	struct accel_buffer *buffer = rig_buffer(rig, 16 + sizeof(struct scalars), ACCEL_MEM_HOST);
+	const struct scalars *out = (void *)((char *)rig_map(buffer) + 16);
 	const int64_t integers[] = {
 		200, -100, 60000, -30000, 4000000000, -2000000000, 0x123456789abcdef0, INT64_MIN
 	};
 	const struct pair pair = { -7, 0.25 };
 
-	ASSERT_OK(rig_run(&self->rig, rig_group(&self->rig, 1), "take_scalars",
+	ASSERT_OK(rig_run(rig, rig_group(rig, 1), "take_scalars",
 			  ARGS(ACCEL_ARG_BUFFER_AT(buffer, 16), ACCEL_ARG_U8(integers[0]),
 			       ACCEL_ARG_I8(integers[1]), ACCEL_ARG_U16(integers[2]),
 			       ACCEL_ARG_I16(integers[3]), ACCEL_ARG_U32(integers[4]),
@@ -68,19 +66,18 @@ TEST_F(group, arguments_of_every_kind_arrive)
 
 TEST_F(group, any_parameter_takes_bytes)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 4, ACCEL_MEM_HOST);
+	struct accel_buffer *buffer = rig_buffer(rig, 4, ACCEL_MEM_HOST);
 	uint64_t address = accel_buffer_address(buffer);
 	uint32_t one = 1, amount = 77;
 
-	ASSERT_OK(rig_run(&self->rig, rig_group(&self->rig, 1), "add",
+	ASSERT_OK(rig_run(rig, rig_group(rig, 1), "add",
 			  ARGS(ACCEL_ARG_VALUE(address), ACCEL_ARG_VALUE(one),
 			       ACCEL_ARG_VALUE(amount))));
-	EXPECT_EQ(77, *(uint32_t *)rig_map(&self->rig, buffer));
+	EXPECT_EQ(77, *(uint32_t *)rig_map(buffer));
 }
 
 TEST_F(group, wrong_arguments_are_refused_by_name)
 {
-	struct rig *rig = &self->rig;
 	struct accel_group *group = rig_group(rig, 1);
 	struct accel_buffer *buffer = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
 	const struct accel_arg values = ACCEL_ARG_BUFFER(buffer), one = ACCEL_ARG_U32(1),
@@ -112,40 +109,36 @@ TEST_F(group, wrong_arguments_are_refused_by_name)
 
 TEST_F(group, objects_of_another_handle_are_refused)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
-	struct accel_buffer *theirs;
-	struct rig other;
+	struct accel_group *group = rig_group(rig, 1);
+	struct rig other = rig_open(NULL);
+	struct accel_buffer *theirs = rig_buffer(&other, 4, ACCEL_MEM_DEVICE);
 
-	rig_open(_metadata, &other, NULL);
-	theirs = rig_buffer(&other, 4, ACCEL_MEM_DEVICE);
 	EXPECT_ERROR(EINVAL, "another device handle", rig_start(&other, group, "nothing", NO_ARGS));
 	EXPECT_ERROR(EINVAL, "another device handle",
-		     rig_start(&self->rig, group, "spin_on_memory",
-			       ARGS(ACCEL_ARG_BUFFER(theirs))));
+		     rig_start(rig, group, "spin_on_memory", ARGS(ACCEL_ARG_BUFFER(theirs))));
 	EXPECT_ERROR(EFAULT, "unmapped",
-		     rig_run(&self->rig, group, "spin_on_memory",
+		     rig_run(rig, group, "spin_on_memory",
 			     ARGS(ACCEL_ARG_ADDRESS(accel_buffer_address(theirs)))));
-	accel_device_close(other.device);
 }
 
 TEST_F(group, params_start_at_zero_and_persist)
 {
-	struct accel_group *group = rig_group(&self->rig, 3);
+	struct accel_group *group = rig_group(rig, 3);
 
 	for (unsigned int i = 0; i < 3; i++) {
 		for (unsigned int index = 0; index < ACCEL_PARAM_COUNT; index++)
-			ASSERT_EQ(0, rig_param(&self->rig, group, i, index));
+			ASSERT_EQ(0, rig_param(group, i, index));
 		ASSERT_OK(accel_core_write_param_u64(accel_group_core(group, i), PARAM_IN, i + 1));
 	}
 	for (int run = 0; run < 100; run++)
-		ASSERT_OK(rig_run(&self->rig, group, "accumulate", NO_ARGS));
+		ASSERT_OK(rig_run(rig, group, "accumulate", NO_ARGS));
 	for (unsigned int i = 0; i < 3; i++)
-		EXPECT_EQ(100 * (i + 1), rig_param(&self->rig, group, i, PARAM_OUT));
+		EXPECT_EQ(100 * (i + 1), rig_param(group, i, PARAM_OUT));
 }
 
 TEST_F(group, params_keep_their_types)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	struct accel_core *core = accel_group_core(group, 0);
 	uint32_t u32;
 	int32_t i32;
@@ -159,11 +152,11 @@ TEST_F(group, params_keep_their_types)
 	ASSERT_OK(accel_core_write_param_i64(core, 29, 5000000000));
 	ASSERT_OK(accel_core_write_param_f32(core, 30, -1.5f));
 	ASSERT_OK(accel_core_write_param_f64(core, 31, 0.1));
-	EXPECT_EQ(0xf0000001, rig_param(&self->rig, group, 0, 26));
-	EXPECT_EQ(UINT64_MAX - 4, rig_param(&self->rig, group, 0, 27));
-	EXPECT_EQ(0xbfc00000, rig_param(&self->rig, group, 0, 30));
+	EXPECT_EQ(0xf0000001, rig_param(group, 0, 26));
+	EXPECT_EQ(UINT64_MAX - 4, rig_param(group, 0, 27));
+	EXPECT_EQ(0xbfc00000, rig_param(group, 0, 30));
 
-	ASSERT_OK(rig_run(&self->rig, group, "negate_params", NO_ARGS));
+	ASSERT_OK(rig_run(rig, group, "negate_params", NO_ARGS));
 	ASSERT_OK(accel_core_read_param_u32(core, 26, &u32));
 	ASSERT_OK(accel_core_read_param_i32(core, 27, &i32));
 	ASSERT_OK(accel_core_read_param_i64(core, 29, &i64));
@@ -171,7 +164,7 @@ TEST_F(group, params_keep_their_types)
 	ASSERT_OK(accel_core_read_param_f64(core, 31, &f64));
 	EXPECT_EQ(0x0ffffffe, u32);
 	EXPECT_EQ(5, i32);
-	EXPECT_EQ(UINT64_MAX - 1, rig_param(&self->rig, group, 0, 28));
+	EXPECT_EQ(UINT64_MAX - 1, rig_param(group, 0, 28));
 	EXPECT_EQ(-5000000000, i64);
 	EXPECT_TRUE(f32 == 1.5f && f64 == -0.1);
 
@@ -182,89 +175,88 @@ TEST_F(group, params_keep_their_types)
 
 TEST_F(group, busy_group_refuses_a_start_and_times_out)
 {
-	struct accel_group *group = rig_spinning_group(&self->rig, 2);
+	struct accel_group *group = rig_spinning_group(rig, 2);
 
-	EXPECT_ERROR(EBUSY, "'spin'", rig_start(&self->rig, group, "nothing", NO_ARGS));
+	EXPECT_ERROR(EBUSY, "'spin'", rig_start(rig, group, "nothing", NO_ARGS));
 	EXPECT_ERROR(ETIMEDOUT, "'spin'", accel_group_wait(group, 0));
-	EXPECT_EQ(-ETIMEDOUT, accel_device_wait_idle(self->rig.device, 10 * MILLISECOND));
+	EXPECT_EQ(-ETIMEDOUT, accel_device_wait_idle(rig->device, 10 * MILLISECOND));
 	EXPECT_ERROR(EINVAL, "negative", accel_group_wait(group, -1));
 	EXPECT_EQ(ACCEL_CORE_RUNNING, accel_core_get_state(accel_group_core(group, 1)));
-	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
-	ASSERT_OK(accel_device_wait_idle(self->rig.device, ACCEL_FOREVER));
+	rig_set_params(group, PARAM_RELEASE, 1);
+	ASSERT_OK(accel_device_wait_idle(rig->device, ACCEL_FOREVER));
 	EXPECT_EQ(ACCEL_CORE_IDLE, accel_core_get_state(accel_group_core(group, 1)));
 	ASSERT_OK(accel_group_wait(group, 0));
 }
 
 TEST_F(group, spinning_groups_are_preempted)
 {
-	struct accel_buffer *flag = rig_buffer(&self->rig, 4, ACCEL_MEM_DEVICE);
+	struct accel_buffer *flag = rig_buffer(rig, 4, ACCEL_MEM_DEVICE);
 
 	for (int i = 0; i < 3; i++) {
-		struct accel_group *group = rig_group(&self->rig, 8);
+		struct accel_group *group = rig_group(rig, 8);
 
-		ASSERT_OK(rig_start(&self->rig, group, "spin_on_memory",
-				    ARGS(ACCEL_ARG_BUFFER(flag))));
-		rig_await_running(&self->rig, group);
+		ASSERT_OK(rig_start(rig, group, "spin_on_memory", ARGS(ACCEL_ARG_BUFFER(flag))));
+		rig_await_running(group);
 	}
-	ASSERT_OK(rig_run(&self->rig, rig_group(&self->rig, 1), "add",
+	ASSERT_OK(rig_run(rig, rig_group(rig, 1), "add",
 			  ARGS(ACCEL_ARG_BUFFER(flag), ACCEL_ARG_U32(1), ACCEL_ARG_U32(1))));
-	ASSERT_OK(accel_device_wait_idle(self->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 }
 
 TEST_F(group, abort_stops_only_its_group)
 {
-	struct accel_group *victim = rig_spinning_group(&self->rig, 4);
-	struct accel_group *bystander = rig_spinning_group(&self->rig, 4);
+	struct accel_group *victim = rig_spinning_group(rig, 4);
+	struct accel_group *bystander = rig_spinning_group(rig, 4);
 
 	ASSERT_OK(accel_group_abort(victim));
 	EXPECT_ERROR(ECANCELED, "kernel 'spin' was aborted", accel_group_wait(victim, 0));
 	ASSERT_OK(accel_group_wait(victim, 0));
 	ASSERT_OK(accel_group_abort(victim));
-	rig_check_group(&self->rig, victim);
-	rig_set_params(&self->rig, bystander, PARAM_RELEASE, 1);
+	rig_check_group(rig, victim);
+	rig_set_params(bystander, PARAM_RELEASE, 1);
 	ASSERT_OK(accel_group_wait(bystander, PATIENCE));
 }
 
 TEST_F(group, abort_may_race_with_the_end)
 {
-	struct accel_group *group = rig_group(&self->rig, 2);
+	struct accel_group *group = rig_group(rig, 2);
 
 	for (int i = 0; i < 200; i++) {
-		ASSERT_OK(rig_start(&self->rig, group, "nothing", NO_ARGS));
+		ASSERT_OK(rig_start(rig, group, "nothing", NO_ARGS));
 		for (volatile int delay = 0; delay < i * 200; delay++)
 			;
 		ASSERT_OK(accel_group_abort(group));
 	}
-	rig_check_group(&self->rig, group);
+	rig_check_group(rig, group);
 }
 
 TEST_F(group, stack_grows_to_suit_the_kernel_or_the_option)
 {
 	struct accel_group_options options = { .size = sizeof(options), .stack_size = 2 * MIB };
-	struct accel_group *group = rig_group(&self->rig, 2);
+	struct accel_group *group = rig_group(rig, 2);
 
 	EXPECT_ERROR(EFAULT, "stack overflow",
-		     rig_run(&self->rig, group, "descend", ARGS(ACCEL_ARG_U32(1900))));
-	ASSERT_OK(rig_run(&self->rig, group, "large_frame", NO_ARGS));
-	EXPECT_EQ(11, rig_param(&self->rig, group, 1, PARAM_OUT));
+		     rig_run(rig, group, "descend", ARGS(ACCEL_ARG_U32(1900))));
+	ASSERT_OK(rig_run(rig, group, "large_frame", NO_ARGS));
+	EXPECT_EQ(11, rig_param(group, 1, PARAM_OUT));
 
-	ASSERT_OK(accel_group_alloc(self->rig.device, 2, &options, &group));
-	ASSERT_OK(rig_run(&self->rig, group, "descend", ARGS(ACCEL_ARG_U32(1900))));
-	EXPECT_EQ(1900 * 1901 / 2, rig_param(&self->rig, group, 1, PARAM_OUT));
+	ASSERT_OK(accel_group_alloc(rig->device, 2, &options, &group));
+	ASSERT_OK(rig_run(rig, group, "descend", ARGS(ACCEL_ARG_U32(1900))));
+	EXPECT_EQ(1900 * 1901 / 2, rig_param(group, 1, PARAM_OUT));
 	options.stack_size = 1025 * MIB;
-	EXPECT_ERROR(EINVAL, "limit", accel_group_alloc(self->rig.device, 2, &options, &group));
+	EXPECT_ERROR(EINVAL, "limit", accel_group_alloc(rig->device, 2, &options, &group));
 }
 
 TEST_F(group, hot_code_runs_translated)
 {
 	struct accel_counters before = { .size = sizeof(before) }, after = before;
-	struct accel_buffer *flag = rig_buffer(&self->rig, 4, ACCEL_MEM_DEVICE);
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_buffer *flag = rig_buffer(rig, 4, ACCEL_MEM_DEVICE);
+	struct accel_group *group = rig_group(rig, 1);
 	const uint32_t one = 1;
 
-	ASSERT_OK(accel_device_read_counters(self->rig.device, &before));
-	ASSERT_OK(rig_start(&self->rig, group, "spin_on_memory", ARGS(ACCEL_ARG_BUFFER(flag))));
-	EVENTUALLY(!accel_device_read_counters(self->rig.device, &after) &&
+	ASSERT_OK(accel_device_read_counters(rig->device, &before));
+	ASSERT_OK(rig_start(rig, group, "spin_on_memory", ARGS(ACCEL_ARG_BUFFER(flag))));
+	EVENTUALLY(!accel_device_read_counters(rig->device, &after) &&
 		   after.translated_instructions > before.translated_instructions + 1000000);
 	ASSERT_OK(accel_buffer_write(flag, 0, &one, sizeof(one)));
 	ASSERT_OK(accel_group_wait(group, PATIENCE));
@@ -289,8 +281,8 @@ TEST_F(group, output_arrives_in_whole_lines_before_the_wait_returns)
 {
 	static struct transcript transcript;
 
-	ASSERT_OK(accel_device_set_print_handler(self->rig.device, transcribe, &transcript));
-	ASSERT_OK(rig_run(&self->rig, rig_group(&self->rig, 2), "print_pieces", NO_ARGS));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, transcribe, &transcript));
+	ASSERT_OK(rig_run(rig, rig_group(rig, 2), "print_pieces", NO_ARGS));
 	EXPECT_EQ(6, transcript.lines);
 	EXPECT_EQ(2 * strlen("core 0 speaks\n\nunfinished\n"), transcript.length);
 	EXPECT_NE(NULL, strstr(transcript.text, "core 0 speaks\n"));
@@ -301,9 +293,8 @@ TEST_F(group, endless_line_is_split)
 {
 	static struct transcript transcript;
 
-	ASSERT_OK(accel_device_set_print_handler(self->rig.device, transcribe, &transcript));
-	ASSERT_OK(rig_run(&self->rig, rig_group(&self->rig, 1), "print_characters",
-			  ARGS(ACCEL_ARG_U32(70000))));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, transcribe, &transcript));
+	ASSERT_OK(rig_run(rig, rig_group(rig, 1), "print_characters", ARGS(ACCEL_ARG_U32(70000))));
 	EXPECT_EQ(2, transcript.lines);
 	EXPECT_EQ(70002, transcript.length);
 	EXPECT_EQ('\n', transcript.text[65536]);
@@ -322,14 +313,10 @@ static void *work_on_shared_device(void *rig)
 
 TEST_F(group, eight_threads_share_a_handle)
 {
-	uint64_t available = rig_free_memory(&self->rig);
-	pthread_t threads[8];
+	uint64_t available = rig_free_memory(rig);
 
-	for (int i = 0; i < 8; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, work_on_shared_device, &self->rig));
-	for (int i = 0; i < 8; i++)
-		pthread_join(threads[i], NULL);
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_EQ(0, run_threads(8, work_on_shared_device, rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 static _Atomic pid_t waiter_id;
@@ -347,7 +334,7 @@ static void *wait_for_group(void *group)
 
 TEST_F(group, waiter_hears_of_its_own_kernel_not_the_next)
 {
-	struct accel_group *group = rig_spinning_group(&self->rig, 1);
+	struct accel_group *group = rig_spinning_group(rig, 1);
 
 	for (int i = 0; i < 5; i++) {
 		pthread_t waiter;
@@ -356,7 +343,7 @@ TEST_F(group, waiter_hears_of_its_own_kernel_not_the_next)
 		ASSERT_EQ(0, pthread_create(&waiter, NULL, wait_for_group, group));
 		EVENTUALLY(waiter_is_asleep());
 		ASSERT_OK(accel_group_abort(group));
-		ASSERT_OK(rig_start(&self->rig, group, "spin", NO_ARGS));
+		ASSERT_OK(rig_start(rig, group, "spin", NO_ARGS));
 		pthread_join(waiter, &result);
 		ASSERT_EQ(-ECANCELED, (intptr_t)result);
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The CPU runs some code, the device overwrites it, and the CPU runs it again. QEMU must notice. */
 #include <sched.h>
-#include <sys/mman.h>
 
 #include "guest_code.h"
 #include "rig.h"
@@ -33,9 +32,9 @@ static uint32_t call(const void *code)
 	return ((uint32_t (*)(void))code)();
 }
 
-static uint8_t *map_executable(struct rig *rig, struct accel_buffer *buffer)
+static uint8_t *map_executable(struct accel_buffer *buffer)
 {
-	uint8_t *pages = rig_map(rig, buffer);
+	uint8_t *pages = rig_map(buffer);
 
 	ASSERT_EQ(0, mprotect(pages, SIZE, ALL_ACCESS));
 	return pages;
@@ -43,28 +42,26 @@ static uint8_t *map_executable(struct rig *rig, struct accel_buffer *buffer)
 
 FIXTURE_SETUP(code)
 {
-	rig_open(_metadata, &self->rig, NULL);
+	self->rig = rig_open(NULL);
+	rig = &self->rig;
 	self->buffer = rig_buffer(&self->rig, SIZE, variant->memory);
 	self->source = rig_buffer(&self->rig, sizeof(uint64_t), variant->memory);
 	self->address = accel_buffer_address(self->buffer) + PLACE;
-	self->code = map_executable(&self->rig, self->buffer) + PLACE;
+	self->code = map_executable(self->buffer) + PLACE;
 	*(volatile uint64_t *)self->code = code_returning(0);
 	ASSERT_EQ(0, call(self->code));
 }
 
-FIXTURE_TEARDOWN(code)
-{
-	accel_device_close(self->rig.device);
-}
+CLOSING_TEARDOWN(code, rig.device);
 
 /* After the first round, the device has the address in its caches. */
-#define FOR_EACH_ROUND(code, overwrite)                                \
-	for (uint32_t round = 1; round <= ROUNDS; round++) {           \
-		const uint64_t word = code_returning(round);           \
-                                                                       \
-		*(uint64_t *)rig_map(&self->rig, self->source) = word; \
-		ASSERT_OK(overwrite);                                  \
-		ASSERT_EQ(round, call(code));                          \
+#define FOR_EACH_ROUND(code, overwrite)                      \
+	for (uint32_t round = 1; round <= ROUNDS; round++) { \
+		const uint64_t word = code_returning(round); \
+                                                             \
+		*(uint64_t *)rig_map(self->source) = word;   \
+		ASSERT_OK(overwrite);                        \
+		ASSERT_EQ(round, call(code));                \
 	}
 
 TEST_F(code, is_replaced_by_a_copy)
@@ -94,27 +91,27 @@ TEST_F(code, is_replaced_by_a_sequence)
 	};
 	struct accel_sequence *sequence;
 
-	ASSERT_OK(accel_sequence_create(self->rig.device, NULL, &sequence));
+	ASSERT_OK(accel_sequence_create(rig->device, NULL, &sequence));
 	ASSERT_OK(accel_sequence_add(sequence, &transfer));
 	FOR_EACH_ROUND(self->code, accel_sequence_submit(sequence, NULL) ?:
-					   accel_device_wait_idle(self->rig.device, PATIENCE));
+					   accel_device_wait_idle(rig->device, PATIENCE));
 }
 
 TEST_F(code, is_replaced_by_a_kernel)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 
 	FOR_EACH_ROUND(self->code,
-		       rig_run(&self->rig, group, "store",
+		       rig_run(rig, group, "store",
 			       ARGS(ACCEL_ARG_ADDRESS(self->address), ACCEL_ARG_U64(word))));
 }
 
 TEST_F(code, is_replaced_by_a_kernel_that_goes_on_running)
 {
-	struct accel_buffer *shared = rig_buffer(&self->rig, PAGE, ACCEL_MEM_HOST);
-	struct handshake *handshake = rig_map(&self->rig, shared);
+	struct accel_buffer *shared = rig_buffer(rig, PAGE, ACCEL_MEM_HOST);
+	struct handshake *handshake = rig_map(shared);
 
-	ASSERT_OK(rig_start(&self->rig, rig_group(&self->rig, 1), "store_on_request",
+	ASSERT_OK(rig_start(rig, rig_group(rig, 1), "store_on_request",
 			    ARGS(ACCEL_ARG_ADDRESS(self->address), ACCEL_ARG_BUFFER(shared))));
 	for (uint32_t round = 1; round <= ROUNDS; round++) {
 		__atomic_store_n(&handshake->asked, round, __ATOMIC_RELEASE);
@@ -129,7 +126,7 @@ TEST_F(code, that_runs_meanwhile_is_replaced_by_a_kernel)
 {
 	struct handshake *handshake = (struct handshake *)(self->code + 256);
 
-	ASSERT_OK(rig_start(&self->rig, rig_group(&self->rig, 1), "store_on_request",
+	ASSERT_OK(rig_start(rig, rig_group(rig, 1), "store_on_request",
 			    ARGS(ACCEL_ARG_BUFFER_AT(self->buffer, PLACE),
 				 ACCEL_ARG_BUFFER_AT(self->buffer, PLACE + 256))));
 	for (uint32_t round = 1; round <= ROUNDS; round++) {
@@ -156,13 +153,13 @@ static uint32_t call_through_zeroes(const void *code)
 /* The device's allocator gives the same pages again, which the device has zeroed. */
 TEST_F(code, goes_with_its_buffer)
 {
-	const uint64_t available = rig_free_memory(&self->rig);
+	const uint64_t available = rig_free_memory(rig);
 	uint8_t *code;
 
 	accel_buffer_free(self->buffer);
 	if (variant->memory == ACCEL_MEM_DEVICE)
-		EVENTUALLY(rig_free_memory(&self->rig) > available);
-	code = map_executable(&self->rig, rig_buffer(&self->rig, SIZE, variant->memory)) + PLACE;
+		EVENTUALLY(rig_free_memory(rig) > available);
+	code = map_executable(rig_buffer(rig, SIZE, variant->memory)) + PLACE;
 	*(volatile uint64_t *)(code + 64) = code_returning(1);
 	EXPECT_EQ(1, call_through_zeroes(code));
 }

@@ -52,10 +52,10 @@ static int run_with_handler(struct rig *rig, struct accel_group *group, uint32_t
 
 TEST_F(irq, each_arrives_once_in_order_with_its_core_and_code)
 {
-	unsigned int cores = accel_device_core_count(self->rig.device);
+	unsigned int cores = accel_device_core_count(rig->device);
 	struct tally tally = { 0 };
 
-	ASSERT_OK(run_with_handler(&self->rig, rig_group(&self->rig, cores), 50, count, &tally));
+	ASSERT_OK(run_with_handler(rig, rig_group(rig, cores), 50, count, &tally));
 	EXPECT_EQ(0, tally.errors);
 	for (unsigned int i = 0; i < cores; i++) {
 		EXPECT_EQ(50, tally.software[i]);
@@ -65,16 +65,16 @@ TEST_F(irq, each_arrives_once_in_order_with_its_core_and_code)
 
 TEST_F(irq, core_handler_wins_over_the_groups)
 {
-	struct accel_group *group = rig_group(&self->rig, 2);
+	struct accel_group *group = rig_group(rig, 2);
 	struct tally by_group = { 0 }, by_core = { 0 };
 
 	ASSERT_OK(accel_core_set_handler(accel_group_core(group, 1), count, &by_core));
-	ASSERT_OK(run_with_handler(&self->rig, group, 3, count, &by_group));
+	ASSERT_OK(run_with_handler(rig, group, 3, count, &by_group));
 	EXPECT_TRUE(by_group.software[0] == 3 && by_group.software[1] == 0 && !by_group.ends[1]);
 	EXPECT_TRUE(by_core.software[0] == 0 && by_core.software[1] == 3 && by_core.ends[1] == 1);
 
 	ASSERT_OK(accel_core_set_handler(accel_group_core(group, 1), NULL, NULL));
-	ASSERT_OK(run_with_handler(&self->rig, group, 0, count, &by_group));
+	ASSERT_OK(run_with_handler(rig, group, 0, count, &by_group));
 	EXPECT_EQ(1, by_group.ends[1]);
 }
 
@@ -95,12 +95,12 @@ static void double_value(struct accel_interrupt *irq, void *buffer)
 
 TEST_F(irq, handler_sees_the_cores_writes_and_may_copy)
 {
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 16, ACCEL_MEM_DEVICE);
-	const uint32_t *values = rig_map(&self->rig, buffer);
-	struct accel_group *group = rig_group(&self->rig, 4);
+	struct accel_buffer *buffer = rig_buffer(rig, 16, ACCEL_MEM_DEVICE);
+	const uint32_t *values = rig_map(buffer);
+	struct accel_group *group = rig_group(rig, 4);
 
 	ASSERT_OK(accel_group_set_handler(group, double_value, buffer));
-	ASSERT_OK(rig_run(&self->rig, group, "ask_host", ARGS(ACCEL_ARG_BUFFER(buffer))));
+	ASSERT_OK(rig_run(rig, group, "ask_host", ARGS(ACCEL_ARG_BUFFER(buffer))));
 	for (uint32_t i = 0; i < 4; i++)
 		EXPECT_EQ(201 + 2 * i, values[i]);
 }
@@ -116,7 +116,7 @@ TEST_F(irq, wait_outlasts_the_handlers)
 {
 	bool returned = false;
 
-	ASSERT_OK(run_with_handler(&self->rig, rig_group(&self->rig, 1), 0, dawdle, &returned));
+	ASSERT_OK(run_with_handler(rig, rig_group(rig, 1), 0, dawdle, &returned));
 	EXPECT_TRUE(returned);
 }
 
@@ -126,15 +126,15 @@ static void ignore(struct accel_interrupt *irq, void *data)
 
 TEST_F(irq, handler_that_does_not_clear_fails_the_group)
 {
-	struct accel_group *group = rig_group(&self->rig, 3);
+	struct accel_group *group = rig_group(rig, 3);
 	struct tally tally = { 0 };
 
 	for (uint32_t software = 0; software <= 1; software++) {
 		ASSERT_OK(accel_core_set_handler(accel_group_core(group, 2), ignore, NULL));
 		EXPECT_ERROR(EPROTO, "core 2 of kernel 'interrupt' returned without clearing",
-			     run_with_handler(&self->rig, group, software, count, &tally));
+			     run_with_handler(rig, group, software, count, &tally));
 		ASSERT_OK(accel_core_set_handler(accel_group_core(group, 2), NULL, NULL));
-		rig_check_group(&self->rig, group);
+		rig_check_group(rig, group);
 	}
 }
 
@@ -155,10 +155,10 @@ static void misuse(struct accel_interrupt *irq, void *data)
 
 TEST_F(irq, handlers_mistakes_are_errors)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 
-	ASSERT_OK(run_with_handler(&self->rig, group, 0, misuse, &self->rig));
-	EXPECT_EQ(99, rig_param(&self->rig, group, 0, PARAM_OUT));
+	ASSERT_OK(run_with_handler(rig, group, 0, misuse, rig));
+	EXPECT_EQ(99, rig_param(group, 0, PARAM_OUT));
 }
 
 static void run_another_group(struct accel_interrupt *irq, void *rig)
@@ -172,8 +172,7 @@ static void run_another_group(struct accel_interrupt *irq, void *rig)
 
 TEST_F(irq, handler_may_wait_for_another_group)
 {
-	ASSERT_OK(run_with_handler(&self->rig, rig_group(&self->rig, 1), 0, run_another_group,
-				   &self->rig));
+	ASSERT_OK(run_with_handler(rig, rig_group(rig, 1), 0, run_another_group, rig));
 }
 
 static void abort_group(struct accel_interrupt *irq, void *calls)
@@ -186,30 +185,29 @@ TEST_F(irq, handler_may_abort_and_hears_no_more)
 {
 	unsigned int calls = 0;
 
-	EXPECT_EQ(-ECANCELED,
-		  run_with_handler(&self->rig, rig_group(&self->rig, 4), 1, abort_group, &calls));
+	EXPECT_EQ(-ECANCELED, run_with_handler(rig, rig_group(rig, 4), 1, abort_group, &calls));
 	EXPECT_EQ(1, calls);
 }
 
 TEST_F(irq, cleared_core_stays_parked_until_resumed)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	struct accel_core *core = accel_group_core(group, 0);
 
 	EXPECT_ERROR(EINVAL, "not parked", accel_core_resume(core));
 	ASSERT_OK(accel_group_set_handler(group, only_clear, NULL));
-	ASSERT_OK(start_interrupting(&self->rig, group, 1));
+	ASSERT_OK(start_interrupting(rig, group, 1));
 	EVENTUALLY(accel_core_get_state(core) == ACCEL_CORE_PARKED);
 	EXPECT_EQ(-ETIMEDOUT, accel_group_wait(group, 50 * MILLISECOND));
-	EXPECT_EQ(0, rig_param(&self->rig, group, 0, PARAM_OUT));
+	EXPECT_EQ(0, rig_param(group, 0, PARAM_OUT));
 	ASSERT_OK(accel_core_resume(core));
 	ASSERT_OK(accel_group_wait(group, PATIENCE));
-	EXPECT_EQ(1, rig_param(&self->rig, group, 0, PARAM_OUT));
+	EXPECT_EQ(1, rig_param(group, 0, PARAM_OUT));
 
-	ASSERT_OK(start_interrupting(&self->rig, group, 1));
+	ASSERT_OK(start_interrupting(rig, group, 1));
 	EVENTUALLY(accel_core_get_state(core) == ACCEL_CORE_PARKED);
 	ASSERT_OK(accel_group_abort(group));
-	rig_check_group(&self->rig, group);
+	rig_check_group(rig, group);
 }
 
 struct poller {
@@ -229,9 +227,9 @@ static void *poll_until_idle(void *data)
 
 TEST_F(irq, are_taken_by_polling_when_there_is_no_handler)
 {
-	struct poller poller = { .group = rig_group(&self->rig, 3) };
+	struct poller poller = { .group = rig_group(rig, 3) };
 
-	ASSERT_OK(start_interrupting(&self->rig, poller.group, 20));
+	ASSERT_OK(start_interrupting(rig, poller.group, 20));
 	poll_until_idle(&poller);
 	ASSERT_OK(accel_group_wait(poller.group, 0));
 	EXPECT_EQ(0, poller.tally.errors);
@@ -241,13 +239,13 @@ TEST_F(irq, are_taken_by_polling_when_there_is_no_handler)
 
 TEST_F(irq, wait_that_could_only_hang_says_so)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	struct accel_interrupt *irq;
 
-	ASSERT_OK(start_interrupting(&self->rig, group, 1));
+	ASSERT_OK(start_interrupting(rig, group, 1));
 	EXPECT_ERROR(EDEADLK, "core 0 of kernel 'interrupt' has software interrupt 0",
 		     accel_group_wait(group, ACCEL_FOREVER));
-	EXPECT_EQ(-EDEADLK, accel_device_wait_idle(self->rig.device, ACCEL_FOREVER));
+	EXPECT_EQ(-EDEADLK, accel_device_wait_idle(rig->device, ACCEL_FOREVER));
 	EXPECT_ERROR(ETIMEDOUT, "no handler", accel_group_wait(group, 0));
 	EXPECT_EQ(ACCEL_CORE_INTERRUPTED, accel_core_get_state(accel_group_core(group, 0)));
 	ASSERT_OK(accel_group_take_interrupt(group, 0, &irq));
@@ -263,8 +261,8 @@ TEST_F(irq, another_thread_may_poll_during_a_wait)
 	struct poller poller = { 0 };
 	pthread_t thread;
 
-	ASSERT_OK(accel_group_alloc(self->rig.device, 2, &options, &poller.group));
-	ASSERT_OK(start_interrupting(&self->rig, poller.group, 30));
+	ASSERT_OK(accel_group_alloc(rig->device, 2, &options, &poller.group));
+	ASSERT_OK(start_interrupting(rig, poller.group, 30));
 	ASSERT_EQ(0, pthread_create(&thread, NULL, poll_until_idle, &poller));
 	ASSERT_OK(accel_group_wait(poller.group, ACCEL_FOREVER));
 	pthread_join(thread, NULL);
@@ -273,10 +271,10 @@ TEST_F(irq, another_thread_may_poll_during_a_wait)
 
 TEST_F(irq, late_handler_gets_what_is_pending)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	struct tally tally = { 0 };
 
-	ASSERT_OK(start_interrupting(&self->rig, group, 2));
+	ASSERT_OK(start_interrupting(rig, group, 2));
 	ASSERT_EQ(-EDEADLK, accel_group_wait(group, ACCEL_FOREVER));
 	ASSERT_OK(accel_group_set_handler(group, count, &tally));
 	ASSERT_OK(accel_group_wait(group, ACCEL_FOREVER));
@@ -285,11 +283,11 @@ TEST_F(irq, late_handler_gets_what_is_pending)
 
 TEST_F(irq, descriptor_is_readable_only_when_taking_would_not_wait)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	struct pollfd fd = { .fd = accel_group_poll_fd(group), .events = POLLIN };
 	struct accel_interrupt *irq, *none;
 
-	ASSERT_OK(start_interrupting(&self->rig, group, 1));
+	ASSERT_OK(start_interrupting(rig, group, 1));
 	ASSERT_EQ(1, poll(&fd, 1, PATIENCE / MILLISECOND));
 	ASSERT_OK(accel_group_take_interrupt(group, 0, &irq));
 	ASSERT_NE(NULL, irq);
@@ -337,16 +335,16 @@ TEST_F(irq, handlers_may_abort_each_other)
 {
 	struct rivals rivals = { .act = accel_group_abort };
 
-	run_rivals(&self->rig, &rivals);
-	EXPECT_EQ(-ECANCELED, accel_device_wait_idle(self->rig.device, PATIENCE));
+	run_rivals(rig, &rivals);
+	EXPECT_EQ(-ECANCELED, accel_device_wait_idle(rig->device, PATIENCE));
 }
 
 TEST_F(irq, handlers_that_wait_for_each_other_are_told)
 {
 	struct rivals rivals = { .act = wait_for_ever };
 
-	run_rivals(&self->rig, &rivals);
-	ASSERT_OK(accel_device_wait_idle(self->rig.device, PATIENCE));
+	run_rivals(rig, &rivals);
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_EQ(1, rivals.deadlocks);
 }
 
@@ -357,14 +355,14 @@ static void free_group(struct accel_interrupt *irq, void *data)
 
 TEST_F(irq, handler_may_free_its_group)
 {
-	uint64_t available = rig_free_memory(&self->rig);
-	struct accel_group *group = rig_group(&self->rig, 2);
+	uint64_t available = rig_free_memory(rig);
+	struct accel_group *group = rig_group(rig, 2);
 
 	ASSERT_OK(accel_group_set_handler(group, free_group, NULL));
-	ASSERT_OK(start_interrupting(&self->rig, group, 1));
-	ASSERT_OK(accel_device_wait_idle(self->rig.device, PATIENCE));
-	accel_group_free(rig_group(&self->rig, 1));
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	ASSERT_OK(start_interrupting(rig, group, 1));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
+	accel_group_free(rig_group(rig, 1));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 static void block_printing(const char *line, size_t length, void *gate)
@@ -375,15 +373,15 @@ static void block_printing(const char *line, size_t length, void *gate)
 
 TEST_F(irq, blocked_output_holds_up_neither_the_kernel_nor_an_abort)
 {
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	struct tally tally = { 0 };
 	static sem_t gate;
 
 	sem_init(&gate, 0, 0);
-	ASSERT_OK(accel_device_set_print_handler(self->rig.device, block_printing, &gate));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, block_printing, &gate));
 	ASSERT_OK(accel_group_set_handler(group, count, &tally));
-	ASSERT_OK(rig_start(&self->rig, group, "print_interrupt_and_spin", NO_ARGS));
-	rig_await_running(&self->rig, group);
+	ASSERT_OK(rig_start(rig, group, "print_interrupt_and_spin", NO_ARGS));
+	rig_await_running(group);
 	ASSERT_OK(accel_group_abort(group));
 	sem_post(&gate);
 }

@@ -33,8 +33,7 @@ TEST_F(lines, a_fault_names_the_users_own_line)
 
 	for (size_t i = 0; i < ACCEL_COUNT(cases); i++) {
 		int line;
-		const struct accel_fault fault =
-			provoke(&self->rig, DEBUG_LINES_PATH, cases[i][0], &line);
+		const struct accel_fault fault = provoke(rig, DEBUG_LINES_PATH, cases[i][0], &line);
 		char ending[512];
 
 		EXPECT_EQ(line, fault.line) TH_LOG("%s", accel_last_error());
@@ -47,7 +46,7 @@ TEST_F(lines, a_fault_names_the_users_own_line)
 TEST_F(lines, without_debugging_information_there_is_none)
 {
 	int line;
-	const struct accel_fault fault = provoke(&self->rig, PLAIN_LINES_PATH, "store", &line);
+	const struct accel_fault fault = provoke(rig, PLAIN_LINES_PATH, "store", &line);
 
 	EXPECT_STREQ("store", fault.function);
 	EXPECT_STREQ("", fault.file);

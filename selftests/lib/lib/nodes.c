@@ -37,13 +37,11 @@ TEST(default_is_drm_even_if_it_cannot_be_opened)
 
 TEST(drm_does_not_load_llvm)
 {
-	struct rig rig;
+	struct rig rig = rig_open(NULL);
 
-	rig_open(_metadata, &rig, NULL);
 	rig_check_group(&rig, rig_group(&rig, 2));
 	EXPECT_LACKS(read_file("/proc/self/maps"), "libaccel-emu");
 	EXPECT_CONTAINS(read_file("/proc/self/maps"), "libaccel.so");
-	accel_device_close(rig.device);
 }
 
 TEST(forbidden_node_names_the_remedy)
@@ -62,13 +60,10 @@ TEST(forbidden_node_names_the_remedy)
 
 TEST(reset_fails_the_old_handle_and_not_a_new_one)
 {
-	struct accel_buffer *buffer;
-	struct accel_group *group;
-	struct rig rig;
+	struct rig rig = rig_open(NULL);
+	struct accel_buffer *buffer = rig_buffer(&rig, 4, ACCEL_MEM_DEVICE);
+	struct accel_group *group = rig_spinning_group(&rig, 2);
 
-	rig_open(_metadata, &rig, NULL);
-	buffer = rig_buffer(&rig, 4, ACCEL_MEM_DEVICE);
-	group = rig_spinning_group(&rig, 2);
 	set_attribute("/sys/class/accel/accel0/device/reset", "1");
 	EXPECT_ERROR(EIO, "was reset", accel_group_wait(group, PATIENCE));
 	EXPECT_ERROR(EIO, "was reset", accel_buffer_write(buffer, 0, "abc", 4));
@@ -76,20 +71,17 @@ TEST(reset_fails_the_old_handle_and_not_a_new_one)
 	EXPECT_EQ(-EIO, accel_core_write_param_u32(accel_group_core(group, 0), 0, 0));
 	accel_device_close(rig.device);
 
-	rig_open(_metadata, &rig, NULL);
+	rig = rig_open(NULL);
 	rig_check_group(&rig, rig_group(&rig, 2));
-	accel_device_close(rig.device);
 }
 
 TEST(removal_fails_waits)
 {
 	struct accel_device_options options = { .size = sizeof(options), .clusters = 8 };
-	struct accel_device_info info = { .size = sizeof(info) };
 	struct accel_group *group;
-	struct rig rig;
+	struct rig rig = rig_open(&options);
+	const struct accel_device_info info = device_info(rig.device);
 
-	rig_open(_metadata, &rig, &options);
-	ASSERT_OK(accel_device_get_info(rig.device, &info));
 	group = rig_spinning_group(&rig, 2);
 	set_attribute("/sys/bus/pci/drivers/rvaccel/unbind", info.bus_id);
 	EXPECT_ERROR(ENODEV, "was removed", accel_group_wait(group, PATIENCE));
@@ -105,9 +97,7 @@ TEST(without_a_node_drm_says_so_and_the_default_is_emu)
 
 	ASSERT_EQ(0, system("/sbin/rmmod rvaccel"));
 	EXPECT_EQ(0, accel_device_count());
-	result = process_run(ARGV("accelctl", "info"));
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "run the program under accel-vm");
+	EXPECT_FAILED(1, "run the program under accel-vm", process_run(ARGV("accelctl", "info")));
 	EXPECT_ERROR(ENODEV, "no rvaccel device", accel_backend_check("drm"));
 	result = process_run(ARGV("env", "ACCEL_BACKEND=", "accelctl", "info"));
 	EXPECT_SUCCEEDED(result);

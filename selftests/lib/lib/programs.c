@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <elf.h>
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include "patching.h"
 #include "rig.h"
@@ -20,17 +17,15 @@ FIXTURE_SETUP(program)
 {
 	FILE *file = fopen(KERNELS_PATH, "rb");
 
-	rig_open(_metadata, &self->rig, NULL);
+	self->rig = rig_open(NULL);
+	rig = &self->rig;
 	ASSERT_NE(NULL, file);
 	self->size = fread(self->bytes, 1, sizeof(self->bytes), file);
 	ASSERT_TRUE(feof(file));
 	fclose(file);
 }
 
-FIXTURE_TEARDOWN(program)
-{
-	accel_device_close(self->rig.device);
-}
+CLOSING_TEARDOWN(program, rig.device);
 
 static int load(FIXTURE_DATA(program) * self, size_t size)
 {
@@ -60,14 +55,13 @@ TEST_F(program, loads_from_memory)
 {
 	ASSERT_OK(load(self, self->size));
 	memset(self->bytes, 0, self->size);
-	EXPECT_EQ(46, counter_after_kernel(&self->rig));
+	EXPECT_EQ(46, counter_after_kernel(rig));
 }
 
 TEST_F(program, loads_when_linked_in)
 {
-	ASSERT_OK(accel_program_load_embedded(self->rig.device, &embedded_kernels, NULL,
-					      &self->rig.program));
-	EXPECT_EQ(46, counter_after_kernel(&self->rig));
+	ASSERT_OK(accel_program_load_embedded(rig->device, &embedded_kernels, NULL, &rig->program));
+	EXPECT_EQ(46, counter_after_kernel(rig));
 }
 
 TEST_F(program, loads_at_an_offset)
@@ -75,22 +69,22 @@ TEST_F(program, loads_at_an_offset)
 	uint64_t start;
 
 	ASSERT_OK(load_at(self, 0));
-	start = accel_program_address(self->rig.program);
+	start = accel_program_address(rig->program);
 	ASSERT_OK(load_at(self, 0x7654000));
-	EXPECT_EQ(start + 0x7654000, accel_program_address(self->rig.program));
-	EXPECT_EQ(0x7654000, accel_program_load_offset(self->rig.program));
-	EXPECT_EQ(46, counter_after_kernel(&self->rig));
+	EXPECT_EQ(start + 0x7654000, accel_program_address(rig->program));
+	EXPECT_EQ(0x7654000, accel_program_load_offset(rig->program));
+	EXPECT_EQ(46, counter_after_kernel(rig));
 }
 
 TEST_F(program, overlap_is_refused_and_adjacency_is_not)
 {
-	uint64_t size = accel_program_size(self->rig.program);
+	uint64_t size = accel_program_size(rig->program);
 
 	ASSERT_OK(load_at(self, MIB));
 	EXPECT_ERROR(EEXIST, "at 0x100000", load_at(self, MIB + size - 4096));
 	EXPECT_EQ(-EEXIST, load_at(self, MIB - size + 4096));
 	ASSERT_OK(load_at(self, MIB + size));
-	EXPECT_EQ(46, counter_after_kernel(&self->rig));
+	EXPECT_EQ(46, counter_after_kernel(rig));
 	EXPECT_ERROR(EINVAL, "0x123", load_at(self, 0x123));
 	EXPECT_EQ(-EINVAL, load_at(self, ACCEL_MAX_LOAD_OFFSET));
 }
@@ -99,39 +93,39 @@ TEST_F(program, new_code_replaces_old_at_the_same_offset)
 {
 	const struct accel_program_options options = { .size = sizeof(options),
 						       .load_offset = MIB };
-	struct accel_group *group = rig_group(&self->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 
 	ASSERT_OK(load_at(self, MIB));
-	rig_check_group(&self->rig, group);
-	accel_program_free(self->rig.program);
-	ASSERT_OK(accel_program_load_file(self->rig.device, OTHER_KERNELS_PATH, &options,
-					  &self->rig.program));
-	EXPECT_EQ(MIB, accel_program_load_offset(self->rig.program));
-	ASSERT_OK(rig_run(&self->rig, group, "other", NO_ARGS));
-	EXPECT_EQ(1234, rig_param(&self->rig, group, 0, PARAM_OUT));
+	rig_check_group(rig, group);
+	accel_program_free(rig->program);
+	ASSERT_OK(
+		accel_program_load_file(rig->device, OTHER_KERNELS_PATH, &options, &rig->program));
+	EXPECT_EQ(MIB, accel_program_load_offset(rig->program));
+	ASSERT_OK(rig_run(rig, group, "other", NO_ARGS));
+	EXPECT_EQ(1234, rig_param(group, 0, PARAM_OUT));
 }
 
 TEST_F(program, outlives_its_free_while_it_runs)
 {
-	struct accel_group *group = rig_spinning_group(&self->rig, 2);
-	uint64_t available = rig_free_memory(&self->rig);
-	uint64_t size = accel_program_size(self->rig.program);
+	struct accel_group *group = rig_spinning_group(rig, 2);
+	uint64_t available = rig_free_memory(rig);
+	uint64_t size = accel_program_size(rig->program);
 
-	accel_program_free(self->rig.program);
-	rig_set_params(&self->rig, group, PARAM_RELEASE, 1);
+	accel_program_free(rig->program);
+	rig_set_params(group, PARAM_RELEASE, 1);
 	ASSERT_OK(accel_group_wait(group, PATIENCE));
-	EXPECT_EQ(available + size, rig_free_memory(&self->rig));
+	EXPECT_EQ(available + size, rig_free_memory(rig));
 }
 
 TEST_F(program, lists_its_kernels)
 {
 	struct accel_program *other;
 
-	ASSERT_OK(accel_program_load_file(self->rig.device, OTHER_KERNELS_PATH, NULL, &other));
+	ASSERT_OK(accel_program_load_file(rig->device, OTHER_KERNELS_PATH, NULL, &other));
 	ASSERT_EQ(1, accel_program_kernel_count(other));
 	EXPECT_STREQ("other", accel_kernel_name(accel_program_kernel(other, 0)));
 	EXPECT_EQ(NULL, accel_program_kernel(other, 1));
-	EXPECT_EQ(3, accel_kernel_arg_count(rig_kernel(&self->rig, "add")));
+	EXPECT_EQ(3, accel_kernel_arg_count(rig_kernel(rig, "add")));
 }
 
 TEST_F(program, unknown_kernel_is_refused_with_the_known_ones)
@@ -139,37 +133,37 @@ TEST_F(program, unknown_kernel_is_refused_with_the_known_ones)
 	struct accel_kernel *kernel;
 
 	EXPECT_ERROR(ENOENT, "no kernel 'culprit'",
-		     accel_program_find_kernel(self->rig.program, "culprit", &kernel));
+		     accel_program_find_kernel(rig->program, "culprit", &kernel));
 	EXPECT_ERROR_HAS("use_globals");
 	EXPECT_EQ(NULL, kernel);
 }
 
 TEST_F(program, globals_are_read_and_written_by_name)
 {
-	struct accel_program *program = self->rig.program;
+	struct accel_program *program = rig->program;
 	uint32_t value = 1000;
 	uint64_t address;
 	size_t size;
 
 	ASSERT_OK(accel_program_write_global(program, "zeroed", 999 * 4, &value, 4));
-	EXPECT_EQ(1046, counter_after_kernel(&self->rig));
+	EXPECT_EQ(1046, counter_after_kernel(rig));
 	ASSERT_OK(accel_program_find_global(program, "primes", &address, &size));
 	EXPECT_EQ(16, size);
-	ASSERT_OK(accel_device_read(self->rig.device, address + 12, &value, 4));
+	ASSERT_OK(accel_device_read(rig->device, address + 12, &value, 4));
 	EXPECT_EQ(7, value);
 }
 
 TEST_F(program, each_load_has_its_own_globals)
 {
-	EXPECT_EQ(46, counter_after_kernel(&self->rig));
-	EXPECT_EQ(51, counter_after_kernel(&self->rig));
+	EXPECT_EQ(46, counter_after_kernel(rig));
+	EXPECT_EQ(51, counter_after_kernel(rig));
 	ASSERT_OK(load(self, self->size));
-	EXPECT_EQ(46, counter_after_kernel(&self->rig));
+	EXPECT_EQ(46, counter_after_kernel(rig));
 }
 
 TEST_F(program, bad_uses_of_globals_are_refused)
 {
-	struct accel_program *program = self->rig.program;
+	struct accel_program *program = rig->program;
 	uint64_t value = 0;
 
 	EXPECT_ERROR(ENOENT, "'absent'", accel_program_find_global(program, "absent", NULL, NULL));
@@ -183,7 +177,7 @@ TEST_F(program, bad_uses_of_globals_are_refused)
 
 TEST_F(program, bad_files_are_refused_by_name)
 {
-	struct accel_device *device = self->rig.device;
+	struct accel_device *device = rig->device;
 	int fd = open("not a program", O_WRONLY | O_CREAT, 0600);
 	struct accel_program *program;
 
@@ -211,17 +205,16 @@ TEST_F(program, a_huge_file_that_is_no_program_is_not_read)
 
 	ASSERT_EQ(0, ftruncate(fd, 1000 * MIB));
 	EXPECT_ERROR(ENOEXEC, "huge is not an ELF file",
-		     accel_program_load_file(self->rig.device, "huge", NULL, &program));
+		     accel_program_load_file(rig->device, "huge", NULL, &program));
 	ASSERT_EQ(SELFMAG, write(fd, ELFMAG, SELFMAG));
 	EXPECT_ERROR(ENOEXEC, "huge is not RISC-V",
-		     accel_program_load_file(self->rig.device, "huge", NULL, &program));
+		     accel_program_load_file(rig->device, "huge", NULL, &program));
 	unlink("huge");
 	EXPECT_LT(read_number("/proc/thread-self/io", "rchar:") - before, MIB);
 
 	ASSERT_EQ(0, mprotect(memory, 4 * KIB, PROT_READ));
 	EXPECT_ERROR(ENOEXEC, "not an ELF file",
-		     accel_program_load_memory(self->rig.device, memory, 1000 * MIB, NULL,
-					       &program));
+		     accel_program_load_memory(rig->device, memory, 1000 * MIB, NULL, &program));
 }
 
 TEST_F(program, a_program_cannot_pass_for_one_without_a_checksum)
@@ -280,7 +273,7 @@ TEST_F(program, seeded_damage_never_crashes_or_leaks)
 	const size_t notes =
 		(uint8_t *)find_note(self->bytes, self->size, RVACCEL_NOTE_KERNEL) - self->bytes;
 	const size_t areas[] = { 0, notes, header->e_shoff, self->size - 400 };
-	uint64_t available = rig_free_memory(&self->rig), seed = 6;
+	uint64_t available = rig_free_memory(rig), seed = 6;
 	unsigned int refused = 0;
 
 	for (int i = 0; i < 600; i++) {
@@ -291,19 +284,19 @@ TEST_F(program, seeded_damage_never_crashes_or_leaks)
 		if (load(self, self->size))
 			refused++;
 		else
-			accel_program_find_global(self->rig.program, "counter", NULL, NULL);
-		accel_program_free(self->rig.program);
+			accel_program_find_global(rig->program, "counter", NULL, NULL);
+		accel_program_free(rig->program);
 		*byte = original;
 	}
 	EXPECT_GT(refused, 150);
-	EXPECT_EQ(available, rig_free_memory(&self->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_F(program, offset_is_free_at_once_whatever_else_runs)
 {
-	rig_spinning_group(&self->rig, 1);
+	rig_spinning_group(rig, 1);
 	ASSERT_OK(load_at(self, MIB));
-	accel_program_free(self->rig.program);
+	accel_program_free(rig->program);
 	ASSERT_OK(load_at(self, MIB));
 }
 

@@ -10,14 +10,12 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 
-from tap import run_cases
+from tap import all_cases, run_cases
 
 TRACE = "a trace.json"
 PATIENCE = 120
 NODE = "emu0" if os.environ["ACCEL_BACKEND"] == "emu" else "accel0"
-TESTS: list[Callable[[], None]] = []
 
 
 class Slice:
@@ -101,11 +99,6 @@ def launches_by_process(slices: list[Slice]) -> list[int]:
     return sorted(pids.count(pid) for pid in set(pids))
 
 
-def test(function: Callable[[], None]) -> None:
-    TESTS.append(function)
-
-
-@test
 def every_kind_of_work_is_on_its_track_and_in_its_place() -> None:
     before = time.monotonic_ns()
     slices = trace("everything")
@@ -152,7 +145,6 @@ def every_kind_of_work_is_on_its_track_and_in_its_place() -> None:
     assert len([s for s in slices if s.name == "end-of-kernel handler"]) == 2
 
 
-@test
 def failed_work_shows_as_failed() -> None:
     message = play("failures").strip()
     slices = load()
@@ -164,13 +156,11 @@ def failed_work_shows_as_failed() -> None:
     assert "kernel 'stamp' faulted on core 0, block (0, 0, 0), thread (0, 0, 0)" in message
 
 
-@test
 def refused_copies_leave_no_slices() -> None:
     names = [s.name for s in of(trace("refusals"), "kernel", "transfer")]
     assert names == ["empty"] * 50 + ["fill"], names
 
 
-@test
 def names_are_escaped() -> None:
     for name, shown in [
             (b'"},\\\n\t\x01\x7f]', '"},\\\n\t\x01\x7f]'),
@@ -189,12 +179,10 @@ def check_stopped_in_hold(slices: list[Slice]) -> None:
         ("empty", True)] * 3 + [("hold", False)]
 
 
-@test
 def exit_without_closing_loses_nothing() -> None:
     check_stopped_in_hold(trace("exit_unclosed"))
 
 
-@test
 def a_killed_program_shows_where_it_hung() -> None:
     def is_waiting_for_hold() -> bool:
         with open(TRACE, encoding="utf-8") as file:
@@ -212,7 +200,6 @@ def a_killed_program_shows_where_it_hung() -> None:
     assert [s.name for s in of(slices, "call") if s.end < 0] == ["accel_device_wait_idle"]
 
 
-@test
 def threads_and_handles_have_their_own_tracks() -> None:
     slices = trace("threads")
     for handle in (NODE, f"{NODE} (handle 2)"):
@@ -224,20 +211,17 @@ def threads_and_handles_have_their_own_tracks() -> None:
     assert len(of(slices, "core")) == 4 * 50 * 2
 
 
-@test
 def children_share_the_file() -> None:
     assert launches_by_process(trace("family")) == [1, 5, 20, 30]
     assert launches_by_process(trace("workers_in_turn")) == [1, 2]
 
 
-@test
 def a_file_that_takes_the_traces_descriptor_is_left_alone() -> None:
     slices = trace("daemons")
     assert os.path.getsize("daemon.log") == 0
     assert launches_by_process(slices) == [1]
 
 
-@test
 def fenced_streams_are_traced_where_they_exist() -> None:
     has_them = os.environ["ACCEL_BACKEND"] == "drm"
     assert play("fenced") == ("yes\n" if has_them else "no\n")
@@ -245,7 +229,6 @@ def fenced_streams_are_traced_where_they_exist() -> None:
     assert work == ([("empty", None), ("fill", None)] if has_them else []), work
 
 
-@test
 def each_process_can_have_its_own_file() -> None:
     os.mkdir("own")
     play("family", ACCEL_TRACE="own/100%%-%p")
@@ -257,25 +240,21 @@ def each_process_can_have_its_own_file() -> None:
     assert sorted(counts) == [1, 5, 20, 30]
 
 
-@test
 def a_new_run_replaces_the_file_and_a_new_handle_adds_to_it() -> None:
     play("one_launch")
     assert launches_by_process(trace("reopen")) == [2]
 
 
-@test
 def a_torn_write_is_mended() -> None:
     assert len(of(trace("torn_write"), "kernel")) == 2
 
 
-@test
 def a_full_disk_is_marked_and_harms_nothing_else() -> None:
     slices = trace("full_disk")
     assert len(of(slices, "kernel")) == 2
     assert named(slices, "events were lost").args == {"error": "File too large"}
 
 
-@test
 def memory_does_not_grow_with_the_trace() -> None:
     growth = int(play("flood"))
     with open(TRACE, "rb") as file:
@@ -284,7 +263,6 @@ def memory_does_not_grow_with_the_trace() -> None:
     assert growth < len(text) / 4, (growth, len(text))
 
 
-@test
 def watching_the_file_loses_nothing() -> None:
     with subprocess.Popen([sys.argv[1], "trickle"], env=environment()) as process:
         while process.poll() is None:
@@ -293,7 +271,6 @@ def watching_the_file_loses_nothing() -> None:
     assert [s.name for s in load()].count("accel_device_close") == 40
 
 
-@test
 def profiles_go_in_their_kernels_slices() -> None:
     def leaf_instructions(kernel: Slice) -> object:
         functions = kernel.args.get("functions")
@@ -304,7 +281,6 @@ def profiles_go_in_their_kernels_slices() -> None:
         assert [leaf_instructions(kernel) for kernel in kernels] == expected, mode
 
 
-@test
 def bad_settings_are_errors_of_opening_a_device() -> None:
     for variables, message in [
             ({"ACCEL_TRACE": "no such/file"}, "'no such/file', which ACCEL_TRACE names: No such"),
@@ -317,24 +293,20 @@ def bad_settings_are_errors_of_opening_a_device() -> None:
         assert result.returncode == 1 and message in result.stderr, result
 
 
-@test
 def calls_in_a_plugins_destructor_are_traced() -> None:
     named(trace("late_plugin"), "accel_buffer_alloc")
 
 
-@test
 def a_thread_can_fork_while_another_loads_a_plugin() -> None:
     named(trace("fork_while_loading"), "accel_device_open")
 
 
-@test
 def each_module_is_loaded_only_by_its_variable() -> None:
     assert play("modules", ACCEL_TRACE="") == "0 0\n"
     assert play("modules") == "1 0\n"
     assert play("modules", ACCEL_TRACE="", ACCEL_GDB="gdb", ACCEL_GDB_STOP="fault") == "0 1\n"
 
 
-@test
 def nothing_is_written_unless_asked() -> None:
     os.remove(TRACE)
     before = os.listdir()
@@ -342,4 +314,4 @@ def nothing_is_written_unless_asked() -> None:
     assert os.listdir() == before
 
 
-run_cases(TESTS, lambda case: case())
+run_cases(all_cases(), lambda case: case())

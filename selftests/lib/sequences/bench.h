@@ -18,23 +18,20 @@ struct bench {
 	_Alignas(uint64_t) uint8_t expected[PLACES][CORES][ARENA_SIZE];
 };
 
-/* Declares a fixture whose cases have the pointer "bench". */
-#define BENCH_FIXTURE(name)                                 \
-	static struct bench *bench;                         \
-	FIXTURE(name)                                       \
-	{                                                   \
-		struct bench bench;                         \
-	};                                                  \
-	FIXTURE_SETUP(name)                                 \
-	{                                                   \
-		bench = &self->bench;                       \
-		bench_open(_metadata, bench);               \
-	}                                                   \
-	FIXTURE_TEARDOWN(name)                              \
-	{                                                   \
-		accel_device_close(self->bench.rig.device); \
-	}                                                   \
-	struct bench
+/* Declares a fixture whose cases have the pointers "bench" and "rig". */
+#define BENCH_FIXTURE(name)               \
+	static struct bench *bench;       \
+	FIXTURE(name)                     \
+	{                                 \
+		struct bench bench;       \
+	};                                \
+	FIXTURE_SETUP(name)               \
+	{                                 \
+		bench = &self->bench;     \
+		rig = &bench->rig;        \
+		bench_open(&self->bench); \
+	}                                 \
+	CLOSING_TEARDOWN(name, bench.rig.device)
 
 #define ORDERS(...) ((const struct order[]){ __VA_ARGS__, { DO_END } })
 #define STEP            \
@@ -60,18 +57,18 @@ static inline void bench_scramble(struct bench *bench, uint64_t seed)
 					     CORES * ARENA_SIZE));
 }
 
-static inline void bench_open(struct __test_metadata *_metadata, struct bench *bench)
+static inline void bench_open(struct bench *bench)
 {
 	const enum accel_memory kinds[PLACES] = { ACCEL_MEM_DEVICE, ACCEL_MEM_HOST, ACCEL_MEM_SRAM,
 						  ACCEL_MEM_DEVICE };
 	struct rig *rig = &bench->rig;
 
-	rig_open(_metadata, rig, NULL);
+	*rig = rig_open(NULL);
 	bench->group = rig_group(rig, 1);
 	bench->script_buffer =
 		rig_buffer(rig, sizeof(struct script) + CORES * sizeof(bench->script->reports[0]),
 			   ACCEL_MEM_HOST);
-	bench->script = rig_map(rig, bench->script_buffer);
+	bench->script = rig_map(bench->script_buffer);
 	for (enum place place = 0; place < PLACES; place++) {
 		bench->buffers[place] = rig_buffer(rig, CORES * ARENA_SIZE, kinds[place]);
 		bench->at[place] = accel_buffer_address(bench->buffers[place]);
@@ -202,5 +199,8 @@ static inline bool bench_matches(struct bench *bench)
 	}
 	return true;
 }
+
+/* The one move has happened, and nothing else has changed. */
+#define EXPECT_MOVED(...) EXPECT_TRUE((bench_expect_move(bench, __VA_ARGS__), bench_matches(bench)))
 
 #endif

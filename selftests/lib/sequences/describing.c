@@ -29,12 +29,12 @@ static void expect_refused(struct bench *bench, struct accel_tile_transfer bad, 
 	accel_sequence_free(sequence);
 }
 
-#define EXPECT_REFUSED(member, value, code, side, field)                      \
-	do {                                                                  \
-		struct accel_tile_transfer bad = good_transfer(&self->bench); \
-                                                                              \
-		bad.member = value;                                           \
-		expect_refused(&self->bench, bad, code, side, field);         \
+#define EXPECT_REFUSED(member, value, code, side, field)               \
+	do {                                                           \
+		struct accel_tile_transfer bad = good_transfer(bench); \
+                                                                       \
+		bad.member = value;                                    \
+		expect_refused(bench, bad, code, side, field);         \
 	} while (0)
 
 #define EXPECT_SIDES_REFUSED(member, value, code, field)                               \
@@ -212,20 +212,18 @@ TEST_F(transfers, stay_within_one_handle)
 	struct bench *other = malloc(sizeof(*other));
 	struct accel_sequence *ours = bench_sequence(bench, good_transfer(bench)), *theirs;
 
-	bench_open(_metadata, other);
+	bench_open(other);
 	theirs = bench_sequence(other, good_transfer(other));
 	EXPECT_ERROR(EINVAL, "handle", accel_sequence_copy_transfer(ours, 0, theirs, 0));
 	EXPECT_ERROR(EINVAL, "handle",
 		     accel_sequence_submit(ours, rig_non_blocking_stream(&other->rig, 0)));
 	EXPECT_ERROR(EINVAL, "handle", bench_run(bench, theirs, ONE_STEP));
 	EXPECT_SIDES_REFUSED(base, bench_pointer(other), EINVAL, "handle");
-	accel_device_close(other->rig.device);
-	free(other);
 }
 
 TEST_F(transfers, are_checked_again_when_submitted)
 {
-	struct accel_buffer *buffer = rig_buffer(&bench->rig, 16, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(rig, 16, ACCEL_MEM_DEVICE);
 	struct accel_sequence *sequence =
 		bench_sequence(bench,
 			       row_transfer(bench->at[IN_HOST], accel_buffer_address(buffer), 16));
@@ -257,8 +255,7 @@ TEST_F(transfers, that_are_dummies_do_nothing_on_a_stream)
 	ASSERT_EQ(1, accel_sequence_add(sequence, NULL));
 	ASSERT_EQ(2, accel_sequence_add(sequence, &last));
 	ASSERT_OK(bench_submit(bench, sequence));
-	bench_expect_move(bench, IN_HOST, 0, IN_DEVICE, 0, 16);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_HOST, 0, IN_DEVICE, 0, 16);
 
 	dummy.mode = ACCEL_MODE_TILE;
 	ASSERT_OK(accel_sequence_set(sequence, 1, &dummy));
@@ -270,10 +267,10 @@ TEST_F(transfers, reach_global_variables)
 	uint64_t address;
 	uint8_t row[64];
 
-	ASSERT_OK(accel_program_find_global(bench->rig.program, "global_row", &address, NULL));
+	ASSERT_OK(accel_program_find_global(rig->program, "global_row", &address, NULL));
 	ASSERT_OK(bench_submit(bench, bench_sequence(bench, row_transfer(address,
 									 bench->at[IN_HOST], 64))));
-	ASSERT_OK(accel_program_read_global(bench->rig.program, "global_row", 0, row, sizeof(row)));
+	ASSERT_OK(accel_program_read_global(rig->program, "global_row", 0, row, sizeof(row)));
 	EXPECT_EQ(0, memcmp(row, bench->expected[IN_HOST], sizeof(row)));
 }
 
@@ -281,13 +278,13 @@ TEST_F(transfers, cannot_write_a_constant)
 {
 	uint64_t address;
 
-	ASSERT_OK(accel_program_find_global(bench->rig.program, "constant_row", &address, NULL));
+	ASSERT_OK(accel_program_find_global(rig->program, "constant_row", &address, NULL));
 	EXPECT_REFUSED(destination.address, address, EACCES, "destination", "written");
 }
 
 TEST_F(transfers, find_vmem_by_name)
 {
-	struct accel_program *program = bench->rig.program;
+	struct accel_program *program = rig->program;
 	uint64_t address;
 	size_t size;
 
@@ -308,10 +305,9 @@ TEST_F(transfers, make_an_argument_only_for_a_sequence)
 	const struct accel_arg buffer = ACCEL_ARG_BUFFER(bench->script_buffer);
 
 	EXPECT_ERROR(EINVAL, "script",
-		     rig_run(&bench->rig, bench->group, "obey",
-			     ARGS(sequence, sequence, sequence)));
+		     rig_run(rig, bench->group, "obey", ARGS(sequence, sequence, sequence)));
 	EXPECT_ERROR(EINVAL, "other",
-		     rig_run(&bench->rig, bench->group, "obey", ARGS(buffer, sequence, buffer)));
+		     rig_run(rig, bench->group, "obey", ARGS(buffer, sequence, buffer)));
 	EXPECT_EQ(-EINVAL, bench_run(bench, NULL, ONE_STEP));
 	EXPECT_EQ(-EINVAL, bench_run(bench, bench_sequence_with(bench, 0, NULL), ONE_STEP));
 }

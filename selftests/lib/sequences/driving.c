@@ -59,7 +59,7 @@ TEST_F(cores, keep_eight_instances_of_one_sequence_apart)
 
 TEST_F(cores, keep_a_step_across_a_barrier)
 {
-	bench->group = rig_group(&bench->rig, CORES);
+	bench->group = rig_group(rig, CORES);
 	ASSERT_OK(bench_run(bench, bench_sequence(bench, two_tiles(bench, 0, IN_HOST)),
 			    ORDERS({ DO_OPEN }, { DO_TRIGGER }, { DO_BARRIER }, { DO_SYNC },
 				   { DO_BARRIER }, STEP, { DO_CLOSE })));
@@ -80,8 +80,7 @@ TEST_F(cores, hold_updates_until_the_flush)
 	EXPECT_EQ(bench->expected[IN_HOST][0][8], bench->script->reports[0][0]);
 	EXPECT_EQ(bench->expected[IN_HOST][0][8], bench->script->reports[0][1]);
 	EXPECT_EQ(bench->expected[IN_SRAM][0][8], bench->script->reports[0][2]);
-	bench_expect_move(bench, IN_VMEM, 0, IN_SRAM, 0, 16);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_VMEM, 0, IN_SRAM, 0, 16);
 }
 
 TEST_F(cores, start_afresh_when_they_open_again)
@@ -90,8 +89,7 @@ TEST_F(cores, start_afresh_when_they_open_again)
 			    ORDERS({ DO_OPEN }, { DO_SOURCE, .address = bench->at[IN_SRAM] },
 				   FLUSHED_STEP, { DO_TILE, .width = 1, .height = 1 }, { DO_CLOSE },
 				   { DO_OPEN }, FLUSHED_STEP, { DO_CLOSE })));
-	bench_expect_move(bench, IN_VMEM, 0, IN_HOST, 0, 8);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_VMEM, 0, IN_HOST, 0, 8);
 }
 
 TEST_F(cores, enable_a_dummy)
@@ -117,7 +115,7 @@ TEST_F(cores, drive_sequences_in_a_grid)
 	struct accel_sequence *fetch =
 		bench_sequence(bench, row_transfer(vmem_row(bench), bench->at[IN_SRAM], 64));
 
-	ASSERT_OK(accel_launch(rig_kernel(&bench->rig, "reverse_rows"), &config,
+	ASSERT_OK(accel_launch(rig_kernel(rig, "reverse_rows"), &config,
 			       ARGS(ACCEL_ARG_SEQUENCE(fetch),
 				    ACCEL_ARG_BUFFER(bench->buffers[IN_DEVICE]),
 				    ACCEL_ARG_BUFFER(bench->buffers[IN_HOST]))));

@@ -2,6 +2,8 @@
 /* Sequences that would take years, on a device with one host thread. */
 #include "bench.h"
 
+static struct bench *bench;
+
 FIXTURE(endless)
 {
 	struct bench bench;
@@ -25,30 +27,29 @@ FIXTURE_SETUP(endless)
 	struct accel_tile_transfer transfer;
 	struct accel_buffer *buffer;
 
-	bench_open(_metadata, &self->bench);
-	buffer = rig_buffer(&self->bench.rig, 128 * KIB, ACCEL_MEM_HOST);
-	self->destination = rig_map(&self->bench.rig, buffer);
+	bench = &self->bench;
+	rig = &bench->rig;
+	bench_open(bench);
+	buffer = rig_buffer(rig, 128 * KIB, ACCEL_MEM_HOST);
+	self->destination = rig_map(buffer);
 	self->destination[64 * KIB] = 1;
 	transfer = row_transfer(accel_buffer_address(buffer),
 				accel_buffer_address(buffer) + 64 * KIB, variant->width);
 	transfer.height = variant->height;
 	for (int dim = 0; dim < ACCEL_TRANSFER_DIMS; dim++)
 		transfer.source.dims[dim].count = transfer.destination.dims[dim].count = 256;
-	self->sequence = bench_sequence_with(&self->bench, variant->flags, &transfer);
-	bench_write_script(&self->bench, ONE_STEP);
+	self->sequence = bench_sequence_with(bench, variant->flags, &transfer);
+	bench_write_script(bench, ONE_STEP);
 }
 
-FIXTURE_TEARDOWN(endless)
-{
-	accel_device_close(self->bench.rig.device);
-}
+CLOSING_TEARDOWN(endless, bench.rig.device);
 
 /* A kernel, a sequence and copies, on a handle of their own. */
-static void expect_other_work_finishes(struct __test_metadata *_metadata)
+static void expect_other_work_finishes(void)
 {
 	struct bench *other = malloc(sizeof(*other));
 
-	bench_open(_metadata, other);
+	bench_open(other);
 	ASSERT_OK(bench_run(other,
 			    bench_sequence(other, row_transfer(other->at[IN_VMEM],
 							       other->at[IN_HOST], 99)),
@@ -59,7 +60,6 @@ static void expect_other_work_finishes(struct __test_metadata *_metadata)
 	bench_expect_move(other, IN_SRAM, 0, IN_HOST, 0, 9);
 	EXPECT_TRUE(bench_matches(other));
 	accel_device_close(other->rig.device);
-	free(other);
 }
 
 #define EXPECT_MOVING()                           \
@@ -77,12 +77,10 @@ static void expect_other_work_finishes(struct __test_metadata *_metadata)
 
 TEST_F(endless, on_a_core_is_preempted_and_aborted)
 {
-	struct bench *bench = &self->bench;
-
 	ASSERT_OK(bench_start(bench, self->sequence, self->sequence,
 			      (struct accel_start_options){ 0 }));
 	EXPECT_MOVING();
-	expect_other_work_finishes(_metadata);
+	expect_other_work_finishes();
 	EXPECT_MOVING();
 	ASSERT_OK(accel_group_abort(bench->group));
 	EXPECT_STOPPED();
@@ -92,8 +90,6 @@ TEST_F(endless, on_a_core_is_preempted_and_aborted)
 
 TEST_F(endless, on_a_core_runs_out_of_time)
 {
-	struct bench *bench = &self->bench;
-
 	ASSERT_OK(bench_start(bench, self->sequence, self->sequence,
 			      (struct accel_start_options){ .time_limit = 50 * MILLISECOND }));
 	EXPECT_ERROR(ETIME, "time limit", accel_group_wait(bench->group, PATIENCE));
@@ -102,12 +98,11 @@ TEST_F(endless, on_a_core_runs_out_of_time)
 
 TEST_F(endless, on_a_stream_is_preempted_and_aborted)
 {
-	struct bench *bench = &self->bench;
-	struct accel_stream *stream = rig_non_blocking_stream(&bench->rig, 0);
+	struct accel_stream *stream = rig_non_blocking_stream(rig, 0);
 
 	ASSERT_OK(accel_sequence_submit(self->sequence, stream));
 	EXPECT_MOVING();
-	expect_other_work_finishes(_metadata);
+	expect_other_work_finishes();
 	EXPECT_MOVING();
 	ASSERT_OK(accel_stream_abort(stream));
 	EXPECT_EQ(-ECANCELED, accel_stream_wait(stream, PATIENCE));
@@ -117,13 +112,12 @@ TEST_F(endless, on_a_stream_is_preempted_and_aborted)
 									   bench->at[IN_HOST], 9)),
 					stream));
 	ASSERT_OK(accel_stream_wait(stream, PATIENCE));
-	bench_expect_move(bench, IN_SRAM, 0, IN_HOST, 0, 9);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_SRAM, 0, IN_HOST, 0, 9);
 }
 
 TEST_F(endless, on_a_stream_runs_out_of_time)
 {
-	struct accel_stream *stream = rig_non_blocking_stream(&self->bench.rig, 50 * MILLISECOND);
+	struct accel_stream *stream = rig_non_blocking_stream(rig, 50 * MILLISECOND);
 
 	ASSERT_OK(accel_sequence_submit(self->sequence, stream));
 	EXPECT_ERROR(ETIME, "time limit", accel_stream_wait(stream, PATIENCE));
@@ -132,15 +126,13 @@ TEST_F(endless, on_a_stream_runs_out_of_time)
 
 TEST_F(endless, ends_with_its_handle)
 {
-	struct bench *bench = &self->bench;
-
-	ASSERT_OK(accel_sequence_submit(self->sequence, rig_non_blocking_stream(&bench->rig, 0)));
+	ASSERT_OK(accel_sequence_submit(self->sequence, rig_non_blocking_stream(rig, 0)));
 	ASSERT_OK(bench_start(bench, self->sequence, self->sequence,
 			      (struct accel_start_options){ 0 }));
 	EXPECT_MOVING();
-	accel_device_close(bench->rig.device);
-	bench->rig.device = NULL;
-	expect_other_work_finishes(_metadata);
+	accel_device_close(rig->device);
+	rig->device = NULL;
+	expect_other_work_finishes();
 }
 
 TEST_HARNESS_MAIN

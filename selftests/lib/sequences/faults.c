@@ -34,8 +34,7 @@ static void expect_recovery(struct bench *bench)
 {
 	bench_scramble(bench, 2);
 	ASSERT_OK(bench_run(bench, two_steps(bench, 0), ONE_STEP));
-	bench_expect_move(bench, IN_VMEM, 0, IN_HOST, 0, 8);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_VMEM, 0, IN_HOST, 0, 8);
 }
 
 static void expect_misuse(struct bench *bench, enum rvaccel_sequence_error error, const char *text,
@@ -49,7 +48,7 @@ static void expect_misuse(struct bench *bench, enum rvaccel_sequence_error error
 }
 
 #define EXPECT_MISUSE(error, text, ...) \
-	expect_misuse(&self->bench, RVACCEL_SEQUENCE_##error, text, ORDERS(__VA_ARGS__))
+	expect_misuse(bench, RVACCEL_SEQUENCE_##error, text, ORDERS(__VA_ARGS__))
 
 TEST_F(misuse, of_a_sequence_that_is_not_open)
 {
@@ -159,7 +158,7 @@ TEST_F(misuse, by_writing_a_constant)
 {
 	uint64_t address;
 
-	ASSERT_OK(accel_program_find_global(bench->rig.program, "constant_row", &address, NULL));
+	ASSERT_OK(accel_program_find_global(rig->program, "constant_row", &address, NULL));
 	expect_bad_access(bench, DO_DESTINATION, address, ACCEL_FAULT_PROTECTION);
 }
 
@@ -178,7 +177,7 @@ TEST_F(misuse, by_a_made_up_argument)
 	bench_write_script(bench, ONE_STEP);
 	for (size_t i = 0; i < ACCEL_COUNT(cases); i++)
 		EXPECT_ERROR(cases[i].code, "obey",
-			     rig_run(&bench->rig, bench->group, "obey",
+			     rig_run(rig, bench->group, "obey",
 				     ARGS(ACCEL_ARG_BUFFER(bench->script_buffer),
 					  ACCEL_ARG_VALUE(cases[i].sequence),
 					  ACCEL_ARG_VALUE(cases[i].sequence))));

@@ -57,7 +57,7 @@ TEST_F(pointers, are_bound_for_each_core_until_bound_for_all)
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 3);
 
-	bench->group = rig_group(&bench->rig, CORES);
+	bench->group = rig_group(rig, CORES);
 	ASSERT_OK(accel_pointer_bind_core(pointer, 0, bench->at[IN_SRAM]));
 	EXPECT_ERROR(EINVAL, "core 1", bench_run(bench, sequence, ONE_STEP));
 	ASSERT_OK(accel_pointer_bind_core(pointer, 1, bench->at[IN_DEVICE] + 200));
@@ -75,15 +75,14 @@ TEST_F(pointers, are_bound_for_each_core_until_bound_for_all)
 	ASSERT_OK(accel_pointer_bind(pointer, bench->at[IN_SRAM] + 600));
 	ASSERT_OK(accel_pointer_bind_core(pointer, 0, bench->at[IN_DEVICE]));
 	ASSERT_OK(bench_submit(bench, sequence));
-	bench_expect_move(bench, IN_HOST, 0, IN_SRAM, 603, WIDTH);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_HOST, 0, IN_SRAM, 603, WIDTH);
 }
 
 TEST_F(pointers, must_be_bound_to_something)
 {
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 0);
-	const unsigned int cores = accel_device_core_count(bench->rig.device);
+	const unsigned int cores = accel_device_core_count(rig->device);
 
 	EXPECT_ERROR(ENOENT, "0x40", accel_pointer_bind(pointer, 0x40));
 	EXPECT_ERROR(ENOENT, "0x40", accel_pointer_bind_core(pointer, 0, 0x40));
@@ -109,7 +108,7 @@ TEST_F(pointers, keep_transfers_within_their_buffer_to_the_byte)
 	ASSERT_OK(accel_pointer_bind(pointer, first - 1));
 	EXPECT_ERROR(ERANGE, "source", bench_submit(bench, below));
 
-	bench->group = rig_group(&bench->rig, CORES);
+	bench->group = rig_group(rig, CORES);
 	ASSERT_OK(accel_pointer_bind(pointer, last));
 	ASSERT_OK(bench_run(bench, above, ONE_STEP));
 	ASSERT_OK(accel_pointer_bind_core(pointer, 1, last + 1));
@@ -141,8 +140,7 @@ TEST_F(pointers, can_be_freed_before_their_transfers)
 	/* A new pointer would reuse the freed pointer's place, if the sequence did not keep it. */
 	bench_arena_pointer(bench, IN_DEVICE);
 	ASSERT_OK(bench_submit(bench, sequence));
-	bench_expect_move(bench, IN_HOST, 0, IN_SRAM, 5, WIDTH);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_HOST, 0, IN_SRAM, 5, WIDTH);
 	accel_sequence_free(sequence);
 	accel_sequence_free(NULL);
 	accel_pointer_free(NULL);
@@ -181,7 +179,7 @@ TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 	struct accel_pointer *row = bench_pointer(bench);
 	uint64_t address;
 
-	ASSERT_OK(accel_program_find_vmem(bench->rig.program, "vmem_row", &address, NULL));
+	ASSERT_OK(accel_program_find_vmem(rig->program, "vmem_row", &address, NULL));
 	ASSERT_OK(accel_pointer_bind(row, address));
 	transfer.destination.base = row;
 	fetch = bench_sequence(bench, transfer);
@@ -189,7 +187,7 @@ TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 	bench_write_script(bench, ONE_STEP);
 	ASSERT_OK(bench_start(bench, sequence, sequence,
 			      (struct accel_start_options){ .stream = config.stream }));
-	ASSERT_OK(accel_launch(rig_kernel(&bench->rig, "reverse_rows"), &config,
+	ASSERT_OK(accel_launch(rig_kernel(rig, "reverse_rows"), &config,
 			       ARGS(ACCEL_ARG_SEQUENCE(fetch),
 				    ACCEL_ARG_BUFFER(bench->buffers[IN_DEVICE]),
 				    ACCEL_ARG_BUFFER_AT(bench->buffers[IN_HOST], 100))));
@@ -209,8 +207,7 @@ TEST_F(pointers, are_captured_by_a_start_and_by_a_launch)
 /* No table that a rebinding replaces can be unbound while the older kernel runs. */
 TEST_F_SLOW(pointers, are_rebound_many_times_beside_a_running_kernel)
 {
-	struct accel_stream *held = held_stream(bench),
-			    *stream = rig_non_blocking_stream(&bench->rig, 0);
+	struct accel_stream *held = held_stream(bench), *stream = rig_non_blocking_stream(rig, 0);
 	struct accel_pointer *pointer = bench_pointer(bench);
 	struct accel_sequence *sequence = fetch_from(bench, pointer, 0);
 	const int last = 1500;
@@ -220,8 +217,7 @@ TEST_F_SLOW(pointers, are_rebound_many_times_beside_a_running_kernel)
 		ASSERT_OK(accel_sequence_submit(sequence, stream));
 	}
 	ASSERT_OK(accel_stream_wait(stream, PATIENCE));
-	bench_expect_move(bench, IN_HOST, 0, IN_DEVICE, last, WIDTH);
-	EXPECT_TRUE(bench_matches(bench));
+	EXPECT_MOVED(IN_HOST, 0, IN_DEVICE, last, WIDTH);
 	ASSERT_OK(release(bench, held));
 }
 

@@ -18,7 +18,6 @@ struct plan {
 };
 
 struct trial {
-	struct bench *bench;
 	uint64_t state;
 	bool has_vmem; /* and so runs on cores, not on a stream */
 	struct accel_pointer *pointers[PLACES];
@@ -149,7 +148,7 @@ static void choose_plan(struct trial *trial, struct plan *plan)
 
 static struct accel_sequence *choose_sequence(struct trial *trial, uint32_t flags)
 {
-	struct accel_sequence *sequence = bench_sequence_with(trial->bench, flags, NULL);
+	struct accel_sequence *sequence = bench_sequence_with(bench, flags, NULL);
 
 	trial->length = between(trial, 1, MAX_LENGTH);
 	for (unsigned int i = 0; i < trial->length; i++) {
@@ -176,7 +175,7 @@ static void add_side_update(struct trial *trial, enum verb verb, unsigned int in
 			    enum place place, const struct accel_tile_side *side)
 {
 	add_order(trial, (struct order){ verb, .transfer = index, .pitch = side->pitch,
-					 .address = trial->bench->at[place] + side->address,
+					 .address = bench->at[place] + side->address,
 					 .core_stride = place == IN_VMEM ? 0 : ARENA_SIZE });
 }
 
@@ -206,7 +205,7 @@ static void end_step(struct trial *trial)
 		uint64_t hash = 0;
 
 		for (enum place place = 0; place < PLACES; place++)
-			hash = hash_arena(hash, trial->bench->expected[place][core]);
+			hash = hash_arena(hash, bench->expected[place][core]);
 		trial->hashes[core][trial->steps] = hash;
 	}
 	trial->steps++;
@@ -239,8 +238,8 @@ static void expect_transfer(struct trial *trial, const struct plan *plan)
 	list_tiles(&transfer->destination, to);
 	for (int i = 0; i < tiles; i++) {
 		for (unsigned int core = 0; core < (trial->has_vmem ? CORES : 1); core++)
-			move_tile(transfer, &trial->bench->expected[plan->to][core][to[i]],
-				  &trial->bench->expected[plan->from][core][from[i]]);
+			move_tile(transfer, &bench->expected[plan->to][core][to[i]],
+				  &bench->expected[plan->from][core][from[i]]);
 		if (transfer->mode != ACCEL_MODE_CONTINUOUS &&
 		    !((i + 1) % tiles_per_step[transfer->mode]))
 			end_step(trial);
@@ -279,11 +278,10 @@ static void write_orders(struct trial *trial)
 	add_order(trial, (struct order){ DO_END });
 }
 
-static struct trial *new_trial(struct bench *bench, bool has_vmem)
+static struct trial *new_trial(bool has_vmem)
 {
 	struct trial *trial = calloc(1, sizeof(*trial));
 
-	trial->bench = bench;
 	trial->has_vmem = has_vmem;
 	for (enum place place = 0; place < PLACES; place++)
 		trial->pointers[place] = bench_arena_pointer(bench, place);
@@ -303,9 +301,9 @@ static void expect_every_route_seen(struct trial *trial)
 			}
 }
 
-static void try_on_cores(struct bench *bench, uint32_t flags, uint64_t first_seed)
+static void try_on_cores(uint32_t flags, uint64_t first_seed)
 {
-	struct trial *trial = new_trial(bench, true);
+	struct trial *trial = new_trial(true);
 
 	bench->group = rig_group(&bench->rig, CORES);
 	for (uint64_t seed = first_seed; seed < first_seed + 150; seed++) {
@@ -328,22 +326,21 @@ static void try_on_cores(struct bench *bench, uint32_t flags, uint64_t first_see
 		accel_sequence_free(sequence);
 	}
 	expect_every_route_seen(trial);
-	free(trial);
 }
 
 TEST_F(sequences, match_after_each_step_on_cores)
 {
-	try_on_cores(bench, 0, 1000);
+	try_on_cores(0, 1000);
 }
 
 TEST_F(sequences, match_in_the_checking_mode)
 {
-	try_on_cores(bench, ACCEL_SEQUENCE_CHECK, 2000);
+	try_on_cores(ACCEL_SEQUENCE_CHECK, 2000);
 }
 
 TEST_F(sequences, match_on_a_stream)
 {
-	struct trial *trial = new_trial(bench, false);
+	struct trial *trial = new_trial(false);
 
 	for (uint64_t seed = 3000; seed < 3100; seed++) {
 		struct accel_sequence *sequence;
@@ -360,7 +357,6 @@ TEST_F(sequences, match_on_a_stream)
 		TH_LOG("seed %" PRIu64, seed);
 	}
 	expect_every_route_seen(trial);
-	free(trial);
 }
 
 /* Each is long enough to be stopped and taken up again, or has a field at its limit. */
@@ -381,7 +377,7 @@ TEST_F(sequences, match_when_large)
 		  .destination = { 9, .dims = { { 2, 2 }, { 256, 1024 }, { 256, 4 } } } },
 	};
 	/* clang-format on */
-	struct accel_buffer *in = rig_buffer(&bench->rig, size, ACCEL_MEM_HOST);
+	struct accel_buffer *in = rig_buffer(rig, size, ACCEL_MEM_HOST);
 	uint8_t *source = random_bytes(size, 7), *actual = malloc(size);
 	int64_t *from = malloc(MIB), *to = malloc(MIB);
 
@@ -394,7 +390,7 @@ TEST_F(sequences, match_when_large)
 		for (int tile = 0; tile < tiles; tile++)
 			move_tile(&shapes[i], expected + to[tile], source + from[tile]);
 		for (int way = 0; way < 3; way++) {
-			struct accel_buffer *out = rig_buffer(&bench->rig, size, ACCEL_MEM_DEVICE);
+			struct accel_buffer *out = rig_buffer(rig, size, ACCEL_MEM_DEVICE);
 			struct accel_tile_transfer transfer = shapes[i];
 			struct accel_sequence *sequence;
 
@@ -412,10 +408,6 @@ TEST_F(sequences, match_when_large)
 		}
 		free(expected);
 	}
-	free(source);
-	free(actual);
-	free(from);
-	free(to);
 }
 
 TEST_HARNESS_MAIN

@@ -79,9 +79,9 @@ TEST_F(share, a_fenced_stream_finishes_a_long_running_dependency_first)
 
 TEST_F(share, a_syncobj_orders_two_devices_that_share_a_buffer)
 {
-	struct accel_device *device = stage->rig.device, *other;
+	struct accel_device *device = rig->device, *other;
 	struct accel_stream *producer = fenced_stream(stage), *consumer;
-	struct accel_buffer *made = rig_buffer(&stage->rig, 6, ACCEL_MEM_HOST), *seen, *result;
+	struct accel_buffer *made = rig_buffer(rig, 6, ACCEL_MEM_HOST), *seen, *result;
 	char text[7] = "";
 	int dma_buf, syncobj;
 	uint64_t point;
@@ -108,7 +108,6 @@ TEST_F(share, a_syncobj_orders_two_devices_that_share_a_buffer)
 	stage->board->gates[0] = 1;
 	ASSERT_OK(accel_buffer_read(result, 0, text, 6));
 	EXPECT_STREQ("abcabc", text);
-	accel_device_close(other);
 }
 
 TEST_F(share, a_wait_for_a_syncobj_reports_failed_work)
@@ -117,26 +116,25 @@ TEST_F(share, a_wait_for_a_syncobj_reports_failed_work)
 		struct accel_stream *stream = fenced_stream(stage);
 		int syncobj;
 
-		ASSERT_OK(accel_syncobj_create(stage->rig.device, &syncobj));
+		ASSERT_OK(accel_syncobj_create(rig->device, &syncobj));
 		stage_launch(stage, stream, "take_milliseconds", 20);
 		stage_launch(stage, stream, "crash", 8);
 		ASSERT_OK(accel_stream_signal_syncobj(stream, syncobj, point));
 		/* Before the fence has signalled, and after. */
 		for (int i = 0; i < 2; i++)
 			EXPECT_ERROR(ECANCELED, "failed, with the status -5",
-				     accel_syncobj_wait(stage->rig.device, syncobj, point,
-							PATIENCE));
+				     accel_syncobj_wait(rig->device, syncobj, point, PATIENCE));
 	}
 }
 
 TEST_F(share, a_wait_for_a_timeline_reports_a_failure_among_points_that_succeed)
 {
-	struct accel_device *device = stage->rig.device;
+	struct accel_device *device = rig->device;
 
 	for (uint64_t awaited = 1; awaited <= 2; awaited++) {
 		const struct accel_stream_options options = { .flags = ACCEL_STREAM_FENCED,
 							      .time_limit = 1000 * MILLISECOND };
-		struct accel_stream *failing = rig_stream(&stage->rig, options);
+		struct accel_stream *failing = rig_stream(rig, options);
 		int syncobj;
 
 		ASSERT_OK(accel_syncobj_create(device, &syncobj));
@@ -151,7 +149,7 @@ TEST_F(share, a_wait_for_a_timeline_reports_a_failure_among_points_that_succeed)
 
 TEST_F(share, the_host_signals_a_syncobj)
 {
-	struct accel_device *device = stage->rig.device;
+	struct accel_device *device = rig->device;
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	for (uint64_t point = 0; point <= 7; point += 7) {
@@ -174,18 +172,17 @@ TEST_F(share, a_udmabuf_becomes_a_buffer)
 	char *data;
 	int fd = udmabuf_create(64 * KIB, (void **)&data);
 
-	ASSERT_OK(accel_buffer_import(stage->rig.device, fd, 0, &buffer));
+	ASSERT_OK(accel_buffer_import(rig->device, fd, 0, &buffer));
 	close(fd);
 	EXPECT_EQ(64 * KIB, accel_buffer_size(buffer));
 	EXPECT_EQ(ACCEL_MEM_HOST, accel_buffer_memory(buffer));
 	ASSERT_OK(accel_buffer_write(buffer, 40000, "shared", 6));
 	EXPECT_STREQ("shared", data + 40000);
-	EXPECT_STREQ("shared", (char *)rig_map(&stage->rig, buffer) + 40000);
+	EXPECT_STREQ("shared", (char *)rig_map(buffer) + 40000);
 }
 
 TEST_F(share, importing_memory_that_the_handle_has_gives_another_reference)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 3, ACCEL_MEM_HOST), *again;
 	int fd;
 
@@ -198,12 +195,11 @@ TEST_F(share, importing_memory_that_the_handle_has_gives_another_reference)
 	accel_buffer_free(again);
 
 	ASSERT_OK(accel_buffer_import(rig->device, fd, 0, &again));
-	EXPECT_STREQ("ok", rig_map(rig, again));
+	EXPECT_STREQ("ok", rig_map(again));
 }
 
 TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *made = rig_buffer(rig, 8, ACCEL_MEM_HOST), *seen;
 	struct accel_buffer *other = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
 	struct accel_stream *stream = stage_stream(stage, 0);
@@ -224,7 +220,7 @@ TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
 	EXPECT_ERROR(EACCES, "read-only", accel_buffer_copy(seen, 0, other, 0, 8));
 	EXPECT_ERROR(EACCES, "read-only", accel_device_write(rig->device, address, "x", 1));
 	EXPECT_ERROR(EACCES, "read-only", accel_fill(address, 8, "x", 1));
-	EXPECT_ERROR(EACCES, "read-only", accel_buffer_read(other, 0, rig_map(rig, seen), 8));
+	EXPECT_ERROR(EACCES, "read-only", accel_buffer_read(other, 0, rig_map(seen), 8));
 	EXPECT_ERROR(EACCES, "ACCEL_EXPORT_READ_ONLY", accel_buffer_export(seen, 0, &fd));
 	transfer.source.address = accel_buffer_address(other);
 	transfer.destination.address = address;
@@ -232,7 +228,7 @@ TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
 	EXPECT_ERROR(EACCES, "read-only", accel_sequence_add(sequence, &transfer));
 
 	ASSERT_OK(accel_buffer_export(seen, ACCEL_EXPORT_READ_ONLY, &fd));
-	EXPECT_STREQ("to read", rig_map(rig, seen));
+	EXPECT_STREQ("to read", rig_map(seen));
 	ASSERT_OK(accel_buffer_copy(other, 0, seen, 0, 8));
 	ASSERT_OK(accel_buffer_read(other, 0, text, 8));
 	EXPECT_STREQ("to read", text);
@@ -244,7 +240,6 @@ TEST_F(share, a_read_only_dma_buf_can_be_read_in_every_way_and_written_in_none)
 
 TEST_F(share, bad_requests_are_refused_by_name)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_stream *plain = stage_stream(stage, 0), *fenced = fenced_stream(stage);
 	struct accel_buffer *buffer = rig_buffer(rig, 1, ACCEL_MEM_DEVICE);
 	uint64_t point;
@@ -280,10 +275,9 @@ TEST_F(share, a_fenced_stream_refuses_groups_and_long_limits)
 	struct accel_stream *stream;
 
 	EXPECT_ERROR(EINVAL, "at most 10000000000 ns, not 60000000000",
-		     accel_stream_create(stage->rig.device, &options, &stream));
+		     accel_stream_create(rig->device, &options, &stream));
 	EXPECT_ERROR(EINVAL, "fenced stream",
-		     stage_start(stage, rig_group(&stage->rig, 1), fenced_stream(stage), "note",
-				 'X'));
+		     stage_start(stage, rig_group(rig, 1), fenced_stream(stage), "note", 'X'));
 }
 
 TEST_HARNESS_MAIN

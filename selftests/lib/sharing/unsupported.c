@@ -10,8 +10,8 @@ TEST_F(emu, says_that_it_cannot_share)
 {
 	const struct accel_stream_options fenced = { .size = sizeof(fenced),
 						     .flags = ACCEL_STREAM_FENCED };
-	struct accel_buffer *buffer = rig_buffer(&self->rig, 1, ACCEL_MEM_HOST);
-	struct accel_device *device = self->rig.device;
+	struct accel_buffer *buffer = rig_buffer(rig, 1, ACCEL_MEM_HOST);
+	struct accel_device *device = rig->device;
 	struct accel_stream *stream;
 	uint64_t point;
 	int fd;

@@ -19,8 +19,8 @@ static void check_program(struct rig *rig)
 	struct accel_buffer *in = rig_buffer(rig, THREADS * sizeof(int32_t), ACCEL_MEM_HOST);
 	struct accel_buffer *out = rig_buffer(rig, THREADS * sizeof(float), ACCEL_MEM_HOST);
 	struct accel_group *group = rig_group(rig, 3);
-	int32_t *numbers = rig_map(rig, in);
-	const float *results = rig_map(rig, out);
+	int32_t *numbers = rig_map(in);
+	const float *results = rig_map(out);
 	uint32_t launches;
 
 	for (int i = 0; i < THREADS; i++)
@@ -34,7 +34,7 @@ static void check_program(struct rig *rig)
 
 	ASSERT_OK(rig_run(rig, group, "spell", ARGS(ACCEL_ARG_U32(1))));
 	for (int core = 0; core < 3; core++)
-		EXPECT_EQ("program"[core], rig_param(rig, group, core, 0));
+		EXPECT_EQ("program"[core], rig_param(group, core, 0));
 	ASSERT_OK(accel_program_read_global(rig->program, "launches", 0, &launches,
 					    sizeof(launches)));
 	EXPECT_EQ(3, launches);
@@ -51,30 +51,29 @@ static void check_file(struct rig *rig, const char *path)
 
 TEST_F(stored, program_of_0_1_runs)
 {
-	check_file(&self->rig, STORED_FILES "/program-0.1.elf");
+	check_file(rig, STORED_FILES "/program-0.1.elf");
 }
 
 TEST_F(stored, program_of_0_2_runs)
 {
-	check_file(&self->rig, STORED_FILES "/program-0.2.elf");
+	check_file(rig, STORED_FILES "/program-0.2.elf");
 }
 
 TEST_F(stored, program_of_0_3_runs)
 {
-	check_file(&self->rig, STORED_FILES "/program-0.3.elf");
+	check_file(rig, STORED_FILES "/program-0.3.elf");
 }
 
 TEST_F(stored, stripping_leaves_a_program_and_its_variables_whole)
 {
 	for (const char *const *path = ARGV(STRIPPED_PROGRAMS); *path; path++)
-		check_file(&self->rig, *path);
+		check_file(rig, *path);
 }
 
 /* A sample, on the device. fuzz/elf_flips.c puts every bit to the loader alone. */
 TEST_F(stored, a_flipped_bit_is_refused_or_harmless)
 {
 	const size_t step = rig_is_emu() ? 29 : 101;
-	struct rig *rig = &self->rig;
 	size_t size, refused = 0, tried = 0;
 	uint64_t seed = 1;
 	char *bytes;

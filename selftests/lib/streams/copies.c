@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Copies and fills of plain ranges, buffered transfers and reference counts. Needs two devices. */
-#include <sys/mman.h>
-#include <sys/wait.h>
-
 #include "capabilities.h"
 #include "stream_rig.h"
 
@@ -16,8 +13,8 @@ static uint64_t allocate(struct rig *rig, size_t size)
 TEST_F(copy, every_kind_stated_and_inferred)
 {
 	const size_t size = 100003;
-	const uint64_t first = allocate(&stage->rig, size);
-	const uint64_t second = allocate(&stage->rig, size);
+	const uint64_t first = allocate(rig, size);
+	const uint64_t second = allocate(rig, size);
 
 	for (int stated = 0; stated <= 1; stated++) {
 		uint8_t *source = random_bytes(size, stated), *back = malloc(size),
@@ -31,15 +28,11 @@ TEST_F(copy, every_kind_stated_and_inferred)
 		ASSERT_OK(accel_copy(ACCEL_HOST(last), ACCEL_HOST(back), size,
 				     stated * ACCEL_COPY_HOST_TO_HOST));
 		EXPECT_EQ(0, memcmp(last, source, size));
-		free(source);
-		free(back);
-		free(last);
 	}
 }
 
 TEST_F(copy, bad_addresses_and_kinds_are_refused)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *freed = rig_buffer(rig, 16, ACCEL_MEM_DEVICE);
 	const uint64_t device = allocate(rig, 16), gone = accel_buffer_address(freed);
 	char bytes[32] = "";
@@ -68,8 +61,8 @@ TEST_F(copy, bad_addresses_and_kinds_are_refused)
 TEST_F(copy, on_a_stream_keeps_its_place)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
-	struct accel_buffer *first = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
-	struct accel_buffer *second = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
+	struct accel_buffer *first = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
+	struct accel_buffer *second = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
 	char in[8] = "early", out[8] = "";
 
 	stage_launch(stage, stream, "await_gate", 0);
@@ -100,15 +93,15 @@ TEST_F(copy, synchronous_calls_follow_only_blocking_streams)
 	stage_launch(stage, NULL, "take_milliseconds", 50);
 	stage_launch(stage, NULL, "note", 'b');
 	ASSERT_OK(accel_fill(accel_buffer_address(stage->buffer) + log, 2, "x", 1));
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
 	EXPECT_LOG(stage, "xx");
 }
 
 TEST_F(copy, mapped_buffers_need_no_pinning)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, 8, ACCEL_MEM_DEVICE);
-	char *mapped = rig_map(&stage->rig, rig_buffer(&stage->rig, 100, ACCEL_MEM_HOST));
+	struct accel_buffer *buffer = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
+	char *mapped = rig_map(rig_buffer(rig, 100, ACCEL_MEM_HOST));
 
 	ASSERT_EQ(0, enforce_memlock_limit(0));
 	stage_launch(stage, stream, "await_gate", 0);
@@ -132,8 +125,8 @@ static char *map_at(void *address)
 
 TEST_F(copy, a_mapping_is_forgotten_by_a_child_and_when_freed)
 {
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, 1, ACCEL_MEM_HOST);
-	char *mapped = rig_map(&stage->rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(rig, 1, ACCEL_MEM_HOST);
+	char *mapped = rig_map(buffer);
 
 	if (!fork())
 		_exit(accel_copy(ACCEL_HOST(map_at(mapped)), ACCEL_HOST("new"), 4, 0) ||
@@ -150,7 +143,7 @@ TEST_F(copy, on_a_stream_with_any_lockable_memory)
 	const rlim_t limits[] = { 2 * MIB, 0 };
 	const size_t size = 5 * MIB + 3;
 	struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
-	const uint64_t address = allocate(&stage->rig, size);
+	const uint64_t address = allocate(rig, size);
 
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
 		uint8_t *source = random_bytes(size, i), *back = malloc(size);
@@ -162,8 +155,6 @@ TEST_F(copy, on_a_stream_with_any_lockable_memory)
 		ASSERT_OK(accel_copy_async(ACCEL_HOST(back), address, size, 0, stream));
 		ASSERT_OK(accel_stream_wait(stream, PATIENCE));
 		EXPECT_EQ(0, memcmp(back, source, size));
-		free(source);
-		free(back);
 	}
 }
 
@@ -179,14 +170,14 @@ TEST_F(copy, nothing_is_copied_after_a_failure)
 	stage_launch(stage, NULL, "crash", 64);
 	EXPECT_ERROR(EFAULT, "crash", accel_buffer_read(stage->buffer, 0, text, 4));
 	EXPECT_STREQ("old", text);
-	EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, 0));
+	EXPECT_EQ(-EFAULT, accel_device_wait_idle(rig->device, 0));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, text, 4));
 }
 
 TEST_F(copy, between_two_devices)
 {
 	const size_t size = 4 * MIB + 5;
-	struct accel_buffer *ours = rig_buffer(&stage->rig, size, ACCEL_MEM_DEVICE), *theirs;
+	struct accel_buffer *ours = rig_buffer(rig, size, ACCEL_MEM_DEVICE), *theirs;
 	struct accel_stream *stream = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	uint8_t *noise = random_bytes(size, 1), *seen;
 	struct accel_device *other;
@@ -211,14 +202,12 @@ TEST_F(copy, between_two_devices)
 		     accel_buffer_write_async(theirs, 0, noise, 1, stream));
 	EXPECT_ERROR(EINVAL, "another device",
 		     accel_fill_async(accel_buffer_address(theirs), 1, "", 1, stream));
-	accel_device_close(other);
-	free(noise);
 }
 
 TEST_F(copy, fills_with_every_size_of_pattern)
 {
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, 10000, ACCEL_MEM_DEVICE);
-	const uint8_t *seen = rig_map(&stage->rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(rig, 10000, ACCEL_MEM_DEVICE);
+	const uint8_t *seen = rig_map(buffer);
 	const uint64_t address = accel_buffer_address(buffer);
 	uint8_t *pattern = random_bytes(33, 2);
 
@@ -234,12 +223,10 @@ TEST_F(copy, fills_with_every_size_of_pattern)
 	EXPECT_ERROR(EINVAL, "NULL", accel_fill(address, 1, NULL, 1));
 	EXPECT_ERROR(ERANGE, "10001", accel_fill(address, 10001, pattern, 1));
 	EXPECT_ERROR(EINVAL, "neither", accel_fill(ACCEL_HOST(pattern), 1, pattern, 1));
-	free(pattern);
 }
 
 TEST_F(copy, the_last_reference_frees_a_buffer)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 8, ACCEL_MEM_DEVICE), *found;
 	const uint64_t address = accel_buffer_address(buffer);
 
@@ -296,8 +283,8 @@ static int push_triples(size_t offset, void *chunk, size_t count, void *context)
 TEST_F(copy, buffered_transfers_go_in_chunks)
 {
 	const size_t size = sizeof(struct triple);
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, TRIPLES * size, ACCEL_MEM_HOST);
-	const struct triple *seen = rig_map(&stage->rig, buffer);
+	struct accel_buffer *buffer = rig_buffer(rig, TRIPLES * size, ACCEL_MEM_HOST);
+	const struct triple *seen = rig_map(buffer);
 	const uint64_t address = accel_buffer_address(buffer);
 	struct tally tally = { 0 };
 
@@ -329,7 +316,7 @@ TEST_F(copy, a_callback_can_stop_or_fail_a_transfer)
 
 TEST_F(copy, a_bad_transfer_calls_nothing)
 {
-	const uint64_t address = allocate(&stage->rig, 2 * MIB);
+	const uint64_t address = allocate(rig, 2 * MIB);
 	struct tally tally = { 0 };
 
 	EXPECT_EQ(-ERANGE, accel_transfer_to_device(address, TRIPLES, 12, fill_triples, &tally));

@@ -44,12 +44,12 @@ TEST_F(event, without_a_time_is_reached_but_has_none)
 	struct accel_event *event;
 	uint64_t time;
 
-	ASSERT_OK(accel_event_create(stage->rig.device, NULL, &event));
+	ASSERT_OK(accel_event_create(rig->device, NULL, &event));
 	ASSERT_OK(accel_event_wait(event, 0));
 	ASSERT_OK(accel_stream_wait_event(NULL, event));
 	EXPECT_ERROR(EINVAL, "never been recorded", accel_event_get_timestamp(event, &time));
 
-	ASSERT_OK(accel_event_create(stage->rig.device, &options, &event));
+	ASSERT_OK(accel_event_create(rig->device, &options, &event));
 	stage_launch(stage, NULL, "await_gate", 0);
 	ASSERT_OK(accel_event_record(event, NULL));
 	EXPECT_EQ(-ETIMEDOUT, accel_event_wait(event, 0));
@@ -92,7 +92,7 @@ TEST_F(event, recording_again_changes_neither_old_waits_nor_the_new_time)
 	ASSERT_OK(accel_event_get_timestamp(event, &before));
 	EXPECT_HELD(waiter);
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	ASSERT_OK(accel_event_get_timestamp(event, &after));
 	EXPECT_EQ(before, after);
 }
@@ -104,7 +104,7 @@ TEST_F(event, many_keep_their_own_times)
 
 	for (size_t i = 0; i < ACCEL_COUNT(events); i++)
 		events[i] = stage_record(stage, NULL);
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	for (size_t i = 0; i < ACCEL_COUNT(events); i++) {
 		ASSERT_OK(accel_event_get_timestamp(events[i], &time));
 		ASSERT_GT(time, last);
@@ -154,11 +154,10 @@ TEST_F(event, two_failures_give_a_waiting_stream_one_error)
 
 TEST_F(event, of_another_handle_orders_and_fails_a_stream)
 {
-	struct stage other;
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct accel_event *event;
+	struct stage other = stage_open();
 
-	stage_open(_metadata, &other);
 	stage_launch(&other, NULL, "take_milliseconds", 30);
 	event = stage_record(&other, NULL);
 	EXPECT_ERROR(EINVAL, "another device handle", accel_event_record(event, stream));

@@ -191,12 +191,13 @@ static struct accel_group *crash_group(struct scene *scene, struct accel_stream 
 	return group;
 }
 
-/* Waits for the group's fault, without collecting it. */
-static void await_end(struct scene *scene, struct accel_group *group)
+/* Waits for the group's fault, and frees the group without collecting the fault. */
+static void free_after_fault(struct accel_group *group)
 {
 	struct accel_fault fault = { .size = sizeof(fault) };
 
 	EVENTUALLY(!accel_group_get_fault(group, &fault));
+	accel_group_free(group);
 }
 
 static void in_group_on_stream(struct scene *scene)
@@ -206,10 +207,7 @@ static void in_group_on_stream(struct scene *scene)
 
 static void in_freed_group_on_stream(struct scene *scene)
 {
-	struct accel_group *group = crash_group(scene, stage_stream(scene->stage, 0));
-
-	await_end(scene, group);
-	accel_group_free(group);
+	free_after_fault(crash_group(scene, stage_stream(scene->stage, 0)));
 }
 
 static void in_group_on_freed_stream(struct scene *scene)
@@ -222,10 +220,7 @@ static void in_group_on_freed_stream(struct scene *scene)
 
 static void in_freed_group(struct scene *scene)
 {
-	struct accel_group *group = crash_group(scene, NULL);
-
-	await_end(scene, group);
-	accel_group_free(group);
+	free_after_fault(crash_group(scene, NULL));
 }
 
 static void free_own_group(struct accel_interrupt *interrupt, void *freed)
@@ -309,12 +304,11 @@ static bool shows_failure(const struct scene *scene, int result)
 
 TEST_F(failure, every_blocking_call_returns_it_until_the_device_wait_collects_it)
 {
-	struct stage other;
+	struct stage other = stage_open();
 	struct scene scene = { stage, &other };
 
-	stage_open(_metadata, &other);
-	scene.data = rig_buffer(&stage->rig, 4, ACCEL_MEM_DEVICE);
-	scene.spare = rig_buffer(&stage->rig, 4, ACCEL_MEM_DEVICE);
+	scene.data = rig_buffer(rig, 4, ACCEL_MEM_DEVICE);
+	scene.spare = rig_buffer(rig, 4, ACCEL_MEM_DEVICE);
 	scene.foreign = rig_buffer(&other.rig, 4, ACCEL_MEM_DEVICE);
 	for (size_t place = 0; place < ACCEL_COUNT(places); place++) {
 		for (size_t call = 0; call < ACCEL_COUNT(calls); call++) {
@@ -326,8 +320,8 @@ TEST_F(failure, every_blocking_call_returns_it_until_the_device_wait_collects_it
 			right = shows_failure(&scene, calls[call].call(&scene)) &&
 				shows_failure(&scene, calls[call].call(&scene));
 			right &= shows_failure(&scene,
-					       accel_device_wait_idle(stage->rig.device, PATIENCE));
-			right &= !accel_device_wait_idle(stage->rig.device, PATIENCE);
+					       accel_device_wait_idle(rig->device, PATIENCE));
+			right &= !accel_device_wait_idle(rig->device, PATIENCE);
 			EXPECT_TRUE(right && !calls[call].call(&scene))
 			TH_LOG("%s, %s: %s", places[place].name, calls[call].name,
 			       accel_last_error());
@@ -344,7 +338,7 @@ static void await_quietly(struct stage *stage, struct accel_stream *stream)
 /* The failure is on the first stream of a chain, in which the default one orders each link. */
 TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
 {
-	struct accel_stream *chain[] = { stage_stream(stage, 0), rig_default_stream(&stage->rig),
+	struct accel_stream *chain[] = { stage_stream(stage, 0), rig_default_stream(rig),
 					 stage_stream(stage, 0) };
 	struct accel_stream *unordered = stage_stream(stage, 0);
 	char byte;
@@ -373,7 +367,7 @@ TEST_F(failure, waits_for_work_that_was_ordered_after_it_return_it)
 
 		EXPECT_EQ(-EFAULT, accel_stream_wait(chain[first], 0));
 		ASSERT_OK(accel_stream_wait(chain[2], 0));
-		ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+		ASSERT_OK(accel_device_wait_idle(rig->device, 0));
 	}
 }
 
@@ -389,9 +383,9 @@ TEST_F(failure, work_ordered_after_a_freed_stream_keeps_its_failure)
 		if (freed_first)
 			stage_launch(stage, NULL, "open_gate", 1);
 		EXPECT_ERROR(EFAULT, CRASH_TEXT,
-			     accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
-		EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, PATIENCE));
-		ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), 0));
+			     accel_stream_wait(rig_default_stream(rig), PATIENCE));
+		EXPECT_EQ(-EFAULT, accel_device_wait_idle(rig->device, PATIENCE));
+		ASSERT_OK(accel_stream_wait(rig_default_stream(rig), 0));
 	}
 }
 
@@ -399,7 +393,7 @@ TEST_F(failure, work_ordered_after_two_keeps_each_until_it_is_collected)
 {
 	struct accel_stream *streams[] = { stage_stream(stage, 0), stage_stream(stage, 0) };
 	struct accel_stream *follower = stage_stream(stage, 0);
-	struct accel_group *group = rig_group(&stage->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 
 	for (int first = 0; first < 2; first++) {
 		crash_on(stage, streams[0]);
@@ -419,15 +413,15 @@ TEST_F(failure, work_ordered_after_two_keeps_each_until_it_is_collected)
 TEST_F(failure, a_freed_stream_passes_on_an_abort_only_of_other_work)
 {
 	struct accel_stream *aborted = stage_stream(stage, 0), *follower = stage_stream(stage, 0);
-	struct accel_group *group = rig_group(&stage->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 
 	ASSERT_OK(stage_start(stage, group, aborted, "await_gate", 0));
 	ASSERT_OK(accel_stream_wait_stream(follower, aborted));
 	accel_group_free(group);
 	accel_stream_free(aborted);
 	accel_stream_free(follower);
-	EXPECT_ERROR(ECANCELED, "waited for", accel_device_wait_idle(stage->rig.device, 0));
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+	EXPECT_ERROR(ECANCELED, "waited for", accel_device_wait_idle(rig->device, 0));
+	ASSERT_OK(accel_device_wait_idle(rig->device, 0));
 }
 
 TEST_F(failure, each_freed_stream_passes_on_its_own)
@@ -438,16 +432,15 @@ TEST_F(failure, each_freed_stream_passes_on_its_own)
 		stage_launch(stage, stream, "crash", address);
 		accel_stream_free(stream);
 	}
-	EXPECT_ERROR(EFAULT, "address 0x1,", accel_device_wait_idle(stage->rig.device, 0));
-	EXPECT_ERROR(EFAULT, "address 0x2,", accel_device_wait_idle(stage->rig.device, 0));
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+	EXPECT_ERROR(EFAULT, "address 0x1,", accel_device_wait_idle(rig->device, 0));
+	EXPECT_ERROR(EFAULT, "address 0x2,", accel_device_wait_idle(rig->device, 0));
+	ASSERT_OK(accel_device_wait_idle(rig->device, 0));
 }
 
 TEST_F(failure, freeing_passes_on_no_abort_and_nothing_that_was_collected)
 {
 	struct accel_stream *aborted = stage_stream(stage, 0), *collected = stage_stream(stage, 0);
-	struct accel_group *running = rig_group(&stage->rig, 1),
-			   *waited = rig_group(&stage->rig, 1);
+	struct accel_group *running = rig_group(rig, 1), *waited = rig_group(rig, 1);
 
 	stage_launch(stage, aborted, "await_gate", 0);
 	ASSERT_OK(accel_stream_abort(aborted));
@@ -461,7 +454,7 @@ TEST_F(failure, freeing_passes_on_no_abort_and_nothing_that_was_collected)
 	accel_stream_free(collected);
 	accel_group_free(running);
 	accel_group_free(waited);
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+	ASSERT_OK(accel_device_wait_idle(rig->device, 0));
 }
 
 TEST_F(failure, a_read_leaves_alone_a_stream_that_it_does_not_wait_for)
@@ -472,13 +465,13 @@ TEST_F(failure, a_read_leaves_alone_a_stream_that_it_does_not_wait_for)
 	stage_launch(stage, stream, "crash", 0);
 	ASSERT_EQ(-EFAULT, accel_event_wait(stage_record(stage, stream), PATIENCE));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &byte, 1));
-	EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, 0));
+	EXPECT_EQ(-EFAULT, accel_device_wait_idle(rig->device, 0));
 }
 
 TEST_F(failure, a_map_does_not_wait)
 {
 	stage_launch(stage, NULL, "await_gate", 0);
-	EXPECT_EQ(stage->board, rig_map(&stage->rig, stage->buffer));
+	EXPECT_EQ(stage->board, rig_map(stage->buffer));
 }
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Freed memory comes back, and grids get the stacks that they need. The device is small. */
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include "stream_rig.h"
 
@@ -52,7 +51,7 @@ TEST_F(frees, temporaries_fit_beside_older_kernels_that_never_end)
 		ASSERT_OK(accel_fill_async(accel_buffer_address(buffer), 1, "x", 1, NULL));
 		accel_buffer_free(buffer);
 	}
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
 }
 
 TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
@@ -63,52 +62,49 @@ TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
 
 	stage_launch(stage, first, "open_gate", 3);
 	stage_launch(stage, second, "open_gate", 3);
-	available = rig_free_memory(&stage->rig);
+	available = rig_free_memory(rig);
 	free_behind_gate(stage, first, MIB, 0);
 	free_behind_gate(stage, second, 2 * MIB, 1);
 	/* An event's record reaches no buffer, so it holds none. */
 	{
-		struct accel_buffer *unused = rig_buffer(&stage->rig, 4 * MIB, ACCEL_MEM_DEVICE);
+		struct accel_buffer *unused = rig_buffer(rig, 4 * MIB, ACCEL_MEM_DEVICE);
 
 		stage_record(stage, first);
 		accel_buffer_free(unused);
 	}
-	EXPECT_EQ(available - 3 * MIB, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available - 3 * MIB, rig_free_memory(rig));
 
 	stage->board->gates[1] = 1;
 	ASSERT_OK(accel_stream_wait(second, PATIENCE));
-	EXPECT_EQ(available - MIB, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available - MIB, rig_free_memory(rig));
 	stage->board->gates[0] = 1;
 	ASSERT_OK(accel_stream_wait(first, PATIENCE));
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_F(frees, a_freed_program_comes_back_with_no_call_on_its_handle)
 {
-	struct stage other;
 	struct accel_buffer *buffer;
 	uint64_t available;
+	struct stage other = stage_open();
 
-	stage_open(_metadata, &other);
 	stage_launch(&other, NULL, "take_milliseconds", 50);
 	ASSERT_OK(stage_start(&other, rig_group(&other.rig, 1), NULL, "take_milliseconds", 100));
-	available = rig_free_memory(&stage->rig) + accel_program_size(other.rig.program);
+	available = rig_free_memory(rig) + accel_program_size(other.rig.program);
 	accel_program_free(other.rig.program);
 	ASSERT_OK(allocate(stage, available, ACCEL_MEM_DEVICE, &buffer));
 	ASSERT_OK(accel_device_wait_idle(other.rig.device, PATIENCE));
-	accel_device_close(other.rig.device);
 }
 
 TEST_F(frees, locked_pages_come_back_as_zeroes)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 4 * KIB, ACCEL_MEM_DEVICE);
-	char *bytes = rig_map(rig, buffer);
+	char *bytes = rig_map(buffer);
 
 	bytes[100] = 1;
 	ASSERT_EQ(0, mlock(bytes, 4 * KIB));
 	accel_buffer_free(buffer);
-	bytes = rig_map(rig, rig_buffer(rig, 4 * KIB, ACCEL_MEM_DEVICE));
+	bytes = rig_map(rig_buffer(rig, 4 * KIB, ACCEL_MEM_DEVICE));
 	EXPECT_EQ(0, bytes[100]);
 }
 
@@ -132,16 +128,14 @@ static void *open_gate_soon(void *stage)
 TEST_F(frees, an_allocation_waits_for_another_handles)
 {
 	struct accel_buffer *buffer;
-	struct stage other;
 	pthread_t thread;
+	struct stage other = stage_open();
 
-	stage_open(_metadata, &other);
 	free_behind_gate(&other, NULL, LARGE, 0);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, open_gate_soon, &other));
 	ASSERT_OK(allocate(stage, LARGE, ACCEL_MEM_DEVICE, &buffer));
 	pthread_join(thread, NULL);
 	ASSERT_OK(accel_device_wait_idle(other.rig.device, PATIENCE));
-	accel_device_close(other.rig.device);
 }
 
 TEST_F_SLOW(frees, the_wait_is_bounded_and_its_error_names_them)
@@ -151,7 +145,7 @@ TEST_F_SLOW(frees, the_wait_is_bounded_and_its_error_names_them)
 
 	free_behind_gate(stage, NULL, LARGE / 2, 0);
 	free_behind_gate(stage, NULL, LARGE / 2, 0);
-	rig_buffer(&stage->rig, 8 * MIB, ACCEL_MEM_DEVICE);
+	rig_buffer(rig, 8 * MIB, ACCEL_MEM_DEVICE);
 
 	/* The pending frees cannot make room for this size, so it fails without waiting. */
 	start = now();
@@ -173,25 +167,25 @@ static void resume(struct accel_interrupt *interrupt, void *unused)
 TEST_F(frees, handlers_run_while_a_groups_start_waits_for_its_stacks)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
-	struct accel_group *served = rig_group(&stage->rig, 1), *deep = rig_group(&stage->rig, 1);
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, LARGE, ACCEL_MEM_DEVICE);
+	struct accel_group *served = rig_group(rig, 1), *deep = rig_group(rig, 1);
+	struct accel_buffer *buffer = rig_buffer(rig, LARGE, ACCEL_MEM_DEVICE);
 
 	ASSERT_OK(accel_group_set_handler(served, resume, NULL));
 	stage_launch(stage, stream, "take_milliseconds", 100);
 	ASSERT_OK(stage_start(stage, served, stream, "interrupt", 1));
 	accel_buffer_free(buffer);
-	ASSERT_OK(rig_run(&stage->rig, deep, "use_a_large_stack", NO_ARGS));
+	ASSERT_OK(rig_run(rig, deep, "use_a_large_stack", NO_ARGS));
 }
 
 TEST_F(frees, a_sequences_captures_go_beside_an_older_kernel_that_never_ends)
 {
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, 4096, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(rig, 4096, ACCEL_MEM_DEVICE);
 	struct accel_tile_transfer transfer = { .size = sizeof(transfer), .width = 1 };
 	struct accel_sequence *sequence;
 	struct accel_buffer *too_large;
 
 	transfer.source.address = accel_buffer_address(buffer);
-	ASSERT_OK(accel_sequence_create(stage->rig.device, NULL, &sequence));
+	ASSERT_OK(accel_sequence_create(rig->device, NULL, &sequence));
 	ASSERT_OK(accel_sequence_add(sequence, NULL));
 	start_endless_kernels(stage);
 	for (int i = 1; i <= 20; i++) {
@@ -220,73 +214,70 @@ static int launch_meeting(struct stage *stage, struct accel_stream *stream, size
 
 TEST_F(frees, streams_give_up_the_stacks_that_they_keep)
 {
-	const uint64_t available = rig_free_memory(&stage->rig);
+	const uint64_t available = rig_free_memory(rig);
 	struct accel_buffer *buffer;
 
 	for (int i = 0; i < 8; i++)
 		ASSERT_OK(launch_meeting(stage, stage_stream(stage, 0), 1, 32 * KIB));
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
-	ASSERT_EQ(available - 16 * MIB, rig_free_memory(&stage->rig));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
+	ASSERT_EQ(available - 16 * MIB, rig_free_memory(rig));
 	ASSERT_OK(allocate(stage, available, ACCEL_MEM_DEVICE, &buffer));
 }
 
 TEST_F(frees, large_stacks_go_after_a_read_or_an_events_wait)
 {
-	const uint64_t available = rig_free_memory(&stage->rig);
+	const uint64_t available = rig_free_memory(rig);
 	char byte;
 
 	ASSERT_OK(launch_meeting(stage, NULL, 1, 256 * KIB));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &byte, 1));
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 	ASSERT_OK(launch_meeting(stage, NULL, 1, 256 * KIB));
 	ASSERT_OK(accel_event_wait(stage_record(stage, NULL), PATIENCE));
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_F(frees, a_block_for_each_core_runs_at_once_when_memory_is_short)
 {
-	const unsigned int cores = accel_device_core_count(stage->rig.device);
+	const unsigned int cores = accel_device_core_count(rig->device);
 
-	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 2 * MIB, ACCEL_MEM_DEVICE);
+	rig_buffer(rig, rig_free_memory(rig) - 2 * MIB, ACCEL_MEM_DEVICE);
 	/* The stream's cached stacks are in use, and are enough for only one block. */
 	stage_launch(stage, NULL, "await_gate", 0);
 	ASSERT_OK(launch_meeting(stage, NULL, 1, 16 * KIB));
 	ASSERT_OK(accel_fill_async(ACCEL_HOST(&stage->board->waiting), 4, "", 1, NULL));
 	ASSERT_OK(launch_meeting(stage, NULL, cores, 16 * KIB));
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_EQ(cores, stage->board->waiting);
 }
 
 TEST_F(frees, a_block_for_each_core_runs_if_a_pending_free_has_room_for_one)
 {
 	free_behind_gate(stage, NULL, 2 * MIB, 0);
-	rig_buffer(&stage->rig, rig_free_memory(&stage->rig), ACCEL_MEM_DEVICE);
-	ASSERT_OK(
-		launch_meeting(stage, NULL, accel_device_core_count(stage->rig.device), 16 * KIB));
+	rig_buffer(rig, rig_free_memory(rig), ACCEL_MEM_DEVICE);
+	ASSERT_OK(launch_meeting(stage, NULL, accel_device_core_count(rig->device), 16 * KIB));
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 }
 
 TEST_F(frees, more_blocks_than_cores_run_on_fewer_when_memory_is_short)
 {
-	const unsigned int blocks = accel_device_core_count(stage->rig.device) + 1;
+	const unsigned int blocks = accel_device_core_count(rig->device) + 1;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(blocks), ACCEL_1D(64));
 
-	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 3 * MIB, ACCEL_MEM_DEVICE);
-	config.flags = ACCEL_LAUNCH_WAIT;
+	rig_buffer(rig, rig_free_memory(rig) - 3 * MIB, ACCEL_MEM_DEVICE);
 	config.stack_size = 16 * KIB;
-	ASSERT_OK(accel_launch(rig_kernel(&stage->rig, "use_stack"), &config,
-			       ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(100))));
+	ASSERT_OK(rig_launch(rig, "use_stack", config,
+			     ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(100))));
 	EXPECT_EQ(2 * blocks * 64, stage->board->gates[0]);
-	EXPECT_EQ(MIB, rig_free_memory(&stage->rig));
+	EXPECT_EQ(MIB, rig_free_memory(rig));
 }
 
 TEST_F(frees, a_block_for_each_core_is_refused_if_its_stacks_are_too_large)
 {
 	EXPECT_ERROR(ENOMEM, "blocks at once",
-		     launch_meeting(stage, NULL, accel_device_core_count(stage->rig.device),
-				    1024 * MIB));
+		     launch_meeting(stage, NULL, accel_device_core_count(rig->device), 1024 * MIB));
 }
 
 TEST_HARNESS_MAIN

@@ -38,28 +38,14 @@ FIXTURE_VARIANT_ADD(image, cxx){ CXX_KERNELS_PATH };
 
 FIXTURE_SETUP(image)
 {
-	struct rig *rig = &self->rig;
-
-	rig_set_case(_metadata);
+	rig = &self->rig;
 	ASSERT_OK(accel_device_open(NULL, &rig->device));
 	ASSERT_OK(accel_program_load_file(rig->device, variant->path, NULL, &rig->program));
 	self->buffer = rig_buffer(rig, MAX_THREADS * sizeof(union vector), ACCEL_MEM_HOST);
-	self->vectors = rig_map(rig, self->buffer);
+	self->vectors = rig_map(self->buffer);
 }
 
-FIXTURE_TEARDOWN(image)
-{
-	accel_device_close(self->rig.device);
-}
-
-static int run(struct rig *rig, const char *kernel, struct accel_dim3 threads,
-	       const struct accel_arg *args, size_t count)
-{
-	struct accel_launch_config config = accel_launch_global(threads);
-
-	config.flags = ACCEL_LAUNCH_WAIT;
-	return accel_launch(rig_kernel(rig, kernel), &config, args, count);
-}
+CLOSING_TEARDOWN(image, rig.device);
 
 /* The elements are packed, or NULL. */
 static struct accel_buffer *make_image(struct rig *rig, enum accel_type type, uint32_t components,
@@ -180,9 +166,9 @@ TEST_F(image, reads_convert_and_clamp_to_the_edge)
 		struct accel_buffer *image;
 
 		randomise(elements, format->type == ACCEL_TYPE_F32, components);
-		image = make_image(&self->rig, format->type, components, EXTENT, elements);
-		ASSERT_OK(run(&self->rig, access->read, WITH_MARGIN,
-			      ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer))));
+		image = make_image(rig, format->type, components, EXTENT, elements);
+		ASSERT_OK(rig_launch(rig, access->read, accel_launch_global(WITH_MARGIN),
+				     ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer))));
 		for (int i = 0; i < 4 * THREADS; i++) {
 			const size_t lane = i % 4, first = nearest_element(i / 4) * components;
 			const double value = lane < components ?
@@ -205,11 +191,11 @@ TEST_F(image, writes_convert_and_stay_inside)
 	FOR_EACH_COMBINATION(format, components, access)
 	{
 		struct accel_buffer *image =
-			make_image(&self->rig, format->type, components, EXTENT, NULL);
+			make_image(rig, format->type, components, EXTENT, NULL);
 
 		randomise(self->vectors, access->format->type == ACCEL_TYPE_F32, components);
-		ASSERT_OK(run(&self->rig, access->write, WITH_MARGIN,
-			      ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer))));
+		ASSERT_OK(rig_launch(rig, access->write, accel_launch_global(WITH_MARGIN),
+				     ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer))));
 		ASSERT_OK(accel_buffer_read(image, 0, stored, accel_buffer_size(image)));
 		for (size_t i = 0; i < ACCEL_COUNT(stored) * components; i++) {
 			const size_t x = i / components % PITCH, row = i / components / PITCH;
@@ -232,9 +218,9 @@ static union vector sample(FIXTURE_DATA(image) * self, const char *kernel,
 			   struct accel_buffer *image, uint32_t sampler, float x, float y, float z)
 {
 	self->vectors[0] = (union vector){ { x, y, z } };
-	ASSERT_OK(run(&self->rig, kernel, ACCEL_1D(1),
-		      ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer),
-			   ACCEL_ARG_U32(sampler))));
+	ASSERT_OK(rig_launch(&self->rig, kernel, accel_launch_global(ACCEL_1D(1)),
+			     ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer),
+				  ACCEL_ARG_U32(sampler))));
 	return self->vectors[0];
 }
 
@@ -279,7 +265,7 @@ TEST_F(image, samplers_along_one_axis)
 
 	for (int axis = 0; axis < 3; axis++) {
 		struct accel_buffer *image =
-			make_image(&self->rig, ACCEL_TYPE_U8, 1, extents[axis], elements);
+			make_image(rig, ACCEL_TYPE_U8, 1, extents[axis], elements);
 
 		for (size_t i = 0; i < ACCEL_COUNT(cases); i++) {
 			/* Centred on earlier axes, and far outside on those the image lacks. */
@@ -312,7 +298,7 @@ TEST_F(image, linear_sampling_in_three_dimensions)
 
 		elements[z][y][x][i % 4] = trilinear(x + 0.5F, y + 0.5F, z + 0.5F, i % 4);
 	}
-	image = make_image(&self->rig, ACCEL_TYPE_F32, 4, EXTENT, elements);
+	image = make_image(rig, ACCEL_TYPE_F32, 4, EXTENT, elements);
 	for (int i = 0; i < MAX_THREADS; i++) {
 		const int extents[] = { WIDTH, HEIGHT, DEPTH };
 
@@ -321,9 +307,9 @@ TEST_F(image, linear_sampling_in_three_dimensions)
 				0.5F + (float)(next_random(&seed) % (16 * extents[axis] - 15)) / 16;
 	}
 	memcpy(self->vectors, points, sizeof(points));
-	ASSERT_OK(run(&self->rig, "sample_f32", ACCEL_1D(MAX_THREADS),
-		      ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer),
-			   ACCEL_ARG_U32(LINEAR))));
+	ASSERT_OK(rig_launch(rig, "sample_f32", accel_launch_global(ACCEL_1D(MAX_THREADS)),
+			     ARGS(ACCEL_ARG_IMAGE(image), ACCEL_ARG_BUFFER(self->buffer),
+				  ACCEL_ARG_U32(LINEAR))));
 	for (int i = 0; i < 4 * MAX_THREADS; i++) {
 		const float *point = points[i / 4].f32;
 
@@ -336,11 +322,11 @@ TEST_F(image, sampling_keeps_wide_integers_and_contains_infinities)
 {
 	const uint32_t wide[] = { 0xfffffffe, 0x7ffffffd };
 	const float floats[] = { 3, INFINITY };
-	struct accel_buffer *image = make_image(&self->rig, ACCEL_TYPE_U32, 1, ACCEL_1D(2), wide);
+	struct accel_buffer *image = make_image(rig, ACCEL_TYPE_U32, 1, ACCEL_1D(2), wide);
 
 	EXPECT_EQ(wide[0], sample(self, "sample_u32", image, 0, 0, 0, 0).u32[0]);
 	EXPECT_EQ(wide[1], sample(self, "sample_i32", image, 0, 1, 0, 0).i32[0]);
-	image = make_image(&self->rig, ACCEL_TYPE_F32, 1, ACCEL_1D(2), floats);
+	image = make_image(rig, ACCEL_TYPE_F32, 1, ACCEL_1D(2), floats);
 	EXPECT_TRUE(sample(self, "sample_f32", image, LINEAR, 0.5F, 0, 0).f32[0] == 3);
 }
 
@@ -350,22 +336,21 @@ TEST_F(image, a_tensor_is_an_image)
 	const size_t shape[] = { 2, 3 };
 	struct accel_buffer *tensor;
 
-	ASSERT_OK(accel_buffer_alloc_tensor_copy(self->rig.device, elements, ACCEL_TYPE_I16, shape,
-						 2, ACCEL_MEM_HOST, NULL, &tensor));
+	ASSERT_OK(accel_buffer_alloc_tensor_copy(rig->device, elements, ACCEL_TYPE_I16, shape, 2,
+						 ACCEL_MEM_HOST, NULL, &tensor));
 	EXPECT_EQ(-5, sample(self, "sample_i32", tensor, 0, 1, 1, 0).i32[0]);
 }
 
 static int try_read(struct rig *rig, struct accel_arg first, struct accel_arg second)
 {
-	return run(rig, "read_f32", ACCEL_1D(1), ARGS(first, second));
+	return rig_launch(rig, "read_f32", accel_launch_global(ACCEL_1D(1)), ARGS(first, second));
 }
 
 TEST_F(image, wrong_arguments_are_refused)
 {
 	const struct accel_arg out = ACCEL_ARG_BUFFER(self->buffer);
-	struct rig *rig = &self->rig, other;
+	struct rig other = rig_open(NULL);
 
-	rig_open(_metadata, &other, NULL);
 	EXPECT_ERROR(EINVAL, "('out') of kernel 'read_f32' is a pointer, but was given an image",
 		     try_read(rig, ACCEL_ARG_IMAGE(self->buffer), ACCEL_ARG_IMAGE(self->buffer)));
 	EXPECT_ERROR(EINVAL, "was given a pointer", try_read(rig, out, out));
@@ -378,7 +363,6 @@ TEST_F(image, wrong_arguments_are_refused)
 		     try_read(rig, ACCEL_ARG_IMAGE(rig_buffer(rig, 0, ACCEL_MEM_HOST)), out));
 	EXPECT_ERROR(EINVAL, "another device handle",
 		     try_read(rig, ACCEL_ARG_IMAGE(rig_buffer(&other, 1, ACCEL_MEM_HOST)), out));
-	accel_device_close(other.device);
 }
 
 TEST_F(image, vectors_have_swizzles_and_arithmetic)
@@ -391,9 +375,9 @@ TEST_F(image, vectors_have_swizzles_and_arithmetic)
 	const uint8_t b[] = { 5, 6, 7, 255 };
 	const double c[] = { 0.5, -2 };
 
-	ASSERT_OK(run(&self->rig, "use_vectors", ACCEL_1D(1),
-		      ARGS(ACCEL_ARG_BUFFER(self->buffer), ACCEL_ARG_VALUE(a), ACCEL_ARG_VALUE(b),
-			   ACCEL_ARG_VALUE(c))));
+	ASSERT_OK(rig_launch(rig, "use_vectors", accel_launch_global(ACCEL_1D(1)),
+			     ARGS(ACCEL_ARG_BUFFER(self->buffer), ACCEL_ARG_VALUE(a),
+				  ACCEL_ARG_VALUE(b), ACCEL_ARG_VALUE(c))));
 	for (int i = 0; i < 16; i++)
 		EXPECT_TRUE(self->vectors[i / 4].f32[i % 4] == expected[i / 4][i % 4]);
 }

@@ -8,12 +8,11 @@ static void expect_box(struct rig *rig, struct accel_launch_config config, struc
 {
 	const size_t width = box.x + 1, height = box.y + 1, count = width * height * (box.z + 1);
 	struct accel_buffer *buffer = rig_buffer(rig, count * sizeof(uint32_t), ACCEL_MEM_DEVICE);
-	const uint32_t *counts = rig_map(rig, buffer);
+	const uint32_t *counts = rig_map(buffer);
 
-	config.flags = ACCEL_LAUNCH_WAIT;
-	ASSERT_OK(accel_launch(rig_kernel(rig, "count_threads"), &config,
-			       ARGS(ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U64(width),
-				    ACCEL_ARG_U64(height), ACCEL_ARG_U64(config.global_offset.x))));
+	ASSERT_OK(rig_launch(rig, "count_threads", config,
+			     ARGS(ACCEL_ARG_BUFFER(buffer), ACCEL_ARG_U64(width),
+				  ACCEL_ARG_U64(height), ACCEL_ARG_U64(config.global_offset.x))));
 	for (size_t i = 0; i < count; i++)
 		ASSERT_EQ(i % width < box.x && i / width % height < box.y &&
 				  i / width / height < box.z,
@@ -35,7 +34,7 @@ TEST_F(launch, seeded_global_sizes_run_exactly_their_threads)
 			config.block = ACCEL_3D(1 + next_random(&seed) % 40,
 						1 + next_random(&seed) % 6,
 						1 + next_random(&seed) % 4);
-		expect_box(&stage->rig, config, size);
+		expect_box(rig, config, size);
 	}
 }
 
@@ -44,7 +43,7 @@ TEST_F(launch, global_size_is_not_bound_by_the_grids_limits)
 	struct accel_launch_config config = accel_launch_global(ACCEL_2D(1, 70001));
 
 	config.block = ACCEL_1D(1);
-	expect_box(&stage->rig, config, config.global_size);
+	expect_box(rig, config, config.global_size);
 }
 
 TEST_F(launch, global_offset_moves_the_indices)
@@ -53,7 +52,7 @@ TEST_F(launch, global_offset_moves_the_indices)
 	const size_t far = (size_t)5 << 40;
 
 	config.global_offset = ACCEL_3D(far, far, far);
-	expect_box(&stage->rig, config, ACCEL_3D(15, 6, 4));
+	expect_box(rig, config, ACCEL_3D(15, 6, 4));
 }
 
 static int check(struct accel_dim3 grid, struct accel_dim3 block)
@@ -99,24 +98,24 @@ TEST_F(launch, bad_launch_runs_nothing)
 {
 	struct stage other;
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(2000));
-	struct accel_kernel *note = rig_kernel(&stage->rig, "note");
+	struct accel_kernel *note = rig_kernel(rig, "note");
 	const struct accel_arg board = ACCEL_ARG_BUFFER(stage->buffer), letter = ACCEL_ARG_U32('X');
 
 	EXPECT_ERROR(EINVAL, "2000", accel_launch(note, &config, ARGS(board, letter)));
 	config.block.x = 1;
 	EXPECT_ERROR(EINVAL, "('letter')", accel_launch(note, &config, ARGS(board, board)));
-	stage_open(_metadata, &other);
+	other = stage_open();
 	config.stream = stage_stream(&other, 0);
 	EXPECT_ERROR(EINVAL, "another device handle",
 		     accel_launch(note, &config, ARGS(board, letter)));
 	accel_device_close(other.rig.device);
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_LOG(stage, "");
 }
 
 TEST_F(launch, dynamic_shared_memory_may_fill_vmem)
 {
-	struct accel_kernel *kernel = rig_kernel(&stage->rig, "use_shared");
+	struct accel_kernel *kernel = rig_kernel(rig, "use_shared");
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(1), ACCEL_1D(1));
 
 	ASSERT_GE(accel_kernel_shared_size(kernel), 1000);
@@ -136,11 +135,10 @@ static int use_stack(struct stage *stage, size_t stack_size, uint32_t array_size
 {
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(8), ACCEL_1D(64));
 
-	config.flags = ACCEL_LAUNCH_WAIT;
 	config.stack_size = stack_size;
 	stage->board->gates[0] = 0;
-	return accel_launch(rig_kernel(&stage->rig, "use_stack"), &config,
-			    ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(array_size)));
+	return rig_launch(&stage->rig, "use_stack", config,
+			  ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(array_size)));
 }
 
 TEST_F(launch, stack_size_is_an_option_and_overflow_a_fault)
@@ -152,7 +150,7 @@ TEST_F(launch, stack_size_is_an_option_and_overflow_a_fault)
 
 TEST_F(launch, runs_while_memory_has_room_for_one_blocks_stacks)
 {
-	rig_buffer(&stage->rig, rig_free_memory(&stage->rig) - 3 * MIB, ACCEL_MEM_DEVICE);
+	rig_buffer(rig, rig_free_memory(rig) - 3 * MIB, ACCEL_MEM_DEVICE);
 	ASSERT_OK(use_stack(stage, 32 * KIB, 100));
 	EXPECT_EQ(2 * 8 * 64, stage->board->gates[0]);
 	EXPECT_ERROR(ENOMEM, "64 threads stacks of 65536 bytes", use_stack(stage, 64 * KIB, 100));
@@ -163,23 +161,22 @@ TEST_F(launch, fault_names_the_block_and_thread)
 	struct accel_launch_config config = accel_launch_grid(ACCEL_3D(3, 4, 2), ACCEL_3D(8, 2, 3));
 	struct accel_fault fault = { .size = sizeof(fault) };
 
-	config.flags = ACCEL_LAUNCH_WAIT;
 	EXPECT_ERROR(EFAULT, "block (2, 3, 1), thread (5, 0, 2)",
-		     accel_launch(rig_kernel(&stage->rig, "crash_at"), &config,
-				  ARGS(ACCEL_ARG_U32(21), ACCEL_ARG_U32(6), ACCEL_ARG_U32(5))));
-	ASSERT_OK(accel_stream_get_fault(rig_default_stream(&stage->rig), &fault));
+		     rig_launch(rig, "crash_at", config,
+				ARGS(ACCEL_ARG_U32(21), ACCEL_ARG_U32(6), ACCEL_ARG_U32(5))));
+	ASSERT_OK(accel_stream_get_fault(rig_default_stream(rig), &fault));
 	EXPECT_TRUE(fault.block.y == 3 && fault.thread.x == 5);
 }
 
 TEST_F(launch, host_interrupt_is_a_fault)
 {
 	stage_launch(stage, NULL, "interrupt", 0);
-	EXPECT_ERROR(EPERM, "in a grid", accel_device_wait_idle(stage->rig.device, PATIENCE));
+	EXPECT_ERROR(EPERM, "in a grid", accel_device_wait_idle(rig->device, PATIENCE));
 }
 
 TEST_F(launch, cache_preference_is_recorded)
 {
-	struct accel_kernel *kernel = rig_kernel(&stage->rig, "note");
+	struct accel_kernel *kernel = rig_kernel(rig, "note");
 
 	EXPECT_EQ(ACCEL_PREFER_NONE, accel_kernel_cache_preference(kernel));
 	ASSERT_OK(accel_kernel_set_cache_preference(kernel, ACCEL_PREFER_L1));
@@ -219,10 +216,9 @@ TEST(split_is_described)
 
 TEST_F(launch, split_grids_cover_each_thread_once)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *buffer = rig_buffer(rig, 140000 * sizeof(uint32_t), ACCEL_MEM_DEVICE);
 	struct accel_launch_config config = { .size = sizeof(config) };
-	const uint32_t *counts = rig_map(rig, buffer);
+	const uint32_t *counts = rig_map(buffer);
 	struct accel_grid_split split;
 
 	ASSERT_OK(accel_split_threads(ACCEL_2D(1, 140000), ACCEL_1D(1), &split));
@@ -252,17 +248,17 @@ TEST(check_macro_adds_the_place)
 TEST_F(launch, large_stacks_are_reused_and_then_returned)
 {
 	struct accel_launch_config config = accel_launch_grid(ACCEL_1D(16), ACCEL_1D(4));
-	uint64_t available = rig_free_memory(&stage->rig);
+	uint64_t available = rig_free_memory(rig);
 
 	config.stack_size = 128 * MIB;
 	stage_launch(stage, NULL, "await_gate", 1);
 	for (int i = 0; i < 6; i++)
-		ASSERT_OK(accel_launch(rig_kernel(&stage->rig, "use_stack"), &config,
+		ASSERT_OK(accel_launch(rig_kernel(rig, "use_stack"), &config,
 				       ARGS(ACCEL_ARG_BUFFER(stage->buffer), ACCEL_ARG_U32(1))));
 	stage->board->gates[1] = 1;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_EQ(6 * 16 * 4 * 2, stage->board->gates[0]);
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_HARNESS_MAIN

@@ -16,7 +16,6 @@ static size_t count_mappings(void)
 
 TEST_F(many, small_buffers_with_holes_between_them)
 {
-	struct rig *rig = &stage->rig;
 	const size_t mappings = count_mappings();
 
 	for (int i = 0; i < BUFFERS; i++)
@@ -35,18 +34,18 @@ TEST_F(many, frees_behind_one_kernel_come_back_beside_an_older_one)
 	uint64_t available;
 
 	/* An interrupt that nobody takes never ends, and costs no time. */
-	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), NULL, "interrupt", 0));
+	ASSERT_OK(stage_start(stage, rig_group(rig, 1), NULL, "interrupt", 0));
 	stage_launch(stage, NULL, "open_gate", 3);
-	available = rig_free_memory(&stage->rig);
+	available = rig_free_memory(rig);
 	for (int i = 0; i < count; i++)
-		buffers[i] = rig_buffer(&stage->rig, PAGE, ACCEL_MEM_DEVICE);
+		buffers[i] = rig_buffer(rig, PAGE, ACCEL_MEM_DEVICE);
 	stage_launch(stage, NULL, "await_gate", 0);
 	for (int i = 0; i < count; i++)
 		accel_buffer_free(buffers[i]);
-	EXPECT_EQ(available - count * PAGE, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available - count * PAGE, rig_free_memory(rig));
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_HARNESS_MAIN

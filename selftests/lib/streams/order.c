@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "stream_rig.h"
@@ -21,7 +20,7 @@ TEST_F(stream, runs_in_order_through_many_rings)
 TEST_F(stream, spinning_grid_is_released_from_another_stream)
 {
 	struct accel_stream *spinner = stage_stream(stage, 0), *other = stage_stream(stage, 0);
-	unsigned int cores = accel_device_core_count(stage->rig.device);
+	unsigned int cores = accel_device_core_count(rig->device);
 
 	stage_launch_blocks(stage, spinner, "await_gate", 0, cores);
 	EVENTUALLY(stage->board->waiting == cores);
@@ -37,9 +36,9 @@ TEST_F(stream, default_follows_blocking_streams)
 	stage_launch(stage, blocking, "await_gate", 0);
 	stage_launch(stage, blocking, "note", 'a');
 	stage_launch(stage, NULL, "note", 'b');
-	EXPECT_HELD(rig_default_stream(&stage->rig));
+	EXPECT_HELD(rig_default_stream(rig));
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
 	EXPECT_LOG(stage, "ab");
 }
 
@@ -56,7 +55,7 @@ TEST_F(stream, blocking_streams_follow_the_default_and_others_do_not)
 	ASSERT_OK(accel_stream_wait(free_running, PATIENCE));
 	EXPECT_HELD(blocking);
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_LOG(stage, "abc");
 }
 
@@ -64,8 +63,8 @@ TEST_F(stream, default_does_not_follow_a_non_blocking_stream)
 {
 	stage_launch(stage, stage_stream(stage, ACCEL_STREAM_NON_BLOCKING), "await_gate", 0);
 	stage_launch(stage, NULL, "note", 'a');
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
-	EXPECT_EQ(-ETIMEDOUT, accel_device_wait_idle(stage->rig.device, 10 * MILLISECOND));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
+	EXPECT_EQ(-ETIMEDOUT, accel_device_wait_idle(rig->device, 10 * MILLISECOND));
 }
 
 TEST_F(stream, synchronous_read_follows_the_default_stream_and_returns_its_failure)
@@ -78,23 +77,23 @@ TEST_F(stream, synchronous_read_follows_the_default_stream_and_returns_its_failu
 	EXPECT_EQ('a', letter);
 	stage_launch(stage, NULL, "crash", 8);
 	EXPECT_ERROR(EFAULT, "kernel 'crash'", accel_buffer_read(stage->buffer, 0, &letter, 1));
-	EXPECT_EQ(-EFAULT, accel_stream_wait(rig_default_stream(&stage->rig), 0));
+	EXPECT_EQ(-EFAULT, accel_stream_wait(rig_default_stream(rig), 0));
 	ASSERT_OK(accel_buffer_read(stage->buffer, 0, &letter, 1));
 }
 
 TEST_F(stream, pool_makes_each_id_once)
 {
-	struct accel_device *device = stage->rig.device;
+	struct accel_device *device = rig->device;
 	struct accel_stream *first, *again, *other;
 
-	rig_default_stream(&stage->rig);
+	rig_default_stream(rig);
 	ASSERT_OK(accel_stream_pool(device, 0, &first));
 	ASSERT_OK(accel_stream_pool(device, 4000000000, &other));
 	accel_stream_free(first);
 	ASSERT_OK(accel_stream_pool(device, 0, &again));
 	EXPECT_EQ(first, again);
 	EXPECT_NE(first, other);
-	EXPECT_NE(first, rig_default_stream(&stage->rig));
+	EXPECT_NE(first, rig_default_stream(rig));
 	EXPECT_EQ(device, accel_stream_device(first));
 	stage_launch(stage, first, "note", 'a');
 	ASSERT_OK(accel_stream_wait(first, PATIENCE));
@@ -104,7 +103,7 @@ TEST_F(stream, pool_makes_each_id_once)
 TEST_F(stream, options_are_checked_and_kept)
 {
 	struct accel_stream_options options = { .size = sizeof(options), .priority = 2 };
-	struct accel_device *device = stage->rig.device;
+	struct accel_device *device = rig->device;
 	struct accel_stream *stream;
 
 	EXPECT_ERROR(EINVAL, "priority 2", accel_stream_create(device, &options, &stream));
@@ -121,13 +120,10 @@ TEST_F(stream, options_are_checked_and_kept)
 /* The high stream comes last with as much work, so only its priority can put it ahead. */
 TEST_F(stream, high_priority_overtakes_queued_work)
 {
-	struct accel_stream *streams[] = {
-		rig_stream(&stage->rig,
-			   (struct accel_stream_options){ .priority = ACCEL_PRIORITY_LOW }),
-		stage_stream(stage, 0),
-		rig_stream(&stage->rig,
-			   (struct accel_stream_options){ .priority = ACCEL_PRIORITY_HIGH })
-	};
+	const struct accel_stream_options low = { .priority = ACCEL_PRIORITY_LOW };
+	const struct accel_stream_options high = { .priority = ACCEL_PRIORITY_HIGH };
+	struct accel_stream *streams[] = { rig_stream(rig, low), stage_stream(stage, 0),
+					   rig_stream(rig, high) };
 	const char *log = (const char *)stage->board->log;
 
 	stage_launch(stage, NULL, "await_gate", 0);
@@ -138,7 +134,7 @@ TEST_F(stream, high_priority_overtakes_queued_work)
 		}
 	}
 	stage->board->gates[0] = 1;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_LT(strrchr(log, 'h'), strrchr(log, 'n'))
 	TH_LOG("%s", log);
 	EXPECT_LT(strrchr(log, 'n'), strrchr(log, 'l'))
@@ -171,20 +167,19 @@ TEST_F(stream, failure_does_not_stop_the_default_stream)
 	stage_launch(stage, stream, "crash", 0);
 	stage_launch(stage, NULL, "note", 'a');
 	stage->board->gates[0] = 1;
-	EXPECT_EQ(-EFAULT, accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
+	EXPECT_EQ(-EFAULT, accel_stream_wait(rig_default_stream(rig), PATIENCE));
 	EXPECT_LOG(stage, "a");
-	EXPECT_EQ(-EFAULT, accel_device_wait_idle(stage->rig.device, PATIENCE));
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), 0));
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, 0));
+	EXPECT_EQ(-EFAULT, accel_device_wait_idle(rig->device, PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), 0));
+	ASSERT_OK(accel_device_wait_idle(rig->device, 0));
 }
 
 TEST_F(stream, time_limit_ends_only_an_endless_kernel)
 {
 	struct accel_stream *patient =
-		rig_stream(&stage->rig, (struct accel_stream_options){ .time_limit = PATIENCE });
+		rig_stream(rig, (struct accel_stream_options){ .time_limit = PATIENCE });
 	struct accel_stream *hasty =
-		rig_stream(&stage->rig,
-			   (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
+		rig_stream(rig, (struct accel_stream_options){ .time_limit = 100 * MILLISECOND });
 	struct accel_fault fault = { .size = sizeof(fault) };
 
 	stage_launch(stage, patient, "await_gate", 0);
@@ -218,30 +213,29 @@ TEST_F(stream, abort_cancels_work_and_is_nothing_when_idle)
 
 TEST_F(stream, free_finishes_the_work_and_returns_the_memory)
 {
-	uint64_t available = rig_free_memory(&stage->rig);
+	uint64_t available = rig_free_memory(rig);
 	struct accel_stream *stream = stage_stream(stage, 0);
 
 	stage_launch(stage, stream, "take_milliseconds", 30);
 	stage_launch(stage, stream, "note", 'a');
-	available += accel_program_size(stage->rig.program);
-	accel_program_free(stage->rig.program);
+	available += accel_program_size(rig->program);
+	accel_program_free(rig->program);
 	accel_stream_free(stream);
 	EXPECT_LOG(stage, "a");
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 TEST_F(stream, close_ends_spinning_and_waiting_work)
 {
-	uint64_t available = rig_free_memory(&stage->rig);
-	struct stage other;
+	uint64_t available = rig_free_memory(rig);
+	struct stage other = stage_open();
 
-	stage_open(_metadata, &other);
 	stage_launch(&other, NULL, "await_gate", 0);
 	stage_record(&other, stage_stream(&other, 0));
 	ASSERT_OK(stage_start(&other, rig_group(&other.rig, 2), stage_stream(&other, 0), "note",
 			      'X'));
 	accel_device_close(other.rig.device);
-	EXPECT_EQ(available, rig_free_memory(&stage->rig));
+	EXPECT_EQ(available, rig_free_memory(rig));
 }
 
 static void count_line(const char *line, size_t length, void *data)
@@ -258,12 +252,12 @@ TEST_F(stream, output_flows_unattended_and_is_complete_after_a_wait)
 {
 	unsigned int count[2] = { 0 };
 
-	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, count_line, count));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, count_line, count));
 	stage_launch(stage, NULL, "print", 2000);
 	stage_launch(stage, NULL, "note", 'a');
 	EVENTUALLY(stage->board->length);
 	stage_launch(stage, NULL, "print", 0);
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
 	EXPECT_EQ(2000, count[0]);
 	EXPECT_EQ(2, count[1]);
 }
@@ -271,7 +265,7 @@ TEST_F(stream, output_flows_unattended_and_is_complete_after_a_wait)
 TEST_F(stream, group_starts_in_order_with_the_stream)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
-	struct accel_group *group = rig_group(&stage->rig, 3);
+	struct accel_group *group = rig_group(rig, 3);
 
 	stage_launch(stage, stream, "await_gate", 0);
 	stage_launch(stage, stream, "note", 'a');
@@ -295,8 +289,8 @@ static void copy_and_resume(struct accel_interrupt *irq, void *buffer)
 
 TEST_F(stream, group_on_the_default_stream_is_served_by_its_handler)
 {
-	struct accel_stream *stream = rig_default_stream(&stage->rig);
-	struct accel_group *group = rig_group(&stage->rig, 1);
+	struct accel_stream *stream = rig_default_stream(rig);
+	struct accel_group *group = rig_group(rig, 1);
 
 	ASSERT_OK(stage_start(stage, group, stream, "interrupt", 7));
 	EXPECT_ERROR(EDEADLK, "software interrupt 7", accel_stream_wait(stream, ACCEL_FOREVER));
@@ -308,7 +302,7 @@ TEST_F(stream, group_on_the_default_stream_is_served_by_its_handler)
 TEST_F(stream, group_and_stream_fail_together)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
-	struct accel_group *group = rig_group(&stage->rig, 2);
+	struct accel_group *group = rig_group(rig, 2);
 
 	ASSERT_OK(stage_start(stage, group, stream, "crash", 32));
 	stage_launch(stage, stream, "note", 'X');
@@ -323,7 +317,7 @@ TEST_F(stream, group_and_stream_fail_together)
 	EXPECT_EQ(-ECANCELED, accel_stream_wait(stream, PATIENCE));
 
 	ASSERT_OK(stage_start(stage, group, stream, "note", 'a'));
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	EXPECT_LOG(stage, "aa");
 }
 
@@ -331,9 +325,9 @@ TEST_F(stream, group_has_a_time_limit_on_request)
 {
 	const struct accel_start_options options = { .size = sizeof(options),
 						     .time_limit = 50 * MILLISECOND };
-	struct accel_group *group = rig_group(&stage->rig, 2);
+	struct accel_group *group = rig_group(rig, 2);
 
-	ASSERT_OK(accel_group_start(group, rig_kernel(&stage->rig, "interrupt"),
+	ASSERT_OK(accel_group_start(group, rig_kernel(rig, "interrupt"),
 				    ARGS(ACCEL_ARG_ADDRESS(0), ACCEL_ARG_U32(0)), &options));
 	EXPECT_ERROR(ETIME, "kernel 'interrupt'", accel_group_wait(group, PATIENCE));
 }
@@ -356,19 +350,13 @@ static void *use_streams(void *data)
 
 TEST_F(stream, eight_threads_share_the_default_and_make_their_own)
 {
-	pthread_t threads[8];
-
-	for (int i = 0; i < 8; i++)
-		ASSERT_EQ(0, pthread_create(&threads[i], NULL, use_streams, stage));
-	for (int i = 0; i < 8; i++)
-		pthread_join(threads[i], NULL);
+	EXPECT_EQ(0, run_threads(8, use_streams, stage));
 	EXPECT_EQ(160, stage->board->length);
 }
 
 TEST_F(stream, order_with_the_default_outlasts_a_failure)
 {
-	struct accel_stream *streams[] = { rig_default_stream(&stage->rig),
-					   stage_stream(stage, 0) };
+	struct accel_stream *streams[] = { rig_default_stream(rig), stage_stream(stage, 0) };
 
 	for (uint32_t i = 0; i < 2; i++) {
 		struct accel_stream *failing = streams[i], *spinning = streams[!i];
@@ -381,7 +369,7 @@ TEST_F(stream, order_with_the_default_outlasts_a_failure)
 		stage_launch(stage, failing, "note", 'a');
 		EXPECT_HELD(failing);
 		stage->board->gates[i] = 1;
-		ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+		ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	}
 	EXPECT_LOG(stage, "aa");
 }
@@ -389,7 +377,7 @@ TEST_F(stream, order_with_the_default_outlasts_a_failure)
 TEST_F(stream, event_after_a_group_finds_it_idle_or_has_its_fault)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
-	struct accel_group *group = rig_group(&stage->rig, 2);
+	struct accel_group *group = rig_group(rig, 2);
 
 	for (int i = 0; i < 30; i++) {
 		ASSERT_OK(stage_start(stage, group, stream, "note", 'a'));
@@ -405,12 +393,12 @@ TEST_F(stream, wait_behind_an_unserved_interrupt_says_so)
 {
 	struct accel_stream *stream = stage_stream(stage, 0);
 
-	ASSERT_OK(stage_start(stage, rig_group(&stage->rig, 1), stream, "interrupt", 7));
+	ASSERT_OK(stage_start(stage, rig_group(rig, 1), stream, "interrupt", 7));
 	EXPECT_ERROR(EDEADLK, "interrupt 7",
 		     accel_event_wait(stage_record(stage, NULL), ACCEL_FOREVER));
-	EXPECT_EQ(-EDEADLK, accel_stream_wait(rig_default_stream(&stage->rig), ACCEL_FOREVER));
+	EXPECT_EQ(-EDEADLK, accel_stream_wait(rig_default_stream(rig), ACCEL_FOREVER));
 	accel_stream_free(stream);
-	ASSERT_OK(accel_stream_wait(rig_default_stream(&stage->rig), PATIENCE));
+	ASSERT_OK(accel_stream_wait(rig_default_stream(rig), PATIENCE));
 }
 
 static void hold_line(const char *line, size_t length, void *data)
@@ -425,9 +413,9 @@ TEST_F(stream, poll_does_not_wait_for_the_print_handler)
 {
 	static atomic_bool released;
 
-	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, hold_line, &released));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, hold_line, &released));
 	stage_launch(stage, NULL, "print", 3);
-	EVENTUALLY(!accel_stream_wait(rig_default_stream(&stage->rig), 0));
+	EVENTUALLY(!accel_stream_wait(rig_default_stream(rig), 0));
 	released = true;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Layouts, and copies and fills of regions. */
 #include <math.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "capabilities.h"
@@ -25,7 +24,7 @@ static bool same_dim3(struct accel_dim3 a, struct accel_dim3 b)
 TEST_F(region, layouts_of_images_and_tensors)
 {
 	struct accel_layout layout = accel_layout_make(ACCEL_TYPE_I16, 4, ACCEL_3D(65, 3, 2));
-	struct accel_buffer *buffer = make_image(&stage->rig, layout);
+	struct accel_buffer *buffer = make_image(rig, layout);
 	struct accel_layout found = { .size = sizeof(found) };
 	const size_t shape[] = { 2, 3, 4, 5 };
 
@@ -34,10 +33,10 @@ TEST_F(region, layouts_of_images_and_tensors)
 	EXPECT_TRUE(same_dim3(found.extent, layout.extent));
 	EXPECT_EQ(8 * 128 * 3 * 2, accel_buffer_size(buffer));
 	layout.pitch = 67;
-	EXPECT_EQ(67, accel_buffer_pitch(make_image(&stage->rig, layout)));
+	EXPECT_EQ(67, accel_buffer_pitch(make_image(rig, layout)));
 
-	ASSERT_OK(accel_buffer_alloc_tensor(stage->rig.device, ACCEL_TYPE_F64, shape, 4,
-					    ACCEL_MEM_HOST, NULL, &buffer));
+	ASSERT_OK(accel_buffer_alloc_tensor(rig->device, ACCEL_TYPE_F64, shape, 4, ACCEL_MEM_HOST,
+					    NULL, &buffer));
 	ASSERT_OK(accel_buffer_get_layout(buffer, &found));
 	EXPECT_TRUE(found.type == ACCEL_TYPE_F64 && found.components == 1 && found.pitch == 5);
 	EXPECT_TRUE(same_dim3(found.extent, ACCEL_3D(5, 4, 6)));
@@ -55,7 +54,6 @@ static int try_image(struct rig *rig, uint32_t type, uint32_t components, struct
 TEST_F(region, bad_layouts_are_refused)
 {
 	const size_t most = ACCEL_MAX_IMAGE_EXTENT;
-	struct rig *rig = &stage->rig;
 
 	EXPECT_ERROR(EINVAL, "type 10", try_image(rig, 10, 1, ACCEL_1D(1), 0));
 	EXPECT_ERROR(EINVAL, "not 3", try_image(rig, 0, 3, ACCEL_1D(1), 0));
@@ -108,7 +106,7 @@ static void array_init(struct array *array, struct rig *rig, enum home home,
 	else if (home != IN_HOST)
 		buffer = rig_buffer(rig, array->size,
 				    home == IN_BUFFER ? ACCEL_MEM_DEVICE : ACCEL_MEM_HOST);
-	array->memory = buffer ? rig_map(rig, buffer) : malloc(array->size);
+	array->memory = buffer ? rig_map(buffer) : malloc(array->size);
 	array->expected = random_bytes(array->size, seed);
 	memcpy(array->memory, array->expected, array->size);
 
@@ -205,7 +203,7 @@ static void copy_at_random(struct rig *rig, struct array *to, const struct array
 	}
 }
 
-static void fill_at_random(struct rig *rig, struct array *to, uint64_t *seed)
+static void fill_at_random(struct array *to, uint64_t *seed)
 {
 	const struct accel_dim3 extent = pick_extent(seed, to->extent, to->extent);
 	const struct accel_dim3 at = pick_origin(seed, to->extent, extent);
@@ -229,9 +227,8 @@ static void check_random_regions(struct rig *rig, uint64_t seed)
 	const struct accel_dim3 most = ACCEL_3D(64, 9, 5);
 	const size_t components = 1 << seed % 3;
 	struct array arrays[HOMES];
-	struct rig other;
+	struct rig other = rig_open(NULL);
 
-	rig_open(_metadata, &other, NULL);
 	for (enum home home = 0; home < HOMES; home++)
 		array_init(&arrays[home], home == IN_OTHER_HANDLE ? &other : rig, home,
 			   pick_extent(&seed, most, most), components, seed + home);
@@ -241,7 +238,7 @@ static void check_random_regions(struct rig *rig, uint64_t seed)
 		if (from < HOMES)
 			copy_at_random(rig, &arrays[to], &arrays[from], &seed);
 		else if (to != IN_HOST)
-			fill_at_random(rig, &arrays[to], &seed);
+			fill_at_random(&arrays[to], &seed);
 		ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 		ASSERT_OK(accel_device_wait_idle(other.device, PATIENCE));
 		ASSERT_EQ(0, memcmp(arrays[to].memory, arrays[to].expected, arrays[to].size))
@@ -255,14 +252,14 @@ static void check_random_regions(struct rig *rig, uint64_t seed)
 TEST_F(region, seeded_regions_match_the_cpu)
 {
 	for (uint64_t seed = 0; seed < 6; seed++)
-		check_random_regions(&stage->rig, seed);
+		check_random_regions(rig, seed);
 }
 
 TEST_F(region, seeded_regions_match_with_no_lockable_memory)
 {
 	ASSERT_EQ(0, enforce_memlock_limit(0));
 	for (uint64_t seed = 6; seed < 9; seed++)
-		check_random_regions(&stage->rig, seed);
+		check_random_regions(rig, seed);
 }
 
 /* Between the host, an image and another handle's, with margins that must not change. */
@@ -272,9 +269,8 @@ static void check_large_region(struct rig *rig, struct accel_dim3 extent)
 	const struct accel_dim3 shape = ACCEL_3D(extent.x + 3, extent.y + 1, extent.z);
 	const struct accel_dim3 origin = ACCEL_3D(2, 1, 0);
 	struct array arrays[ACCEL_COUNT(homes)];
-	struct rig other;
+	struct rig other = rig_open(NULL);
 
-	rig_open(_metadata, &other, NULL);
 	for (size_t i = 0; i < ACCEL_COUNT(homes); i++)
 		array_init(&arrays[i], homes[i] == IN_OTHER_HANDLE ? &other : rig, homes[i], shape,
 			   1, i);
@@ -295,9 +291,9 @@ TEST_F(region, is_split_within_rows_within_slices_and_between_them)
 
 	for (size_t i = 0; i < ACCEL_COUNT(limits); i++) {
 		ASSERT_EQ(0, enforce_memlock_limit(limits[i]));
-		check_large_region(&stage->rig, ACCEL_3D(530001, 2, 1));
-		check_large_region(&stage->rig, ACCEL_3D(1001, 530, 2));
-		check_large_region(&stage->rig, ACCEL_3D(123, 50, 101));
+		check_large_region(rig, ACCEL_3D(530001, 2, 1));
+		check_large_region(rig, ACCEL_3D(1001, 530, 2));
+		check_large_region(rig, ACCEL_3D(123, 50, 101));
 	}
 }
 
@@ -310,7 +306,7 @@ static uint8_t *reserve(size_t size)
 TEST_F(region, may_span_more_than_the_driver_pins_and_have_holes)
 {
 	const size_t pitch = 33 * MIB, rows = 5;
-	struct accel_buffer *buffer = rig_buffer(&stage->rig, 2 * rows, ACCEL_MEM_DEVICE);
+	struct accel_buffer *buffer = rig_buffer(rig, 2 * rows, ACCEL_MEM_DEVICE);
 	const struct accel_view packed = accel_view_packed(accel_buffer_address(buffer));
 	uint8_t *host = reserve(pitch * rows);
 	const struct accel_view sparse = accel_view_array(ACCEL_HOST(host), ACCEL_TYPE_U8, 1,
@@ -318,7 +314,7 @@ TEST_F(region, may_span_more_than_the_driver_pins_and_have_holes)
 
 	ASSERT_OK(accel_buffer_write(buffer, 0, "aAbBcCdDeE", 2 * rows));
 	ASSERT_OK(accel_copy_region_async(sparse, packed, ACCEL_2D(2, rows), NULL));
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, PATIENCE));
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	for (size_t row = 0; row < rows; row++) {
 		EXPECT_TRUE(host[row * pitch] == 'a' + row && host[row * pitch + 1] == 'A' + row);
 		ASSERT_EQ(0, mprotect(host + row * pitch + 4096, 4096, PROT_NONE));
@@ -335,8 +331,8 @@ TEST_F(region, many_rows_take_few_descriptors)
 	struct accel_stream *stream = stage_stream(stage, 0);
 	struct array image, host;
 
-	array_init(&image, &stage->rig, IN_BUFFER, shape, 1, 1);
-	array_init(&host, &stage->rig, IN_HOST, shape, 1, 2);
+	array_init(&image, rig, IN_BUFFER, shape, 1, 1);
+	array_init(&host, rig, IN_HOST, shape, 1, 2);
 	stage_launch(stage, stream, "await_gate", 0);
 	ASSERT_OK(accel_fill_region_async(image.view, extent, accel_element_all(7), stream));
 	ASSERT_OK(accel_copy_region_async(host.view, image.view, extent, stream));
@@ -383,7 +379,6 @@ TEST_F(region, a_fill_converts_its_value)
 
 TEST_F(region, bad_regions_are_refused)
 {
-	struct rig *rig = &stage->rig;
 	struct accel_buffer *image =
 		make_image(rig, accel_layout_make(ACCEL_TYPE_F32, 2, ACCEL_3D(5, 4, 3)));
 	const struct accel_view whole = accel_view_buffer(image, ACCEL_ORIGIN);

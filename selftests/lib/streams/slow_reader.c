@@ -42,11 +42,11 @@ TEST_F(output, from_a_stream)
 {
 	static struct reader reader;
 
-	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, read_line, &reader));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, read_line, &reader));
 	stage_launch(stage, NULL, "print_long_lines", LINES);
 	EXPECT_GT(LINES, await_standstill(stage));
 	reader.released = true;
-	ASSERT_OK(accel_device_wait_idle(stage->rig.device, ACCEL_FOREVER));
+	ASSERT_OK(accel_device_wait_idle(rig->device, ACCEL_FOREVER));
 	EXPECT_EQ(LINES, reader.lines);
 	EXPECT_EQ(0, reader.wrong);
 }
@@ -54,10 +54,10 @@ TEST_F(output, from_a_stream)
 TEST_F(output, from_a_group_that_can_be_aborted_meanwhile)
 {
 	static struct reader reader;
-	struct accel_group *group = rig_group(&stage->rig, 1);
+	struct accel_group *group = rig_group(rig, 1);
 	uint32_t printed;
 
-	ASSERT_OK(accel_device_set_print_handler(stage->rig.device, read_line, &reader));
+	ASSERT_OK(accel_device_set_print_handler(rig->device, read_line, &reader));
 	ASSERT_OK(stage_start(stage, group, NULL, "print_long_lines", LINES));
 	printed = await_standstill(stage);
 	EXPECT_GT(LINES, printed);

@@ -55,5 +55,4 @@ def udev_gives_the_node_to_the_group_render(user: User) -> None:
     assert output == "render 660\nTAGS=:uaccess:\n", output
 
 
-main(dkms_builds_the_module, dkms_passes_over_an_old_kernel, that_module_runs_a_program,
-     udev_gives_the_node_to_the_group_render)
+main()

@@ -75,5 +75,4 @@ def plain_mesons_prefix_works_alone(user: User) -> None:
     use_alone(user, ON_EMU)
 
 
-main(a_clone_installs, a_tarball_installs, plain_meson_installs, the_clones_prefix_works_alone,
-     the_tarballs_prefix_works_alone, plain_mesons_prefix_works_alone)
+main()

@@ -83,6 +83,4 @@ def bad_prefixes_are_refused(user: User) -> None:
         assert result.returncode == 1 and complaint in result.stderr, result
 
 
-main(has_every_part, leaves_src_to_the_unpacked_tarball, has_no_link_that_leads_outside,
-     tools_answer_help_and_version, tools_complain_on_stderr, each_uapi_header_compiles_alone,
-     examples_build_and_run_on_emu, a_guest_writes_with_the_users_rights, bad_prefixes_are_refused)
+main()

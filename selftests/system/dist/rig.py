@@ -8,9 +8,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable
 
-from tap import run_cases
+from tap import all_cases, run_cases
 
 SOURCE = Path(__file__).resolve().parents[3]
 BUILD = Path(sys.argv[1])
@@ -103,12 +102,12 @@ ON_EMU = "ACCEL_BACKEND=emu"
 IN_A_GUEST = "accel-vm --timeout 1200 --"
 
 
-def main(*cases: Callable[[User], None]) -> None:
+def main() -> None:
     """Runs the cases in turn, in one home, so that they share what is slow to make."""
     os.umask(0o022)
     top = Path(tempfile.mkdtemp(prefix="rvaccel-dist.", dir="/tmp"))
     try:
         user = User(top)
-        run_cases(cases, lambda case: case(user))
+        run_cases(all_cases("user"), lambda case: case(user))
     finally:
         shutil.rmtree(top)

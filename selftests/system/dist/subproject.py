@@ -53,5 +53,4 @@ def the_parent_installs_it(user: User) -> None:
     user.run_examples(ON_EMU)
 
 
-main(configures, leaves_the_parent_alone, one_target_brings_what_the_library_runs,
-     the_parents_test_passes, the_parent_installs_it)
+main()

@@ -3,8 +3,6 @@
 #include <kselftest_harness.h>
 #include <math.h>
 #include <png.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "process.h"
 
@@ -159,7 +157,7 @@ static struct image read_png(const char *path)
 	return image;
 }
 
-FIXTURE(picture){};
+DIRECTORY_FIXTURE(picture);
 
 FIXTURE_VARIANT(picture)
 {
@@ -187,13 +185,6 @@ KIND(interlaced, 75, 67, PNG_COLOR_TYPE_RGB, 8, .interlaced = true);
 SLOW_KIND(one_pixel, 1, 1, PNG_COLOR_TYPE_RGB, 8);
 SLOW_KIND(wide, 70001, 1, PNG_COLOR_TYPE_GRAY, 8);
 SLOW_KIND(tall, 1, 3001, PNG_COLOR_TYPE_GRAY, 8);
-
-FIXTURE_SETUP(picture)
-{
-	enter_new_directory();
-}
-
-NO_TEARDOWN(picture);
 
 TEST_F(picture, is_filtered)
 {
@@ -223,23 +214,17 @@ TEST_F(picture, is_filtered)
 	}
 }
 
-FIXTURE(demo){};
-
-FIXTURE_SETUP(demo)
+SETUP_FIXTURE(demo)
 {
 	enter_new_directory();
 	write_png("good.png", &(struct kind){ 200, 100, PNG_COLOR_TYPE_RGB, 8 }, true);
 	write_file("demo.png", "earlier");
 }
 
-NO_TEARDOWN(demo);
-
-#define EXPECT_REFUSED(message, ...)                                          \
-	do {                                                                  \
-		struct result refusal = process_run(ARGV(DEMO, __VA_ARGS__)); \
-		EXPECT_EQ(1, refusal.status);                                 \
-		EXPECT_CONTAINS(refusal.err, message);                        \
-		EXPECT_STREQ("earlier", read_file("demo.png"));               \
+#define EXPECT_REFUSED(message, ...)                                             \
+	do {                                                                     \
+		EXPECT_FAILED(1, message, process_run(ARGV(DEMO, __VA_ARGS__))); \
+		EXPECT_STREQ("earlier", read_file("demo.png"));                  \
 	} while (0)
 
 TEST_F_SLOW(demo, draws_its_own_picture_and_runs_translated)

@@ -7,16 +7,12 @@
 #define COMMAND_PREFIX " *   "
 #define IN_A_GUEST "accel-vm -- "
 
-FIXTURE(first_program){};
-
-FIXTURE_SETUP(first_program)
+SETUP_FIXTURE(first_program)
 {
 	enter_new_directory();
 	for (const char *const *name = ARGV("host.c", "kernel.c", "protocol.h"); *name; name++)
 		write_file(*name, read_file(g_strconcat(EXAMPLE, *name, NULL)));
 }
-
-NO_TEARDOWN(first_program);
 
 TEST_F(first_program, works_by_the_commands_in_its_header)
 {

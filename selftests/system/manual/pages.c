@@ -16,11 +16,14 @@ static char *man_source(const char *name)
 	return read_file(g_strconcat(DOCUMENTATION "man/", name, ".rst", NULL));
 }
 
-#define EXPECT_LISTED(list, item, where)                                      \
-	do {                                                                  \
-		EXPECT_TRUE(g_strv_contains((const char *const *)list, item)) \
-		TH_LOG("%s is not in %s", item, where);                       \
-	} while (0)
+static void expect_all_listed(char **wanted, char **present, const char *where)
+{
+	ASSERT_NE(NULL, *wanted);
+	for (; *wanted; wanted++) {
+		EXPECT_TRUE(g_strv_contains((const char *const *)present, *wanted))
+		TH_LOG("%s is not in %s", *wanted, where);
+	}
+}
 
 FIXTURE(man)
 {
@@ -53,9 +56,7 @@ TEST_F(man, has_every_option_and_command_of_the_help)
 	char **wanted = all_matches(OPTION "|" COMMAND, self->help);
 	char **present = all_matches(OPTION "|(?<=^``)[a-z]+", self->page);
 
-	ASSERT_NE(NULL, *wanted);
-	for (; *wanted; wanted++)
-		EXPECT_LISTED(present, *wanted, "the man page");
+	expect_all_listed(wanted, present, "the man page");
 }
 
 TEST_F(man, has_no_long_option_that_the_help_lacks)
@@ -63,9 +64,7 @@ TEST_F(man, has_no_long_option_that_the_help_lacks)
 	char **wanted = all_matches(ENTRY, self->page);
 	char **present = all_matches(OPTION, self->help);
 
-	ASSERT_NE(NULL, *wanted);
-	for (; *wanted; wanted++)
-		EXPECT_LISTED(present, *wanted, "--help");
+	expect_all_listed(wanted, present, "--help");
 }
 
 TEST(libaccels_man_page_has_every_variable_that_the_library_reads)
@@ -77,9 +76,7 @@ TEST(libaccels_man_page_has_every_variable_that_the_library_reads)
 	char **wanted = all_matches("(?<=\")ACCEL_\\w+(?=\")", uses.out);
 	char **present = all_matches("(?<=^``)ACCEL_\\w+", man_source("libaccel"));
 
-	ASSERT_NE(NULL, *wanted);
-	for (; *wanted; wanted++)
-		EXPECT_LISTED(present, *wanted, "libaccel's man page");
+	expect_all_listed(wanted, present, "libaccel's man page");
 }
 
 /* Sphinx checks the manual's own links, and that the index reaches every page. */

@@ -48,16 +48,12 @@ TEST(the_readme_shows_the_tutorials_kernel_and_commands)
 	EXPECT_NE(0, count);
 }
 
-FIXTURE(tutorial){};
-
-FIXTURE_SETUP(tutorial)
+SETUP_FIXTURE(tutorial)
 {
 	enter_new_directory();
 	for (const char *const *name = ARGV("host.c", "saxpy.c"); *name; name++)
 		write_file(*name, read_file(g_strconcat(TUTORIAL, *name, NULL)));
 }
-
-NO_TEARDOWN(tutorial);
 
 TEST_F(tutorial, each_command_prints_what_the_page_shows)
 {

@@ -55,18 +55,16 @@ TEST_F(in_use, a_process_is_one_row_with_all_its_memory)
 	pid_t child;
 
 	/* Two files, each with two descriptors here and one in a child. */
-	rig_open(_metadata, &other, NULL);
-	rig_buffer(&self->rig, 8 * MIB, ACCEL_MEM_DEVICE);
+	other = rig_open(NULL);
+	rig_buffer(rig, 8 * MIB, ACCEL_MEM_DEVICE);
 	rig_buffer(&other, 16 * MIB, ACCEL_MEM_DEVICE);
 	rig_buffer(&other, MIB, ACCEL_MEM_SRAM);
 	rig_buffer(&other, 5 * MIB, ACCEL_MEM_HOST);
 	for (int fd = 0; fd < 32; fd++)
 		dup2(fd, 100 + fd);
-	child = fork();
-	if (!child) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
+	child = fork_tied();
+	if (!child)
 		pause();
-	}
 	prctl(PR_SET_NAME, "a\033[2J\n\"\xc2\x9b\xff");
 
 	result = ONE_FRAME("--json");
@@ -90,7 +88,6 @@ TEST_F(in_use, a_process_is_one_row_with_all_its_memory)
 
 	kill(child, SIGKILL);
 	process_wait(child);
-	accel_device_close(other.device);
 }
 
 /* The two figures come from different counters. */
@@ -99,9 +96,8 @@ TEST(a_spinning_core_is_one_of_64_for_its_process)
 	struct top top = START_TOP("--json");
 	struct rig rig;
 
-	rig_open(_metadata, &rig,
-		 &(struct accel_device_options){ .size = sizeof(struct accel_device_options),
-						 .clusters = 8 });
+	rig = rig_open(&(struct accel_device_options){ .size = sizeof(struct accel_device_options),
+						       .clusters = 8 });
 	rig_spinning_group(&rig, 1);
 	EXPECT_EQ(0,
 		  process_wait(process_start(
@@ -113,13 +109,12 @@ TEST(a_spinning_core_is_one_of_64_for_its_process)
 			       "d['processes'][0]['copy_percent'] == 0"),
 			  top.out, -1, -1)));
 	stop_top(&top);
-	accel_device_close(rig.device);
 }
 
 TEST_F(in_use, copies_count_apart)
 {
-	struct accel_buffer *from = rig_buffer(&self->rig, 16 * MIB, ACCEL_MEM_DEVICE);
-	struct accel_buffer *to = rig_buffer(&self->rig, 16 * MIB, ACCEL_MEM_DEVICE);
+	struct accel_buffer *from = rig_buffer(rig, 16 * MIB, ACCEL_MEM_DEVICE);
+	struct accel_buffer *to = rig_buffer(rig, 16 * MIB, ACCEL_MEM_DEVICE);
 	struct top top = START_TOP();
 	const char *row = FORMAT("^ +%d +0.0%% +(?!0.0%%)[0-9.]+%% ", getpid());
 	const char *frame;

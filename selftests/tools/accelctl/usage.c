@@ -39,13 +39,8 @@ TEST(mistakes_are_named)
 		{ ARGV(ACCELCTL, "top", "--count"), "--count needs a value" },
 	};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		const struct result result = process_run(cases[i].argv);
-
-		EXPECT_EQ(2, result.status);
-		EXPECT_STREQ("", result.out);
-		EXPECT_CONTAINS(result.err, cases[i].message);
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+		EXPECT_REJECTED(2, cases[i].message, process_run(cases[i].argv));
 }
 
 TEST(info_is_json_even_if_it_fails)
@@ -53,8 +48,7 @@ TEST(info_is_json_even_if_it_fails)
 	const struct result result =
 		process_run(ARGV("env", "ACCEL_BACKEND=frob", ACCELCTL, "info", "--json"));
 
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "ACCEL_BACKEND is 'frob'");
+	EXPECT_FAILED(1, "ACCEL_BACKEND is 'frob'", result);
 	EXPECT_JSON(result.out, "it['devices'] == []");
 }
 

@@ -3,14 +3,18 @@
 #include <kselftest_harness.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "program.h"
 
 #define KERNEL "ACCEL_KERNEL void k(void) {}\n"
 #define OUT "-o", "out.elf"
 
-FIXTURE(refusal){};
+SETUP_FIXTURE(refusal)
+{
+	enter_new_directory();
+	ASSERT_EQ(0, mkdir("tmp", 0700));
+	setenv("TMPDIR", "tmp", true);
+}
 
 FIXTURE_VARIANT(refusal)
 {
@@ -108,27 +112,13 @@ SOURCE(files, "k.c", "ACCEL_KERNEL void k(FILE **p) { *p = fopen(\"x\", \"r\"); 
        "k.c uses fopen, but cores have no files");
 SOURCE(exit, "k.c", "ACCEL_KERNEL void k(void) { exit(0); }", "k.c uses exit, but");
 
-FIXTURE_SETUP(refusal)
-{
-	enter_new_directory();
-	ASSERT_EQ(0, mkdir("tmp", 0700));
-	setenv("TMPDIR", "tmp", true);
-}
-
-NO_TEARDOWN(refusal);
-
 TEST_F(refusal, is_explained_and_harmless)
 {
 	char *source = g_strconcat(INCLUDE, variant->source, NULL);
-	struct result result;
 
 	write_file(variant->file, source);
 	write_file("out.elf", "earlier");
-	result = process_run(variant->argv);
-
-	EXPECT_EQ(1, result.status);
-	EXPECT_STREQ("", result.out);
-	EXPECT_CONTAINS(result.err, variant->message);
+	EXPECT_REJECTED(1, variant->message, process_run(variant->argv));
 	EXPECT_STREQ("earlier", read_file("out.elf"));
 	EXPECT_STREQ(source, read_file(variant->file));
 	EXPECT_EQ(0, rmdir("tmp"));
@@ -143,12 +133,8 @@ TEST(truncated_objects_are_refused)
 	ASSERT_COMPILES("-c", "k.c");
 	ASSERT_EQ(0, stat("k.o", &status));
 	for (off_t size = status.st_size - 1; size; size /= 2) {
-		struct result result;
-
 		ASSERT_EQ(0, truncate("k.o", size));
-		result = ACCEL_CC("k.o", OUT);
-		EXPECT_EQ(1, result.status);
-		EXPECT_CONTAINS(result.err, "accel-cc: k.o ");
+		EXPECT_FAILED(1, "accel-cc: k.o ", ACCEL_CC("k.o", OUT));
 	}
 }
 
@@ -174,16 +160,12 @@ TEST(only_what_is_linked_must_do_without_other_extensions)
 	COMPILE_FOR("-march=rv64imfd", "narrow.c");
 	ASSERT_RUNS("ar", "rcs", "lib (1).a", "narrow.o", "wide.o");
 
-	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
-		const struct result result =
-			ACCEL_CC("-DHELPER=wide", "k.c", ways[i][0], ways[i][1], OUT);
-
-		EXPECT_EQ(1, result.status);
-		EXPECT_CONTAINS(result.err,
-				g_strconcat(culprits[i],
-					    " needs extensions that the cores lack: zicond, zbb;",
-					    NULL));
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+		EXPECT_FAILED(1,
+			      g_strconcat(culprits[i],
+					  " needs extensions that the cores lack: zicond, zbb;",
+					  NULL),
+			      ACCEL_CC("-DHELPER=wide", "k.c", ways[i][0], ways[i][1], OUT));
 	EXPECT_NE(0, access("out.elf", F_OK));
 	ASSERT_COMPILES("-DHELPER=narrow", "k.c", "lib (1).a", OUT);
 }
@@ -210,12 +192,9 @@ TEST(a_huge_file_that_is_no_object_is_not_read)
 	write_file("k.c", INCLUDE KERNEL);
 	write_file("libhuge.a", "text");
 	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
-		struct result result;
-
 		ASSERT_EQ(0, truncate("libhuge.a", sizes[i]));
-		result = ACCEL_CC("k.c", ways[i][0], ways[i][1], OUT);
-		EXPECT_EQ(1, result.status);
-		EXPECT_CONTAINS(result.err, "libhuge.a is not a");
+		EXPECT_FAILED(1, "libhuge.a is not a",
+			      ACCEL_CC("k.c", ways[i][0], ways[i][1], OUT));
 	}
 	unlink("libhuge.a");
 	getrusage(RUSAGE_CHILDREN, &usage);

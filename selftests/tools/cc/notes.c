@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a program says of itself. The expected layouts are worked out from the RISC-V psABI. */
-#include <elf.h>
 #include <kselftest_harness.h>
+#include <elf.h>
 
 #include "program.h"
 

@@ -2,7 +2,6 @@
 /* accel-cc's command line. */
 #include <kselftest_harness.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "program.h"
 
@@ -16,15 +15,11 @@
 	"int main(void) { const void *volatile p = &NAME;"           \
 	"return (uintptr_t)p % 8 || !fwrite(NAME.elf, NAME.size, 1, stdout); }\n"
 
-FIXTURE(options){};
-
-FIXTURE_SETUP(options)
+SETUP_FIXTURE(options)
 {
 	enter_new_directory();
 	write_file("k.c", SOURCE);
 }
-
-NO_TEARDOWN(options);
 
 TEST_F(options, help_and_version)
 {

@@ -3,8 +3,6 @@
 #ifndef PROGRAM_H
 #define PROGRAM_H
 
-#include <stdbool.h>
-
 #include "process.h"
 #include "rvaccel_program.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* strip lays a program's segments out again, and must not change what its checksum covers. */
-#include <accel.h>
 #include <kselftest_harness.h>
+#include <accel.h>
 
 #include "program.h"
 
@@ -25,7 +25,6 @@ TEST(a_stripped_program_loads_whatever_variables_it_has)
 		EXPECT_EQ(0, accel_program_load_file(device, "k.elf", NULL, &program))
 		TH_LOG("%s: %s", *variables, accel_last_error());
 	}
-	accel_device_close(device);
 }
 
 TEST_HARNESS_MAIN

@@ -12,10 +12,7 @@ static bool has_line(const char *text, const char *pattern)
 	return g_regex_match_simple(g_strdup_printf("^%s$", pattern), text, G_REGEX_MULTILINE, 0);
 }
 
-FIXTURE(bench){};
-
-NO_SETUP(bench);
-NO_TEARDOWN(bench);
+EMPTY_FIXTURE(bench);
 
 static bool is_emu(void)
 {
@@ -151,14 +148,9 @@ TEST_F(bench, a_wrong_result_fails_the_command)
 					    "scale-buffers" };
 
 	preload(WRONG_RESULTS);
-	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-		const struct result result =
-			process_run(ARGV(ACCEL_BENCH, "--size=1", "--runs=1", rows[i]));
-
-		EXPECT_EQ(1, result.status);
-		EXPECT_STREQ("", result.out);
-		EXPECT_CONTAINS(result.err, "a wrong result");
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+		EXPECT_REJECTED(1, "a wrong result",
+				process_run(ARGV(ACCEL_BENCH, "--size=1", "--runs=1", rows[i])));
 }
 
 TEST(a_missing_peer_is_named)
@@ -169,13 +161,8 @@ TEST(a_missing_peer_is_named)
 	};
 
 	setenv("PATH", "/nonexistent", 1);
-	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		const struct result result = process_run(ARGV(ACCEL_BENCH, cases[i][0]));
-
-		EXPECT_EQ(1, result.status);
-		EXPECT_STREQ("", result.out);
-		EXPECT_CONTAINS(result.err, cases[i][1]);
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+		EXPECT_REJECTED(1, cases[i][1], process_run(ARGV(ACCEL_BENCH, cases[i][0])));
 }
 
 TEST(bad_arguments_are_named)
@@ -189,13 +176,8 @@ TEST(bad_arguments_are_named)
 		{ "interrupt", "interrupt needs a guest, but ACCEL_BACKEND is emu" },
 	};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		const struct result result = process_run(ARGV(ACCEL_BENCH, cases[i][0]));
-
-		EXPECT_EQ(2, result.status);
-		EXPECT_STREQ("", result.out);
-		EXPECT_CONTAINS(result.err, cases[i][1]);
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+		EXPECT_REJECTED(2, cases[i][1], process_run(ARGV(ACCEL_BENCH, cases[i][0])));
 }
 
 TEST(help_and_version)

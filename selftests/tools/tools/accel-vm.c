@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* accel-vm, seen from the host. A boot takes seconds, so one case checks all that it can. */
-#include <fcntl.h>
 #include <pty.h>
 #include <sys/prctl.h>
 
@@ -160,37 +159,27 @@ TEST_F_SLOW(vm, a_closed_pipe_ends_the_command)
 
 TEST_F_SLOW(vm, lost_output_is_a_failure)
 {
-	struct result result = process_run(ARGV("sh", "-c", "accel-vm -- echo text >/dev/full"));
-
-	EXPECT_EQ(125, result.status);
-	EXPECT_CONTAINS(result.err, "No space left on device");
+	EXPECT_FAILED(125, "No space left on device",
+		      process_run(ARGV("sh", "-c", "accel-vm -- echo text >/dev/full")));
 }
 
 TEST_F_SLOW(vm, a_missing_command_is_127)
 {
-	struct result result = process_run(VM("--", "no-such-command"));
-
-	EXPECT_EQ(127, result.status);
-	EXPECT_CONTAINS(result.err, "'no-such-command': No such file");
+	EXPECT_FAILED(127, "'no-such-command': No such file",
+		      process_run(VM("--", "no-such-command")));
 }
 
 TEST_F_SLOW(vm, a_file_that_cannot_run_is_126)
 {
-	struct result result;
-
 	write_file("data", "text");
-	result = process_run(VM("--", "./data"));
-	EXPECT_EQ(126, result.status);
-	EXPECT_CONTAINS(result.err, "'./data': Permission denied");
+	EXPECT_FAILED(126, "'./data': Permission denied", process_run(VM("--", "./data")));
 }
 
 TEST_F_SLOW(vm, a_timeout_is_124_even_if_the_command_ignores_it)
 {
-	struct result result =
-		process_run(VM("--timeout", "8", "--", "sh", "-c", "trap '' TERM; sleep 1000"));
-
-	EXPECT_EQ(124, result.status);
-	EXPECT_CONTAINS(result.err, "timed out after 8 s");
+	EXPECT_FAILED(124, "timed out after 8 s",
+		      process_run(
+			      VM("--timeout", "8", "--", "sh", "-c", "trap '' TERM; sleep 1000")));
 }
 
 TEST_F(vm, a_timeout_covers_the_boot)
@@ -204,8 +193,7 @@ TEST_F_SLOW(vm, a_panic_names_the_cause_and_the_log)
 	struct result result =
 		process_run(VM("--root", "--", "sh", "-c", "echo c >/proc/sysrq-trigger"));
 
-	EXPECT_EQ(125, result.status);
-	EXPECT_CONTAINS(result.err, "Kernel panic - not syncing: sysrq triggered crash");
+	EXPECT_FAILED(125, "Kernel panic - not syncing: sysrq triggered crash", result);
 	EXPECT_CONTAINS(named_log(result.err), "Call Trace");
 }
 
@@ -215,9 +203,7 @@ TEST_F_SLOW(vm, an_unbound_device_stops_the_run)
 	struct result result =
 		process_run(VM("--device", "", "--device", "addr=1d.1", "--", "echo", "ran"));
 
-	EXPECT_EQ(125, result.status);
-	EXPECT_STREQ("", result.out);
-	EXPECT_CONTAINS(result.err, "bound 1 of 2 devices");
+	EXPECT_REJECTED(125, "bound 1 of 2 devices", result);
 	EXPECT_CONTAINS(named_log(result.err), "rvaccel");
 }
 
@@ -264,14 +250,9 @@ TEST_F(vm, bad_options_are_refused_by_value)
 		{ "--nonsense", "1", "'--nonsense'" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct result result =
-			process_run(VM(cases[i].option, cases[i].value, "--", "true"));
-
-		EXPECT_EQ(125, result.status);
-		EXPECT_STREQ("", result.out);
-		EXPECT_CONTAINS(result.err, cases[i].message);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		EXPECT_REJECTED(125, cases[i].message,
+				process_run(VM(cases[i].option, cases[i].value, "--", "true")));
 	EXPECT_CONTAINS(process_run(VM("--root", "--")).err, "no command");
 }
 

@@ -11,16 +11,12 @@
 /* The recipe works in two steps, and runs its argument between them. */
 static const char recipe[] = "echo run >>../runs; echo 1 >>data; eval \"$1\"; echo 2 >>data";
 
-FIXTURE(cache){};
-
-FIXTURE_SETUP(cache)
+SETUP_FIXTURE(cache)
 {
 	enter_new_directory();
 	setenv("ACCEL_CACHE_DIR", "cache", 1);
 	write_script("recipe", recipe);
 }
-
-NO_TEARDOWN(cache);
 
 static char *entry_data(struct result result)
 {
@@ -58,11 +54,7 @@ TEST_F(cache, so_does_a_change_to_a_part_that_the_recipe_names)
 
 TEST_F(cache, a_failed_recipe_leaves_no_entry)
 {
-	struct result result = process_run(CACHED("recipe", "exit 3"));
-
-	EXPECT_EQ(1, result.status);
-	EXPECT_STREQ("", result.out);
-	EXPECT_CONTAINS(result.err, "could not make");
+	EXPECT_REJECTED(1, "could not make", process_run(CACHED("recipe", "exit 3")));
 	EXPECT_STREQ("1\n2\n", entry_data(process_run(CACHED("recipe"))));
 }
 

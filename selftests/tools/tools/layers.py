@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tap import run_cases
+from tap import all_cases, run_cases
 
 
 def check(files: dict[str, str]) -> str:
@@ -65,6 +65,4 @@ def a_suite_may_use_only_common() -> None:
     assert "another suite" in check({**tree, "selftests/a/x.h": '#include "../b/meson.build"'})
 
 
-run_cases([going_down_is_allowed, an_include_that_goes_up_is_found_in_a_header,
-           a_call_that_goes_up_is_found_without_an_include, a_circle_may_have_eight_files,
-           a_suite_may_use_only_common], lambda case: case())
+run_cases(all_cases(), lambda case: case())

@@ -143,8 +143,7 @@ TEST(names_select_suites_and_programs)
 	EXPECT_CONTAINS(RUN_TESTS(".", "guest/a", "b").out, "\n2 passed");
 
 	result = RUN_TESTS(".", "a", "c");
-	EXPECT_EQ(1, result.status);
-	EXPECT_CONTAINS(result.err, "no test is named 'c'");
+	EXPECT_FAILED(1, "no test is named 'c'", result);
 	EXPECT_CONTAINS(result.err, "host: a b\n  guest: a\n");
 }
 

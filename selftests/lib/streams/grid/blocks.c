@@ -18,7 +18,7 @@ static size_t volume(struct accel_dim3 size)
 	return size.x * size.y * size.z;
 }
 
-static void check_places(struct rig *rig, const struct place *places, struct accel_dim3 size,
+static void check_places(const struct place *places, struct accel_dim3 size,
 			 struct accel_dim3 block, struct accel_dim3 offset)
 {
 	for (size_t i = 0; i < volume(size); i++) {
@@ -47,7 +47,7 @@ static void check_places(struct rig *rig, const struct place *places, struct acc
 
 TEST_F(grid, runs_each_thread_once)
 {
-	const size_t cores = accel_device_core_count(self->rig.device);
+	const size_t cores = accel_device_core_count(rig->device);
 	const size_t shapes[][2] = {
 		{ 1, 1 },      { 1, 1024 },	 { cores - 1, 1 },   { cores - 1, 37 },
 		{ cores, 32 }, { cores + 1, 1 }, { cores + 1, 257 }, { 211, 1021 },
@@ -56,9 +56,9 @@ TEST_F(grid, runs_each_thread_once)
 
 	for (size_t i = 0; i < ACCEL_COUNT(shapes); i++) {
 		const size_t threads = shapes[i][0] * shapes[i][1], beyond = 8192;
-		struct array runs = array_new(&self->rig, (threads + beyond) * sizeof(uint32_t));
+		struct array runs = array_new(rig, (threads + beyond) * sizeof(uint32_t));
 
-		ASSERT_OK(run_grid(&self->rig, "count_runs", blocks_of(shapes[i][0], shapes[i][1]),
+		ASSERT_OK(run_grid(rig, "count_runs", blocks_of(shapes[i][0], shapes[i][1]),
 				   ARGS(runs.arg)));
 		for (size_t thread = 0; thread < threads + beyond; thread++)
 			ASSERT_EQ(thread < threads, ((uint32_t *)runs.host)[thread]);
@@ -67,13 +67,13 @@ TEST_F(grid, runs_each_thread_once)
 
 TEST_F(grid, spreads_blocks_over_all_cores)
 {
-	const size_t cores = accel_device_core_count(self->rig.device);
+	const size_t cores = accel_device_core_count(rig->device);
 
 	for (size_t blocks = cores; blocks < 200 * cores; blocks *= 13) {
-		struct array places = array_new(&self->rig, blocks * sizeof(struct place));
+		struct array places = array_new(rig, blocks * sizeof(struct place));
 		uint64_t used = 0;
 
-		ASSERT_OK(run_grid(&self->rig, "locate", blocks_of(blocks, 1), ARGS(places.arg)));
+		ASSERT_OK(run_grid(rig, "locate", blocks_of(blocks, 1), ARGS(places.arg)));
 		for (size_t i = 0; i < blocks; i++)
 			used |= UINT64_C(1) << ((struct place *)places.host)[i].core;
 		EXPECT_EQ(cores, __builtin_popcountll(used));
@@ -95,22 +95,19 @@ TEST_F(grid, gives_each_thread_its_place_in_ragged_shapes)
 		config.block.y = 1 + next_random(&seed) % 5;
 		config.block.z = 1 + next_random(&seed) % 4;
 		config.global_offset = ACCEL_3D((size_t)turn << 33, turn % 5, turn % 7);
-		places = array_new(&self->rig,
-				   (volume(config.global_size) + 1) * sizeof(struct place));
-		ASSERT_OK(run_grid(&self->rig, turn % 2 ? "locate" : "locate_after_waiting", config,
+		places = array_new(rig, (volume(config.global_size) + 1) * sizeof(struct place));
+		ASSERT_OK(run_grid(rig, turn % 2 ? "locate" : "locate_after_waiting", config,
 				   ARGS(places.arg)));
-		check_places(&self->rig, places.host, config.global_size, config.block,
-			     config.global_offset);
+		check_places(places.host, config.global_size, config.block, config.global_offset);
 	}
 }
 
 TEST_F(grid, in_a_group_each_core_is_a_block_of_one_thread)
 {
-	struct array places = array_new(&self->rig, 4 * sizeof(struct place));
+	struct array places = array_new(rig, 4 * sizeof(struct place));
 
-	ASSERT_OK(rig_run(&self->rig, rig_group(&self->rig, 3), "locate_after_waiting",
-			  ARGS(places.arg)));
-	check_places(&self->rig, places.host, ACCEL_1D(3), ACCEL_1D(1), ACCEL_3D(0, 0, 0));
+	ASSERT_OK(rig_run(rig, rig_group(rig, 3), "locate_after_waiting", ARGS(places.arg)));
+	check_places(places.host, ACCEL_1D(3), ACCEL_1D(1), ACCEL_3D(0, 0, 0));
 	EXPECT_EQ(2, ((struct place *)places.host)[2].core);
 }
 
@@ -118,9 +115,9 @@ TEST_F(grid, gives_each_thread_its_own_arguments)
 {
 	const uint64_t operands[5] = { [4] = 1000 };
 	const struct accel_arg one = ACCEL_ARG_I64(1);
-	struct array out = array_new(&self->rig, 3 * 7 * sizeof(uint64_t));
+	struct array out = array_new(rig, 3 * 7 * sizeof(uint64_t));
 
-	ASSERT_OK(run_grid(&self->rig, "change_arguments", blocks_of(3, 7),
+	ASSERT_OK(run_grid(rig, "change_arguments", blocks_of(3, 7),
 			   ARGS(out.arg, ACCEL_ARG_BYTES(operands, sizeof(operands)), one, one, one,
 				one, one, one, ACCEL_ARG_I64(50))));
 	for (size_t i = 0; i < 3 * 7; i++)
@@ -131,14 +128,13 @@ TEST_F(grid, shares_static_and_dynamic_memory_within_a_block)
 {
 	const size_t blocks = 19, threads = 1024, size = blocks * threads * sizeof(uint32_t);
 	struct accel_launch_config config = blocks_of(blocks, threads);
-	struct array in = array_new(&self->rig, size), out = array_new(&self->rig, size);
-	struct array seen_size = array_new(&self->rig, sizeof(uint64_t));
+	struct array in = array_new(rig, size), out = array_new(rig, size);
+	struct array seen_size = array_new(rig, sizeof(uint64_t));
 	const uint32_t *values = memcpy(in.host, random_bytes(size, 2), size);
 
 	config.shared_size =
-		256 * KIB - accel_kernel_shared_size(rig_kernel(&self->rig, "reverse_blocks"));
-	ASSERT_OK(run_grid(&self->rig, "reverse_blocks", config,
-			   ARGS(in.arg, out.arg, seen_size.arg)));
+		256 * KIB - accel_kernel_shared_size(rig_kernel(rig, "reverse_blocks"));
+	ASSERT_OK(run_grid(rig, "reverse_blocks", config, ARGS(in.arg, out.arg, seen_size.arg)));
 	EXPECT_EQ(config.shared_size, *(uint64_t *)seen_size.host);
 	for (size_t i = 0; i < blocks * threads; i++)
 		ASSERT_EQ(7 * values[i ^ (threads - 1)], ((uint32_t *)out.host)[i]);
@@ -152,8 +148,8 @@ TEST_F(grid, barriers_poll_the_threads_that_have_not_returned)
 		ROUNDS = 8,
 		SIZE = BLOCKS * THREADS * sizeof(uint32_t)
 	};
-	struct array life = array_new(&self->rig, SIZE), answer = array_new(&self->rig, SIZE);
-	struct array out = array_new(&self->rig, SIZE);
+	struct array life = array_new(rig, SIZE), answer = array_new(rig, SIZE);
+	struct array out = array_new(rig, SIZE);
 	uint32_t *lives = life.host, *answers = answer.host;
 	uint64_t seed = 3;
 
@@ -161,7 +157,7 @@ TEST_F(grid, barriers_poll_the_threads_that_have_not_returned)
 		lives[i] = next_random(&seed) % (ROUNDS + 1);
 		answers[i] = next_random(&seed);
 	}
-	ASSERT_OK(run_grid(&self->rig, "poll_block", blocks_of(BLOCKS, THREADS),
+	ASSERT_OK(run_grid(rig, "poll_block", blocks_of(BLOCKS, THREADS),
 			   ARGS(life.arg, answer.arg, out.arg)));
 	for (size_t i = 0; i < BLOCKS * THREADS; i++) {
 		uint32_t expected = 0;
@@ -181,9 +177,9 @@ TEST_F(grid, barriers_poll_the_threads_that_have_not_returned)
 
 TEST_F(grid, keeps_private_arrays_across_a_barrier)
 {
-	struct array sums = array_new(&self->rig, 3 * 100 * sizeof(uint64_t));
+	struct array sums = array_new(rig, 3 * 100 * sizeof(uint64_t));
 
-	ASSERT_OK(run_grid(&self->rig, "keep_private_array", blocks_of(3, 100), ARGS(sums.arg)));
+	ASSERT_OK(run_grid(rig, "keep_private_array", blocks_of(3, 100), ARGS(sums.arg)));
 	for (size_t i = 0; i < 3 * 100; i++)
 		ASSERT_EQ(i + i * PRIVATE_WORDS * (PRIVATE_WORDS - 1) / 2,
 			  ((uint64_t *)sums.host)[i]);
@@ -191,25 +187,24 @@ TEST_F(grid, keeps_private_arrays_across_a_barrier)
 
 TEST_F(grid, a_thread_that_yields_lets_its_block_run)
 {
-	struct array turns = array_new(&self->rig, 3 * sizeof(uint32_t));
-	struct array order = array_new(&self->rig, 3 * 50 * sizeof(uint32_t));
+	struct array turns = array_new(rig, 3 * sizeof(uint32_t));
+	struct array order = array_new(rig, 3 * 50 * sizeof(uint32_t));
 
-	ASSERT_OK(run_grid(&self->rig, "take_turns", blocks_of(3, 50), ARGS(turns.arg, order.arg)));
+	ASSERT_OK(run_grid(rig, "take_turns", blocks_of(3, 50), ARGS(turns.arg, order.arg)));
 	for (size_t i = 0; i < 3 * 50; i++)
 		ASSERT_EQ(49 - i % 50, ((uint32_t *)order.host)[i]);
 }
 
 TEST_F(grid, a_block_can_wait_for_an_earlier_one)
 {
-	struct array sums = array_new(&self->rig, 1000 * sizeof(uint32_t));
-	struct array done = array_new(&self->rig, 1000 * sizeof(uint32_t));
+	struct array sums = array_new(rig, 1000 * sizeof(uint32_t));
+	struct array done = array_new(rig, 1000 * sizeof(uint32_t));
 
-	ASSERT_OK(run_grid(&self->rig, "follow_last_block", blocks_of(1000, 1),
-			   ARGS(sums.arg, done.arg)));
+	ASSERT_OK(run_grid(rig, "follow_last_block", blocks_of(1000, 1), ARGS(sums.arg, done.arg)));
 	EXPECT_EQ(999 * 1000 / 2, ((uint32_t *)sums.host)[999]);
 }
 
-static void check_totals(struct __test_metadata *_metadata, const struct totals *totals, int count)
+static void check_totals(const struct totals *totals, int count)
 {
 	double product = 0;
 
@@ -230,14 +225,13 @@ static void check_totals(struct __test_metadata *_metadata, const struct totals 
 
 TEST_F(grid, atomics_work_on_shared_and_global_memory)
 {
-	struct array global = array_new(&self->rig, sizeof(struct totals));
-	struct array of_blocks = array_new(&self->rig, 23 * sizeof(struct totals));
+	struct array global = array_new(rig, sizeof(struct totals));
+	struct array of_blocks = array_new(rig, 23 * sizeof(struct totals));
 
-	ASSERT_OK(
-		run_grid(&self->rig, "total", blocks_of(23, 41), ARGS(global.arg, of_blocks.arg)));
-	check_totals(_metadata, global.host, 23 * 41);
+	ASSERT_OK(run_grid(rig, "total", blocks_of(23, 41), ARGS(global.arg, of_blocks.arg)));
+	check_totals(global.host, 23 * 41);
 	for (size_t i = 0; i < 23; i++)
-		check_totals(_metadata, (struct totals *)of_blocks.host + i, 41);
+		check_totals((struct totals *)of_blocks.host + i, 41);
 }
 
 TEST_F(grid, a_fault_names_its_block_and_thread)
@@ -247,27 +241,26 @@ TEST_F(grid, a_fault_names_its_block_and_thread)
 	config.block = ACCEL_3D(4, 3, 2);
 	for (uint32_t waits = 0; waits < 2; waits++) {
 		EXPECT_ERROR(EFAULT, "fault_in_one_thread",
-			     run_grid(&self->rig, "fault_in_one_thread", config,
+			     run_grid(rig, "fault_in_one_thread", config,
 				      ARGS(ACCEL_ARG_ADDRESS(0),
 					   ACCEL_ARG_U64((3 * 7 + 2) * 10 + 9),
 					   ACCEL_ARG_U32(waits))));
-		ASSERT_DIM3(ACCEL_3D(2, 0, 1), last_fault(&self->rig).block);
-		ASSERT_DIM3(ACCEL_3D(1, 2, 1), last_fault(&self->rig).thread);
+		ASSERT_DIM3(ACCEL_3D(2, 0, 1), last_fault(rig).block);
+		ASSERT_DIM3(ACCEL_3D(1, 2, 1), last_fault(rig).thread);
 	}
 }
 
 TEST_F(grid, every_threads_stack_has_a_guard)
 {
 	struct accel_launch_config config = blocks_of(1, 8);
-	struct array out = array_new(&self->rig, sizeof(uint32_t));
+	struct array out = array_new(rig, sizeof(uint32_t));
 
-	EXPECT_NE(0, run_grid(&self->rig, "overflow_one_stack", config,
-			      ARGS(out.arg, ACCEL_ARG_U32(1000))));
-	EXPECT_EQ(ACCEL_FAULT_STACK_OVERFLOW, last_fault(&self->rig).kind);
-	EXPECT_EQ(5, last_fault(&self->rig).thread.x);
+	EXPECT_NE(0,
+		  run_grid(rig, "overflow_one_stack", config, ARGS(out.arg, ACCEL_ARG_U32(1000))));
+	EXPECT_EQ(ACCEL_FAULT_STACK_OVERFLOW, last_fault(rig).kind);
+	EXPECT_EQ(5, last_fault(rig).thread.x);
 	config.stack_size = MIB;
-	ASSERT_OK(run_grid(&self->rig, "overflow_one_stack", config,
-			   ARGS(out.arg, ACCEL_ARG_U32(1000))));
+	ASSERT_OK(run_grid(rig, "overflow_one_stack", config, ARGS(out.arg, ACCEL_ARG_U32(1000))));
 	EXPECT_EQ(1000 * 1001 / 2, *(uint32_t *)out.host);
 }
 

@@ -16,7 +16,7 @@ static inline struct array array_new(struct rig *rig, size_t size)
 {
 	struct accel_buffer *buffer = rig_buffer(rig, size, ACCEL_MEM_DEVICE);
 
-	return (struct array){ rig_map(rig, buffer), ACCEL_ARG_BUFFER(buffer) };
+	return (struct array){ rig_map(buffer), ACCEL_ARG_BUFFER(buffer) };
 }
 
 static inline struct accel_launch_config blocks_of(size_t blocks, size_t threads)

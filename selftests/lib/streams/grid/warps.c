@@ -100,7 +100,7 @@ TEST_F(warps, follow_random_scripts)
 
 	for (size_t i = 0; i < ACCEL_COUNT(sizes); i++) {
 		const size_t threads = sizes[i], count = blocks * threads * STEPS;
-		struct array script = array_new(&self->rig, count * sizeof(struct warp_step));
+		struct array script = array_new(rig, count * sizeof(struct warp_step));
 		struct warp_step *steps = script.host;
 		uint64_t *expected = calloc(count, sizeof(*expected));
 
@@ -108,31 +108,30 @@ TEST_F(warps, follow_random_scripts)
 			lanes = MIN(32, threads - first % threads);
 			invent_warp(steps + first * STEPS, expected + first * STEPS, lanes, &seed);
 		}
-		ASSERT_OK(run_grid(&self->rig, "follow_script", blocks_of(blocks, threads),
+		ASSERT_OK(run_grid(rig, "follow_script", blocks_of(blocks, threads),
 				   ARGS(script.arg, ACCEL_ARG_U32(STEPS))));
 		for (size_t j = 0; j < count; j++) {
 			ASSERT_EQ(expected[j], steps[j].result)
 			TH_LOG("blocks of %zu, thread %zu, step %zu", threads, j / STEPS,
 			       j % STEPS);
 		}
-		free(expected);
 	}
 }
 
 TEST_F(warps, shuffle_any_type)
 {
-	struct array passed = array_new(&self->rig, sizeof(uint32_t));
+	struct array passed = array_new(rig, sizeof(uint32_t));
 
-	ASSERT_OK(run_grid(&self->rig, "shuffle_types", blocks_of(2, 64), ARGS(passed.arg)));
+	ASSERT_OK(run_grid(rig, "shuffle_types", blocks_of(2, 64), ARGS(passed.arg)));
 	EXPECT_EQ(128, *(uint32_t *)passed.host);
 }
 
 TEST_F(warps, the_active_mask_follows_branches)
 {
 	const uint32_t by_lane[] = { 0x11111111, 0xaaaaaaaa, 0, 0xaaaaaaaa };
-	struct array masks = array_new(&self->rig, 40 * sizeof(uint32_t));
+	struct array masks = array_new(rig, 40 * sizeof(uint32_t));
 
-	ASSERT_OK(run_grid(&self->rig, "diverge", blocks_of(1, 40), ARGS(masks.arg)));
+	ASSERT_OK(run_grid(rig, "diverge", blocks_of(1, 40), ARGS(masks.arg)));
 	for (size_t i = 0; i < 40; i++)
 		EXPECT_EQ(by_lane[i % 4] & (i < 32 ? UINT32_MAX : 0xff),
 			  ((uint32_t *)masks.host)[i]);
@@ -140,21 +139,21 @@ TEST_F(warps, the_active_mask_follows_branches)
 
 TEST_F(warps, halves_that_met_apart_are_active_together)
 {
-	struct array masks = array_new(&self->rig, 256 * 32 * sizeof(uint32_t));
+	struct array masks = array_new(rig, 256 * 32 * sizeof(uint32_t));
 
-	ASSERT_OK(run_grid(&self->rig, "rejoin_after_halves", blocks_of(256, 32), ARGS(masks.arg)));
+	ASSERT_OK(run_grid(rig, "rejoin_after_halves", blocks_of(256, 32), ARGS(masks.arg)));
 	for (size_t i = 0; i < 256 * 32; i++)
 		ASSERT_EQ(UINT32_MAX, ((uint32_t *)masks.host)[i]);
 }
 
 TEST_F(warps, one_that_keeps_meeting_starves_no_other)
 {
-	struct array flag = array_new(&self->rig, sizeof(uint32_t));
-	struct array sums = array_new(&self->rig, 96 * sizeof(uint32_t));
+	struct array flag = array_new(rig, sizeof(uint32_t));
+	struct array sums = array_new(rig, 96 * sizeof(uint32_t));
 
 	for (uint32_t rounds = 0; rounds < 70; rounds++) {
 		*(uint32_t *)flag.host = 0;
-		ASSERT_OK(run_grid(&self->rig, "vote_until_last_warp", blocks_of(1, 96),
+		ASSERT_OK(run_grid(rig, "vote_until_last_warp", blocks_of(1, 96),
 				   ARGS(flag.arg, sums.arg, ACCEL_ARG_U32(rounds))));
 		for (uint32_t i = 0; i < 96; i++)
 			ASSERT_EQ(rounds * (i % 32 ^ 2), ((uint32_t *)sums.host)[i]);
@@ -183,11 +182,11 @@ TEST_F(warps, a_deadlock_is_a_fault)
 
 	for (size_t i = 0; i < ACCEL_COUNT(outliers); i++) {
 		EXPECT_ERROR(EDEADLK, "barrier deadlock",
-			     run_with_outlier(&self->rig, 64 + 32 + 7, outliers[i]));
-		EXPECT_EQ(1, last_fault(&self->rig).block.x);
-		EXPECT_EQ(32, last_fault(&self->rig).thread.x);
+			     run_with_outlier(rig, 64 + 32 + 7, outliers[i]));
+		EXPECT_EQ(1, last_fault(rig).block.x);
+		EXPECT_EQ(32, last_fault(rig).thread.x);
 	}
-	ASSERT_OK(run_with_outlier(&self->rig, 7, (struct warp_step){ .operation = WARP_RETURN }));
+	ASSERT_OK(run_with_outlier(rig, 7, (struct warp_step){ .operation = WARP_RETURN }));
 }
 
 TEST_F(warps, a_bad_mask_or_width_is_a_fault)
@@ -200,17 +199,17 @@ TEST_F(warps, a_bad_mask_or_width_is_a_fault)
 	};
 
 	for (size_t i = 0; i < ACCEL_COUNT(outliers); i++) {
-		EXPECT_NE(0, run_with_outlier(&self->rig, 7, outliers[i]));
-		EXPECT_EQ(ACCEL_FAULT_BAD_OPERAND, last_fault(&self->rig).kind);
-		EXPECT_EQ(i ? outliers[i].width : outliers[i].mask, last_fault(&self->rig).address);
-		EXPECT_EQ(7, last_fault(&self->rig).thread.x);
+		EXPECT_NE(0, run_with_outlier(rig, 7, outliers[i]));
+		EXPECT_EQ(ACCEL_FAULT_BAD_OPERAND, last_fault(rig).kind);
+		EXPECT_EQ(i ? outliers[i].width : outliers[i].mask, last_fault(rig).address);
+		EXPECT_EQ(7, last_fault(rig).thread.x);
 	}
 }
 
 TEST_F(warps, cuda_reduces_a_class)
 {
-	struct array in = array_new(&self->rig, 11 * 96 * sizeof(int));
-	struct array out = array_new(&self->rig, 4 * sizeof(double));
+	struct array in = array_new(rig, 11 * 96 * sizeof(int));
+	struct array out = array_new(rig, 4 * sizeof(double));
 	const double *moments = out.host;
 	int64_t sum = 0, squares = 0;
 
@@ -219,7 +218,7 @@ TEST_F(warps, cuda_reduces_a_class)
 		sum += i - 100;
 		squares += (i - 100) * (i - 100);
 	}
-	ASSERT_OK(run_grid(&self->rig, "cuda_moments", blocks_of(11, 96), ARGS(in.arg, out.arg)));
+	ASSERT_OK(run_grid(rig, "cuda_moments", blocks_of(11, 96), ARGS(in.arg, out.arg)));
 	EXPECT_TRUE(moments[0] == sum && moments[1] == squares);
 	EXPECT_TRUE(moments[2] == -100 && moments[3] == 11 * 96 - 101);
 }
@@ -227,21 +226,21 @@ TEST_F(warps, cuda_reduces_a_class)
 TEST_F(warps, cuda_has_extern_shared_arrays)
 {
 	struct accel_launch_config config = blocks_of(3, 64);
-	struct array values = array_new(&self->rig, 3 * 64 * sizeof(int));
+	struct array values = array_new(rig, 3 * 64 * sizeof(int));
 
 	for (int i = 0; i < 3 * 64; i++)
 		((int *)values.host)[i] = i;
 	config.shared_size = 64 * sizeof(int);
-	ASSERT_OK(run_grid(&self->rig, "cuda_reverse<int>", config, ARGS(values.arg)));
+	ASSERT_OK(run_grid(rig, "cuda_reverse<int>", config, ARGS(values.arg)));
 	for (int i = 0; i < 3 * 64; i++)
 		ASSERT_EQ(i ^ 63, ((int *)values.host)[i]);
 }
 
 TEST_F(warps, cuda_spellings_mean_what_they_should)
 {
-	struct array words = array_new(&self->rig, 33 * sizeof(uint32_t));
+	struct array words = array_new(rig, 33 * sizeof(uint32_t));
 
-	ASSERT_OK(run_grid(&self->rig, "cuda_spellings", blocks_of(1, 32), ARGS(words.arg)));
+	ASSERT_OK(run_grid(rig, "cuda_spellings", blocks_of(1, 32), ARGS(words.arg)));
 	EXPECT_EQ(32, *(uint32_t *)words.host);
 }
 
