@@ -72,7 +72,7 @@ static void check_symbols(const struct elf_file *elf)
 	describe_address(elf, UINT64_MAX);
 }
 
-static void check_file(const struct elf_file *elf)
+static void check_parsed(const struct elf_file *elf)
 {
 	check_segments(elf);
 	check_symbols(elf);
@@ -93,7 +93,7 @@ static void check_file(const uint8_t *data, size_t size, bool may_mend)
 
 	accel_set_last_error("%s", "");
 	if (!elf_file_parse(&elf)) {
-		check_file(&elf);
+		check_parsed(&elf);
 	} else if (may_mend && strstr(accel_last_error(), "does not match its checksum")) {
 		/* Anyone can compute the checksum, so what lies behind it must be safe too. */
 		const uint32_t sum = program_checksum(elf.libelf);
