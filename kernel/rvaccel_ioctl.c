@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Dispatches ioctls. Each runs under its file's ioctl_lock, which a reset or removal waits for. A
+ * Each ioctl but the query runs under its file's ioctl_lock, which a reset or removal waits for. A
  * page fault on the caller's memory can last as long as userspace likes (FUSE, userfaultfd), so
  * page faults are disabled under that lock.
  */

@@ -91,7 +91,7 @@ static enum drm_gpu_sched_stat rvaccel_job_timed_out(struct drm_sched_job *base)
 
 	drm_sched_stop(&sched->base, base);
 	/*
-	 * drm_sched_stop() dropped the parent fence, and drm_sched_start() cancels a job without.
+	 * drm_sched_stop() dropped the parent fence, and drm_sched_start() cancels a job with none.
 	 */
 	if (suspended && !base->s_fence->parent)
 		base->s_fence->parent = dma_fence_get(job->fence);
@@ -270,7 +270,7 @@ void rvaccel_sched_destroy(struct rvaccel_queue *queue)
 		return;
 	rvaccel_sched_drain(queue);
 	wait_var_event(&sched->jobs, !atomic_read(&sched->jobs));
-	/* A fence wait's clean-up may still be in the callback that resumed_at the scheduler. */
+	/* A fence wait's clean-up may still be in the callback that woke the scheduler. */
 	rvaccel_deferred_flush(&queue->file->rdev->deferred);
 	drm_sched_entity_fini(&sched->entity);
 	drm_sched_fini(&sched->base);

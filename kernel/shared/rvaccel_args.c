@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0
+// SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The checks of ioctl arguments that need none of a file's state. */
 
 #include "rvaccel_args.h"

@@ -31,7 +31,7 @@ static void check_segments(const struct elf_file *elf)
 		end = segment->offset + segment->size;
 	}
 	g_assert_cmpuint(end, ==, elf->size);
-	g_assert_cmpuint(end, <=, IMAGE_MAX_SIZE);
+	g_assert_cmpuint(end, <=, ELF_FILE_MAX_SIZE);
 }
 
 static void describe_address(const struct elf_file *elf, uint64_t address)
