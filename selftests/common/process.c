@@ -155,6 +155,16 @@ char *read_file(const char *path)
 	return g_file_get_contents(path, &text, NULL, NULL) ? text : "";
 }
 
+char *require_file(const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	char *text = NULL;
+
+	g_file_get_contents(path, &text, NULL, &error);
+	g_assert_no_error(error);
+	return text;
+}
+
 bool write_attribute(const char *path, const char *text)
 {
 	const int fd = open(path, O_WRONLY | O_CLOEXEC);

@@ -102,6 +102,8 @@ void write_file(const char *path, const char *text);
 void write_script(const char *path, const char *commands);
 /* Returns "" if there is no such file. */
 char *read_file(const char *path);
+/* As read_file(), but any error ends the test. */
+char *require_file(const char *path);
 /* These two are for the kernel's files. The second ends the test if the kernel refuses. */
 bool write_attribute(const char *path, const char *text);
 void set_attribute(const char *path, const char *text);

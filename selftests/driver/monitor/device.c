@@ -8,7 +8,7 @@
 
 static const char *attribute(const char *name)
 {
-	return read_file(device_attribute(name));
+	return require_file(device_attribute(name));
 }
 
 static uint64_t number(const char *name)
@@ -18,7 +18,7 @@ static uint64_t number(const char *name)
 
 static const char *debugfs_text(const char *name)
 {
-	return read_file(FORMAT("/sys/kernel/debug/accel/%s/%s", device_pci_name(), name));
+	return require_file(FORMAT("/sys/kernel/debug/accel/%s/%s", device_pci_name(), name));
 }
 
 /* meson.build passes on what it asked QEMU for. */

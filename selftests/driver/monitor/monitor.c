@@ -23,7 +23,7 @@ unsigned int occurrences(const char *text, const char *format, ...)
 
 const char *fdinfo_text(const struct client *client)
 {
-	return read_file(FORMAT("/proc/self/fdinfo/%d", client->fd));
+	return require_file(FORMAT("/proc/self/fdinfo/%d", client->fd));
 }
 
 uint64_t fdinfo_number(const struct client *client, const char *key)

@@ -18,7 +18,7 @@
 
 static const char *trace(void)
 {
-	return read_file(TRACING "trace");
+	return require_file(TRACING "trace");
 }
 
 static bool skip_past(const char **rest, const char *text)
