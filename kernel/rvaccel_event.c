@@ -27,15 +27,14 @@ static struct rvaccel_queue *rvaccel_events_search(struct xarray *handles, unsig
 static struct rvaccel_queue *rvaccel_events_next_queue(struct rvaccel_file *file)
 {
 	struct xarray *handles = &file->queues.handles;
+	const u32 last = READ_ONCE(file->last_event_queue);
 	struct rvaccel_queue *queue;
 
 	xa_lock(handles);
-	queue = rvaccel_events_search(handles, file->last_event_queue + 1, ULONG_MAX) ?:
-			rvaccel_events_search(handles, 0, file->last_event_queue);
-	if (queue) {
-		file->last_event_queue = queue->handle;
+	queue = rvaccel_events_search(handles, last + 1UL, ULONG_MAX) ?:
+			rvaccel_events_search(handles, 0, last);
+	if (queue)
 		kref_get(&queue->ref);
-	}
 	xa_unlock(handles);
 	return queue;
 }
@@ -82,10 +81,14 @@ static int rvaccel_events_take_any(struct rvaccel_file *file, struct drm_rvaccel
 
 	while (!err && args->count < args->events.count) {
 		struct rvaccel_queue *queue = rvaccel_events_next_queue(file);
+		const u32 count = args->count;
 
 		if (!queue)
 			break;
 		err = rvaccel_events_take(queue, args);
+		/* A page fault on the caller's array must not cost the queue its turn. */
+		if (args->count != count)
+			WRITE_ONCE(file->last_event_queue, queue->handle);
 		rvaccel_queue_put(queue);
 		/* A faulty device could keep this loop going for ever. */
 		if (!err && fatal_signal_pending(current))

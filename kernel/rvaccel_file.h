@@ -29,8 +29,7 @@
  * @usage: Its statistics for fdinfo.
  * @watchlist: What it waits for.
  * @event_wait: Woken when any queue has events, and when the file is lost.
- * @last_event_queue: The handle of the queue whose events were read last. The lock of
- *                    &rvaccel_queues.handles guards it.
+ * @last_event_queue: The handle of the queue whose events were read last.
  */
 struct rvaccel_file {
 	struct rvaccel_device *rdev;

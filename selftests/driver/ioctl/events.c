@@ -168,14 +168,19 @@ TEST_F(events, text_arrives_in_pieces)
 TEST_F(events, queues_take_turns)
 {
 	struct stream *other = stream_create(self->client, 2);
-	struct drm_rvaccel_event events[4];
+	uint32_t last = 0;
 
 	ASSERT_EQ(0, start_reporting(self->stream));
 	ASSERT_EQ(0, start_reporting(other));
 	ASSERT_EQ(0, stream_finish(self->stream) | stream_finish(other));
-	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		ASSERT_EQ(1, read_events(self->client, 0, &events[i], 1, 0));
-		EXPECT_TRUE(!i || events[i].queue != events[i - 1].queue);
+	for (int i = 0; i < 4; i++) {
+		/* Untouched, so that the driver must fault it in and try again. */
+		struct drm_rvaccel_event *event = mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
+						       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		ASSERT_EQ(1, read_events(self->client, 0, event, 1, 0));
+		EXPECT_NE(last, event->queue);
+		last = event->queue;
 	}
 }
 
