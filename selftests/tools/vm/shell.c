@@ -100,7 +100,7 @@ TEST_F(vm, no_command_gives_a_shell_on_the_terminal)
 	EXPECT_TRUE(has_its_modes(&terminal));
 }
 
-TEST_F_SLOW(vm, the_console_shows_the_log_and_a_panic_gives_the_terminal_back)
+TEST_F(vm, the_console_shows_the_log_and_a_panic_gives_the_terminal_back)
 {
 	static const char script[] = "echo '<7>from the command' >/dev/kmsg; read -r line;"
 				     "echo c >/proc/sysrq-trigger";
