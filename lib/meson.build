@@ -16,7 +16,7 @@ libaccel = shared_library('accel',
               '-Wl,-z,nodelete'],
   link_depends: libaccel_map,
   # A guest's emulated CPU pays dearly for each return, and each call through a table.
-  override_options: ['b_lto=true'],
+  override_options: ['b_lto=true', 'optimization=' + get_option('optimization').replace('2', '3')],
   c_args: ['-fno-plt', '-fno-semantic-interposition'],
   version: meson.project_version(),
   soversion: 0,
