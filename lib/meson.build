@@ -6,6 +6,12 @@ zlib_dep = dependency('zlib', include_type: 'system')
 libaccel_map = files('accel/libaccel.map')
 
 subdir('accel')
+# A guest's emulated CPU pays dearly for each return, and each call through a table.
+few_calls = {
+  'override_options': ['b_lto=true', 'optimization=' + get_option('optimization').replace('2', '3')],
+  'c_args': ['-fno-plt', '-fno-semantic-interposition'],
+}
+
 libaccel = shared_library('accel',
   libaccel_sources,
   include_directories: libaccel_private_include,
@@ -15,9 +21,7 @@ libaccel = shared_library('accel',
               # Its threads, and emu's devices, may outlast the plugin that loaded it.
               '-Wl,-z,nodelete'],
   link_depends: libaccel_map,
-  # A guest's emulated CPU pays dearly for each return, and each call through a table.
-  override_options: ['b_lto=true', 'optimization=' + get_option('optimization').replace('2', '3')],
-  c_args: ['-fno-plt', '-fno-semantic-interposition'],
+  kwargs: few_calls,
   version: meson.project_version(),
   soversion: 0,
   install: true)
@@ -40,6 +44,7 @@ foreach name, sources : {'debug': debug_sources, 'trace': trace_sources}
     dependencies: [uapi_dep, libdrm_dep.partial_dependency(compile_args: true, includes: true),
                    threads_dep],
     link_with: libaccel,
+    kwargs: few_calls,
     link_args: '-Wl,--no-undefined',
     gnu_symbol_visibility: 'hidden',
     install: true)
