@@ -3,7 +3,6 @@
 
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
-#include <linux/moduleparam.h>
 
 #include <drm/drm_print.h>
 
@@ -14,41 +13,9 @@
 #include "rvaccel_irq.h"
 #include "rvaccel_state_port.h"
 #include "rvaccel_trace.h"
+#include "rvaccel_watchdog.h"
 
 #define RVACCEL_RESET_POLL_US 200
-#define RVACCEL_WATCHDOG_MIN_MS 40
-#define RVACCEL_WATCHDOG_MAX_MS 600000
-#define RVACCEL_WATCHDOG_MAX_PERIOD (HZ / 4)
-#define RVACCEL_WATCHDOG_MIN_PERIODS 4
-
-static unsigned int rvaccel_watchdog_ms = 5000;
-
-static int rvaccel_watchdog_set_ms(const char *value, const struct kernel_param *param)
-{
-	return param_set_uint_minmax(value, param, RVACCEL_WATCHDOG_MIN_MS,
-				     RVACCEL_WATCHDOG_MAX_MS);
-}
-
-static const struct kernel_param_ops rvaccel_watchdog_ms_ops = {
-	.set = rvaccel_watchdog_set_ms,
-	.get = param_get_uint,
-};
-
-module_param_cb(watchdog_ms, &rvaccel_watchdog_ms_ops, &rvaccel_watchdog_ms, 0644);
-MODULE_PARM_DESC(watchdog_ms, "Time to answer a command before a reset (40-600000, default 5000)");
-
-/* Jiffies that the device has to answer a command. */
-static unsigned long rvaccel_commands_timeout(void)
-{
-	return msecs_to_jiffies(READ_ONCE(rvaccel_watchdog_ms));
-}
-
-/* Jiffies between polls of the device: the longest that a lost interrupt delays anything. */
-unsigned long rvaccel_commands_poll_period(void)
-{
-	return min_t(unsigned long, rvaccel_commands_timeout() / RVACCEL_WATCHDOG_MIN_PERIODS,
-		     RVACCEL_WATCHDOG_MAX_PERIOD);
-}
 
 int rvaccel_commands_init(struct rvaccel_device *rdev)
 {
@@ -154,7 +121,7 @@ static int rvaccel_commands_error(struct rvaccel_device *rdev)
 	return READ_ONCE(rdev->removed) ? -ENODEV : -EIO;
 }
 
-static int rvaccel_commands_poll_locked(struct rvaccel_device *rdev)
+int rvaccel_commands_poll_locked(struct rvaccel_device *rdev)
 {
 	int err = rvaccel_health_check(rdev);
 
@@ -178,30 +145,6 @@ static struct rvaccel_command *rvaccel_command_slot(struct rvaccel_commands *com
 	return &commands->ring[number % RVACCEL_COMMAND_RING_SIZE];
 }
 
-static bool rvaccel_command_is_done(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
-{
-	return READ_ONCE(slot->result) || READ_ONCE(rdev->reset_wanted);
-}
-
-/*
- * A busy host can starve the device's threads for any length of time. So a period counts towards
- * the timeout only after a ping of the state port, whose answer shows that those threads have run.
- */
-static void rvaccel_command_sleep(struct rvaccel_device *rdev, const struct rvaccel_command *slot)
-{
-	const unsigned long period = rvaccel_commands_poll_period();
-
-	for (unsigned long waited = 0; waited < rvaccel_commands_timeout(); waited += period) {
-		/* wait_event_timeout() also returns 1 if the interrupt was lost, so poll then. */
-		if (wait_event_timeout(rdev->commands.done, rvaccel_command_is_done(rdev, slot),
-				       period) > 1)
-			return;
-		if (rvaccel_commands_poll_locked(rdev) || rvaccel_command_is_done(rdev, slot) ||
-		    rvaccel_state_port_ping(rdev))
-			return;
-	}
-}
-
 static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvaccel_command *slot,
 				u16 opcode)
 {
@@ -209,7 +152,7 @@ static int rvaccel_command_wait(struct rvaccel_device *rdev, const struct rvacce
 		       opcode == RVACCEL_COMMAND_QUEUE_CREATE;
 	u16 result;
 
-	rvaccel_command_sleep(rdev, slot);
+	rvaccel_watchdog_await_command(rdev, slot);
 	result = READ_ONCE(slot->result);
 	/* The command's effects were written before its result. */
 	dma_rmb();

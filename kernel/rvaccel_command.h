@@ -37,7 +37,7 @@ void rvaccel_commands_stop(struct rvaccel_device *rdev);
 int rvaccel_commands_fail(struct rvaccel_device *rdev, const char *reason);
 void rvaccel_commands_pause(struct rvaccel_device *rdev);
 void rvaccel_commands_unpause(struct rvaccel_device *rdev);
-unsigned long rvaccel_commands_poll_period(void);
+int rvaccel_commands_poll_locked(struct rvaccel_device *rdev);
 int rvaccel_commands_poll(struct rvaccel_device *rdev);
 int rvaccel_commands_run(struct rvaccel_device *rdev, const struct rvaccel_command *batch,
 			 u32 count);
