@@ -187,7 +187,7 @@ static void print_to_gdb(struct target *target, const char *line)
 
 	packet_add_hex(&packet, line, strlen(line));
 	packet_add_hex(&packet, "\n", 1);
-	link_send(&target->link, &packet);
+	connection_send(&target->connection, &packet);
 }
 
 static void report_fault(struct target *target, struct thread thread, struct packet *reply)

@@ -21,7 +21,7 @@ static void report_exit(int status, void *unused)
 {
 	if (target.owner != getpid())
 		return;
-	link_remove_socket(&target.link);
+	connection_remove_socket(&target.connection);
 	pthread_mutex_lock(&target.lock);
 	target.exits = true;
 	target.exit_status = status;
@@ -40,12 +40,12 @@ static int start_server(const char *place)
 	if (!target.awaits_gdb && strcmp(stop, "fault") != 0)
 		return fail(EINVAL, "ACCEL_GDB_STOP is '%s', not 'start' or 'fault'", stop);
 	target.runs_new_kernels = !target.awaits_gdb;
-	ret = link_listen(&target.link, place);
+	ret = connection_listen(&target.connection, place);
 	if (ret)
 		return ret;
 	ret = thread_start(&server, "accel-gdb", server_main, &target);
 	if (ret) {
-		link_unlisten(&target.link);
+		connection_unlisten(&target.connection);
 		return ret;
 	}
 	pthread_detach(server);

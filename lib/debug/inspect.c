@@ -5,7 +5,7 @@
 
 #include "target.h"
 
-/* In the order of documents.c's description. */
+/* In the order of xfer.c's description. */
 enum {
 	REGISTER_PC = 32,
 	REGISTER_F0,

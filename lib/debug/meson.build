@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
 debug_sources = files(
-  'control.c', 'debuggee.c', 'documents.c', 'hooks.c', 'inspect.c', 'link.c', 'packet.c',
-  'server.c', 'target.c',
+  'connection.c', 'control.c', 'debuggee.c', 'hooks.c', 'inspect.c', 'packet.c',
+  'server.c', 'target.c', 'xfer.c',
 )

@@ -21,7 +21,7 @@ static void list_features(struct target *target, const char *text, struct packet
 
 static void stop_acknowledging(struct target *target, const char *text, struct packet *reply)
 {
-	target->link.acknowledges = false;
+	target->connection.acknowledges = false;
 	packet_add_outcome(reply, true);
 }
 
@@ -80,11 +80,11 @@ static const struct command {
 	{ "qAttached", NULL, "1" },
 	{ "QStartNoAckMode", stop_acknowledging, NULL },
 	{ "qSupported", list_features, NULL },
-	{ "qXfer:", documents_read, NULL },
+	{ "qXfer:", xfer_read, NULL },
 	{ "T", check_thread, NULL },
 	{ "vCont?", NULL, "vCont;c;C;s;S;r" },
 	{ "vCont", control_resume, NULL },
-	{ "vFile:", documents_access_file, NULL },
+	{ "vFile:", xfer_access_file, NULL },
 	{ "vKill", kill_kernels, NULL },
 	{ "Z", control_add_trigger, NULL },
 	{ "z", control_remove_trigger, NULL },
@@ -113,22 +113,22 @@ static bool find_stop(struct target *target, bool interrupted, struct packet *re
 	return true;
 }
 
-static void act(struct target *target, enum link_event event, const struct packet *request)
+static void act(struct target *target, enum connection_event event, const struct packet *request)
 {
 	struct packet reply;
 
 	reply.length = 0;
 	if (target->awaits_stop) {
-		if (!find_stop(target, event == LINK_INTERRUPT, &reply))
+		if (!find_stop(target, event == CONNECTION_INTERRUPT, &reply))
 			return;
 		target->awaits_stop = false;
-	} else if (event == LINK_PACKET) {
+	} else if (event == CONNECTION_PACKET) {
 		handle(target, request->text, &reply);
 	} else {
 		return;
 	}
 	if (!target->awaits_stop)
-		link_send(&target->link, &reply);
+		connection_send(&target->connection, &reply);
 	pthread_cond_broadcast(&target->changed);
 }
 
@@ -140,10 +140,11 @@ static void serve_connection(struct target *target)
 
 	for (;;) {
 		const int timeout_ms = polls < EAGER_POLLS ? 0 : POLL_MS;
-		const enum link_event event = link_receive(&target->link, &request,
-							   target->awaits_stop ? timeout_ms : -1);
+		const enum connection_event event =
+			connection_receive(&target->connection, &request,
+					   target->awaits_stop ? timeout_ms : -1);
 
-		if (event == LINK_CLOSED)
+		if (event == CONNECTION_CLOSED)
 			return;
 		pthread_mutex_lock(&target->lock);
 		act(target, event, &request);
@@ -198,11 +199,11 @@ void *server_main(void *opaque)
 	struct target *target = opaque;
 
 	for (;;) {
-		link_accept(&target->link);
+		connection_accept(&target->connection);
 		attach(target);
 		serve_connection(target);
 		disconnect(target);
-		link_close(&target->link);
+		connection_close(&target->connection);
 	}
 	return NULL;
 }

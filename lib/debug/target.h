@@ -10,7 +10,7 @@
 
 #include "program/program.h"
 #include "debuggee.h"
-#include "link.h"
+#include "connection.h"
 
 /* GDB needs a thread even when no kernel is under way. */
 #define IDLE_THREAD 1
@@ -66,7 +66,7 @@ struct target {
 	bool exits;
 	int exit_status;
 
-	struct link link; /* the server's alone */
+	struct connection connection; /* the server's alone */
 };
 
 static inline uint32_t thread_id(struct thread thread)
@@ -107,8 +107,8 @@ packet_handler control_report, control_resume, control_add_trigger, control_remo
 packet_handler inspect_read_registers, inspect_write_register;
 packet_handler inspect_read_memory, inspect_write_memory;
 
-/* documents.c */
-packet_handler documents_read, documents_access_file;
+/* xfer.c */
+packet_handler xfer_read, xfer_access_file;
 
 /* server.c */
 void *server_main(void *opaque);

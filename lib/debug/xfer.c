@@ -170,7 +170,7 @@ static void read_document(struct target *target, const struct document *document
 	free(bytes);
 }
 
-void documents_read(struct target *target, const char *text, struct packet *reply)
+void xfer_read(struct target *target, const char *text, struct packet *reply)
 {
 	for (size_t i = 0; i < ACCEL_COUNT(documents); i++) {
 		if (scan_word(&text, documents[i].request)) {
@@ -238,7 +238,7 @@ static void stat_file(size_t size, struct packet *reply)
 	packet_add_binary(reply, status, sizeof(status));
 }
 
-void documents_access_file(struct target *target, const char *text, struct packet *reply)
+void xfer_access_file(struct target *target, const char *text, struct packet *reply)
 {
 	const bool reads = scan_word(&text, "pread:");
 	const char *bytes;
