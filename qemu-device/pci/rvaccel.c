@@ -30,6 +30,9 @@ static uint64_t rvaccel_read(void *opaque, hwaddr offset, unsigned size)
     RvaccelState *s = opaque;
     uint32_t value = model_read(s->model, offset);
 
+    if (offset == RVACCEL_REG_VERSION && s->version) {
+        value = s->version;
+    }
     trace_rvaccel_read(s->trace_id, offset, value);
     if (offset == RVACCEL_REG_NOTIFY(0)) {
         rvaccel_update_intx(s);
@@ -325,6 +328,7 @@ static const Property rvaccel_properties[] = {
     DEFINE_PROP_STRING("inject", RvaccelState, inject),
     DEFINE_PROP_BOOL("msix", RvaccelState, msix, true),
     DEFINE_PROP_BOOL("msi", RvaccelState, msi, true),
+    DEFINE_PROP_UINT32("x-version", RvaccelState, version, 0),
 };
 
 static const VMStateDescription rvaccel_vmstate = {

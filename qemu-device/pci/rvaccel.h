@@ -24,6 +24,7 @@ struct RvaccelState {
     char *inject;
     bool msix;
     bool msi;
+    uint32_t version; /* unless zero, what VERSION reads as */
 
     struct model *model;
     MemoryRegion registers;

@@ -13,7 +13,8 @@ caller32 = custom_target(
 main_programs = ['interface', 'refusals', 'buffers', 'bindings', 'copies', 'timelines', 'queues',
                  'events', 'operations', 'fences', 'dma-buf', 'stalls', 'lifecycle']
 programs = {}
-foreach name : main_programs + ['bounce', 'budgets', 'dma-faults', 'limits', 'mapper']
+foreach name : main_programs + ['bounce', 'budgets', 'dma-faults', 'limits', 'mapper',
+                                'versions']
   programs += {name: executable(name, name + '.c', dependencies: client_dep)}
 endforeach
 
@@ -31,6 +32,14 @@ test('page-table',
 
 test('caching', files('caching.py'), args: [accel_vm, programs['mapper']],
      env: python_env + {'TEST_TAKES_VM_OPTIONS': '1'}, kwargs: plain_test)
+
+# accel-vm insists that the driver binds to each --device, so QEMU is given the others directly.
+versions_boot = ['--root', '--device', small_device + ',x-version=0x10100']
+foreach slot, version : {'10': '0x10002', '11': '0x2ffff', '12': '0xffff'}
+  versions_boot += ['--qemu-arg', '-device', '--qemu-arg',
+                    f'rvaccel,@small_device@,addr=@slot@,x-version=@version@']
+endforeach
+test('versions', accel_vm, args: [versions_boot, '--', programs['versions']], kwargs: plain_test)
 
 # iomem=relaxed lets tests write a register behind the driver's back.
 main_boot = ['--root', '--append', 'iomem=relaxed', ioctl_devices]
