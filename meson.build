@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-project('rvaccel', 'c',
+project('rvaccel', ['c', 'cpp'],
         version: '0.3.0',
         license: ['MIT', 'GPL-2.0', 'GPL-2.0-or-later'],
         meson_version: '>= 1.6.0',

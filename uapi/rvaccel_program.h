@@ -29,14 +29,14 @@
  * Version 1 has no checksum, so no later version may differ from 1 in a single bit (3, 5, 9 and so
  * on): one flipped bit would turn the check off.
  */
-#define RVACCEL_PROGRAM_VERSION 2
+#define RVACCEL_PROGRAM_VERSION 4
 
 /* Some of the code reads the floating-point exception flags. */
 #define RVACCEL_PROGRAM_EXACT_FP_FLAGS (1U << 0)
 /* None of the code prints, so the host need not listen for text. */
 #define RVACCEL_PROGRAM_SILENT (1U << 1)
 
-/* The kernel never makes a thread wait for another, so in a grid one stack a core is enough. */
+/* No thread keeps a stack while it waits, so in a grid one stack a core is enough. */
 #define RVACCEL_KERNEL_ONE_STACK (1U << 0)
 /* The kernel reaches no code that prints, whatever the rest of the program does. */
 #define RVACCEL_KERNEL_SILENT (1U << 1)
@@ -56,21 +56,33 @@ struct rvaccel_kernel_note {
 	uint32_t param_size;
 	uint32_t param_count;
 	uint32_t name;
-	/* The stub that unpacks the argument block at a0, calls the kernel and exits. */
+	/* The code that unpacks the argument block at a0, calls the kernel and exits. */
 	uint64_t entry;
 	uint32_t args_size;
 	/* Enough for the kernel and its callees, except for recursion and variable frames. */
 	uint32_t stack_size;
-	/* Bytes at the start of VMEM that hold variables. */
+	/* Bytes at the start of VMEM that hold variables, when it runs in a group. */
 	uint32_t vmem_size;
 	uint32_t flags;
 	/*
 	 * Runs the kernel as a grid, whose struct rvaccel_grid follows the parameters at the next
 	 * multiple of eight. Each core needs a stack for every thread of a block, unless the kernel
-	 * has RVACCEL_KERNEL_ONE_STACK. Dynamic shared memory is the VMEM from vmem_size, rounded up
-	 * to RVACCEL_SHARED_ALIGNMENT.
+	 * has RVACCEL_KERNEL_ONE_STACK. Dynamic shared memory is the VMEM from grid_vmem_size,
+	 * rounded up to RVACCEL_SHARED_ALIGNMENT.
 	 */
 	uint64_t grid_entry;
+
+	/* The rest is new in version 4. */
+
+	/* At most vmem_size, since it leaves out the shared memory of other kernels. */
+	uint32_t grid_vmem_size;
+	uint32_t symbol; /* a second name, by which the host can find the kernel too */
+	/* More bytes of stack, whatever size the host chooses: once, and for each thread of a block. */
+	uint32_t block_stack_size;
+	uint32_t thread_stack_size;
+	/* Where a list of 32-bit offsets is, one for each long double in the argument block. */
+	uint32_t long_doubles;
+	uint32_t long_double_count;
 };
 
 #define RVACCEL_SHARED_ALIGNMENT 16
@@ -99,6 +111,7 @@ enum rvaccel_param_kind {
 	RVACCEL_PARAM_UNSIGNED = 3,
 	RVACCEL_PARAM_FLOAT = 4,
 	RVACCEL_PARAM_CHAR = 5, /* plain char, which takes an argument of either sign */
+	RVACCEL_PARAM_INTEGER = 6, /* an integer in LLVM IR, which does so too */
 };
 
 struct rvaccel_param_note {

@@ -24,7 +24,8 @@ device_flags = [
 
 runtime_objects = []
 foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c', 'string.c',
-                  'nearbyint.c', 'dynamic_shared.S', 'switch.S', 'thread.c', 'warp.c',
+                  'nearbyint.c', 'divergence.c', 'exchange.c', 'loops.c',
+                  'switch.S', 'thread.c', 'warp.c',
                   'text/ecvt.c', 'text/digits.c', 'text/output.c', 'text/parse_real.c',
                   'text/print.c', 'text/print_real.c', 'text/signed_char.c', 'text/sprintf.c',
                   'text/sscanf.c', 'text/strtod.c']

@@ -25,7 +25,8 @@ SECTIONS {
 	/* .tbss does not advance the address, so what follows must not fall before its start. */
 	. = ALIGN(MAX(4096, ALIGNOF(.tbss)));
 	.tdata : { *(.tdata .tdata.*) } :data :vmem
-	.tbss : { *(.tbss .tbss.*) *(.accel_dynamic_shared) } :data :vmem
+	/* Shared memory comes last, since each kernel uses only as much of it as it needs. */
+	.tbss : { *(.tbss .tbss.*) *(.llvm.linkonce.tb.accel_shared) } :data :vmem
 	.data : { *(.data .data.* .sdata .sdata.*) } :data
 	/*
 	 * If .tbss ended the segment, GNU strip would shorten the segment and break the checksum.
@@ -34,5 +35,5 @@ SECTIONS {
 	/* Left to itself, the linker would put sections of other names among the constants. */
 	.data.named : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }
 
-	/DISCARD/ : { *(.eh_frame .comment .accel_signatures .accel_extern_shared) }
+	/DISCARD/ : { *(.eh_frame .comment .accel_signatures .accel_ir) }
 }

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Switching between threads' stacks, and setting up a new stack. thread.h has the declarations. */
+#include <accel/device.h>
+
 #include "thread.h"
 
 /* ra, gp, s0 to s11, and fs0 to fs11. */
@@ -25,9 +27,9 @@
 .macro suspend
 	addi	sp, sp, -SAVED_SIZE
 	each_saved sd, fsd
-	srli	t0, sp, __ACCEL_STACK_SHIFT
-	slli	t0, t0, __ACCEL_STACK_SHIFT
-	li	t1, __ACCEL_THREAD_OFFSET
+	srli	t0, sp, STACK_SHIFT
+	slli	t0, t0, STACK_SHIFT
+	li	t1, THREAD_OFFSET
 	add	t0, t0, t1
 	sd	sp, THREAD_SP(t0)
 .endm
@@ -48,13 +50,11 @@ function __accel_start_stack
 	tail	__accel_run_stack
 	.size __accel_start_stack, . - __accel_start_stack
 
-/* Entry stubs call these two with an empty stack, and exit when the kernel is done. */
-function __accel_enter_group
-	addi	sp, sp, -(__ACCEL_THREAD_SIZE + BLOCK_SIZE)
-	tail	__accel_join_group
-	.size __accel_enter_group, . - __accel_enter_group
-
-function __accel_enter_grid
-	addi	sp, sp, -(__ACCEL_THREAD_SIZE + BLOCK_SIZE)
-	tail	__accel_run_grid
-	.size __accel_enter_grid, . - __accel_enter_grid
+/* A kernel's entries jump to these with an empty stack. */
+.irp way, group_on_stacks, grid_on_stacks, group_as_loops, grid_as_loops
+function __accel_enter_\way
+	addi	sp, sp, -(THREAD_SIZE + BLOCK_SIZE)
+	call	__accel_run_\way
+	ACCEL_INSN(EXIT, zero, zero, zero)
+	.size __accel_enter_\way, . - __accel_enter_\way
+.endr

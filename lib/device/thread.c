@@ -8,9 +8,7 @@ static __attribute__((noreturn, noinline)) void barrier_deadlock(const struct bl
 
 	while (stuck->phase != WAITING_FOR_WARP)
 		stuck = stuck->next;
-	set_thread_number(block->first_number + rank_of(stuck));
-	__ACCEL_PERFORM(RVACCEL_INSN_ABORT, RVACCEL_ABORT_DEADLOCK, (uint64_t)stuck->mask);
-	__builtin_unreachable();
+	report_deadlock(block->first_number + rank_of(stuck), stuck->mask);
 }
 
 /* Makes at least one thread able to run. */
@@ -23,9 +21,10 @@ static __attribute__((noinline)) void end_round(struct block *block)
 	warps_completed = block->warp_completed;
 	block->warp_completed = false;
 
-	if (block->yielded) {
-		block->yielded = false;
-		__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
+	if (block->yielded || block->polled) {
+		if (block->yielded || ++block->polls % POLLS_PER_YIELD == 0)
+			__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
+		block->yielded = block->polled = false;
 	} else if (!block->warp_waiters && !warps_completed) {
 		block->phase++;
 		block->last_count = block->count;
@@ -90,9 +89,9 @@ static __attribute__((noinline)) void enlist(struct thread *thread)
 	block->turn = &thread->next;
 	if (!next_index(index, block->extent))
 		return;
-	successor->place =
-		(struct __accel_thread){ &block->place, { index[0], index[1], index[2] }, 0, 0 };
-	((struct __accel_block *)successor)[-1] = block->place;
+	successor->place = (struct thread_place){ .block = &block->place,
+						  .index = { index[0], index[1], index[2] } };
+	((struct block_place *)successor)[-1] = block->place;
 	block->unstarted = successor;
 }
 
@@ -139,6 +138,13 @@ void accel_yield(void)
 	struct thread *thread = this_thread();
 
 	block_of(thread)->yielded = true;
+	wait_for(0);
+}
+
+/* accel-cc calls this from loops that poll. Without lines, a debugger steps over it. */
+__attribute__((nodebug)) void __accel_poll(void)
+{
+	block_of(this_thread())->polled = true;
 	wait_for(0);
 }
 

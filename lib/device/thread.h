@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The threads of a block, which take turns on one core.
+ * The threads of a block, when they take turns on stacks. loops.h has the other way.
  *
  * A stack runs thread after thread until a thread waits. That thread keeps the stack, and the next
  * stack goes on with the remaining threads. The threads that have waited form a list in order of
@@ -15,35 +15,29 @@
 #ifndef ACCEL_RUNTIME_THREAD_H
 #define ACCEL_RUNTIME_THREAD_H
 
-#include <accel/state.h>
+#include "state.h"
 
-/* Bytes below struct thread: a struct block on the first stack, a __accel_block on the others. */
-#define BLOCK_SIZE 976
+/* Bytes below struct thread: a struct block on the first stack, a block_place on the others. */
+#define BLOCK_SIZE 992
 #define BLOCK_PLACE_SIZE 160
 /* The offset of sp in struct thread. */
-#define THREAD_SP 48
+#define THREAD_SP 56
 
 #ifndef __ASSEMBLER__
 
-#include <accel/device.h>
+#include "meeting.h"
 
 /* The phase of a thread that waits for other lanes. */
 #define WAITING_FOR_WARP UINT64_MAX
 
-/*
- * Runs the kernel for x and each index after it that is below the thread's row_end, which may change.
- * It keeps the thread's x and number up to date. accel-cc writes one for each kernel.
- */
-typedef void kernel_row(const void *args, size_t x);
-
 struct thread {
-	struct __accel_thread place;
+	struct thread_place place;
 	void *sp; /* while it is not running */
 	struct thread *next; /* in the list of waiters; NULL until this thread has waited */
 	uint64_t phase; /* the thread can run once its block reaches this phase */
 
 	/* The warp operation that the thread waits in. */
-	uintptr_t operation;
+	enum wait_kind operation;
 	uint32_t mask, source;
 	uint64_t value; /* the operand, and then the result */
 };
@@ -51,7 +45,7 @@ struct thread {
 /* The lanes of one warp that have reached the same warp operation in consecutive turns. */
 struct meeting {
 	size_t warp;
-	uintptr_t operation;
+	enum wait_kind operation;
 	uint32_t arrived;
 	struct thread **first; /* the link to the first lane that arrived */
 	uint32_t extra_turns; /* consecutive turns that the warp has had ahead of the round */
@@ -74,21 +68,27 @@ struct block {
 	uint64_t phase; /* how many block barriers have completed */
 	uint32_t count, last_count; /* true predicates at this barrier, and at the previous one */
 	uint32_t warp_waiters;
-	bool yielded; /* a thread has yielded in this round */
+	uint32_t polls;
+	bool polled, yielded; /* some thread has, in this round */
 	bool warp_completed; /* some lanes have their results, and wait for the next round */
 	struct thread *first_thread; /* the thread on the core's first stack */
-	struct __accel_block place; /* last, so that it lies just below first_thread */
+	struct block_place place; /* last, so that it lies just below first_thread */
 };
 
-_Static_assert(sizeof(struct thread) <= __ACCEL_THREAD_SIZE, "a thread fits above its stack");
+_Static_assert(sizeof(struct thread) <= THREAD_SIZE, "a thread fits above its stack");
 _Static_assert(offsetof(struct thread, sp) == THREAD_SP, "switch.S saves sp there");
-_Static_assert(1ULL << __ACCEL_STACK_SHIFT == RVACCEL_STACK_STRIDE, "sp names its stack");
+_Static_assert(1ULL << STACK_SHIFT == RVACCEL_STACK_STRIDE, "sp names its stack");
 _Static_assert(sizeof(struct block) <= BLOCK_SIZE, "a block fits below its first thread");
-_Static_assert(sizeof(struct __accel_block) <= BLOCK_PLACE_SIZE, "and its place below the others");
+_Static_assert(sizeof(struct block_place) <= BLOCK_PLACE_SIZE, "and its place below the others");
 
 static inline struct thread *this_thread(void)
 {
-	return (struct thread *)__accel_thread();
+	struct thread *thread;
+
+	__asm__("srli %0, sp, %1; slli %0, %0, %1; add %0, %0, %2"
+		: "=&r"(thread)
+		: "i"(STACK_SHIFT), "r"((uintptr_t)THREAD_OFFSET));
+	return thread;
 }
 
 static inline struct block *block_of(const struct thread *thread)
@@ -116,12 +116,6 @@ static inline bool next_index(size_t *index, const size_t *size)
 		return true;
 	index[0] = 0;
 	return next_row(index, size);
-}
-
-/* A fault reports gp, which tells the host the block and the thread. */
-static inline void set_thread_number(uint64_t number)
-{
-	__asm__ volatile("mv gp, %0" : : "r"(number));
 }
 
 /* switch.S. Both return when something switches back to this thread. */

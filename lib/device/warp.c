@@ -1,29 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Warp barriers, votes and shuffles. */
+/* Warp barriers, votes, shuffles and joins, for threads on stacks. */
 #include "thread.h"
 
 /* Limits a warp's turns ahead of the round, so that spinning on a vote starves no other warp. */
 #define MAX_EXTRA_TURNS 32
-
-#define BIT(lane) (1U << (lane))
-#define for_each_lane(lane, set)                              \
-	for (size_t lane = 0; lane < ACCEL_WARP_SIZE; lane++) \
-		if ((set) & BIT(lane))
-
-/* accel_warp_active_mask() uses its return address as the operation, to tell call sites apart. */
-enum {
-	BARRIER,
-	BALLOT,
-	SHUFFLE
-};
-
-/* Which lanes of a warp wait, and for what. Copied here because reading each stack is slow. */
-struct warp {
-	uint32_t present; /* lanes that have not returned */
-	uint32_t waiting;
-	uintptr_t operations[ACCEL_WARP_SIZE];
-	uint32_t masks[ACCEL_WARP_SIZE];
-};
 
 static inline void record_lane(struct meeting *meeting, struct thread *thread, size_t lane)
 {
@@ -34,21 +14,19 @@ static inline void record_lane(struct meeting *meeting, struct thread *thread, s
 
 /* The members have been through record_lane(). Inlining specialises this for a whole warp. */
 static inline __attribute__((always_inline)) void
-give_results(struct block *block, uintptr_t operation, uint32_t members)
+give_results(struct block *block, enum wait_kind operation, uint32_t members)
 {
 	struct meeting *meeting = &block->meeting;
-	uint32_t ballot = 0, count = 0;
+	const uint32_t ballot = operation == WAIT_SHUFFLE ? 0 : ballot_of(members, meeting->values);
+	uint32_t count = 0;
 
-	if (operation != SHUFFLE)
-		for_each_lane(i, members)
-			ballot |= (uint32_t)meeting->values[i] << i;
 #pragma clang loop unroll(disable)
 	for_each_lane(i, members) {
 		const size_t wanted = meeting->sources[i] % ACCEL_WARP_SIZE;
 		struct thread *thread = meeting->threads[i];
 
-		thread->value = operation == SHUFFLE ?
-					meeting->values[members & BIT(wanted) ? wanted : i] :
+		thread->value = operation == WAIT_SHUFFLE ?
+					meeting->values[source_of(members, i, wanted)] :
 					ballot;
 		thread->phase = 0;
 		count++;
@@ -57,52 +35,93 @@ give_results(struct block *block, uintptr_t operation, uint32_t members)
 	block->warp_waiters -= count;
 }
 
-/* Returns the first thread of the next warp. */
-static struct thread *collect_warp(struct block *block, struct warp *warp, struct thread *thread)
+/* Returns the first thread of the next warp. Lanes at a join are not among the warp's waiting. */
+static struct thread *collect_warp(struct block *block, struct warp *warp, uint32_t *joining,
+				   struct thread *thread)
 {
 	size_t index = rank_of(thread) / ACCEL_WARP_SIZE;
 
-	warp->present = warp->waiting = 0;
+	warp->present = warp->waiting = *joining = 0;
 	for (; thread && rank_of(thread) / ACCEL_WARP_SIZE == index; thread = thread->next) {
 		size_t lane = rank_of(thread) % ACCEL_WARP_SIZE;
 
 		warp->present |= BIT(lane);
 		if (thread->phase != WAITING_FOR_WARP)
 			continue;
-		warp->waiting |= BIT(lane);
-		warp->operations[lane] = thread->operation;
+		*(thread->operation == WAIT_JOIN ? joining : &warp->waiting) |= BIT(lane);
+		warp->kinds[lane] = thread->operation;
 		warp->masks[lane] = thread->mask;
 		record_lane(&block->meeting, thread, lane);
 	}
 	return thread;
 }
 
-/* Takes the lanes with the leader's operation and mask, and completes it if none is missing. */
-static void complete_operation(struct block *block, struct warp *warp, uint32_t leader)
+static inline size_t depth_of(const struct call_frame *frame)
 {
+	size_t depth = 0;
+
+	for (; frame; frame = frame->caller)
+		depth++;
+	return depth;
+}
+
+/* Negative if a is at the earlier place. The outermost frame in which they differ decides. */
+static inline int compare_places(const struct call_frame *a, const struct call_frame *b)
+{
+	ptrdiff_t excess = depth_of(a) - depth_of(b);
+	int order = (excess < 0) - (excess > 0);
+
+	for (; excess > 0; excess--)
+		a = a->caller;
+	for (; excess < 0; excess++)
+		b = b->caller;
+	for (; a; a = a->caller, b = b->caller)
+		if (a->site != b->site)
+			order = a->site < b->site ? -1 : 1;
+	return order;
+}
+
+static inline uint32_t earliest_lanes(struct thread *const *threads, uint32_t joining)
+{
+	const struct call_frame *earliest = NULL;
 	uint32_t members = 0;
 
-	for_each_lane(i, warp->waiting)
-		if (warp->operations[i] == warp->operations[leader] &&
-		    warp->masks[i] == warp->masks[leader])
+	for_each_lane(i, joining) {
+		const int order = members ? compare_places(threads[i]->place.frame, earliest) : -1;
+
+		if (order < 0) {
+			earliest = threads[i]->place.frame;
+			members = 0;
+		}
+		if (order <= 0)
 			members |= BIT(i);
-	warp->waiting &= ~members;
-	if (warp->masks[leader] & warp->present & ~members)
-		return;
-	give_results(block, warp->operations[leader], members);
-	block->warp_completed = true;
+	}
+	return members;
 }
 
 void __accel_complete_warps(struct block *block)
 {
 	struct warp warp;
+	uint32_t joining;
 
 	block->meeting.arrived = 0;
 	for (struct thread *thread = block->waiters; thread && block->warp_waiters;) {
-		thread = collect_warp(block, &warp, thread);
-		for (uint32_t i = 0; warp.waiting; i++)
-			if (warp.waiting & BIT(i))
-				complete_operation(block, &warp, i);
+		thread = collect_warp(block, &warp, &joining, thread);
+		for (uint32_t i = 0; warp.waiting; i++) {
+			const uint32_t members = warp.waiting & BIT(i) ? take_meeting(&warp, i) : 0;
+
+			if (!members)
+				continue;
+			give_results(block, warp.kinds[i], members);
+			block->warp_completed = true;
+			/* These lanes may be behind those at a join, which must wait for them. */
+			joining = 0;
+		}
+		if (joining) {
+			give_results(block, WAIT_JOIN,
+				     earliest_lanes(block->meeting.threads, joining));
+			block->warp_completed = true;
+		}
 	}
 }
 
@@ -140,7 +159,7 @@ static __attribute__((noinline)) void end_meeting(struct block *block, struct th
 	}
 }
 
-static inline __attribute__((always_inline)) uint64_t warp_operation(uintptr_t operation,
+static inline __attribute__((always_inline)) uint64_t warp_operation(enum wait_kind operation,
 								     uint32_t mask, uint64_t value,
 								     uint32_t source)
 {
@@ -160,29 +179,53 @@ static inline __attribute__((always_inline)) uint64_t warp_operation(uintptr_t o
 	return this_thread()->value;
 }
 
+/* Inlined here, so that the fault's return address is in the kernel. Loops call it. */
+__attribute__((always_inline, noreturn)) void __accel_bad_mask(uint32_t mask)
+{
+	__ACCEL_PERFORM(RVACCEL_INSN_ABORT, RVACCEL_ABORT_BAD_OPERAND, (uint64_t)mask);
+	__builtin_unreachable();
+}
+
 static inline uint32_t check_mask(uint32_t mask)
 {
 	if (mask != ACCEL_FULL_MASK && !(mask & BIT(rank_of(this_thread()) % ACCEL_WARP_SIZE)))
-		__ACCEL_PERFORM(RVACCEL_INSN_ABORT, RVACCEL_ABORT_BAD_OPERAND, (uint64_t)mask);
+		__accel_bad_mask(mask);
 	return mask;
 }
 
 void accel_warp_barrier(uint32_t mask)
 {
-	warp_operation(BARRIER, check_mask(mask), 0, 0);
+	warp_operation(WAIT_WARP_BARRIER, check_mask(mask), 0, 0);
 }
 
 uint32_t accel_warp_ballot(uint32_t mask, bool predicate)
 {
-	return warp_operation(BALLOT, check_mask(mask), predicate, 0);
-}
-
-uint32_t accel_warp_active_mask(void)
-{
-	return warp_operation((uintptr_t)__builtin_return_address(0), 0, true, 0);
+	return warp_operation(WAIT_BALLOT, check_mask(mask), predicate, 0);
 }
 
 uint64_t __accel_shuffle(uint32_t mask, uint64_t word, uint32_t source)
 {
-	return warp_operation(SHUFFLE, check_mask(mask), word, source);
+	return warp_operation(WAIT_SHUFFLE, check_mask(mask), word, source);
+}
+
+/*
+ * Waits for the lanes that are at earlier places, and returns those that are at this one. accel-cc
+ * calls it, having set the thread's frame. Without lines, a debugger steps over it.
+ */
+__attribute__((nodebug, noinline)) uint32_t __accel_join(void)
+{
+	return warp_operation(WAIT_JOIN, 0, true, 0);
+}
+
+/* For assembly and calls by pointer, which have only a return address to tell places apart. */
+uint32_t accel_warp_active_mask(void)
+{
+	struct thread_place *place = &this_thread()->place;
+	const struct call_frame frame = { place->frame, (uintptr_t)__builtin_return_address(0) };
+	uint32_t lanes;
+
+	place->frame = &frame;
+	lanes = __accel_join();
+	place->frame = frame.caller;
+	return lanes;
 }

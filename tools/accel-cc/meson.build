@@ -6,19 +6,22 @@ run_command('ln', '-sfnr', meson.current_build_dir(),
 run_command('ln', '-sfnr', meson.project_build_root() / 'lib/device',
             meson.current_build_dir() / device_name, check: true)
 
+subdir('passes')
+
 accel_cc = executable(
   'accel-cc', 'system.c',
-  'driver/cache.c', 'driver/compile.c', 'driver/inputs.c', 'driver/libaccel_mode.c',
-  'driver/main.c', 'driver/options.c',
+  'driver/cache.c', 'driver/compile.c', 'driver/inputs.c', 'driver/ir_stage.c',
+  'driver/libaccel_mode.c', 'driver/main.c', 'driver/options.c',
   'link/archives.c', 'link/code.c', 'link/elf_file.c', 'link/elf_writer.c', 'link/embed.c',
   'link/extensions.c', 'link/instructions.c', 'link/kernels.c', 'link/lines.c', 'link/link.c',
-  'link/names.c', 'link/notes.c', 'link/stub.c', 'link/types.c',
+  'link/notes.c',
   '../../lib/checksum/checksum.c', '../../qemu-device/core/isa/decode.c',
   # The runtime's path is relative to accel-cc's, so that the two can move together.
-  c_args: ['-idirafter', device_include, '-DRUNTIME_DIRECTORY="@0@"'.format(device_name)],
+  c_args: ['-DRUNTIME_DIRECTORY="@0@"'.format(device_name),
+           '-DPASSES_MODULE="@0@"'.format('passes' / fs.name(accel_cc_passes.full_path()))],
   dependencies: [uapi_dep, tools_common_dep, dependency('libdw'), dependency('libelf'), zlib_dep],
   # Whatever needs accel-cc gets the runtime with it, and is rebuilt when that changes.
-  link_depends: device_runtime,
+  link_depends: [device_runtime, accel_cc_passes],
   kwargs: install_tool)
 
 # For custom_target(), with depfile: '@PLAINNAME@.d'. Append --embed or other options.

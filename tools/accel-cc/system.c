@@ -8,6 +8,7 @@
 #include "system.h"
 
 static char *temporary_directory;
+static const char *child_name;
 static volatile sig_atomic_t child, ending_signal;
 
 char *runtime_path(const char *name)
@@ -89,11 +90,10 @@ void write_file(const char *path, const void *data, size_t size)
 	}
 }
 
-bool run(GStrvBuilder *command, bool verbose)
+void start_command(GStrvBuilder *command, bool verbose)
 {
 	char **argv = g_strv_builder_end(command);
 	GError *error = NULL;
-	int status = 0;
 	GPid pid;
 
 	for (char **word = argv; verbose && *word; word++)
@@ -106,12 +106,25 @@ bool run(GStrvBuilder *command, bool verbose)
 			   NULL, NULL, &pid, &error))
 		fail("%s", error->message);
 	child = pid;
-	if (waitpid(pid, &status, 0) < 0)
-		fail_errno("cannot wait for %s", argv[0]);
+	child_name = argv[0];
+}
+
+bool finish_command(void)
+{
+	int status = 0;
+
+	if (waitpid(child, &status, 0) < 0)
+		fail_errno("cannot wait for %s", child_name);
 	child = 0;
 	if (ending_signal)
 		exit(EXIT_FAILURE);
 	if (WIFSIGNALED(status))
-		fail("%s died: %s", argv[0], g_strsignal(WTERMSIG(status)));
+		fail("%s died: %s", child_name, g_strsignal(WTERMSIG(status)));
 	return !WEXITSTATUS(status);
+}
+
+bool run(GStrvBuilder *command, bool verbose)
+{
+	start_command(command, verbose);
+	return finish_command();
 }

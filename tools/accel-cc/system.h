@@ -16,6 +16,9 @@ char *temporary_path(const char *name);
 GByteArray *read_file(const char *path);
 /* Replaces the file atomically. */
 void write_file(const char *path, const void *data, size_t size);
+/* One command runs at a time. run() starts and finishes it. The result is whether it succeeded. */
+void start_command(GStrvBuilder *command, bool verbose);
+bool finish_command(void);
 bool run(GStrvBuilder *command, bool verbose);
 
 #endif

@@ -34,6 +34,7 @@ static const char *describe(uint32_t kind, size_t size, char text[DESCRIPTION_SI
 		[RVACCEL_PARAM_SIGNED] = "a signed integer",
 		[RVACCEL_PARAM_UNSIGNED] = "an unsigned integer",
 		[RVACCEL_PARAM_FLOAT] = "a float",
+		[RVACCEL_PARAM_INTEGER] = "an integer",
 	};
 
 	if (kind == RVACCEL_PARAM_POINTER)
@@ -57,7 +58,7 @@ static bool is_well_formed(const struct accel_arg *arg)
 
 static bool kind_suits(uint32_t given, uint32_t expected)
 {
-	if (expected == RVACCEL_PARAM_CHAR &&
+	if ((expected == RVACCEL_PARAM_CHAR || expected == RVACCEL_PARAM_INTEGER) &&
 	    (given == RVACCEL_PARAM_SIGNED || given == RVACCEL_PARAM_UNSIGNED))
 		return true;
 	return given == expected || given == RVACCEL_PARAM_BYTES;
@@ -168,6 +169,19 @@ static int store(const struct accel_kernel *kernel, unsigned int cores, const st
 	return 0;
 }
 
+/* The cores' long double is IEEE 754's binary128, and an x86-64 host's is not. */
+static void convert_long_doubles(const struct accel_kernel *kernel, uint8_t *block)
+{
+	for (size_t i = 0; i < kernel->note.long_double_count; i++) {
+		long double given;
+		uint32_t offset;
+
+		memcpy(&offset, kernel->long_doubles + i * sizeof(offset), sizeof(offset));
+		memcpy(&given, block + offset, sizeof(given));
+		memcpy(block + offset, &(__float128){ given }, sizeof(__float128));
+	}
+}
+
 int arguments_pack(const struct accel_kernel *kernel, unsigned int cores,
 		   const struct accel_arg *args, size_t count, uint8_t *block)
 {
@@ -190,5 +204,6 @@ int arguments_pack(const struct accel_kernel *kernel, unsigned int cores,
 				    param->name[0] ? param->name : "unnamed", kernel->name,
 				    accel_last_error());
 	}
+	convert_long_doubles(kernel, block);
 	return 0;
 }

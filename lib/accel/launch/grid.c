@@ -20,7 +20,7 @@ _Static_assert(RVACCEL_MAX_PARAMS_SIZE + sizeof(struct rvaccel_grid) <= RVACCEL_
 
 size_t accel_kernel_shared_size(const struct accel_kernel *kernel)
 {
-	return align_up(kernel->note.vmem_size, RVACCEL_SHARED_ALIGNMENT);
+	return align_up(kernel->note.grid_vmem_size, RVACCEL_SHARED_ALIGNMENT);
 }
 
 int accel_kernel_set_cache_preference(struct accel_kernel *kernel,
@@ -92,13 +92,15 @@ static int submit(const struct accel_launch_config *config, const struct pending
 	memset(args + kernel->note.args_size, 0, grid_offset - kernel->note.args_size);
 	memcpy(args + grid_offset, &launch->grid, sizeof(launch->grid));
 	start->args_size = grid_offset + sizeof(launch->grid);
+	start->vmem_used = kernel->note.grid_vmem_size;
 	start->flags |= RVACCEL_START_INDEPENDENT;
 	start->time_limit = stream->options.time_limit;
 	start->cores = cores_for(launch);
 	start->core_stacks = kernel->note.flags & RVACCEL_KERNEL_ONE_STACK ?
 				     1 :
 				     shape_block_threads(&launch->grid);
-	start->stack_size = kernel_stack_size(kernel, config->stack_size, THREAD_STACK_HEADROOM);
+	start->stack_size = kernel_stack_size(kernel, config->stack_size, THREAD_STACK_HEADROOM,
+					      shape_block_threads(&launch->grid));
 	start->profile = recording_address(recording);
 
 	if (!(kernel->program->elf.note.flags & RVACCEL_PROGRAM_SILENT))

@@ -120,8 +120,8 @@ static int grow_stacks(struct accel_group *group, uint64_t size)
 /* Gives a reference to the point where the kernel ends, if end is not NULL. */
 static int start(struct accel_group *group, const struct request *request, struct point *end)
 {
-	const uint32_t stack_size =
-		kernel_stack_size(request->kernel, group->options.stack_size, GROUP_STACK_HEADROOM);
+	const uint32_t stack_size = kernel_stack_size(request->kernel, group->options.stack_size,
+						      GROUP_STACK_HEADROOM, 1);
 	int ret;
 
 	device_lock(group->device);

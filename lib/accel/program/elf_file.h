@@ -22,6 +22,8 @@ struct kernel_param {
 struct accel_kernel {
 	struct accel_program *program;
 	const char *name;
+	const char *symbol;
+	const char *long_doubles; /* the note's list, which may be unaligned */
 	struct rvaccel_kernel_note note;
 	struct kernel_param *params;
 	_Atomic(enum accel_cache_preference) cache_preference;

@@ -22,7 +22,9 @@ static const char *find_function(const struct accel_program *program,
 			elf_file_find_function(&program->elf, reported->return_address - 1 - base);
 		relation = function ? "called from" : "in";
 	}
-	snprintf(fault->function, sizeof(fault->function), "%s", function ?: "");
+	/* The compiler tells its copies of a function apart by a suffix, as in "scale.loops". */
+	snprintf(fault->function, sizeof(fault->function), "%.*s",
+		 (int)strcspn(function ?: "", "."), function ?: "");
 	return relation;
 }
 

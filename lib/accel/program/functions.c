@@ -20,11 +20,17 @@ static const struct {
 	{ "accel_warp_barrier", NULL },	    { "accel_yield", NULL },
 	{ "end_meeting", "warp.c" },	    { "end_round", "thread.c" },
 	{ "enlist", "thread.c" },	    { "start_round", "thread.c" },
-	{ "wait_first", "thread.c" },
+	{ "wait_first", "thread.c" },	    { "__accel_join", NULL },
+	{ "__accel_poll", NULL },
 };
+
+/* So do the functions with this prefix, in a kernel that runs as loops. */
+#define LOOPS_PREFIX "__accel_loops_"
 
 static bool is_barrier(const char *name, const char *file)
 {
+	if (!strncmp(name, LOOPS_PREFIX, strlen(LOOPS_PREFIX)))
+		return true;
 	for (size_t i = 0; i < ACCEL_COUNT(barrier_functions); i++) {
 		if (!strcmp(name, barrier_functions[i].name))
 			return !barrier_functions[i].file ||

@@ -36,10 +36,14 @@ int kernel_check_stack_size(uint64_t size)
 	return 0;
 }
 
-uint32_t kernel_stack_size(const struct accel_kernel *kernel, uint64_t chosen, uint64_t headroom)
+uint32_t kernel_stack_size(const struct accel_kernel *kernel, uint64_t chosen, uint64_t headroom,
+			   uint64_t threads)
 {
-	return page_align(chosen ?:
-				   MIN(kernel->note.stack_size + headroom, RVACCEL_MAX_STACK_SIZE));
+	const struct rvaccel_kernel_note *note = &kernel->note;
+	const uint64_t frames = chosen ?: note->stack_size + headroom;
+
+	return page_align(MIN(frames + note->block_stack_size + threads * note->thread_stack_size,
+			      RVACCEL_MAX_STACK_SIZE));
 }
 
 int kernel_check_time_limit(int64_t limit)

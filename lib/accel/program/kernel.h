@@ -12,7 +12,11 @@ struct drm_rvaccel_op kernel_start_op(const struct accel_kernel *kernel, uint64_
 				      const uint8_t *args);
 int kernel_check_stack_size(uint64_t size);
 int kernel_check_time_limit(int64_t limit);
-/* The size that the user chose or, if that is zero, what the kernel needs plus the headroom. */
-uint32_t kernel_stack_size(const struct accel_kernel *kernel, uint64_t chosen, uint64_t headroom);
+/*
+ * The size that the user chose or, if that is zero, what the kernel's frames need plus the headroom.
+ * To either it adds what the kernel keeps for a block of so many threads.
+ */
+uint32_t kernel_stack_size(const struct accel_kernel *kernel, uint64_t chosen, uint64_t headroom,
+			   uint64_t threads);
 
 #endif

@@ -39,6 +39,11 @@ int accel_program_find_kernel(struct accel_program *program, const char *name,
 		if (!strcmp((*kernel)->name, name))
 			return 0;
 	}
+	for (size_t i = 0; i < program->elf.kernel_count; i++) {
+		*kernel = &program->elf.kernels[i];
+		if (!strcmp((*kernel)->symbol, name))
+			return 0;
+	}
 	*kernel = NULL;
 	return fail_unknown_kernel(&program->elf, name);
 }

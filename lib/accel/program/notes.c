@@ -2,12 +2,16 @@
 /* The notes in which a program describes itself. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "checksum.h"
 #include "program/elf_file.h"
 
 /* A kernel whose note ends here has no grid entry. */
 #define MIN_HEADER_SIZE offsetof(struct rvaccel_kernel_note, grid_entry)
+
+/* Nor has one that ends here anything that version 4 added. */
+#define VERSION_2_HEADER_SIZE offsetof(struct rvaccel_kernel_note, grid_vmem_size)
 
 struct note {
 	const char *data;
@@ -47,23 +51,47 @@ static bool is_code(const struct elf_file *elf, uint64_t address)
 	       elf_file_allows(elf, address, sizeof(uint16_t), RVACCEL_ACCESS_EXECUTE);
 }
 
+static bool read_long_doubles(const struct note *note, struct accel_kernel *kernel)
+{
+	const struct rvaccel_kernel_note *header = &kernel->note;
+	uint32_t offset;
+
+	if (!range_fits(header->long_doubles, (uint64_t)header->long_double_count * sizeof(offset),
+			note->size))
+		return false;
+	kernel->long_doubles = note->data + header->long_doubles;
+	for (size_t i = 0; i < header->long_double_count; i++) {
+		memcpy(&offset, kernel->long_doubles + i * sizeof(offset), sizeof(offset));
+		if (!range_fits(offset, sizeof(long double), header->args_size))
+			return false;
+	}
+	return true;
+}
+
 static bool read_header(const struct elf_file *elf, const struct note *note,
 			struct accel_kernel *kernel)
 {
-	const struct rvaccel_kernel_note *header = &kernel->note;
+	struct rvaccel_kernel_note *header = &kernel->note;
+	size_t size;
 
 	if (note->size < MIN_HEADER_SIZE)
 		return false;
-	memcpy(&kernel->note, note->data, MIN_HEADER_SIZE);
-	if (header->header_size >= sizeof(*header) && note->size >= sizeof(*header))
-		memcpy(&kernel->note, note->data, sizeof(*header));
+	memcpy(header, note->data, MIN_HEADER_SIZE);
+	size = MIN(header->header_size, note->size);
+	header->grid_vmem_size = header->vmem_size;
+	header->symbol = header->name;
+	if (size >= VERSION_2_HEADER_SIZE)
+		memcpy(header, note->data,
+		       size >= sizeof(*header) ? sizeof(*header) : VERSION_2_HEADER_SIZE);
 	kernel->name = note_string(note, header->name);
-	return kernel->name && header->header_size >= MIN_HEADER_SIZE &&
+	kernel->symbol = note_string(note, header->symbol);
+	return kernel->name && kernel->symbol && header->header_size >= MIN_HEADER_SIZE &&
 	       header->param_size >= sizeof(struct rvaccel_param_note) &&
 	       range_fits(header->header_size, (uint64_t)header->param_count * header->param_size,
 			  note->size) &&
 	       header->args_size <= RVACCEL_MAX_PARAMS_SIZE &&
-	       header->vmem_size >= elf->vmem_data_size && is_code(elf, header->entry) &&
+	       header->grid_vmem_size >= elf->vmem_data_size &&
+	       header->grid_vmem_size <= header->vmem_size && is_code(elf, header->entry) &&
 	       (!header->grid_entry || is_code(elf, header->grid_entry));
 }
 
@@ -105,7 +133,7 @@ static int read_kernel_note(struct elf_file *elf, const struct note *note)
 	kernel->params = calloc(kernel->note.param_count ?: 1, sizeof(*kernel->params));
 	if (!kernel->params)
 		return fail_memory();
-	if (!read_params(note, kernel))
+	if (!read_params(note, kernel) || !read_long_doubles(note, kernel))
 		return fail_elf(elf, "is damaged: the parameters of kernel '%s' are malformed",
 				kernel->name);
 	return 0;

@@ -75,17 +75,21 @@ int elf_file_find_variable(const struct elf_file *elf, const char *name, bool in
 	return 0;
 }
 
+/* The shared variables of different kernels overlap, so this takes the one that reaches furthest. */
 const char *elf_file_find_vmem_variable(const struct elf_file *elf, uint64_t offset,
 					uint64_t *start, uint64_t *size)
 {
+	const char *name = NULL;
+
 	for (size_t i = 0; i < elf->variable_count; i++) {
 		const struct variable *variable = &elf->variables[i];
 
-		if (variable->in_vmem && offset - variable->address < variable->size) {
+		if (variable->in_vmem && offset - variable->address < variable->size &&
+		    (!name || variable->address + variable->size > *start + *size)) {
 			*start = variable->address;
 			*size = variable->size;
-			return variable->name;
+			name = variable->name;
 		}
 	}
-	return NULL;
+	return name;
 }

@@ -7,10 +7,17 @@
 /* compile.c */
 /* Adds clang's header search path, missing directories too. Returns false if clang fails. */
 bool add_header_directories(const struct options *options, GPtrArray *directories);
-/* Runs clang as far as the stop flag says, without linking. */
+/* Compiles as far as the stop flag says, without linking. */
 void compile_only(const struct options *options, const struct input *input);
 /* Returns the program. Appends make rules to the dependencies if the options ask for them. */
 GByteArray *compile_and_link(const struct options *options, GString *dependencies);
+
+/* ir_stage.c */
+/* Loading LLVM takes a while, so this is worth calling while clang runs. */
+void ir_stage_load(void);
+/* The inputs are struct passes_input. */
+void ir_stage_run(const struct options *options, GArray *inputs, const char *output,
+		  enum passes_output output_kind);
 
 /* libaccel_mode.c */
 bool is_libaccel_mode(int argc, char **argv);

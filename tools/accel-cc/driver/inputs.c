@@ -5,6 +5,7 @@
 
 #include "build.h"
 #include "cache.h"
+#include "common/sysinfo.h"
 #include "common/toolchain.h"
 #include "link/link.h"
 #include "rvaccel_build.h"
@@ -151,6 +152,7 @@ char *inputs_key(const struct options *options, char **arguments, const GByteArr
 	for (size_t i = 0; i < G_N_ELEMENTS(system_files); i++)
 		add_to_key(key, stamp_file(system_files[i]));
 	add_to_key(key, digest_file("/proc/self/exe"));
+	add_to_key(key, stamp_file(path_beside_executable(PASSES_MODULE)));
 	add_to_key(key, digest_file(runtime_path("libaccel-device.a")));
 	add_to_key(key, digest_file(runtime_path("program.ld")));
 	add_to_key(key, runtime_path("include"));

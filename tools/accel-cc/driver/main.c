@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * accel-cc runs clang on each source and reads the kernels' signatures from the objects' debugging
- * information. It writes their entry stubs itself, links with lld, and adds notes that describe the
+ * accel-cc runs clang on each source, as far as IR. passes/ merges the IR, gives each kernel its
+ * entries and loops, and makes one object of it. link/ runs lld, and adds notes that describe the
  * linked code.
  */
 #include <errno.h>

@@ -12,14 +12,19 @@ static const char usage[] =
 	"Usage: accel-cc [OPTION...] FILE... -o OUT.elf\n"
 	"Compile and link code for the cores of an rvaccel device.\n"
 	"\n"
-	"A FILE is C (.c), freestanding C++17 (.cc, .cpp, .cxx), assembly (.S, .s), or an object\n"
-	"made with -c. Code is optimised (-O2) unless an option says otherwise.\n"
+	"A FILE is C (.c), freestanding C++17 (.cc, .cpp, .cxx), assembly (.S, .s), LLVM IR\n"
+	"(.ll, .bc), or an object made with -c. Code is optimised (-O2) unless an option says\n"
+	"otherwise.\n"
 	"\n"
 	"  -o OUT          write OUT\n"
 	"  --embed[=NAME]  write a host object that defines the program as NAME, or C source if\n"
 	"                  OUT ends in .c (default NAME: from OUT's base name)\n"
 	"  -c, -S, -E      stop after compiling, before assembling, or after preprocessing\n"
 	"  -g              keep debugging information\n"
+	"  -fblock-loops, -fno-block-loops\n"
+	"                  run a block's threads as loops even with -O0 -g, or always on stacks\n"
+	"  -Rpass-missed=block-loops\n"
+	"                  say why each kernel that keeps its stacks does so\n"
 	"  -v              show the commands that are run\n"
 	"  --help          show this text\n"
 	"  --version       show the version\n"
@@ -71,10 +76,12 @@ static enum language language_of(const char *path, const char *named)
 		return LANGUAGE_CXX;
 	if (named ? ANY_OF(named, "assembler", "assembler-with-cpp") : ANY_OF(suffix, ".S", ".s"))
 		return LANGUAGE_ASSEMBLY;
+	if (named ? g_str_equal(named, "ir") : ANY_OF(suffix, ".ll", ".bc"))
+		return LANGUAGE_IR;
 	if (named)
-		fail("the language '%s' is not c, c++, assembler or assembler-with-cpp", named);
+		fail("the language '%s' is not c, c++, ir, assembler or assembler-with-cpp", named);
 	if (!ANY_OF(suffix, ".o", ".obj", ".a"))
-		fail("%s is not named like C, C++, assembly or an object; -x names its language",
+		fail("%s is not named like C, C++, assembly, IR or an object; -x names its language",
 		     path);
 	return LANGUAGE_OBJECT;
 }
@@ -124,6 +131,31 @@ static bool changes_target(const char *word)
 	       !ANY_OF(word, "-march=rv64gc", "-march=rv64imafdc", "-mabi=lp64d");
 }
 
+static unsigned int level_of(const char *suffix)
+{
+	if (g_ascii_isdigit(*suffix))
+		return MIN(g_ascii_strtoull(suffix, NULL, 10), 3);
+	return g_str_equal(suffix, "fast") ? 3 : ANY_OF(suffix, "", "g") ? 1 : 2;
+}
+
+/* Returns whether the flag is for passes/ alone. */
+static bool parse_passes_flag(struct parser *parser, char *word)
+{
+	struct options *options = parser->options;
+
+	if (g_str_equal(word, "-fblock-loops"))
+		options->loops = PASSES_LOOPS;
+	else if (g_str_equal(word, "-fno-block-loops"))
+		options->loops = PASSES_NO_LOOPS;
+	else if (g_str_equal(word, "-Rpass-missed=block-loops"))
+		options->explain_stacks = true;
+	else if (g_str_equal(word, "-mllvm"))
+		g_ptr_array_add(options->llvm_flags, take_word(parser, word));
+	else
+		return false;
+	return true;
+}
+
 static void parse_compiler_flag(struct parser *parser, char *word)
 {
 	struct options *options = parser->options;
@@ -138,6 +170,9 @@ static void parse_compiler_flag(struct parser *parser, char *word)
 		fail("%s cannot be used: cores run RV64GC with the lp64d ABI", word);
 	if (g_str_has_prefix(word, "-g"))
 		options->keep_debug = !g_str_equal(word, "-g0");
+	if (g_str_has_prefix(word, "-O"))
+		options->level = level_of(word + strlen("-O"));
+	options->emits_ir |= g_str_equal(word, "-emit-llvm");
 	parser->wants_dependencies |= ANY_OF(word, "-MD", "-MMD");
 	options->names_dependency_target |= g_str_has_prefix(word, "-MT") ||
 					    g_str_has_prefix(word, "-MQ");
@@ -145,7 +180,7 @@ static void parse_compiler_flag(struct parser *parser, char *word)
 	g_ptr_array_add(options->compiler_flags, word);
 	if (ANY_OF(word, "-D", "-U", "-I", "-include", "-imacros", "-isystem", "-iquote",
 		   "-idirafter", "-MT", "-MQ", "-MJ", "-Xclang", "-Xassembler", "-Xpreprocessor",
-		   "-mllvm", "--param"))
+		   "--param"))
 		g_ptr_array_add(options->compiler_flags, take_word(parser, word));
 }
 
@@ -167,7 +202,9 @@ static void parse_flag(struct parser *parser, char *word)
 		options->verbose = true;
 	} else if (ANY_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only")) {
 		/* clang picks the earliest stop if there are several. */
-		options->stop_flag = word;
+		if (!options->stop_flag || g_str_equal(options->stop_flag, "-c") ||
+		    !ANY_OF(word, "-c", "-S"))
+			options->stop_flag = word;
 		g_ptr_array_add(options->compiler_flags, word);
 	} else if (g_str_has_prefix(word, "-std=")) {
 		*(strstr(word, "++") ? &options->cxx_standard : &options->c_standard) = word;
@@ -177,12 +214,12 @@ static void parse_flag(struct parser *parser, char *word)
 		parser->language = g_str_equal(value, "none") ? NULL : value;
 	} else if ((value = take_value(parser, word, "-MF"))) {
 		parser->dependency_file = value;
-	} else if (!parse_linker_flag(parser, word)) {
+	} else if (!parse_linker_flag(parser, word) && !parse_passes_flag(parser, word)) {
 		parse_compiler_flag(parser, word);
 	}
 }
 
-static char *without_suffix(const char *path)
+char *without_suffix(const char *path)
 {
 	const char *dot = strrchr(path, '.');
 
@@ -204,6 +241,11 @@ static void choose_embed_name(struct options *options)
 	options->embed_name = name;
 }
 
+bool stops_at_machine_code(const struct options *options)
+{
+	return ANY_OF(options->stop_flag, "-c", "-S") && !options->emits_ir;
+}
+
 static void check_inputs(const struct options *options)
 {
 	struct stat output, status;
@@ -218,7 +260,9 @@ static void check_inputs(const struct options *options)
 	for (guint i = 0; i < options->inputs->len; i++) {
 		const struct input *input = &g_array_index(options->inputs, struct input, i);
 
-		if (options->stop_flag && input->language == LANGUAGE_OBJECT)
+		if (options->stop_flag &&
+		    (input->language == LANGUAGE_OBJECT ||
+		     (input->language == LANGUAGE_IR && !stops_at_machine_code(options))))
 			fail("%s is already compiled, so it cannot go with %s", input->path,
 			     options->stop_flag);
 		if (output_exists && S_ISREG(output.st_mode) && !stat(input->path, &status) &&
@@ -236,6 +280,8 @@ void parse_options(int argc, char **argv, struct options *options)
 		.inputs = g_array_new(false, false, sizeof(struct input)),
 		.compiler_flags = g_ptr_array_new_null_terminated(1, NULL, true),
 		.linker_flags = g_ptr_array_new_null_terminated(1, NULL, true),
+		.llvm_flags = g_ptr_array_new_null_terminated(1, NULL, true),
+		.level = 2,
 		.c_standard = "-std=gnu17",
 		.cxx_standard = "-std=gnu++17",
 	};
@@ -255,6 +301,8 @@ void parse_options(int argc, char **argv, struct options *options)
 		fail("no output file; name one with -o");
 	if (parser.embeds)
 		choose_embed_name(options);
+	options->writes_dependencies = parser.wants_dependencies;
+	options->names_dependency_file = parser.dependency_file;
 	if (options->stop_flag && parser.dependency_file)
 		g_ptr_array_add(options->compiler_flags,
 				g_strconcat("-MF", parser.dependency_file, NULL));

@@ -5,9 +5,7 @@
 
 #include "elf_file.h"
 
-/* archives.c: fails if one of linker_inputs() is large, and is neither an object nor an archive. */
-void check_linker_inputs(char **flags);
-/* Opens the user's archive members that lld's --why-extract reported. */
+/* archives.c: opens the user's archive members that lld's --why-extract reported. */
 GPtrArray *extracted_members(const char *report);
 /* extensions.c: fails if the program needs an extension that the cores lack, naming the object. */
 void check_extensions(const struct elf_file *linked, const GPtrArray *objects);

@@ -9,10 +9,17 @@ struct code;
 struct code *analyse_code(const struct elf_file *program);
 bool code_reads_fp_flags(const struct code *code);
 bool code_prints(const struct code *code);
-bool code_prints_from(struct code *code, uint64_t entry);
-/* Ignores the function's indirect calls and those to it, which the caller accounts for. */
-void code_ignore_pointers(struct code *code, uint64_t address);
-uint64_t code_stack_size(struct code *code, uint64_t entry);
-bool code_reaches(struct code *code, uint64_t entry, uint64_t address);
+/* For the calls by pointer that the caller accounts for. */
+void code_ignore_indirect_calls(struct code *code, uint64_t address);
+void code_ignore_pointers_to(struct code *code, uint64_t address);
+
+/* Of all the functions that one can reach. */
+struct code_reach {
+	uint64_t stack_size;
+	bool prints;
+	bool has_sought;
+};
+
+struct code_reach code_walk(struct code *code, uint64_t entry, uint64_t sought);
 
 #endif

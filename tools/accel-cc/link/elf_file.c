@@ -101,6 +101,7 @@ struct elf_file *elf_file_open(const char *path, const char *name)
 
 	if (fd < 0)
 		fail_errno("cannot read %s", name);
+	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
 	is_archive = elf_kind(elf) == ELF_K_AR;
 	if (!is_archive && !is_riscv_file(elf))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Writing small relocatable objects: the stubs for the linker, and programs for the host. */
+/* Writing a small relocatable object for the host, with one symbol. */
 #include "elf_writer.h"
 
 #define SECTION_ALIGNMENT 8
@@ -8,7 +8,6 @@
 enum {
 	STRINGS = 1,
 	SYMBOLS,
-	RELOCATIONS,
 	FIRST_SECTION
 };
 
@@ -25,11 +24,10 @@ static GByteArray *table(struct writer *writer, unsigned int index)
 	return g_array_index(writer->sections, struct section, index).bytes;
 }
 
-static uint32_t add_symbol(struct writer *writer, const char *name, Elf64_Sym symbol)
+static void add_symbol(struct writer *writer, const char *name, Elf64_Sym symbol)
 {
 	symbol.st_name = append_string(table(writer, STRINGS), name);
 	APPEND(table(writer, SYMBOLS), symbol);
-	return table(writer, SYMBOLS)->len / sizeof(symbol) - 1;
 }
 
 struct writer *writer_new(uint16_t machine, uint32_t flags)
@@ -44,7 +42,6 @@ struct writer *writer_new(uint16_t machine, uint32_t flags)
 			   (struct section){ ".strtab", SHT_STRTAB, 0, g_byte_array_new() });
 	writer_add_section(writer,
 			   (struct section){ ".symtab", SHT_SYMTAB, 0, g_byte_array_new() });
-	writer_add_section(writer, (struct section){ ".rela", SHT_RELA, 0, g_byte_array_new() });
 	add_symbol(writer, "", (Elf64_Sym){ 0 });
 	return writer;
 }
@@ -65,18 +62,6 @@ void writer_define(struct writer *writer, const char *name, unsigned int type, u
 	};
 
 	add_symbol(writer, name, symbol);
-}
-
-void writer_relocate(struct writer *writer, uint64_t offset, uint32_t type, const char *symbol,
-		     int64_t addend)
-{
-	Elf64_Sym undefined = { .st_info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE) };
-	uint32_t index = symbol ? add_symbol(writer, symbol, undefined) : 0;
-	Elf64_Rela entry = { .r_offset = offset,
-			     .r_info = ELF64_R_INFO(index, type),
-			     .r_addend = addend };
-
-	APPEND(table(writer, RELOCATIONS), entry);
 }
 
 GByteArray *writer_finish(struct writer *writer)
@@ -109,15 +94,11 @@ GByteArray *writer_finish(struct writer *writer)
 		headers[i].sh_offset =
 			append_aligned(file, SECTION_ALIGNMENT, bytes->data, bytes->len);
 		headers[i].sh_size = bytes->len;
-		/* A note section's alignment tells readers how its notes are padded. */
-		headers[i].sh_addralign = sections[i].type == SHT_NOTE ? 4 : SECTION_ALIGNMENT;
+		headers[i].sh_addralign = SECTION_ALIGNMENT;
 	}
 	headers[SYMBOLS].sh_entsize = sizeof(Elf64_Sym);
 	headers[SYMBOLS].sh_link = STRINGS;
 	headers[SYMBOLS].sh_info = 1; /* the first global symbol */
-	headers[RELOCATIONS].sh_entsize = sizeof(Elf64_Rela);
-	headers[RELOCATIONS].sh_link = SYMBOLS;
-	headers[RELOCATIONS].sh_info = FIRST_SECTION;
 
 	header.e_shoff =
 		append_aligned(file, SECTION_ALIGNMENT, headers, header.e_shnum * sizeof(*headers));

@@ -5,10 +5,10 @@
  */
 #include "../../../qemu-device/core/isa/decode.h"
 #include "checks.h"
-#include "riscv.h"
 
 /* The opcode and funct3. */
 #define MAJOR_MASK 0x707f
+#define MAJOR_SYSTEM 0x73
 
 static bool starts_code(const struct symbol *symbol)
 {
@@ -31,7 +31,8 @@ static int compare_addresses(const void *first, const void *second)
 /* unimp, ecall and the privileged instructions need no extension, and are meant to trap. */
 static bool is_unsupported(uint32_t word)
 {
-	return word && (word & MAJOR_MASK) != OP_SYSTEM && rv_decode(word).opcode == RV_OP_ILLEGAL;
+	return word && (word & MAJOR_MASK) != MAJOR_SYSTEM &&
+	       rv_decode(word).opcode == RV_OP_ILLEGAL;
 }
 
 static void check_range(const uint8_t *at, const uint8_t *end, const char *function)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Links objects into a program: checks them, writes the stubs, runs lld and adds the notes. */
-#include <accel/sections.h>
+/* Links objects into a program: checks them, runs lld and adds the notes. */
 #include <inttypes.h>
 
 #include "checks.h"
@@ -10,6 +9,7 @@
 #include "notes.h"
 
 #define EXTRACTION_REPORT "extracted"
+#define ALIGN_UP(value, alignment) (((value) + (alignment) - 1) / (alignment) * (alignment))
 
 /* What a C programmer might reach for, and why it does not link. */
 static const struct {
@@ -26,53 +26,8 @@ static const struct {
 	  "cores have no operating system; return from the kernel, or call abort()" },
 };
 
-static char *write_stubs(const struct program *program)
-{
-	struct writer *writer = writer_new(EM_RISCV, EF_RISCV_RVC | EF_RISCV_FLOAT_ABI_DOUBLE);
-	struct section text = { ".text.entries", SHT_PROGBITS,
-				SHF_ALLOC | SHF_EXECINSTR | SHF_GNU_RETAIN, g_byte_array_new() };
-	char *path = temporary_path("entries.o");
-	GByteArray *object;
-
-	for (guint i = 0; i < program->kernels->len; i++)
-		write_kernel_stubs(writer, text.bytes, program->kernels->pdata[i]);
-	writer_add_section(writer, text);
-	writer_add_section(writer, placeholder_for_notes());
-	object = writer_finish(writer);
-	write_file(path, object->data, object->len);
-	return path;
-}
-
-/*
- * No attribute makes clang refuse a dynamic initialiser yet allow a structure without one. But such
- * a variable gets a guard variable in VMEM, whose symbol ends in the variable's name. Variables
- * outside functions share the guard __tls_guard.
- */
-static void check_shared_initialisers(const struct elf_file *object)
-{
-	if (!elf_file_find_section(object, G_STRINGIFY(__ACCEL_EXTERN_SHARED_SECTION)))
-		return;
-	for (size_t i = 0; i < object->symbol_count; i++) {
-		const char *symbol = object->symbols[i].name;
-		char **parts;
-
-		if (object->symbols[i].type != STT_TLS ||
-		    !(g_str_has_prefix(symbol, "_ZGV") || g_str_equal(symbol, "__tls_guard")))
-			continue;
-		parts = g_regex_split_simple("^_ZGVZ.*E\\d+(\\w+?)(?:_\\d)?$", symbol, 0, 0);
-		fail("%s: %s has an initialiser or constructor that is not constant; assign to it in the kernel",
-		     object->name,
-		     parts[1] ? g_strconcat("the __shared__ variable ", parts[1], NULL) :
-				"a __shared__ variable");
-	}
-}
-
 static void add_object(struct program *program, struct elf_file *object)
 {
-	struct declarations declarations;
-
-	if (elf64_getehdr(object->elf)->e_type != ET_REL)
-		fail("%s is already linked; make objects with accel-cc -c", object->name);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
 		uint32_t type = elf64_getshdr(section)->sh_type;
 
@@ -80,10 +35,6 @@ static void add_object(struct program *program, struct elf_file *object)
 			fail("%s has a static constructor or destructor, which nothing would run; use a constant initialiser, or a static variable within a function",
 			     object->name);
 	}
-	check_shared_initialisers(object);
-	declarations = read_declarations(object);
-	find_kernels(object, &declarations, program->kernels);
-	name_variables(&declarations, program->variable_names);
 	g_ptr_array_add(program->objects, object);
 }
 
@@ -97,31 +48,6 @@ static void keep_variables(GStrvBuilder *command, const struct elf_file *object)
 		    is_variable(symbol))
 			g_strv_builder_add_many(command, "--undefined", symbol->name, NULL);
 	}
-}
-
-/* PROVIDE leaves alone what another object or a library defines. */
-static void provide_extern_shared(GStrvBuilder *command, const struct program *program)
-{
-	GString *script = g_string_new(NULL);
-	char *path = temporary_path("shared.ld");
-
-	for (guint i = 0; i < program->objects->len; i++) {
-		const struct elf_file *object = program->objects->pdata[i];
-
-		if (!elf_file_find_section(object, G_STRINGIFY(__ACCEL_EXTERN_SHARED_SECTION)))
-			continue;
-		for (size_t j = 0; j < object->symbol_count; j++)
-			if (object->symbols[j].type == STT_TLS &&
-			    object->symbols[j].section == SHN_UNDEF)
-				g_string_append_printf(
-					script, "PROVIDE(\"%s\" = __accel_dynamic_shared);\n",
-					object->symbols[j].name);
-	}
-	if (!script->len)
-		return;
-	write_file(path, script->str, script->len);
-	g_strv_builder_add_many(command, "--undefined=__accel_dynamic_shared", "--script", path,
-				NULL);
 }
 
 /* lld names only a missing internal symbol, such as __heap_start for malloc, so explain. */
@@ -153,11 +79,10 @@ static char *run_linker(const struct link_request *request, const struct program
 				runtime_path("program.ld"), "-o", path,
 				g_strconcat("--why-extract=", temporary_path(EXTRACTION_REPORT),
 					    NULL),
-				write_stubs(program), NULL);
+				NULL);
 	g_strv_builder_addv(command, (const char **)request->objects);
 	for (guint i = 0; i < program->objects->len; i++)
 		keep_variables(command, program->objects->pdata[i]);
-	provide_extern_shared(command, program);
 	if (!request->keep_debug)
 		g_strv_builder_add(command, "--strip-debug");
 	else if (!program->lines)
@@ -203,76 +128,91 @@ static uint64_t find_symbol(const struct elf_file *linked, const char *name)
 	return 0;
 }
 
-static uint64_t require_symbol(const struct elf_file *linked, const char *stem, const char *suffix)
-{
-	const char *name = g_strconcat(stem, suffix, NULL);
-	uint64_t address = find_symbol(linked, name);
-
-	if (!address)
-		fail("the linker's options dropped the symbol %s", name);
-	return address;
-}
-
-/* Only __accel_run_threads calls a row stub by pointer, and only the running kernel's. */
+/* Only the runtime calls a kernel's bodies by pointer, and only the running kernel's. */
 static struct code *analyse_program(const struct program *program, const struct elf_file *linked)
 {
+	static const char *const callers[] = { "__accel_run_threads", "__accel_run_block" };
 	struct code *code = analyse_code(linked);
+	bool has_caller = false;
 
 	for (guint i = 0; i < program->kernels->len; i++) {
-		struct kernel *kernel = program->kernels->pdata[i];
+		const struct kernel *kernel = program->kernels->pdata[i];
 
-		kernel->entry = require_symbol(linked, kernel->symbol, ENTRY_STUB);
-		kernel->grid_entry = require_symbol(linked, kernel->symbol, GRID_ENTRY_STUB);
-		code_ignore_pointers(code, require_symbol(linked, kernel->symbol, ROW_STUB));
+		code_ignore_pointers_to(code, kernel->record.group_body);
+		code_ignore_pointers_to(code, kernel->record.grid_body);
 	}
-	code_ignore_pointers(code, require_symbol(linked, "__accel_run_threads", ""));
+	for (size_t i = 0; i < G_N_ELEMENTS(callers); i++) {
+		const uint64_t address = find_symbol(linked, callers[i]);
+
+		if (address)
+			code_ignore_indirect_calls(code, address);
+		has_caller |= address != 0;
+	}
+	if (!has_caller)
+		fail("the linker's options dropped the runtime's symbols");
 	return code;
 }
 
-static void measure_kernel(struct kernel *kernel, const struct elf_file *linked, struct code *code)
+static void measure_kernel(struct kernel *kernel, struct code *code, uint64_t second_stack)
 {
-	uint64_t second_stack = find_symbol(linked, "__accel_start_stack");
-	uint64_t row = require_symbol(linked, kernel->symbol, ROW_STUB);
-	uint64_t stack_size =
-		MAX(code_stack_size(code, kernel->entry),
-		    code_stack_size(code, row) + code_stack_size(code, kernel->grid_entry));
+	const struct code_reach group = code_walk(code, kernel->record.group_body, second_stack);
+	const struct code_reach grid = code_walk(code, kernel->record.grid_body, second_stack);
+	const uint64_t stack_size =
+		MAX(group.stack_size + code_walk(code, kernel->note.entry, 0).stack_size,
+		    grid.stack_size + code_walk(code, kernel->note.grid_entry, 0).stack_size);
 
 	if (stack_size > RVACCEL_MAX_STACK_SIZE)
 		fail("%s: kernel %s needs %" PRIu64 " bytes of stack; the limit is %d",
 		     kernel->file, kernel->name, stack_size, RVACCEL_MAX_STACK_SIZE);
-	kernel->stack_size = stack_size;
-	if (!second_stack || !code_reaches(code, kernel->entry, second_stack))
-		kernel->flags |= RVACCEL_KERNEL_ONE_STACK;
-	if (!code_prints_from(code, kernel->entry))
-		kernel->flags |= RVACCEL_KERNEL_SILENT;
+	kernel->note.stack_size = stack_size;
+	if (!grid.has_sought)
+		kernel->note.flags |= RVACCEL_KERNEL_ONE_STACK;
+	if (!group.prints && !grid.prints)
+		kernel->note.flags |= RVACCEL_KERNEL_SILENT;
+}
+
+/* A group's kernels all have the same size, so that its scratch area stays in one place. */
+static void divide_vmem(const struct program *program, uint32_t size)
+{
+	uint32_t alignment = RVACCEL_SHARED_ALIGNMENT;
+
+	for (guint i = 0; i < program->kernels->len; i++) {
+		const struct kernel *kernel = program->kernels->pdata[i];
+
+		alignment = MAX(alignment, kernel->record.shared_alignment);
+	}
+	if (alignment > RVACCEL_VMEM_SIZE)
+		fail("shared memory cannot be aligned to %u bytes; a core has %d", alignment,
+		     RVACCEL_VMEM_SIZE);
+	for (guint i = 0; i < program->kernels->len; i++) {
+		struct kernel *kernel = program->kernels->pdata[i];
+
+		kernel->note.vmem_size = ALIGN_UP(size, alignment);
+		kernel->note.grid_vmem_size =
+			ALIGN_UP(size - MIN(kernel->record.unused_vmem, size), alignment);
+	}
 }
 
 static void measure_program(struct program *program, const struct elf_file *linked)
 {
+	const uint64_t second_stack = find_symbol(linked, "__accel_start_stack");
 	struct code *code = analyse_program(program, linked);
 
 	if (code_reads_fp_flags(code))
 		program->flags |= RVACCEL_PROGRAM_EXACT_FP_FLAGS;
 	if (!code_prints(code))
 		program->flags |= RVACCEL_PROGRAM_SILENT;
-	program->vmem_size = measure_vmem(linked);
+	divide_vmem(program, measure_vmem(linked));
 	for (guint i = 0; i < program->kernels->len; i++)
-		measure_kernel(program->kernels->pdata[i], linked, code);
+		measure_kernel(program->kernels->pdata[i], code, second_stack);
 }
 
-/* Which archive members are part of the program is known only after linking. */
-static void inspect_members(struct program *program, const struct elf_file *linked)
+void check_object(const char *path, const char *name)
 {
-	GPtrArray *members = extracted_members(temporary_path(EXTRACTION_REPORT));
-	GPtrArray *all = g_ptr_array_copy(program->objects, NULL, NULL);
+	const struct elf_file *object = elf_file_open(path, name);
 
-	g_ptr_array_extend(all, members, NULL, NULL);
-	check_extensions(linked, all);
-	for (guint i = 0; i < members->len; i++) {
-		const struct declarations declarations = read_declarations(members->pdata[i]);
-
-		name_variables(&declarations, program->variable_names);
-	}
+	if (object && elf64_getehdr(object->elf)->e_type != ET_REL)
+		fail("%s is already linked; make objects with accel-cc -c", name);
 }
 
 GByteArray *link_program(const struct link_request *request)
@@ -281,20 +221,23 @@ GByteArray *link_program(const struct link_request *request)
 				   .kernels = g_ptr_array_new(),
 				   .variable_names = g_hash_table_new(g_str_hash, g_str_equal) };
 	struct elf_file *linked;
+	GPtrArray *parts;
 
-	elf_version(EV_CURRENT);
 	for (size_t i = 0; request->objects[i]; i++) {
 		struct elf_file *object = elf_file_open(request->objects[i], request->names[i]);
 
 		if (object)
 			add_object(&program, object);
 	}
-	check_linker_inputs(request->flags);
-	if (!program.kernels->len)
-		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
 
 	linked = elf_file_open(run_linker(request, &program), request->output);
-	inspect_members(&program, linked);
+	read_records(linked, program.kernels, program.variable_names);
+	if (!program.kernels->len)
+		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
+	/* Which archive members are part of the program is known only after linking. */
+	parts = g_ptr_array_copy(program.objects, NULL, NULL);
+	g_ptr_array_extend(parts, extracted_members(temporary_path(EXTRACTION_REPORT)), NULL, NULL);
+	check_extensions(linked, parts);
 	check_instructions(linked);
 	if (request->keep_debug) {
 		/* The second link differs only in its debugging information. */

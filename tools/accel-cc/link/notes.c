@@ -3,7 +3,6 @@
 #include "../../../lib/checksum/checksum.h"
 #include "notes.h"
 
-#define NOTE_SECTION ".note.rvaccel"
 #define NOTE_ALIGNMENT 4
 
 static void append_note(GByteArray *notes, uint32_t type, const void *data, size_t size)
@@ -16,36 +15,11 @@ static void append_note(GByteArray *notes, uint32_t type, const void *data, size
 	append_aligned(notes, NOTE_ALIGNMENT, NULL, 0);
 }
 
-static void append_kernel_note(GByteArray *notes, const struct kernel *kernel, uint32_t vmem_size)
+static void append_kernel_note(GByteArray *notes, const struct kernel *kernel)
 {
-	struct rvaccel_kernel_note header = {
-		.header_size = sizeof(header),
-		.param_size = sizeof(struct rvaccel_param_note),
-		.param_count = kernel->params->len,
-		.entry = kernel->entry,
-		.args_size = kernel->args_size,
-		.stack_size = kernel->stack_size,
-		.vmem_size = vmem_size,
-		.flags = kernel->flags,
-		.grid_entry = kernel->grid_entry,
-	};
-	GByteArray *data = g_byte_array_new();
-
-	g_byte_array_set_size(data, header.header_size + header.param_count * header.param_size);
-	header.name = append_string(data, kernel->name);
-	memcpy(data->data, &header, sizeof(header));
-	for (guint i = 0; i < header.param_count; i++) {
-		const struct param *param = &g_array_index(kernel->params, struct param, i);
-		struct rvaccel_param_note note = {
-			.name = append_string(data, param->name),
-			.kind = param->kind,
-			.offset = param->offset,
-			.size = param->size,
-		};
-
-		memcpy(data->data + sizeof(header) + i * sizeof(note), &note, sizeof(note));
-	}
-	append_note(notes, RVACCEL_NOTE_KERNEL, data->data, data->len);
+	/* The name of its file comes last, and is no part of the note. */
+	memcpy(kernel->data->data, &kernel->note, sizeof(kernel->note));
+	append_note(notes, RVACCEL_NOTE_KERNEL, kernel->data->data, kernel->record.file);
 }
 
 static void append_variable_note(GByteArray *notes, const struct elf_file *linked,
@@ -92,20 +66,11 @@ static GByteArray *make_notes(const struct program *program, const struct elf_fi
 
 	append_note(notes, RVACCEL_NOTE_PROGRAM, &note, sizeof(note));
 	for (guint i = 0; i < program->kernels->len; i++)
-		append_kernel_note(notes, program->kernels->pdata[i], program->vmem_size);
+		append_kernel_note(notes, program->kernels->pdata[i]);
 	append_variable_note(notes, linked, program->variable_names);
 	if (program->lines)
 		append_note(notes, RVACCEL_NOTE_LINES, program->lines->data, program->lines->len);
 	return notes;
-}
-
-/* The placeholder is one note with no owner and no data. */
-struct section placeholder_for_notes(void)
-{
-	static const guint8 empty[sizeof(Elf64_Nhdr)];
-
-	return (struct section){ NOTE_SECTION, SHT_NOTE, 0,
-				 g_byte_array_append(g_byte_array_new(), empty, sizeof(empty)) };
 }
 
 GByteArray *add_notes(const struct program *program, const struct elf_file *linked)
@@ -114,8 +79,8 @@ GByteArray *add_notes(const struct program *program, const struct elf_file *link
 	GByteArray *notes = make_notes(program, linked), *unchecked;
 	struct rvaccel_checksum_note checksum;
 
-	if (!section || section->sh_size != sizeof(Elf64_Nhdr) || section->sh_flags & SHF_ALLOC)
-		fail("the section %s is reserved for accel-cc", NOTE_SECTION);
+	/* The records name the sources, which must not affect the program. */
+	memset(elf_file_contents(linked, section), 0, section->sh_size);
 	unchecked = elf_file_replace_section(linked, section, notes);
 	checksum.crc = program_checksum(elf_memory((char *)unchecked->data, unchecked->len));
 	append_note(notes, RVACCEL_NOTE_CHECKSUM, &checksum, sizeof(checksum));

@@ -3,6 +3,7 @@
 #define ACCEL_CC_NOTES_H
 
 #include "kernels.h"
+#include "rvaccel_isa.h"
 
 struct program {
 	GPtrArray *objects; /* without the archives */
@@ -10,11 +11,8 @@ struct program {
 	GHashTable *variable_names; /* by symbol */
 	GByteArray *lines; /* the line note's data, once it is known */
 	uint32_t flags;
-	uint32_t vmem_size;
 };
 
-/* Reserves the notes' section in the linked file. Their contents are known only after linking. */
-struct section placeholder_for_notes(void);
 /* The finished program: the linked file, with its notes and their checksum. */
 GByteArray *add_notes(const struct program *program, const struct elf_file *linked);
 /* lines.c: the line note's data, for the code that came from the objects. */

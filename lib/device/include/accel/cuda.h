@@ -21,10 +21,9 @@
 
 /*
  * thread_local is static within a function, and yet is allowed after extern, which declares the
- * dynamic shared memory. accel-cc refuses an initialiser that is not constant.
+ * dynamic shared memory. accel-cc refuses an initialiser or constructor that does anything.
  */
-#define __shared__ thread_local
-__asm__(".pushsection " __ACCEL_STRING(__ACCEL_EXTERN_SHARED_SECTION) "\n.popsection");
+#define __shared__ thread_local __ACCEL_IN_SHARED
 
 struct dim3 {
 	unsigned int x, y, z;

@@ -62,7 +62,7 @@ extern "C++" {
 /**
  * define ACCEL_KERNEL - Marks a function that the host can start.
  *
- * It returns void and is neither static nor variadic. Its parameters may have any type, and take
+ * It returns void and is not variadic. Its parameters may have any type, and take
  * at most %RVACCEL_MAX_PARAMS_SIZE bytes together.
  */
 #define ACCEL_KERNEL __attribute__((used, section(__ACCEL_STRING(__ACCEL_KERNEL_SECTION))))

@@ -7,25 +7,39 @@
 #ifndef ACCEL_GRID_H
 #define ACCEL_GRID_H
 
-#include <accel/state.h>
 #include <libaccel/shapes.h>
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define __ACCEL_IN_SHARED __attribute__((section(__ACCEL_STRING(__ACCEL_SHARED_SECTION))))
 
 /**
  * define ACCEL_SHARED - Declares a variable that a block's threads share, in or out of a function.
  *
  * It is in VMEM, and its contents are undefined when a block starts.
  */
-#define ACCEL_SHARED static __thread
+#define ACCEL_SHARED static __thread __ACCEL_IN_SHARED
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define __ACCEL_DIM3(of, array)                          \
-	__extension__(struct accel_dim3)                 \
-	{                                                \
-		of(array[0]), of(array[1]), of(array[2]) \
+/* accel-cc replaces calls of these. */
+__attribute__((const)) size_t __accel_thread_index(unsigned int axis);
+__attribute__((const)) size_t __accel_block_index(unsigned int axis);
+__attribute__((const)) size_t __accel_block_origin(unsigned int axis);
+__attribute__((const)) size_t __accel_block_size(unsigned int axis);
+__attribute__((const)) size_t __accel_grid_size(unsigned int axis);
+__attribute__((const)) size_t __accel_global_size(unsigned int axis);
+__attribute__((const)) size_t __accel_global_offset(unsigned int axis);
+__attribute__((const)) size_t __accel_thread_rank(void);
+__attribute__((const)) size_t __accel_dynamic_shared_size(void);
+
+#define __ACCEL_DIM3(along)                  \
+	__extension__(struct accel_dim3)     \
+	{                                    \
+		along(0), along(1), along(2) \
 	}
 
 /**
@@ -35,7 +49,7 @@ extern "C" {
  */
 static inline struct accel_dim3 accel_thread_index(void)
 {
-	return __ACCEL_DIM3(__ACCEL_OF_THREAD, index);
+	return __ACCEL_DIM3(__accel_thread_index);
 }
 
 /**
@@ -45,7 +59,7 @@ static inline struct accel_dim3 accel_thread_index(void)
  */
 static inline struct accel_dim3 accel_block_index(void)
 {
-	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, index);
+	return __ACCEL_DIM3(__accel_block_index);
 }
 
 /**
@@ -55,7 +69,7 @@ static inline struct accel_dim3 accel_block_index(void)
  */
 static inline struct accel_dim3 accel_block_size(void)
 {
-	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, size);
+	return __ACCEL_DIM3(__accel_block_size);
 }
 
 /**
@@ -65,7 +79,7 @@ static inline struct accel_dim3 accel_block_size(void)
  */
 static inline struct accel_dim3 accel_grid_size(void)
 {
-	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, grid_size);
+	return __ACCEL_DIM3(__accel_grid_size);
 }
 
 /**
@@ -75,7 +89,7 @@ static inline struct accel_dim3 accel_grid_size(void)
  */
 static inline struct accel_dim3 accel_global_size(void)
 {
-	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, global_size);
+	return __ACCEL_DIM3(__accel_global_size);
 }
 
 /**
@@ -85,7 +99,7 @@ static inline struct accel_dim3 accel_global_size(void)
  */
 static inline struct accel_dim3 accel_global_offset(void)
 {
-	return __ACCEL_DIM3(__ACCEL_OF_BLOCK, global_offset);
+	return __ACCEL_DIM3(__accel_global_offset);
 }
 
 /**
@@ -95,7 +109,7 @@ static inline struct accel_dim3 accel_global_offset(void)
  */
 static inline struct accel_dim3 accel_global_index(void)
 {
-	struct accel_dim3 index = __ACCEL_DIM3(__ACCEL_OF_BLOCK, origin);
+	struct accel_dim3 index = __ACCEL_DIM3(__accel_block_origin);
 
 	index.x += accel_thread_index().x;
 	index.y += accel_thread_index().y;
@@ -110,7 +124,7 @@ static inline struct accel_dim3 accel_global_index(void)
  */
 static inline uint32_t accel_thread_rank(void)
 {
-	return (uint32_t)(__ACCEL_OF_THREAD(row_rank) + accel_thread_index().x);
+	return (uint32_t)__accel_thread_rank();
 }
 
 /**
@@ -143,7 +157,7 @@ static inline void *accel_dynamic_shared(void)
  */
 static inline size_t accel_dynamic_shared_size(void)
 {
-	return __ACCEL_OF_BLOCK(dynamic_shared_size);
+	return __accel_dynamic_shared_size();
 }
 
 /**
@@ -194,7 +208,7 @@ static inline void accel_block_fence(void)
 /**
  * accel_yield() - Let the block's other threads run, and other work have the physical core.
  *
- * Call it in a loop that polls: a block's threads take turns only when one waits or yields.
+ * A loop that polls ends without it, but wastes less time with it.
  */
 void accel_yield(void);
 

@@ -9,8 +9,8 @@
 /* For each kernel in assembly, a string: its name and parameters, separated by commas. */
 #define __ACCEL_SIGNATURE_SECTION .accel_signatures
 
-/* In an object with this section, a VMEM variable that nothing defines is dynamic shared memory. */
-#define __ACCEL_EXTERN_SHARED_SECTION .accel_extern_shared
+/* Every variable in this section is shared memory, and dynamic if nothing defines it. */
+#define __ACCEL_SHARED_SECTION .tbss.accel_shared
 
 /* What <accel/cuda_names.h> turns a name into. */
 #define __ACCEL_CUDA_NAME(name) name##__accel_cuda

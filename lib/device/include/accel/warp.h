@@ -90,9 +90,11 @@ static inline bool accel_warp_all(uint32_t mask, bool predicate)
 /**
  * accel_warp_active_mask() - Find the lanes that have not diverged from this one.
  *
- * Return: The mask of the lanes whose next wait is at this same call site.
+ * Lanes that a conditional or a loop has parted come together again where it ends.
+ *
+ * Return: The mask of the lanes that have come here together.
  */
-__attribute__((convergent, nomerge, not_tail_called)) uint32_t accel_warp_active_mask(void);
+uint32_t accel_warp_active_mask(void);
 
 /**
  * DOC: Shuffles
