@@ -22,7 +22,8 @@ ValuePasser::ValuePasser(BlockFunction &BF, const RegionGraph &G,
       if (V && G.owner(V) && Record.isDbgValue() &&
           (Assignments[DebugVariable(&Record)] == 1 ||
            (G.isHeadPhi(V) && I.getParent() == G.owner(V)->head())))
-        Lasting[V].push_back(Record.clone());
+        Lasting[V].emplace_back(Record.getVariable(), Record.getExpression(),
+                                Record.getDebugLoc());
     }
   }
 }
@@ -73,11 +74,11 @@ void ValuePasser::describe(const Value *V, Value *Copy, const Region &R,
   // A variable that a phi stands for may be assigned before any later region.
   if (G.isHeadPhi(V) && G.owner(V) != &R)
     return;
-  for (const DbgVariableRecord *Record : Lasting.lookup(V)) {
-    DbgVariableRecord *New = Record->clone();
-    New->replaceVariableLocationOp(0U, Copy);
-    B.GetInsertBlock()->insertDbgRecordBefore(New, B.GetInsertPoint());
-  }
+  for (auto [Variable, Expression, Place] : Lasting.lookup(V))
+    B.GetInsertBlock()->insertDbgRecordBefore(
+        DbgVariableRecord::createDbgVariableRecord(Copy, Variable, Expression,
+                                                   Place),
+        B.GetInsertPoint());
 }
 
 Value *ValuePasser::reproduce(Value *V, const Region &R, IRBuilder<> &B,

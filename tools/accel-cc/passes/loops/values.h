@@ -33,8 +33,9 @@ private:
   BlockFunction &BF;
   const RegionGraph &G;
   const SlotMap &Slots;
-  /// The debug records that hold wherever their value does.
-  DenseMap<const Value *, SmallVector<DbgVariableRecord *, 1>> Lasting;
+  /// The source's variables that have a value wherever the value exists.
+  using Variable = std::tuple<DILocalVariable *, DIExpression *, DILocation *>;
+  DenseMap<const Value *, SmallVector<Variable, 1>> Lasting;
 };
 
 /// The latest place in a region that comes before all of some blocks, and that
