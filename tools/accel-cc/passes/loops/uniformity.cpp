@@ -119,6 +119,12 @@ void accel::findVarying(const BlockFunction &BF, RegionGraph &G) {
         Value *Same = Phi.hasConstantValue();
         if (!Same || G.Varying.contains(&Phi) != G.Varying.contains(Same))
           continue;
+        // Outside its loop, a value cannot be computed again from uniform ones.
+        if (G.Varying.contains(&Phi) && G.owner(Same))
+          if (const Loop *L =
+                  G.LI.getLoopFor(cast<Instruction>(Same)->getParent());
+              L && !L->contains(&Phi))
+            continue;
         G.Varying.erase(&Phi);
         Phi.replaceAllUsesWith(Same);
         Phi.eraseFromParent();
