@@ -32,8 +32,10 @@ foreach source : ['abort.c', 'atomic.c', 'console.c', 'cxx.c', 'grid.c', 'half.c
   runtime_objects += custom_target(
     input: source,
     output: '@BASENAME@.o',
-    command: [clang, device_flags, '-g', '-Wall', '-Wextra', '-Wno-unused-parameter',
-              get_option('werror') ? '-Werror' : [], '-I', meson.current_build_dir() / 'include',
+    # To accel-cc, a jump through a table may reach any function whose address is taken.
+    command: [clang, device_flags, '-g', '-fno-jump-tables', '-Wall', '-Wextra',
+              '-Wno-unused-parameter', get_option('werror') ? '-Werror' : [],
+              '-I', meson.current_build_dir() / 'include',
               '-I', meson.project_source_root() / 'uapi', '-MD', '-MF', '@DEPFILE@',
               '-c', '@INPUT@', '-o', '@OUTPUT@'],
     depfile: '@BASENAME@.d',

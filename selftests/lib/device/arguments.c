@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The entry stubs against the compiler: whatever the host passes must be what the kernel gets. */
+/* The calling convention: whatever the host passes must be what the kernel gets. */
 #include "kernels/argument-cases.h"
 #include "rig.h"
 
@@ -41,11 +41,23 @@ FIXTURE_SETUP(arguments)
 	rig.grid_threads = variant->as_grid ? GRID_THREADS : 0;
 }
 
+/* Gives the host's long double, and the same number in the cores' format. */
+static void choose_long_double(GRand *random, unsigned char *given, unsigned char *expected)
+{
+	const uint64_t fraction = (uint64_t)g_rand_int(random) << 31 | g_rand_int(random) >> 1;
+	const long double number = 1 + fraction * 0x1p-63L;
+	const uint64_t words[] = { fraction << 49, 0x3fffULL << 48 | fraction >> 15 };
+
+	memcpy(given, &number, sizeof(number));
+	memcpy(expected, words, sizeof(words));
+}
+
 static void check_echo(const struct type *type, struct crowd crowd, GRand *random)
 {
 	char *name = g_strdup_printf("%s_%u_%u", type->name, crowd.integers, crowd.floats);
 	struct echo sent = { 0 }, *echo = rig.memory;
 	size_t size = strlen(type->bytes), count = 0;
+	unsigned char value[sizeof(sent.value)];
 	struct accel_arg args[20];
 
 	args[count++] = ACCEL_ARG_BUFFER(rig.buffer);
@@ -54,15 +66,19 @@ static void check_echo(const struct type *type, struct crowd crowd, GRand *rando
 	for (unsigned int i = 0; i < crowd.floats; i++)
 		args[count++] = ACCEL_ARG_F64(sent.floats[i] = g_rand_double(random));
 	for (size_t i = 0; i < size; i++)
-		sent.value[i] = type->bytes[i] == 'x' ? g_rand_int_range(random, 1, 256) : 0;
-	args[count++] = ACCEL_ARG_BYTES(sent.value, size);
+		value[i] = sent.value[i] =
+			type->bytes[i] == 'x' ? g_rand_int_range(random, 1, 256) : 0;
+	for (size_t i = 0; i < size; i++)
+		if (type->bytes[i] == 'L')
+			choose_long_double(random, value + i, sent.value + i);
+	args[count++] = ACCEL_ARG_BYTES(value, size);
 	args[count++] = ACCEL_ARG_I64(sent.last_integer = g_rand_int(random));
 	args[count++] = ACCEL_ARG_F64(sent.last_float = g_rand_double(random));
 
 	memset(echo, 0, sizeof(*echo));
 	ASSERT_OK(rig_run(name, args, count));
 	for (size_t i = 0; i < size; i++)
-		if (type->bytes[i] != 'x')
+		if (type->bytes[i] == '.')
 			echo->value[i] = 0;
 	EXPECT_EQ(0, memcmp(&sent, echo, sizeof(sent)))
 	TH_LOG("in %s", name);

@@ -116,7 +116,7 @@ def finish_leaves_a_kernel_while_the_other_cores_end() -> None:
         program = Program("group=sums")
         expect(program.gdb(f"tbreak {line('barrier')} thread {thread}", "continue", watch,
                            "finish", "print $_thread", "delete", "backtrace", "continue"),
-               f"= {thread}$", r"^#0 .* sums\[entry\]", "exited normally")
+               f"= {thread}$", r"^#0 .* sums\[row\]", "exited normally")
         program.finish(0, SUMS)
 
 
@@ -124,7 +124,7 @@ def a_step_stops_at_the_end_of_a_kernel() -> None:
     for locking in "off", "on":
         program = Program("group=sums", "line")
         expect(program.gdb(f"tbreak {line('store')} thread 2", "continue",
-                           f"set scheduler-locking {locking}", "finish", "stepi", "info threads",
+                           f"set scheduler-locking {locking}", "finish", "stepi 99", "info threads",
                            "set scheduler-locking off", program.go_on(), "continue"),
                r'^\* 2 .*"ended"', "exited normally")
         program.finish(0, SUMS)

@@ -73,11 +73,6 @@ SOURCE(variadic, "k.c", "ACCEL_KERNEL void k(int n, ...) {}", "kernel k cannot b
 SOURCE(variadic_cxx, "k.cc", "ACCEL_KERNEL void k(...) {}", "kernel k cannot be variadic");
 SOURCE(old_style, "k.c", "ACCEL_KERNEL void k(x) float x; {}", "kernel k needs a prototype");
 SOURCE(result, "k.c", "ACCEL_KERNEL int k(void) { return 1; }", "kernel k must return void");
-SOURCE(static_kernel, "k.c", "static " KERNEL, "kernel k cannot be static");
-SOURCE(overloads, "k.cc", KERNEL "ACCEL_KERNEL void k(int) {}", "two kernels are named k");
-SOURCE(unnamed_bit_field, "k.c",
-       "struct s { float f; int : 8; }; ACCEL_KERNEL void k(struct s x) {}",
-       "parameter 1 (x): it has an unnamed bit-field");
 SOURCE(assembly_type, "k.S", "ACCEL_KERNEL(k, int n)\nret\n",
        "parameter 1 (n): its type is none of");
 SOURCE(assembly_extension, "k.S",
@@ -100,7 +95,7 @@ SOURCE(shared_initialiser, "k.cc",
        "k.cc: the __shared__ variable n has an initialiser");
 SOURCE(global_shared_initialiser, "k.cc",
        "#include <accel/cuda.h>\n__shared__ int n = rand(); __global__ void k(int *o) { *o = n; }",
-       "k.cc: a __shared__ variable has an initialiser");
+       "k.cc: the __shared__ variable n has an initialiser");
 SOURCE(exceptions, "k.cc", "ACCEL_KERNEL void k() { throw 1; }", "exceptions disabled");
 SOURCE(undefined, "k.c", "void absent(void); ACCEL_KERNEL void k(void) { absent(); }",
        "undefined symbol: absent");

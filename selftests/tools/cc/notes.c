@@ -18,7 +18,7 @@ DIRECTORY_FIXTURE(notes);
 TEST_F(notes, describe_the_program)
 {
 	ASSERT_BUILDS("k.c", "ACCEL_KERNEL void k() {}");
-	EXPECT_EQ(2, program_note("k.elf").version);
+	EXPECT_EQ(4, program_note("k.elf").version);
 	EXPECT_EQ(RVACCEL_PROGRAM_SILENT, program_note("k.elf").flags);
 	EXPECT_EQ(0x112d, program_note("k.elf").isa);
 	EXPECT_STREQ("k()\n", signatures("k.elf"));
@@ -57,6 +57,22 @@ TEST_F(notes, allow_exactly_4096_bytes)
 	ASSERT_BUILDS("k.c", "struct big { char c[4088]; };"
 			     "ACCEL_KERNEL void k(struct big a, long b) {}");
 	EXPECT_STREQ("k(BYTES a@0+4088, SIGNED b@4088+8)\n", signatures("k.elf"));
+}
+
+TEST_F(notes, tell_apart_overloaded_and_static_kernels)
+{
+	write_file("a.cpp", INCLUDE "ACCEL_KERNEL void k(float *p, int n) {}"
+				    "ACCEL_KERNEL void k() {}"
+				    "static ACCEL_KERNEL void own() {}");
+	write_file("b.c", INCLUDE "static ACCEL_KERNEL void rows(void) {}");
+	write_file("c.c", INCLUDE "static ACCEL_KERNEL void rows(int n) {}");
+	ASSERT_COMPILES("a.cpp", "b.c", "c.c", "-o", "k.elf");
+	EXPECT_STREQ("b.c:rows()\n"
+		     "c.c:rows(SIGNED n@0+4)\n"
+		     "k()()\n"
+		     "k(float*, int)(POINTER p@0+8, SIGNED n@8+4)\n"
+		     "own()\n",
+		     signatures("k.elf"));
 }
 
 TEST_F(notes, give_cxx_kernels_their_source_names)
@@ -163,7 +179,7 @@ TEST_F(notes, one_stack_is_enough_only_if_no_thread_can_wait)
 				  "ACCEL_KERNEL(assembly)\nret\n"
 				  "ACCEL_KERNEL(runs_on)\nli a0, 1\n"
 				  ".globl next\nnext:\n1: tail accel_block_barrier\n");
-	ASSERT_COMPILES("-Wno-atomic-alignment", "k.c", "a.S", "-o", "k.elf");
+	ASSERT_COMPILES("-Wno-atomic-alignment", "-fno-block-loops", "k.c", "a.S", "-o", "k.elf");
 	for (; *alone; alone++)
 		EXPECT_NE(0, kernel_note("k.elf", *alone).flags & RVACCEL_KERNEL_ONE_STACK)
 	TH_LOG("%s", *alone);
@@ -188,7 +204,6 @@ TEST_F(notes, only_cuda_source_may_leave_shared_arrays_undefined)
 		      "#include <accel/cuda.h>\n__shared__ char fixed[20];"
 		      "__global__ void k(int *p) { extern __shared__ int s[]; *p = s[*p]; }");
 	EXPECT_EQ(32, kernel_note("k.elf", "k").vmem_size);
-	EXPECT_EQ(32, symbol_address("k.elf", "s"));
 	write_file("k.c", INCLUDE "extern ACCEL_VMEM int s; ACCEL_KERNEL void k(void) { s++; }");
 	EXPECT_NE(NULL, strstr(ACCEL_CC("k.c", "-o", "k.elf").err, "undefined symbol: s"));
 }

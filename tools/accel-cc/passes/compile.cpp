@@ -21,6 +21,16 @@ static void setOptions(char **Options) {
     exit(EXIT_FAILURE);
 }
 
+static bool hasUndefinedSymbol(const Program &P) {
+  return P.IsWhole && any_of(P.M->global_objects(), [&](const GlobalObject &G) {
+           const auto *F = dyn_cast<Function>(&G);
+           return G.isDeclaration() && !G.hasSection() &&
+                  !(F && (F->isIntrinsic() || isPlaceFunction(*F))) &&
+                  !P.Native.Defined.contains(G.getName()) &&
+                  !P.Native.Library.contains(G.getName());
+         });
+}
+
 static void chooseWays(Program &P, const passes_request &Request) {
   LoopConverter Converter(P);
   SmallVector<Kernel *> Chosen;
@@ -55,7 +65,8 @@ void run_passes(const passes_request *Request) {
   const std::string Embedded =
       Request->output_kind == PASSES_OBJECT ? embedModule(*P.M, P.Level) : "";
   findKernels(P);
-  if (!Request->keep_debug)
+  // The linker names the line that uses an undefined symbol.
+  if (!Request->keep_debug && !hasUndefinedSymbol(P))
     StripDebugInfo(*P.M);
   prepareSharedMemory(P);
   declarePlaceFunctions(*P.M);

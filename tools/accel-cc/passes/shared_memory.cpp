@@ -63,24 +63,33 @@ static void moveToAddressSpaceZero(GlobalVariable &G) {
       *G.getParent(), G.getValueType(), false, G.getLinkage(),
       G.hasInitializer() ? G.getInitializer() : nullptr, "", &G,
       GlobalValue::LocalExecTLSModel, 0);
-  Moved->takeName(&G);
   Moved->setAlignment(G.getAlign());
   Moved->setDSOLocal(true);
   Moved->copyMetadata(&G, 0);
   Moved->setSection(SharedSection);
+  const std::string Name = G.getName().str();
   replaceAddress(
       G, [&](IRBuilder<> &B) { return B.CreateThreadLocalAddress(Moved); });
+  Moved->setName(Name);
+}
+
+/// A copy, since replaceAddress() also replaces the global llvm.compiler.used.
+static SmallVector<GlobalVariable *> findShared(Module &M) {
+  SmallVector<GlobalVariable *> Found;
+  for (GlobalVariable &G : M.globals())
+    if (isShared(G) || G.getAddressSpace() == SharedAddressSpace)
+      Found.push_back(&G);
+  return Found;
 }
 
 void accel::prepareSharedMemory(Program &P) {
-  for (GlobalVariable &G : make_early_inc_range(P.M->globals()))
-    if (G.getAddressSpace() == SharedAddressSpace)
-      moveToAddressSpaceZero(G);
+  for (GlobalVariable *G : findShared(*P.M))
+    if (G->getAddressSpace() == SharedAddressSpace)
+      moveToAddressSpaceZero(*G);
   removeEmptyInitialisers(*P.M);
 
-  for (GlobalVariable &G : make_early_inc_range(P.M->globals())) {
-    if (!isShared(G))
-      continue;
+  for (GlobalVariable *Variable : findShared(*P.M)) {
+    GlobalVariable &G = *Variable;
     if (G.isDeclaration() && !P.Native.Defined.contains(G.getName())) {
       P.SharedAlignment =
           std::max(P.SharedAlignment, G.getAlign().valueOrOne());

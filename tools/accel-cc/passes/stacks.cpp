@@ -105,17 +105,19 @@ void FrameKeeper::run(Function &F) {
   B.SetCurrentDebugLocation(DebugLoc());
   Value *Frame = B.CreateAlloca(
       ArrayType::get(B.getInt64Ty(), sizeof(call_frame) / sizeof(uint64_t)));
-  Value *Current = createFieldAddress(B, createThreadPlace(B),
-                                      offsetof(thread_place, frame));
-  Value *Caller = B.CreateLoad(B.getPtrTy(), Current);
-  B.CreateStore(Caller, Frame);
+  // No register is kept between statements, since a debugger may jump to one.
+  const auto Current = [&] {
+    return createFieldAddress(B, createThreadPlace(B),
+                              offsetof(thread_place, frame));
+  };
+  B.CreateStore(B.CreateLoad(B.getPtrTy(), Current()), Frame);
   // The high half tells apart the functions that one call may lead to.
   uint64_t Site = xxh3_64bits(F.getName()) << 32;
   for (CallBase *Call : Sites) {
     B.SetInsertPoint(Call);
     B.CreateStore(B.getInt64(Site++),
                   createFieldAddress(B, Frame, offsetof(call_frame, site)));
-    B.CreateStore(Frame, Current);
+    B.CreateStore(Frame, Current());
     Call->removeFnAttr(Attribute::Memory);
     if (auto *Plain = dyn_cast<CallInst>(Call);
         Plain && !Plain->isMustTailCall())
@@ -127,7 +129,8 @@ void FrameKeeper::run(Function &F) {
   }
   for (Instruction *Return : Returns) {
     B.SetInsertPoint(Return);
-    B.CreateStore(Caller, Current);
+    Value *Caller = B.CreateLoad(B.getPtrTy(), Frame);
+    B.CreateStore(Caller, Current());
   }
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Parameter types for each rule of the lp64d calling convention, as X(name, bytes, type). In the
- * second, x is a byte of the value and a dot is padding.
+ * second, x is a byte of the value, a dot is padding, and L starts a long double.
  */
 #ifndef ARGUMENT_CASES_H
 #define ARGUMENT_CASES_H
@@ -11,6 +11,7 @@
 #define X4 "xxxx"
 #define X8 X4 X4
 #define X16 X8 X8
+#define QUAD "Lxxx" X4 X8
 #define PAD4 "...."
 #define PACKED __attribute__((packed))
 
@@ -21,13 +22,13 @@
 	X(single, X4, float) \
 	X(double, X8, double) \
 	X(half, "xx", _Float16) \
-	X(quad, X16, long double) \
+	X(quad, QUAD, long double) \
 	X(wide, X16, __int128) \
 	X(wide_bit_int, X16, _BitInt(128)) \
 	X(holds_bit_int, X16, struct { _BitInt(128) i; }) \
 	X(complex_float, X8, float _Complex) \
 	X(complex_double, X16, double _Complex) \
-	X(complex_quad, X16 X16, long double _Complex) \
+	X(complex_quad, QUAD QUAD, long double _Complex) \
 	X(vector8, X8, float __attribute__((vector_size(8)))) \
 	X(vector16, X16, float __attribute__((vector_size(16)))) \
 	X(vector32, X16 X16, int __attribute__((vector_size(32)))) \
@@ -46,7 +47,10 @@
 	X(char_double, "x..." PAD4 X8, struct { char c; double d; }) \
 	X(float_enum, X8, struct { float f; enum { MINUS = -1 } e; }) \
 	X(double_pointer, X16, struct { double d; void *p; }) \
-	X(float_quad, X4 PAD4 PAD4 PAD4 X16, struct { float f; long double q; }) \
+	X(float_quad, X4 PAD4 PAD4 PAD4 QUAD, struct { float f; long double q; }) \
+	X(quad_array, QUAD QUAD, struct { long double q[2]; }) \
+	X(packed_wide, X16, struct PACKED { __int128 i; }) \
+	X(packed_quad, "x" QUAD, struct PACKED { char c; long double q; }) \
 	X(float_array, X8, struct { float f[2]; }) \
 	X(float_matrix, X16, struct { float f[2][2]; }) \
 	X(nested, X16, struct { struct { double d[1]; } a; struct { long l; } b[1]; }) \
@@ -60,6 +64,9 @@
 	X(bit_field, X4 "x...", struct { float f; int bits : 8; }) \
 	X(packed_bit_field, X4 "x", struct PACKED { float f; char bits : 8; }) \
 	X(two_bit_fields, X4 "xx..", struct { float f; int a : 8; int b : 8; }) \
+	X(unnamed_bit_field, X4 PAD4, struct { float f; int : 8; }) \
+	X(zero_width, X8, struct { float a; int : 0; float b; }) \
+	X(bit_field_in_padding, X4 PAD4 X8, struct { float f; int : 8; double d; }) \
 	X(zero_length, X4, struct { float f; int none[0]; }) \
 	X(flexible, X4, struct { float f; int more[]; })
 

@@ -47,7 +47,13 @@ static Function *moveCode(Program &P, Kernel &K, bool KeepsSource) {
   return New;
 }
 
-static bool inlineWaitingCalls(Function &F, const CallEffects &Effects) {
+static bool callsWith(const Instruction &I, unsigned Kinds,
+                      const CallEffects &Effects) {
+  return Effects.of(I) & Kinds && !waitOf(I) && !isSharedAccess(I);
+}
+
+static bool inlineCalls(Function &F, unsigned Kinds,
+                        const CallEffects &Effects) {
   SmallVector<CallBase *> Pending;
   for (Instruction &I : instructions(F))
     if (auto *Call = dyn_cast<CallBase>(&I))
@@ -55,7 +61,7 @@ static bool inlineWaitingCalls(Function &F, const CallEffects &Effects) {
   bool Changed = false;
   while (!Pending.empty()) {
     CallBase *Call = Pending.pop_back_val();
-    if (!(Effects.of(*Call) & Meets) || waitOf(*Call) || isSharedAccess(*Call))
+    if (!callsWith(*Call, Kinds, Effects))
       continue;
     InlineFunctionInfo Info;
     if (InlineResult Result = InlineFunction(*Call, Info); !Result.isSuccess())
@@ -80,26 +86,48 @@ static void forgetAliasScopes(Function &F) {
   }
 }
 
-/// Returns whether the kernel has waits that its source does not show.
+/// Returns whether it added any of the waits that the source does not show.
+static bool addHiddenWaits(Function &F, const CallEffects &Effects) {
+  const BlockFunction BF(F);
+  normaliseLoops(F);
+  const bool HasJoins = addJoins(
+      F, Effects, [&](const Value *V) { return BF.isConstantLoad(*V); });
+  return addPolls(F, Effects) || HasJoins;
+}
+
+/// A callee that only has volatile or atomic accesses is inlined for the sake
+/// of hidden waits. Without them it stays, for faults and profiles to name.
+static bool mayKeepCallees(Function &F, const CallEffects &Effects) {
+  if (none_of(instructions(F), [&](const Instruction &I) {
+        return callsWith(I, Shares, Effects) && !(Effects.of(I) & Waits);
+      }))
+    return false;
+  ValueToValueMapTy Map;
+  Function *Trial = CloneFunction(&F, Map);
+  inlineCalls(*Trial, Meets, Effects);
+  runPasses(*Trial, AfterInlining);
+  const bool HasHiddenWaits = addHiddenWaits(*Trial, Effects);
+  Trial->eraseFromParent();
+  return !HasHiddenWaits;
+}
+
+/// Returns whether the kernel has hidden waits.
 static bool convertKernel(Kernel &K, const CallEffects &Effects) {
   BlockFunction BF(*K.Grid.Code);
   Function &F = BF.F;
-  const unsigned Kinds = Effects.of(&F);
-  if (inlineWaitingCalls(F, Effects) ||
+  const bool MayMeet = Effects.of(&F) & Meets;
+  const bool KeepsCallees = mayKeepCallees(F, Effects);
+  if (inlineCalls(F, KeepsCallees ? Waits : Meets, Effects) ||
       any_of(K.Pieces,
              [](const Piece &P) { return P.IsAddress || P.Offset; }) ||
-      (F.hasOptNone() && Kinds & Meets))
+      (F.hasOptNone() && MayMeet))
     runPasses(F, AfterInlining);
 
-  bool HasHiddenWaits = false;
   removeUnreachableBlocks(F);
-  if (Kinds & Meets) {
+  if (KeepsCallees)
     normaliseLoops(F);
-    if (Kinds & Shares)
-      HasHiddenWaits = addJoins(
-          F, Effects, [&](const Value *V) { return BF.isConstantLoad(*V); });
-    HasHiddenWaits |= addPolls(F, Effects);
-  }
+  const bool HasHiddenWaits =
+      MayMeet && !KeepsCallees && addHiddenWaits(F, Effects);
   forgetAliasScopes(F);
 
   RegionGraph G;

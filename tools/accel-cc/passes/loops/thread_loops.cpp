@@ -8,6 +8,8 @@
 
 using namespace accel;
 
+constexpr unsigned RegionsPerChain = 8;
+
 namespace {
 struct RegionCode {
   BasicBlock *Enter = nullptr;
@@ -143,7 +145,12 @@ void LoopWriter::writeLoop(const Region &R, BasicBlock *Next,
       B.CreateLoad(B.getPtrTy(), stateField(offsetof(loop_state, runs)));
   Value *End =
       B.CreateLoad(B.getPtrTy(), stateField(offsetof(loop_state, runs_end)));
-  B.CreateBr(Run);
+  // Never false. LLVM looks for facts about a loop in all the code back to where
+  // paths last met, which would take quadratic time in a long chain of loops.
+  if (R.Number % RegionsPerChain == RegionsPerChain - 1)
+    B.CreateCondBr(B.CreateICmpNE(First, End), Run, Leave);
+  else
+    B.CreateBr(Run);
 
   B.SetInsertPoint(Run);
   PHINode *Current = B.CreatePHI(B.getPtrTy(), 2, "run");
