@@ -343,7 +343,8 @@ void LoopWriter::run() {
   for (const Region &R : drop_end(G.Regions))
     for (const Exit &E : R.Exits)
       Code[R.Number].Results.push_back(Values.storeFor(R, E));
-  for (const Region &R : drop_end(G.Regions)) {
+  // From the end, so that what is computed again still has its own operands.
+  for (const Region &R : reverse(drop_end(G.Regions))) {
     B.SetInsertPoint(Code[R.Number].Enter = newBlock("region"));
     Values.loadFor(R, B.CreateUnreachable());
     numberThreads(R);
