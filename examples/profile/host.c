@@ -65,11 +65,10 @@ int main(void)
 	tree = measure("sum_by_tree", accel_launch_grid(ACCEL_1D(RUNS), ACCEL_1D(RUN_LENGTH)));
 	loop = measure("sum_by_loop", accel_launch_grid(ACCEL_1D(RUNS), ACCEL_1D(1)));
 	wrong += loop.instructions >= tree.instructions;
-	wrong += !tree.block_barrier_ns || loop.block_barrier_ns;
-	printf("The tree retires %" PRIu64 " times as many instructions, and spends %" PRIu64
-	       "%% of its time in barriers. %d wrong\n",
-	       tree.instructions / loop.instructions, 100 * tree.block_barrier_ns / tree.run_ns,
-	       wrong);
+	wrong += !tree.vmem.stored || loop.vmem.stored;
+	printf("The tree retires %.1f times as many instructions, and stores %" PRIu64
+	       " bytes in VMEM. %d wrong\n",
+	       (double)tree.instructions / loop.instructions, tree.vmem.stored, wrong);
 
 	accel_device_close(device);
 	return wrong ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -224,28 +224,33 @@ TEST_F(profiles, has_the_translation_that_went_on_while_it_ran)
 }
 
 /* This fails when the runtime gains a function that libaccel does not know. */
-TEST_F(profiles, a_blocks_barriers_are_the_runtimes_functions)
+static void check_barrier_functions(struct rig *rig, struct accel_profile *profile,
+				    const char *kernel, struct accel_buffer *out)
 {
-	static const char *const others[] = { "__accel_enter_grid", "__accel_run_grid",
-					      "__accel_run_threads", "memcpy" };
-	struct accel_profile *profile = create(rig, ACCEL_PROFILE_COUNT);
+	const char *others =
+		"^(meet|mem|__accel_((enter|run)_(grid|block|threads)|list_rows|divide_loop))";
 	struct accel_profile_function function = { .size = sizeof(function) };
-	struct accel_buffer *out = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
 	uint64_t barrier_ns = 0;
 
-	ASSERT_OK(launch(rig, profile, "meet", 2, 80, ARGS(ACCEL_ARG_BUFFER(out))));
+	ASSERT_OK(launch(rig, profile, kernel, 2, 80, ARGS(ACCEL_ARG_BUFFER(out))));
 	for (size_t rank = 0; !accel_profile_get_function(profile, rank, &function); rank++) {
-		bool waits = strncmp(function.name, "meet", strlen("meet"));
+		const bool waits = !g_regex_match_simple(others, function.name, 0, 0);
 
-		for (size_t i = 0; i < ACCEL_COUNT(others); i++)
-			waits &= strcmp(function.name, others[i]) != 0;
 		EXPECT_EQ(waits ? ACCEL_FUNCTION_BARRIER : 0, function.flags)
 		TH_LOG("%s", function.name);
 		barrier_ns += waits ? function.ns : 0;
 	}
 	EXPECT_LT(0, barrier_ns);
 	EXPECT_EQ(barrier_ns, total_of(profile).block_barrier_ns);
+}
 
+TEST_F(profiles, a_blocks_barriers_are_the_runtimes_functions)
+{
+	struct accel_profile *profile = create(rig, ACCEL_PROFILE_COUNT);
+	struct accel_buffer *out = rig_buffer(rig, 8, ACCEL_MEM_DEVICE);
+
+	check_barrier_functions(rig, profile, "meet", out);
+	check_barrier_functions(rig, profile, "meet_on_stacks", out);
 	ASSERT_OK(launch(rig, profile, "lopsided", 1, 1,
 			 ARGS(ACCEL_ARG_BUFFER(out), ACCEL_ARG_U32(5000))));
 	EXPECT_LT(0, function_of(profile, "enlist").instructions);

@@ -97,7 +97,7 @@ ACCEL_KERNEL void lopsided(uint64_t *value, uint32_t rounds)
 }
 
 /* Waits in every way that a block's threads can. */
-ACCEL_KERNEL void meet(uint32_t *out)
+static inline __attribute__((always_inline)) void wait_in_every_way(uint32_t *out)
 {
 	uint32_t value = accel_block_barrier_count(accel_lane_index() & 1);
 
@@ -108,4 +108,17 @@ ACCEL_KERNEL void meet(uint32_t *out)
 	value += accel_shuffle_down(value, 1);
 	accel_block_barrier();
 	*out = value;
+}
+
+ACCEL_KERNEL void meet(uint32_t *out)
+{
+	wait_in_every_way(out);
+}
+
+ACCEL_KERNEL void meet_on_stacks(uint32_t *out)
+{
+	volatile uint32_t variable_length[accel_block_threads()];
+
+	variable_length[0] = 0;
+	wait_in_every_way(out + variable_length[0]);
 }
