@@ -18,6 +18,7 @@ foreach name, source : {
   'reduce': 'kernels.cpp',
   'scan': 'kernels.c',
   'sharing': 'kernels.c',
+  'transformer': 'kernels.cpp',
   'transpose': 'kernels.c',
 }
   program = custom_target(input: name / source, output: name + '_program.o',

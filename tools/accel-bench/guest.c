@@ -11,13 +11,14 @@
 
 /* The reply is a double. */
 struct request {
-	uint32_t action; /* an enum action, or HANDSHAKE */
+	uint32_t action; /* an enum action, HANDSHAKE or COUNT_THREADS */
 	uint32_t index;
 	struct trial trial;
 };
 
 /* The reply to a handshake says whether the guest runs on KVM. */
 #define HANDSHAKE UINT32_MAX
+#define COUNT_THREADS (UINT32_MAX - 1)
 
 static struct peer guest;
 static pid_t qemu;
@@ -100,6 +101,21 @@ void guest_stop(void)
 	qemu = 0;
 }
 
+unsigned int device_host_threads(void)
+{
+	struct accel_device_info info = { .size = sizeof(info) };
+	struct accel_device *device;
+	unsigned int threads;
+
+	if (guest_is_running())
+		return (unsigned int)ask(&(struct request){ .action = COUNT_THREADS });
+	MUST(accel_device_open(NULL, &device));
+	MUST(accel_device_get_info(device, &info));
+	threads = MIN(info.host_threads, accel_device_core_count(device));
+	accel_device_close(device);
+	return threads;
+}
+
 void guest_serve(struct plan *plan)
 {
 	struct request request;
@@ -109,6 +125,8 @@ void guest_serve(struct plan *plan)
 
 		if (request.action == HANDSHAKE) {
 			reply = is_under_kvm();
+		} else if (request.action == COUNT_THREADS) {
+			reply = device_host_threads();
 		} else {
 			if (request.index >= plan->count)
 				fail("there is no measurement %u", request.index);

@@ -23,5 +23,7 @@ void add_emulated_devices(unsigned int needs);
 
 /* The host process that runs the device: QEMU, or this process with the emu backend. */
 pid_t device_process(void);
+/* How many host threads can run the default device's cores at once. */
+unsigned int device_host_threads(void);
 
 #endif

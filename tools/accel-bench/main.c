@@ -34,7 +34,8 @@ static void print_usage(void)
 	       "  --version   print the version\n"
 	       "\n"
 	       "Spread is the runs' range over their median. A missed goal is no failure.\n"
-	       "ROW picks the rows whose names begin with it (default: all that the backend has):\n\n",
+	       "ROW picks the rows whose names begin with it, where * stands for any text\n"
+	       "(default: all that the backend has):\n\n",
 	       MAX_MEBIBYTES, DEFAULT_MEBIBYTES, MAX_RUNS, DEFAULT_RUNS);
 	for (size_t i = 0; i < row_count; i++)
 		printf("  %s\n", rows[i].name);
@@ -103,7 +104,7 @@ static void check_prefix(const char *prefix, bool has_guest)
 	const struct row *refused = NULL;
 
 	for (size_t i = 0; i < row_count; i++) {
-		if (!g_str_has_prefix(rows[i].name, prefix))
+		if (!row_has_prefix(&rows[i], prefix))
 			continue;
 		if (has_guest || !needs_guest(&rows[i]))
 			return;
@@ -125,7 +126,7 @@ static size_t choose_rows(char **prefixes, bool has_guest, struct result *result
 		bool chosen = !*prefixes;
 
 		for (char **prefix = prefixes; *prefix; prefix++)
-			chosen |= g_str_has_prefix(rows[i].name, *prefix);
+			chosen |= row_has_prefix(&rows[i], *prefix);
 		if (chosen && (has_guest || !needs_guest(&rows[i])))
 			results[count++].row = &rows[i];
 	}

@@ -7,8 +7,9 @@ workload_headers = files('workloads/suite.h', 'workloads/workloads.h')
 bench_warnings = ['-Wall', '-Wextra', get_option('werror') ? '-Werror' : []]
 
 bench_programs = []
-foreach name : ['client', 'fairness', 'nbody', 'reload', 'tiles']
-  bench_programs += custom_target(input: 'kernels' / name + '.c', output: name + '_program.o',
+foreach source : ['blocks.cpp', 'client.c', 'fairness.c', 'nbody.c', 'reload.c', 'tiles.c']
+  name = fs.stem(source)
+  bench_programs += custom_target(input: 'kernels' / source, output: name + '_program.o',
                                   depfile: name + '.d', command: accel_cc_command + ['--embed'])
 endforeach
 bench_programs += custom_target(
@@ -30,13 +31,19 @@ riscv_peer = custom_target(
             '--ld-path=' + lld.full_path(), '@INPUT@', device_libc, libgcc, '-o', '@OUTPUT@'],
   build_by_default: true)
 
+opencl_source = custom_target(
+  input: 'kernels/blocks.cpp', output: 'blocks.cl', depfile: 'blocks.cl.d',
+  command: [clang, '-x', 'cl', '-cl-no-stdinc', '-E', '-P', '-MD', '-MF', '@DEPFILE@', '@INPUT@',
+            '-o', '@OUTPUT@'])
+
 # Only tools/dev bench asks for this, so nothing else needs OpenCL.
-executable('accel-bench-opencl', 'peers/opencl.c', 'probes/barrier_problems.c',
-           link_args: '-lOpenCL', dependencies: tools_common_dep, build_by_default: false)
+executable('accel-bench-opencl', 'peers/opencl.c', 'probes/problems.c', link_args: '-lOpenCL',
+           link_depends: opencl_source, dependencies: [tools_common_dep, m_dep],
+           build_by_default: false)
 
 accel_bench = executable(
   'accel-bench', 'guest.c', 'host_load.c', 'main.c', 'peer.c', 'plan.c', 'report.c', 'rows.c',
-  'probes/barrier_problems.c', 'probes/barriers.c', 'probes/client.c', 'probes/copies.c',
+  'probes/blocks.c', 'probes/builds.c', 'probes/client.c', 'probes/copies.c', 'probes/problems.c',
   'probes/fairness.c', 'probes/footprint.c', 'probes/latency.c', 'probes/memcpy.c',
   'probes/mixed_launches.c', 'probes/nbody.c', 'probes/reload.c', 'probes/saxpy.c',
   'probes/scaling.c', 'probes/system_calls.c', 'probes/tiles.c', 'probes/timing.c',

@@ -46,7 +46,7 @@ static struct family_summary summarize_family(const struct family *family,
 	for (size_t i = 0; i < count; i++) {
 		const double ratio = ratio_of(&results[i], runs);
 
-		if (!g_str_has_prefix(results[i].row->name, family->prefix))
+		if (!row_has_prefix(results[i].row, family->prefix))
 			continue;
 		summary.count++;
 		logarithms += log(ratio);

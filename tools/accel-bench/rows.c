@@ -2,8 +2,8 @@
 /* The table of rows: each one's subject, baseline and goal. */
 #include "rows.h"
 
-#include "probes/barrier_problems.h"
 #include "probes/probes.h"
+#include "probes/problems.h"
 
 /* clang-format off */
 #define AT_LEAST(ratio) { GOAL_AT_LEAST, ratio }
@@ -15,6 +15,7 @@
 #define LEAST_OF_NATIVE AT_LEAST(0.35)
 #define FASTER_THAN_QEMU AT_LEAST(1)
 #define LEAST_IN_HOST_MEMORY AT_LEAST(0.5)
+#define LEAST_OF_POCL AT_LEAST(0.35)
 #define FLAT AT_MOST(1.25)
 
 #define AGAINST_HOST(name, ...) \
@@ -31,11 +32,14 @@
 	  { &workloads_one_thread, WORKLOAD(name) }, AT_LEAST(1.7) }
 #define FIRST_RUN(name, set) \
 	{ "first-run-" name, "ms", { &first_run, set }, { &second_run, set }, AT_MOST(1.5) }
-#define BLOCKS(name, algorithm) \
-	{ "grid-" name "-oclgrind", "M/s", { &blocks_on_device, algorithm }, \
-	  { &blocks_on_oclgrind, algorithm }, AT_LEAST(20) }, \
-	{ "grid-" name "-pocl", "M/s", { &blocks_on_device, algorithm }, \
-	  { &blocks_on_pocl, algorithm }, NO_GOAL }
+#define AGAINST_POCL(name, ...) \
+	{ "grid-" #name "-pocl", "M/s", { &blocks_on_device, ALGORITHM(name) }, \
+	  { &blocks_on_pocl, ALGORITHM(name) }, LEAST_OF_POCL },
+#define AGAINST_OCLGRIND(name) \
+	{ "grid-" #name "-oclgrind", "M/s", { &blocks_on_device, ALGORITHM(name) }, \
+	  { &blocks_on_oclgrind, ALGORITHM(name) }, AT_LEAST(20) }
+#define TENFOLD_BUILD(name, probe) \
+	{ "build-" name, "ms", { &probe, SCALE_FULL }, { &probe, SCALE_SMALL }, AT_MOST(12) }
 #define COPIES(name, probe, baseline, ratio) \
 	{ "copy-" name "-to-device", "GB/s", { &probe, ACCEL_COPY_HOST_TO_DEVICE }, \
 	  SIDE(baseline), AT_LEAST(ratio) }, \
@@ -67,8 +71,16 @@ const struct row rows[] = {
 	THREADS(quicksort),
 
 	{ "grid-saxpy", "M/s", SIDE(saxpy_on_grid), SIDE(saxpy_native), AT_LEAST(0.3) },
-	BLOCKS("matmul", TILED_MULTIPLY),
-	BLOCKS("reduce", SHUFFLE_SUM),
+	PORTABLE_ALGORITHMS(AGAINST_POCL)
+	AGAINST_OCLGRIND(matmul),
+	AGAINST_OCLGRIND(reduce),
+	{ "grid-matvec-warps", "M/s", { &blocks_on_device, ALGORITHM(matvec_warps) },
+	  { &blocks_on_device, ALGORITHM(matvec_threads) }, AT_LEAST(0.5) },
+
+	{ "build-small", "ms", SIDE(small_build), SIDE(small_build_by_clang), AT_MOST(3) },
+	TENFOLD_BUILD("kernels", build_of_kernels),
+	TENFOLD_BUILD("barriers", build_of_barriers),
+	TENFOLD_BUILD("branches", build_of_branches),
 
 	FIRST_RUN("sha256", WORKLOAD(sha256)),
 	FIRST_RUN("options", WORKLOAD(options)),
@@ -128,8 +140,16 @@ const struct family families[] = {
 	{ "c-", AT_LEAST(0.7), LEAST_OF_NATIVE },
 	{ "qemu-", NO_GOAL, FASTER_THAN_QEMU },
 	{ "hostmem-", NO_GOAL, LEAST_IN_HOST_MEMORY },
+	{ "grid-*-pocl", AT_LEAST(0.8), LEAST_OF_POCL },
 };
 /* clang-format on */
 
 const size_t row_count = ACCEL_COUNT(rows);
 const size_t family_count = ACCEL_COUNT(families);
+
+bool row_has_prefix(const struct row *row, const char *prefix)
+{
+	g_autofree char *pattern = g_strconcat(prefix, "*", NULL);
+
+	return g_pattern_match_simple(pattern, row->name);
+}

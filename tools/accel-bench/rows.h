@@ -42,6 +42,9 @@ extern const size_t row_count;
 extern const struct family families[];
 extern const size_t family_count;
 
+/* In the prefix, * stands for any text and ? for any character. */
+bool row_has_prefix(const struct row *row, const char *prefix);
+
 /* report.c */
 void print_table(const struct settings *settings, const char *backend, const struct result *results,
 		 size_t count);

@@ -29,6 +29,9 @@ static const struct {
 	{ "hostmem-crc32", "1/s", "device memory", "at least +0.50" },
 	{ "threads-matmul", "1/s", "one thread", "at least +1.70" },
 	{ "grid-saxpy", "M/s", "host loop", "at least +0.30" },
+	{ "grid-matvec-warps", "M/s", "thread a row", "at least +0.50" },
+	{ "build-small", "ms", "clang -c", "at most +3.00" },
+	{ "build-branches", "ms", "fewer", "at most +12.00" },
 	{ "first-run-sha256", "ms", "second run", "at most +1.50" },
 	{ "reload-printf", "ms", "kept loaded", "at most +1.25" },
 	{ "launch-stream", "us", "NVMe read", "at most +0.25", true },
@@ -134,7 +137,7 @@ TEST_F(bench, json_summarizes_the_chosen_rows_runs)
 		"check_verdict(summary['geometric_mean'], 'at least')\n";
 	const struct result result =
 		process_run(ARGV(ACCEL_BENCH, "tiles-to-vmem-1", "--json", "--size=1", "--runs=4",
-				 "tiles-stream-256", "scale-jobs", "c-fib", "c-stencil"));
+				 "tiles-stream-256", "scale-jobs", "c-fib", "c-*ncil"));
 	struct result checked;
 
 	ASSERT_SUCCEEDED(result);
@@ -144,8 +147,8 @@ TEST_F(bench, json_summarizes_the_chosen_rows_runs)
 
 TEST_F(bench, a_wrong_result_fails_the_command)
 {
-	static const char *const rows[] = { "c-crc32", "c-matmul", "grid-saxpy", "scale-blocks",
-					    "scale-buffers" };
+	static const char *const rows[] = { "c-crc32",		 "c-matmul",	 "grid-saxpy",
+					    "grid-matvec-warps", "scale-blocks", "scale-buffers" };
 
 	preload(WRONG_RESULTS);
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)

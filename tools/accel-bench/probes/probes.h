@@ -47,8 +47,12 @@ extern const struct probe reloaded_run, loaded_run;
 /* saxpy.c: millions of elements a second, for each host thread. */
 extern const struct probe saxpy_on_grid, saxpy_native;
 
-/* barriers.c: millions of operations a second. The parameter is an enum algorithm. */
+/* blocks.c: millions of operations a second. The parameter is an enum algorithm. */
 extern const struct probe blocks_on_device, blocks_on_oclgrind, blocks_on_pocl;
+
+/* builds.c: milliseconds. The parameter of the last three is an enum scale. */
+extern const struct probe small_build, small_build_by_clang;
+extern const struct probe build_of_kernels, build_of_barriers, build_of_branches;
 
 /* latency.c: microseconds each. The parameter of queued_launches is an enum scale. */
 extern const struct probe stream_launch, group_launch, queued_launches, interrupt_round_trip;

@@ -2,6 +2,7 @@
 /* y = a * x + y, with a thread for each element, and as the host's scalar loop. */
 #include <string.h>
 
+#include "../guest.h"
 #include "client.h"
 #include "saxpy_native.h"
 
@@ -97,12 +98,10 @@ static double run_on_grid(void *state)
 
 static void *open_grid(const struct trial *trial)
 {
-	struct accel_device_info info = { .size = sizeof(info) };
 	struct rig *rig = new_rig(trial);
 
 	client_open(&rig->client);
-	MUST(accel_device_get_info(rig->client.device, &info));
-	rig->host_threads = MIN(info.host_threads, accel_device_core_count(rig->client.device));
+	rig->host_threads = device_host_threads();
 	rig->device_x = client_alloc(&rig->client, rig->size, ACCEL_MEM_DEVICE);
 	rig->device_y = client_alloc(&rig->client, rig->size, ACCEL_MEM_DEVICE);
 	MUST(accel_buffer_write(rig->device_x, 0, rig->x, rig->size));
