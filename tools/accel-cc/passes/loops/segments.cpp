@@ -130,7 +130,7 @@ void SegmentCutter::widenAddress(Use &Address) {
   Narrow.clear();
   RewriteResults.clear();
   const SCEV *Wide = visit(SE.getSCEV(Address));
-  if (Narrow.empty() || !asLinear(Wide))
+  if (!asLinear(Wide))
     return;
   for (const auto &[Index, IsSigned] : Narrow)
     if (Limited
@@ -254,7 +254,10 @@ Value *SegmentCutter::run(LoopInfo &LI, Value *First, Value *RunEnd) {
 static Loop *loopUntil(CallInst &End, LoopInfo &LI, ScalarEvolution &SE) {
   Loop *Found = nullptr;
   for (User *U : End.users()) {
-    Loop *L = LI.getLoopFor(cast<Instruction>(U)->getParent());
+    const BasicBlock *BB = cast<Instruction>(U)->getParent();
+    if (BB == End.getParent() && !isa<PHINode>(U))
+      return nullptr;
+    Loop *L = LI.getLoopFor(BB);
     if (!L || L->contains(&End) || !L->isLoopSimplifyForm() ||
         L->getLatchCmpInst() != U || !match(U->getOperand(1), m_Specific(&End)))
       continue;
@@ -264,10 +267,8 @@ static Loop *loopUntil(CallInst &End, LoopInfo &LI, ScalarEvolution &SE) {
                          One, L, SCEV::FlagAnyWrap))
       Found = L;
   }
-  return Found && Found->getLoopPreheader() == End.getParent() &&
-                 !End.isUsedInBasicBlock(End.getParent())
-             ? Found
-             : nullptr;
+  return Found && Found->getLoopPreheader() == End.getParent() ? Found
+ : nullptr;
 }
 
 void accel::cutSegments(Function &F) {

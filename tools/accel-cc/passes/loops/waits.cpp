@@ -27,6 +27,16 @@ static void checkMask(CallInst &Call) {
   Fault->setDoesNotReturn();
 }
 
+/// The narrower value that a shuffle moves, if its result is narrowed again.
+static Value *shuffledValue(CallInst &Call) {
+  auto *Widened = dyn_cast<ZExtInst>(Call.getArgOperand(1));
+  const auto IsNarrowed = [&](const User *U) {
+    return isa<TruncInst>(U) && U->getType() == Widened->getSrcTy();
+  };
+  return Widened && all_of(Call.users(), IsNarrowed) ? Widened->getOperand(0)
+                                                     : Call.getArgOperand(1);
+}
+
 static Wait storeOperands(BlockFunction &BF, CallInst &Call) {
   Wait W = {*waitOf(Call)};
   W.IsMasked =
@@ -39,15 +49,17 @@ static Wait storeOperands(BlockFunction &BF, CallInst &Call) {
   if (W.IsMasked)
     storeOperand(BF, B, offsetof(loop_state, masks), Call.getArgOperand(0),
                  B.getInt32Ty());
-  if (W.Kind == WAIT_BALLOT || W.Kind == WAIT_SHUFFLE ||
-      W.Kind == WAIT_BARRIER_COUNT)
+  if (W.Kind == WAIT_BALLOT || W.Kind == WAIT_BARRIER_COUNT)
     storeOperand(BF, B, offsetof(loop_state, operands),
-                 Call.getArgOperand(W.Kind != WAIT_BARRIER_COUNT),
-                 B.getInt64Ty());
-  if (W.Kind == WAIT_SHUFFLE)
+                 Call.getArgOperand(W.Kind == WAIT_BALLOT), B.getInt64Ty());
+  if (W.Kind == WAIT_SHUFFLE) {
+    markSafe(B.CreateStore(
+        shuffledValue(Call),
+        BF.element(B, offsetof(loop_state, operands), B.getInt64Ty())));
     storeOperand(BF, B, offsetof(loop_state, sources),
                  B.CreateAnd(Call.getArgOperand(2), RVACCEL_WARP_SIZE - 1),
                  B.getInt8Ty());
+  }
   return W;
 }
 
