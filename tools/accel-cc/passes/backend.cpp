@@ -57,6 +57,9 @@ struct Optimiser {
 
   explicit Optimiser(bool HonoursOptNone)
       : Builder(&machine(), tuning(), std::nullopt, &Callbacks) {
+    // For -mllvm -time-passes.
+    static TimePassesHandler &Timers = *new TimePassesHandler;
+    Timers.registerCallbacks(Callbacks);
     if (HonoursOptNone)
       OptNone.registerCallbacks(Callbacks);
     Builder.registerModuleAnalyses(Modules);
@@ -119,6 +122,8 @@ void accel::writeCode(Program &P, StringRef Path, bool AsText) {
                                        : CodeGenFileType::ObjectFile);
   Passes.run(*P.M);
   failIfErrors();
+  if (TimePassesIsEnabled)
+    TimerGroup::printAll(errs());
 
   if (Error E = writeToOutput(Path, [&](raw_ostream &File) {
         File << Code;

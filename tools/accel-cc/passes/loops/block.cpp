@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "block.h"
 #include "../indices.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace accel;
 
@@ -83,4 +84,22 @@ Value *BlockFunction::element(IRBuilder<> &B, const ThreadArray &Array) const {
 Value *BlockFunction::element(IRBuilder<> &B, size_t Offset, Type *T) const {
   Value *Start = loadConstant(B, Offset, B.getPtrTy());
   return B.CreateGEP(T, Start, createRank(B));
+}
+
+AllocaInst *BlockFunction::addVariable() {
+  return Variables.emplace_back(
+      new AllocaInst(Type::getInt64Ty(F.getContext()), 0, "",
+                     F.getEntryBlock().getTerminator()));
+}
+
+// Unlike mem2reg, this looks at no code beyond a variable's own region.
+void BlockFunction::promoteVariables() {
+  for (AllocaInst *Variable : std::exchange(Variables, {})) {
+    const auto Accesses = map_to_vector(
+        Variable->users(), [](User *U) { return cast<Instruction>(U); });
+    SSAUpdater Updater;
+    LoadAndStorePromoter(ArrayRef<Instruction *>(Accesses), Updater)
+        .run(Accesses);
+    Variable->eraseFromParent();
+  }
 }

@@ -32,9 +32,17 @@ public:
   /// The same in one of the runtime's arrays, by its offset in loop_state.
   Value *element(IRBuilder<> &B, size_t Offset, Type *T) const;
 
+  /// A 64-bit variable that one region's code loads and stores.
+  AllocaInst *addVariable();
+  /// Turns those into SSA values.
+  void promoteVariables();
+
   Function &F;
   Argument *Args, *State, *Block, *Thread;
   loop_layout Layout = {0, 1, 0, 0, false, false};
+
+private:
+  SmallVector<AllocaInst *> Variables;
 };
 
 /// Says that an access is to the runtime's own memory, and so cannot fault.

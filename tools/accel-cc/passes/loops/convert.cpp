@@ -11,13 +11,13 @@ using namespace accel;
 constexpr StringLiteral AfterInlining =
     "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
 constexpr StringLiteral BeforeSegments =
-    "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(licm<allowspeculation>)";
 constexpr StringLiteral AfterSegments =
     "early-cse,instcombine<no-verify-fixpoint>,"
     "loop-mssa(licm<allowspeculation>,simple-loop-unswitch<nontrivial>),"
     "jump-threading,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop(indvars,loop-deletion)";
+    "loop(loop-deletion)";
 
 /// Moves the kernel's code into a kernel_block. If the function may still be
 /// needed, a copy takes its place, so that the original keeps its debugging
@@ -180,7 +180,8 @@ void accel::tidyLoops(Program &P) {
     if (!K.Grid.Layout)
       continue;
     Function &F = *K.Grid.Code;
-    runPasses(F, F.hasOptNone() ? "mem2reg" : BeforeSegments);
+    if (!F.hasOptNone())
+      runPasses(F, BeforeSegments);
     cutSegments(F);
     runPasses(F, F.hasOptNone() ? "dce" : AfterSegments);
   }

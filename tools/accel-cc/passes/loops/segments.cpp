@@ -40,14 +40,14 @@ struct Linear {
 
 class SegmentCutter : public SCEVRewriteVisitor<SegmentCutter> {
 public:
-  SegmentCutter(Loop &L, ScalarEvolution &SE, const DominatorTree &DT)
-      : SCEVRewriteVisitor(SE), L(L), DT(DT),
+  SegmentCutter(Loop &L, ScalarEvolution &SE, const DominatorTree &DT, Value *First)
+      : SCEVRewriteVisitor(SE), L(L), DT(DT), First(First),
         Expander(SE, SE.getDataLayout(), "segment"),
         B(L.getLoopPreheader()->getTerminator()) {
     Expander.disableCanonicalMode();
   }
-  /// Returns the end of the segment that starts at First.
-  Value *run(LoopInfo &LI, Value *First, Value *RunEnd);
+  /// Returns the end of the segment.
+  Value *run(LoopInfo &LI, Value *RunEnd);
 
   const SCEV *visitSignExtendExpr(const SCEVSignExtendExpr *E) {
     return widen(E, true);
@@ -70,6 +70,7 @@ private:
 
   Loop &L;
   const DominatorTree &DT;
+  Value *First; // the x of the segment's first thread
   SCEVExpander Expander;
   IRBuilder<> B;
   /// Each is a number of threads that may follow the segment's first.
@@ -93,10 +94,16 @@ std::optional<Linear> SegmentCutter::asLinear(const SCEV *S) {
   return Linear{Recurrence->getStart(), Stride->getAPInt()};
 }
 
-// A guard may have kept the original from being computed, so it may be poison.
+// A guard may have kept the original from using what is uninitialised. Freezing
+// every value would be simpler, but LLVM takes quadratic time over many.
 Value *SegmentCutter::expand(const SCEV *S) {
-  return B.CreateFreeze(
-      Expander.expandCodeFor(S, S->getType(), B.GetInsertPoint()));
+  Value *V = Expander.expandCodeFor(S, S->getType(), B.GetInsertPoint());
+  const bool MayBeUndefined = SCEVExprContains(S, [&](const SCEV *Part) {
+    const auto *Leaf = dyn_cast<SCEVUnknown>(Part);
+    return Leaf && Leaf->getValue() != First &&
+           !isa<LoadInst>(Leaf->getValue());
+  });
+  return MayBeUndefined ? B.CreateFreeze(V) : V;
 }
 
 void SegmentCutter::limit(Value *Room, const APInt &Stride) {
@@ -162,6 +169,7 @@ bool SegmentCutter::findComparisons(Value *Condition,
   if (!is_contained(Found, Compare))
     Found.push_back(Compare);
   return L.isLoopInvariant(Compare->getOperand(1)) &&
+         Expander.isSafeToExpand(SE.getSCEV(Compare->getOperand(1))) &&
          asLinear(SE.getSCEV(Compare->getOperand(0)));
 }
 
@@ -169,7 +177,7 @@ bool SegmentCutter::findComparisons(Value *Condition,
 void SegmentCutter::settle(ICmpInst &Compare) {
   const Linear Moving = *asLinear(SE.getSCEV(Compare.getOperand(0)));
   Value *Start = expand(Moving.Start);
-  Value *Fixed = B.CreateFreeze(Compare.getOperand(1));
+  Value *Fixed = expand(SE.getSCEV(Compare.getOperand(1)));
   Value *Answer = B.CreateICmp(Compare.getPredicate(), Start, Fixed);
   Start = rising(Start, Moving.Stride, Compare.isSigned());
   Fixed = rising(Fixed, Moving.Stride, Compare.isSigned());
@@ -219,7 +227,7 @@ bool SegmentCutter::settleBranch(BranchInst &Branch) {
   return L.makeLoopInvariant(Branch.getCondition(), Changed);
 }
 
-Value *SegmentCutter::run(LoopInfo &LI, Value *First, Value *RunEnd) {
+Value *SegmentCutter::run(LoopInfo &LI, Value *RunEnd) {
   // The blocks that all of a segment's threads run if any does.
   SmallPtrSet<const BasicBlock *, 8> Settled;
   LoopBlocksRPO Order(&L);
@@ -287,7 +295,7 @@ void accel::cutSegments(Function &F) {
   for (CallInst *Call : Ends) {
     Value *End = Call->getArgOperand(1);
     if (Loop *L = F.hasOptNone() ? nullptr : loopUntil(*Call, LI, SE)) {
-      End = SegmentCutter(*L, SE, DT).run(LI, Call->getArgOperand(0), End);
+      End = SegmentCutter(*L, SE, DT, Call->getArgOperand(0)).run(LI, End);
       SE.forgetLoop(L);
     }
     Call->replaceAllUsesWith(End);

@@ -8,7 +8,7 @@
 
 using namespace accel;
 
-constexpr unsigned RegionsPerChain = 8;
+constexpr unsigned RegionsPerChain = 4;
 
 namespace {
 struct RegionCode {
@@ -30,10 +30,6 @@ public:
 private:
   BasicBlock *newBlock(const Twine &Name) {
     return BasicBlock::Create(B.getContext(), Name, &BF.F);
-  }
-  AllocaInst *newVariable() {
-    return new AllocaInst(B.getInt64Ty(), 0, "",
-                          BF.F.getEntryBlock().getTerminator());
   }
   Value *stateField(size_t Offset) {
     return createFieldAddress(B, BF.State, Offset);
@@ -265,7 +261,7 @@ void LoopWriter::writeRegion(const Region &R) {
   BasicBlock *Leave = newBlock("leave");
   BasicBlock *Next = HasLoop ? newBlock("thread.next") : Leave;
   // The exits of all threads, combined. They agree if these two do.
-  AllocaInst *Any = newVariable(), *All = newVariable();
+  AllocaInst *Any = BF.addVariable(), *All = BF.addVariable();
   const auto Load = [&](Value *From) {
     return B.CreateLoad(B.getInt64Ty(), From);
   };
@@ -376,4 +372,5 @@ void accel::createThreadLoops(BlockFunction &BF, RegionGraph &G,
                               const SlotMap &Slots,
                               const CallEffects &Effects) {
   LoopWriter(BF, G, Slots, Effects).run();
+  BF.promoteVariables();
 }

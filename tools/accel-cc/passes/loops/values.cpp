@@ -61,8 +61,7 @@ SmallVector<UniformResult> ValuePasser::storeFor(const Region &R,
       markSafe(B.CreateStore(V, BF.element(B, *S.Array)));
       continue;
     }
-    auto *Variable = new AllocaInst(B.getInt64Ty(), 0, "",
-                                    BF.F.getEntryBlock().getTerminator());
+    AllocaInst *Variable = BF.addVariable();
     markSafe(B.CreateStore(toWord(B, V), Variable));
     Results.push_back({S.UniformIndex, Variable});
   }
