@@ -7,6 +7,9 @@ run_command('ln', '-sfnr', meson.project_build_root() / 'lib/device',
             meson.current_build_dir() / device_name, check: true)
 
 subdir('passes')
+# Depending on the module itself, Meson would notice only changes to its exported symbols.
+passes_stamp = custom_target(input: accel_cc_passes, output: 'passes.stamp',
+                             command: ['touch', '@OUTPUT@'])
 
 accel_cc = executable(
   'accel-cc', 'system.c',
@@ -21,7 +24,7 @@ accel_cc = executable(
            '-DPASSES_MODULE="@0@"'.format('passes' / fs.name(accel_cc_passes.full_path()))],
   dependencies: [uapi_dep, tools_common_dep, dependency('libdw'), dependency('libelf'), zlib_dep],
   # Whatever needs accel-cc gets the runtime with it, and is rebuilt when that changes.
-  link_depends: [device_runtime, accel_cc_passes],
+  link_depends: [device_runtime, passes_stamp],
   kwargs: install_tool)
 
 # For custom_target(), with depfile: '@PLAINNAME@.d'. Append --embed or other options.
