@@ -12,7 +12,7 @@ struct Cost {
   unsigned Varying = 0, All = 0;
   bool NeedsSlot = false;
 };
-constexpr unsigned MaxVaryingCost = 5, MaxCost = 32;
+constexpr unsigned MaxVaryingCost = 4, MaxCost = 64;
 
 class SlotAssigner {
 public:
@@ -21,6 +21,7 @@ public:
 
 private:
   bool isRepeatable(const Instruction &I) const;
+  unsigned costPerThread(const Instruction &I) const;
   void findCost(const Instruction &I);
   void require(Value *V, Region &User);
   bool suits(const Slot &S, const Instruction &I) const;
@@ -49,11 +50,21 @@ bool SlotAssigner::isRepeatable(const Instruction &I) const {
          !I.getType()->isFPOrFPVectorTy() && !I.getType()->isVectorTy();
 }
 
+/// Adding a uniform value only moves where a loop's counter starts.
+unsigned SlotAssigner::costPerThread(const Instruction &I) const {
+  const auto IsVarying = [&](const Value *V) { return G.Varying.contains(V); };
+  if (!IsVarying(&I) || isa<CastInst, CallInst>(I))
+    return 0;
+  if (I.getOpcode() == Instruction::Add || I.getOpcode() == Instruction::Sub)
+    return all_of(I.operands(), IsVarying);
+  return isa<SelectInst>(I) && !I.getType()->isIntegerTy(1) ? 3 : 1;
+}
+
 void SlotAssigner::findCost(const Instruction &I) {
   if (!isRepeatable(I))
     return;
   const bool IsVarying = G.Varying.contains(&I);
-  Cost Sum = {IsVarying && !isa<CastInst, CallInst>(I), 1};
+  Cost Sum = {costPerThread(I), 1};
   for (const Value *Operand : I.operands()) {
     if (auto Known = Repeated.find(Operand); Known != Repeated.end()) {
       Sum.Varying += Known->second.Varying;
