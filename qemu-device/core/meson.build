@@ -8,11 +8,11 @@ core_sources = files(
   'interpreter/softfloat.c', 'interpreter/watch.c',
   'translator/analysis/addresses.c', 'translator/analysis/liveness.c',
   'translator/analysis/region.c', 'translator/analysis/scopes.c', 'translator/analysis/search.c',
-  'translator/analysis/strides.c', 'translator/analysis/versioning.c',
+  'translator/analysis/strides.c',
   'translator/emission/checks.c', 'translator/emission/edges.c', 'translator/emission/emit.c',
   'translator/emission/float.c', 'translator/emission/integer.c', 'translator/emission/ir.c',
   'translator/emission/jumps.c', 'translator/emission/memory.c',
-  'translator/emission/preconditions.c', 'translator/emission/registers.c',
+  'translator/emission/registers.c',
   'translator/emission/runtime.c', 'translator/jit.c', 'translator/translator.c', 'engine.c')
 core_args = ['-ffp-contract=off', '-fno-math-errno']
 

@@ -3,7 +3,6 @@
 #include <kselftest_harness.h>
 
 #include "compare.h"
-#include "translator/analysis/region.h"
 
 #define PROGRAMS 20
 
@@ -91,20 +90,9 @@ TEST_F(streams, give_the_same_state_at_every_stop)
 	EXPECT_GT(stats.translated_instructions, 4 * stats.interpreted_instructions);
 }
 
-static bool has_versioned_loop(struct rv_code *code)
-{
-	g_autofree struct rv_region *region = rv_region_new(code, 0, RV_VARIANT_HOST_FLOAT, true);
-
-	for (unsigned int i = 0; i < region->block_count; i++)
-		if (region->blocks[i].is_versioned)
-			return true;
-	return false;
-}
-
 TEST_F(streams, loops_over_threads_assume_nothing_false)
 {
 	const uint32_t count = 3 * program_count();
-	unsigned int versioned = 0;
 
 	for (uint32_t seed = variant->first_seed; seed < variant->first_seed + count; seed++) {
 		g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
@@ -119,9 +107,7 @@ TEST_F(streams, loops_over_threads_assume_nothing_false)
 		{
 			TH_LOG("seed %u", seed);
 		}
-		versioned += has_versioned_loop(self->rig.translator->code);
 	}
-	EXPECT_GT(versioned, count / 2);
 }
 
 TEST_HARNESS_MAIN

@@ -37,59 +37,13 @@ static bool combine(struct rv_insn insn, const struct rv_sum *a, const struct rv
 	}
 }
 
-/* The first earlier step of the block's loop that passes the test, or else the step itself. */
-static const struct rv_step *
-find_earlier(const struct rv_region *region, const struct rv_block *block,
-	     const struct rv_step *step, bool must_dominate,
-	     bool (*test)(const struct rv_step *earlier, const struct rv_step *step))
-{
-	for (unsigned int i = 0;; i++) {
-		const struct rv_block *other = region->order[i];
-
-		if (other->head != block->head || !other->in_loop ||
-		    (must_dominate && !rv_block_dominates(other, block)))
-			continue;
-		for (unsigned int n = 0; n < other->step_count; n++)
-			if (&other->steps[n] == step || test(&other->steps[n], step))
-				return &other->steps[n];
-	}
-}
-
-static bool computes_the_same(const struct rv_step *earlier, const struct rv_step *step)
-{
-	return earlier->insn.opcode == step->insn.opcode && earlier->insn.rd &&
-	       rv_sums_are_equal(&earlier->operands[0], &step->operands[0]) &&
-	       rv_sums_are_equal(&earlier->operands[1], &step->operands[1]);
-}
-
-static bool stores_for(const struct rv_step *earlier, const struct rv_step *load)
-{
-	return earlier->insn.opcode == RV_OP_SD && earlier->group == load->group &&
-	       earlier->displacement == load->displacement;
-}
-
 static struct rv_sum term_of(const struct rv_region *region, const struct rv_step *step)
 {
 	return rv_sum_of_term(RV_TERM_STEPS + (step - region->steps));
 }
 
-/* Assumes that nothing else writes the stack slot. versioning.c verifies that afterwards. */
-static struct rv_sum promote(const struct rv_region *region, const struct rv_block *block,
-			     struct rv_step *load)
+static struct rv_sum result_of(const struct rv_region *region, const struct rv_step *step)
 {
-	const struct rv_step *source = find_earlier(region, block, load, true, stores_for);
-
-	load->is_promoted = load->group->has_promoted = true;
-	if (source == load)
-		return term_of(region, load);
-	load->source = source;
-	return source->operands[1];
-}
-
-static struct rv_sum result_of(const struct rv_region *region, const struct rv_block *block,
-			       struct rv_step *step)
-{
-	const bool is_versioned = block->head->is_versioned && block->in_loop;
 	struct rv_insn insn = step->insn;
 	struct rv_sum result;
 
@@ -103,13 +57,9 @@ static struct rv_sum result_of(const struct rv_region *region, const struct rv_b
 	case RV_ANY_ARITHMETIC:
 		if (combine(insn, &step->operands[0], &step->operands[1], &result))
 			return result;
-		return term_of(region, is_versioned ? find_earlier(region, block, step, false,
-								   computes_the_same) :
-						      step);
+		return term_of(region, step);
 	default:
-		return is_versioned && rv_step_may_be_promoted(step) ?
-			       promote(region, block, step) :
-			       term_of(region, step);
+		return term_of(region, step);
 	}
 }
 
@@ -212,7 +162,7 @@ static void follow_block(struct rv_region *region, const struct rv_block *block,
 			break;
 		}
 		if (destination && destination < RV_FIRST_F)
-			values->sums[destination] = result_of(region, block, step);
+			values->sums[destination] = result_of(region, step);
 		values->stack_pointers = follow_stack_pointers(values->stack_pointers, step->insn);
 	}
 }
@@ -257,14 +207,5 @@ void rv_region_group_accesses(struct rv_region *region)
 
 		group->hoisting = rv_loop_choose_hoisting(&loop, group);
 		head->hoists |= group->hoisting != RV_IN_PLACE;
-	}
-	rv_for_each_block(block, region) {
-		struct rv_loop loop = { region, block->head, arriving[block->head->index].sums, 0 };
-
-		/* The general version loads every register from the hart. */
-		block->hoists |= block->is_versioned;
-		if (block->head->is_versioned && block->in_loop &&
-		    (block->ending == RV_END_BRANCH || block->assumption))
-			rv_loop_examine_branch(&loop, &block->steps[block->step_count - 1]);
 	}
 }

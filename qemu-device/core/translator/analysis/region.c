@@ -124,27 +124,6 @@ unsigned int rv_region_cost(const struct rv_region *region)
 	return cost;
 }
 
-void rv_region_analyse(struct rv_region *region)
-{
-	region->order_count = region->group_count = 0;
-	for (unsigned int i = 0; i < region->block_count; i++)
-		memset(&region->blocks[i].head, 0,
-		       sizeof(struct rv_block) - offsetof(struct rv_block, head));
-	for (unsigned int i = 0; i < region->edge_count; i++)
-		region->edges[i].closes_loop = region->edges[i].repeats = false;
-	for (unsigned int i = 0; i < region->step_count; i++) {
-		struct rv_step *step = &region->steps[i];
-
-		*step = (struct rv_step){ .insn = step->insn,
-					  .offset = step->offset,
-					  .lowering = step->lowering };
-	}
-
-	rv_region_find_scopes(region);
-	rv_region_group_accesses(region);
-	rv_region_place_registers(region);
-}
-
 static bool has_callees(const struct rv_region *region)
 {
 	for (unsigned int i = 0; i < region->block_count; i++)
@@ -187,11 +166,11 @@ struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_v
 
 	while ((region = find_blocks(&search, offset))) {
 		find_block(region, offset)->is_entry |= force_entry;
-		rv_region_analyse(region);
-		if (!tighten(&search, region)) {
-			rv_region_version_loops(region);
+		rv_region_find_scopes(region);
+		rv_region_group_accesses(region);
+		rv_region_place_registers(region);
+		if (!tighten(&search, region))
 			break;
-		}
 		g_free(region);
 	}
 	return region;

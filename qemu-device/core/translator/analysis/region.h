@@ -59,7 +59,6 @@ struct rv_group {
 	int64_t low, high; /* from that address */
 	bool writes;
 	bool on_stack; /* very likely, but only speed depends on it */
-	bool has_promoted; /* some of its loads are promoted */
 	enum rv_hoisting hoisting;
 	struct rv_sum stride;
 };
@@ -69,18 +68,11 @@ struct rv_step {
 	uint32_t offset;
 	enum rv_lowering lowering;
 
-	struct rv_sum operands[2]; /* of integer arithmetic, a branch or a store */
+	struct rv_sum operands[2]; /* of integer arithmetic */
 	const uint8_t *constant; /* what a load reads, if that is part of the code */
 	struct rv_group *group; /* of any other access */
 	int64_t displacement; /* from the group's address */
 	bool starts_group;
-
-	/* Only in a versioned loop. */
-	bool is_promoted; /* a load from the stack whose value is kept in a register */
-	const struct rv_step *source; /* the store that gives the value; NULL if it is invariant */
-	bool is_predictable; /* a branch with one invariant operand and one of constant stride */
-	bool moving_operand; /* the index of the operand that may change */
-	int64_t stride; /* that operand's, or else that of a value which must not wrap */
 
 	uint64_t live; /* registers that are live before the step */
 	uint64_t rewritten; /* registers that the step writes, or that are written soon after */
@@ -92,12 +84,6 @@ enum rv_ending {
 	RV_END_CALL, /* on the host, returning by the edge */
 	RV_END_INDIRECT, /* by an edge that matches, or else to another region */
 	RV_END_RETURN, /* by an edge that matches, or else on the host */
-};
-
-enum rv_assumption {
-	RV_ASSUMES_NOTHING,
-	RV_ASSUMES_TAKEN,
-	RV_ASSUMES_NOT_TAKEN,
 };
 
 struct rv_edge {
@@ -137,20 +123,16 @@ struct rv_block {
 	struct rv_edge *edges;
 	unsigned int edge_count;
 
-	bool is_inlined; /* a copy of a block: of an inlined callee, or of a versioned loop */
+	bool is_inlined; /* a copy of a block of an inlined callee */
 	struct rv_block *after_call; /* where the outermost such call returns to, or NULL */
 	bool is_entry;
-
-	bool is_versioned; /* the head of a loop's fast version: see versioning.c */
-	struct rv_block *general; /* the head of that loop's general version */
-	enum rv_assumption assumption; /* about its branch, which then has one edge */
 
 	/* The rest comes from the analyses. */
 	struct rv_block *head;
 	struct rv_block *dominator; /* the nearest in its scope, or NULL for a head */
 	bool in_loop; /* it leads to an edge that repeats */
 	bool in_every_iteration; /* it dominates every edge that repeats */
-	bool hoists; /* a head that checks groups or assumptions */
+	bool hoists; /* a head that checks groups */
 
 	uint64_t written, touched;
 	uint64_t live_in; /* read within the region, with no call between */
@@ -186,8 +168,6 @@ struct rv_region {
  */
 struct rv_region *rv_region_new(struct rv_code *code, uint32_t offset, enum rv_variant variant,
 				bool force_entry);
-/* Runs the analyses afresh. */
-void rv_region_analyse(struct rv_region *region);
 /* Estimates the work of compiling it. */
 unsigned int rv_region_cost(const struct rv_region *region);
 
@@ -195,9 +175,6 @@ unsigned int rv_region_cost(const struct rv_region *region);
 void rv_region_find_scopes(struct rv_region *region);
 void rv_region_group_accesses(struct rv_region *region);
 void rv_region_place_registers(struct rv_region *region);
-
-/* versioning.c, for an analysed region. */
-void rv_region_version_loops(struct rv_region *region);
 
 /* search.c */
 struct rv_search {
@@ -219,12 +196,11 @@ struct rv_loop {
 	struct rv_region *region;
 	const struct rv_block *head;
 	const struct rv_sum *next; /* the registers, as the next iteration finds them */
-	unsigned int effort; /* steps looked at; zero before each call below */
+	unsigned int effort; /* steps looked at; starts at zero */
 };
 
-/* Both may set the stride of steps that they rely on. The first also sets the group's stride. */
+/* Also sets the group's stride. */
 enum rv_hoisting rv_loop_choose_hoisting(struct rv_loop *loop, struct rv_group *group);
-void rv_loop_examine_branch(struct rv_loop *loop, struct rv_step *step);
 
 bool rv_block_dominates(const struct rv_block *block, const struct rv_block *other);
 
@@ -238,11 +214,6 @@ static inline bool rv_block_in_loop(const struct rv_block *block, const struct r
 	return block && block->head == head && block->in_loop;
 }
 
-static inline bool rv_step_may_be_promoted(const struct rv_step *step)
-{
-	return step->insn.opcode == RV_OP_LD && step->group && step->group->on_stack;
-}
-
 /* Whether its branch has one edge that repeats its loop, and one that leaves it. */
 static inline bool rv_block_repeats_or_leaves(const struct rv_block *block)
 {
@@ -252,14 +223,6 @@ static inline bool rv_block_repeats_or_leaves(const struct rv_block *block)
 		return false;
 	other = block->edges[block->edges[0].repeats].block;
 	return !other || other->head != block->head || !other->in_loop;
-}
-
-/* Whether the checks ahead of the loop compute how often the block's branch will repeat it. */
-static inline bool rv_block_has_trip_count(const struct rv_block *block)
-{
-	const struct rv_step *last = &block->steps[block->step_count - 1];
-
-	return last->is_predictable && last->stride && rv_block_repeats_or_leaves(block);
 }
 
 /* Whether the step may show the hart to the interpreter. */

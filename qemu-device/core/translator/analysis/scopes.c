@@ -24,10 +24,6 @@ static void visit(struct rv_region *region, struct rv_block *block, enum visit *
 	if (visits[block->index] != UNVISITED)
 		return;
 	visits[block->index] = ON_PATH;
-	if (block->general) {
-		make_resumable(block->general);
-		visit(region, block->general, visits);
-	}
 	rv_for_each_edge(edge, block) {
 		if (!edge->block)
 			continue;

@@ -12,7 +12,7 @@ static bool spend_effort(struct rv_loop *loop)
 
 static bool sum_is_invariant(struct rv_loop *loop, const struct rv_sum *sum);
 
-static struct rv_step *step_of(struct rv_loop *loop, unsigned int term)
+static const struct rv_step *step_of(struct rv_loop *loop, unsigned int term)
 {
 	if (term < RV_TERM_STEPS || term >= RV_TERM_MERGES)
 		return NULL;
@@ -34,7 +34,7 @@ static bool term_is_invariant(struct rv_loop *loop, unsigned int term)
 		return spend_effort(loop) && sum_is_invariant(loop, &step->operands[0]) &&
 		       sum_is_invariant(loop, &step->operands[1]);
 	default:
-		return step->is_promoted;
+		return false;
 	}
 }
 
@@ -46,65 +46,16 @@ static bool sum_is_invariant(struct rv_loop *loop, const struct rv_sum *sum)
 	return true;
 }
 
-static bool find_stride(struct rv_loop *loop, const struct rv_sum *sum, struct rv_sum *stride);
-
-static bool find_operand_strides(struct rv_loop *loop, const struct rv_step *step,
-				 uint64_t *strides)
-{
-	for (unsigned int i = 0; i < G_N_ELEMENTS(step->operands); i++) {
-		struct rv_sum stride;
-
-		if (!find_stride(loop, &step->operands[i], &stride) || !rv_sum_is_constant(&stride))
-			return false;
-		strides[i] = stride.constant;
-	}
-	return true;
-}
-
-/* A 32-bit index has a constant stride too, for as long as it does not wrap. */
-static bool find_narrow_stride(struct rv_loop *loop, struct rv_step *step, int64_t *stride)
-{
-	uint64_t by[G_N_ELEMENTS(step->operands)];
-
-	if (!loop->head->is_versioned || !spend_effort(loop))
-		return false;
-	switch (step->insn.opcode) {
-	case RV_OP_ADDW:
-	case RV_OP_ADDIW:
-	case RV_OP_SUBW:
-	case RV_OP_SLLIW:
-		if (!find_operand_strides(loop, step, by))
-			return false;
-		if (step->insn.opcode == RV_OP_SLLIW)
-			by[0] <<= step->insn.imm % 32;
-		by[0] += step->insn.opcode == RV_OP_SUBW ? -by[1] : by[1];
-		step->stride = *stride = (int64_t)rv_sign_extend(by[0], 32);
-		return true;
-	case RV_OP_SRLI:
-		if (!find_operand_strides(loop, step, by) || by[0] % (1ULL << step->insn.imm % 64))
-			return false;
-		step->stride = (int64_t)by[0];
-		*stride = step->stride >> step->insn.imm % 64;
-		return true;
-	default:
-		return false;
-	}
-}
-
 static bool find_term_stride(struct rv_loop *loop, unsigned int term, struct rv_sum *stride)
 {
 	const struct rv_sum before = rv_sum_of_term(term);
-	struct rv_step *step = step_of(loop, term);
-	int64_t constant = 0;
 
 	if (term < RV_TERM_CODE) {
 		*stride = loop->next[term];
 		return rv_sum_add(stride, &before, -1) && sum_is_invariant(loop, stride);
 	}
-	if (!term_is_invariant(loop, term) && (!step || !find_narrow_stride(loop, step, &constant)))
-		return false;
-	*stride = rv_sum_of_constant(constant);
-	return true;
+	*stride = rv_sum_of_constant(0);
+	return term_is_invariant(loop, term);
 }
 
 static bool find_stride(struct rv_loop *loop, const struct rv_sum *sum, struct rv_sum *stride)
@@ -143,15 +94,4 @@ enum rv_hoisting rv_loop_choose_hoisting(struct rv_loop *loop, struct rv_group *
 			return RV_IN_PLACE;
 	/* A branch before the access may be all that keeps it from a bad pointer. */
 	return rv_block_is_head(group->block) ? RV_RECHECKED : RV_IN_PLACE;
-}
-
-void rv_loop_examine_branch(struct rv_loop *loop, struct rv_step *step)
-{
-	uint64_t by[G_N_ELEMENTS(step->operands)];
-
-	step->is_predictable = find_operand_strides(loop, step, by) && !(by[0] && by[1]);
-	if (!step->is_predictable)
-		return;
-	step->moving_operand = by[1] != 0;
-	step->stride = (int64_t)by[step->moving_operand];
 }

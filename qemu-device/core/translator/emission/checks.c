@@ -81,6 +81,8 @@ static LLVMValueRef check_address(struct emitter *e, struct rv_check check, LLVM
 			  address);
 }
 
+static LLVMValueRef evaluate(struct emitter *e, const struct rv_sum *sum);
+
 static LLVMValueRef evaluate_term(struct emitter *e, unsigned int term)
 {
 	const struct rv_step *step;
@@ -91,13 +93,12 @@ static LLVMValueRef evaluate_term(struct emitter *e, unsigned int term)
 	if (term == RV_TERM_CODE)
 		return e->code_start;
 	step = &e->region->steps[term - RV_TERM_STEPS];
-	if (step->is_promoted)
-		return e->promoted[term - RV_TERM_STEPS];
-	first = emit_evaluate(e, &step->operands[0]);
-	return emit_compute(e->ir, step->insn, first, emit_evaluate(e, &step->operands[1]));
+	first = evaluate(e, &step->operands[0]);
+	return emit_compute(e->ir, step->insn, first, evaluate(e, &step->operands[1]));
 }
 
-LLVMValueRef emit_evaluate(struct emitter *e, const struct rv_sum *sum)
+/* The value of a sum at the start of an iteration. */
+static LLVMValueRef evaluate(struct emitter *e, const struct rv_sum *sum)
 {
 	struct ir *ir = e->ir;
 	LLVMValueRef total = ir_u64(ir, sum->constant);
@@ -113,8 +114,7 @@ LLVMValueRef emit_evaluate(struct emitter *e, const struct rv_sum *sum)
 static LLVMValueRef check_hoisted(struct emitter *e, const struct rv_group *group)
 {
 	struct ir *ir = e->ir;
-	LLVMValueRef address =
-		IR(ir, Add, emit_evaluate(e, &group->address), ir_u64(ir, group->low));
+	LLVMValueRef address = IR(ir, Add, evaluate(e, &group->address), ir_u64(ir, group->low));
 	LLVMValueRef host = check_address(e, emitted(e, group)->check, address);
 
 	ir_store(ir, emitted(e, group)->variable,
@@ -122,8 +122,9 @@ static LLVMValueRef check_hoisted(struct emitter *e, const struct rv_group *grou
 	return address;
 }
 
-void emit_limit_repeats(struct emitter *e, LLVMValueRef stride, LLVMValueRef ahead,
-			LLVMValueRef behind)
+/* Lowers e->repeats, so that an address with this stride moves no further than ahead or behind. */
+static void limit_repeats(struct emitter *e, LLVMValueRef stride, LLVMValueRef ahead,
+			  LLVMValueRef behind)
 {
 	struct ir *ir = e->ir;
 	LLVMValueRef falls, length, unused, most;
@@ -157,7 +158,7 @@ static void limit_strides(struct emitter *e, const struct emit_group *group, LLV
 	ahead = ir_intrinsic(ir, "llvm.usub.sat", ir->i64, NULL,
 			     IR_VALUES(site_size(ir, group->check),
 				       IR(ir, Add, behind, ir_u64(ir, 1))));
-	emit_limit_repeats(e, group->stride, ahead, behind);
+	limit_repeats(e, group->stride, ahead, behind);
 }
 
 static bool is_hoisted_here(const struct emitter *e, const struct rv_group *group)
@@ -165,37 +166,21 @@ static bool is_hoisted_here(const struct emitter *e, const struct rv_group *grou
 	return group->hoisting != RV_IN_PLACE && group->block->head == e->block->head;
 }
 
-static void check_first(struct emitter *e, bool those_with_promoted)
+void emit_first_checks(struct emitter *e)
 {
+	e->repeats = NULL;
 	for (unsigned int i = 0; i < e->region->group_count; i++) {
 		const struct rv_group *group = &e->region->groups[i];
 		LLVMValueRef address;
 
-		if (!is_hoisted_here(e, group) || group->has_promoted != those_with_promoted)
+		if (!is_hoisted_here(e, group))
 			continue;
 		address = check_hoisted(e, group);
 		if (group->hoisting != RV_STRIDED)
 			continue;
-		e->groups[i].stride = emit_evaluate(e, &group->stride);
+		e->groups[i].stride = evaluate(e, &group->stride);
 		limit_strides(e, &e->groups[i], address);
-		if (group->has_promoted)
-			emit_promoted_loads(e, group,
-					    IR(e->ir, Load2, e->ir->ptr, e->groups[i].variable));
 	}
-}
-
-/* Addresses may be valid only under the assumptions, which in turn may need promoted values. */
-void emit_first_checks(struct emitter *e)
-{
-	e->repeats = NULL;
-	if (e->block->is_versioned) {
-		emit_way_to_general_loop(e);
-		check_first(e, true);
-		emit_assumptions(e);
-	}
-	check_first(e, false);
-	if (e->block->is_versioned)
-		emit_alias_checks(e);
 }
 
 void emit_next_checks(struct emitter *e)

@@ -114,10 +114,7 @@ static void end_iteration(struct emitter *e, LLVMValueRef again, const struct rv
 	struct emit_state state;
 
 	prepare_to_repeat(e);
-	if (rv_block_has_trip_count(e->block))
-		ir_goto(ir, repeating);
-	else
-		LLVMBuildCondBr(ir->builder, again, repeating, stopping);
+	LLVMBuildCondBr(ir->builder, again, repeating, stopping);
 	ir_move(ir, repeating);
 	/* Keeps LLVM from merging the two conditions: two predicted branches cost less. */
 	ir_intrinsic(ir, "llvm.sideeffect", NULL, NULL, NULL, 0);

@@ -111,10 +111,7 @@ static void emit_block(struct emitter *e, const struct rv_block *block)
 
 	switch (rv_insn_operation(last->insn)) {
 	case RV_ANY_BRANCH:
-		if (block->assumption)
-			emit_follow(e, block->edges);
-		else
-			emit_branch(e, last->insn);
+		emit_branch(e, last->insn);
 		break;
 	case RV_JAL:
 	case RV_JALR:

@@ -86,11 +86,9 @@ struct emitter {
 	struct emit_head heads[RV_REGION_BLOCKS];
 	GArray *arrivals[RV_REGION_BLOCKS];
 	struct emit_group groups[RV_REGION_INSNS];
-	LLVMValueRef promoted[RV_REGION_INSNS]; /* what a step stored, or read ahead of its loop */
 
 	/* While the checks ahead of a loop are emitted. */
 	LLVMValueRef repeats; /* how many iterations after the first they allow, or NULL for any */
-	LLVMBasicBlockRef to_general_loop;
 
 	const struct rv_block *block;
 	struct emit_state state;
@@ -175,12 +173,7 @@ void emit_float(struct emitter *e, const struct rv_step *step);
 
 /* checks.c */
 void emit_assign_sites(struct emitter *e);
-/* The value of a sum at the start of an iteration. */
-LLVMValueRef emit_evaluate(struct emitter *e, const struct rv_sum *sum);
-/* Lowers e->repeats, so that a value with this stride moves no further than ahead or behind. */
-void emit_limit_repeats(struct emitter *e, LLVMValueRef stride, LLVMValueRef ahead,
-			LLVMValueRef behind);
-/* Checks the groups that e->block hoists, and all that it assumes. Sets e->repeats. */
+/* Checks the groups that e->block hoists. Sets e->repeats. */
 void emit_first_checks(struct emitter *e);
 /* Moves the hoisted groups of e->block's loop on to the next iteration. */
 void emit_next_checks(struct emitter *e);
@@ -188,13 +181,6 @@ void emit_next_checks(struct emitter *e);
 LLVMValueRef emit_host_address(struct emitter *e, const struct rv_step *step);
 /* Abandons the step to the interpreter unless the condition holds. */
 void emit_guard(struct emitter *e, const struct rv_step *step, LLVMValueRef condition);
-
-/* preconditions.c: for e->block's versioned loop, in the order that they are needed. */
-void emit_way_to_general_loop(struct emitter *e);
-/* Emits, ahead of the loop, a checked group's promoted loads whose values never change. */
-void emit_promoted_loads(struct emitter *e, const struct rv_group *group, LLVMValueRef host);
-void emit_assumptions(struct emitter *e);
-void emit_alias_checks(struct emitter *e);
 
 /* memory.c */
 void emit_access(struct emitter *e, const struct rv_step *step);

@@ -8,11 +8,6 @@ static LLVMValueRef read_memory(struct emitter *e, const struct rv_step *step, L
 	unsigned int size = rv_insn_size(step->insn);
 	uint64_t bits = 0;
 
-	if (step->is_promoted) {
-		/* The load may be its group's first access, which makes the group's check. */
-		emit_host_address(e, step);
-		return e->promoted[(step->source ? step->source : step) - e->region->steps];
-	}
 	if (!step->constant)
 		return emit_as_guest_access(IR(ir, Load2, type, emit_host_address(e, step)));
 	memcpy(&bits, step->constant, size);
@@ -70,7 +65,6 @@ void emit_access(struct emitter *e, const struct rv_step *step)
 		value = emit_read_low(e, rv_register(rv_insn_format(insn)->rs2, insn.rs2),
 				      rv_insn_size(insn));
 		emit_as_guest_access(LLVMBuildStore(e->ir->builder, value, host));
-		e->promoted[step - e->region->steps] = value;
 		break;
 	case RV_ANY_AMO:
 		atomic(e, step, emit_host_address(e, step));
