@@ -77,7 +77,7 @@ const struct row rows[] = {
 	{ "grid-matvec-warps", "M/s", { &blocks_on_device, ALGORITHM(matvec_warps) },
 	  { &blocks_on_device, ALGORITHM(matvec_threads) }, AT_LEAST(0.5) },
 
-	{ "build-small", "ms", SIDE(small_build), SIDE(small_build_by_clang), AT_MOST(3) },
+	{ "build-small", "ms", SIDE(small_build), SIDE(small_build_by_clang), AT_MOST(1.9) },
 	TENFOLD_BUILD("kernels", build_of_kernels),
 	TENFOLD_BUILD("barriers", build_of_barriers),
 	TENFOLD_BUILD("branches", build_of_branches),

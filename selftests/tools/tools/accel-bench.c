@@ -30,7 +30,7 @@ static const struct {
 	{ "threads-matmul", "1/s", "one thread", "at least +1.70" },
 	{ "grid-saxpy", "M/s", "host loop", "at least +0.30" },
 	{ "grid-matvec-warps", "M/s", "thread a row", "at least +0.50" },
-	{ "build-small", "ms", "clang -c", "at most +3.00" },
+	{ "build-small", "ms", "clang -c", "at most +1.90" },
 	{ "build-branches", "ms", "fewer", "at most +12.00" },
 	{ "first-run-sha256", "ms", "second run", "at most +1.50" },
 	{ "reload-printf", "ms", "kept loaded", "at most +1.25" },

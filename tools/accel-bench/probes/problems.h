@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* X(kernel, operations). The operations take PoCL 10 to 30 ms on two threads. */
+/* X(kernel, operations). The operations take PoCL tens of milliseconds on two threads. */
 #define PORTABLE_ALGORITHMS(X)     \
 	X(matmul, 384 * 384 * 384) \
 	X(tree, 4 << 20)           \
