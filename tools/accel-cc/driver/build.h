@@ -10,7 +10,7 @@ bool add_header_directories(const struct options *options, GPtrArray *directorie
 /* Compiles as far as the stop flag says, without linking. */
 void compile_only(const struct options *options, const struct input *input);
 /* Returns the program. Appends make rules to the dependencies if the options ask for them. */
-GByteArray *compile_and_link(const struct options *options, GString *dependencies);
+GByteArray *compile_and_link(const struct options *given, GString *dependencies);
 
 /* ir_stage.c */
 /* Loading LLVM takes a while, so this is worth calling while clang runs. */

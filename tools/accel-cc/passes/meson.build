@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: MIT
 
+# Loading all of libLLVM.so would add a third to the time of a small build.
+llvm_parts = run_command(llvm_config, '--link-static', '--ldflags', '--libs', 'bitwriter',
+                         'irreader', 'linker', 'passes', 'riscvasmparser', 'riscvcodegen',
+                         check: true).stdout().split()
+
 accel_cc_passes = shared_module(
   'passes', 'arguments.cpp', 'atomics.cpp', 'backend.cpp', 'calls.cpp', 'compile.cpp',
   'convergence.cpp', 'entries.cpp', 'errors.cpp', 'indices.cpp', 'initialisers.cpp', 'inputs.cpp',
@@ -16,5 +21,7 @@ accel_cc_passes = shared_module(
   override_options: ['cpp_std=gnu++17', 'cpp_eh=none', 'optimization=1', 'debug=false',
                      'b_lundef=true', 'b_sanitize=none'],
   gnu_symbol_visibility: 'inlineshidden',
-  dependencies: [uapi_dep, llvm_dep],
+  link_args: [llvm_parts, '-Wl,--exclude-libs=ALL,--gc-sections,--strip-debug'],
+  dependencies: [uapi_dep, llvm_dep.partial_dependency(compile_args: true), dependency('zlib'),
+                 dependency('libzstd')],
   install: true, install_dir: tools_dir / 'passes')
