@@ -46,6 +46,12 @@ picolibc_lib = picolibc_root / 'lib' / multilib
 if not fs.is_file(picolibc_lib / 'libc.a')
   error('picolibc for RV64GC is not in', picolibc_lib)
 endif
+# libc++'s headers are the same for every target. Debian's package of them for the host would
+# remove any other version of libc++, and libunwind-dev.
+libcxx_include = '/usr/lib/llvm-19/include/wasm32-wasi/c++/v1'
+if not fs.is_dir(libcxx_include)
+  error('the headers of libc++-19-dev-wasm32 are not in', libcxx_include)
+endif
 
 subdir('uapi')
 subdir('qemu-device')

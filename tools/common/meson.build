@@ -4,7 +4,7 @@
 toolchain_config = configuration_data({'DEVICE_FLAGS': '"' + '", "'.join(device_flags) + '"'})
 foreach name, path : {
   'CLANG': clang.full_path(), 'LLD': lld.full_path(), 'LIBC': device_libc, 'LIBGCC': libgcc,
-  'LIBC_HEADERS': picolibc_include,
+  'LIBC_HEADERS': picolibc_include, 'LIBCXX_HEADERS': libcxx_include,
   'CLANG_HEADERS': run_command(clang, '-print-resource-dir', check: true).stdout().strip(),
 }
   toolchain_config.set_quoted(name, path)

@@ -8,6 +8,7 @@ build_packages=(
 	libglib2.0-dev libattr1-dev zlib1g-dev libzstd-dev libdrm-dev libelf-dev libdw-dev libpng-dev
 	libcap-ng-dev libseccomp-dev libjson-c-dev
 	clang-19 lld-19 llvm-19-dev picolibc-riscv64-unknown-elf gcc-riscv64-unknown-elf
+	libc++-19-dev-wasm32
 )
 manual_packages=(perl python3-sphinx)
 abi_packages=(abigail-tools)

@@ -48,6 +48,7 @@ TEST_F(cache, a_hit_gives_the_same_program_and_warnings_without_clang)
 TEST_F(cache, none_of_the_devices_headers_prevents_a_hit)
 {
 	const char *source = "#include <accel/cuda.h>\n#include <cmath>\n#include <stdatomic.h>\n"
+			     "#include <algorithm>\n#include <functional>\n#include <complex>\n"
 			     "__global__ void k(float *v) { v[threadIdx.x] = std::sqrt(2.f); }\n";
 	const struct accel_build_options *cxx = OPTIONS(.language = ACCEL_LANGUAGE_CXX);
 

@@ -14,6 +14,7 @@ FIXTURE_VARIANT(cuda)
 
 FIXTURE_VARIANT_ADD(cuda, alone){ KERNELS "/cuda.elf" };
 FIXTURE_VARIANT_ADD(cuda, after_the_other_vectors){ KERNELS "/cuda-late.elf" };
+FIXTURE_VARIANT_ADD(cuda, after_the_standard_library){ KERNELS "/cuda-library.elf" };
 
 FIXTURE_SETUP(cuda)
 {

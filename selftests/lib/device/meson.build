@@ -14,12 +14,18 @@ device_tests = {
   'cuda': {
     'cuda': [files('kernels/cuda.cpp'), []],
     'cuda-late': [files('kernels/cuda.cpp'), ['-include', 'accel/vector.h', '-std=c++20']],
+    'cuda-library': [files('kernels/cuda.cpp'), ['-include', 'cmath', '-include', 'algorithm']],
   },
   'globals': {
     'globals': [files('kernels/globals.cpp', 'kernels/more-globals.cpp'), []],
   },
   'intrinsics': {
     'intrinsics': [files('kernels/intrinsics.c', 'kernels/assembly.S'), ['-Wno-atomic-alignment']],
+  },
+  'library': {
+    # Without optimisation, all that the headers leave to a compiled library must be there.
+    'library-17': [files('kernels/library.cpp'), ['-O0', '-Wpedantic']],
+    'library-20': [files('kernels/library.cpp'), ['-std=c++20', '-O1', '-Wpedantic']],
   },
   'runtime': {
     'runtime': [files('kernels/runtime.c', 'kernels/classes.cpp'), []],

@@ -55,6 +55,13 @@ def each_uapi_header_compiles_alone(user: User) -> None:
                 done""", *(path.name for path in (prefix / "include/rvaccel").iterdir()))
 
 
+def kernels_have_the_cxx_library(user: User) -> None:
+    user.run('printf "#include <%s>\\n" "$@" >k.cc; accel-cc -c k.cc',
+             "accel/cuda.h", "algorithm", "cmath", "string_view", "stdatomic.h")
+    refused = user.attempt("echo '#include <thread>' >k.cc; accel-cc -c k.cc")
+    assert "<thread> is not available" in refused.stderr, refused
+
+
 def examples_build_and_run_on_emu(user: User) -> None:
     user.build_examples()
     user.run_examples(ON_EMU)

@@ -100,10 +100,12 @@ TEST(missing_toolchain)
 	hide_directory("/usr/lib/picolibc");
 	hide_directory("/usr/lib/gcc");
 	hide_directory("/usr/lib/llvm-19/bin");
+	hide_directory("/usr/lib/llvm-19/include");
 	result = DOCTOR();
 	EXPECT_FAILURE(result, "clang", "install .*clang-19");
 	EXPECT_FAILURE(result, "lld", "install .*lld-19");
 	EXPECT_FAILURE(result, "libc.a", "install .*picolibc-riscv64-unknown-elf");
+	EXPECT_FAILURE(result, "wasm32-wasi", "install .*-19-dev-wasm32");
 	EXPECT_FAILURE(result, "libgcc.a", "install .*gcc-riscv64-unknown-elf");
 }
 

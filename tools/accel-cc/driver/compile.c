@@ -16,7 +16,9 @@ static GStrvBuilder *clang_command(const struct options *options, const struct i
 		g_strv_builder_add(command, options->c_standard);
 	if (input->language == LANGUAGE_CXX)
 		g_strv_builder_add_many(command, options->cxx_standard, "-fno-exceptions",
-					"-fno-rtti", "-fno-c++-static-destructors", NULL);
+					"-fno-rtti", "-fno-c++-static-destructors", "-idirafter",
+					runtime_path("include/libcxx"), "-idirafter",
+					LIBCXX_HEADERS, NULL);
 	g_strv_builder_addv(command, (const char **)options->compiler_flags->pdata);
 
 	/* Whatever the user asks for, the IR must be unoptimised, and describe kernels' types. */

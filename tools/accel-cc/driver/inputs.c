@@ -219,6 +219,7 @@ GByteArray *inputs_for_libaccel(GVariant *inputs)
 
 		if (g_str_has_prefix(path, own_headers) ||
 		    g_str_has_prefix(path, LIBC_HEADERS "/") ||
+		    g_str_has_prefix(path, LIBCXX_HEADERS "/") ||
 		    g_str_has_prefix(path, CLANG_HEADERS "/"))
 			continue;
 		input = describe_input(path, expected);

@@ -86,6 +86,7 @@ bool check_toolchain(void)
 		{ CLANG, X_OK, "clang-19" },
 		{ LLD, X_OK, "lld-19" },
 		{ LIBC, R_OK, "picolibc-riscv64-unknown-elf" },
+		{ LIBCXX_HEADERS, R_OK, "libc++-19-dev-wasm32" },
 		{ LIBGCC, R_OK, "gcc-riscv64-unknown-elf" },
 	};
 	bool ok = true;
@@ -99,6 +100,6 @@ bool check_toolchain(void)
 		ok = false;
 	}
 	if (ok)
-		report(VERDICT_OK, "compiler", "clang, lld, picolibc and libgcc are there");
+		report(VERDICT_OK, "compiler", "clang, lld, picolibc, libc++ and libgcc are there");
 	return ok;
 }

@@ -6,25 +6,58 @@
 #ifndef ACCEL_CUDA_MATH_H
 #define ACCEL_CUDA_MATH_H
 
-#include <cmath>
+#include <accel/overloads.h>
 
-using std::abs, std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atan2, std::atanh,
-	std::cbrt, std::ceil, std::copysign, std::cos, std::cosh, std::erf, std::erfc, std::exp,
-	std::exp2, std::expm1, std::fabs, std::fdim, std::floor, std::fma, std::fmax, std::fmin,
-	std::fmod, std::frexp, std::hypot, std::ilogb, std::ldexp, std::lgamma, std::llrint,
-	std::llround, std::log, std::log10, std::log1p, std::log2, std::logb, std::lrint,
-	std::lround, std::modf, std::nearbyint, std::nextafter, std::pow, std::remainder,
-	std::remquo, std::rint, std::round, std::scalbln, std::scalbn, std::sin, std::sinh,
-	std::sqrt, std::tan, std::tanh, std::tgamma, std::trunc;
+#define __ACCEL_CUDA_FLOAT(result, name, parameters, ...) \
+	template <class = void>                           \
+	inline result name parameters                     \
+	{                                                 \
+		return name##f(__VA_ARGS__);              \
+	}
 
-/* Breaks the tie between the double and float overloads when the argument is an integer. */
-#define __ACCEL_CUDA_PREFERRED __attribute__((enable_if(true, "")))
+/*
+ * The float overloads of C's functions, which CUDA programs find in std too. They do not come from
+ * <cmath>, which is slow to parse. Where both are included, its overloads win over these templates.
+ */
+#define __ACCEL_CUDA_IN_STD(...) \
+	namespace std            \
+	{                        \
+	using __VA_ARGS__;       \
+	}
+
+#define __ACCEL_CUDA_STANDARD(result, name, parameters, ...)      \
+	__ACCEL_CUDA_FLOAT(result, name, parameters, __VA_ARGS__) \
+	__ACCEL_CUDA_IN_STD(::name, ::name##f)
+
+#define __ACCEL_CUDA_UNARY(name) __ACCEL_CUDA_STANDARD(decltype(name##f(0)), name, (float x), x)
+
+/* Only for arguments that are all floats: mixed ones take C's double form. */
+#define __ACCEL_CUDA_ALL_FLOATS(name, parameters, ...)                 \
+	template <class T, class = char[__is_same(T, float) ? 1 : -1]> \
+	inline float name parameters                                   \
+	{                                                              \
+		return name##f(__VA_ARGS__);                           \
+	}                                                              \
+	__ACCEL_CUDA_IN_STD(::name, ::name##f)
+
+#define __ACCEL_CUDA_BINARY(name) __ACCEL_CUDA_ALL_FLOATS(name, (T x, T y), x, y)
+
+__ACCEL_UNARY_FUNCTIONS(__ACCEL_CUDA_UNARY)
+__ACCEL_BINARY_FUNCTIONS(__ACCEL_CUDA_BINARY)
+__ACCEL_CUDA_STANDARD(float, frexp, (float x, int *exponent), x, exponent)
+__ACCEL_CUDA_STANDARD(float, ldexp, (float x, int exponent), x, exponent)
+__ACCEL_CUDA_STANDARD(float, modf, (float x, float *whole), x, whole)
+__ACCEL_CUDA_STANDARD(float, scalbln, (float x, long exponent), x, exponent)
+__ACCEL_CUDA_STANDARD(float, scalbn, (float x, int exponent), x, exponent)
+__ACCEL_CUDA_ALL_FLOATS(fma, (T x, T y, T z), x, y, z)
+__ACCEL_CUDA_ALL_FLOATS(remquo, (T x, T y, int *quotient), x, y, quotient)
+__ACCEL_CUDA_IN_STD(::abs, ::isfinite, ::isinf, ::isnan, ::signbit, ::size_t)
 
 /* A function that picolibc has but hides. Declaring it would clash with the program's own. */
 #define __ACCEL_CUDA_HIDDEN(result, name, parameters, ...)          \
 	extern "C" result __accel_##name parameters __asm__(#name); \
 	template <class = void>                                     \
-	inline result name parameters __ACCEL_CUDA_PREFERRED        \
+	inline result name parameters __ACCEL_PREFERRED             \
 	{                                                           \
 		return __accel_##name(__VA_ARGS__);                 \
 	}
@@ -48,13 +81,6 @@ __ACCEL_CUDA_HIDDEN(float, exp10f, (float x), x)
 __ACCEL_CUDA_HIDDEN(void, sincos, (double x, double *sine, double *cosine), x, sine, cosine)
 __ACCEL_CUDA_HIDDEN(void, sincosf, (float x, float *sine, float *cosine), x, sine, cosine)
 #endif
-
-#define __ACCEL_CUDA_FLOAT(result, name, parameters, ...) \
-	template <class = void>                           \
-	inline result name parameters                     \
-	{                                                 \
-		return name##f(__VA_ARGS__);              \
-	}
 
 __ACCEL_CUDA_FLOAT(float, exp10, (float x), x)
 __ACCEL_CUDA_FLOAT(float, j0, (float x), x)
@@ -81,7 +107,7 @@ static inline double __accel_sinpi(double x, int quarters)
 /* A function that C lacks. The float forms round the double's result. */
 #define __ACCEL_CUDA_FUNCTION(name, expression)                          \
 	template <class = void>                                          \
-	inline double name(double x) __ACCEL_CUDA_PREFERRED              \
+	inline double name(double x) __ACCEL_PREFERRED                   \
 	{                                                                \
 		return expression;                                       \
 	}                                                                \
@@ -123,5 +149,18 @@ auto max(A a, B b) -> decltype(a + b)
 	return __builtin_elementwise_max(static_cast<decltype(a + b)>(a),
 					 static_cast<decltype(a + b)>(b));
 }
+
+/* Under "using namespace std", std::min() and std::max() would win, and treat a NaN otherwise. */
+#define __ACCEL_CUDA_EXTREME(name, type)                   \
+	template <class = void>                            \
+	inline type name(type a, type b)                   \
+	{                                                  \
+		return __builtin_elementwise_##name(a, b); \
+	}
+
+__ACCEL_CUDA_EXTREME(min, float)
+__ACCEL_CUDA_EXTREME(min, double)
+__ACCEL_CUDA_EXTREME(max, float)
+__ACCEL_CUDA_EXTREME(max, double)
 
 #endif

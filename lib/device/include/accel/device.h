@@ -51,13 +51,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __cplusplus
-extern "C++" {
-#include <cstdlib>
-}
-#endif
-
 #include <accel/atomic.h>
+#ifdef __cplusplus
+#include <accel/overloads.h>
+#endif
 
 /**
  * define ACCEL_KERNEL - Marks a function that the host can start.
