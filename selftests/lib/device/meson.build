@@ -27,6 +27,9 @@ device_tests = {
     'library-17': [files('kernels/library.cpp'), ['-O0', '-Wpedantic']],
     'library-20': [files('kernels/library.cpp'), ['-std=c++20', '-O1', '-Wpedantic']],
   },
+  'narrow': {
+    'narrow': [files('kernels/narrow.c'), []],
+  },
   'runtime': {
     'runtime': [files('kernels/runtime.c', 'kernels/classes.cpp'), []],
     'flags': [files('kernels/flags.c'), []],
@@ -44,5 +47,6 @@ foreach name, programs : device_tests
   endforeach
   program = executable(name, name + '.c', elves, dependencies: [harness_dep, libaccel_dep],
                        c_args: path_macro.format('KERNELS', meson.current_build_dir()))
-  backend_tests += {'name': name, 'program': program, 'slow': name == 'text' ? ['emu'] : []}
+  backend_tests += {'name': name, 'program': program,
+                    'slow': {'narrow': ['drm'], 'text': ['emu']}.get(name, [])}
 endforeach

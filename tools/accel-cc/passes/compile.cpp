@@ -91,6 +91,7 @@ void run_passes(const passes_request *Request) {
 
   tidyLoops(P);
   optimiseModule(P);
+  fixBfloatConversions(*P.M);
   layOutSharedMemory(P);
   addEntries(P);
   addVariableRecords(P);

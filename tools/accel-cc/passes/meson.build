@@ -9,7 +9,7 @@ accel_cc_passes = shared_module(
   'passes', 'arguments.cpp', 'atomics.cpp', 'backend.cpp', 'calls.cpp', 'compile.cpp',
   'convergence.cpp', 'entries.cpp', 'errors.cpp', 'indices.cpp', 'initialisers.cpp', 'inputs.cpp',
   'joins.cpp', 'modules.cpp', 'names.cpp', 'polling.cpp', 'shared_memory.cpp', 'signatures.cpp',
-  'stacks.cpp', 'types.cpp',
+  'stacks.cpp', 'types.cpp', 'bfloat.cpp',
   'loops/block.cpp', 'loops/convert.cpp', 'loops/obstacles.cpp', 'loops/private_memory.cpp',
   'loops/regions.cpp', 'loops/segments.cpp', 'loops/slots.cpp', 'loops/thread_loops.cpp',
   'loops/uniformity.cpp', 'loops/values.cpp', 'loops/waits.cpp',

@@ -133,6 +133,9 @@ void layOutSharedMemory(Program &P);
 // atomics.cpp
 void lowerVmemAtomics(Module &M);
 
+// bfloat.cpp
+void fixBfloatConversions(Module &M);
+
 // initialisers.cpp
 void removeEmptyInitialisers(Module &M);
 void refuseStaticConstructors(const Module &M);
