@@ -22,6 +22,11 @@ device_tests = {
   'intrinsics': {
     'intrinsics': [files('kernels/intrinsics.c', 'kernels/assembly.S'), ['-Wno-atomic-alignment']],
   },
+  'ir': {
+    'ir': [files('kernels/ir.ll'), []],
+    'ir-stacks': [files('kernels/ir.ll'), ['-fno-block-loops']],
+    'ir-O0': [files('kernels/ir.ll'), ['-O0']],
+  },
   'library': {
     # Without optimisation, all that the headers leave to a compiled library must be there.
     'library-17': [files('kernels/library.cpp'), ['-O0', '-Wpedantic']],

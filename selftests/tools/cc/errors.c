@@ -96,6 +96,8 @@ SOURCE(shared_initialiser, "k.cc",
 SOURCE(global_shared_initialiser, "k.cc",
        "#include <accel/cuda.h>\n__shared__ int n = rand(); __global__ void k(int *o) { *o = n; }",
        "k.cc: the __shared__ variable n has an initialiser");
+SOURCE(half_to_bfloat, "k.c", "ACCEL_KERNEL void k(__bf16 *b, _Float16 *h) { *b = *h; }",
+       "between _Float16 and __bf16, which must go through float");
 SOURCE(exceptions, "k.cc", "ACCEL_KERNEL void k() { throw 1; }", "exceptions disabled");
 SOURCE(undefined, "k.c", "void absent(void); ACCEL_KERNEL void k(void) { absent(); }",
        "undefined symbol: absent");

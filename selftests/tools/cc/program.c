@@ -59,8 +59,8 @@ struct rvaccel_kernel_note kernel_note(const char *path, const char *name)
 
 static char *signature(const char *data)
 {
-	static const char *const kinds[] = { "BYTES",	 "POINTER", "SIGNED",
-					     "UNSIGNED", "FLOAT",   "CHAR" };
+	static const char *const kinds[] = { "BYTES", "POINTER", "SIGNED", "UNSIGNED",
+					     "FLOAT", "CHAR",	 "INTEGER" };
 	const struct rvaccel_kernel_note *note = (const void *)data;
 	GString *text = g_string_new(data + note->name);
 

@@ -233,7 +233,7 @@ GByteArray *link_program(const struct link_request *request)
 	linked = elf_file_open(run_linker(request, &program), request->output);
 	read_records(linked, program.kernels, program.variable_names);
 	if (!program.kernels->len)
-		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>");
+		fail("the program has no kernel; mark a function with ACCEL_KERNEL from <accel/device.h>, or in IR with \"accel-kernel\"");
 	/* Which archive members are part of the program is known only after linking. */
 	parts = g_ptr_array_copy(program.objects, NULL, NULL);
 	g_ptr_array_extend(parts, extracted_members(temporary_path(EXTRACTION_REPORT)), NULL, NULL);

@@ -26,6 +26,15 @@ static void checkProducer(MemoryBufferRef Buffer) {
              Twine(LLVM_VERSION_MAJOR));
 }
 
+static void checkPlatform(StringRef Name, StringRef Target, StringRef Layout) {
+  if (!Target.empty() && Triple(Target).getArch() != Triple::riscv64)
+    failWith(Name + " is IR for " + Target + "; the cores are riscv64");
+  auto Parsed = expectedToOptional(DataLayout::parse(Layout));
+  if (!Parsed || Parsed->isBigEndian() || Parsed->getPointerSizeInBits() != 64)
+    failWith(Name + " has the data layout " + Layout +
+             "; the cores are little-endian, with 64-bit pointers");
+}
+
 static std::unique_ptr<Module> parse(MemoryBufferRef Buffer,
                                      LLVMContext &Context) {
   StringRef Name = Buffer.getBufferIdentifier(), Bytes = Buffer.getBuffer();
@@ -33,7 +42,8 @@ static std::unique_ptr<Module> parse(MemoryBufferRef Buffer,
   checkProducer(Buffer);
 
   // The parser gives loads and stores their default alignments by the layout.
-  ParserCallbacks Callbacks([](StringRef, StringRef) {
+  ParserCallbacks Callbacks([&](StringRef Target, StringRef Layout) {
+    checkPlatform(Name, Target, Layout);
     return targetLayout().getStringRepresentation();
   });
   SMDiagnostic Problem;
@@ -41,6 +51,9 @@ static std::unique_ptr<Module> parse(MemoryBufferRef Buffer,
   if (!M) {
     if (Problem.getLineNo() > 0)
       Problem.print(nullptr, errs(), /*ShowColors=*/false);
+    if (Problem.getMessage().starts_with("Invalid cast"))
+      failWith(Name + " is damaged, or has an invalid cast; clang makes one " +
+               "between _Float16 and __bf16, which must go through float");
     failWith(Name + " is damaged, or is not IR that LLVM " +
              Twine(LLVM_VERSION_MAJOR) + " can read: " + Problem.getMessage());
   }
@@ -48,9 +61,6 @@ static std::unique_ptr<Module> parse(MemoryBufferRef Buffer,
 }
 
 static void checkTarget(const Module &M, StringRef Name) {
-  const std::string &Target = M.getTargetTriple();
-  if (!Target.empty() && Triple(Target).getArch() != Triple::riscv64)
-    failWith(Name + " is IR for " + Target + "; the cores are riscv64");
   auto *ABI = dyn_cast_or_null<MDString>(M.getModuleFlag("target-abi"));
   if (ABI && ABI->getString() != TargetABI)
     failWith(Name + " is IR for the ABI " + ABI->getString() +
@@ -69,12 +79,54 @@ static void checkTarget(const Module &M, StringRef Name) {
   }
 }
 
+/// LLVM allows such a call, but the passes would not recognise it.
+static void checkCallsOf(const Function &F, StringRef File) {
+  for (const Use &U : F.uses()) {
+    const auto *Call = dyn_cast<CallBase>(U.getUser());
+    if (!Call || !Call->isCallee(&U) ||
+        Call->getFunctionType() == F.getFunctionType())
+      continue;
+    std::string Text;
+    raw_string_ostream(Text) << File << " calls " << F.getName() << " as "
+                             << *Call->getFunctionType()
+                             << ", but declares it as " << *F.getFunctionType();
+    failWith(Text);
+  }
+}
+
+/// Machine code relies on how the calling convention widens an i1 and an i32.
+static void prepareDeclaration(Function &F, StringRef File) {
+  if (F.getName().ltrim('_').starts_with("accel_") && !F.isVarArg())
+    checkCallsOf(F, File);
+  for (Argument &A : F.args()) {
+    if (A.hasSExtAttr() || A.hasZExtAttr())
+      continue;
+    if (A.getType()->isIntegerTy(1))
+      A.addAttr(Attribute::ZExt);
+    else if (A.getType()->isIntegerTy(32))
+      A.addAttr(Attribute::SExt);
+  }
+}
+
+/// Nothing throws on the cores, and the passes know only of plain calls.
+static void removeUnwinding(Function &F) {
+  for (BasicBlock &Block : F)
+    if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
+      changeToCall(Invoke);
+  removeUnreachableBlocks(F);
+  F.setPersonalityFn(nullptr);
+}
+
 static void prepareFunction(Function &F, StringRef File, unsigned Level) {
+  if (F.hasPersonalityFn())
+    removeUnwinding(F);
   F.addFnAttr(FileAttribute, File);
   if (F.getSection() == STRING(__ACCEL_KERNEL_SECTION)) {
     F.setSection("");
     F.addFnAttr(KernelAttribute);
   }
+  if (F.hasFnAttribute(KernelAttribute) && !F.hasName())
+    failWith(File + ": a kernel needs a name, not a number");
   if (!Level && !F.hasFnAttribute(Attribute::AlwaysInline) && !F.hasOptSize()) {
     F.addFnAttr(Attribute::OptimizeNone);
     F.addFnAttr(Attribute::NoInline);
@@ -105,8 +157,12 @@ std::unique_ptr<Module> accel::readModule(MemoryBufferRef Buffer,
 
   SmallVector<GlobalValue *> Kernels;
   for (Function &F : *M) {
-    if (F.isDeclaration())
+    if (F.isIntrinsic())
       continue;
+    if (F.isDeclaration()) {
+      prepareDeclaration(F, Name);
+      continue;
+    }
     prepareFunction(F, Name, Level);
     if (F.hasFnAttribute(KernelAttribute))
       Kernels.push_back(&F);
