@@ -11,6 +11,7 @@ foreach name, source : {
   'assembly': 'kernels.S',
   'convolve': 'kernels.c',
   'histogram': 'kernels.c',
+  'ir': 'kernels.ll',
   'matmul': 'kernels.c',
   'network': 'kernels.c',
   'overlap': 'kernels.c',
