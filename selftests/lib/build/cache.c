@@ -333,6 +333,10 @@ TEST_F(cache, a_moved_installation_uses_its_own_toolchain_which_is_in_the_key)
 	process_run(ARGV("cp", "-RL", BUILD_ROOT "/lib/device", "copy/lib/rvaccel"));
 	EXPECT_CONTAINS(build_in_copy("/tmp").err, "/copy/lib/rvaccel/accel-cc: No such");
 	process_run(ARGV("cp", BUILD_ROOT "/tools/accel-cc/accel-cc", parts[0]));
+	EXPECT_CONTAINS(build_in_copy("/tmp").err, "the installation is incomplete");
+	g_mkdir("copy/lib/rvaccel/passes", 0777);
+	process_run(ARGV("cp", BUILD_ROOT "/tools/accel-cc/passes/passes.so",
+			 "copy/lib/rvaccel/passes"));
 	ASSERT_EQ(0, build_in_copy("/tmp").status);
 
 	for (size_t i = 0; i < ACCEL_COUNT(parts); i++) {

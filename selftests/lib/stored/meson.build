@@ -7,7 +7,7 @@ foreach name, command : {
   'gnu': [find_program('riscv64-unknown-elf-objcopy'), '--strip-all'],
   'llvm': [find_program('llvm-objcopy-19'), '--strip-unneeded', '--strip-debug'],
 }
-  stripped += custom_target(input: 'files/program-0.3.elf', output: name + '-stripped.elf',
+  stripped += custom_target(input: 'files/program-format-4.elf', output: name + '-stripped.elf',
                             command: [command, '@INPUT@', '@OUTPUT@'])
   stripped_paths += '"@0@"'.format(stripped[-1].full_path())
 endforeach

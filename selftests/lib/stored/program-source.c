@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What files/program-VERSION.elf were compiled from, each by that release's accel-cc. */
+/* What the programs in files/ were compiled from, each by the accel-cc of its release or format. */
 #include <accel/device.h>
 
 struct affine {

@@ -61,7 +61,8 @@ TEST_F(stored, program_of_0_2_runs)
 
 TEST_F(stored, program_of_0_3_runs)
 {
-	check_file(rig, STORED_FILES "/program-0.3.elf");
+	check_file(rig, STORED_FILES "/program-format-2.elf");
+	check_file(rig, STORED_FILES "/program-format-4.elf");
 }
 
 TEST_F(stored, stripping_leaves_a_program_and_its_variables_whole)
@@ -78,7 +79,7 @@ TEST_F(stored, a_flipped_bit_is_refused_or_harmless)
 	uint64_t seed = 1;
 	char *bytes;
 
-	ASSERT_TRUE(g_file_get_contents(STORED_FILES "/program-0.3.elf", &bytes, &size, NULL));
+	ASSERT_TRUE(g_file_get_contents(STORED_FILES "/program-format-4.elf", &bytes, &size, NULL));
 	for (size_t i = 0; i < size; i += step, tried++) {
 		const int bit = 1 << next_random(&seed) % 8;
 		int ret;
