@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
 libaccel_include = include_directories('include')
-libaccel_private_include = include_directories('.', 'include', '../checksum')
+libaccel_private_include = include_directories('.', 'include', '../checksum', '../remote')
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 
 # These read a program's file, and need no device.
@@ -9,6 +9,7 @@ loader_sources = files('../checksum/checksum.c', 'program/elf_file.c', 'program/
                        'program/notes.c', 'program/variables.c')
 
 libaccel_sources = loader_sources + files(
+  '../remote/remote_build.c',
   'base/deadline.c', 'base/error.c', 'base/module.c', 'base/sized.c', 'base/thread.c',
   'backend/choice.c', 'backend/drm.c', 'backend/node.c',
   'driver/address.c', 'driver/failure.c', 'driver/handle.c', 'driver/hooks.c', 'driver/memory.c',

@@ -18,7 +18,21 @@ enum port {
 	PORT_CONTROL,
 	PORT_COUNT,
 	/* Optional: connects a debugger on the host to the command's libaccel. */
-	PORT_DEVICE_GDB = PORT_COUNT
+	PORT_DEVICE_GDB = PORT_COUNT,
+	/* This and the ports after it each carry one build at a time. JOB_BUILD_PORTS counts them. */
+	PORT_FIRST_BUILD
+};
+
+#define MAX_BUILD_PORTS 8
+
+/*
+ * On a build port, init sends MESSAGE_DATA with this, the mount points, and a client's request as
+ * rvaccel_build.h defines it. It may then cancel the build with MESSAGE_CLOSED. Either way the host
+ * answers once, by MESSAGE_DATA with the reply, which is empty if it declines.
+ */
+struct build_client {
+	uint32_t umask;
+	uint32_t mounts_size; /* strings: where the guest has mounted something since its boot */
 };
 
 /* A port is found by its name, since the number in its node depends on the other virtio devices. */
@@ -33,6 +47,8 @@ enum port {
 
 /* Starts a line on the guest's console that says why init gave up. */
 #define FAILURE_PREFIX "accel-vm: "
+/* Starts a line in the log that says why the host did not run a build. */
+#define DECLINED_PREFIX "accel-vm leaves a build to the guest: "
 
 /* accel-vm's own exit statuses, which are those of timeout(1). */
 enum {
@@ -92,6 +108,7 @@ enum job_field {
 	JOB_DEVICES = 'D', /* how many devices the driver must bind */
 	JOB_DEBUG_KERNEL = 'K', /* 1 if init must look for leaks after the command */
 	JOB_DEVICE_GDB = 'P', /* 1 if there is a PORT_DEVICE_GDB */
+	JOB_BUILD_PORTS = 'B', /* how many builds the host runs at once */
 	JOB_TERMINAL = 't', /* a bit for each stream that is a terminal */
 	JOB_TTY = 'y', /* 1 if those streams are one terminal, which controls the command */
 	JOB_GDB = 'b', /* 1 if the driver's probe must wait for a debugger */

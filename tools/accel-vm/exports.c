@@ -8,7 +8,7 @@ enum {
 	MAX_SHARES = 20
 };
 
-static bool is_within(const char *path, const char *directory)
+bool path_is_within(const char *path, const char *directory)
 {
 	size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
 
@@ -21,20 +21,28 @@ static bool is_hidden_by_guest(const char *path, const char *export)
 	static const char *const own[] = { "/dev", "/proc", "/sys" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
-		if (is_within(path, own[i]) && !is_within(export, own[i]))
+		if (path_is_within(path, own[i]) && !path_is_within(export, own[i]))
 			return true;
 	return false;
 }
 
-static bool is_writable(const struct exports *exports, const char *path)
+bool exports_can_write(const struct exports *exports, const char *path)
 {
 	for (unsigned int i = exports->read_only; i < exports->paths->len; i++) {
 		const char *export = exports->paths->pdata[i];
 
-		if (is_within(path, export) && !is_hidden_by_guest(path, export))
+		if (path_is_within(path, export) && !is_hidden_by_guest(path, export))
 			return true;
 	}
 	return false;
+}
+
+bool exports_hide(const struct exports *exports, const char *path)
+{
+	/* The last two are in the overlay that guest/mounts.c lays over /lib. */
+	return (is_hidden_by_guest(path, "/") && !exports_can_write(exports, path)) ||
+	       path_is_within(path, "/usr/lib/modules") ||
+	       path_is_within(path, "/usr/lib/modprobe.d");
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -89,6 +97,6 @@ void exports_init(struct exports *exports, const struct options *options)
 	exports->read_only = exports->paths->len;
 	/* A nested share gets no mount of its own: rename() and link() cannot cross mounts. */
 	for (unsigned int i = 0; i < shares->len; i++)
-		if (!is_writable(exports, shares->pdata[i]))
+		if (!exports_can_write(exports, shares->pdata[i]))
 			g_ptr_array_add(exports->paths, g_strdup(shares->pdata[i]));
 }

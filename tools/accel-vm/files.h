@@ -21,6 +21,11 @@ char *real_part_path(const char *directory, const char *name);
 char *part_path(const char *name);
 
 /* exports.c */
+bool path_is_within(const char *path, const char *directory);
+/* These two take a real path. */
+bool exports_can_write(const struct exports *exports, const char *path);
+/* Whether the guest boots with something of its own there, in place of the host's file. */
+bool exports_hide(const struct exports *exports, const char *path);
 void exports_init(struct exports *exports, const struct options *options);
 
 /* kernel.c */

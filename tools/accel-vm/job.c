@@ -78,7 +78,8 @@ static char **guest_environment(const struct options *options)
 	return environment;
 }
 
-GString *job_describe(const struct options *options, const struct exports *exports)
+GString *job_describe(const struct options *options, const struct exports *exports,
+		      unsigned int build_ports)
 {
 	g_auto(GStrv) environment = guest_environment(options);
 	g_autofree char *modules = kernel_part_path("modules");
@@ -94,6 +95,7 @@ GString *job_describe(const struct options *options, const struct exports *expor
 	add_number(job, JOB_DEVICES, options->devices->len);
 	add_number(job, JOB_DEBUG_KERNEL, options->kernel == KERNEL_DEBUG);
 	add_number(job, JOB_DEVICE_GDB, !!options->device_gdb);
+	add_number(job, JOB_BUILD_PORTS, build_ports);
 	add_number(job, JOB_GDB, options->gdb);
 	add_number(job, JOB_TIME, g_get_real_time());
 	add_user(job, options->root);

@@ -34,6 +34,7 @@ static void print_help(void)
 	       "  --rw DIR                 let the command write to DIR; repeatable\n"
 	       "  --root                   run the command as the guest's root\n"
 	       "  --tty                    give the command a terminal, as the shell has\n"
+	       "  --compile-in-guest       do not run accel-cc on the host for the guest\n"
 	       "  --accel auto|kvm|tcg     how to run the guest's CPUs; auto, the default, uses\n"
 	       "                           KVM where a trial boot shows that it works\n"
 	       "  --console                show the kernel's log on stderr\n"
@@ -151,6 +152,9 @@ static void apply_option(struct options *options, int option, char *value)
 	case 'y':
 		options->tty = true;
 		break;
+	case 'G':
+		options->compiles_in_guest = true;
+		break;
 	case 'A':
 		options->accelerator = parse_accelerator("--accel", value);
 		break;
@@ -206,6 +210,7 @@ void options_parse(struct options *options, int argc, char **argv)
 		{ "rw", required_argument, NULL, 'w' },
 		{ "root", no_argument, NULL, 'r' },
 		{ "tty", no_argument, NULL, 'y' },
+		{ "compile-in-guest", no_argument, NULL, 'G' },
 		{ "accel", required_argument, NULL, 'A' },
 		{ "console", no_argument, NULL, 'C' },
 		{ "gdb", no_argument, NULL, 'g' },

@@ -35,6 +35,7 @@ struct options {
 	bool tty;
 	bool console;
 	bool gdb;
+	bool compiles_in_guest;
 	enum accelerator accelerator;
 	enum kernel kernel;
 	const char *kernel_tree; /* for KERNEL_TREE */

@@ -131,7 +131,9 @@ static void check_servers(struct supervisor *self)
 
 static void send_job(const struct supervisor *self)
 {
-	g_autoptr(GString) job = job_describe(self->options, self->exports);
+	/* A reset can leave half a message in a build port, so the guest then compiles by itself. */
+	const unsigned int build_ports = self->phase == PHASE_BOOTING ? self->vm->builder_count : 0;
+	g_autoptr(GString) job = job_describe(self->options, self->exports, build_ports);
 
 	message_send(self->control, MESSAGE_DATA, job->len);
 	write_all(self->control, job->str, job->len);

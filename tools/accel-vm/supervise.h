@@ -23,7 +23,8 @@ struct outcome {
 struct outcome guest_run(const struct options *options, const struct exports *exports,
 			 struct log *log);
 /* job.c */
-GString *job_describe(const struct options *options, const struct exports *exports);
+GString *job_describe(const struct options *options, const struct exports *exports,
+		      unsigned int build_ports);
 /* kvm.c */
 enum accelerator accelerator_choose(enum accelerator wanted);
 

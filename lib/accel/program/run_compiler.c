@@ -3,6 +3,7 @@
  * Running accel-cc; its libaccel_mode.c is the other side. Everything passes through files in
  * memory, which unlike pipes cannot fill, raise SIGPIPE, or be held open by another thread's fork.
  * Nothing depends on the exit status, which is lost if the program ignores or handles SIGCHLD.
+ * In a guest, the host is asked first: an emulated CPU takes too long even to start accel-cc.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -18,6 +19,7 @@
 #include "base/error.h"
 #include "base/module.h"
 #include "program/build.h"
+#include "remote_build.h"
 #include "rvaccel_build.h"
 #include "rvaccel_program.h"
 
@@ -136,26 +138,6 @@ static int spawn(const char **command, const struct files *files, pid_t *pid)
 	return error;
 }
 
-static int run(const struct accel_build_options *options, const struct files *files, int *status)
-{
-	const char **command;
-	char *path;
-	pid_t pid = 0;
-	int ret = installed_path(ACCEL_CC_FROM_LIBRARY, &path);
-
-	if (ret)
-		return ret;
-	command = make_command(path, options);
-	ret = command ? -spawn(command, files, &pid) : -ENOMEM;
-	if (ret)
-		error_set_cause(ret, "cannot run %s", path);
-	else /* If the program reaps the child itself, this fails, but only once the child has ended. */
-		TEMP_FAILURE_RETRY(waitpid(pid, status, 0));
-	free(command);
-	free(path);
-	return ret;
-}
-
 /* Reads from the offset to the end, and adds a NUL. */
 static int read_rest(int fd, size_t offset, char **bytes, size_t *size)
 {
@@ -172,6 +154,65 @@ static int read_rest(int fd, size_t offset, char **bytes, size_t *size)
 	free(*bytes);
 	*bytes = NULL;
 	return fail(EIO, "cannot read %zu bytes of accel-cc's output", *size);
+}
+
+static bool store_part(const struct remote_reply *reply, enum rvaccel_build_reply_part part, int fd)
+{
+	const struct iovec *bytes = &reply->parts[part];
+
+	return !bytes->iov_len || writev(fd, bytes, 1) == (ssize_t)bytes->iov_len;
+}
+
+/* Fills the files as accel-cc would. Returns 1 if the host did the build, and 0 if it declined. */
+static int run_on_host(const char **command, const struct files *files)
+{
+	struct remote_reply reply;
+	char *source;
+	size_t size;
+	int ret = read_rest(files->source, 0, &source, &size);
+
+	if (ret)
+		return ret;
+	if (remote_build(command, source, size, RVACCEL_BUILD_ONE_OUTPUT, &reply)) {
+		const bool stored = store_part(&reply, RVACCEL_BUILD_STDOUT, files->log) &&
+				    store_part(&reply, RVACCEL_BUILD_INPUTS, files->inputs) &&
+				    store_part(&reply, RVACCEL_BUILD_PROGRAM, files->program);
+
+		ret = stored ? 1 : fail_memory();
+		free(reply.bytes);
+	}
+	free(source);
+	return ret;
+}
+
+static int run_here(const char **command, const struct files *files, int *status)
+{
+	pid_t pid = 0;
+	const int ret = -spawn(command, files, &pid);
+
+	if (ret)
+		error_set_cause(ret, "cannot run %s", command[0]);
+	else /* If the program reaps the child itself, this fails, but only once the child has ended. */
+		TEMP_FAILURE_RETRY(waitpid(pid, status, 0));
+	return ret;
+}
+
+static int run(const struct accel_build_options *options, const struct files *files, int *status)
+{
+	const char **command;
+	char *path;
+	int ret = installed_path(ACCEL_CC_FROM_LIBRARY, &path);
+
+	if (ret)
+		return ret;
+	command = make_command(path, options);
+	if (!command)
+		ret = fail_memory();
+	else if (!remote_build_is_offered() || !(ret = run_on_host(command, files)))
+		ret = run_here(command, files, status);
+	free(command);
+	free(path);
+	return ret < 0 ? ret : 0;
 }
 
 static bool is_complete(int program)

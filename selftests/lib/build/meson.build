@@ -14,5 +14,5 @@ foreach name : ['cache', 'compile', 'keeping']
 endforeach
 backend_tests += {'name': 'running', 'program': programs['running']}
 if have_guest
-  test('guests', programs['guests'], kwargs: tools_test + slow)
+  test('guests', programs['guests'], kwargs: tools_test)
 endif

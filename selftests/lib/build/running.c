@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Running what was built. A guest compiles slowly, so the cases share one source. */
+/* Running what was built. */
 #include <sys/stat.h>
 
 #include "rig.h"
@@ -117,7 +117,7 @@ static void expect_base(FIXTURE_DATA(running) * self, uint32_t base)
 	}
 }
 
-TEST_F_SLOW(running, a_launch_sees_a_changed_header)
+TEST_F(running, a_launch_sees_a_changed_header)
 {
 	ASSERT_EQ(0, mkdir("in", 0777) || mkdir("next", 0777) || mkdir("away", 0777) ||
 			     mkdir("away/in", 0777));

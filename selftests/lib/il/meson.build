@@ -12,7 +12,7 @@ foreach name : ['bindings', 'domains', 'formats', 'instructions', 'errors', 'loo
   if name in ['bindings', 'domains', 'formats', 'instructions']
     backend_tests += {'name': name, 'program': program} + two_devices
   else
-    # These do not depend on the backend, and a guest builds slowly.
+    # These do not depend on the backend.
     test(name + '.emu', program, kwargs: emu_test)
   endif
 endforeach

@@ -26,7 +26,7 @@ if have_guest
          kwargs: tools_test)
   endforeach
 
-  # A guest takes many seconds to compile.
+  # It needs a boot of its own.
   test('doctor-one-cpu.drm', accel_vm, kwargs: tools_test + slow,
        args: ['--append', 'nr_cpus=1', '--device', small_device,
               '--device', small_device + ',inject=fail-dma:0:255', '--',

@@ -17,5 +17,11 @@ backend_tests += {'name': 'buffer-files',
                   'program': executable('buffer-files', 'buffer-files.c',
                                         dependencies: [harness_dep, libaccel_dep])}
 
+# It asks the host as libaccel does, so that a declined build need not be compiled in the guest.
+test('host-builds', accel_vm, kwargs: tools_test, args: [
+  two_devices_boot, '--',
+  executable('host-builds', 'host-builds.c', '../../../lib/remote/remote_build.c',
+             include_directories: '../../../lib/remote', dependencies: [harness_dep, libaccel_dep])])
+
 test('own-kernel', files('own-kernel.sh'), kwargs: tools_test + slow,
      args: [kernel_build, kernel_modules, fs.parent(kernel_image) / 'bzImage'])

@@ -23,4 +23,8 @@ void ir_stage_run(const struct options *options, GArray *inputs, const char *out
 bool is_libaccel_mode(int argc, char **argv);
 void build_for_libaccel(char **argv);
 
+/* on_host.c */
+/* In a guest whose host runs the command, exits as that did. Otherwise returns. */
+void try_on_host(char **argv, const struct options *options);
+
 #endif

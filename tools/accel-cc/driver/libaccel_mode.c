@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The mode in which libaccel runs accel-cc to compile at run time. See rvaccel_build.h. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "build.h"
 #include "cache.h"
@@ -52,9 +53,18 @@ static void isolate_compiler(struct options *options)
 	g_ptr_array_add(options->compiler_flags, "--no-default-config");
 }
 
+/* Leaves the offset alone, which clang shares. */
 static GByteArray *read_stream(int fd)
 {
-	return read_file(g_strdup_printf("/proc/self/fd/%d", fd));
+	GByteArray *contents = g_byte_array_new();
+	guint8 block[BUFSIZ];
+	ssize_t count;
+
+	while ((count = pread(fd, block, sizeof(block), contents->len)) > 0)
+		g_byte_array_append(contents, block, count);
+	if (count < 0)
+		fail_errno("cannot read a file from libaccel");
+	return contents;
 }
 
 static GByteArray *build_isolated(struct options options, const char *name, GString *rules)

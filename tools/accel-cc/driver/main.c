@@ -37,6 +37,7 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	parse_options(argc, argv, &options);
+	try_on_host(argv, &options);
 	if (!options.stop_flag) {
 		build_program(&options);
 		return 0;

@@ -55,6 +55,7 @@ int main(void)
 	inode_cache_limit(job_number(&job, JOB_SERVER_FILES));
 	enter_host_root(&job);
 	nodes_watch();
+	builds_offer(&job);
 	command_run(&job, ports);
 
 	/* The host ends the guest once it has all the output. */

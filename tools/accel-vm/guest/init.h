@@ -4,6 +4,7 @@
 #define INIT_H
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "channel.h"
@@ -21,6 +22,8 @@ _Noreturn void fail(int errnum, const char *format, ...) __attribute__((format(p
 
 char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void write_setting(const char *path, const char *value);
+/* Reads to the end of the file, and adds a NUL. Returns NULL on failure, or past the limit. */
+char *read_to_end(int fd, size_t limit, size_t *size);
 void start_thread(void *(*function)(void *), void *data);
 
 /* job.c */
@@ -46,6 +49,19 @@ void inode_cache_limit(uint64_t daemon_descriptors);
 void writeback_init(void);
 /* Returns 0, or the errno with which a page of a shared mapping failed to reach its file. */
 int writeback_finish(void);
+/* Whether some store to a shared mapping has yet to reach the host. */
+bool writeback_is_pending(void);
+
+/* build_client.c */
+void build_clients_init(const struct job *job);
+/*
+ * Gives the umask and the mount points of struct build_client, for the process at the socket's other end.
+ * Returns NULL, or why the host would not see the files as that process does.
+ */
+const char *build_client_describe(int connection, uint32_t *umask, FILE *mounts);
+
+/* builds.c */
+void builds_offer(const struct job *job);
 
 /* gdb.c */
 void autoprobe_disable(void);

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/reboot.h>
 #include <termios.h>
@@ -44,6 +45,33 @@ void write_setting(const char *path, const char *value)
 	if (fd < 0 || !write_all(fd, value, strlen(value)))
 		fail(errno, "cannot set %s", path);
 	close(fd);
+}
+
+char *read_to_end(int fd, size_t limit, size_t *size)
+{
+	size_t capacity = 0;
+	char *bytes = NULL;
+	ssize_t count;
+
+	*size = 0;
+	do {
+		if (*size == capacity) {
+			char *larger;
+
+			capacity = capacity ? 2 * capacity : 2 * (size_t)BUFSIZ;
+			larger = realloc(bytes, capacity + 1);
+			if (!larger)
+				break;
+			bytes = larger;
+		}
+		count = read(fd, bytes + *size, capacity - *size);
+		if (!count) {
+			bytes[*size] = 0;
+			return bytes;
+		}
+	} while (count > 0 && (*size += count) <= limit);
+	free(bytes);
+	return NULL;
 }
 
 void start_thread(void *(*function)(void *), void *data)

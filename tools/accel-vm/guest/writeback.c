@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <mntent.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,23 +28,38 @@ static FILE *open_proc_file(const char *name)
 	return file;
 }
 
-static bool no_page_was_dirtied(void)
+/* Whether each of these counts in /proc/vmstat is zero or absent. The list ends with NULL. */
+static bool counts_are_zero(const char *const *names)
 {
 	/* Reading this folds the per-CPU counts into the totals. It exists only with SMP. */
 	const int refresh = openat(proc, "sys/vm/stat_refresh", O_RDONLY | O_CLOEXEC);
-	bool none = false;
-	char line[128];
-	FILE *counts;
+	const int counts = openat(proc, "vmstat", O_RDONLY | O_CLOEXEC);
+	char line[64], *text;
+	size_t size;
 
 	if (refresh >= 0) {
 		check(read(refresh, line, sizeof(line)), "cannot refresh the counts of pages");
 		close(refresh);
 	}
-	counts = open_proc_file("vmstat");
-	while (!none && fgets(line, sizeof(line), counts))
-		none = !strcmp(line, "nr_dirtied 0\n");
-	fclose(counts);
-	return none;
+	text = read_to_end(counts, SIZE_MAX, &size);
+	close(counts);
+	for (; text && *names; names++) {
+		const char *found;
+
+		snprintf(line, sizeof(line), "\n%s ", *names);
+		found = strstr(text, line);
+		if (found && found[strlen(line)] != '0')
+			break;
+	}
+	free(text);
+	return !*names;
+}
+
+bool writeback_is_pending(void)
+{
+	/* The FUSE of Linux 6.12 writes from copies of the pages, which the last of these counts. */
+	return !counts_are_zero(
+		(const char *[]){ "nr_dirty", "nr_writeback", "nr_writeback_temp", NULL });
 }
 
 int writeback_finish(void)
@@ -53,7 +69,7 @@ int writeback_finish(void)
 	FILE *mounts;
 
 	/* A sync makes the host flush its own disks too, which can take longer than the run. */
-	if (no_page_was_dirtied())
+	if (counts_are_zero((const char *[]){ "nr_dirtied", NULL }))
 		return 0;
 	sync();
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The processes that run the guest: QEMU, and a virtiofsd for each export. */
+/* The processes that run the guest: QEMU, a virtiofsd for each export, and the builders. */
 #ifndef ACCEL_VM_MACHINE_H
 #define ACCEL_VM_MACHINE_H
 
@@ -18,6 +18,8 @@ struct vm {
 	int ports[PORT_COUNT];
 	struct virtiofsd *servers;
 	unsigned int server_count;
+	pid_t builders[MAX_BUILD_PORTS];
+	unsigned int builder_count;
 };
 
 /* child.c */

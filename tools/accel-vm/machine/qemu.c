@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <x86intrin.h>
 
+#include "../builds/builder.h"
 #include "machine.h"
 
 /* Any WARN, oops or panic reboots the guest at once, and that ends QEMU. The log then says why. */
@@ -188,22 +189,27 @@ static void add_port(GPtrArray *argv, GArray *fds, enum port port, int fd)
 	    port);
 }
 
+/* Returns the host's end. */
+static int add_connected_port(GPtrArray *argv, GArray *fds, enum port port)
+{
+	int pair[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+		fail_errno("cannot create a socket");
+	add_port(argv, fds, port, pair[1]);
+	return pair[0];
+}
+
 static void add_ports(GPtrArray *argv, GArray *fds, struct vm *vm, const struct options *options)
 {
 	/* Port 0 is reserved for a console. */
 	g_autofree char *device =
 		g_strdup_printf("virtio-serial-pci,id=accel-vm-serial,max_ports=%d",
-				1 + PORT_COUNT + !!options->device_gdb);
+				1 + PORT_COUNT + !!options->device_gdb + (int)vm->builder_count);
 
 	add_virtio(argv, 0, device);
-	for (int port = 0; port < PORT_COUNT; port++) {
-		int pair[2];
-
-		if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
-			fail_errno("cannot create a socket");
-		vm->ports[port] = pair[0];
-		add_port(argv, fds, port, pair[1]);
-	}
+	for (int port = 0; port < PORT_COUNT; port++)
+		vm->ports[port] = add_connected_port(argv, fds, port);
 	if (options->device_gdb)
 		add_port(argv, fds, PORT_DEVICE_GDB,
 			 listen_at(DEVICE_GDB_VARIABLE, options->device_gdb));
@@ -280,7 +286,11 @@ void vm_start(struct vm *vm, const struct options *options, const struct exports
 	vm->servers = g_new(struct virtiofsd, vm->server_count);
 	for (unsigned int i = 0; i < vm->server_count; i++)
 		virtiofsd_start(&vm->servers[i], exports, i, options->root, log_fd);
+	vm->builder_count = options->compiles_in_guest ? 0 : MIN(options->cpus, MAX_BUILD_PORTS);
 	argv = command_line(vm, options, fds);
+	for (unsigned int i = 0; i < vm->builder_count; i++)
+		vm->builders[i] = builder_start(add_connected_port(argv, fds, PORT_FIRST_BUILD + i),
+						options, exports, log_fd);
 	vm->pid = child_start(argv, environment, fds, log_fd);
 }
 
@@ -297,5 +307,8 @@ void vm_reap(const struct vm *vm)
 		kill(vm->servers[i].pid, SIGKILL);
 	for (unsigned int i = 0; i < vm->server_count; i++)
 		waitpid(vm->servers[i].pid, NULL, 0);
+	/* A builder ends with its port, once it has removed a build's temporary files. */
+	for (unsigned int i = 0; i < vm->builder_count; i++)
+		waitpid(vm->builders[i], NULL, 0);
 	g_free(vm->servers);
 }
