@@ -44,8 +44,8 @@ executable('accel-bench-opencl', 'peers/opencl.c', 'probes/problems.c', link_arg
 accel_bench = executable(
   'accel-bench', 'guest.c', 'host_load.c', 'main.c', 'peer.c', 'plan.c', 'report.c', 'rows.c',
   'probes/blocks.c', 'probes/builds.c', 'probes/client.c', 'probes/copies.c', 'probes/problems.c',
-  'probes/fairness.c', 'probes/footprint.c', 'probes/latency.c', 'probes/memcpy.c',
-  'probes/mixed_launches.c', 'probes/nbody.c', 'probes/reload.c', 'probes/saxpy.c',
+  'probes/cache_miss.c', 'probes/fairness.c', 'probes/footprint.c', 'probes/latency.c',
+  'probes/memcpy.c', 'probes/mixed_launches.c', 'probes/nbody.c', 'probes/reload.c', 'probes/saxpy.c',
   'probes/scaling.c', 'probes/system_calls.c', 'probes/tiles.c', 'probes/timing.c',
   'probes/tracing.c', 'probes/workloads.c', bench_programs, native_baselines,
   dependencies: [libaccel_dep, libaccel_il_dep, uapi_dep, json_dep, m_dep, zlib_dep,

@@ -81,6 +81,7 @@ const struct row rows[] = {
 	TENFOLD_BUILD("kernels", build_of_kernels),
 	TENFOLD_BUILD("barriers", build_of_barriers),
 	TENFOLD_BUILD("branches", build_of_branches),
+	{ "guest-cache-miss", "ms", SIDE(miss_in_guest), SIDE(miss_on_host), AT_MOST(3) },
 
 	FIRST_RUN("sha256", WORKLOAD(sha256)),
 	FIRST_RUN("options", WORKLOAD(options)),

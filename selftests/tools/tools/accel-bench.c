@@ -32,6 +32,7 @@ static const struct {
 	{ "grid-matvec-warps", "M/s", "thread a row", "at least +0.50" },
 	{ "build-small", "ms", "clang -c", "at most +1.90" },
 	{ "build-branches", "ms", "fewer", "at most +12.00" },
+	{ "guest-cache-miss", "ms", "on the host", "at most +3.00", true },
 	{ "first-run-sha256", "ms", "second run", "at most +1.50" },
 	{ "reload-printf", "ms", "kept loaded", "at most +1.25" },
 	{ "launch-stream", "us", "NVMe read", "at most +0.25", true },

@@ -44,6 +44,9 @@ extern const struct probe first_run, second_run;
 /* reload.c: milliseconds. */
 extern const struct probe reloaded_run, loaded_run;
 
+/* cache_miss.c: milliseconds. */
+extern const struct probe miss_in_guest, miss_on_host;
+
 /* saxpy.c: millions of elements a second, for each host thread. */
 extern const struct probe saxpy_on_grid, saxpy_native;
 
