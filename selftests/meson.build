@@ -4,8 +4,8 @@
 subdir('common')
 
 suites = ['device/core', 'device/model', 'driver/recovery', 'lib/lib', 'lib/stored', 'lib/build',
-          'lib/device', 'lib/streams', 'lib/sequences', 'lib/sharing', 'lib/il', 'lib/gdb',
-          'lib/profile', 'tools/cc', 'tools/accelctl', 'tools/tools', 'system/examples',
+          'lib/device', 'lib/streams', 'lib/blocks', 'lib/sequences', 'lib/sharing', 'lib/il',
+          'lib/gdb', 'lib/profile', 'tools/cc', 'tools/accelctl', 'tools/tools', 'system/examples',
           'system/abi', 'fuzz']
 if have_guest
   suites += ['driver/ioctl', 'driver/power', 'driver/field', 'driver/isolation', 'driver/monitor',

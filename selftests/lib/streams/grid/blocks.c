@@ -2,7 +2,9 @@
 /* Which threads of a grid run, where they think they are, and what a block's threads share. */
 #include <sys/param.h>
 
-#include "grid.h"
+#include "grid_rig.h"
+
+#include "reports.h"
 
 #define ASSERT_DIM3(expected, seen)                \
 	do {                                       \

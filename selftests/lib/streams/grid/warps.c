@@ -2,7 +2,9 @@
 /* Shuffles, votes and warp barriers against a reference in lockstep; and CUDA's spellings. */
 #include <sys/param.h>
 
-#include "grid.h"
+#include "grid_rig.h"
+
+#include "reports.h"
 
 #define STEPS 12
 

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef GRID_TEST_H
-#define GRID_TEST_H
+/* Launching grids on the rig's default stream. */
+#ifndef SELFTESTS_COMMON_GRID_RIG_H
+#define SELFTESTS_COMMON_GRID_RIG_H
 
 #include "rig.h"
-
-#include "reports.h"
 
 /* Zeroed memory that both sides can use. */
 struct array {
