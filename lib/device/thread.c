@@ -21,17 +21,17 @@ static __attribute__((noinline)) void end_round(struct block *block)
 	warps_completed = block->warp_completed;
 	block->warp_completed = false;
 
-	if (block->yielded || block->polled) {
-		if (block->yielded || ++block->polls % POLLS_PER_YIELD == 0)
-			__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
-		block->yielded = block->polled = false;
-	} else if (!block->warp_waiters && !warps_completed) {
-		block->phase++;
-		block->last_count = block->count;
-		block->count = 0;
-	} else if (!warps_completed) {
+	if (block->yielded || (block->polled && ++block->polls % POLLS_PER_YIELD == 0))
+		__ACCEL_PERFORM(RVACCEL_INSN_YIELD, 0, 0);
+	block->yielded = block->polled = false;
+
+	if (warps_completed)
+		return;
+	if (block->warp_waiters)
 		barrier_deadlock(block);
-	}
+	block->phase++;
+	block->last_count = block->count;
+	block->count = 0;
 }
 
 /* The first thread from the link on that can run in this round, or NULL. */
@@ -133,19 +133,29 @@ void __accel_run_stack(struct thread *thread)
 	__accel_retire(thread);
 }
 
+/* Two loops that poll in turn would otherwise keep the lanes at a later join there for ever. */
+static inline void wait_for_joins(struct thread *thread)
+{
+	thread->operation = WAIT_POLL;
+	block_of(thread)->warp_waiters++;
+	wait_for(WAITING_FOR_WARP);
+}
+
 void accel_yield(void)
 {
 	struct thread *thread = this_thread();
 
 	block_of(thread)->yielded = true;
-	wait_for(0);
+	wait_for_joins(thread);
 }
 
 /* accel-cc calls this from loops that poll. Without lines, a debugger steps over it. */
 __attribute__((nodebug)) void __accel_poll(void)
 {
-	block_of(this_thread())->polled = true;
-	wait_for(0);
+	struct thread *thread = this_thread();
+
+	block_of(thread)->polled = true;
+	wait_for_joins(thread);
 }
 
 void accel_block_barrier(void)

@@ -35,20 +35,30 @@ give_results(struct block *block, enum wait_kind operation, uint32_t members)
 	block->warp_waiters -= count;
 }
 
-/* Returns the first thread of the next warp. Lanes at a join are not among the warp's waiting. */
-static struct thread *collect_warp(struct block *block, struct warp *warp, uint32_t *joining,
-				   struct thread *thread)
+/* The lanes of a warp that wait for it, but not in a warp operation. */
+struct other_lanes {
+	uint32_t joining, polling;
+};
+
+/* Returns the first thread of the next warp. */
+static struct thread *collect_warp(struct block *block, struct warp *warp,
+				   struct other_lanes *others, struct thread *thread)
 {
 	size_t index = rank_of(thread) / ACCEL_WARP_SIZE;
 
-	warp->present = warp->waiting = *joining = 0;
+	warp->present = warp->waiting = others->joining = others->polling = 0;
 	for (; thread && rank_of(thread) / ACCEL_WARP_SIZE == index; thread = thread->next) {
 		size_t lane = rank_of(thread) % ACCEL_WARP_SIZE;
 
 		warp->present |= BIT(lane);
 		if (thread->phase != WAITING_FOR_WARP)
 			continue;
-		*(thread->operation == WAIT_JOIN ? joining : &warp->waiting) |= BIT(lane);
+		if (thread->operation == WAIT_JOIN)
+			others->joining |= BIT(lane);
+		else if (thread->operation == WAIT_POLL)
+			others->polling |= BIT(lane);
+		else
+			warp->waiting |= BIT(lane);
 		warp->kinds[lane] = thread->operation;
 		warp->masks[lane] = thread->mask;
 		record_lane(&block->meeting, thread, lane);
@@ -101,27 +111,31 @@ static inline uint32_t earliest_lanes(struct thread *const *threads, uint32_t jo
 
 void __accel_complete_warps(struct block *block)
 {
+	struct other_lanes others;
 	struct warp warp;
-	uint32_t joining;
 
 	block->meeting.arrived = 0;
 	for (struct thread *thread = block->waiters; thread && block->warp_waiters;) {
-		thread = collect_warp(block, &warp, &joining, thread);
+		uint32_t completed = 0, released;
+
+		thread = collect_warp(block, &warp, &others, thread);
 		for (uint32_t i = 0; warp.waiting; i++) {
 			const uint32_t members = warp.waiting & BIT(i) ? take_meeting(&warp, i) : 0;
 
-			if (!members)
-				continue;
-			give_results(block, warp.kinds[i], members);
-			block->warp_completed = true;
-			/* These lanes may be behind those at a join, which must wait for them. */
-			joining = 0;
+			if (members)
+				give_results(block, warp.kinds[i], members);
+			completed |= members;
 		}
-		if (joining) {
-			give_results(block, WAIT_JOIN,
-				     earliest_lanes(block->meeting.threads, joining));
-			block->warp_completed = true;
-		}
+		/* Lanes that completed an operation may be behind those at a join. */
+		if (others.joining)
+			released = completed ?
+					   0 :
+					   earliest_lanes(block->meeting.threads, others.joining);
+		else
+			released = others.polling;
+		if (released)
+			give_results(block, WAIT_JOIN, released);
+		block->warp_completed |= completed || released;
 	}
 }
 

@@ -35,6 +35,7 @@ TEST_F(polling, ends_for_another_lane_or_warp)
 		const struct accel_launch_config launch = blocks_of(2, threads);
 
 		EXPECT_RESULTS("await_later_code", launch, 7);
+		EXPECT_RESULTS("await_in_two_loops", launch, 7);
 		EXPECT_RESULTS("await_before_barrier", launch, threads + 7);
 		EXPECT_RESULTS("await_with_a_vote", launch, 7);
 		EXPECT_RESULTS("ping_pong", launch, rank == threads - 1 ? 90 : rank ? 0 : 100);
