@@ -58,6 +58,7 @@ TEST_F(faults, of_calls)
 {
 	expect_fault("abort_after_barrier", ACCEL_FAULT_ABORT);
 	expect_fault("group_barrier_in_grid", ACCEL_FAULT_GROUP_ONLY);
+	expect_fault("mask_without_own_lane", ACCEL_FAULT_BAD_OPERAND);
 }
 
 TEST_F(faults, of_deadlocks)

@@ -34,6 +34,7 @@ TEST_F(lockstep, lanes_reconverge_after_conditionals)
 	EXPECT_RESULTS("count_with_atomics", blocks_of(3, 40), rank < 32 ? 1132 : 308);
 	EXPECT_RESULTS("meet_after_arms", WARPS, value_of(rank ^ 1));
 	EXPECT_RESULTS("meet_after_switch", WARPS, value_of(rank ^ 3));
+	EXPECT_RESULTS("swap_between_equal_conditions", WARPS, value_of(rank ^ 1));
 	EXPECT_RESULTS("swap_after_returns", WARPS, lane / 2 % 3 == 1 ? 0 : value_of(rank ^ 1));
 	EXPECT_RESULTS("swap_after_barriers_in_arms", WARPS, value_of(rank ^ 1));
 }
@@ -41,6 +42,8 @@ TEST_F(lockstep, lanes_reconverge_after_conditionals)
 TEST_F(lockstep, lanes_reconverge_after_iterations_loops_and_calls)
 {
 	EXPECT_RESULTS("meet_after_continue", WARPS, lane % 2 ? 246 : 0);
+	EXPECT_RESULTS("meet_after_two_ways_round", WARPS, 9 - lane % 2);
+	EXPECT_RESULTS("take_turns_until_done", WARPS, sum_of_values(rank - lane, 32));
 	EXPECT_RESULTS("meet_after_loop", WARPS, 3 * (31 - lane));
 	EXPECT_RESULTS("meet_after_inlined_call", WARPS, 3 * (31 - lane));
 	EXPECT_RESULTS("meet_after_call", WARPS, 3 * (31 - lane));

@@ -24,6 +24,7 @@ TEST_F(masks, arms_are_apart)
 TEST_F(masks, iterations_are_apart)
 {
 	EXPECT_RESULTS("in_last_iteration", LAUNCH, PRESENT & UINT32_MAX << lane);
+	EXPECT_RESULTS("before_flag", LAUNCH, SAME_PARITY);
 }
 
 TEST_F(masks, lanes_come_together_again)

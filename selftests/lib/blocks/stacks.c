@@ -45,6 +45,7 @@ TEST_F(stacks, lockstep_holds_in_recursion_and_indirect_calls)
 {
 	EXPECT_RESULTS("lockstep_in_recursion", LAUNCH, sum_of_values(rank - lane, lane + 1));
 	EXPECT_RESULTS("lockstep_in_indirect_call", LAUNCH, sum_of_values(rank - lane, lane + 1));
+	EXPECT_RESULTS("mask_in_recursion", blocks_of(1, 64), 0x55555555U << lane % 2);
 }
 
 TEST_HARNESS_MAIN

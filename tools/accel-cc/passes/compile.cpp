@@ -51,6 +51,8 @@ static void chooseWays(Program &P, const passes_request &Request) {
   }
   Converter.convert(Chosen);
   runOnStacks(P);
+  for (Function &F : *P.M)
+    removeMarks(F);
 }
 
 void run_passes(const passes_request *Request) {
@@ -74,7 +76,6 @@ void run_passes(const passes_request *Request) {
 
   protectConvergence(P);
   simplifyModule(P);
-  removeMarks(*P.M);
   if (P.IsWhole)
     refuseStaticConstructors(*P.M);
 

@@ -12,6 +12,27 @@ template <class T> static void makeConvergent(T &FunctionOrCall) {
   FunctionOrCall.addFnAttr(Attribute::NoMerge);
 }
 
+/// Jump threading would take an arm that sets a flag to end the loop out of the
+/// loop, where the lanes of all iterations come together. It cannot copy a
+/// mark.
+static void markLatches(Function &F, Function *Mark,
+                        const CallEffects &Effects) {
+  const DominatorTree DT(F);
+  const LoopInfo LI(DT);
+  for (const Loop *L : LI.getLoopsInPreorder()) {
+    SmallVector<BasicBlock *> Latches;
+    L->getLoopLatches(Latches);
+    for (BasicBlock *Latch : Latches)
+      if (any_of(L->blocks(), [&](const BasicBlock *BB) {
+            return !DT.dominates(BB, Latch) &&
+                   any_of(*BB, [&](const Instruction &I) {
+                     return Effects.of(I) & (Shares | Converges);
+                   });
+          }))
+        IRBuilder<>(&*Latch->getFirstInsertionPt()).CreateCall(Mark);
+  }
+}
+
 void accel::protectConvergence(Program &P) {
   const CallEffects Effects(P);
   IRBuilder<> B(P.M->getContext());
@@ -30,6 +51,11 @@ void accel::protectConvergence(Program &P) {
     if (Effects.of(&F) & (Waits | MayWait))
       for (Argument &A : F.args())
         A.removeAttr(Attribute::NoAlias);
+    // As a loop, a recursion would bring together lanes at different depths.
+    if (Effects.of(&F) & Converges)
+      F.addFnAttr("disable-tail-calls", "true");
+    if (!F.isDeclaration())
+      markLatches(F, Mark, Effects);
     for (Instruction &I : instructions(F)) {
       if (isSharedAccess(I)) {
         B.SetInsertPoint(&I);
@@ -37,17 +63,18 @@ void accel::protectConvergence(Program &P) {
       } else if (Effects.of(I) & Meets) {
         makeConvergent(cast<CallBase>(I));
       }
+      // A bad mask is reported at the return address.
+      if (waitOf(I) && !cast<CallInst>(I).isMustTailCall())
+        cast<CallInst>(I).setTailCallKind(CallInst::TCK_NoTail);
     }
   }
 }
 
-void accel::removeMarks(Module &M) {
-  Function *Mark = M.getFunction(MarkFunction);
-  if (!Mark)
-    return;
-  for (User *Call : make_early_inc_range(Mark->users()))
-    cast<Instruction>(Call)->eraseFromParent();
-  Mark->eraseFromParent();
+void accel::removeMarks(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && Call->getCalledOperand()->getName() == MarkFunction)
+      Call->eraseFromParent();
 }
 
 static bool isIrreducible(Function &F) {

@@ -10,7 +10,8 @@ namespace accel {
 // convergence.cpp
 /// Keeps the optimiser from changing which threads meet, or what they see.
 void protectConvergence(Program &P);
-void removeMarks(Module &M);
+/// For when the hidden waits are in place.
+void removeMarks(Function &F);
 /// Gives each loop one entry, a preheader and one latch.
 void normaliseLoops(Function &F);
 /// Each block after those that lead to it, and each loop's blocks together.

@@ -128,6 +128,7 @@ static bool convertKernel(Kernel &K, const CallEffects &Effects) {
     normaliseLoops(F);
   const bool HasHiddenWaits =
       MayMeet && !KeepsCallees && addHiddenWaits(F, Effects);
+  removeMarks(F);
   forgetAliasScopes(F);
 
   RegionGraph G;
