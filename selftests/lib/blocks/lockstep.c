@@ -45,6 +45,7 @@ TEST_F(lockstep, lanes_reconverge_after_iterations_loops_and_calls)
 	EXPECT_RESULTS("meet_after_two_ways_round", WARPS, 9 - lane % 2);
 	EXPECT_RESULTS("take_turns_until_done", WARPS, sum_of_values(rank - lane, 32));
 	EXPECT_RESULTS("meet_after_loop", WARPS, 3 * (31 - lane));
+	EXPECT_RESULTS("meet_after_counting_down", WARPS, 1);
 	EXPECT_RESULTS("meet_after_inlined_call", WARPS, 3 * (31 - lane));
 	EXPECT_RESULTS("meet_after_call", WARPS, 3 * (31 - lane));
 }

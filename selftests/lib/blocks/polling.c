@@ -23,7 +23,8 @@ TEST_F(polling, ends_in_any_form)
 	const char *const *kernel = ARGV("turns_by_volatile", "turns_by_load",
 					 "turns_by_relaxed_load", "turns_by_add", "turns_by_swap",
 					 "turns_by_accessor", "turns_inline", "turns_noinline",
-					 "turns_with_goto", "turns_with_backoff", "turns_while_counting");
+					 "turns_with_goto", "turns_with_backoff", "turns_with_flag",
+					 "turns_while_counting");
 
 	for (; *kernel; kernel++)
 		EXPECT_RESULTS(*kernel, blocks_of(1, 12), 11 - rank);
@@ -37,6 +38,7 @@ TEST_F(polling, ends_for_another_lane_or_warp)
 		EXPECT_RESULTS("await_later_code", launch, 7);
 		EXPECT_RESULTS("await_in_two_loops", launch, 7);
 		EXPECT_RESULTS("await_before_barrier", launch, threads + 7);
+		EXPECT_RESULTS("await_with_a_fence", launch, 7);
 		EXPECT_RESULTS("await_with_a_vote", launch, 7);
 		EXPECT_RESULTS("ping_pong", launch, rank == threads - 1 ? 90 : rank ? 0 : 100);
 	}

@@ -135,6 +135,8 @@ CallEffects::CallEffects(const Program &P) {
       const auto *Call = dyn_cast<CallBase>(&I);
       if (isSharedAccess(I))
         Nodes[&F].Effects |= Shares;
+      else if (isa<FenceInst>(I))
+        Nodes[&F].Effects |= Fences;
       else if (Call && Call->isInlineAsm())
         addAssembly(F, assemblyOf(*Call));
       else if (Call && !isa<IntrinsicInst>(Call))

@@ -28,7 +28,8 @@ enum Effect : unsigned {
   Converges = 1 << 2,  // asks for the active mask
   MayWait = 1 << 3,    // in code that has no IR
   ReadsPlace = 1 << 4, // asks which thread is running
-  Meets = Waits | Shares | MayWait,
+  Fences = 1 << 5,     // so that a loop may poll with plain loads
+  Meets = Waits | Shares | MayWait | Fences,
 };
 
 /// The call graph as it was at construction. The null function stands for the

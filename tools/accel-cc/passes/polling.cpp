@@ -2,6 +2,7 @@
 // Makes a loop that may be waiting for another thread let the others run, every
 // so many iterations. Its lanes then part from the rest of their warp, so a
 // loop that seems to be getting somewhere by itself waits much longer first.
+#include "backend.h"
 #include "lockstep.h"
 
 using namespace accel;
@@ -15,34 +16,42 @@ static bool decidesBranch(const Value *V) {
   return isa<Instruction>(V) && cast<Instruction>(V)->isTerminator();
 }
 
-/// All in the loop that depends on the sources, by data or by control.
+static SmallVector<const Value *, 2> objectsOf(const Instruction &I) {
+  SmallVector<const Value *, 2> Objects;
+  for (const Value *Operand : I.operands())
+    if (Operand->getType()->isPointerTy() && !isa<Function>(Operand))
+      Objects.push_back(getUnderlyingObject(Operand));
+  return Objects;
+}
+
+/// All in the loop that depends on the sources: by data, by control, or through
+/// an object in memory.
 static ValueSet findDependents(const Loop &L,
                                ArrayRef<const Instruction *> Sources) {
+  DenseMap<const Value *, SmallVector<const Value *>> Readers;
+  SmallVector<const Value *> Choices, Pending(Sources);
+  for (const BasicBlock *BB : L.blocks()) {
+    for (const Instruction &I : *BB) {
+      if (I.mayReadFromMemory())
+        for (const Value *Object : objectsOf(I))
+          Readers[Object].push_back(&I);
+      if (isa<PHINode>(I) ? BB != L.getHeader() : isa<StoreInst>(I))
+        Choices.push_back(&I);
+    }
+  }
+
   ValueSet Found;
-  SmallVector<const Value *> Pending(Sources);
-  bool HasBranch = false;
   while (!Pending.empty()) {
-    const Value *V = Pending.pop_back_val();
-    const auto *I = dyn_cast<Instruction>(V);
-    if (!I || (!isa<AllocaInst>(I) && !L.contains(I)) ||
-        !Found.insert(I).second)
+    const auto *I = dyn_cast<Instruction>(Pending.pop_back_val());
+    if (!I || !L.contains(I) || !Found.insert(I).second)
       continue;
     append_range(Pending, I->users());
-    if (isa<StoreInst, CallBase>(I))
-      for (const Value *Operand : I->operands())
-        if (Operand->getType()->isPointerTy() && isPrivate(Operand))
-          Pending.push_back(getUnderlyingObject(Operand));
-    if (!decidesBranch(I) || L.isLoopExiting(I->getParent()) ||
-        std::exchange(HasBranch, true))
-      continue;
-    // Any choice between paths may now depend on them.
-    for (const BasicBlock *BB : L.blocks())
-      for (const Instruction &Choice : *BB)
-        if (isa<PHINode>(Choice)
-                ? BB != L.getHeader()
-                : isa<StoreInst>(Choice) &&
-                      isPrivate(getLoadStorePointerOperand(&Choice)))
-          Pending.push_back(&Choice);
+    if (isa<StoreInst, CallBase>(I) && I->mayWriteToMemory())
+      for (const Value *Object : objectsOf(*I))
+        append_range(Pending, std::exchange(Readers[Object], {}));
+    // Any choice between paths may now depend on the sources.
+    if (decidesBranch(I) && !L.isLoopExiting(I->getParent()))
+      append_range(Pending, std::exchange(Choices, {}));
   }
   return Found;
 }
@@ -94,13 +103,16 @@ static bool looksAtOnePlace(const Instruction &I, const Loop &L) {
 static unsigned tripsBetweenPolls(const Loop &L, const CallEffects &Effects,
                                   const DominatorTree &DT) {
   SmallVector<const Instruction *> Observers, PlainLoads;
-  bool HasFence = false;
+  bool HasFence = false, Stores = false;
   for (const BasicBlock *BB : L.blocks()) {
     for (const Instruction &I : *BB) {
       std::optional<wait_kind> Wait = waitOf(I);
       if (Wait && *Wait >= WAIT_POLL && DT.dominates(BB, L.getLoopLatch()))
         return 0;
-      HasFence |= isa<FenceInst>(I) || (Wait && *Wait != WAIT_JOIN);
+      HasFence |= isa<FenceInst>(I) ||
+                  (Effects.of(I) & (Fences | Waits) && Wait != WAIT_JOIN);
+      Stores |= isa<StoreInst>(I) && isSharedAccess(I) &&
+                DT.dominates(BB, L.getLoopLatch());
       if (Effects.of(I) & Shares && !isa<StoreInst>(I))
         Observers.push_back(&I);
       else if (isa<LoadInst>(I) && !isPrivate(I.getOperand(0)) &&
@@ -124,9 +136,9 @@ static unsigned tripsBetweenPolls(const Loop &L, const CallEffects &Effects,
     if (!Observed.contains(&Phi))
       Counters.push_back(&Phi);
   const ValueSet Counted = findDependents(L, Counters);
-  const bool Spins =
-      none_of(Exits, [&](auto *Exit) { return Counted.contains(Exit); }) &&
-      all_of(Observers, [&](auto *I) { return looksAtOnePlace(*I, L); });
+  const bool Spins = !Stores && none_of(Exits, [&](auto *Exit) {
+    return Counted.contains(Exit);
+  }) && all_of(Observers, [&](auto *I) { return looksAtOnePlace(*I, L); });
   return Spins ? SpinningTrips : IsShared ? WorkingTrips : 0;
 }
 
@@ -160,16 +172,40 @@ static void addPoll(BasicBlock *Preheader, BasicBlock *Header,
   B.CreateBr(Outer);
 }
 
-bool accel::addPolls(Function &F, const CallEffects &Effects) {
+/// tripsBetweenPolls() of each loop, by its header.
+static DenseMap<const Value *, unsigned> findTrips(Function &F,
+                                                   const CallEffects &Effects) {
   const DominatorTree DT(F);
   const LoopInfo LI(DT);
-  SmallVector<std::tuple<BasicBlock *, BasicBlock *, BasicBlock *, unsigned>>
-      Polling;
+  DenseMap<const Value *, unsigned> Trips;
   for (const Loop *L : LI.getLoopsInPreorder())
     if (L->getLoopPreheader() && L->getLoopLatch())
-      if (unsigned Trips = tripsBetweenPolls(*L, Effects, DT))
-        Polling.emplace_back(L->getLoopPreheader(), L->getHeader(),
-                             L->getLoopLatch(), Trips);
+      Trips[L->getHeader()] = tripsBetweenPolls(*L, Effects, DT);
+  return Trips;
+}
+
+bool accel::addPolls(Function &F, const CallEffects &Effects) {
+  const LoopInfo LI{DominatorTree(F)};
+  if (LI.empty())
+    return false;
+
+  // A debugger needs the variables in memory, and the analysis in registers.
+  ValueToValueMapTy Map;
+  Function *Copy = F.hasOptNone() ? CloneFunction(&F, Map) : nullptr;
+  if (Copy)
+    runPasses(*Copy, "sroa<preserve-cfg>");
+  const auto Trips = findTrips(Copy ? *Copy : F, Effects);
+
+  SmallVector<std::tuple<BasicBlock *, BasicBlock *, BasicBlock *, unsigned>>
+      Polling;
+  for (const Loop *L : LI.getLoopsInPreorder()) {
+    BasicBlock *Header = L->getHeader();
+    if (unsigned Count = Trips.lookup(Copy ? &*Map[Header] : Header))
+      Polling.emplace_back(L->getLoopPreheader(), Header, L->getLoopLatch(),
+                           Count);
+  }
+  if (Copy)
+    Copy->eraseFromParent();
   for (const auto &Loop : Polling)
     std::apply(addPoll, Loop);
   return !Polling.empty();
