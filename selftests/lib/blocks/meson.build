@@ -33,6 +33,7 @@ block_kernels = {
   'guards': files('kernels/guards.c'),
   'private': files('kernels/private.cpp'),
   'faults': files('kernels/faults.c'),
+  'shared': files('kernels/shared.cpp', 'kernels/more_shared.cpp'),
   'vmem': files('kernels/vmem.c'),
   'stacks': [files('kernels/stacks.cpp', 'kernels/wait.S'), archive],
   'random': random_kernels,

@@ -106,6 +106,8 @@ void CallEffects::describeDeclaration(Function &F, const Program &P) {
     Effects = ReadsPlace;
   } else if (Name == GuardFunction) {
     Effects = MayWait;
+  } else if (P.IsWhole && F.hasExternalWeakLinkage() && !IsNative) {
+    // Nothing defines it. clang declares one for each extern __shared__ array.
   } else if (IsNative || !P.Native.Library.contains(Name)) {
     Effects = IsNative ? ReadsPlace : ReadsPlace | MayWait;
     addCall(&F, nullptr);
@@ -125,6 +127,8 @@ CallEffects::CallEffects(const Program &P) {
   for (Function &F : *P.M) {
     if (F.isIntrinsic() || F.getName() == MarkFunction)
       continue;
+    // Old copies of llvm.used would count as taking the address.
+    F.removeDeadConstantUsers();
     if (F.hasAddressTaken(nullptr, false, true, /*IgnoreLLVMUsed=*/true) ||
         (!F.isDeclaration() && P.isExported(F)))
       addCall(nullptr, &F);

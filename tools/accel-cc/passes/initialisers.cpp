@@ -55,6 +55,10 @@ static void skipGuarded(GlobalVariable &Guard, const GlobalVariable &G) {
           refuse(*Load->getFunction(), G);
     Load->replaceAllUsesWith(ConstantInt::get(Load->getType(), 1));
   }
+  // Even at -O0, the guard must take no VMEM from the program's kernels.
+  for (User *U : reverse(Users))
+    if (auto *I = dyn_cast<Instruction>(U); I && I->use_empty())
+      I->eraseFromParent();
 }
 
 static SmallSetVector<Function *, 4> functionsUsing(Value &V) {
