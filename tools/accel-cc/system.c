@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <dirent.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
@@ -9,7 +11,7 @@
 
 static char *temporary_directory;
 static const char *child_name;
-static volatile sig_atomic_t child, ending_signal;
+static volatile sig_atomic_t child, ending_signal, is_interruptible;
 
 char *runtime_path(const char *name)
 {
@@ -20,14 +22,19 @@ char *runtime_path(const char *name)
 	return path;
 }
 
+/* Safe in a signal handler. */
 static void clean_up(void)
 {
-	GDir *directory = g_dir_open(temporary_directory, 0, NULL);
-	const char *name;
+	const int directory = open(temporary_directory, O_RDONLY | O_DIRECTORY);
+	struct dirent64 entries[16], *entry;
 
-	while (directory && (name = g_dir_read_name(directory)))
-		g_unlink(temporary_path(name));
-	g_rmdir(temporary_directory);
+	for (ssize_t size; (size = getdents64(directory, entries, sizeof(entries))) > 0;) {
+		for (ssize_t offset = 0; offset < size; offset += entry->d_reclen) {
+			entry = (void *)((char *)entries + offset);
+			unlinkat(directory, entry->d_name, 0);
+		}
+	}
+	rmdir(temporary_directory);
 	if (ending_signal) {
 		signal(ending_signal, SIG_DFL);
 		raise(ending_signal);
@@ -40,6 +47,15 @@ static void forward_signal(int number)
 	ending_signal = number;
 	if (child)
 		kill(child, number);
+	else if (is_interruptible)
+		clean_up();
+}
+
+void set_interruptible(bool on)
+{
+	is_interruptible = on;
+	if (ending_signal)
+		exit(EXIT_FAILURE);
 }
 
 char *temporary_path(const char *name)

@@ -13,6 +13,8 @@
 char *runtime_path(const char *name);
 /* A path in a temporary directory, which is removed at exit. */
 char *temporary_path(const char *name);
+/* While on, a signal ends the process at once, and not after the next command or write. */
+void set_interruptible(bool on);
 GByteArray *read_file(const char *path);
 /* Replaces the file atomically. */
 void write_file(const char *path, const void *data, size_t size);

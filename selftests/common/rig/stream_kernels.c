@@ -94,7 +94,10 @@ uint32_t result;
 /* Ends only if all of the grid's blocks run at once. */
 ACCEL_KERNEL void meet_other_blocks(struct board *board)
 {
-	accel_block_barrier();
+	/* The indirect call makes each thread keep a stack. */
+	void (*volatile barrier)(void) = accel_block_barrier;
+
+	barrier();
 	if (!accel_thread_index().x) {
 		accel_atomic_add(&board->waiting, 1);
 		while (accel_atomic_load(&board->waiting) < accel_grid_size().x)

@@ -71,7 +71,7 @@ foreach name, sources : block_kernels
   endif
 endforeach
 
-foreach name, options : {'choice': {}, 'many_random': slow}
+foreach name, options : {'choice': {}, 'sources': {}, 'many_random': slow}
   program = executable('blocks-' + name, name + '.c', dependencies: [ways_dep, random_dep],
                        c_args: path_macro.format('KERNELS_PATH', 'kernels'))
   test(name + '.emu', program, kwargs: emu_test + options)

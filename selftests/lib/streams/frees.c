@@ -60,8 +60,11 @@ TEST_F(frees, each_is_held_by_the_work_of_its_own_life)
 	struct accel_stream *second = stage_stream(stage, ACCEL_STREAM_NON_BLOCKING);
 	uint64_t available;
 
-	stage_launch(stage, first, "open_gate", 3);
-	stage_launch(stage, second, "open_gate", 3);
+	/* Each stream gets its stacks now. */
+	stage->board->gates[3] = 1;
+	free_behind_gate(stage, first, MIB, 3);
+	free_behind_gate(stage, second, MIB, 3);
+	ASSERT_OK(accel_device_wait_idle(rig->device, PATIENCE));
 	available = rig_free_memory(rig);
 	free_behind_gate(stage, first, MIB, 0);
 	free_behind_gate(stage, second, 2 * MIB, 1);

@@ -69,6 +69,12 @@ SOURCE(large_vmem, "k.c", "ACCEL_VMEM char a[8], tile[262144];" KERNEL,
        "take 262152 bytes, but a core has 262144; the largest is tile");
 SOURCE(large_stack, "k.c", "ACCEL_KERNEL void k(void) { char a[1100000000]; puts(a); }",
        "kernel k needs 11000");
+SOURCE(large_once_inlined, "k.c",
+       "#define F(f, g) static inline __attribute__((always_inline)) void f(long *p)"
+       "{ g(p); g(p); g(p); g(p); g(p); g(p); g(p); g(p); }\n"
+       "void a(long *); F(b, a) F(c, b) F(d, c) F(e, d) F(f, e) F(g, f) F(h, g)"
+       "ACCEL_KERNEL void k(long *p) { h(p); }",
+       "instructions of IR with its always_inline callees, which is the limit");
 SOURCE(variadic, "k.c", "ACCEL_KERNEL void k(int n, ...) {}", "kernel k cannot be variadic");
 SOURCE(variadic_cxx, "k.cc", "ACCEL_KERNEL void k(...) {}", "kernel k cannot be variadic");
 SOURCE(old_style, "k.c", "ACCEL_KERNEL void k(x) float x; {}", "kernel k needs a prototype");
@@ -118,6 +124,22 @@ TEST_F(refusal, is_explained_and_harmless)
 	EXPECT_REJECTED(1, variant->message, process_run(variant->argv));
 	EXPECT_STREQ("earlier", read_file("out.elf"));
 	EXPECT_STREQ(source, read_file(variant->file));
+	EXPECT_EQ(0, rmdir("tmp"));
+}
+
+/* The passes wait for ever for their options, since nothing writes to the FIFO. */
+TEST(a_signal_ends_the_passes_and_leaves_nothing)
+{
+	enter_new_directory();
+	ASSERT_EQ(0, mkdir("tmp", 0700));
+	write_file("k.c", INCLUDE KERNEL);
+	ASSERT_EQ(0,
+		  process_run(
+			  ARGV("sh", "-c",
+			       "mkfifo options; TMPDIR=tmp accel-cc k.c -o k.elf -mllvm @options & "
+			       "exec 3>options && kill $! && wait $!;"
+			       "test $? = 143"))
+			  .status);
 	EXPECT_EQ(0, rmdir("tmp"));
 }
 

@@ -12,6 +12,9 @@ static GStrvBuilder *clang_command(const struct options *options, const struct i
 
 	g_strv_builder_add_many(command, CLANG, DEVICE_FLAGS, "-Qunused-arguments", "-isystem",
 				runtime_path("include"), NULL);
+	/* As in keepPointersInPlace(), of passes/backend.cpp. */
+	if (input->language == LANGUAGE_ASSEMBLY)
+		g_strv_builder_add(command, "-mno-relax");
 	if (input->language == LANGUAGE_C)
 		g_strv_builder_add(command, options->c_standard);
 	if (input->language == LANGUAGE_CXX)

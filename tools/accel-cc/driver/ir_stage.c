@@ -29,6 +29,7 @@ void ir_stage_run(const struct options *options, GArray *inputs, const char *out
 		g_array_append_val(inputs, library);
 	}
 	ir_stage_load();
+	set_interruptible(true);
 	run_in_module(&(struct passes_request){
 		.inputs = (struct passes_input *)inputs->data,
 		.input_count = inputs->len,
@@ -39,4 +40,5 @@ void ir_stage_run(const struct options *options, GArray *inputs, const char *out
 		.keep_debug = options->keep_debug,
 		.explain_stacks = options->explain_stacks,
 	});
+	set_interruptible(false);
 }

@@ -23,6 +23,11 @@ void accel::lowerVmemAtomics(Module &M) {
       if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(I) ||
           !isInVmem(I.getOperand(0)))
         continue;
+      // A misaligned one must fault.
+      const DataLayout &DL = M.getDataLayout();
+      if (getKnownAlignment(I.getOperand(0), DL).value() <
+          DL.getTypeStoreSize(I.getOperand(1)->getType()))
+        continue;
       // This emits no code, and keeps a loop that spins from seeming empty.
       IRBuilder<>(&I).CreateFence(AtomicOrdering::SequentiallyConsistent,
                                   SyncScope::SingleThread);

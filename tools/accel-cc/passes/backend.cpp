@@ -109,7 +109,30 @@ void accel::runPasses(Function &F, StringRef Pipeline) {
   O.Functions.clear();
 }
 
+/// When lld shortens code, it does not move the relocations of any pointers
+/// among the instructions. So it must leave such code as it is.
+static void keepPointersInPlace(Module &M) {
+  const auto HasPointer = [](StringRef Text) {
+    return Text.contains(".quad") || Text.contains(".dword") ||
+           Text.contains(".8byte");
+  };
+  for (Function &F : M)
+    if (any_of(instructions(F), [&](const Instruction &I) {
+          const auto *Call = dyn_cast<CallBase>(&I);
+          return Call && Call->isInlineAsm() &&
+                 HasPointer(
+                     cast<InlineAsm>(Call->getCalledOperand())->getAsmString());
+        }))
+      F.addFnAttr(
+          "target-features",
+          (F.getFnAttribute("target-features").getValueAsString() + ",-relax")
+              .str());
+  M.setModuleInlineAsm(".option push\n.option norelax\n" +
+                       M.getModuleInlineAsm() + ".option pop\n");
+}
+
 void accel::writeCode(Program &P, StringRef Path, bool AsText) {
+  keepPointersInPlace(*P.M);
   machine().setOptLevel(*CodeGenOpt::getLevel(P.Level));
   SmallString<0> Code;
   raw_svector_ostream Stream(Code);

@@ -66,6 +66,7 @@ void run_passes(const passes_request *Request) {
   readInputs(P, *Request, Context);
   const std::string Embedded =
       Request->output_kind == PASSES_OBJECT ? embedModule(*P.M, P.Level) : "";
+  refuseHugeInlining(*P.M);
   findKernels(P);
   // The linker names the line that uses an undefined symbol.
   if (!Request->keep_debug && !hasUndefinedSymbol(P))

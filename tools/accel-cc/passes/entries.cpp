@@ -95,7 +95,7 @@ static void addKernelRecord(Program &P, const Kernel &K, Function *Entry,
   Note.param_count = K.Params.size();
   Note.args_size = K.ArgsSize;
   Note.name = R.addString(K.Name) - Start;
-  Note.symbol = R.addString(K.Symbol) - Start;
+  Note.symbol = R.addString(K.HasOwnSymbol ? K.Symbol : K.Name) - Start;
   for (const auto &[I, Param] : enumerate(K.Params))
     R.set(Start + sizeof(Note) + I * Note.param_size,
           rvaccel_param_note{uint32_t(R.addString(Param.Name) - Start),

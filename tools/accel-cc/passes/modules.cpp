@@ -210,3 +210,27 @@ void accel::mergeModule(Program &P, std::unique_ptr<Module> M) {
       P.VariableNames[G.getName()] =
           G.getAttribute(NameAttribute).getValueAsString();
 }
+
+/// With the callees that must be inlined, and at most just over the limit.
+static uint64_t inlinedSize(const Function &F,
+                            DenseMap<const Function *, uint64_t> &Sizes) {
+  if (auto [Found, IsNew] = Sizes.try_emplace(&F); !IsNew)
+    return Found->second;
+  uint64_t Size = F.getInstructionCount();
+  for (const Instruction &I : instructions(F))
+    if (const auto *Call = dyn_cast<CallBase>(&I);
+        Call && Call->getCalledFunction() &&
+        Call->hasFnAttr(Attribute::AlwaysInline))
+      Size += inlinedSize(*Call->getCalledFunction(), Sizes);
+  return Sizes[&F] = std::min<uint64_t>(Size, MaxFunctionSize + 1);
+}
+
+void accel::refuseHugeInlining(const Module &M) {
+  DenseMap<const Function *, uint64_t> Sizes;
+  for (const Function &F : M)
+    if (inlinedSize(F, Sizes) > MaxFunctionSize)
+      failWith(fileOf(F) + ": " + F.getName() + " has over " +
+               Twine(MaxFunctionSize) +
+               " instructions of IR with its always_inline callees, which is "
+               "the limit");
+}

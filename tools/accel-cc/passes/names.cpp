@@ -143,5 +143,7 @@ void accel::nameKernels(Program &P) {
   tellApart(P, [](const Kernel &K) {
     return K.Source->hasLocalLinkage() ? K.File + ":" + K.Name : K.Name;
   });
+  for (Kernel &K : P.Kernels)
+    K.HasOwnSymbol = !StringRef(K.Name).starts_with(K.File + ":");
   tellApart(P, [](const Kernel &K) { return K.Symbol; });
 }

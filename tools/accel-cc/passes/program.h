@@ -37,6 +37,7 @@ struct Kernel {
   Function *Source = nullptr; // until the bodies are made
   std::string Name, Symbol, File;
   bool IsWeak = false;
+  bool HasOwnSymbol = true; // or else another file has the same for its own
 
   SmallVector<Param> Params;
   SmallVector<Piece> Pieces;
@@ -104,6 +105,7 @@ void nowCompiling(StringRef Name);
 std::unique_ptr<Module> readModule(MemoryBufferRef Buffer, unsigned Level,
                                    LLVMContext &Context);
 void mergeModule(Program &P, std::unique_ptr<Module> M);
+void refuseHugeInlining(const Module &M);
 
 // inputs.cpp
 void readInputs(Program &P, const passes_request &Request,

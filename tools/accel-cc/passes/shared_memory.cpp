@@ -54,8 +54,12 @@ static Value *createDynamicAddress(IRBuilder<> &B) {
   Used->setDoesNotAccessMemory();
   Used->setDoesNotThrow();
   Used->addFnAttr(Attribute::WillReturn);
-  return B.CreatePtrAdd(B.CreateIntrinsic(Intrinsic::thread_pointer, {}, {}),
-                        Used);
+  // Both are aligned already, but LLVM must know it.
+  CallInst *Start = B.CreateIntrinsic(Intrinsic::thread_pointer, {}, {});
+  Start->addRetAttr(Attribute::getWithAlignment(
+      B.getContext(), Align(RVACCEL_SHARED_ALIGNMENT)));
+  return B.CreatePtrAdd(Start,
+                        B.CreateAnd(Used, -uint64_t(RVACCEL_SHARED_ALIGNMENT)));
 }
 
 static void moveToAddressSpaceZero(GlobalVariable &G) {

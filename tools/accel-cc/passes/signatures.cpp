@@ -221,6 +221,27 @@ static Kernel declareAssemblyKernel(Module &M, StringRef Text, StringRef File) {
   return K;
 }
 
+/// For `struct { float f; long bits : 9; }`, clang stores the whole long, past
+/// the end of the parameter's variable. LLVM would drop that store.
+static void narrowParameterStores(Function &F) {
+  const DataLayout &DL = F.getDataLayout();
+  for (Argument &A : F.args()) {
+    auto *Store = A.hasOneUse() ? dyn_cast<StoreInst>(A.user_back()) : nullptr;
+    if (!Store || !A.getType()->isIntegerTy())
+      continue;
+    int64_t Offset = 0;
+    const auto *Slot = dyn_cast<AllocaInst>(GetPointerBaseWithConstantOffset(
+        Store->getPointerOperand(), Offset, DL));
+    if (!Slot || !Slot->isStaticAlloca())
+      continue;
+    const int64_t Bits =
+        8 * (Slot->getAllocationSize(DL)->getKnownMinValue() - Offset);
+    if (IRBuilder<> B(Store);
+        Bits > 0 && Bits < A.getType()->getIntegerBitWidth())
+      Store->setOperand(0, B.CreateTrunc(&A, B.getIntNTy(Bits)));
+  }
+}
+
 void accel::findKernels(Program &P) {
   for (Function &F : *P.M) {
     if (F.isDeclaration() || !F.hasFnAttribute(KernelAttribute))
@@ -234,6 +255,8 @@ void accel::findKernels(Program &P) {
   nameKernels(P);
   for (Kernel &K : P.Kernels)
     readSignature(K);
+  for (Function &F : *P.M)
+    narrowParameterStores(F);
 
   StringMap<StringRef> Files;
   for (const auto &[Text, File] : P.Native.Signatures) {

@@ -111,6 +111,8 @@ void FrameKeeper::run(Function &F) {
                               offsetof(thread_place, frame));
   };
   B.CreateStore(B.CreateLoad(B.getPtrTy(), Current()), Frame);
+  if (F.hasOptNone())
+    SplitBlock(B.GetInsertBlock(), B.GetInsertPoint());
   // The high half tells apart the functions that one call may lead to.
   uint64_t Site = xxh3_64bits(F.getName()) << 32;
   for (CallBase *Call : Sites) {

@@ -95,7 +95,7 @@ int accel_launch(const struct accel_kernel *kernel, const struct accel_launch_co
 int accel_launch_check(const struct accel_kernel *kernel, const struct accel_launch_config *config);
 
 /**
- * accel_kernel_shared_size() - A kernel's static shared memory, which its whole program shares.
+ * accel_kernel_shared_size() - A kernel's static shared memory, and its program's VMEM variables.
  * @kernel: The kernel.
  *
  * Return: Bytes. The rest of VMEM can be dynamic shared memory.

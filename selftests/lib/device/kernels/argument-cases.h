@@ -62,6 +62,7 @@
 	X(spread, X4 PAD4 PAD4 PAD4 X4 PAD4 PAD4 PAD4, \
 	  struct { float a; float b __attribute__((aligned(16))); }) \
 	X(bit_field, X4 "x...", struct { float f; int bits : 8; }) \
+	X(long_bit_field, X4 "xx..", struct { float f; long bits : 16; }) \
 	X(packed_bit_field, X4 "x", struct PACKED { float f; char bits : 8; }) \
 	X(two_bit_fields, X4 "xx..", struct { float f; int a : 8; int b : 8; }) \
 	X(unnamed_bit_field, X4 PAD4, struct { float f; int : 8; }) \

@@ -57,10 +57,6 @@ ThreadArray BlockFunction::addArray(uint64_t ElementSize, Align Alignment) {
   const ThreadArray Array = {alignTo(ElementSize, Alignment), Alignment,
                              alignTo(Layout.array_bytes, Alignment),
                              alignTo(Layout.array_padding, Alignment)};
-  if (Array.Scale + Array.ElementSize > RVACCEL_MAX_STACK_SIZE)
-    failWith(fileOf(F) + ": kernel " + F.getName().split('.').first +
-             " needs " + Twine(Array.Scale + Array.ElementSize) +
-             " bytes of stack; the limit is " + Twine(RVACCEL_MAX_STACK_SIZE));
   Layout.array_bytes = Array.Scale + Array.ElementSize;
   Layout.array_padding = Array.Skew + ArraySkew;
   Layout.array_alignment =

@@ -165,7 +165,7 @@ void LoopConverter::convert(ArrayRef<Kernel *> Kernels) {
     Function *Copy = K->Source;
     if (Copy && (!Copy->use_empty() || P.isExported(*Copy)))
       continue;
-    if (Plain.contains(K)) {
+    if (Copy && Plain.contains(K)) {
       Copy->setComdat(nullptr);
       Copy->setLinkage(GlobalValue::InternalLinkage);
       Copy->setName(K->Symbol + ".group");

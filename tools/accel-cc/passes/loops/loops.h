@@ -23,6 +23,7 @@ private:
     std::string Obstacle;
     uint64_t Size = 0;
     bool IsKnown = false;
+    uint64_t PrivateSize = 0;
   };
   Verdict examine(Function &F);
   Verdict examineCall(CallBase &Call);

@@ -9,6 +9,9 @@ using namespace accel;
 /// Inlining can make code grow exponentially.
 constexpr uint64_t MaxInlinedSize = 100000;
 
+/// Unlike a stack frame, the arrays of a block give no two variables one place.
+constexpr uint64_t MaxPrivateSize = 256 << 10;
+
 static std::string nameOf(const Function &F) { return demangle(F.getName()); }
 
 /// The stack can be shared among threads only if its frame has a fixed size.
@@ -64,7 +67,14 @@ LoopConverter::Verdict LoopConverter::examine(Function &F) {
       const Verdict Inner = examineCall(cast<CallBase>(I));
       V.Obstacle = Inner.Obstacle;
       V.Size += Inner.Size;
+      V.PrivateSize += Inner.PrivateSize;
+    } else if (const auto *Slot = dyn_cast<AllocaInst>(&I)) {
+      V.PrivateSize +=
+          Slot->getAllocationSize(F.getDataLayout())->getKnownMinValue();
     }
+    if (V.PrivateSize > MaxPrivateSize && Effects.of(&F) & Meets)
+      V.Obstacle = nameOf(F) + " has over " + utostr(MaxPrivateSize) +
+                   " bytes of variables, with the callees that may wait";
     if (V.Size > MaxInlinedSize && Effects.of(&F) & Meets)
       V.Obstacle = nameOf(F) + " has over " + utostr(MaxInlinedSize) +
                    " instructions, with the callees that may wait";

@@ -40,7 +40,8 @@ struct Linear {
 
 class SegmentCutter : public SCEVRewriteVisitor<SegmentCutter> {
 public:
-  SegmentCutter(Loop &L, ScalarEvolution &SE, const DominatorTree &DT, Value *First)
+  SegmentCutter(Loop &L, ScalarEvolution &SE, const DominatorTree &DT,
+                Value *First)
       : SCEVRewriteVisitor(SE), L(L), DT(DT), First(First),
         Expander(SE, SE.getDataLayout(), "segment"),
         B(L.getLoopPreheader()->getTerminator()) {
@@ -276,7 +277,7 @@ static Loop *loopUntil(CallInst &End, LoopInfo &LI, ScalarEvolution &SE) {
       Found = L;
   }
   return Found && Found->getLoopPreheader() == End.getParent() ? Found
- : nullptr;
+                                                               : nullptr;
 }
 
 void accel::cutSegments(Function &F) {

@@ -141,8 +141,9 @@ void LoopWriter::writeLoop(const Region &R, BasicBlock *Next,
       B.CreateLoad(B.getPtrTy(), stateField(offsetof(loop_state, runs)));
   Value *End =
       B.CreateLoad(B.getPtrTy(), stateField(offsetof(loop_state, runs_end)));
-  // Never false. LLVM looks for facts about a loop in all the code back to where
-  // paths last met, which would take quadratic time in a long chain of loops.
+  // Never false. LLVM looks for facts about a loop in all the code back to
+  // where paths last met, which would take quadratic time in a long chain of
+  // loops.
   if (R.Number % RegionsPerChain == RegionsPerChain - 1)
     B.CreateCondBr(B.CreateICmpNE(First, End), Run, Leave);
   else
