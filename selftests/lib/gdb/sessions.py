@@ -124,7 +124,7 @@ def a_step_stops_at_the_end_of_a_kernel() -> None:
     for locking in "off", "on":
         program = Program("group=sums", "line")
         expect(program.gdb(f"tbreak {line('store')} thread 2", "continue",
-                           f"set scheduler-locking {locking}", "frame function __accel_run_group_on_stacks",
+                           f"set scheduler-locking {locking}", "frame 4",
                            "finish", "stepi", "info threads",
                            "set scheduler-locking off", program.go_on(), "continue"),
                r'^\* 2 .*"ended"', "exited normally")
