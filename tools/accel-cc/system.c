@@ -27,11 +27,14 @@ static void clean_up(void)
 {
 	const int directory = open(temporary_directory, O_RDONLY | O_DIRECTORY);
 	struct dirent64 entries[16], *entry;
+	char path[PATH_MAX + sizeof(entry->d_name)];
 
+	/* NOLINTNEXTLINE(bugprone-signal-handler): it is a plain system call. */
 	for (ssize_t size; (size = getdents64(directory, entries, sizeof(entries))) > 0;) {
 		for (ssize_t offset = 0; offset < size; offset += entry->d_reclen) {
 			entry = (void *)((char *)entries + offset);
-			unlinkat(directory, entry->d_name, 0);
+			stpcpy(stpcpy(stpcpy(path, temporary_directory), "/"), entry->d_name);
+			unlink(path);
 		}
 	}
 	rmdir(temporary_directory);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Checks arguments against a kernel's parameters, and lays them out for its entry stub. */
+/* Checks arguments against a kernel's parameters, and lays them out for its entry. */
 #ifndef ACCEL_LAUNCH_ARGUMENTS_H
 #define ACCEL_LAUNCH_ARGUMENTS_H
 

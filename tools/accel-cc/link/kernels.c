@@ -42,6 +42,8 @@ static void add_kernel(GPtrArray *kernels, GHashTable *by_name, struct kernel *k
 		   !g_str_equal(other->symbol, kernel->symbol)) {
 		fail("two kernels are named %s, in %s and in %s", kernel->name, other->file,
 		     kernel->file);
+	} else {
+		g_free(kernel);
 	}
 }
 

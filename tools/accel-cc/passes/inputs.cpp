@@ -38,7 +38,7 @@ private:
   bool mergeEmbedded(const ObjectFile &Object, StringRef Name);
   void noteSymbols(const ObjectFile &Object);
   void noteKernels(const ObjectFile &Object, StringRef Name);
-  void readArchive(const Archive &Members, const passes_input &Input);
+  void readArchive(const Archive &Library, const passes_input &Input);
   bool isDefined(StringRef Symbol) const;
 
   Program &P;
