@@ -12,7 +12,7 @@
 
 BUILD_FIXTURE(guests);
 
-/* The directory above it is not writable in a guest. */
+/* So that the cache is not within the directory that the guest starts in. */
 static void enter_work_directory(void)
 {
 	g_assert_no_errno(g_mkdir("work", 0777) ?: chdir("work"));
@@ -53,26 +53,27 @@ TEST_F_SLOW(guests, what_a_guest_builds_by_itself_outlives_it)
 
 TEST_F_SLOW(guests, the_host_neither_reads_nor_writes_what_the_guest_cannot)
 {
+	/* The root is read-only in a guest, wherever the checkout is. */
 	static const char script[] = ONLY_HOST
-		"accel-cc k.c -o ../k.elf; accel-cc -c k.c -MD -MF up/k.d; accel-cc -E secret.c;"
-		"accel-cc k.c -o control.elf";
+		"accel-cc k.c -o /accel-vm-test.elf; accel-cc -c k.c -MD -MF root/accel-vm-test.d;"
+		"accel-cc -E secret.c; accel-cc k.c -o control.elf";
 	const char *secret = FORMAT("/dev/shm/guests-%d.h", getpid());
 	struct result result;
 
-	enter_work_directory();
 	write_file("k.c", INCLUDE KERNEL);
 	write_file(secret, "hidden words\n");
 	write_file("secret.c", FORMAT("#include \"%s\"\n", secret));
-	ASSERT_EQ(0, symlink("..", "up"));
+	ASSERT_EQ(0, symlink("/", "root"));
 	result = process_run(VM("--console", "--", "sh", "-c", script));
 	unlink(secret);
 
 	EXPECT_SUCCEEDED(result);
 	EXPECT_LACKS(result.out, "hidden words");
 	EXPECT_CONTAINS(result.err, "to the guest: the guest has its own /dev/shm");
-	EXPECT_MATCHES(result.err, "to the guest: the guest cannot write .*/k\\.elf");
-	EXPECT_MATCHES(result.err, "to the guest: the guest cannot write .*/k\\.d");
-	EXPECT_STREQ("cache\nwork\n", process_run(ARGV("ls", "..")).out);
+	EXPECT_CONTAINS(result.err, "to the guest: the guest cannot write /accel-vm-test.elf");
+	EXPECT_CONTAINS(result.err, "to the guest: the guest cannot write /accel-vm-test.d");
+	EXPECT_NE(0, unlink("/accel-vm-test.elf"));
+	EXPECT_NE(0, unlink("/accel-vm-test.d"));
 }
 
 TEST_F_SLOW(guests, the_host_runs_no_compiler_that_the_guest_has_changed)

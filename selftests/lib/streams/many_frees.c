@@ -35,7 +35,9 @@ TEST_F(many, frees_behind_one_kernel_come_back_beside_an_older_one)
 
 	/* An interrupt that nobody takes never ends, and costs no time. */
 	ASSERT_OK(stage_start(stage, rig_group(rig, 1), NULL, "interrupt", 0));
-	stage_launch(stage, NULL, "open_gate", 3);
+	/* The stream gets its stacks now. */
+	stage->board->gates[3] = 1;
+	stage_launch(stage, NULL, "await_gate", 3);
 	available = rig_free_memory(rig);
 	for (int i = 0; i < count; i++)
 		buffers[i] = rig_buffer(rig, PAGE, ACCEL_MEM_DEVICE);
