@@ -44,6 +44,11 @@ public:
     return Found == Nodes.end() ? 0 : Found->second.Effects;
   }
   unsigned of(const Instruction &I) const;
+  /// Whether its callee has such an effect, and it is not itself the wait or
+  /// the shared access.
+  bool hasInCallee(const Instruction &I, unsigned Kinds) const {
+    return of(I) & Kinds && !waitOf(I) && !isSharedAccess(I);
+  }
 
   SetVector<Function *> reachableFrom(ArrayRef<Function *> Roots) const;
 

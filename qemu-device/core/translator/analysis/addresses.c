@@ -37,11 +37,6 @@ static bool combine(struct rv_insn insn, const struct rv_sum *a, const struct rv
 	}
 }
 
-static struct rv_sum term_of(const struct rv_region *region, const struct rv_step *step)
-{
-	return rv_sum_of_term(RV_TERM_STEPS + (step - region->steps));
-}
-
 static struct rv_sum result_of(const struct rv_region *region, const struct rv_step *step)
 {
 	struct rv_insn insn = step->insn;
@@ -57,10 +52,11 @@ static struct rv_sum result_of(const struct rv_region *region, const struct rv_s
 	case RV_ANY_ARITHMETIC:
 		if (combine(insn, &step->operands[0], &step->operands[1], &result))
 			return result;
-		return term_of(region, step);
+		break;
 	default:
-		return term_of(region, step);
+		break;
 	}
+	return rv_sum_of_term(RV_TERM_STEPS + (step - region->steps));
 }
 
 /* Which registers point into the stack afterwards. Threads find their own data by rounding sp. */

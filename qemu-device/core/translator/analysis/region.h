@@ -209,11 +209,6 @@ static inline bool rv_block_is_head(const struct rv_block *block)
 	return block->head == block;
 }
 
-static inline bool rv_block_in_loop(const struct rv_block *block, const struct rv_block *head)
-{
-	return block && block->head == head && block->in_loop;
-}
-
 /* Whether its branch has one edge that repeats its loop, and one that leaves it. */
 static inline bool rv_block_repeats_or_leaves(const struct rv_block *block)
 {

@@ -47,11 +47,6 @@ static Function *moveCode(Program &P, Kernel &K, bool KeepsSource) {
   return New;
 }
 
-static bool callsWith(const Instruction &I, unsigned Kinds,
-                      const CallEffects &Effects) {
-  return Effects.of(I) & Kinds && !waitOf(I) && !isSharedAccess(I);
-}
-
 static bool inlineCalls(Function &F, unsigned Kinds,
                         const CallEffects &Effects) {
   SmallVector<CallBase *> Pending;
@@ -61,7 +56,7 @@ static bool inlineCalls(Function &F, unsigned Kinds,
   bool Changed = false;
   while (!Pending.empty()) {
     CallBase *Call = Pending.pop_back_val();
-    if (!callsWith(*Call, Kinds, Effects))
+    if (!Effects.hasInCallee(*Call, Kinds))
       continue;
     InlineFunctionInfo Info;
     if (InlineResult Result = InlineFunction(*Call, Info); !Result.isSuccess())
@@ -99,7 +94,7 @@ static bool addHiddenWaits(Function &F, const CallEffects &Effects) {
 /// of hidden waits. Without them it stays, for faults and profiles to name.
 static bool mayKeepCallees(Function &F, const CallEffects &Effects) {
   if (none_of(instructions(F), [&](const Instruction &I) {
-        return callsWith(I, Shares, Effects) && !(Effects.of(I) & Waits);
+        return Effects.hasInCallee(I, Shares) && !(Effects.of(I) & Waits);
       }))
     return false;
   ValueToValueMapTy Map;

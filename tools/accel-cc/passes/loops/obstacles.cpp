@@ -9,7 +9,7 @@ using namespace accel;
 /// Inlining can make code grow exponentially.
 constexpr uint64_t MaxInlinedSize = 100000;
 
-/// Unlike a stack frame, the arrays of a block give no two variables one place.
+/// On a stack, variables with separate lifetimes share memory. Loops keep all.
 constexpr uint64_t MaxPrivateSize = 256 << 10;
 
 static std::string nameOf(const Function &F) { return demangle(F.getName()); }
@@ -63,7 +63,7 @@ LoopConverter::Verdict LoopConverter::examine(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (const char *Obstacle = ownObstacle(I)) {
       V.Obstacle = nameOf(F) + " " + Obstacle;
-    } else if (Effects.of(I) & Meets && !waitOf(I) && !isSharedAccess(I)) {
+    } else if (Effects.hasInCallee(I, Meets)) {
       const Verdict Inner = examineCall(cast<CallBase>(I));
       V.Obstacle = Inner.Obstacle;
       V.Size += Inner.Size;

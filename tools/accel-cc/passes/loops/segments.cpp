@@ -95,8 +95,8 @@ std::optional<Linear> SegmentCutter::asLinear(const SCEV *S) {
   return Linear{Recurrence->getStart(), Stride->getAPInt()};
 }
 
-// A guard may have kept the original from using what is uninitialised. Freezing
-// every value would be simpler, but LLVM takes quadratic time over many.
+// This computes the value even where a guard skipped it, so an uninitialised
+// input must be frozen. Freezing every value would take LLVM quadratic time.
 Value *SegmentCutter::expand(const SCEV *S) {
   Value *V = Expander.expandCodeFor(S, S->getType(), B.GetInsertPoint());
   const bool MayBeUndefined = SCEVExprContains(S, [&](const SCEV *Part) {
@@ -258,8 +258,7 @@ Value *SegmentCutter::run(LoopInfo &LI, Value *RunEnd) {
   return B.CreateNUWAdd(Second, Others);
 }
 
-/// The loop that runs a thread an iteration until End, if it has kept that
-/// form.
+/// The thread loop that stops at End, or null if LLVM has changed its form.
 static Loop *loopUntil(CallInst &End, LoopInfo &LI, ScalarEvolution &SE) {
   Loop *Found = nullptr;
   for (User *U : End.users()) {
